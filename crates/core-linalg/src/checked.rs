@@ -4,15 +4,15 @@
 /// running its `fn validate(&self) -> Result<(), String>` on every value read.
 #[macro_export]
 macro_rules! checked_serde {
-    ($name:ident $(<$parameter:ident : $bound:path>)?) => {
-        impl$(<$parameter: $bound + ::serde::Serialize>)? ::serde::Serialize for $name$(<$parameter>)? {
+    ($name:ident $(<$($parameter:ident : $bound:path),+>)?) => {
+        impl$(<$($parameter: $bound + ::serde::Serialize),+>)? ::serde::Serialize for $name$(<$($parameter),+>)? {
             fn serialize<S: ::serde::Serializer>(&self, to: S) -> ::core::result::Result<S::Ok, S::Error> {
                 Self::serialize(self, to)
             }
         }
 
-        impl<'de $(, $parameter: $bound + ::serde::Deserialize<'de>)?> ::serde::Deserialize<'de>
-            for $name$(<$parameter>)?
+        impl<'de $($(, $parameter: $bound + ::serde::Deserialize<'de>)+)?> ::serde::Deserialize<'de>
+            for $name$(<$($parameter),+>)?
         {
             fn deserialize<D: ::serde::Deserializer<'de>>(from: D) -> ::core::result::Result<Self, D::Error> {
                 let value = Self::deserialize(from)?;
@@ -28,9 +28,5 @@ macro_rules! checked_serde {
 /// # Errors
 /// A sentence naming `what` and both lengths.
 pub fn expect_length(what: &str, found: usize, expected: usize) -> Result<(), String> {
-    if found == expected {
-        Ok(())
-    } else {
-        Err(format!("expected {expected} {what}, found {found}"))
-    }
+    if found == expected { Ok(()) } else { Err(format!("expected {expected} {what}, found {found}")) }
 }

@@ -1,0 +1,114 @@
+//! (XᵀWX)⁻¹ in factored, centred form, and the leverages and variances that follow from it.
+//!
+//! With centres c and an upper triangular F, a row x has leverage base + ‖Fᵀ(x − c)‖², where base
+//! is 1/Σw with an intercept and 0 without. Cost: O(k²) a row; the n × n hat matrix is never formed.
+//! Invariant: over the fitted rows, Σ wᵢ·leverageᵢ is the rank.
+
+use serde::{Deserialize, Serialize};
+
+use crate::predictor::check_columns;
+use crate::products::{product_with_upper, row_squares};
+use crate::{Marginals, Matrix, Sample, as_column, chunk_rows, dot, expect_length, product};
+
+/// The inverse of a design's weighted Gram matrix, over the columns that are not aliased.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct InverseGram {
+    predictors: usize,
+    columns: Vec<usize>,
+    centres: Vec<f64>,
+    base: f64,
+    factor: Matrix,
+}
+
+crate::checked_serde!(InverseGram);
+
+/// The spread of each coefficient, as a standard deviation.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spreads {
+    /// Of the intercept; 0 if there is none.
+    pub intercept: f64,
+    /// Of the slopes of [`InverseGram::columns`].
+    pub slopes: Vec<f64>,
+}
+
+impl InverseGram {
+    /// From the inverse factor of `columns` centred and scaled to length 1.
+    pub(crate) fn from_scaled(marginals: &Marginals, intercept: bool, columns: Vec<usize>, mut factor: Matrix) -> Self {
+        let norms: Vec<f64> = columns.iter().map(|&j| marginals.norm(j, intercept)).collect();
+        for position in 0..columns.len() {
+            factor.column_mut(position).iter_mut().zip(&norms).for_each(|(entry, norm)| *entry /= norm);
+        }
+        let centres = columns.iter().map(|&j| marginals.centre(j, intercept).value()).collect();
+        let base = if intercept { marginals.weight().recip() } else { 0.0 };
+        Self { predictors: marginals.width() - 1, columns, centres, base, factor }
+    }
+
+    /// The number of columns in the design, aliased ones included.
+    pub fn predictors(&self) -> usize {
+        self.predictors
+    }
+
+    /// The columns that are not aliased, ascending.
+    pub fn columns(&self) -> &[usize] {
+        &self.columns
+    }
+
+    /// The number of coefficients, the intercept included.
+    pub fn rank(&self) -> usize {
+        self.columns.len() + usize::from(self.base > 0.0)
+    }
+
+    /// xᵀ(XᵀWX)⁻¹x for each row: the leverage of one copy of it.
+    pub fn leverages(&self, sample: Sample<'_>) -> Vec<f64> {
+        let chunks = sample.map_chunks(chunk_rows(self.columns.len()), |chunk, _| row_squares(&self.whitened(chunk)));
+        chunks.into_iter().flatten().map(|squares| self.base + squares).collect()
+    }
+
+    /// The square roots of the diagonal of (XᵀWX)⁻¹.
+    pub fn spreads(&self) -> Spreads {
+        let at_zero = product(as_column(&self.centres).transpose(), self.factor.as_ref());
+        Spreads {
+            intercept: (self.base + dot(at_zero.values(), at_zero.values())).sqrt(),
+            slopes: self.factor.as_ref().row_iter().map(|row| row.norm_l2()).collect(),
+        }
+    }
+
+    /// The square roots of the diagonal of the sandwich (XᵀWX)⁻¹ (Σ sᵢ²xᵢxᵢᵀ) (XᵀWX)⁻¹, with one s for each row.
+    pub fn sandwich_spreads(&self, sample: Sample<'_>, scores: &[f64]) -> Spreads {
+        let chunks = sample.map_chunks(chunk_rows(self.columns.len()), |chunk, positions| {
+            // Row i of `influence` is how each slope moves with yᵢ.
+            let mut influence = product(self.whitened(chunk).as_ref(), self.factor.as_ref().transpose());
+            let through_slopes = product(influence.as_ref(), as_column(&self.centres));
+            influence.push_column(&through_slopes.values().iter().map(|shift| self.base - shift).collect::<Vec<_>>());
+            let spread = |j: usize| {
+                let column = influence.column_mut(j);
+                column.iter_mut().zip(&scores[positions.clone()]).for_each(|(entry, score)| *entry *= score);
+                as_column(column).norm_l2()
+            };
+            (0..=self.columns.len()).map(spread).collect::<Vec<f64>>()
+        });
+        let total = |j: usize| chunks.iter().fold(0.0_f64, |total, chunk| total.hypot(chunk[j]));
+        Spreads { intercept: total(self.columns.len()), slopes: (0..self.columns.len()).map(total).collect() }
+    }
+
+    /// The least-squares change in (level at the centres, slopes) for these sums of w·r and w·r·(x − c).
+    pub(crate) fn solve(&self, residual_sum: f64, products: &[f64]) -> (f64, Vec<f64>) {
+        let whitened = product(self.factor.as_ref().transpose(), as_column(products));
+        (self.base * residual_sum, product(self.factor.as_ref(), whitened.as_ref()).values().to_vec())
+    }
+
+    fn whitened(&self, chunk: Sample<'_>) -> Matrix {
+        product_with_upper(chunk.centred(&self.columns, &self.centres).as_ref(), self.factor.as_ref())
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        expect_length("centres", self.centres.len(), self.columns.len())?;
+        expect_length("rows in the covariance factor", self.factor.nrows(), self.columns.len())?;
+        expect_length("columns in the covariance factor", self.factor.ncols(), self.columns.len())?;
+        if self.base < 0.0 {
+            return Err("the intercept's variance is negative".to_owned());
+        }
+        check_columns(&self.columns, self.predictors)
+    }
+}

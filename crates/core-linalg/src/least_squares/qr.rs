@@ -1,0 +1,111 @@
+//! The triangle R of √W·[X y] = QR, by row blocks, and the rank decision made on it.
+//!
+//! Cost: 2nk², in memory for one block. Invariant: RᵀR is the design's cross-products, and R is
+//! as accurate as the columns themselves because those products are never formed.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch, recommended_block_size};
+use faer::{Mat, MatRef, Par};
+
+use super::Design;
+use crate::{Matrix, Sample, add_scaled, chunk_rows, dot};
+
+const MAX_SEGMENTS: usize = 16;
+
+/// How many roundings of the columns involved may be left over in a column that is called dependent.
+const ROUNDINGS: f64 = 32.0;
+
+/// The triangle of the centred columns, each scaled to length 1.
+pub(super) fn triangle(sample: Sample<'_>, design: &Design) -> Matrix {
+    let width = design.columns.len();
+    let block = chunk_rows(width).max(4 * width);
+    let segment = sample.nrows().div_ceil(MAX_SEGMENTS).max(2 * block);
+    let triangles = sample.map_chunks(segment, |segment, _| {
+        (0..segment.nrows()).step_by(block).fold(Matrix::zeros(0, width), |upper, start| {
+            let rows = scaled_rows(segment.slice(start..segment.nrows().min(start + block)), design);
+            stack_and_reduce(upper.as_ref(), rows.as_ref())
+        })
+    });
+    let merged = triangles.into_iter().reduce(|upper, next| stack_and_reduce(upper.as_ref(), next.as_ref()));
+    merged.unwrap_or_else(|| Matrix::zeros(width, width))
+}
+
+fn scaled_rows(block: Sample<'_>, design: &Design) -> Matrix {
+    let roots: Vec<f64> = block.weights().iter().map(|weight| weight.sqrt()).collect();
+    Matrix::fill_columns(block.nrows(), design.columns.len(), |position, out| {
+        let (j, factor) = (design.columns[position], design.norms[position].recip());
+        let centre = design.marginals.centre(j, design.intercept);
+        block.read_column(j, out);
+        out.iter_mut().zip(&roots).for_each(|(value, root)| *value = centre.deviation(*value) * factor * root);
+    })
+}
+
+/// The square triangle of one matrix stacked on another.
+fn stack_and_reduce(top: MatRef<'_, f64>, bottom: MatRef<'_, f64>) -> Matrix {
+    let width = top.ncols();
+    let rows = width.max(top.nrows() + bottom.nrows());
+    let mut stacked = Mat::zeros(rows, width);
+    stacked.subrows_mut(0, top.nrows()).copy_from(top);
+    stacked.subrows_mut(top.nrows(), bottom.nrows()).copy_from(bottom);
+    let block = recommended_block_size::<f64>(rows, width);
+    let mut memory = MemBuffer::new(qr_in_place_scratch::<f64>(rows, width, block, Par::Seq, Default::default()));
+    let mut reflector_blocks = Mat::zeros(block, width);
+    qr_in_place(stacked.as_mut(), reflector_blocks.as_mut(), Par::Seq, MemStack::new(&mut memory), Default::default());
+    let mut upper = Matrix::zeros(width, width);
+    upper.as_mut().copy_from_triangular_upper(stacked.subrows(0, width));
+    upper
+}
+
+/// The independent columns, their triangle, and the response's coefficients on them.
+pub(super) struct Reduced {
+    pub kept: Vec<usize>,
+    pub upper: Matrix,
+    pub slopes: Vec<f64>,
+}
+
+/// Walks the columns in order, skipping each one that those already kept explain to rounding error.
+pub(super) fn drop_dependent(mut r: Matrix, design: &Design) -> Reduced {
+    let response = r.ncols() - 1;
+    let mut kept: Vec<usize> = Vec::new();
+    for j in 0..response {
+        let rank = kept.len();
+        let rest = &r.column(j)[rank..=j];
+        let remainder = dot(rest, rest).sqrt();
+        // The dependence xⱼ = Σaᵢxᵢ holds only as well as every term in it was rounded.
+        let shares = back_substitute(&r, &kept, j);
+        let inherited: f64 = kept.iter().zip(shares).map(|(&i, share)| share.abs() * design.coarseness(i)).sum();
+        let tolerance = (ROUNDINGS * (design.coarseness(j) + inherited)).min(0.5);
+        if remainder > tolerance {
+            reflect(&mut r, rank, j, remainder);
+            kept.push(j);
+        }
+    }
+    let rows: Vec<usize> = (0..kept.len()).collect();
+    Reduced { upper: r.select(&rows, &kept), slopes: back_substitute(&r, &kept, response), kept }
+}
+
+/// The coefficients of column `target` on the kept columns.
+fn back_substitute(r: &Matrix, kept: &[usize], target: usize) -> Vec<f64> {
+    let mut shares = r.column(target)[..kept.len()].to_vec();
+    for (row, &j) in kept.iter().enumerate().rev() {
+        shares[row] /= r[(row, j)];
+        let factor = -shares[row];
+        add_scaled(&mut shares[..row], factor, &r.column(j)[..row]);
+    }
+    shares
+}
+
+/// Gathers rows `rank..=j` of column j, of this length, into the first of them by a Householder reflection.
+fn reflect(r: &mut Matrix, rank: usize, j: usize, length: f64) {
+    if rank == j {
+        return;
+    }
+    let mut normal = r.column(j)[rank..=j].to_vec();
+    normal[0] += length.copysign(normal[0]);
+    let half_squares = dot(&normal, &normal) / 2.0;
+    for later in j..r.ncols() {
+        let part = &mut r.column_mut(later)[rank..=j];
+        add_scaled(part, -dot(part, &normal) / half_squares, &normal);
+    }
+    r.column_mut(j)[rank + 1..].fill(0.0);
+}

@@ -1,0 +1,143 @@
+//! Mergeable moments: the weight W, the means x̄ and the centred cross-products C = Σw(x − x̄)(x − x̄)ᵀ.
+//!
+//! Parts merge as C = ΣCₚ + ΣWₚ(x̄ₚ − x̄)(x̄ₚ − x̄)ᵀ. Every term is positive semidefinite, so nothing
+//! cancels; that is why a training set is a merge of blocks and never the whole less a fold.
+//! Cost: O(nk²) to summarise, O(k²) a part to merge.
+//! Invariant: merged moments equal those of one pass, to rounding.
+
+mod marginals;
+mod means;
+mod pass;
+
+use serde::{Deserialize, Serialize};
+
+pub use marginals::Marginals;
+use means::Means;
+
+use crate::failure::check_side;
+use crate::{Failure, Matrix, Sample, add_gram_lower, add_scaled, expect_length};
+
+/// Everything that a linear model needs to know about some rows of `[X y]`.
+///
+/// ```
+/// use core_linalg::{Matrix, Moments, Sample};
+///
+/// let x = Matrix::from_columns(&[[1.0, 2.0, 3.0, 6.0]]);
+/// let all = Sample::new(x.as_ref(), None, None);
+/// let (first, second) = (Moments::of(all.slice(0..2))?, Moments::of(all.slice(2..4))?);
+/// let merged = Moments::merge(&[&first, &second]);
+/// assert_eq!(merged.mean(0), 3.0);
+/// assert!((merged.covariance()[(0, 0)] - 3.5).abs() < 1e-14);
+/// # Ok::<(), core_linalg::Failure>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct Moments {
+    means: Means,
+    /// Only the lower triangle is filled.
+    products: Matrix,
+}
+
+crate::checked_serde!(Moments);
+
+impl Moments {
+    /// One parallel pass over the sample.
+    ///
+    /// # Errors
+    /// [`Failure::TooLarge`] if there are too many columns.
+    pub fn of(sample: Sample<'_>) -> Result<Self, Failure> {
+        check_side(sample.width())?;
+        Ok(pass::summarize(sample, None, 1).remove(0))
+    }
+
+    /// The moments of each of `blocks` sets of rows, in one parallel pass; row i is in `block_of_row[i]`.
+    ///
+    /// # Errors
+    /// [`Failure::TooLarge`] if there are too many columns.
+    pub fn of_blocks(sample: Sample<'_>, block_of_row: &[usize], blocks: usize) -> Result<Vec<Self>, Failure> {
+        check_side(sample.width())?;
+        Ok(pass::summarize(sample, Some(block_of_row), blocks))
+    }
+
+    /// The moments of all the parts' rows together.
+    ///
+    /// # Panics
+    /// If there are no parts, or they differ in width.
+    pub fn merge(parts: &[&Self]) -> Self {
+        let width = parts[0].width();
+        assert!(parts.iter().all(|part| part.width() == width), "moments differ in width");
+        let mut products = Matrix::zeros(width, width);
+        for j in 0..width {
+            for part in parts {
+                add_scaled(&mut products.column_mut(j)[j..], 1.0, &part.products.column(j)[j..]);
+            }
+        }
+        Self::pool(&parts.iter().map(|part| &part.means).collect::<Vec<_>>(), products)
+    }
+
+    /// Completes the summed within-part products with the spread between the parts' means.
+    fn pool(parts: &[&Means], mut products: Matrix) -> Self {
+        let (means, gaps) = Means::pool(parts, products.ncols());
+        if gaps.nrows() > 1 {
+            add_gram_lower(products.as_mut(), gaps.as_ref());
+        }
+        Self { means, products }
+    }
+
+    /// The number of columns, the response included.
+    pub fn width(&self) -> usize {
+        self.products.ncols()
+    }
+
+    /// The sum of the weights.
+    pub fn weight(&self) -> f64 {
+        self.means.weight
+    }
+
+    /// The mean of column `j`.
+    pub fn mean(&self, j: usize) -> f64 {
+        self.means.columns[j].value()
+    }
+
+    /// Each column's mean and spread.
+    ///
+    /// # Errors
+    /// [`Failure::Magnitude`] if a column could not be squared.
+    pub fn marginals(&self) -> Result<Marginals, Failure> {
+        Marginals::new(self.means.clone(), self.products.diagonal())
+    }
+
+    /// The covariance matrix, with divisor n.
+    pub fn covariance(&self) -> Matrix {
+        let all: Vec<usize> = (0..self.width()).collect();
+        self.scaled_products(&all, &vec![self.weight().sqrt(); all.len()], true)
+    }
+
+    /// The cross-products of some ascending `columns`, each divided by its scale: about the means
+    /// with an intercept, about zero without.
+    pub fn scaled_products(&self, columns: &[usize], scales: &[f64], intercept: bool) -> Matrix {
+        debug_assert!(columns.is_sorted());
+        let factors: Vec<f64> = scales.iter().map(|scale| scale.recip()).collect();
+        let mut scaled = Matrix::zeros(columns.len(), columns.len());
+        for (position, &j) in columns.iter().enumerate() {
+            let (source, out) = (self.products.column(j), &mut scaled.column_mut(position)[position..]);
+            let mass = self.weight() * self.mean(j);
+            for ((out, &i), factor) in out.iter_mut().zip(&columns[position..]).zip(&factors[position..]) {
+                let product = if intercept { source[i] } else { source[i] + mass * self.mean(i) };
+                *out = product * factor * factors[position];
+            }
+        }
+        scaled.mirror_lower();
+        scaled
+    }
+
+    /// The mean of column `j` less `centre`, without the mean's rounding error.
+    pub(crate) fn mean_less(&self, j: usize, centre: f64) -> f64 {
+        -self.means.columns[j].deviation(centre)
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        expect_length("rows of cross-products", self.products.nrows(), self.width())?;
+        self.means.validate(self.width())
+    }
+}

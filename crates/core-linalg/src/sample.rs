@@ -1,0 +1,150 @@
+//! A borrowed view of some weighted rows of `[X y]`.
+
+use std::ops::Range;
+
+use faer::MatRef;
+use rayon::prelude::*;
+
+use crate::Matrix;
+
+/// Predictors, an optional response as one more column, optional weights, and a choice of rows.
+///
+/// Values must be finite and weights non-negative; `risk::Dataset` checks that once for everyone.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample<'a> {
+    x: MatRef<'a, f64>,
+    y: Option<&'a [f64]>,
+    weights: Option<&'a [f64]>,
+    rows: Rows<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Rows<'a> {
+    Run { start: usize, end: usize },
+    List(&'a [usize]),
+}
+
+impl<'a> Sample<'a> {
+    /// All rows of `x`.
+    ///
+    /// # Panics
+    /// If `y` or `weights` has another length than `x` has rows.
+    pub fn new(x: MatRef<'a, f64>, y: Option<&'a [f64]>, weights: Option<&'a [f64]>) -> Self {
+        assert!([y, weights].iter().flatten().all(|values| values.len() == x.nrows()), "lengths differ");
+        Self { x, y, weights, rows: Rows::Run { start: 0, end: x.nrows() } }
+    }
+
+    /// These rows of the underlying matrix, in place of the current choice.
+    pub fn with_rows(self, rows: &'a [usize]) -> Self {
+        let start = rows.first().copied().unwrap_or(0);
+        let is_run = rows.iter().enumerate().all(|(position, &row)| row == start + position);
+        Self { rows: if is_run { Rows::Run { start, end: start + rows.len() } } else { Rows::List(rows) }, ..self }
+    }
+
+    /// A run of the chosen rows, by position.
+    pub fn slice(self, positions: Range<usize>) -> Self {
+        let rows = match self.rows {
+            Rows::Run { start, .. } => Rows::Run { start: start + positions.start, end: start + positions.end },
+            Rows::List(rows) => Rows::List(&rows[positions]),
+        };
+        Self { rows, ..self }
+    }
+
+    /// The number of chosen rows.
+    pub fn nrows(&self) -> usize {
+        match self.rows {
+            Rows::Run { start, end } => end - start,
+            Rows::List(rows) => rows.len(),
+        }
+    }
+
+    /// The number of predictors, which is also the position of the response.
+    pub fn predictors(&self) -> usize {
+        self.x.ncols()
+    }
+
+    /// The number of columns, the response included.
+    pub fn width(&self) -> usize {
+        self.x.ncols() + usize::from(self.y.is_some())
+    }
+
+    /// Whether the rows carry weights.
+    pub fn is_weighted(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    /// The weight of each chosen row.
+    pub fn weights(&self) -> Vec<f64> {
+        let mut chosen = vec![1.0; self.nrows()];
+        if let Some(weights) = self.weights {
+            self.gather(weights, &mut chosen);
+        }
+        chosen
+    }
+
+    /// The row of the underlying matrix at a position.
+    pub(crate) fn row_at(&self, position: usize) -> usize {
+        match self.rows {
+            Rows::Run { start, .. } => start + position,
+            Rows::List(rows) => rows[position],
+        }
+    }
+
+    /// Copies the chosen rows of column `j` of `[X y]`.
+    pub fn read_column(&self, j: usize, out: &mut [f64]) {
+        match self.whole_column(j) {
+            Some(column) => self.gather(column, out),
+            None => out.iter_mut().enumerate().for_each(|(position, out)| *out = self.x[(self.row_at(position), j)]),
+        }
+    }
+
+    /// The chosen rows of column `j`: borrowed where they lie together, otherwise copied to `scratch`.
+    pub fn column<'s>(&'s self, j: usize, scratch: &'s mut Vec<f64>) -> &'s [f64] {
+        if let (Some(column), Rows::Run { start, end }) = (self.whole_column(j), self.rows) {
+            return &column[start..end];
+        }
+        scratch.resize(self.nrows(), 0.0);
+        self.read_column(j, scratch);
+        scratch
+    }
+
+    /// A copy of some columns, each less its centre.
+    pub(crate) fn centred(&self, columns: &[usize], centres: &[f64]) -> Matrix {
+        Matrix::fill_columns(self.nrows(), columns.len(), |position, out| {
+            self.read_column(columns[position], out);
+            out.iter_mut().for_each(|value| *value -= centres[position]);
+        })
+    }
+
+    /// Applies `work` to consecutive runs of `length` rows in parallel, and returns the results in order.
+    ///
+    /// `work` also receives the run's positions.
+    pub fn map_chunks<T: Send>(&self, length: usize, work: impl Fn(Self, Range<usize>) -> T + Sync) -> Vec<T> {
+        let rows = self.nrows();
+        (0..rows.div_ceil(length))
+            .into_par_iter()
+            .map(|chunk| chunk * length..rows.min((chunk + 1) * length))
+            .map(|positions| work(self.slice(positions.clone()), positions))
+            .collect()
+    }
+
+    fn whole_column(&self, j: usize) -> Option<&'a [f64]> {
+        if j == self.x.ncols() {
+            Some(self.y.expect("the sample has a response"))
+        } else {
+            self.x.col(j).try_as_col_major().map(|column| column.as_slice())
+        }
+    }
+
+    fn gather(&self, column: &[f64], out: &mut [f64]) {
+        match self.rows {
+            Rows::Run { start, end } => out.copy_from_slice(&column[start..end]),
+            Rows::List(rows) => out.iter_mut().zip(rows).for_each(|(out, &row)| *out = column[row]),
+        }
+    }
+}
+
+/// How many rows of this width to work on at once: few enough to stay in cache, enough to feed a matrix product.
+pub fn chunk_rows(width: usize) -> usize {
+    ((1 << 16) / width.max(1)).clamp(256, 1024)
+}
