@@ -1,1 +1,68 @@
-//! x
+//! Datasets, learners, pipelines, splitters and cross-validation that does not leak.
+//!
+//! A [`Learner`] is a plain value whose `fit` returns a separate [`Model`]. Transforms and tuning
+//! each turn a learner into a learner, so whatever is learned is learned inside the fold, and nested
+//! cross-validation is just [`cross_validate`] on a tuned learner.
+//!
+//! ```
+//! use risk::prelude::*;
+//!
+//! let x = Matrix::zeros(12, 0);
+//! let dates = [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6];
+//! let data = Dataset::new(&x, &[0.0; 12])?.with_times(&dates)?;
+//! let splits = WalkForward::new(2).gap(1).split(&data)?;
+//! assert_eq!(splits.get(0).train_rows(), [0, 1]);
+//! assert_eq!(splits.get(0).test_rows(), [4, 5, 6, 7]);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod data;
+mod distribution;
+mod error;
+mod learner;
+mod likelihood;
+mod optimism;
+mod random;
+mod regression_route;
+mod score;
+mod split;
+mod summary;
+mod transform;
+mod tune;
+mod validate;
+
+pub use core_linalg::{MatRef, Matrix};
+pub use data::{Dataset, Kind, Predictors, Schema, Term};
+pub use distribution::{f_upper_tail, normal_two_sided, t_critical, t_two_sided};
+pub use error::Error;
+pub use learner::{Forecast, Learner, Model, Progress};
+pub use likelihood::Likelihood;
+pub use optimism::{Estimate, Optimism, simulate_optimism};
+pub use random::random_stream;
+pub use regression_route::{RegressionRoute, RegressionRouteModel};
+pub use score::{ClassificationScores, DatedIc, Metric, RegressionScores, Scores, evaluate, information_coefficient};
+pub use split::{
+    GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice, Split, Splits, Splitter,
+    WalkForward,
+};
+pub use summary::{
+    Coefficient, CoefficientTable, INTERCEPT, Inference, Statistic, Summary, WaldTest, Whole, format_number, list_names,
+};
+pub use transform::{
+    Expand, Expansion, Imputation, Impute, MAX_CELLS, MAX_EXPANDED_COLUMNS, Mapping, Pipeline, PipelineModel,
+    Standardization, Standardize, Transform,
+};
+pub use tune::{
+    CurvePoint, FoldLosses, Rule, Setting, Simpler, Sweep, Tunable, Tuned, TunedModel, Tuning, fit_setting,
+    losses_by_refitting, tune_step_by_step,
+};
+pub use validate::{CrossValidation, cross_validate};
+
+/// What most programs need.
+pub mod prelude {
+    pub use crate::{
+        Dataset, Error, Expand, GivenFolds, HoldOut, Impute, KFold, Learner, LeaveOneOut, Mapping, MatRef, Matrix,
+        Metric, Model, PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Simpler, Splitter, Standardize,
+        Sweep, Term, Transform, Tunable, WalkForward, cross_validate, evaluate,
+    };
+}

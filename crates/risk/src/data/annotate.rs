@@ -1,0 +1,108 @@
+//! What a row may carry besides its values: a weight, a time, a label span, a group, a fold.
+
+use std::sync::Arc;
+
+use super::Dataset;
+use crate::{Error, Progress};
+
+impl<'a> Dataset<'a> {
+    /// Gives each row a count: a row with count w stands for w copies of itself, and stays whole in a fold.
+    ///
+    /// # Errors
+    /// [`Error::Shape`], [`Error::InvalidWeight`], or [`Error::Empty`] if all are zero.
+    pub fn with_counts(mut self, counts: &[f64]) -> Result<Self, Error> {
+        self.check_weights(counts)?;
+        if !counts.iter().sum::<f64>().is_finite() {
+            return Err(Error::Magnitude { column: "counts".to_owned() });
+        }
+        self.annotations.weights = Some(counts.into());
+        self.annotations.weights_are_relative = false;
+        Ok(self)
+    }
+
+    /// Gives each row a relative weight, such as a market value or a precision. The positive ones
+    /// are rescaled to mean 1, so their unit does not matter.
+    ///
+    /// # Errors
+    /// As [`Dataset::with_counts`].
+    pub fn with_weights(mut self, weights: &[f64]) -> Result<Self, Error> {
+        self.check_weights(weights)?;
+        let largest = weights.iter().copied().fold(0.0, f64::max);
+        let shares = || weights.iter().map(|weight| weight / largest);
+        let mean = shares().sum::<f64>() / shares().filter(|&share| share > 0.0).count() as f64;
+        self.annotations.weights = Some(shares().map(|share| share / mean).collect());
+        self.annotations.weights_are_relative = true;
+        Ok(self)
+    }
+
+    /// Gives each row a time, in any unit and any order. Rows of one time are never split.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_times(mut self, times: &[i64]) -> Result<Self, Error> {
+        Error::check_shape("times", self.nrows(), times.len())?;
+        self.annotations.times = Some(times.into());
+        self.annotations.label_ends = None;
+        Ok(self)
+    }
+
+    /// Gives each row a time and the last time that its label depends on, ends included. The time
+    /// splitters then train on no row whose span touches a test row's.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] or [`Error::InvalidSpan`].
+    pub fn with_label_spans(self, starts: &[i64], ends: &[i64]) -> Result<Self, Error> {
+        let mut dated = self.with_times(starts)?;
+        Error::check_shape("label ends", starts.len(), ends.len())?;
+        if let Some(row) = starts.iter().zip(ends).position(|(start, end)| end < start) {
+            return Err(Error::InvalidSpan { row });
+        }
+        dated.annotations.label_ends = Some(ends.into());
+        Ok(dated)
+    }
+
+    /// Gives each row a group, such as a patient. No split has one group on both sides.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_groups<G: Ord>(mut self, groups: &[G]) -> Result<Self, Error> {
+        self.annotations.groups = Some(self.numbered("groups", groups)?);
+        Ok(self)
+    }
+
+    /// Gives each row its fold, for [`GivenFolds`](crate::GivenFolds).
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_folds<F: Ord>(mut self, folds: &[F]) -> Result<Self, Error> {
+        self.annotations.folds = Some(self.numbered("fold labels", folds)?);
+        Ok(self)
+    }
+
+    /// Has long work on these data report to `callback`, which may be called from any thread.
+    pub fn with_progress(self, callback: &'a (dyn Fn(Progress) + Sync)) -> Self {
+        Self { progress: Some(callback), ..self }
+    }
+
+    fn numbered<L: Ord>(&self, what: &'static str, labels: &[L]) -> Result<Arc<[usize]>, Error> {
+        Error::check_shape(what, self.nrows(), labels.len())?;
+        Ok(number_in_order(labels).0.into())
+    }
+
+    fn check_weights(&self, weights: &[f64]) -> Result<(), Error> {
+        Error::check_shape("weights", self.nrows(), weights.len())?;
+        if let Some(row) = weights.iter().position(|weight| !weight.is_finite() || *weight < 0.0) {
+            return Err(Error::InvalidWeight { row, value: weights[row] });
+        }
+        if weights.iter().any(|&weight| weight > 0.0) { Ok(()) } else { Err(Error::Empty) }
+    }
+}
+
+/// Each label's position among the distinct labels, and those labels, sorted.
+pub(crate) fn number_in_order<L: Ord>(labels: &[L]) -> (Vec<usize>, Vec<&L>) {
+    let mut distinct: Vec<&L> = labels.iter().collect();
+    distinct.dedup();
+    distinct.sort_unstable();
+    distinct.dedup();
+    (labels.iter().map(|label| distinct.partition_point(|known| *known < label)).collect(), distinct)
+}

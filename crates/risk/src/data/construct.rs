@@ -1,0 +1,168 @@
+//! Making a dataset, which is where its shape and values are checked.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix, first_non_finite};
+
+use super::annotate::number_in_order;
+use super::{Annotations, Dataset, Predictors, Schema, Term};
+use crate::Error;
+
+impl Predictors<'_> {
+    pub(super) fn view(&self) -> MatRef<'_, f64> {
+        match self {
+            Self::Borrowed(view) => *view,
+            Self::Shared(matrix) => Matrix::as_ref(matrix),
+        }
+    }
+
+    fn default_schema(&self) -> Schema {
+        Schema::new((0..self.view().ncols()).map(|j| Term::numeric(format!("x{j}"))).collect())
+    }
+}
+
+impl<'a> From<MatRef<'a, f64>> for Predictors<'a> {
+    fn from(view: MatRef<'a, f64>) -> Self {
+        Self::Borrowed(view)
+    }
+}
+
+impl<'a> From<&'a Matrix> for Predictors<'a> {
+    fn from(matrix: &'a Matrix) -> Self {
+        Self::Borrowed(matrix.as_ref())
+    }
+}
+
+impl From<Matrix> for Predictors<'_> {
+    fn from(matrix: Matrix) -> Self {
+        Self::Shared(Arc::new(matrix))
+    }
+}
+
+impl<'a> Dataset<'a> {
+    /// Numeric predictors, named `x0`, `x1` and so on, and a numeric response.
+    ///
+    /// # Errors
+    /// [`Error::Empty`], [`Error::Shape`], or [`Error::NonFinite`] with the row and column.
+    pub fn new(x: impl Into<Predictors<'a>>, y: &[f64]) -> Result<Self, Error> {
+        let x = x.into();
+        Self::from_schema(x.default_schema(), x, Some(y))
+    }
+
+    /// Predictors with a class for each row. The classes are the distinct labels, sorted.
+    ///
+    /// # Errors
+    /// As [`Dataset::new`].
+    pub fn classified<L: Ord + Display>(x: impl Into<Predictors<'a>>, labels: &[L]) -> Result<Self, Error> {
+        let (x, (indices, classes)) = (x.into(), number_in_order(labels));
+        let schema = x.default_schema().with_classes(classes.iter().map(ToString::to_string).collect());
+        Self::from_schema(schema, x, Some(&indices.iter().map(|&index| index as f64).collect::<Vec<_>>()))
+    }
+
+    /// Predictors alone, as principal components need.
+    ///
+    /// # Errors
+    /// As [`Dataset::new`].
+    pub fn unlabelled(x: impl Into<Predictors<'a>>) -> Result<Self, Error> {
+        let x = x.into();
+        Self::from_schema(x.default_schema(), x, None)
+    }
+
+    /// Predictors laid out as `schema` says, categorical terms as their 0/1 columns. If it lists
+    /// classes, `y` holds indices into them.
+    ///
+    /// # Errors
+    /// As [`Dataset::new`]; [`Error::DuplicateName`]; [`Error::InvalidValue`] if `y` names no class.
+    pub fn from_schema(schema: Schema, x: impl Into<Predictors<'a>>, y: Option<&[f64]>) -> Result<Self, Error> {
+        let x = x.into();
+        schema.check(x.view())?;
+        Self::assemble(schema, x, y, false)
+    }
+
+    /// As [`Dataset::from_schema`], declaring that NaN in `x` marks a missing value. Only a
+    /// pipeline that starts with [`Impute`](crate::Impute) accepts such data.
+    ///
+    /// # Errors
+    /// As [`Dataset::from_schema`].
+    pub fn incomplete(schema: Schema, x: impl Into<Predictors<'a>>, y: Option<&[f64]>) -> Result<Self, Error> {
+        let x = x.into();
+        schema.check_allowing_missing(x.view())?;
+        let has_missing = x.view().has_nan();
+        Self::assemble(schema, x, y, has_missing)
+    }
+
+    fn assemble(mut schema: Schema, x: Predictors<'a>, y: Option<&[f64]>, has_missing: bool) -> Result<Self, Error> {
+        if let Some(y) = y {
+            check_response(&schema, x.view().nrows(), y)?;
+        }
+        if x.view().nrows() == 0 {
+            return Err(Error::Empty);
+        }
+        schema.check_names_differ()?;
+        schema.mark_two_valued(x.view());
+        let (y, schema) = (y.map(Arc::from), Arc::new(schema));
+        Ok(Self { x, y, schema, has_missing, annotations: Annotations::default(), progress: None })
+    }
+
+    /// Renames the terms.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] or [`Error::DuplicateName`].
+    pub fn with_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
+        let names: Vec<String> = names.into_iter().map(Into::into).collect();
+        Error::check_shape("names", self.schema.terms().len(), names.len())?;
+        let terms = self.schema.terms().iter().zip(names).map(|(term, name)| Term { name, kind: term.kind.clone() });
+        let schema = self.schema.with_terms(terms.collect());
+        schema.check_names_differ()?;
+        Ok(Self { schema: Arc::new(schema), ..self })
+    }
+
+    /// The same rows with another, numeric, response.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] or [`Error::NonFinite`].
+    pub fn with_response(self, y: &[f64]) -> Result<Self, Error> {
+        let schema = match self.schema.classes() {
+            [] => Arc::clone(&self.schema),
+            _ => Arc::new(Schema::clone(&self.schema).with_classes(Vec::new())),
+        };
+        check_response(&schema, self.nrows(), y)?;
+        Ok(Self { y: Some(y.into()), schema, ..self })
+    }
+
+    /// Treats each distinct value of a numeric response, such as 0 and 1, as a class.
+    ///
+    /// # Errors
+    /// [`Error::Lacks`] if there is no response.
+    pub fn into_classes(self) -> Result<Self, Error> {
+        if !self.schema.classes().is_empty() {
+            return Ok(self);
+        }
+        // Adding zero turns −0 into 0.
+        let mut values: Vec<f64> = self.y()?.iter().map(|value| value + 0.0).collect();
+        values.sort_by(f64::total_cmp);
+        values.dedup();
+        let y = self.y()?.iter().map(|value| values.partition_point(|class| class < value) as f64).collect();
+        let schema = Schema::clone(&self.schema).with_classes(values.iter().map(f64::to_string).collect());
+        Ok(Self { y: Some(y), schema: Arc::new(schema), ..self })
+    }
+}
+
+fn check_response(schema: &Schema, rows: usize, y: &[f64]) -> Result<(), Error> {
+    Error::check_shape("values in the response", rows, y.len())?;
+    let column = || schema.response().to_owned();
+    if let Some(row) = first_non_finite(y) {
+        return Err(Error::NonFinite { row, column: column(), value: y[row] });
+    }
+    let classes = schema.classes().len() as f64;
+    match y.iter().position(|class| classes > 0.0 && (class.fract() != 0.0 || !(0.0..classes).contains(class))) {
+        Some(row) => Err(Error::InvalidValue {
+            row,
+            column: column(),
+            value: y[row],
+            requirement: "it must be the index of a class",
+        }),
+        None => Ok(()),
+    }
+}

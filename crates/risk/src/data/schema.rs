@@ -1,0 +1,250 @@
+//! What the columns of a dataset mean: names, kinds, which move together, and the response's classes.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use core_linalg::{Failure, MAX_SQUARE_SIDE, MatRef, first_non_finite};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// What a term's columns hold.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// One column of numbers.
+    Numeric,
+    /// One column that takes only two values, so that its powers add nothing.
+    TwoValued,
+    /// A 0/1 column for each level after the first, which is the baseline.
+    Categorical {
+        /// Every level, the baseline first.
+        levels: Vec<String>,
+    },
+    /// Columns that enter or leave a model together, such as a categorical term's products.
+    Group {
+        /// The columns' names.
+        columns: Vec<String>,
+    },
+}
+
+/// One or more adjacent columns that stand for one variable.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Term {
+    /// The variable's name.
+    pub name: String,
+    /// What its columns hold.
+    pub kind: Kind,
+}
+
+impl Term {
+    /// One column of numbers.
+    pub fn numeric(name: impl Into<String>) -> Self {
+        Self { name: name.into(), kind: Kind::Numeric }
+    }
+
+    /// A 0/1 column for each level after the first.
+    pub fn categorical(name: impl Into<String>, levels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { name: name.into(), kind: Kind::Categorical { levels: levels.into_iter().map(Into::into).collect() } }
+    }
+
+    fn column_names(&self) -> Vec<String> {
+        match &self.kind {
+            Kind::Numeric | Kind::TwoValued => vec![self.name.clone()],
+            Kind::Categorical { levels } => {
+                levels.iter().skip(1).map(|level| format!("{}={level}", self.name)).collect()
+            }
+            Kind::Group { columns } => columns.clone(),
+        }
+    }
+}
+
+/// The terms of a dataset or model, and its response.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
+pub struct Schema {
+    stored: Stored,
+    columns: Vec<String>,
+    /// Where each term starts, and then the width.
+    bounds: Vec<usize>,
+}
+
+/// The part of a schema that is saved. The rest follows from it, so the two cannot disagree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Stored {
+    terms: Vec<Term>,
+    response: String,
+    classes: Vec<String>,
+}
+
+impl From<Stored> for Schema {
+    fn from(stored: Stored) -> Self {
+        let (mut columns, mut bounds) = (Vec::new(), vec![0]);
+        for term in &stored.terms {
+            columns.extend(term.column_names());
+            bounds.push(columns.len());
+        }
+        Self { stored, columns, bounds }
+    }
+}
+
+impl From<Schema> for Stored {
+    fn from(schema: Schema) -> Self {
+        schema.stored
+    }
+}
+
+impl Schema {
+    /// These terms, and a numeric response called `y`.
+    pub fn new(terms: Vec<Term>) -> Self {
+        Stored { terms, response: "y".to_owned(), classes: Vec::new() }.into()
+    }
+
+    /// The same response with other terms.
+    pub fn with_terms(&self, terms: Vec<Term>) -> Self {
+        Stored { terms, response: self.stored.response.clone(), classes: self.stored.classes.clone() }.into()
+    }
+
+    /// Names the response.
+    pub fn with_response(mut self, name: impl Into<String>) -> Self {
+        self.stored.response = name.into();
+        self
+    }
+
+    /// Declares the response to be an index into these classes; none makes it a number.
+    pub fn with_classes(mut self, classes: Vec<String>) -> Self {
+        self.stored.classes = classes;
+        self
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The columns' names, such as `age` or `famhist=Present`.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// The terms, in column order.
+    pub fn terms(&self) -> &[Term] {
+        &self.stored.terms
+    }
+
+    /// The columns of the term at this position.
+    pub fn columns_of(&self, term: usize) -> Range<usize> {
+        self.bounds[term]..self.bounds[term + 1]
+    }
+
+    /// The response's name.
+    pub fn response(&self) -> &str {
+        &self.stored.response
+    }
+
+    /// The response's classes, in order; empty when it is a number. Of two, the later is the positive one.
+    pub fn classes(&self) -> &[String] {
+        &self.stored.classes
+    }
+
+    /// The position of the term with this name.
+    ///
+    /// # Errors
+    /// [`Error::UnknownColumn`].
+    pub fn term(&self, name: &str) -> Result<usize, Error> {
+        let names = || self.terms().iter().map(|term| term.name.as_str());
+        names().position(|known| known == name).ok_or_else(|| Error::unknown_column(name, names()))
+    }
+
+    /// The columns of the named terms, ascending.
+    ///
+    /// # Errors
+    /// [`Error::UnknownColumn`].
+    pub fn columns_named(&self, names: &[String]) -> Result<Vec<usize>, Error> {
+        let terms: Vec<usize> = names.iter().map(|name| self.term(name)).collect::<Result<_, _>>()?;
+        let mut columns: Vec<usize> = terms.into_iter().flat_map(|term| self.columns_of(term)).collect();
+        columns.sort_unstable();
+        columns.dedup();
+        Ok(columns)
+    }
+
+    /// Checks that `x` has this schema's columns and only finite values.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] or [`Error::NonFinite`].
+    pub fn check(&self, x: MatRef<'_, f64>) -> Result<(), Error> {
+        self.check_cells(x, false)
+    }
+
+    /// As [`Schema::check`], but NaN may mark a missing value.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] or [`Error::NonFinite`].
+    pub fn check_allowing_missing(&self, x: MatRef<'_, f64>) -> Result<(), Error> {
+        self.check_cells(x, true)
+    }
+
+    fn check_cells(&self, x: MatRef<'_, f64>, allow_missing: bool) -> Result<(), Error> {
+        Error::check_shape("columns", self.width(), x.ncols())?;
+        // The quick scan follows the memory layout; only a failure needs the place.
+        let lanes = if x.row_stride() == 1 { x } else { x.transpose() };
+        let is_clean = |lane: usize| match lanes.col(lane).try_as_col_major() {
+            Some(values) => first_non_finite(values.as_slice()).is_none(),
+            None => lanes.col(lane).iter().all(|value| value.is_finite()),
+        };
+        if (0..lanes.ncols()).into_par_iter().with_min_len((1 << 18) / (lanes.nrows() + 1) + 1).all(is_clean) {
+            return Ok(());
+        }
+        match find_cell(x, |value| value.is_infinite() || (value.is_nan() && !allow_missing)) {
+            Some((row, j)) => Err(Error::NonFinite { row, column: self.columns[j].clone(), value: x[(row, j)] }),
+            None => Ok(()),
+        }
+    }
+
+    /// A kernel's failure on these columns, in the user's names and with a remedy.
+    pub fn explain(&self, failure: Failure) -> Error {
+        match failure {
+            Failure::Magnitude { column } => {
+                Error::Magnitude { column: self.columns.get(column).unwrap_or(&self.stored.response).clone() }
+            }
+            Failure::Singular { .. } => Error::PenaltyTooSmall,
+            Failure::NotConverged { solver } => Error::NotConverged {
+                solver,
+                remedy: "raise the penalty, standardise, or drop nearly identical columns",
+            },
+            Failure::TooLarge { side } => Error::TooLarge {
+                what: "rows and columns in a square matrix",
+                size: side,
+                limit: MAX_SQUARE_SIDE,
+                remedy: "use fewer columns, or fit the lasso",
+            },
+        }
+    }
+
+    pub(crate) fn check_names_differ(&self) -> Result<(), Error> {
+        let mut seen = HashSet::new();
+        match self.terms().iter().find(|term| !seen.insert(&term.name)) {
+            Some(term) => Err(Error::DuplicateName { name: term.name.clone() }),
+            None => Ok(()),
+        }
+    }
+
+    /// Marks the numeric columns that take at most two values in `x`.
+    pub(crate) fn mark_two_valued(&mut self, x: MatRef<'_, f64>) {
+        for (term, &j) in self.stored.terms.iter_mut().zip(&self.bounds).filter(|(term, _)| term.kind == Kind::Numeric)
+        {
+            let mut values = x.col(j).iter().filter(|value| !value.is_nan());
+            let first = values.next();
+            let second = values.find(|value| Some(*value) != first);
+            if values.all(|value| Some(value) == first || Some(value) == second) {
+                term.kind = Kind::TwoValued;
+            }
+        }
+    }
+}
+
+/// The first (row, column), column by column, whose value is wanted.
+pub(crate) fn find_cell(x: MatRef<'_, f64>, is_wanted: impl Fn(f64) -> bool) -> Option<(usize, usize)> {
+    (0..x.ncols()).find_map(|j| x.col(j).iter().position(|&value| is_wanted(value)).map(|row| (row, j)))
+}

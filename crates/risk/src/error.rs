@@ -1,0 +1,125 @@
+//! The one error type of every model crate. Each variant carries its facts and names a remedy.
+
+/// Why data could not be accepted, or a model fitted or applied. Rows count from 0, folds from 1.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant and fields")]
+pub enum Error {
+    #[error("row {row} of `{column}` is {value}; every value must be finite, so mend or drop that row")]
+    NonFinite { row: usize, column: String, value: f64 },
+
+    #[error("row {row} of `{column}` is missing; drop the row, or put `Impute` ahead of the learner")]
+    Missing { row: usize, column: String },
+
+    #[error("there are no rows to work with; give at least one row of positive weight")]
+    Empty,
+
+    #[error("expected {expected} {what} but found {found}; make the shapes agree")]
+    Shape { what: &'static str, expected: usize, found: usize },
+
+    #[error("there is no column `{name}`; {}", suggest(closest.as_deref()))]
+    UnknownColumn { name: String, closest: Option<String> },
+
+    #[error("the name `{name}` is used twice; rename one of them")]
+    DuplicateName { name: String },
+
+    #[error("row {row} has weight {value}; weights and counts must be finite and not negative")]
+    InvalidWeight { row: usize, value: f64 },
+
+    #[error("row {row} has a label that ends before it starts; check the label spans")]
+    InvalidSpan { row: usize },
+
+    #[error("row {row} of `{column}` is {value}, but {requirement}")]
+    InvalidValue { row: usize, column: String, value: f64, requirement: &'static str },
+
+    #[error("`{name}` is {value}, but it must be {requirement}")]
+    InvalidParameter { name: &'static str, value: String, requirement: String },
+
+    #[error("`{name}` needs one value; set it, or choose it by cross-validation with `tuned`")]
+    Untuned { name: &'static str },
+
+    #[error("the data have no {what}; {remedy}")]
+    Lacks { what: &'static str, remedy: &'static str },
+
+    #[error("`{response}` holds classes, but this model predicts a number; use a classifier, or regress the 0/1 label")]
+    NeedsNumbers { response: String },
+
+    #[error(
+        "`{response}` holds numbers, but this needs classes; declare them with `Dataset::classified` or `into_classes`"
+    )]
+    NeedsClasses { response: String },
+
+    #[error("every row of `{response}` is `{class}`; a classifier needs rows from at least two classes")]
+    OneClass { response: String, class: String },
+
+    #[error("{folds} folds need at least {needed} {units}, and there are {found}; use fewer folds")]
+    TooManyFolds { folds: usize, needed: usize, found: usize, units: &'static str },
+
+    #[error("fold {fold} has no training rows left; {remedy}")]
+    NoTrainingRows { fold: usize, remedy: &'static str },
+
+    #[error("in fold {fold} of {folds}: {cause}")]
+    InFold { fold: usize, folds: usize, cause: Box<Error> },
+
+    #[error(
+        "{coefficients} coefficients cannot be estimated from {rows} rows without a penalty; fit ridge or the lasso"
+    )]
+    Underdetermined { coefficients: usize, rows: usize },
+
+    #[error(
+        "the {rank} coefficients use up every row, so nothing is left to estimate the noise; add rows or drop columns"
+    )]
+    NoResidualDf { rank: usize },
+
+    #[error("row {row} alone decides a coefficient (its leverage is 1), so {what} is undefined; {remedy}")]
+    FullLeverage { row: usize, what: &'static str, remedy: &'static str },
+
+    #[error("the values of `{column}` are too large or too small to square (beyond about 1e±150); rescale that column")]
+    Magnitude { column: String },
+
+    #[error(
+        "the penalty is lost in rounding beside these collinear columns; raise lambda, or set it to 0 for least squares"
+    )]
+    PenaltyTooSmall,
+
+    #[error("{what} overflows at row {row}; check that row for extreme values, or rescale its columns")]
+    Overflow { what: String, row: usize },
+
+    #[error("{solver} did not converge; {remedy}")]
+    NotConverged { solver: &'static str, remedy: &'static str },
+
+    #[error("this would need {size} {what}, past the limit of {limit}; {remedy}")]
+    TooLarge { what: &'static str, size: usize, limit: usize, remedy: &'static str },
+}
+
+fn suggest(closest: Option<&str>) -> String {
+    closest.map_or_else(|| "check the spelling".to_owned(), |name| format!("did you mean `{name}`?"))
+}
+
+impl Error {
+    /// An [`Error::UnknownColumn`] that suggests the closest of the `known` names, if one is close.
+    pub fn unknown_column<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let wanted = name.to_lowercase();
+        let likeness = |known: &'a str| (strsim::jaro_winkler(&wanted, &known.to_lowercase()), known);
+        let closest =
+            known.into_iter().map(likeness).filter(|(likeness, _)| *likeness > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
+        Self::UnknownColumn { name: name.to_owned(), closest: closest.map(|(_, known)| known.to_owned()) }
+    }
+
+    /// An [`Error::InvalidParameter`].
+    pub fn parameter(name: &'static str, value: impl ToString, requirement: impl Into<String>) -> Self {
+        Self::InvalidParameter { name, value: value.to_string(), requirement: requirement.into() }
+    }
+
+    /// The error itself, without the folds that it happened in.
+    pub fn cause(&self) -> &Self {
+        match self {
+            Self::InFold { cause, .. } => cause.cause(),
+            other => other,
+        }
+    }
+
+    pub(crate) fn check_shape(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found { Ok(()) } else { Err(Self::Shape { what, expected, found }) }
+    }
+}

@@ -1,0 +1,162 @@
+//! The two traits that everything is built from: a learner is parameters, a model is what it fits.
+
+use core_linalg::{MatRef, Matrix, first_non_finite};
+
+use crate::{Dataset, Error, Schema, Splits, Statistic, Summary};
+
+/// A way to fit a model. Fitting does not change it, so one learner serves every fold.
+pub trait Learner: Send + Sync {
+    /// What it fits.
+    type Model: Model;
+
+    /// Fits a model to all of `data`.
+    ///
+    /// # Errors
+    /// If a parameter is out of range, the data do not suit the method, or its solver does not converge.
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error>;
+
+    /// For each split, the forecast of its test rows by a model fitted to its training rows.
+    ///
+    /// A learner overrides this only to reach the same answer faster.
+    ///
+    /// # Errors
+    /// The first fold's error, as [`Error::InFold`].
+    fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
+        splits.map(data, "cross-validating", |split| {
+            self.fit(&data.select(&split.train_rows()))?.forecast(data.select(&split.test_rows()).x())
+        })
+    }
+}
+
+/// A fitted model. It is immutable, and a row's forecast does not depend on the rows beside it.
+pub trait Model: Send + Sync {
+    /// The columns that it takes, and the response that it forecasts.
+    fn schema(&self) -> &Schema;
+
+    /// Its forecast for each row of `x`.
+    ///
+    /// # Errors
+    /// [`Error::Shape`], [`Error::NonFinite`] or [`Error::Overflow`].
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error>;
+
+    /// The predicted number, or index of the predicted class, for each row of `x`.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`].
+    fn predict(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
+        Ok(self.forecast(x)?.values)
+    }
+
+    /// Its coefficients, statistics and notes.
+    fn summary(&self) -> Summary;
+
+    /// Statistics that need another pass over the rows that it was fitted to, such as a leave-one-out error.
+    ///
+    /// # Errors
+    /// If `training` does not match the model.
+    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
+        let _ = training;
+        Ok(Vec::new())
+    }
+}
+
+impl<M: Model + ?Sized> Model for Box<M> {
+    fn schema(&self) -> &Schema {
+        M::schema(self)
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        M::forecast(self, x)
+    }
+
+    fn summary(&self) -> Summary {
+        M::summary(self)
+    }
+
+    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
+        M::diagnostics(self, training)
+    }
+}
+
+/// What a model says about some rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Forecast {
+    /// For each row, the predicted number or the index of the predicted class.
+    pub values: Vec<f64>,
+    /// A row for each row and a column for each of the schema's classes, from a model that has probabilities.
+    pub probabilities: Option<Matrix>,
+}
+
+impl Forecast {
+    /// Predictions without probabilities.
+    ///
+    /// # Errors
+    /// [`Error::Overflow`] if one is not finite.
+    pub fn from_values(values: Vec<f64>) -> Result<Self, Error> {
+        match first_non_finite(&values) {
+            Some(row) => Err(Error::Overflow { what: "the prediction".to_owned(), row }),
+            None => Ok(Self { values, probabilities: None }),
+        }
+    }
+
+    /// The class with the highest score in each row, the first on a tie.
+    ///
+    /// # Errors
+    /// [`Error::Overflow`] if a score is not finite.
+    pub fn from_class_scores(scores: &Matrix) -> Result<Self, Error> {
+        if let Some(cell) = first_non_finite(scores.values()) {
+            return Err(Error::Overflow { what: "the prediction".to_owned(), row: cell % scores.nrows() });
+        }
+        let best = |row| {
+            (1..scores.ncols())
+                .fold(0, |best, class| if scores[(row, class)] > scores[(row, best)] { class } else { best })
+        };
+        Ok(Self { values: (0..scores.nrows()).map(|row| best(row) as f64).collect(), probabilities: None })
+    }
+
+    /// Class probabilities, predicting the most probable class.
+    ///
+    /// # Errors
+    /// As [`Forecast::from_class_scores`].
+    pub fn from_probabilities(probabilities: Matrix) -> Result<Self, Error> {
+        Ok(Self { values: Self::from_class_scores(&probabilities)?.values, probabilities: Some(probabilities) })
+    }
+
+    /// The forecasts one after another.
+    pub(crate) fn concat(parts: &[Self]) -> Self {
+        let values: Vec<f64> = parts.iter().flat_map(|part| part.values.iter().copied()).collect();
+        let tables: Option<Vec<&Matrix>> = parts.iter().map(|part| part.probabilities.as_ref()).collect();
+        let probabilities = tables.filter(|tables| !tables.is_empty()).map(|tables| {
+            Matrix::fill_columns(values.len(), tables[0].ncols(), |class, column| {
+                column
+                    .iter_mut()
+                    .zip(tables.iter().flat_map(|table| table.column(class)))
+                    .for_each(|(out, p)| *out = *p);
+            })
+        });
+        Self { values, probabilities }
+    }
+}
+
+/// How far some long work has come; see [`Dataset::with_progress`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// What is being done, such as `"tuning"`.
+    pub stage: &'static str,
+    /// Steps finished.
+    pub done: usize,
+    /// Steps in this stage.
+    pub total: usize,
+}
+
+/// Implements `Display` for a model as its [`Summary`]; `{:#}` lists every coefficient.
+#[macro_export]
+macro_rules! display_as_summary {
+    ($name:ident $(<$($parameter:ident : $bound:path),+>)?) => {
+        impl$(<$($parameter: $bound),+>)? ::core::fmt::Display for $name$(<$($parameter),+>)? {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Display::fmt(&$crate::Model::summary(self), f)
+            }
+        }
+    };
+}

@@ -1,0 +1,123 @@
+//! Classification by regression: fit each class's 0/1 indicator and predict the class fitted highest.
+//!
+//! With two classes that is one regression, cut at ½. Cost: one fit a class.
+
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix, expect_length};
+use serde::{Deserialize, Serialize};
+
+use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Setting, Summary, Tunable};
+
+/// Turns any regression learner into a classifier. Fitted values are not probabilities, so it gives none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegressionRoute<L>(pub L);
+
+/// The regression of each class's indicator; with two classes, of the later one alone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct RegressionRouteModel<M> {
+    schema: Arc<Schema>,
+    regressions: Vec<M>,
+}
+
+core_linalg::checked_serde!(RegressionRouteModel<M: Model>);
+
+fn regressed_classes(schema: &Schema) -> std::ops::Range<usize> {
+    usize::from(schema.classes().len() == 2)..schema.classes().len()
+}
+
+fn indicators<'a>(data: &Dataset<'a>) -> Result<Vec<Dataset<'a>>, Error> {
+    data.classification_sample()?;
+    let y = data.y()?;
+    let indicator =
+        |class| data.clone().with_response(&y.iter().map(|&own| f64::from(own as usize == class)).collect::<Vec<_>>());
+    regressed_classes(data.schema()).map(indicator).collect()
+}
+
+impl<L: Learner> Learner for RegressionRoute<L> {
+    type Model = RegressionRouteModel<L::Model>;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        let regressions = indicators(data)?.iter().map(|data| self.0.fit(data)).collect::<Result<_, _>>()?;
+        Ok(RegressionRouteModel { schema: Arc::clone(data.schema()), regressions })
+    }
+}
+
+impl<L: Tunable> Tunable for RegressionRoute<L> {
+    fn has_choices(&self) -> bool {
+        self.0.has_choices()
+    }
+
+    fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+        self.0.grid(&indicators(data)?[0])
+    }
+
+    fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
+        let empty = |_| RegressionRouteModel { schema: Arc::clone(data.schema()), regressions: Vec::new() };
+        let mut models: Vec<Self::Model> = grid.iter().map(empty).collect();
+        for indicator in indicators(data)? {
+            models
+                .iter_mut()
+                .zip(self.0.fit_path(&indicator, grid)?)
+                .for_each(|(model, fit)| model.regressions.push(fit));
+        }
+        Ok(models)
+    }
+}
+
+impl<M: Model> RegressionRouteModel<M> {
+    /// The fitted regressions.
+    pub fn regressions(&self) -> &[M] {
+        &self.regressions
+    }
+
+    /// The same classifier over converted regressions.
+    pub fn map<N>(self, convert: impl FnMut(M) -> N) -> RegressionRouteModel<N> {
+        RegressionRouteModel { schema: self.schema, regressions: self.regressions.into_iter().map(convert).collect() }
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        if self.schema.classes().len() < 2 {
+            return Err("a classifier needs two classes".to_owned());
+        }
+        expect_length("regressions", self.regressions.len(), regressed_classes(&self.schema).len())?;
+        self.regressions.iter().try_for_each(|fit| expect_length("columns", fit.schema().width(), self.schema.width()))
+    }
+}
+
+impl<M: Model> Model for RegressionRouteModel<M> {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        let mut scores = Matrix::from_fn(x.nrows(), regressed_classes(&self.schema).start, |_, _| 0.5);
+        for regression in &self.regressions {
+            scores.push_column(&regression.predict(x)?);
+        }
+        Forecast::from_class_scores(&scores)
+    }
+
+    fn summary(&self) -> Summary {
+        let (classes, mut summary) = (self.schema.classes(), self.regressions[0].summary());
+        if let [_, positive] = classes {
+            summary.notes.push(format!("Predicts `{positive}` where the fitted value is above ½."));
+            return summary;
+        }
+        summary.statistics.clear();
+        summary.coefficients.clear();
+        for (class, regression) in classes.iter().zip(&self.regressions) {
+            let own = regression.summary().coefficients.into_iter();
+            summary
+                .coefficients
+                .extend(own.map(|coefficient| crate::Coefficient { class: Some(class.clone()), ..coefficient }));
+        }
+        summary
+            .notes
+            .push("Regresses each class's indicator, and predicts the class with the highest fitted value.".to_owned());
+        summary
+    }
+}
+
+crate::display_as_summary!(RegressionRouteModel<M: Model>);

@@ -1,0 +1,64 @@
+//! Scores for a class forecast. AUC is the chance that a positive row outranks a negative one, ties counting half.
+//!
+//! Cost: O(n log n). Invariant: the confusion matrix sums to the total weight.
+
+use serde::{Serialize, Serializer};
+
+use super::{Metric, ranks};
+use crate::summary::Whole;
+use crate::{Dataset, Error, Forecast};
+
+/// How well classes were predicted.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ClassificationScores {
+    /// The weight of the rows that were misclassified.
+    #[serde(serialize_with = "whole")]
+    pub errors: f64,
+    /// Their share of all the weight.
+    pub error_rate: f64,
+    /// The weight of each true class (row) given each predicted class (column).
+    #[serde(serialize_with = "whole_rows")]
+    pub confusion: Vec<Vec<f64>>,
+    /// See [`Metric::LogLoss`]; `None` without probabilities.
+    pub log_loss: Option<f64>,
+    /// See [`Metric::Brier`]; `None` without probabilities.
+    pub brier: Option<f64>,
+    /// The area under the ROC curve, for probabilities of two classes that both occur.
+    pub auc: Option<f64>,
+}
+
+impl ClassificationScores {
+    pub(super) fn of(forecast: &Forecast, data: &Dataset<'_>) -> Result<Self, Error> {
+        let (y, totals) = (data.y()?, data.class_weights()?);
+        let weight: f64 = totals.iter().sum();
+        if weight == 0.0 {
+            return Err(Error::Empty);
+        }
+        let mut confusion = vec![vec![0.0; totals.len()]; totals.len()];
+        for (row, (&truth, &predicted)) in y.iter().zip(&forecast.values).enumerate() {
+            confusion[truth as usize][predicted as usize] += data.weight(row);
+        }
+        let mean = |metric: Metric| {
+            forecast.probabilities.as_ref().map(|_| Ok(metric.total(forecast, data)? / weight)).transpose()
+        };
+        let auc = match (&forecast.probabilities, &totals[..]) {
+            (Some(probabilities), &[negative, positive]) if negative > 0.0 && positive > 0.0 => {
+                let ranks = ranks(probabilities.column(1), data.weights());
+                let rank_sum: f64 = (0..y.len()).map(|row| y[row] * data.weight(row) * ranks[row]).sum();
+                Some((rank_sum / positive - positive / 2.0) / negative)
+            }
+            _ => None,
+        };
+        let errors = Metric::ErrorRate.total(forecast, data)?;
+        let (log_loss, brier): (Result<_, Error>, Result<_, Error>) = (mean(Metric::LogLoss), mean(Metric::Brier));
+        Ok(Self { errors, error_rate: errors / weight, confusion, log_loss: log_loss?, brier: brier?, auc })
+    }
+}
+
+fn whole<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {
+    Whole(*value).serialize(to)
+}
+
+fn whole_rows<S: Serializer>(rows: &[Vec<f64>], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(rows.iter().map(|row| row.iter().copied().map(Whole).collect::<Vec<_>>()))
+}

@@ -1,0 +1,99 @@
+//! Scores for a numeric forecast: MSPE, R² = 1 − Σ(y − ŷ)²/Σ(y − ȳ_train)², and the rank correlation.
+//!
+//! Cost: O(n log n). Invariant: a score that is undefined is `None`, never NaN.
+
+use serde::Serialize;
+
+use super::{mean_and_sd, ranks, weighted_mean};
+use crate::{Dataset, Error};
+
+/// How well numbers were predicted.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RegressionScores {
+    /// The mean squared prediction error.
+    pub mspe: f64,
+    /// Its square root, in the units of the response.
+    pub root_mspe: f64,
+    /// The share of the training mean's squared error that the model removes; negative when it does worse.
+    pub r2: Option<f64>,
+    /// The information coefficient: Spearman's correlation of forecast and outcome.
+    pub ic: Option<f64>,
+    /// The information coefficient within each time, when times have several rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ic_by_date: Option<DatedIc>,
+}
+
+/// The information coefficient computed separately at each time.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct DatedIc {
+    /// Its mean.
+    pub mean: f64,
+    /// Its standard deviation, with divisor n − 1.
+    pub sd: Option<f64>,
+    /// The number of times at which it is defined.
+    pub dates: usize,
+}
+
+impl RegressionScores {
+    pub(super) fn of(
+        predictions: &[f64],
+        data: &Dataset<'_>,
+        training_mean: impl Fn(usize) -> f64,
+    ) -> Result<Self, Error> {
+        let y = data.y()?;
+        let mean_square = |centre: &dyn Fn(usize) -> f64| {
+            let squares: Vec<f64> = y.iter().enumerate().map(|(row, y)| (y - centre(row)).powi(2)).collect();
+            weighted_mean(&squares, data.weights()).ok_or(Error::Empty)
+        };
+        let (mspe, baseline) = (mean_square(&|row| predictions[row])?, mean_square(&training_mean)?);
+        if !(mspe + baseline).is_finite() {
+            return Err(Error::Magnitude { column: data.schema().response().to_owned() });
+        }
+        let varies = baseline.sqrt() > 4.0 * f64::EPSILON * data.response_mean()?.abs();
+        Ok(Self {
+            mspe,
+            root_mspe: mspe.sqrt(),
+            r2: varies.then(|| 1.0 - mspe / baseline),
+            ic: rank_correlation(predictions, y, data.weights()),
+            ic_by_date: data.times().and_then(|times| dated_ic(predictions, y, data.weights(), times)),
+        })
+    }
+}
+
+/// Spearman's correlation, with ties at their average rank; `None` if either side is constant.
+///
+/// # Errors
+/// [`Error::Shape`] or [`Error::NonFinite`].
+pub fn information_coefficient(predictions: &[f64], outcomes: &[f64]) -> Result<Option<f64>, Error> {
+    Error::check_shape("predictions", outcomes.len(), predictions.len())?;
+    for (column, values) in [("predictions", predictions), ("outcomes", outcomes)] {
+        if let Some(row) = core_linalg::first_non_finite(values) {
+            return Err(Error::NonFinite { row, column: column.to_owned(), value: values[row] });
+        }
+    }
+    Ok(rank_correlation(predictions, outcomes, None))
+}
+
+fn rank_correlation(a: &[f64], b: &[f64], weights: Option<&[f64]>) -> Option<f64> {
+    let (a, b) = (ranks(a, weights), ranks(b, weights));
+    let (a_mean, b_mean) = (weighted_mean(&a, weights)?, weighted_mean(&b, weights)?);
+    let (mut cross, mut a_squares, mut b_squares) = (0.0, 0.0, 0.0);
+    for (row, (a, b)) in a.iter().zip(&b).enumerate() {
+        let (weight, a, b) = (weights.map_or(1.0, |weights| weights[row]), a / a_mean - 1.0, b / b_mean - 1.0);
+        (cross, a_squares, b_squares) =
+            (cross + weight * a * b, a_squares + weight * a * a, b_squares + weight * b * b);
+    }
+    (a_squares > 0.0 && b_squares > 0.0).then(|| (cross / a_squares.sqrt() / b_squares.sqrt()).clamp(-1.0, 1.0))
+}
+
+fn dated_ic(predictions: &[f64], y: &[f64], weights: Option<&[f64]>, times: &[i64]) -> Option<DatedIc> {
+    let mut order: Vec<usize> = (0..times.len()).collect();
+    order.sort_by_key(|&row| times[row]);
+    let at_one_time = |rows: &[usize]| {
+        let pick = |values: &[f64]| rows.iter().map(|&row| values[row]).collect::<Vec<_>>();
+        rank_correlation(&pick(predictions), &pick(y), weights.map(pick).as_deref())
+    };
+    let each: Vec<f64> =
+        order.chunk_by(|&a, &b| times[a] == times[b]).filter(|rows| rows.len() > 1).filter_map(at_one_time).collect();
+    mean_and_sd(&each).map(|(mean, sd)| DatedIc { mean, sd, dates: each.len() })
+}

@@ -1,0 +1,83 @@
+//! A single split that reserves a share of the rows.
+
+use super::timeline::Timeline;
+use super::units::Units;
+use super::{Splits, Splitter, check_folds};
+use crate::{Dataset, Error};
+
+/// Reserves test rows, to be scored once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HoldOut {
+    fraction: f64,
+    draw: Draw,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Draw {
+    Random { seed: u64 },
+    Latest { gap: usize },
+}
+
+impl HoldOut {
+    /// A random share of the rows, stratified by class, with groups and times kept whole.
+    pub fn random(fraction: f64, seed: u64) -> Self {
+        Self { fraction, draw: Draw::Random { seed } }
+    }
+
+    /// The latest share of the times (or last rows), with `gap` of them left out before it.
+    pub fn latest(fraction: f64, gap: usize) -> Self {
+        Self { fraction, draw: Draw::Latest { gap } }
+    }
+
+    /// Copies of the (training, test) rows.
+    ///
+    /// # Errors
+    /// As [`Splitter::split`].
+    pub fn divide(&self, data: &Dataset<'_>) -> Result<(Dataset<'static>, Dataset<'static>), Error> {
+        let (train, test) = self.rows(data)?;
+        Ok((data.select(&train), data.select(&test)))
+    }
+
+    fn rows(&self, data: &Dataset<'_>) -> Result<(Vec<usize>, Vec<usize>), Error> {
+        if !(self.fraction > 0.0 && self.fraction < 1.0) {
+            return Err(Error::parameter("the test fraction", self.fraction, "between 0 and 1"));
+        }
+        match self.draw {
+            Draw::Latest { gap } => {
+                let line = Timeline::of(data, gap);
+                check_folds(2, 2, 2, line.length, line.name)?;
+                let start =
+                    line.length - ((self.fraction * line.length as f64).round() as usize).clamp(1, line.length - 1);
+                line.purge(0, 0..start, start..line.length, 0)
+            }
+            Draw::Random { seed } => {
+                let units = Units::of(data);
+                check_folds(2, 2, 2, units.sizes.len(), units.name)?;
+                let is_test = self.draw_units(&units.shuffled_strata(data, seed), &units.sizes);
+                Ok((0..data.nrows()).partition(|&row| !is_test[units.of_row[row]]))
+            }
+        }
+    }
+
+    /// Takes units from each stratum while they bring the running total nearer its share; each side gets at least one.
+    fn draw_units(&self, strata: &[Vec<usize>], sizes: &[usize]) -> Vec<bool> {
+        let (mut is_test, mut owed) = (vec![false; sizes.len()], 0.0);
+        for stratum in strata {
+            owed += self.fraction * stratum.iter().map(|&unit| sizes[unit]).sum::<usize>() as f64;
+            for &unit in stratum {
+                is_test[unit] = 2.0 * owed >= sizes[unit] as f64;
+                owed -= if is_test[unit] { sizes[unit] as f64 } else { 0.0 };
+            }
+        }
+        if let (Some(&first), true) = (strata.iter().flatten().next(), is_test.iter().all(|&side| side == is_test[0])) {
+            is_test[first] = !is_test[first];
+        }
+        is_test
+    }
+}
+
+impl Splitter for HoldOut {
+    fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
+        Splits::from_rows(data.nrows(), &[self.rows(data)?])
+    }
+}

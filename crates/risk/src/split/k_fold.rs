@@ -1,0 +1,86 @@
+//! Splitters that partition the rows, each part tested once against all the rest.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::units::Units;
+use super::{Splits, Splitter, check_folds, even_part};
+use crate::{Dataset, Error};
+
+/// Shuffled folds of nearly equal size, stratified by class, with groups and times kept whole.
+///
+/// Shuffling leaks when neighbouring rows share information; see [`SafeDefault`](crate::SafeDefault).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KFold {
+    folds: usize,
+    seed: Option<u64>,
+}
+
+impl KFold {
+    /// This many folds, shuffled with seed 0.
+    pub fn new(folds: usize) -> Self {
+        Self { folds, seed: Some(0) }
+    }
+
+    /// Shuffles with this seed.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Cuts the rows in order, neither shuffled nor stratified.
+    pub fn contiguous(self) -> Self {
+        Self { seed: None, ..self }
+    }
+}
+
+impl Splitter for KFold {
+    fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
+        let units = Units::of(data);
+        let count = units.sizes.len();
+        check_folds(self.folds, 2, self.folds, count, units.name)?;
+        let fold_of_unit: Vec<usize> = match self.seed {
+            Some(seed) => deal(units.shuffled_strata(data, seed), &units.sizes, self.folds),
+            None => (0..self.folds).flat_map(|fold| even_part(count, self.folds, fold).map(move |_| fold)).collect(),
+        };
+        Splits::from_folds(&units.of_row.iter().map(|&unit| fold_of_unit[unit]).collect::<Vec<_>>())
+    }
+}
+
+/// Gives each unit, largest first, to the fold with the fewest rows of its class, then the fewest in all.
+fn deal(strata: Vec<Vec<usize>>, sizes: &[usize], folds: usize) -> Vec<usize> {
+    let (mut fold_of_unit, mut totals) = (vec![0; sizes.len()], vec![0; folds]);
+    for mut stratum in strata {
+        stratum.sort_by_key(|&unit| Reverse(sizes[unit]));
+        let mut loads: BinaryHeap<_> = (0..folds).map(|fold| Reverse((0, totals[fold], fold))).collect();
+        for unit in stratum {
+            let mut lightest = loads.peek_mut().expect("there are at least two folds");
+            let Reverse((own, _, fold)) = *lightest;
+            fold_of_unit[unit] = fold;
+            totals[fold] += sizes[unit];
+            *lightest = Reverse((own + sizes[unit], totals[fold], fold));
+        }
+    }
+    fold_of_unit
+}
+
+/// One split for each row, or for each group or time when the data have them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LeaveOneOut;
+
+impl Splitter for LeaveOneOut {
+    fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
+        let units = Units::of(data);
+        check_folds(2, 2, 2, units.sizes.len(), units.name)?;
+        Splits::from_folds(&units.of_row)
+    }
+}
+
+/// The folds given by [`Dataset::with_folds`]. They follow their rows, so an inner split uses the remaining folds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GivenFolds;
+
+impl Splitter for GivenFolds {
+    fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
+        Splits::from_folds(data.folds().ok_or(Error::Lacks { what: "folds", remedy: "give them with `with_folds`" })?)
+    }
+}

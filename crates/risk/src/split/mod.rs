@@ -1,0 +1,102 @@
+//! Splitters, which divide rows into training and test sets and never see a model.
+//!
+//! Every splitter here keeps the rows of one time, and of one group, on one side. So k-fold on
+//! grouped data is grouped k-fold, and on classes it is stratified.
+
+mod hold_out;
+mod k_fold;
+mod safe_default;
+mod serial;
+mod splits;
+mod timeline;
+mod units;
+mod walk;
+
+pub use hold_out::HoldOut;
+pub use k_fold::{GivenFolds, KFold, LeaveOneOut};
+pub use safe_default::{SafeDefault, SchemeChoice};
+pub use splits::{Split, Splits};
+pub use walk::{PurgedKFold, WalkForward};
+
+use crate::{Dataset, Error};
+
+/// A way to divide a dataset's rows.
+pub trait Splitter: Send + Sync {
+    /// The training and test rows of each split.
+    ///
+    /// # Errors
+    /// If the data are too few for the scheme, or lack what it needs.
+    fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error>;
+}
+
+/// Any of the cross-validation splitters, for choosing one at run time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scheme {
+    /// See [`KFold`].
+    KFold(KFold),
+    /// See [`LeaveOneOut`].
+    LeaveOneOut,
+    /// See [`GivenFolds`].
+    GivenFolds,
+    /// See [`WalkForward`].
+    WalkForward(WalkForward),
+    /// See [`PurgedKFold`].
+    Purged(PurgedKFold),
+}
+
+impl Scheme {
+    /// The scheme's name, as the command spells it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::KFold(_) => "kfold",
+            Self::LeaveOneOut => "loo",
+            Self::GivenFolds => "fold-column",
+            Self::WalkForward(_) => "walk-forward",
+            Self::Purged(_) => "purged",
+        }
+    }
+
+    /// The times or rows left between training and test rows, for a scheme that respects order.
+    pub fn gap(&self) -> Option<usize> {
+        match self {
+            Self::WalkForward(scheme) => Some(scheme.gap),
+            Self::Purged(scheme) => Some(scheme.gap),
+            Self::KFold(_) | Self::LeaveOneOut | Self::GivenFolds => None,
+        }
+    }
+
+    /// The way to reserve test rows that goes with this scheme: the latest, behind the same gap, if
+    /// it respects order, and otherwise a random draw.
+    pub fn hold_out(&self, fraction: f64, seed: u64) -> HoldOut {
+        self.gap().map_or(HoldOut::random(fraction, seed), |gap| HoldOut::latest(fraction, gap))
+    }
+}
+
+impl Splitter for Scheme {
+    fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
+        match self {
+            Self::KFold(scheme) => scheme.split(data),
+            Self::LeaveOneOut => LeaveOneOut.split(data),
+            Self::GivenFolds => GivenFolds.split(data),
+            Self::WalkForward(scheme) => scheme.split(data),
+            Self::Purged(scheme) => scheme.split(data),
+        }
+    }
+}
+
+/// Checks that there are at least `least` folds, and the `needed` units to fill them.
+fn check_folds(folds: usize, least: usize, needed: usize, found: usize, units: &'static str) -> Result<(), Error> {
+    if folds < least {
+        Err(Error::parameter("folds", folds, format!("at least {least}")))
+    } else if needed > found {
+        Err(Error::TooManyFolds { folds, needed, found, units })
+    } else {
+        Ok(())
+    }
+}
+
+/// The positions that make up part `part` when `total` are cut into `parts`, the longer parts first.
+fn even_part(total: usize, parts: usize, part: usize) -> std::ops::Range<usize> {
+    let start = |part: usize| part * (total / parts) + part.min(total % parts);
+    start(part)..start(part + 1)
+}

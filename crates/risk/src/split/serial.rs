@@ -1,0 +1,88 @@
+//! How strongly a response resembles its own past: autocorrelations of its ranks, or of its class
+//! indicators, averaged per time and less a piecewise linear trend.
+//!
+//! Removing the trend keeps a file that is merely sorted from passing for a series.
+//! Cost: O(n log n). Invariant: a response with nothing left after the trend has no autocorrelation.
+
+use core_linalg::{Cholesky, Matrix, dot, lagged_products};
+
+use crate::data::number_in_order;
+use crate::score::ranks;
+use crate::{Dataset, Error};
+
+const TREND_PIECES: usize = 10;
+
+/// The commonest classes tell the story; indicators of hundreds of rare ones would only cost time.
+const MAX_INDICATORS: usize = 20;
+
+/// The autocorrelation at each lag from 0 to a tenth of the series.
+pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+    let position_of_row = data.times().map_or_else(|| (0..data.nrows()).collect(), |times| number_in_order(times).0);
+    let length = position_of_row.iter().max().map_or(0, |last| last + 1);
+    let mut rows_at = vec![0.0; length];
+    position_of_row.iter().for_each(|&position| rows_at[position] += 1.0);
+
+    let (mut products, mut size) = (vec![0.0; length / 10 + 1], 0.0);
+    for values in responses(data)? {
+        let mut series = vec![0.0; length];
+        values
+            .iter()
+            .zip(&position_of_row)
+            .for_each(|(value, &position)| series[position] += value / rows_at[position]);
+        size += dot(&series, &series);
+        subtract_trend(&mut series);
+        core_linalg::add_scaled(&mut products, 1.0, &lagged_products(&series, length / 10));
+    }
+    let variance = products[0];
+    Ok(products.iter().map(|product| if variance > 1e-20 * size { product / variance } else { 0.0 }).collect())
+}
+
+fn responses(data: &Dataset<'_>) -> Result<Vec<Vec<f64>>, Error> {
+    let y = data.y()?;
+    let Ok(weights) = data.class_weights() else {
+        return Ok(vec![ranks(y, None)]);
+    };
+    let mut classes: Vec<usize> = (0..weights.len()).collect();
+    classes.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+    let indicator = |&class: &usize| y.iter().map(|&own| f64::from(own as usize == class)).collect();
+    Ok(classes.iter().take(MAX_INDICATORS).map(indicator).collect())
+}
+
+/// Subtracts the least-squares linear spline with evenly spaced knots; a short series gets fewer pieces.
+fn subtract_trend(series: &mut [f64]) {
+    let (length, pieces) = (series.len(), (series.len() / 3).clamp(1, TREND_PIECES));
+    // A position lies between two knots, and is this share of the way to the second.
+    let locate = |position: usize| {
+        let place = position as f64 * pieces as f64 / length.saturating_sub(1).max(1) as f64;
+        let knot = (place as usize).min(pieces - 1);
+        (knot, place - knot as f64)
+    };
+    let (mut products, mut sums) = (Matrix::zeros(pieces + 1, pieces + 1), vec![0.0; pieces + 1]);
+    for (position, value) in series.iter().enumerate() {
+        let (knot, share) = locate(position);
+        products[(knot, knot)] += (1.0 - share) * (1.0 - share);
+        products[(knot + 1, knot)] += share * (1.0 - share);
+        products[(knot + 1, knot + 1)] += share * share;
+        sums[knot] += (1.0 - share) * value;
+        sums[knot + 1] += share * value;
+    }
+    let Ok(factor) = Cholesky::new(products.as_ref(), 0.0) else {
+        // Only a series of one point is singular, and it is all trend.
+        return series.fill(0.0);
+    };
+    let heights = factor.solve(&sums);
+    for (position, value) in series.iter_mut().enumerate() {
+        let (knot, share) = locate(position);
+        *value -= (1.0 - share) * heights[knot] + share * heights[knot + 1];
+    }
+}
+
+/// Whether the rows are simply sorted by the response: it is monotone, or the classes' longest runs hold 90% of them.
+pub(super) fn is_sorted_by_response(data: &Dataset<'_>) -> Result<bool, Error> {
+    let y = data.y()?;
+    let mut longest = vec![0; data.schema().classes().len()];
+    if !longest.is_empty() {
+        y.chunk_by(|a, b| a == b).for_each(|run| longest[run[0] as usize] = run.len().max(longest[run[0] as usize]));
+    }
+    Ok(y.is_sorted() || y.iter().rev().is_sorted() || 10 * longest.iter().sum::<usize>() >= 9 * y.len())
+}

@@ -1,0 +1,61 @@
+//! Rows placed on a line of distinct times, and the purge that every ordered splitter shares.
+//!
+//! Invariant: no training row's label span, widened by the gap, touches the test rows' window, and
+//! none shares a group with a test row.
+
+use std::ops::Range;
+
+use crate::data::number_in_order;
+use crate::{Dataset, Error};
+
+pub(super) struct Timeline<'a> {
+    /// Each row's position among the distinct times; its own position when there are no times.
+    starts: Vec<usize>,
+    /// The last position that each row's label reaches.
+    ends: Vec<usize>,
+    groups: Option<&'a [usize]>,
+    pub length: usize,
+    /// What to call the positions in a message.
+    pub name: &'static str,
+}
+
+impl<'a> Timeline<'a> {
+    pub fn of(data: &'a Dataset<'_>, gap: usize) -> Self {
+        let positions: Vec<i64> = (0..data.nrows() as i64).collect();
+        let (starts, distinct) = number_in_order(data.times().unwrap_or(&positions));
+        let reach =
+            |row: usize| data.label_ends().map_or(0, |ends| distinct.partition_point(|time| **time <= ends[row]) - 1);
+        let ends = starts.iter().enumerate().map(|(row, start)| start.saturating_add(gap).max(reach(row))).collect();
+        let name = if data.times().is_some() { "distinct times" } else { "rows" };
+        Self { starts, ends, groups: data.groups(), length: distinct.len(), name }
+    }
+
+    /// The (training, test) rows that test on `test` and train on what survives of `train`.
+    ///
+    /// The embargo drops that many more positions after the purged window. `fold` counts from 0.
+    pub fn purge(
+        &self,
+        fold: usize,
+        train: Range<usize>,
+        test: Range<usize>,
+        embargo: usize,
+    ) -> Result<(Vec<usize>, Vec<usize>), Error> {
+        let rows = || 0..self.starts.len();
+        let test_rows: Vec<usize> = rows().filter(|&row| test.contains(&self.starts[row])).collect();
+        let closed_until = test_rows.iter().map(|&row| self.ends[row]).max().unwrap_or(0).saturating_add(embargo);
+        let is_clear = |row: usize| self.ends[row] < test.start || self.starts[row] > closed_until;
+        let mut train_rows: Vec<usize> =
+            rows().filter(|&row| train.contains(&self.starts[row]) && is_clear(row)).collect();
+        let mut remedy = "shorten the gap or the label spans, or change the number of folds";
+        if let (Some(groups), false) = (self.groups, train_rows.is_empty()) {
+            let tested: std::collections::HashSet<usize> = test_rows.iter().map(|&row| groups[row]).collect();
+            train_rows.retain(|&row| !tested.contains(&groups[row]));
+            remedy = "every group has test rows too, so split by time alone or by group alone";
+        }
+        if train_rows.is_empty() {
+            Err(Error::NoTrainingRows { fold: fold + 1, remedy })
+        } else {
+            Ok((train_rows, test_rows))
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Filling missing values with the training rows' weighted median.
+//!
+//! Cost: O(nk) without weights, O(nk log n) with. Invariant: counts give the median of the repeated rows.
+
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix, Sample, expect_length};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Mapping, Transform};
+use crate::{Dataset, Error, Schema, list_names};
+
+/// Replaces NaN by the column's median. It is the only step that accepts [`Dataset::incomplete`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Impute;
+
+/// The training medians.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct Imputation {
+    schema: Arc<Schema>,
+    /// `None` for a column with no value at all, which can teach a model nothing and maps to 0.
+    medians: Vec<Option<f64>>,
+    incomplete: Vec<String>,
+}
+
+core_linalg::checked_serde!(Imputation);
+
+impl Transform for Impute {
+    type Mapping = Imputation;
+
+    fn learn(&self, data: &Dataset<'_>) -> Result<Imputation, Error> {
+        let x = data.x();
+        let medians =
+            (0..data.ncols()).into_par_iter().map(|j| median(x.col(j).iter().copied(), data.weights())).collect();
+        let incomplete = data.schema().columns().iter().zip(x.col_iter()).filter(|(_, column)| column.has_nan());
+        Ok(Imputation {
+            schema: Arc::clone(data.schema()),
+            medians,
+            incomplete: incomplete.map(|(name, _)| name.clone()).collect(),
+        })
+    }
+}
+
+fn median(values: impl Iterator<Item = f64>, weights: Option<&[f64]>) -> Option<f64> {
+    let Some(weights) = weights else {
+        let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
+        let (count, middle) = (values.len(), values.len().checked_sub(1)? / 2);
+        let (_, &mut lower, above) = values.select_nth_unstable_by(middle, f64::total_cmp);
+        return Some(if count % 2 == 1 {
+            lower
+        } else {
+            lower.midpoint(above.iter().copied().fold(f64::INFINITY, f64::min))
+        });
+    };
+    let mut pairs: Vec<(f64, f64)> =
+        values.zip(weights.iter().copied()).filter(|(value, weight)| !value.is_nan() && *weight > 0.0).collect();
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let half = pairs.iter().map(|(_, weight)| weight).sum::<f64>() / 2.0;
+    let first_past = |limit: f64| {
+        let mut below = 0.0;
+        let found = pairs.iter().find(|(_, weight)| {
+            below += weight;
+            below > limit
+        });
+        found.map(|(value, _)| *value)
+    };
+    // When the weight splits evenly, to rounding, these are the two middle values.
+    Some(first_past(half * (1.0 - 1e-12))?.midpoint(first_past(half * (1.0 + 1e-12))?))
+}
+
+impl Imputation {
+    /// Each column's median; `None` if it had no values.
+    pub fn medians(&self) -> &[Option<f64>] {
+        &self.medians
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        expect_length("medians", self.medians.len(), self.schema.width())
+    }
+}
+
+impl Mapping for Imputation {
+    fn input(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
+        self.schema.check_allowing_missing(x)?;
+        let rows = Sample::new(x, None, None);
+        Ok(Matrix::fill_columns(x.nrows(), x.ncols(), |j, column| {
+            if let Some(median) = self.medians[j] {
+                rows.read_column(j, column);
+                column.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = median);
+            }
+        }))
+    }
+
+    fn describe(&self) -> Option<String> {
+        let names = list_names(&self.incomplete)?;
+        Some(format!("Missing values of {names} take the training rows' median."))
+    }
+}

@@ -1,0 +1,82 @@
+//! Transforms of the predictors. One ahead of a learner is a learner, so whatever it learns is
+//! learned from each fold's training rows alone.
+
+mod expand;
+mod impute;
+mod pipeline;
+mod standardize;
+
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix};
+
+pub use expand::{Expand, Expansion, MAX_CELLS, MAX_EXPANDED_COLUMNS};
+pub use impute::{Imputation, Impute};
+pub use pipeline::{Pipeline, PipelineModel};
+pub use standardize::{Standardization, Standardize};
+
+use crate::{Dataset, Error, Learner, Schema};
+
+/// A way to learn a [`Mapping`] of the predictors.
+pub trait Transform: Send + Sync {
+    /// What it learns.
+    type Mapping: Mapping;
+
+    /// Whether the mapping depends on the rows' values. If not, it is applied once, before splitting.
+    const LEARNS_FROM_ROWS: bool = true;
+
+    /// Learns the mapping from these rows.
+    ///
+    /// # Errors
+    /// If a parameter is out of range, or the data do not suit it.
+    fn learn(&self, data: &Dataset<'_>) -> Result<Self::Mapping, Error>;
+
+    /// The learner that applies this transform and hands the result to `learner`.
+    fn then<L: Learner>(self, learner: L) -> Pipeline<Self, L>
+    where
+        Self: Sized,
+    {
+        Pipeline::new(self, learner)
+    }
+}
+
+/// A fixed function from each row of predictors to a new row.
+pub trait Mapping: Clone + Send + Sync {
+    /// The columns that it takes.
+    fn input(&self) -> &Arc<Schema>;
+
+    /// The columns that it gives.
+    fn output(&self) -> Arc<Schema> {
+        Arc::clone(self.input())
+    }
+
+    /// The new rows, all finite.
+    ///
+    /// # Errors
+    /// [`Error::Shape`], [`Error::NonFinite`] or [`Error::Overflow`].
+    fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error>;
+
+    /// A sentence on what it does, for a model's summary.
+    fn describe(&self) -> Option<String>;
+
+    /// The same data with the new predictors.
+    ///
+    /// # Errors
+    /// As [`Mapping::apply`].
+    fn transform<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+        let (x, schema) = (self.apply(data.x())?, self.output());
+        Error::check_shape("rows from the transform", data.nrows(), x.nrows())?;
+        schema.check(x.as_ref())?;
+        Ok(data.with_predictors(x, schema))
+    }
+}
+
+/// Passes on a mapping's result unless some value overflowed.
+fn check_overflow(x: Matrix, output: impl FnOnce() -> Arc<Schema>) -> Result<Matrix, Error> {
+    match core_linalg::first_non_finite(x.values()) {
+        Some(cell) => {
+            Err(Error::Overflow { what: format!("`{}`", output().columns()[cell / x.nrows()]), row: cell % x.nrows() })
+        }
+        None => Ok(x),
+    }
+}

@@ -1,0 +1,155 @@
+//! A transform followed by a learner. The learner's own fast paths survive the composition.
+
+use core_linalg::{MatRef, expect_length};
+use serde::{Deserialize, Serialize};
+
+use super::{Mapping, Transform};
+use crate::{
+    Dataset, Error, FoldLosses, Forecast, Learner, Metric, Model, Rule, Schema, Setting, Splits, Statistic, Summary,
+    Tunable, Tuning, tune_step_by_step,
+};
+
+/// A learner made by [`Transform::then`].
+#[derive(Clone, Debug)]
+pub struct Pipeline<T, L> {
+    transform: T,
+    learner: L,
+}
+
+impl<T: Transform, L: Sync> Pipeline<T, L> {
+    pub(super) fn new(transform: T, learner: L) -> Self {
+        Self { transform, learner }
+    }
+
+    fn prepare<'a>(&self, data: &Dataset<'a>) -> Result<(T::Mapping, Dataset<'a>), Error> {
+        let mapping = self.transform.learn(data)?;
+        let transformed = mapping.transform(data)?;
+        Ok((mapping, transformed))
+    }
+
+    /// Runs `work` on transformed data, with one result a split. A mapping that learns from rows is
+    /// learned again from each split's training rows.
+    fn across<R: Send>(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        stage: &'static str,
+        work: impl Fn(&Dataset<'_>, &Splits) -> Result<Vec<R>, Error> + Sync,
+    ) -> Result<Vec<R>, Error> {
+        if !T::LEARNS_FROM_ROWS {
+            return work(&self.prepare(data)?.1, splits);
+        }
+        let each = splits.map(data, stage, |split| {
+            let mapping = self.transform.learn(&data.select(&split.train_rows()))?;
+            work(&mapping.transform(&data.quiet())?, &split.alone())
+        })?;
+        Ok(each.into_iter().flatten().collect())
+    }
+}
+
+impl<T: Transform, L: Learner> Learner for Pipeline<T, L> {
+    type Model = PipelineModel<T::Mapping, L::Model>;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        let (mapping, data) = self.prepare(data)?;
+        Ok(PipelineModel { model: self.learner.fit(&data)?, mapping })
+    }
+
+    fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
+        self.across(data, splits, "cross-validating", |data, splits| self.learner.held_out(data, splits))
+    }
+}
+
+impl<T: Transform, L: Tunable> Tunable for Pipeline<T, L> {
+    fn has_choices(&self) -> bool {
+        self.learner.has_choices()
+    }
+
+    fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+        self.learner.grid(&self.prepare(data)?.1)
+    }
+
+    fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
+        let (mapping, data) = self.prepare(data)?;
+        let models = self.learner.fit_path(&data, grid)?;
+        Ok(models.into_iter().map(|model| PipelineModel { mapping: mapping.clone(), model }).collect())
+    }
+
+    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+        self.learner.usual_metric(data)
+    }
+
+    fn losses(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        grid: &[Setting],
+        metric: Metric,
+    ) -> Result<Vec<FoldLosses>, Error> {
+        self.across(data, splits, "tuning", |data, splits| self.learner.losses(data, splits, grid, metric))
+    }
+
+    fn tune(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<(Tuning, Self::Model), Error> {
+        if T::LEARNS_FROM_ROWS {
+            return tune_step_by_step(self, data, splits, rule);
+        }
+        let (mapping, data) = self.prepare(data)?;
+        let (tuning, model) = self.learner.tune(&data, splits, rule)?;
+        Ok((tuning, PipelineModel { mapping, model }))
+    }
+}
+
+/// A learned mapping and the model fitted to its output.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct PipelineModel<P, M> {
+    mapping: P,
+    model: M,
+}
+
+core_linalg::checked_serde!(PipelineModel<P: Mapping, M: Model>);
+
+impl<P: Mapping, M: Model> PipelineModel<P, M> {
+    /// The learned mapping.
+    pub fn mapping(&self) -> &P {
+        &self.mapping
+    }
+
+    /// The model, which takes the mapping's output.
+    pub fn inner(&self) -> &M {
+        &self.model
+    }
+
+    /// The same mapping ahead of a converted model.
+    pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> PipelineModel<P, N> {
+        PipelineModel { mapping: self.mapping, model: convert(self.model) }
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        let (given, taken) = (self.mapping.output(), self.model.schema());
+        expect_length("classes after the transform", taken.classes().len(), self.mapping.input().classes().len())?;
+        expect_length("columns after the transform", taken.width(), given.width())
+    }
+}
+
+impl<P: Mapping, M: Model> Model for PipelineModel<P, M> {
+    fn schema(&self) -> &Schema {
+        self.mapping.input()
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.model.forecast(self.mapping.apply(x)?.as_ref())
+    }
+
+    fn summary(&self) -> Summary {
+        let mut summary = self.model.summary();
+        summary.notes.splice(0..0, self.mapping.describe());
+        summary
+    }
+
+    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
+        self.model.diagnostics(&self.mapping.transform(training)?)
+    }
+}
+
+crate::display_as_summary!(PipelineModel<P: Mapping, M: Model>);

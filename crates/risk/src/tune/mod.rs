@@ -1,0 +1,121 @@
+//! Choosing parameters by cross-validation, through a path so that each fold is fitted once for the whole grid.
+
+mod curve;
+mod setting;
+mod sweep;
+mod tuned;
+
+pub use curve::{CurvePoint, FoldLosses, Rule, Tuning};
+pub use setting::{Setting, Simpler};
+pub use sweep::Sweep;
+pub use tuned::{Tuned, TunedModel};
+
+use crate::{Dataset, Error, Learner, Metric, Model, Splits, Splitter};
+
+/// A learner with a grid of settings to choose among.
+///
+/// The defaults describe a learner with nothing to choose, so `impl Tunable for Mine {}` is enough
+/// to use one in a [`Sweep`].
+pub trait Tunable: Learner {
+    /// Whether the grid may hold more than one setting.
+    fn has_choices(&self) -> bool {
+        false
+    }
+
+    /// The settings to try on these data.
+    ///
+    /// # Errors
+    /// As [`Learner::fit`].
+    fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+        let _ = data;
+        Ok(vec![Setting::default()])
+    }
+
+    /// A model for each setting, in order.
+    ///
+    /// # Errors
+    /// As [`Learner::fit`].
+    fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
+        grid.iter().map(|_| self.fit(data)).collect()
+    }
+
+    /// The loss that it is tuned on unless told otherwise.
+    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+        Metric::usual_for(data.schema())
+    }
+
+    /// Each split's held-out loss at each setting. Override it only to reach the same answer faster.
+    ///
+    /// # Errors
+    /// The first fold's error, as [`Error::InFold`].
+    fn losses(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        grid: &[Setting],
+        metric: Metric,
+    ) -> Result<Vec<FoldLosses>, Error> {
+        losses_by_refitting(self, data, splits, grid, metric)
+    }
+
+    /// Chooses a setting by its held-out loss and refits on all the rows. Override it only to share work between the two.
+    ///
+    /// # Errors
+    /// As [`Tunable::losses`] and [`Tunable::fit_path`].
+    fn tune(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<(Tuning, Self::Model), Error> {
+        tune_step_by_step(self, data, splits, rule)
+    }
+
+    /// The learner that tunes this one on the folds of `splitter`, then refits.
+    fn tuned(self, splitter: impl Splitter + 'static) -> Tuned<Self>
+    where
+        Self: Sized,
+    {
+        Tuned::new(self, splitter)
+    }
+}
+
+/// The plain way to get [`Tunable::losses`]: copy each split's rows, fit the path, and score it.
+///
+/// # Errors
+/// The first fold's error, as [`Error::InFold`].
+pub fn losses_by_refitting(
+    learner: &(impl Tunable + ?Sized),
+    data: &Dataset<'_>,
+    splits: &Splits,
+    grid: &[Setting],
+    metric: Metric,
+) -> Result<Vec<FoldLosses>, Error> {
+    splits.map(data, "tuning", |split| {
+        let models = learner.fit_path(&data.select(&split.train_rows()), grid)?;
+        let test = data.select(&split.test_rows());
+        let totals =
+            models.iter().map(|model| metric.total(&model.forecast(test.x())?, &test)).collect::<Result<_, _>>()?;
+        Ok(FoldLosses { weight: (0..test.nrows()).map(|row| test.weight(row)).sum(), totals })
+    })
+}
+
+/// The plain way to do [`Tunable::tune`]: grid, losses, choice, refit.
+///
+/// # Errors
+/// As each of those steps.
+pub fn tune_step_by_step<L: Tunable + ?Sized>(
+    learner: &L,
+    data: &Dataset<'_>,
+    splits: &Splits,
+    rule: Rule,
+) -> Result<(Tuning, L::Model), Error> {
+    let (grid, metric) = (learner.grid(data)?, rule.metric.unwrap_or_else(|| learner.usual_metric(data)));
+    let tuning = Tuning::choose(&grid, &learner.losses(data, splits, &grid, metric)?, metric, rule.one_se)?;
+    let model = fit_setting(learner, data, tuning.chosen())?;
+    Ok((tuning, model))
+}
+
+/// The model at one setting.
+///
+/// # Errors
+/// As [`Tunable::fit_path`].
+pub fn fit_setting<L: Tunable + ?Sized>(learner: &L, data: &Dataset<'_>, setting: &Setting) -> Result<L::Model, Error> {
+    let path = learner.fit_path(data, std::slice::from_ref(setting))?;
+    path.into_iter().next().ok_or(Error::Shape { what: "models on the path", expected: 1, found: 0 })
+}

@@ -1,0 +1,72 @@
+//! One point of a tuning grid: named numbers that know which way is simpler.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, format_number};
+
+/// Which values of a parameter give the simpler model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Simpler {
+    /// As with a penalty.
+    Larger,
+    /// As with a number of components.
+    Smaller,
+}
+
+/// A value for each tuned parameter.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setting(Vec<Parameter>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Parameter {
+    name: String,
+    value: f64,
+    simpler: Simpler,
+}
+
+impl Setting {
+    /// A value for one parameter.
+    pub fn new(name: &str, value: f64, simpler: Simpler) -> Self {
+        Self(vec![Parameter { name: name.to_owned(), value, simpler }])
+    }
+
+    /// These parameters, then those of `other`. The earlier ones decide which setting is simpler.
+    pub fn and(mut self, other: &Self) -> Self {
+        self.0.extend_from_slice(&other.0);
+        self
+    }
+
+    /// The value of a parameter.
+    ///
+    /// # Errors
+    /// [`Error::Untuned`] if it has none.
+    pub fn get(&self, name: &'static str) -> Result<f64, Error> {
+        self.values().find(|&(own, _)| own == name).map(|(_, value)| value).ok_or(Error::Untuned { name })
+    }
+
+    /// Each parameter's name and value.
+    pub fn values(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.0.iter().map(|parameter| (parameter.name.as_str(), parameter.value))
+    }
+
+    /// `Less` when this setting is the simpler.
+    pub(crate) fn compare_complexity(&self, other: &Self) -> Ordering {
+        let compare = |(own, other): (&Parameter, &Parameter)| match own.simpler {
+            Simpler::Larger => other.value.total_cmp(&own.value),
+            Simpler::Smaller => own.value.total_cmp(&other.value),
+        };
+        self.0.iter().zip(&other.0).map(compare).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts: Vec<String> =
+            self.values().map(|(name, value)| format!("{name} = {}", format_number(value))).collect();
+        f.write_str(&parts.join(", "))
+    }
+}

@@ -1,0 +1,98 @@
+//! Tuning as a learner: choose by cross-validation, then refit.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use core_linalg::MatRef;
+use serde::{Deserialize, Serialize};
+
+use super::{Rule, Tunable, Tuning};
+use crate::{Dataset, Error, Forecast, Learner, Metric, Model, Schema, Splitter, Statistic, Summary};
+
+/// A learner that tunes another; made by [`Tunable::tuned`]. Cross-validating it is nested cross-validation.
+#[derive(Clone)]
+pub struct Tuned<L> {
+    learner: L,
+    splitter: Arc<dyn Splitter>,
+    rule: Rule,
+}
+
+impl<L> Tuned<L> {
+    pub(super) fn new(learner: L, splitter: impl Splitter + 'static) -> Self {
+        Self { learner, splitter: Arc::new(splitter), rule: Rule::default() }
+    }
+
+    /// Takes the simplest setting within one standard error of the best.
+    pub fn one_se(self, one_se: bool) -> Self {
+        Self { rule: Rule { one_se, ..self.rule }, ..self }
+    }
+
+    /// Minimises this loss in place of the learner's usual one.
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { rule: Rule { metric: Some(metric), ..self.rule }, ..self }
+    }
+}
+
+impl<L: Tunable> Learner for Tuned<L> {
+    type Model = TunedModel<L::Model>;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        let (tuning, model) = self.learner.tune(data, &self.splitter.split(data)?, self.rule)?;
+        Ok(TunedModel { tuning, model })
+    }
+}
+
+impl<L: Tunable> Tunable for Tuned<L> {}
+
+impl<L: std::fmt::Debug> std::fmt::Debug for Tuned<L> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Tuned").field("learner", &self.learner).field("rule", &self.rule).finish_non_exhaustive()
+    }
+}
+
+/// The refitted model, with the curve that chose its setting. It dereferences to that model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TunedModel<M> {
+    tuning: Tuning,
+    model: M,
+}
+
+impl<M> TunedModel<M> {
+    /// The curve and the choice.
+    pub fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
+    /// The same tuning around a converted model.
+    pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> TunedModel<N> {
+        TunedModel { tuning: self.tuning, model: convert(self.model) }
+    }
+}
+
+impl<M> Deref for TunedModel<M> {
+    type Target = M;
+
+    fn deref(&self) -> &M {
+        &self.model
+    }
+}
+
+impl<M: Model> Model for TunedModel<M> {
+    fn schema(&self) -> &Schema {
+        self.model.schema()
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.model.forecast(x)
+    }
+
+    fn summary(&self) -> Summary {
+        Summary { tuning: Some(self.tuning.clone()), ..self.model.summary() }
+    }
+
+    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
+        self.model.diagnostics(training)
+    }
+}
+
+crate::display_as_summary!(TunedModel<M: Model>);

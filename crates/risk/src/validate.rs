@@ -1,0 +1,89 @@
+//! Cross-validation of any learner. Tuning and transforms are learners too, so nesting is composition.
+
+use std::ops::Range;
+
+use crate::score::mean_and_sd;
+use crate::{Dataset, Error, Forecast, Learner, Metric, Scores, Splits, Splitter};
+
+/// The held-out forecasts of every split, and their scores.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrossValidation {
+    /// The test rows, split by split.
+    pub rows: Vec<usize>,
+    /// The forecast of each of those rows, by the model that did not see it.
+    pub forecast: Forecast,
+    /// The scores of those forecasts, pooled. R² is about each fold's own training mean.
+    pub scores: Scores,
+    /// Each split's MSPE or error rate, leaving out a split whose test rows have no weight.
+    pub fold_losses: Vec<f64>,
+    /// The standard error of [`Scores::loss`]: the standard deviation of the fold losses over √folds.
+    pub std_error: Option<f64>,
+    /// Each (fold, class) for which the training rows had none of that class. Folds count from 1.
+    pub absent_classes: Vec<(usize, String)>,
+}
+
+/// Fits `learner` to the training rows of each split and scores it on the test rows.
+///
+/// Everything that the learner does, tuning and imputing included, is repeated inside each split.
+///
+/// # Errors
+/// The splitter's error, or the first fold's as [`Error::InFold`].
+pub fn cross_validate(
+    learner: &(impl Learner + ?Sized),
+    data: &Dataset<'_>,
+    splitter: &(impl Splitter + ?Sized),
+) -> Result<CrossValidation, Error> {
+    let (y, centre) = (data.y()?, data.response_mean()?);
+    let splits = splitter.split(data)?;
+    let forecasts = learner.held_out(data, &splits)?;
+    let weights = BlockSums::of(&splits, |row| data.weight(row));
+    let deviations = BlockSums::of(&splits, |row| data.weight(row) * (y[row] - centre));
+
+    let (mut rows, mut training_means, mut fold_losses) = (Vec::new(), Vec::new(), Vec::new());
+    for (split, forecast) in splits.iter().zip(&forecasts) {
+        let test = split.test_rows();
+        let weight: f64 = test.iter().map(|&row| data.weight(row)).sum();
+        if weight > 0.0 {
+            fold_losses.push(Metric::usual_for(data.schema()).total(forecast, &data.select_outcomes(&test))? / weight);
+        }
+        rows.extend(test);
+        training_means
+            .resize(rows.len(), centre + deviations.over(split.train_blocks()) / weights.over(split.train_blocks()));
+    }
+    let forecast = Forecast::concat(&forecasts);
+    let scores = Scores::against(&forecast, &data.select_outcomes(&rows), |position| training_means[position])?;
+    let absent_classes = absent_classes(data, y, &splits);
+    Ok(CrossValidation { rows, forecast, scores, std_error: standard_error(&fold_losses), fold_losses, absent_classes })
+}
+
+/// sd(fold losses, divisor m − 1)/√m, which needs two folds.
+pub(crate) fn standard_error(fold_losses: &[f64]) -> Option<f64> {
+    Some(mean_and_sd(fold_losses)?.1? / (fold_losses.len() as f64).sqrt())
+}
+
+fn absent_classes(data: &Dataset<'_>, y: &[f64], splits: &Splits) -> Vec<(usize, String)> {
+    let mut absent = Vec::new();
+    for (class, name) in data.schema().classes().iter().enumerate() {
+        let members = BlockSums::of(splits, |row| f64::from(y[row] as usize == class && data.weight(row) > 0.0));
+        let lacking = splits.iter().enumerate().filter(|(_, split)| members.over(split.train_blocks()) == 0.0);
+        absent.extend(lacking.map(|(fold, _)| (fold + 1, name.clone())));
+    }
+    absent.sort_by_key(|(fold, _)| *fold);
+    absent
+}
+
+/// Running totals by block, which give a split's sum without visiting its rows.
+struct BlockSums(Vec<f64>);
+
+impl BlockSums {
+    fn of(splits: &Splits, value: impl Fn(usize) -> f64) -> Self {
+        let mut totals = vec![0.0; splits.block_count() + 1];
+        splits.block_of_row().iter().enumerate().for_each(|(row, &block)| totals[block + 1] += value(row));
+        (1..totals.len()).for_each(|block| totals[block] += totals[block - 1]);
+        Self(totals)
+    }
+
+    fn over(&self, runs: &[Range<usize>]) -> f64 {
+        runs.iter().map(|run| self.0[run.end] - self.0[run.start]).sum()
+    }
+}
