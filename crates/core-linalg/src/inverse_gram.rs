@@ -24,7 +24,7 @@ pub struct InverseGram {
 crate::checked_serde!(InverseGram);
 
 /// The spread of each coefficient, as a standard deviation.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spreads {
     /// Of the intercept; 0 if there is none.
     pub intercept: f64,

@@ -1,1 +1,39 @@
-//! x
+//! Statistical learning that tells the truth about out-of-sample error: every crate together.
+//!
+//! On top of the crates that it re-exports, this one adds learners and models chosen at run time,
+//! the saved-model file, and the [`Protocol`] that the `outsample` command follows.
+//!
+//! ```
+//! use outsample::prelude::*;
+//! use outsample::sim::{LinearModel, Random};
+//!
+//! let sample = LinearModel::new(vec![1.0, 0.0, -0.5], 1.0)?.draw(300, &mut Random::new(0, 0));
+//! let data = Dataset::new(&sample.x, &sample.y)?;
+//! let result = Protocol::default().assess(&AnyLearner::new(Ridge::default()), &data, Reserved::Fraction(0.2))?;
+//! assert_eq!(result.test.map(|test| test.rows), Some(60));
+//!
+//! let loaded = AnyModel::from_json(result.model.to_json()?.as_bytes())?;
+//! assert_eq!(loaded.predict(data.x())?, result.model.predict(data.x())?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod any_learner;
+mod any_model;
+mod preprocessing;
+mod protocol;
+mod saved;
+
+pub use any_learner::AnyLearner;
+pub use any_model::AnyModel;
+pub use preprocessing::Preprocessing;
+pub use protocol::{Assessment, Folding, Protocol, Reserved, Scored, Seconds, Validation};
+pub use risk::Error;
+pub use saved::{FORMAT_VERSION, SavedModelError};
+pub use {core_linalg, linear, risk, sim};
+
+/// What most programs need.
+pub mod prelude {
+    pub use linear::prelude::*;
+
+    pub use crate::{AnyLearner, AnyModel, Protocol, Reserved};
+}

@@ -55,6 +55,9 @@ pub enum Error {
     #[error("{folds} folds need at least {needed} {units}, and there are {found}; use fewer folds")]
     TooManyFolds { folds: usize, needed: usize, found: usize, units: &'static str },
 
+    #[error("a split needs at least two {units}, and there are fewer; add rows, or keep fewer of them together")]
+    Indivisible { units: &'static str },
+
     #[error("fold {fold} has no training rows left; {remedy}")]
     NoTrainingRows { fold: usize, remedy: &'static str },
 

@@ -42,8 +42,8 @@ pub use random::random_stream;
 pub use regression_route::{RegressionRoute, RegressionRouteModel};
 pub use score::{ClassificationScores, DatedIc, Metric, RegressionScores, Scores, evaluate, information_coefficient};
 pub use split::{
-    GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice, Split, Splits, Splitter,
-    WalkForward,
+    DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice, Split,
+    Splits, Splitter, WalkForward,
 };
 pub use summary::{
     Coefficient, CoefficientTable, INTERCEPT, Inference, Statistic, Summary, WaldTest, Whole, format_number, list_names,

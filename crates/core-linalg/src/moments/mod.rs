@@ -8,11 +8,13 @@
 mod marginals;
 mod means;
 mod pass;
+mod tree;
 
 use serde::{Deserialize, Serialize};
 
 pub use marginals::Marginals;
 use means::Means;
+pub use tree::MomentTree;
 
 use crate::failure::check_side;
 use crate::{Failure, Matrix, Sample, add_gram_lower, add_scaled, expect_length};

@@ -250,6 +250,10 @@ impl<'a> Dataset<'a> {
         Self { progress: None, ..self.clone() }
     }
 
+    pub(crate) fn reporting_like(self, other: &Self) -> Self {
+        Self { progress: other.progress, ..self }
+    }
+
     pub(crate) fn check_no_missing(&self) -> Result<(), Error> {
         match self.has_missing.then(|| schema::find_cell(self.x(), f64::is_nan)).flatten() {
             Some((row, j)) => Err(Error::Missing { row, column: self.schema.columns()[j].clone() }),

@@ -2,7 +2,7 @@
 
 use super::timeline::Timeline;
 use super::units::Units;
-use super::{Splits, Splitter, check_folds};
+use super::{Folds, Splits, Splitter};
 use crate::{Dataset, Error};
 
 /// Reserves test rows, to be scored once.
@@ -29,13 +29,13 @@ impl HoldOut {
         Self { fraction, draw: Draw::Latest { gap } }
     }
 
-    /// Copies of the (training, test) rows.
+    /// Copies of the (training, test) rows. The first keeps the progress callback.
     ///
     /// # Errors
     /// As [`Splitter::split`].
-    pub fn divide(&self, data: &Dataset<'_>) -> Result<(Dataset<'static>, Dataset<'static>), Error> {
+    pub fn divide<'a>(&self, data: &Dataset<'a>) -> Result<(Dataset<'a>, Dataset<'a>), Error> {
         let (train, test) = self.rows(data)?;
-        Ok((data.select(&train), data.select(&test)))
+        Ok((data.select(&train).reporting_like(data), data.select(&test)))
     }
 
     fn rows(&self, data: &Dataset<'_>) -> Result<(Vec<usize>, Vec<usize>), Error> {
@@ -45,14 +45,14 @@ impl HoldOut {
         match self.draw {
             Draw::Latest { gap } => {
                 let line = Timeline::of(data, gap);
-                check_folds(2, 2, 2, line.length, line.name)?;
+                Folds::Exactly(2).resolve(0, line.length, line.name)?;
                 let start =
                     line.length - ((self.fraction * line.length as f64).round() as usize).clamp(1, line.length - 1);
                 line.purge(0, 0..start, start..line.length, 0)
             }
             Draw::Random { seed } => {
                 let units = Units::of(data);
-                check_folds(2, 2, 2, units.sizes.len(), units.name)?;
+                Folds::Exactly(2).resolve(0, units.sizes.len(), units.name)?;
                 let is_test = self.draw_units(&units.shuffled_strata(data, seed), &units.sizes);
                 Ok((0..data.nrows()).partition(|&row| !is_test[units.of_row[row]]))
             }

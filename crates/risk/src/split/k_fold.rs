@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::units::Units;
-use super::{Splits, Splitter, check_folds, even_part};
+use super::{Folds, Splits, Splitter, even_part};
 use crate::{Dataset, Error};
 
 /// Shuffled folds of nearly equal size, stratified by class, with groups and times kept whole.
@@ -12,14 +12,14 @@ use crate::{Dataset, Error};
 /// Shuffling leaks when neighbouring rows share information; see [`SafeDefault`](crate::SafeDefault).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KFold {
-    folds: usize,
-    seed: Option<u64>,
+    pub(super) folds: Folds,
+    pub(super) seed: Option<u64>,
 }
 
 impl KFold {
     /// This many folds, shuffled with seed 0.
     pub fn new(folds: usize) -> Self {
-        Self { folds, seed: Some(0) }
+        Self { folds: Folds::Exactly(folds), seed: Some(0) }
     }
 
     /// Shuffles with this seed.
@@ -37,10 +37,10 @@ impl Splitter for KFold {
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         let units = Units::of(data);
         let count = units.sizes.len();
-        check_folds(self.folds, 2, self.folds, count, units.name)?;
+        let folds = self.folds.resolve(0, count, units.name)?;
         let fold_of_unit: Vec<usize> = match self.seed {
-            Some(seed) => deal(units.shuffled_strata(data, seed), &units.sizes, self.folds),
-            None => (0..self.folds).flat_map(|fold| even_part(count, self.folds, fold).map(move |_| fold)).collect(),
+            Some(seed) => deal(units.shuffled_strata(data, seed), &units.sizes, folds),
+            None => (0..folds).flat_map(|fold| even_part(count, folds, fold).map(move |_| fold)).collect(),
         };
         Splits::from_folds(&units.of_row.iter().map(|&unit| fold_of_unit[unit]).collect::<Vec<_>>())
     }
@@ -70,7 +70,7 @@ pub struct LeaveOneOut;
 impl Splitter for LeaveOneOut {
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         let units = Units::of(data);
-        check_folds(2, 2, 2, units.sizes.len(), units.name)?;
+        Folds::Exactly(2).resolve(0, units.sizes.len(), units.name)?;
         Splits::from_folds(&units.of_row)
     }
 }

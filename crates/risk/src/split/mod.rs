@@ -14,7 +14,7 @@ mod walk;
 
 pub use hold_out::HoldOut;
 pub use k_fold::{GivenFolds, KFold, LeaveOneOut};
-pub use safe_default::{SafeDefault, SchemeChoice};
+pub use safe_default::{DEFAULT_FOLDS, SafeDefault, SchemeChoice};
 pub use splits::{Split, Splits};
 pub use walk::{PurgedKFold, WalkForward};
 
@@ -84,14 +84,32 @@ impl Splitter for Scheme {
     }
 }
 
-/// Checks that there are at least `least` folds, and the `needed` units to fill them.
-fn check_folds(folds: usize, least: usize, needed: usize, found: usize, units: &'static str) -> Result<(), Error> {
-    if folds < least {
-        Err(Error::parameter("folds", folds, format!("at least {least}")))
-    } else if needed > found {
-        Err(Error::TooManyFolds { folds, needed, found, units })
-    } else {
-        Ok(())
+/// How many folds to make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Folds {
+    Exactly(usize),
+    /// Fewer when the data, or a training set within them, allow no more.
+    AtMost(usize),
+}
+
+impl Folds {
+    /// The number for `found` units, when `spare` of them must be left over for training alone.
+    fn resolve(self, spare: usize, found: usize, units: &'static str) -> Result<usize, Error> {
+        let least = 2 - spare;
+        let folds = match self {
+            Self::Exactly(folds) => folds,
+            Self::AtMost(folds) => folds.min(found.saturating_sub(spare)).max(least),
+        };
+        let needed = folds.saturating_add(spare);
+        if folds < least {
+            Err(Error::parameter("folds", folds, format!("at least {least}")))
+        } else if found < 2 {
+            Err(Error::Indivisible { units })
+        } else if needed > found {
+            Err(Error::TooManyFolds { folds, needed, found, units })
+        } else {
+            Ok(folds)
+        }
     }
 }
 

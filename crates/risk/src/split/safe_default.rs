@@ -1,12 +1,11 @@
 //! The scheme to use when none is named: one that does not leak if the rows turn out to be ordered.
 
 use super::serial::{autocorrelations, is_sorted_by_response};
-use super::units::Units;
-use super::{KFold, PurgedKFold, Scheme, Splits, Splitter, WalkForward};
-use crate::data::number_in_order;
+use super::{Folds, KFold, PurgedKFold, Scheme, Splits, Splitter, WalkForward};
 use crate::{Dataset, Error};
 
-const DEFAULT_FOLDS: usize = 10;
+/// The number of folds when none is given.
+pub const DEFAULT_FOLDS: usize = 10;
 
 /// Fewer rows than this cannot show whether they are a series.
 const SHORTEST_SERIES: usize = 30;
@@ -65,11 +64,10 @@ impl SafeDefault {
         if data.times().is_some() || self.window.is_some() {
             return self.walk_forward(data);
         }
-        let folds = |units: usize| self.folds.unwrap_or(DEFAULT_FOLDS.min(units).max(2));
+        let folds = self.fold_count();
         let choice = |scheme, reason: &str| Ok(SchemeChoice { scheme, reason: reason.to_owned() });
-        let shuffled =
-            |reason| choice(Scheme::KFold(KFold::new(folds(Units::of(data).sizes.len())).seed(self.seed)), reason);
-        let purged = |gap, reason: &str| choice(Scheme::Purged(PurgedKFold::new(folds(data.nrows())).gap(gap)), reason);
+        let shuffled = |reason| choice(Scheme::KFold(KFold { folds, seed: Some(self.seed) }), reason);
+        let purged = |gap, reason: &str| choice(Scheme::Purged(PurgedKFold { folds, gap, embargo: 0 }), reason);
         if let Some(gap) = self.gap {
             return purged(gap, "a gap was given, so the rows are taken to be in order");
         }
@@ -93,9 +91,9 @@ impl SafeDefault {
     }
 
     fn walk_forward(&self, data: &Dataset<'_>) -> Result<SchemeChoice, Error> {
-        let (length, ordered) = match data.times() {
-            Some(times) => (number_in_order(times).1.len(), "the rows are dated"),
-            None => (data.nrows(), "a window was given, so the rows are taken to be in order"),
+        let ordered = match data.times() {
+            Some(_) => "the rows are dated",
+            None => "a window was given, so the rows are taken to be in order",
         };
         let (gap, reason) = match self.gap {
             Some(gap) => (gap, ordered.to_owned()),
@@ -108,12 +106,12 @@ impl SafeDefault {
                 )
             }
         };
-        let folds = self.folds.unwrap_or(DEFAULT_FOLDS.min(length.saturating_sub(1)).max(1));
-        let scheme = WalkForward::new(folds).gap(gap).skipping_short();
-        Ok(SchemeChoice {
-            scheme: Scheme::WalkForward(self.window.map_or(scheme, |window| scheme.window(window))),
-            reason,
-        })
+        let scheme = Scheme::WalkForward(WalkForward::skipping_short(self.fold_count(), gap, self.window));
+        Ok(SchemeChoice { scheme, reason })
+    }
+
+    fn fold_count(&self) -> Folds {
+        self.folds.map_or(Folds::AtMost(DEFAULT_FOLDS), Folds::Exactly)
     }
 }
 

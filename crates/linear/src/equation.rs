@@ -1,0 +1,165 @@
+//! What every linear model holds: a linear function of named columns, in the original units.
+
+use std::sync::Arc;
+
+use core_linalg::{LinearPredictor, Marginals, Problem, expect_length};
+use risk::{Coefficient, Error, Forecast, INTERCEPT, MatRef, Schema, list_names};
+use serde::{Deserialize, Serialize};
+
+/// A fitted intercept and slopes. Every linear model dereferences to one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct Equation {
+    columns: Arc<Columns>,
+    predictor: LinearPredictor,
+    intercept: Option<f64>,
+}
+
+core_linalg::checked_serde!(Equation);
+
+/// What the training rows showed about the columns. The models on a path share it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Columns {
+    schema: Arc<Schema>,
+    sds: Vec<f64>,
+    /// Those that could explain nothing.
+    constant: Vec<String>,
+    /// Each column that repeats an earlier one, with that one.
+    duplicates: Vec<(String, String)>,
+}
+
+impl Columns {
+    pub fn new(schema: &Arc<Schema>, marginals: &Marginals, intercept: bool) -> Self {
+        let names = schema.columns().iter().enumerate();
+        Self {
+            schema: Arc::clone(schema),
+            sds: (0..schema.width()).map(|j| marginals.sd(j)).collect(),
+            constant: names
+                .filter(|&(j, _)| marginals.norm(j, intercept) == 0.0)
+                .map(|(_, name)| name.clone())
+                .collect(),
+            duplicates: Vec::new(),
+        }
+    }
+
+    pub fn of_problem(schema: &Arc<Schema>, problem: &Problem, intercept: bool) -> Self {
+        let name = |j: usize| schema.columns()[j].clone();
+        let duplicates = problem.duplicates().into_iter().map(|(copy, first)| (name(copy), name(first))).collect();
+        Self { duplicates, ..Self::new(schema, problem.marginals(), intercept) }
+    }
+
+    /// Sentences on the constant and duplicate columns.
+    pub fn notes(&self) -> Vec<String> {
+        let constant = list_names(&self.constant).map(|names| format!("Constant, and so left out: {names}."));
+        let pairs: Vec<String> = self.duplicates.iter().map(|(copy, first)| format!("{copy}` = `{first}")).collect();
+        let duplicates = list_names(&pairs).map(|pairs| {
+            format!("The same up to shift and scale, so only their joint effect means anything: {pairs}.")
+        });
+        constant.into_iter().chain(duplicates).collect()
+    }
+}
+
+impl Equation {
+    pub(crate) fn new(
+        columns: Arc<Columns>,
+        predictor: LinearPredictor,
+        intercept: Option<f64>,
+    ) -> Result<Self, Error> {
+        if predictor.is_finite() {
+            return Ok(Self { columns, predictor, intercept });
+        }
+        let culprit = predictor.slopes().iter().position(|slope| !slope.is_finite()).unwrap_or(predictor.predictors());
+        Err(columns.schema.explain(core_linalg::Failure::Magnitude { column: culprit }))
+    }
+
+    /// The intercept; 0 in a model fitted without one.
+    pub fn intercept(&self) -> f64 {
+        self.intercept.unwrap_or(0.0)
+    }
+
+    /// A slope for each column, in the original units; 0 for a column that was left out.
+    pub fn slopes(&self) -> Vec<f64> {
+        self.predictor.slopes()
+    }
+
+    /// Each slope times its column's training standard deviation.
+    pub fn standardized_slopes(&self) -> Vec<f64> {
+        self.slopes().iter().zip(&self.columns.sds).map(|(slope, sd)| slope * sd).collect()
+    }
+
+    /// The columns whose slope is not zero, ascending.
+    pub fn support(&self) -> &[usize] {
+        self.predictor.support()
+    }
+
+    /// The prediction for one row, without allocating.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`](risk::Model::forecast).
+    pub fn predict_row(&self, row: &[f64]) -> Result<f64, Error> {
+        let is_sound = row.len() == self.schema().width() && core_linalg::first_non_finite(row).is_none();
+        match is_sound.then(|| self.predictor.predict_row(row)) {
+            Some(prediction) if prediction.is_finite() => Ok(prediction),
+            _ => Ok(self.forecast(MatRef::from_row_major_slice(row, 1, row.len()))?.values[0]),
+        }
+    }
+
+    pub(crate) fn schema(&self) -> &Schema {
+        &self.columns.schema
+    }
+
+    pub(crate) fn has_intercept(&self) -> bool {
+        self.intercept.is_some()
+    }
+
+    pub(crate) fn constant_columns(&self) -> &[String] {
+        &self.columns.constant
+    }
+
+    pub(crate) fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.schema().check(x)?;
+        Forecast::from_values(self.predictor.predict(x))
+    }
+
+    /// The intercept's row, if there is one, then a row for each column.
+    pub(crate) fn coefficients(&self) -> Vec<Coefficient> {
+        let row = |term: &str, estimate, standardized| Coefficient {
+            term: term.to_owned(),
+            estimate: Some(estimate),
+            standardized,
+            ..Coefficient::default()
+        };
+        let slopes = self.schema().columns().iter().zip(self.slopes()).zip(self.standardized_slopes());
+        let intercept = self.intercept.map(|intercept| row(INTERCEPT, intercept, None));
+        intercept
+            .into_iter()
+            .chain(slopes.map(|((name, slope), standardized)| row(name, slope, Some(standardized))))
+            .collect()
+    }
+
+    pub(crate) fn notes(&self) -> Vec<String> {
+        self.columns.notes()
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        expect_length("classes in a regression", self.schema().classes().len(), 0)?;
+        expect_length("standard deviations", self.columns.sds.len(), self.schema().width())?;
+        expect_length("columns in the equation", self.predictor.predictors(), self.schema().width())
+    }
+}
+
+/// Lets a model with an `equation` field be used as that equation, and displays it as its summary.
+macro_rules! linear_model {
+    ($model:ident) => {
+        impl std::ops::Deref for $model {
+            type Target = $crate::Equation;
+
+            fn deref(&self) -> &Self::Target {
+                &self.equation
+            }
+        }
+
+        risk::display_as_summary!($model);
+    };
+}
+pub(crate) use linear_model;

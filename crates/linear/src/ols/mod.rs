@@ -1,0 +1,77 @@
+//! Ordinary least squares: minimise Σw(y − b₀ − xᵀb)², with classical or heteroskedasticity-robust inference.
+//!
+//! Cost: O(nk²). Invariant: a column that depends on earlier ones is aliased, and the fit is that of the others.
+
+mod model;
+mod summary;
+
+use risk::{Dataset, Error, Forecast, Learner, Splits, Tunable};
+use serde::{Deserialize, Serialize};
+
+pub use model::{Interval, OlsModel};
+
+use crate::part::{GramLimit, Part};
+
+/// Least squares, with an intercept unless told otherwise.
+///
+/// ```
+/// use linear::prelude::*;
+///
+/// let x = Matrix::from_columns(&[[0.0, 1.0, 2.0, 3.0, 4.0]]);
+/// let model = Ols::default().fit(&Dataset::new(&x, &[1.1, 2.9, 5.2, 6.8, 9.0])?)?;
+/// assert!((model.slopes()[0] - 1.97).abs() < 1e-12);
+/// println!("{model}");
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ols {
+    intercept: bool,
+    robust: Option<Robust>,
+}
+
+/// Standard errors that allow each row its own variance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Robust {
+    /// Squared residuals, scaled by n/(n − rank).
+    Hc1,
+    /// Squared leave-one-out residuals, which is safer in small samples.
+    Hc3,
+}
+
+impl Default for Ols {
+    fn default() -> Self {
+        Self { intercept: true, robust: None }
+    }
+}
+
+impl Ols {
+    /// Whether to fit an intercept.
+    pub fn intercept(self, intercept: bool) -> Self {
+        Self { intercept, ..self }
+    }
+
+    /// Reports these standard errors in place of the classical ones.
+    pub fn robust(self, robust: Robust) -> Self {
+        Self { robust: Some(robust), ..self }
+    }
+}
+
+impl Learner for Ols {
+    type Model = OlsModel;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<OlsModel, Error> {
+        let model =
+            OlsModel::new(data, Part::of(data, GramLimit::ANY)?.least_squares(self.intercept)?, self.intercept)?;
+        match self.robust {
+            Some(robust) => model.with_robust_errors(data, robust),
+            None => Ok(model),
+        }
+    }
+
+    fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
+        crate::path::held_out(data, splits, GramLimit::ANY, |part| Ok(part.least_squares(self.intercept)?.predictor))
+    }
+}
+
+impl Tunable for Ols {}

@@ -1,0 +1,209 @@
+//! A least-squares fit and its inference: σ̂² = RSS/(n − rank), Var(b) = σ̂²(XᵀWX)⁻¹.
+//!
+//! With counts, n is their sum. With relative weights each row is one observation of variance σ²/w, as in R.
+
+use std::sync::Arc;
+
+use core_linalg::{InverseGram, LeastSquares, Sample, Spreads, expect_length};
+use risk::{Dataset, Error, Forecast, Likelihood, MatRef, Model, Schema, Statistic, Summary, t_critical};
+use serde::{Deserialize, Serialize};
+
+use super::Robust;
+use crate::equation::{Columns, Equation, linear_model};
+use crate::leave_one_out::{self, deleted_residuals, observation_share};
+
+/// A fitted least-squares regression. It dereferences to its [`Equation`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct OlsModel {
+    pub(super) equation: Equation,
+    pub(super) inverse: InverseGram,
+    pub(super) robust: Option<(Robust, Spreads)>,
+    rss: f64,
+    /// The RSS of the intercept alone, or of zero without one.
+    pub(super) null_rss: f64,
+    observations: f64,
+    /// Σ log w over relative weights, which the likelihood needs.
+    log_weights: f64,
+}
+
+core_linalg::checked_serde!(OlsModel);
+linear_model!(OlsModel);
+
+/// A prediction, with the range that should hold a new outcome.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    /// The prediction.
+    pub prediction: f64,
+    /// The lower end.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}
+
+impl OlsModel {
+    pub(super) fn new(data: &Dataset<'_>, fit: LeastSquares, intercept: bool) -> Result<Self, Error> {
+        let columns = Arc::new(Columns::new(data.schema(), &fit.marginals, intercept));
+        let relative_weights = data.weights().filter(|_| data.weights_are_relative()).unwrap_or_default();
+        Ok(Self {
+            equation: Equation::new(columns, fit.predictor, intercept.then_some(fit.intercept))?,
+            inverse: fit.inverse,
+            robust: None,
+            rss: fit.rss,
+            null_rss: fit.marginals.norm(data.ncols(), intercept).powi(2),
+            observations: data.observations(),
+            log_weights: relative_weights.iter().filter(|&&weight| weight > 0.0).map(|weight| weight.ln()).sum(),
+        })
+    }
+
+    pub(super) fn with_robust_errors(self, data: &Dataset<'_>, robust: Robust) -> Result<Self, Error> {
+        let inflation = (self.observations / self.checked_df()?).sqrt();
+        let residual = |(y, fitted): (&f64, f64)| if self.rss > 0.0 { y - fitted } else { 0.0 };
+        let residuals: Vec<f64> = data.y()?.iter().zip(self.predict(data.x())?).map(residual).collect();
+        let mut scores = match robust {
+            Robust::Hc1 => residuals.iter().map(|residual| residual * inflation).collect(),
+            Robust::Hc3 => {
+                deleted_residuals(data, &residuals, &self.hat_values(data)?, ("HC3", "use HC1, or drop that row"))?
+            }
+        };
+        // A row's copies err independently, whereas a relative weight multiplies one error.
+        for (row, score) in scores.iter_mut().enumerate() {
+            *score *= data.weight(row) * observation_share(data, row).sqrt();
+        }
+        let spreads = self.inverse.sandwich_spreads(data.regression_sample()?, &scores);
+        Ok(Self { robust: Some((robust, spreads)), ..self })
+    }
+
+    /// The number of coefficients that were estimated, the intercept included.
+    pub fn rank(&self) -> usize {
+        self.inverse.rank()
+    }
+
+    /// The names of the columns that were left out as constant or dependent on earlier ones.
+    pub fn aliased(&self) -> Vec<&str> {
+        let names = self.equation.schema().columns().iter().enumerate();
+        names.filter(|(j, _)| self.inverse.columns().binary_search(j).is_err()).map(|(_, name)| name.as_str()).collect()
+    }
+
+    /// The residual sum of squares.
+    pub fn rss(&self) -> f64 {
+        self.rss
+    }
+
+    /// The number of observations less the rank.
+    pub fn residual_df(&self) -> f64 {
+        self.observations - self.rank() as f64
+    }
+
+    /// The share of the response's variation that is explained, uncentred without an intercept; `None` if there is none.
+    pub fn r_squared(&self) -> Option<f64> {
+        (self.null_rss > 0.0).then(|| (1.0 - self.rss / self.null_rss).max(0.0))
+    }
+
+    /// The standard error of the regression, σ̂.
+    ///
+    /// # Errors
+    /// [`Error::NoResidualDf`].
+    pub fn sigma(&self) -> Result<f64, Error> {
+        Ok((self.rss / self.checked_df()?).sqrt())
+    }
+
+    /// The standard error of the intercept, if there is one, and then of each slope; `None` for an aliased column.
+    ///
+    /// # Errors
+    /// [`Error::NoResidualDf`].
+    pub fn std_errors(&self) -> Result<Vec<Option<f64>>, Error> {
+        let (spreads, scale) = match &self.robust {
+            Some((_, spreads)) => (spreads.clone(), 1.0),
+            None => (self.inverse.spreads(), self.sigma()?),
+        };
+        let mut slopes = vec![None; self.inverse.predictors()];
+        self.inverse.columns().iter().zip(spreads.slopes).for_each(|(&j, spread)| slopes[j] = Some(scale * spread));
+        Ok(self.has_intercept().then_some(Some(scale * spreads.intercept)).into_iter().chain(slopes).collect())
+    }
+
+    /// The Gaussian log-likelihood, with AIC and BIC; `None` for an exact fit, where it is unbounded.
+    ///
+    /// # Errors
+    /// [`Error::NoResidualDf`].
+    pub fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
+        self.checked_df()?;
+        let plain = Likelihood::gaussian(self.rss, self.rank(), self.observations);
+        Ok((self.rss > 0.0)
+            .then_some(Likelihood { log_likelihood: plain.log_likelihood + self.log_weights / 2.0, ..plain }))
+    }
+
+    /// The diagonal of the hat matrix, for the rows that the model was fitted to. It sums to the rank.
+    ///
+    /// # Errors
+    /// If `training` has other columns.
+    pub fn hat_values(&self, training: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+        self.equation.schema().check(training.x())?;
+        let leverages = self.inverse.leverages(training.unlabelled_sample()?);
+        Ok(leverages.iter().enumerate().map(|(row, leverage)| training.weight(row) * leverage).collect())
+    }
+
+    /// The mean squared error of leaving out each observation of the rows that it was fitted to, without refitting.
+    ///
+    /// # Errors
+    /// [`Error::FullLeverage`] if some row cannot be predicted from the others.
+    pub fn leave_one_out_mspe(&self, training: &Dataset<'_>) -> Result<f64, Error> {
+        leave_one_out::mspe(training, &self.predict(training.x())?, &self.hat_values(training)?)
+    }
+
+    /// For each row, ŷ ± t·σ̂·√(1 + leverage): the range that holds a new outcome of weight 1 with
+    /// probability `level`, if the errors are normal with one variance.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`]; [`Error::InvalidParameter`]; [`Error::NoResidualDf`].
+    pub fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+        if !(level > 0.0 && level < 1.0) {
+            return Err(Error::parameter("level", level, "between 0 and 1, such as 0.95"));
+        }
+        let unit = self.sigma()? * t_critical(level, self.residual_df());
+        let predictions = self.predict(x)?;
+        let interval = |(row, (prediction, leverage)): (usize, (f64, f64))| match unit * (1.0 + leverage).sqrt() {
+            margin if margin.is_finite() => {
+                Ok(Interval { prediction, low: prediction - margin, high: prediction + margin })
+            }
+            _ => Err(Error::Overflow { what: "the prediction interval".to_owned(), row }),
+        };
+        predictions
+            .into_iter()
+            .zip(self.inverse.leverages(Sample::new(x, None, None)))
+            .enumerate()
+            .map(interval)
+            .collect()
+    }
+
+    fn checked_df(&self) -> Result<f64, Error> {
+        if self.residual_df() > 1e-9 { Ok(self.residual_df()) } else { Err(Error::NoResidualDf { rank: self.rank() }) }
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        expect_length("columns in the covariance", self.inverse.predictors(), self.equation.schema().width())?;
+        if let Some((_, spreads)) = &self.robust {
+            expect_length("robust standard errors", spreads.slopes.len(), self.inverse.columns().len())?;
+        }
+        let is_sound = self.rss >= 0.0 && self.null_rss >= 0.0 && self.observations > 0.0;
+        if is_sound { Ok(()) } else { Err("a sum of squares or the number of rows is negative".to_owned()) }
+    }
+}
+
+impl Model for OlsModel {
+    fn schema(&self) -> &Schema {
+        self.equation.schema()
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.equation.forecast(x)
+    }
+
+    fn summary(&self) -> Summary {
+        super::summary::summarize(self)
+    }
+
+    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
+        leave_one_out::as_statistic(self.leave_one_out_mspe(training))
+    }
+}

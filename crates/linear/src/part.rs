@@ -1,0 +1,152 @@
+//! A training set as the linear models see it: its moments when they help, and its rows when they are needed.
+//!
+//! In cross-validation one pass summarises each block of rows, and every training set is a merge of
+//! blocks. Cost: O(nk²) once, then O(k²) a fold. Invariant: the result equals a plain refit.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use core_linalg::{
+    LeastSquares, LinearPredictor, MAX_SQUARE_SIDE, Marginals, MomentTree, Moments, Preparation, Problem, Sample,
+    squared_errors, squared_errors_from_moments,
+};
+use risk::{Dataset, Error, Schema, Split, Splits};
+
+/// Block moments may take this many numbers (512 MB), or as many as the data if that is more.
+const MOMENT_BUDGET: usize = 1 << 26;
+
+/// The most columns for which a method would rather have cross-products than rows.
+#[derive(Clone, Copy)]
+pub(crate) struct GramLimit(pub usize);
+
+impl GramLimit {
+    pub const ANY: Self = Self(MAX_SQUARE_SIDE);
+
+    fn admits(self, rows: usize, columns: usize) -> bool {
+        columns < rows && columns <= self.0
+    }
+}
+
+/// A dataset and its splits, with each block's moments where those pay.
+pub(crate) struct Folds<'a> {
+    schema: &'a Schema,
+    sample: Sample<'a>,
+    limit: GramLimit,
+    tree: Option<(MomentTree, usize)>,
+}
+
+impl<'a> Folds<'a> {
+    pub fn new(data: &'a Dataset<'_>, splits: &Splits, limit: GramLimit) -> Result<Self, Error> {
+        splits.check(data)?;
+        let (sample, blocks) = (data.regression_sample()?, splits.block_count());
+        let width = sample.width();
+        let is_affordable = blocks.saturating_mul(width * (width + 4)) <= MOMENT_BUDGET.max(data.nrows() * width);
+        let is_wanted = splits.count() > 1 && splits.iter().any(|split| limit.admits(split.train_size(), data.ncols()));
+        let moments = (is_affordable && is_wanted).then(|| Moments::of_blocks(sample, splits.block_of_row(), blocks));
+        let moments = moments.transpose().map_err(|failure| data.schema().explain(failure))?;
+        Ok(Self {
+            schema: data.schema(),
+            sample,
+            limit,
+            tree: moments.map(|moments| (MomentTree::new(moments), blocks)),
+        })
+    }
+
+    /// All the rows.
+    pub fn whole(&self) -> Part<'_> {
+        let moments = self.tree.as_ref().map(|(tree, blocks)| tree.merge(std::slice::from_ref(&(0..*blocks))));
+        Part {
+            moments: moments.map_or_else(OnceCell::new, OnceCell::from),
+            ..Part::new(self.schema, self.sample, self.limit)
+        }
+    }
+
+    /// A split's training rows.
+    pub fn training<'s>(&'s self, split: Split<'s>) -> Part<'s> {
+        let moments = self.tree.as_ref().map(|(tree, _)| tree.merge(split.train_blocks()));
+        let moments = moments.map_or_else(OnceCell::new, OnceCell::from);
+        Part { split: Some(split), moments, ..Part::new(self.schema, self.sample, self.limit) }
+    }
+
+    /// Each predictor's weighted squared error on a split's test rows, and the weight of those rows.
+    pub fn test_errors(&self, split: Split<'_>, predictors: &[LinearPredictor]) -> (Vec<f64>, f64) {
+        if let (Some((tree, _)), true) = (&self.tree, split.test_size() > self.sample.width()) {
+            let moments = tree.merge(split.test_blocks());
+            if let Some(errors) = squared_errors_from_moments(predictors, &moments) {
+                return (errors, moments.weight());
+            }
+        }
+        let rows = split.test_rows();
+        let test = self.sample.with_rows(&rows);
+        (squared_errors(predictors, test), test.weights().iter().sum())
+    }
+
+    /// A predictor's values on a split's test rows.
+    pub fn test_predictions(&self, split: Split<'_>, predictor: &LinearPredictor) -> Vec<f64> {
+        predictor.predict_sample(self.sample.with_rows(&split.test_rows()))
+    }
+}
+
+/// The rows that one model is fitted to. Their list and their moments are each made at most once.
+pub(crate) struct Part<'a> {
+    pub schema: &'a Schema,
+    all: Sample<'a>,
+    limit: GramLimit,
+    split: Option<Split<'a>>,
+    rows: OnceCell<Vec<usize>>,
+    moments: OnceCell<Cow<'a, Moments>>,
+}
+
+impl<'a> Part<'a> {
+    pub fn new(schema: &'a Schema, all: Sample<'a>, limit: GramLimit) -> Self {
+        Self { schema, all, limit, split: None, rows: OnceCell::new(), moments: OnceCell::new() }
+    }
+
+    pub fn of(data: &'a Dataset<'_>, limit: GramLimit) -> Result<Self, Error> {
+        Ok(Self::new(data.schema(), data.regression_sample()?, limit))
+    }
+
+    pub fn sample(&self) -> Sample<'_> {
+        self.split.map_or(self.all, |split| self.all.with_rows(self.rows.get_or_init(|| split.train_rows())))
+    }
+
+    pub fn problem(&self, preparation: &Preparation) -> Result<Problem, Error> {
+        let problem = if self.limit.admits(self.nrows(), self.schema.width()) {
+            Problem::from_moments(self.moments()?, self.schema.width(), preparation)
+        } else if self.sample().weights().iter().all(|&weight| weight == 0.0) {
+            return Err(Error::Empty);
+        } else {
+            Problem::from_rows(self.sample(), preparation)
+        };
+        problem.map_err(|failure| self.schema.explain(failure))
+    }
+
+    pub fn least_squares(&self, intercept: bool) -> Result<LeastSquares, Error> {
+        let explain = |failure| self.schema.explain(failure);
+        let is_tall = self.schema.width() < self.nrows();
+        let marginals =
+            if is_tall { self.moments()?.marginals() } else { Marginals::of(self.sample()) }.map_err(explain)?;
+        let coefficients = marginals.informative(self.schema.width(), intercept).len() + usize::from(intercept);
+        if coefficients > marginals.rows() {
+            return Err(Error::Underdetermined { coefficients, rows: marginals.rows() });
+        }
+        let quick =
+            if is_tall { LeastSquares::from_moments(self.moments()?, intercept).map_err(explain)? } else { None };
+        quick.map_or_else(|| LeastSquares::from_rows(self.sample(), intercept).map_err(explain), Ok)
+    }
+
+    fn nrows(&self) -> usize {
+        self.split.map_or(self.all.nrows(), |split| split.train_size())
+    }
+
+    fn moments(&self) -> Result<&Moments, Error> {
+        let moments = match self.moments.get() {
+            Some(moments) => moments,
+            None => {
+                let moments = Moments::of(self.sample()).map_err(|failure| self.schema.explain(failure))?;
+                self.moments.get_or_init(|| Cow::Owned(moments))
+            }
+        };
+        if moments.weight() > 0.0 { Ok(moments) } else { Err(Error::Empty) }
+    }
+}

@@ -1,0 +1,127 @@
+//! Cross-validation and tuning for every method whose fits are linear predictors, on shared fold moments.
+
+use std::sync::Arc;
+
+use core_linalg::LinearPredictor;
+use risk::{Dataset, Error, FoldLosses, Forecast, Metric, Rule, Schema, Setting, Splits, Tunable, Tuning};
+
+use crate::part::{Folds, GramLimit, Part};
+
+/// A method with a linear predictor at each setting of a grid.
+pub(crate) trait LinearPath: Tunable {
+    fn gram_limit(&self) -> GramLimit;
+
+    /// The one setting to fit without tuning.
+    fn only_setting(&self) -> Result<Setting, Error>;
+
+    fn grid_for(&self, part: &Part<'_>) -> Result<Vec<Setting>, Error>;
+
+    fn predictors(&self, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error>;
+
+    fn models(&self, schema: &Arc<Schema>, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error>;
+}
+
+/// Implements `Learner` and `Tunable` for a [`LinearPath`], given when it has something to tune.
+macro_rules! learner_from_path {
+    (impl$(<$parameter:ident : $bound:path>)? for $learner:ty, $model:ty, has_choices: |$this:ident| $has_choices:expr) => {
+        impl$(<$parameter: $bound>)? risk::Learner for $learner {
+            type Model = $model;
+
+            fn fit(&self, data: &Dataset<'_>) -> Result<$model, Error> {
+                risk::fit_setting(self, data, &self.only_setting()?)
+            }
+
+            fn held_out(&self, data: &Dataset<'_>, splits: &risk::Splits) -> Result<Vec<risk::Forecast>, Error> {
+                let setting = [self.only_setting()?];
+                $crate::path::held_out(data, splits, self.gram_limit(), |part| Ok(self.predictors(part, &setting)?.remove(0)))
+            }
+        }
+
+        impl$(<$parameter: $bound>)? risk::Tunable for $learner {
+            fn has_choices(&self) -> bool {
+                let $this = self;
+                $has_choices
+            }
+
+            fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+                self.grid_for(&Part::of(data, self.gram_limit())?)
+            }
+
+            fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<$model>, Error> {
+                self.models(data.schema(), &Part::of(data, self.gram_limit())?, grid)
+            }
+
+            fn losses(
+                &self,
+                data: &Dataset<'_>,
+                splits: &risk::Splits,
+                grid: &[Setting],
+                metric: risk::Metric,
+            ) -> Result<Vec<risk::FoldLosses>, Error> {
+                $crate::path::losses(self, data, splits, grid, metric)
+            }
+
+            fn tune(&self, data: &Dataset<'_>, splits: &risk::Splits, rule: risk::Rule) -> Result<(risk::Tuning, $model), Error> {
+                $crate::path::tune(self, data, splits, rule)
+            }
+        }
+    };
+}
+pub(crate) use learner_from_path;
+
+pub(crate) fn held_out(
+    data: &Dataset<'_>,
+    splits: &Splits,
+    limit: GramLimit,
+    fit: impl Fn(&Part<'_>) -> Result<LinearPredictor, Error> + Sync,
+) -> Result<Vec<Forecast>, Error> {
+    let folds = Folds::new(data, splits, limit)?;
+    splits.map(data, "cross-validating", |split| {
+        Forecast::from_values(folds.test_predictions(split, &fit(&folds.training(split))?))
+    })
+}
+
+pub(crate) fn losses(
+    method: &impl LinearPath,
+    data: &Dataset<'_>,
+    splits: &Splits,
+    grid: &[Setting],
+    metric: Metric,
+) -> Result<Vec<FoldLosses>, Error> {
+    if metric != Metric::Mspe {
+        return risk::losses_by_refitting(method, data, splits, grid, metric);
+    }
+    squared_losses(method, data, splits, &Folds::new(data, splits, method.gram_limit())?, grid)
+}
+
+/// The grid, the folds and the refit all come from one pass over the rows.
+pub(crate) fn tune<P: LinearPath>(
+    method: &P,
+    data: &Dataset<'_>,
+    splits: &Splits,
+    rule: Rule,
+) -> Result<(Tuning, P::Model), Error> {
+    if rule.metric.is_some_and(|metric| metric != Metric::Mspe) {
+        return risk::tune_step_by_step(method, data, splits, rule);
+    }
+    let folds = Folds::new(data, splits, method.gram_limit())?;
+    let whole = folds.whole();
+    let grid = method.grid_for(&whole)?;
+    let tuning =
+        Tuning::choose(&grid, &squared_losses(method, data, splits, &folds, &grid)?, Metric::Mspe, rule.one_se)?;
+    let model = method.models(data.schema(), &whole, std::slice::from_ref(tuning.chosen()))?.remove(0);
+    Ok((tuning, model))
+}
+
+fn squared_losses(
+    method: &impl LinearPath,
+    data: &Dataset<'_>,
+    splits: &Splits,
+    folds: &Folds<'_>,
+    grid: &[Setting],
+) -> Result<Vec<FoldLosses>, Error> {
+    splits.map(data, "tuning", |split| {
+        let (totals, weight) = folds.test_errors(split, &method.predictors(&folds.training(split), grid)?);
+        Ok(FoldLosses { weight, totals })
+    })
+}

@@ -1,0 +1,176 @@
+//! Principal components regression: least squares on the first p components of the training rows.
+//!
+//! Cost: one eigendecomposition a fold serves every p. Invariant: p = 0 is the mean, and p = k is least squares.
+
+use std::sync::Arc;
+
+use core_linalg::{LinearPredictor, Preparation, Problem};
+use risk::{Dataset, Error, Forecast, MatRef, Model, Schema, Setting, Simpler, Statistic, Summary};
+use serde::{Deserialize, Serialize};
+
+use crate::equation::{Columns, Equation, linear_model};
+use crate::part::{GramLimit, Part};
+use crate::path::{LinearPath, learner_from_path};
+
+/// The default grid tries every count up to this one, and then steps of a tenth.
+const EVERY_COUNT_UP_TO: usize = 100;
+
+/// Principal components regression. Give it a number of [`components`](Self::components), or have
+/// one chosen by [`tuned`](risk::Tunable::tuned).
+///
+/// ```
+/// use linear::prelude::*;
+///
+/// let x = Matrix::from_columns(&[[1.0, 2.0, 3.0, 4.0], [1.0, 3.0, 2.0, 4.0]]);
+/// let model = Pcr::default().components(1).fit(&Dataset::new(&x, &[2.0, 5.0, 5.0, 8.0])?)?;
+/// assert!(model.slopes().iter().all(|slope| (slope - 1.0).abs() < 1e-12));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pcr {
+    counts: Option<Vec<usize>>,
+    preparation: Preparation,
+}
+
+impl Default for Pcr {
+    fn default() -> Self {
+        Self { counts: None, preparation: Preparation { intercept: true, standardize: true, unpenalized: Vec::new() } }
+    }
+}
+
+impl Pcr {
+    /// The number of components to regress on.
+    pub fn components(self, count: usize) -> Self {
+        self.component_grid([count])
+    }
+
+    /// The numbers of components to tune over, in place of all from none to as many as the data have.
+    pub fn component_grid(self, counts: impl IntoIterator<Item = usize>) -> Self {
+        Self { counts: Some(counts.into_iter().collect()), ..self }
+    }
+
+    /// Whether to fit an intercept. Without one the components are those of the uncentred columns.
+    pub fn intercept(self, intercept: bool) -> Self {
+        Self { preparation: Preparation { intercept, ..self.preparation }, ..self }
+    }
+
+    /// Whether to take the components of the correlation matrix, as is the default, or of the covariance matrix.
+    pub fn standardize(self, standardize: bool) -> Self {
+        Self { preparation: Preparation { standardize, ..self.preparation }, ..self }
+    }
+
+    fn solve(&self, part: &Part<'_>, problem: &Problem, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
+        let counts: Vec<usize> = grid.iter().map(|setting| count_of(setting, part.schema)).collect::<Result<_, _>>()?;
+        // With every component, QR keeps digits that the cross-products have lost.
+        let columns = problem.columns().len();
+        let is_whole =
+            |count: usize| count >= columns && columns + problem.unpenalized_rank() <= problem.marginals().rows();
+        let partial: Vec<usize> = counts.iter().copied().filter(|&count| !is_whole(count)).collect();
+        let mut predictors = problem.component_regressions(&partial).map_err(|failure| part.schema.explain(failure))?;
+        if partial.len() < counts.len() {
+            let fit = part.least_squares(self.preparation.intercept)?;
+            let whole = if fit.inverse.columns().len() == columns {
+                fit.predictor
+            } else {
+                // Least squares would drop the later of two dependent columns, where components share between them.
+                problem.component_regressions(&[columns]).map_err(|failure| part.schema.explain(failure))?.remove(0)
+            };
+            (0..counts.len()).filter(|&at| is_whole(counts[at])).for_each(|at| predictors.insert(at, whole.clone()));
+        }
+        Ok(predictors)
+    }
+}
+
+fn setting(count: usize) -> Setting {
+    Setting::new("components", count as f64, Simpler::Smaller)
+}
+
+fn count_of(setting: &Setting, schema: &Schema) -> Result<usize, Error> {
+    let count = setting.get("components")?;
+    if count.fract() == 0.0 && (0.0..=schema.width() as f64).contains(&count) {
+        Ok(count as usize)
+    } else {
+        Err(Error::parameter(
+            "components",
+            count,
+            format!("a whole number up to {}, the number of columns", schema.width()),
+        ))
+    }
+}
+
+impl LinearPath for Pcr {
+    fn gram_limit(&self) -> GramLimit {
+        GramLimit::ANY
+    }
+
+    fn only_setting(&self) -> Result<Setting, Error> {
+        match self.counts.as_deref() {
+            Some(&[count]) => Ok(setting(count)),
+            _ => Err(Error::Untuned { name: "components" }),
+        }
+    }
+
+    fn grid_for(&self, part: &Part<'_>) -> Result<Vec<Setting>, Error> {
+        let most = part.schema.width().min(part.sample().nrows() - 1);
+        let next = |&count: &usize| {
+            (count < most).then(|| most.min(count + if count < EVERY_COUNT_UP_TO { 1 } else { count / 10 }))
+        };
+        let counts = self.counts.clone().unwrap_or_else(|| std::iter::successors(Some(0), next).collect());
+        counts.into_iter().map(setting).map(|setting| count_of(&setting, part.schema).map(|_| setting)).collect()
+    }
+
+    fn predictors(&self, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
+        self.solve(part, &part.problem(&self.preparation)?, grid)
+    }
+
+    fn models(&self, schema: &Arc<Schema>, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<PcrModel>, Error> {
+        let problem = part.problem(&self.preparation)?;
+        let columns = Arc::new(Columns::of_problem(schema, &problem, self.preparation.intercept));
+        let model = |(predictor, setting): (LinearPredictor, &Setting)| {
+            let intercept = self.preparation.intercept.then(|| predictor.intercept());
+            Ok(PcrModel {
+                equation: Equation::new(Arc::clone(&columns), predictor, intercept)?,
+                components: count_of(setting, schema)?,
+            })
+        };
+        self.solve(part, &problem, grid)?.into_iter().zip(grid).map(model).collect()
+    }
+}
+
+learner_from_path!(impl for Pcr, PcrModel, has_choices: |this| this.only_setting().is_err());
+
+/// A fitted principal components regression, as slopes on the original columns. It dereferences to its [`Equation`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PcrModel {
+    equation: Equation,
+    components: usize,
+}
+
+linear_model!(PcrModel);
+
+impl PcrModel {
+    /// The number of components asked for. Any past the rank of the training rows add nothing.
+    pub fn components(&self) -> usize {
+        self.components
+    }
+}
+
+impl Model for PcrModel {
+    fn schema(&self) -> &Schema {
+        self.equation.schema()
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.equation.forecast(x)
+    }
+
+    fn summary(&self) -> Summary {
+        Summary {
+            title: format!("Principal components regression, components = {}", self.components),
+            coefficients: self.coefficients(),
+            statistics: vec![Statistic::new("components", "components", self.components as f64)],
+            tuning: None,
+            notes: self.notes(),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A fitted ridge, lasso or elastic-net model.
+
+use core_linalg::Preparation;
+use risk::{Dataset, Error, Forecast, Learner, MatRef, Model, Schema, Statistic, Summary, format_number, list_names};
+use serde::{Deserialize, Serialize};
+
+use crate::equation::{Equation, linear_model};
+use crate::part::{GramLimit, Part};
+use crate::{Ols, leave_one_out};
+
+/// A fitted penalised regression. It dereferences to its [`Equation`].
+///
+/// It has no standard errors: shrinkage biases the slopes, so the usual intervals would not cover.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct PenalizedModel {
+    pub(super) equation: Equation,
+    pub(super) lambda: f64,
+    pub(super) alpha: f64,
+    pub(super) preparation: Preparation,
+    pub(super) effective_df: Option<f64>,
+}
+
+core_linalg::checked_serde!(PenalizedModel);
+linear_model!(PenalizedModel);
+
+impl PenalizedModel {
+    /// The strength of the penalty.
+    pub fn lambda(&self) -> f64 {
+        self.lambda
+    }
+
+    /// The lasso's share of the penalty.
+    pub fn alpha(&self) -> f64 {
+        self.alpha
+    }
+
+    /// For ridge, the trace of the hat matrix: 1 + Σ dⱼ/(dⱼ + λ).
+    pub fn effective_df(&self) -> Option<f64> {
+        self.effective_df
+    }
+
+    /// For ridge, the mean squared error of leaving out each observation of the rows that it was
+    /// fitted to, without refitting and at their scaling.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`] unless α = 0, since the lasso has no hat matrix; [`Error::FullLeverage`].
+    pub fn leave_one_out_mspe(&self, training: &Dataset<'_>) -> Result<f64, Error> {
+        if self.alpha != 0.0 {
+            return Err(Error::parameter(
+                "alpha",
+                self.alpha,
+                "0 for the leave-one-out shortcut; cross-validate instead",
+            ));
+        }
+        let fitted = self.predict(training.x())?;
+        if self.lambda == 0.0 {
+            return Ols::default().intercept(self.has_intercept()).fit(training)?.leave_one_out_mspe(training);
+        }
+        let part = Part::of(training, GramLimit::ANY)?;
+        let hat = part.problem(&self.preparation)?.ridge_hat_values(part.sample(), self.lambda);
+        leave_one_out::mspe(training, &fitted, &hat.map_err(|failure| part.schema.explain(failure))?)
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        let is_sound = self.lambda >= 0.0
+            && (0.0..=1.0).contains(&self.alpha)
+            && self.preparation.unpenalized.iter().all(|&j| j < self.equation.schema().width());
+        if is_sound { Ok(()) } else { Err("the penalty does not match its columns, or is out of range".to_owned()) }
+    }
+}
+
+impl Model for PenalizedModel {
+    fn schema(&self) -> &Schema {
+        self.equation.schema()
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.equation.forecast(x)
+    }
+
+    fn summary(&self) -> Summary {
+        let lambda = format_number(self.lambda);
+        let title = match self.alpha {
+            0.0 => format!("Ridge regression, lambda = {lambda}"),
+            1.0 => format!("Lasso, lambda = {lambda}"),
+            alpha => format!("Elastic net, lambda = {lambda}, alpha = {alpha}"),
+        };
+        let mut statistics = vec![Statistic::new("nonzero", "non-zero slopes", self.support().len() as f64)];
+        statistics.extend(self.effective_df.map(|df| Statistic::new("effective_df", "effective df", df)));
+        let free: Vec<&String> =
+            self.preparation.unpenalized.iter().map(|&j| &self.equation.schema().columns()[j]).collect();
+        let mut notes = self.notes();
+        notes.extend(list_names(&free).map(|names| format!("Not penalised: {names}.")));
+        Summary { title, coefficients: self.coefficients(), statistics, tuning: None, notes }
+    }
+
+    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
+        if self.alpha == 0.0 { leave_one_out::as_statistic(self.leave_one_out_mspe(training)) } else { Ok(Vec::new()) }
+    }
+}

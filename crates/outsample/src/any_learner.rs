@@ -1,0 +1,78 @@
+//! One type for every learner. It forwards each method, so a learner's fast paths survive.
+
+use std::sync::Arc;
+
+use risk::{Dataset, Error, FoldLosses, Forecast, Learner, Metric, Rule, Setting, Splits, Tunable, Tuning};
+
+use crate::AnyModel;
+
+/// Any learner whose model is an [`AnyModel`].
+#[derive(Clone)]
+pub struct AnyLearner(Arc<dyn Tunable<Model = AnyModel>>);
+
+/// A learner whose models are converted as they come out.
+struct Converting<L>(L);
+
+impl AnyLearner {
+    /// Hides a learner's type.
+    pub fn new<L: Tunable<Model: Into<AnyModel>> + 'static>(learner: L) -> Self {
+        Self(Arc::new(Converting(learner)))
+    }
+}
+
+impl std::fmt::Debug for AnyLearner {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("AnyLearner")
+    }
+}
+
+macro_rules! forward_to_inner {
+    ($learner:ty $(where $parameter:ident)?) => {
+        impl$(<$parameter: Tunable<Model: Into<AnyModel>>>)? Learner for $learner {
+            type Model = AnyModel;
+
+            fn fit(&self, data: &Dataset<'_>) -> Result<AnyModel, Error> {
+                self.0.fit(data).map(Into::into)
+            }
+
+            fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
+                self.0.held_out(data, splits)
+            }
+        }
+
+        impl$(<$parameter: Tunable<Model: Into<AnyModel>>>)? Tunable for $learner {
+            fn has_choices(&self) -> bool {
+                self.0.has_choices()
+            }
+
+            fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+                self.0.grid(data)
+            }
+
+            fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<AnyModel>, Error> {
+                Ok(self.0.fit_path(data, grid)?.into_iter().map(Into::into).collect())
+            }
+
+            fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+                self.0.usual_metric(data)
+            }
+
+            fn losses(
+                &self,
+                data: &Dataset<'_>,
+                splits: &Splits,
+                grid: &[Setting],
+                metric: Metric,
+            ) -> Result<Vec<FoldLosses>, Error> {
+                self.0.losses(data, splits, grid, metric)
+            }
+
+            fn tune(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<(Tuning, AnyModel), Error> {
+                self.0.tune(data, splits, rule).map(|(tuning, model)| (tuning, model.into()))
+            }
+        }
+    };
+}
+
+forward_to_inner!(AnyLearner);
+forward_to_inner!(Converting<L> where L);

@@ -1,0 +1,114 @@
+//! One type for every fitted model, so that a program can choose, save and load them at run time.
+
+use linear::{Interval, OlsModel, PcaModel, PcrModel, PenalizedModel};
+use risk::{
+    Dataset, Error, Expansion, Forecast, Imputation, Mapping, MatRef, Model, PipelineModel, RegressionRouteModel,
+    Schema, Standardization, Statistic, Summary, TunedModel,
+};
+use serde::{Deserialize, Serialize};
+
+/// Lists each model once. A leaf stands alone; a wrapper holds other models, converted in turn.
+macro_rules! any_model {
+    (
+        leaves { $($leaf:ident($leaf_type:ty),)+ }
+        wrappers { $($wrapper:ident($wrapper_type:ident $(after $mapping:ty)?),)+ }
+    ) => {
+        /// Any fitted model, with whatever tuning and transforms surround it. Make one with `into`.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum AnyModel {
+            $(#[doc = concat!("See [`", stringify!($leaf_type), "`].")] $leaf(Box<$leaf_type>),)+
+            $(#[doc = concat!("See [`", stringify!($wrapper_type), "`].")] $wrapper(Box<$wrapper_type<$($mapping,)? AnyModel>>),)+
+        }
+
+        $(impl From<$leaf_type> for AnyModel {
+            fn from(model: $leaf_type) -> Self {
+                Self::$leaf(Box::new(model))
+            }
+        })+
+
+        $(impl<M: Model + Into<AnyModel>> From<$wrapper_type<$($mapping,)? M>> for AnyModel {
+            fn from(model: $wrapper_type<$($mapping,)? M>) -> Self {
+                Self::$wrapper(Box::new(model.map(Into::into)))
+            }
+        })+
+
+        impl AnyModel {
+            fn as_dyn(&self) -> &dyn Model {
+                match self {
+                    $(Self::$leaf(model) => &**model,)+
+                    $(Self::$wrapper(model) => &**model,)+
+                }
+            }
+        }
+    };
+}
+
+any_model! {
+    leaves {
+        Ols(OlsModel),
+        Penalized(PenalizedModel),
+        Pcr(PcrModel),
+    }
+    wrappers {
+        Tuned(TunedModel),
+        Imputed(PipelineModel after Imputation),
+        Expanded(PipelineModel after Expansion),
+        Standardized(PipelineModel after Standardization),
+        Components(PipelineModel after PcaModel),
+        RegressionRoute(RegressionRouteModel),
+    }
+}
+
+impl AnyModel {
+    /// Whether it fills in missing values, so that its input may hold NaN.
+    pub fn imputes(&self) -> bool {
+        match self {
+            Self::Imputed(_) => true,
+            Self::Tuned(tuned) => tuned.imputes(),
+            _ => false,
+        }
+    }
+
+    /// See [`OlsModel::prediction_intervals`]; any transforms are applied first.
+    ///
+    /// # Errors
+    /// As that method; [`Error::InvalidParameter`] unless the model is least squares.
+    pub fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+        let after =
+            |mapped: Result<risk::Matrix, Error>, inner: &Self| inner.prediction_intervals(mapped?.as_ref(), level);
+        match self {
+            Self::Ols(model) => model.prediction_intervals(x, level),
+            Self::Imputed(model) => after(model.mapping().apply(x), model.inner()),
+            Self::Expanded(model) => after(model.mapping().apply(x), model.inner()),
+            Self::Standardized(model) => after(model.mapping().apply(x), model.inner()),
+            Self::Components(model) => after(model.mapping().apply(x), model.inner()),
+            _ => Err(Error::parameter(
+                "the model",
+                "not a plain least-squares regression",
+                "one to give prediction intervals",
+            )),
+        }
+    }
+}
+
+impl Model for AnyModel {
+    fn schema(&self) -> &Schema {
+        self.as_dyn().schema()
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.as_dyn().forecast(x)
+    }
+
+    fn summary(&self) -> Summary {
+        self.as_dyn().summary()
+    }
+
+    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
+        self.as_dyn().diagnostics(training)
+    }
+}
+
+risk::display_as_summary!(AnyModel);

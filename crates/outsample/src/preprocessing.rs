@@ -1,0 +1,44 @@
+//! The steps ahead of a model, chosen at run time: imputing, then expanding.
+
+use risk::{Dataset, Error, Expand, Impute, Mapping, Transform};
+
+use crate::AnyLearner;
+
+/// Optional imputing and expansion.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Preprocessing {
+    /// Whether to fill missing values with the training median.
+    pub impute: bool,
+    /// Powers and products to add.
+    pub expand: Option<Expand>,
+}
+
+impl Preprocessing {
+    /// The learner that runs these steps inside each fold, ahead of `learner`.
+    pub fn then(&self, mut learner: AnyLearner) -> AnyLearner {
+        if let Some(expand) = &self.expand {
+            learner = AnyLearner::new(expand.clone().then(learner));
+        }
+        if self.impute { AnyLearner::new(Impute.then(learner)) } else { learner }
+    }
+
+    /// These steps applied to all the rows, with a sentence on each. It suits a description of the
+    /// data, such as their principal components; ahead of a model, use [`Preprocessing::then`].
+    ///
+    /// # Errors
+    /// As [`Transform::learn`] and [`Mapping::apply`].
+    pub fn apply<'a>(&self, data: &Dataset<'a>) -> Result<(Dataset<'a>, Vec<String>), Error> {
+        let (mut data, mut notes) = (data.clone(), Vec::new());
+        if self.impute {
+            let imputation = Impute.learn(&data)?;
+            data = imputation.transform(&data)?;
+            notes.extend(imputation.describe());
+        }
+        if let Some(expand) = &self.expand {
+            let expansion = expand.learn(&data)?;
+            data = expansion.transform(&data)?;
+            notes.extend(expansion.describe());
+        }
+        Ok((data, notes))
+    }
+}
