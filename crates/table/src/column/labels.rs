@@ -1,0 +1,151 @@
+//! A column as sorted levels, and the matching of one file's levels to another's.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use super::{Cells, Column, Content};
+use crate::spelling::{
+    EXACT_INTEGERS, Mark, is_missing, is_missing_quantity, level_key, parse_number, show_date, show_number,
+};
+
+/// What to make of words that differ only in case, spacing or the like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spellings {
+    Merge,
+    KeepApart,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Labels {
+    /// Numbers by value, then words alphabetically whatever their case.
+    pub(crate) levels: Vec<String>,
+    /// Each row's position among the levels.
+    pub(crate) codes: Vec<Option<u32>>,
+    /// Two spellings that differ only in case or the like, if there are any.
+    pub(crate) lookalikes: Option<[String; 2]>,
+}
+
+impl Column<'_> {
+    pub(crate) fn labels(&self, spellings: Spellings) -> Labels {
+        let (spelled, codes) = match &*self.cells {
+            Cells::Numbers(values) => return Labels::of_numbers(values),
+            Cells::Dates(dates) => tally(dates.iter().copied(), show_date),
+            Cells::Text(texts) => {
+                let is_absent = if self.content() == Content::Words { is_missing } else { is_missing_quantity };
+                let mark = self.mark(texts).ok();
+                tally(texts.iter().map(|cell| (!is_absent(cell)).then_some(cell)), |cell| canonical(cell, mark))
+            }
+            Cells::Unsupported(_) => Default::default(),
+        };
+        sort_and_merge(spelled, codes, spellings)
+    }
+}
+
+/// One distinct cell.
+struct Spelled {
+    text: String,
+    value: Option<f64>,
+    key: String,
+    rows: usize,
+}
+
+impl Spelled {
+    fn order(&self, other: &Self) -> Ordering {
+        let by_value = match (self.value, other.value) {
+            (Some(own), Some(others)) => own.total_cmp(&others),
+            (own, others) => others.is_some().cmp(&own.is_some()),
+        };
+        by_value.then_with(|| self.key.cmp(&other.key)).then_with(|| self.text.cmp(&other.text))
+    }
+}
+
+/// The distinct cells in order of appearance, and each row's position among them.
+fn tally<T: Copy + Eq + Hash>(
+    cells: impl Iterator<Item = Option<T>>,
+    spell: impl Fn(T) -> String,
+) -> (Vec<Spelled>, Vec<Option<u32>>) {
+    let (mut seen, mut spelled) = (HashMap::new(), Vec::new());
+    let mut code = |cell: T| {
+        let code = *seen.entry(cell).or_insert_with(|| {
+            let text = spell(cell);
+            let value = text.parse().ok().filter(|value: &f64| value.is_finite());
+            spelled.push(Spelled { value, key: level_key(&text), text, rows: 0 });
+            spelled.len() - 1
+        });
+        spelled[code].rows += 1;
+        code as u32
+    };
+    let codes = cells.map(|cell| cell.map(&mut code)).collect();
+    (spelled, codes)
+}
+
+/// Spells numbers and booleans one way, so that `2.0` is `2` and `TRUE` is `true` in any file.
+fn canonical(cell: &str, mark: Option<Mark>) -> String {
+    match mark.and_then(|mark| parse_number(cell, mark)) {
+        Some(number) if number.value.abs() < EXACT_INTEGERS && !number.is_percentage => show_number(number.value),
+        _ if cell.eq_ignore_ascii_case("true") || cell.eq_ignore_ascii_case("false") => cell.to_ascii_lowercase(),
+        _ => cell.to_owned(),
+    }
+}
+
+/// A merged level takes its commonest spelling.
+fn sort_and_merge(spelled: Vec<Spelled>, mut codes: Vec<Option<u32>>, spellings: Spellings) -> Labels {
+    let mut sorted: Vec<usize> = (0..spelled.len()).collect();
+    sorted.sort_by(|&a, &b| spelled[a].order(&spelled[b]));
+    let mut neighbours = sorted.windows(2).map(|pair| [&spelled[pair[0]], &spelled[pair[1]]]);
+    let lookalikes = neighbours.find(|[a, b]| a.key == b.key && a.text != b.text);
+    let is_same_level = |&a: &usize, &b: &usize| match spellings {
+        Spellings::Merge => spelled[a].key == spelled[b].key,
+        Spellings::KeepApart => spelled[a].text == spelled[b].text,
+    };
+    let (mut levels, mut level_of) = (Vec::new(), vec![0; spelled.len()]);
+    for same in sorted.chunk_by(is_same_level) {
+        same.iter().for_each(|&code| level_of[code] = levels.len() as u32);
+        levels.extend(same.iter().max_by_key(|&&code| spelled[code].rows).map(|&code| spelled[code].text.clone()));
+    }
+    codes.iter_mut().flatten().for_each(|code| *code = level_of[*code as usize]);
+    Labels { levels, codes, lookalikes: lookalikes.map(|pair| pair.map(|spelling| spelling.text.clone())) }
+}
+
+impl Labels {
+    pub(crate) fn of_numbers(values: &[f64]) -> Self {
+        let bits = values.iter().map(|value| (!value.is_nan()).then(|| value.to_bits()));
+        let (spelled, codes) = tally(bits, |bits| show_number(f64::from_bits(bits)));
+        sort_and_merge(spelled, codes, Spellings::Merge)
+    }
+
+    /// Forgets the levels that none of these rows has; other rows with such a level become missing.
+    pub(crate) fn keep_levels_of(&mut self, rows: &[usize]) {
+        let mut is_used = vec![false; self.levels.len()];
+        rows.iter().filter_map(|&row| self.codes[row]).for_each(|code| is_used[code as usize] = true);
+        let mut kept = Vec::new();
+        let keep = |(level, is_used): (String, bool)| {
+            kept.extend(is_used.then_some(level));
+            is_used.then(|| kept.len() as u32 - 1)
+        };
+        let new_codes: Vec<Option<u32>> = self.levels.drain(..).zip(is_used).map(keep).collect();
+        self.codes.iter_mut().for_each(|code| *code = code.and_then(|old| new_codes[old as usize]));
+        self.levels = kept;
+    }
+}
+
+/// Finds a spelling among known levels: exactly if possible, or else whatever its case.
+pub(crate) struct LevelIndex<'a> {
+    exact: HashMap<&'a str, usize>,
+    loose: HashMap<String, usize>,
+}
+
+impl<'a> LevelIndex<'a> {
+    pub(crate) fn new(levels: &'a [String]) -> Self {
+        Self {
+            exact: levels.iter().map(String::as_str).zip(0..).collect(),
+            loose: levels.iter().map(|level| level_key(level)).zip(0..).collect(),
+        }
+    }
+
+    pub(crate) fn find(&self, level: &str) -> Option<usize> {
+        let loosely = || self.loose.get(&level_key(&canonical(level.trim(), Some(Mark::Point))));
+        self.exact.get(level).or_else(loosely).copied()
+    }
+}

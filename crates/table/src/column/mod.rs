@@ -1,0 +1,134 @@
+//! One column, read as numbers, dates or labels once it is known to be wanted.
+
+mod cells;
+mod dates;
+mod labels;
+mod numbers;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+pub(crate) use cells::{Cells, Texts};
+pub(crate) use labels::{Labels, LevelIndex, Spellings};
+pub(crate) use numbers::marks_shown;
+
+use crate::origin::Origin;
+use crate::spelling::{MICROS_PER_DAY, is_date, is_missing_quantity, is_number, show_date, show_number};
+use crate::{Error, Place};
+
+/// It owns its cells when the table is being consumed, so that they are freed as soon as they are used.
+pub(crate) struct Column<'a> {
+    origin: &'a Origin,
+    index: usize,
+    cells: Cow<'a, Cells>,
+}
+
+/// What most of a column's cells are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Nothing,
+    Numbers,
+    /// Numbers that stand for dates, such as 20240131.
+    NumberedDates,
+    Dates,
+    Words,
+}
+
+impl Content {
+    pub(crate) fn is_dates(self) -> bool {
+        matches!(self, Self::Dates | Self::NumberedDates)
+    }
+}
+
+impl<'a> Column<'a> {
+    pub(crate) fn new(origin: &'a Origin, index: usize, cells: Cow<'a, Cells>) -> Result<Self, Error> {
+        if let Cells::Unsupported(kind) = &*cells {
+            let (file, column) = (origin.file.clone(), origin.name(index).to_owned());
+            return Err(Error::UnsupportedType { file, column, kind: kind.clone() });
+        }
+        Ok(Self { origin, index, cells })
+    }
+
+    pub(crate) fn index(&self) -> usize {
+        self.index
+    }
+
+    pub(crate) fn place(&self, row: usize) -> Box<Place> {
+        self.origin.place(row, self.index)
+    }
+
+    /// One cell as text.
+    pub(crate) fn show(&self, row: usize) -> String {
+        match &*self.cells {
+            Cells::Numbers(values) if !values[row].is_nan() => show_number(values[row]),
+            Cells::Dates(dates) => dates[row].map(show_date).unwrap_or_default(),
+            Cells::Text(texts) => texts.get(row).to_owned(),
+            Cells::Numbers(_) | Cells::Unsupported(_) => String::new(),
+        }
+    }
+
+    pub(crate) fn content(&self) -> Content {
+        let content = match &*self.cells {
+            Cells::Numbers(values) if values.iter().any(|value| !value.is_nan()) => Content::Numbers,
+            Cells::Dates(dates) if dates.iter().any(Option::is_some) => Content::Dates,
+            Cells::Text(texts) => text_content(texts),
+            _ => Content::Nothing,
+        };
+        if content == Content::Numbers && self.numbering().is_some() { Content::NumberedDates } else { content }
+    }
+
+    /// Finite numbers, with NaN where one is missing. A date counts the days since 1970.
+    /// `remedy` is offered for a cell that is no number.
+    pub(crate) fn into_numbers(self, content: Content, remedy: &'static str) -> Result<Cow<'a, [f64]>, Error> {
+        let values = match &*self.cells {
+            Cells::Numbers(values) => Cow::Borrowed(&values[..]),
+            Cells::Text(texts) if content != Content::Dates => self.parse_numbers(texts, remedy)?.into(),
+            _ => {
+                let days = |date: Option<i64>| date.map_or(f64::NAN, |micros| micros as f64 / MICROS_PER_DAY as f64);
+                self.dates()?.into_iter().map(days).collect()
+            }
+        };
+        // Not stopping early lets the common, clean case vectorise.
+        if values.iter().fold(false, |found, value| found | value.is_infinite()) {
+            let row = values.iter().take_while(|value| !value.is_infinite()).count();
+            return Err(Error::Infinite { place: self.place(row), cell: self.show(row) });
+        }
+        if let Cow::Owned(parsed) = values {
+            return Ok(parsed.into());
+        }
+        Ok(match self.cells {
+            Cow::Owned(Cells::Numbers(values)) => values.into(),
+            Cow::Borrowed(Cells::Numbers(values)) => values.into(),
+            _ => Cow::default(),
+        })
+    }
+
+    fn invalid(&self, row: usize, expected: &'static str, remedy: &'static str) -> Error {
+        Error::InvalidCell { place: self.place(row), cell: self.show(row), expected, remedy }
+    }
+}
+
+/// Judged on a spread of cells: reading the column then finds any that disagree.
+fn text_content(texts: &Texts) -> Content {
+    const JUDGED: usize = 2_000;
+    /// More distinct numbers than this are measurements, however often a word stands among them.
+    const FEW: usize = 10;
+    let present = texts.iter().filter(|cell| !is_missing_quantity(cell));
+    let count = present.clone().count();
+    if count == 0 {
+        return Content::Nothing;
+    }
+    let judged: Vec<&str> = present.step_by(count.div_ceil(JUDGED)).collect();
+    let prevails = |is_of_kind: fn(&str) -> bool| {
+        let (alike, others): (Vec<&str>, Vec<&str>) = judged.iter().partition(|cell| is_of_kind(cell));
+        let distinct = |cells: &[&str]| cells.iter().collect::<HashSet<_>>().len();
+        alike.len() > others.len() || distinct(&alike) > distinct(&others).max(FEW)
+    };
+    if prevails(is_number) {
+        Content::Numbers
+    } else if prevails(is_date) {
+        Content::Dates
+    } else {
+        Content::Words
+    }
+}

@@ -1,0 +1,84 @@
+//! The user's names for columns, resolved to one role a column.
+
+use crate::origin::Origin;
+use crate::{Error, Roles};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Target,
+    Counts,
+    Weights,
+    Time,
+    Group,
+    Fold,
+    Feature,
+    Dropped,
+}
+
+impl Role {
+    fn option(self) -> &'static str {
+        match self {
+            Self::Target => "--target",
+            Self::Counts => "--counts",
+            Self::Weights => "--weights",
+            Self::Time => "--time",
+            Self::Group => "--group",
+            Self::Fold => "--fold-column",
+            Self::Feature => "--features",
+            Self::Dropped => "--drop",
+        }
+    }
+}
+
+/// What the user said of each column, in file order.
+pub(super) struct Assignment {
+    pub(super) roles: Vec<Option<Role>>,
+    pub(super) is_categorical: Vec<bool>,
+}
+
+impl Assignment {
+    pub(super) fn new(origin: &Origin, roles: &Roles) -> Result<Self, Error> {
+        if let (Some(_), Some(weights)) = (&roles.counts, &roles.weights) {
+            let remedy = "--counts is given too, and a row has one or the other".to_owned();
+            return Err(Error::InvalidOption { option: "--weights", value: weights.clone(), remedy });
+        }
+        let width = origin.names.all.len();
+        let mut assignment = Self { roles: vec![None; width], is_categorical: vec![false; width] };
+        let clash = |column, first: Role, second| Error::TwoRoles {
+            file: origin.file.clone(),
+            column: origin.name(column).to_owned(),
+            first: first.option(),
+            second,
+        };
+        let named = [
+            (Role::Target, roles.target.as_slice()),
+            (Role::Counts, roles.counts.as_slice()),
+            (Role::Weights, roles.weights.as_slice()),
+            (Role::Time, roles.time.as_slice()),
+            (Role::Group, roles.group.as_slice()),
+            (Role::Fold, roles.fold.as_slice()),
+            (Role::Feature, roles.features.as_deref().unwrap_or_default()),
+            (Role::Dropped, &roles.drop),
+        ];
+        for (role, names) in named {
+            for name in names {
+                let column = origin.require(name, &format!("for {}", role.option()))?;
+                if let Some(first) = assignment.roles[column].replace(role).filter(|&first| first != role) {
+                    return Err(clash(column, first, role.option()));
+                }
+            }
+        }
+        for name in &roles.categorical {
+            let column = origin.require(name, "for --categorical")?;
+            if let Some(first @ (Role::Counts | Role::Weights | Role::Time)) = assignment.roles[column] {
+                return Err(clash(column, first, "--categorical"));
+            }
+            assignment.is_categorical[column] = true;
+        }
+        Ok(assignment)
+    }
+
+    pub(super) fn column(&self, role: Role) -> Option<usize> {
+        self.roles.iter().position(|&given| given == Some(role))
+    }
+}

@@ -1,0 +1,69 @@
+//! Variables written into the design matrix.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+use risk::Matrix;
+
+use super::complete::Gaps;
+use crate::column::Labels;
+use crate::origin::Origin;
+use crate::{Error, limits};
+
+/// A column of the table that has been given its meaning.
+pub(super) struct Variable<'a> {
+    pub(super) column: usize,
+    pub(super) values: Values<'a>,
+}
+
+pub(super) enum Values<'a> {
+    Numbers(Cow<'a, [f64]>),
+    Labels(Labels),
+}
+
+impl Variable<'_> {
+    pub(super) fn gaps(&self) -> Gaps {
+        match &self.values {
+            Values::Numbers(values) => Gaps::in_numbers(self.column, values),
+            Values::Labels(labels) => Gaps::in_options(self.column, &labels.codes),
+        }
+    }
+
+    fn width(&self) -> usize {
+        match &self.values {
+            Values::Numbers(_) => 1,
+            Values::Labels(labels) => labels.levels.len().saturating_sub(1),
+        }
+    }
+
+    /// Fills its zeroed columns. A row without a level stays at the baseline.
+    fn write(&self, rows: &[usize], columns: &mut [f64]) {
+        match &self.values {
+            Values::Numbers(values) if values.len() == rows.len() => columns.copy_from_slice(values),
+            Values::Numbers(values) => columns.iter_mut().zip(rows).for_each(|(cell, &row)| *cell = values[row]),
+            Values::Labels(labels) => {
+                for (position, &row) in rows.iter().enumerate() {
+                    if let Some(level @ 1..) = labels.codes[row] {
+                        columns[(level as usize - 1) * rows.len() + position] = 1.0;
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn gaps(variables: &[Variable]) -> Vec<Gaps> {
+    variables.par_iter().map(Variable::gaps).collect()
+}
+
+/// The matrix's pages are first touched as each variable is freed, so the two are never both whole in memory.
+pub(super) fn matrix(origin: &Origin, variables: Vec<Variable>, rows: &[usize]) -> Result<Matrix, Error> {
+    let width: usize = variables.iter().map(Variable::width).sum();
+    limits::ENCODED_CELLS.check(&origin.file, width.saturating_mul(rows.len()))?;
+    let mut matrix = Matrix::zeros(rows.len(), width);
+    let mut rest = matrix.values_mut();
+    let shares: Vec<&mut [f64]> =
+        variables.iter().filter_map(|variable| rest.split_off_mut(..variable.width() * rows.len())).collect();
+    variables.into_par_iter().zip(shares).for_each(|(variable, columns)| variable.write(rows, columns));
+    Ok(matrix)
+}

@@ -1,0 +1,149 @@
+//! What becomes of the columns that have no special role: predictors, the time, or nothing.
+
+use rayon::prelude::*;
+use risk::Term;
+
+use super::assign::{Assignment, Role};
+use super::design::{Values, Variable};
+use super::{MISSING_LEVEL, Unclaimed};
+use crate::column::{Column, Content, Labels, Spellings};
+use crate::error::{excerpt, list};
+use crate::origin::Origin;
+use crate::{Error, limits};
+
+const STRAY_WORD: &str = "mend or empty the cell, or give the column to --drop or, if it holds levels, --categorical";
+
+/// Text with more levels than this gets a note, since it is often an identifier or a number with a unit.
+const MANY_LEVELS: usize = 30;
+
+enum Fate<'a> {
+    Predictor(Variable<'a>),
+    Dates(Column<'a>),
+    Identifier(usize),
+    Empty(usize),
+    Unwanted,
+}
+
+/// The predictors and the date columns, each in file order. With `only_listed`, `--features` was given.
+pub(super) fn sort_out<'a>(
+    columns: &mut Unclaimed<'a>,
+    assignment: &Assignment,
+    only_listed: bool,
+    notes: &mut Vec<String>,
+) -> Result<(Vec<Variable<'a>>, Vec<Column<'a>>), Error> {
+    let origin = columns.origin;
+    let open =
+        (0..assignment.roles.len()).filter(|&index| matches!(assignment.roles[index], None | Some(Role::Feature)));
+    let open: Vec<_> = open.filter_map(|index| Some((index, columns.take(index)?))).collect();
+    let judge = |(index, column): (usize, Result<Column<'a>, Error>)| {
+        let (is_listed, is_categorical) = (assignment.roles[index].is_some(), assignment.is_categorical[index]);
+        match column {
+            Ok(column) if is_listed || !only_listed => fate(origin, column, is_listed, is_categorical),
+            Ok(column) if !is_categorical && column.content().is_dates() => Ok(Fate::Dates(column)),
+            Err(error) if is_listed || !only_listed => Err(error),
+            _ => Ok(Fate::Unwanted),
+        }
+    };
+    let (mut predictors, mut dates, mut identifiers, mut empty) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for fate in open.into_par_iter().map(judge).collect::<Vec<_>>() {
+        match fate? {
+            Fate::Predictor(variable) => predictors.push(variable),
+            Fate::Dates(column) => dates.push(column),
+            Fate::Identifier(index) => identifiers.push(origin.name(index)),
+            Fate::Empty(index) => empty.push(origin.name(index)),
+            Fate::Unwanted => {}
+        }
+    }
+    if !identifiers.is_empty() {
+        let kind = if identifiers.len() == 1 { "an identifier" } else { "identifiers" };
+        notes.push(format!("Left out {} as {kind}; --features or --categorical keeps one.", list(identifiers)));
+    }
+    if !empty.is_empty() {
+        notes.push(format!("Left out {}, with no values.", list(empty)));
+    }
+    Ok((predictors, dates))
+}
+
+fn fate<'a>(origin: &Origin, column: Column<'a>, is_listed: bool, is_categorical: bool) -> Result<Fate<'a>, Error> {
+    let (index, content) = (column.index(), column.content());
+    let is_unnamed = origin.names.is_unnamed(index);
+    let values = match content {
+        Content::Nothing if is_unnamed => return Ok(Fate::Unwanted),
+        Content::Nothing => return Ok(Fate::Empty(index)),
+        _ if is_categorical => Values::Labels(column.labels(Spellings::KeepApart)),
+        _ if content.is_dates() && !is_listed => return Ok(Fate::Dates(column)),
+        _ if is_unnamed && !is_listed => return Ok(Fate::Identifier(index)),
+        Content::Words => match column.labels(Spellings::Merge) {
+            labels if !is_listed && identifies_rows(&labels) => return Ok(Fate::Identifier(index)),
+            labels => Values::Labels(labels),
+        },
+        _ => Values::Numbers(column.into_numbers(content, STRAY_WORD)?),
+    };
+    Ok(Fate::Predictor(Variable { column: index, values }))
+}
+
+/// Whether nine in ten rows have a level of their own. A handful of rows may differ by chance.
+fn identifies_rows(labels: &Labels) -> bool {
+    labels.levels.len() >= 5 && 10 * labels.levels.len() >= 9 * labels.codes.iter().flatten().count()
+}
+
+/// Settles each categorical predictor's levels on the rows in use, and leaves out those with only one.
+pub(super) fn terms(
+    origin: &Origin,
+    assignment: &Assignment,
+    predictors: &mut Vec<Variable>,
+    rows: &[usize],
+    notes: &mut Vec<String>,
+) -> Result<Vec<Term>, Error> {
+    let (mut terms, mut constant) = (Vec::new(), Vec::new());
+    for Variable { column, values } in predictors.iter_mut() {
+        let name = origin.name(*column);
+        let Values::Labels(labels) = values else {
+            terms.push(Term::numeric(name));
+            continue;
+        };
+        labels.keep_levels_of(rows);
+        name_missing_level(labels, rows);
+        let (levels, is_declared) = (labels.levels.len(), assignment.is_categorical[*column]);
+        if levels > limits::LEVELS {
+            let (file, column, remedy) = (origin.file.clone(), name.to_owned(), "leave it out with --drop");
+            return Err(Error::TooManyLevels { file, column, levels, limit: limits::LEVELS, remedy });
+        }
+        notes.extend(lookalike_note(name, labels, is_declared));
+        if levels > MANY_LEVELS && !is_declared {
+            notes.push(format!(
+                "`{}` is text with {levels} levels, each a column; --drop leaves it out.",
+                excerpt(name)
+            ));
+        }
+        if levels > 1 {
+            terms.push(Term::categorical(name, &labels.levels));
+        } else {
+            constant.push(name);
+        }
+    }
+    predictors.retain(|variable| !matches!(&variable.values, Values::Labels(labels) if labels.levels.len() < 2));
+    if !constant.is_empty() {
+        notes.push(format!("Left out {}, with only one level.", list(constant)));
+    }
+    Ok(terms)
+}
+
+fn name_missing_level(labels: &mut Labels, rows: &[usize]) {
+    if rows.iter().any(|&row| labels.codes[row].is_none()) {
+        let level = labels.levels.iter().position(|level| level == MISSING_LEVEL).unwrap_or_else(|| {
+            labels.levels.push(MISSING_LEVEL.to_owned());
+            labels.levels.len() - 1
+        });
+        labels.codes.iter_mut().for_each(|code| *code = code.or(Some(level as u32)));
+    }
+}
+
+pub(super) fn lookalike_note(name: &str, labels: &Labels, is_declared: bool) -> Option<String> {
+    let (name, pair) = (excerpt(name), list(labels.lookalikes.as_ref()?));
+    Some(if is_declared {
+        format!("In `{name}`, spellings such as {pair} are different levels, because --categorical names it.")
+    } else {
+        format!("In `{name}`, spellings such as {pair} are one level; --categorical keeps them apart.")
+    })
+}

@@ -1,0 +1,100 @@
+//! The response: numbers, or indices into sorted classes.
+
+use std::borrow::Cow;
+
+use super::design::{Values, Variable};
+use super::features::lookalike_note;
+use super::pick;
+use crate::column::{Column, Content, Labels, LevelIndex, Spellings};
+use crate::error::{excerpt, list};
+use crate::origin::Origin;
+use crate::{Error, Roles, Task, limits};
+
+const STRAY_WORD: &str = "mend or empty the cell, or if the column holds classes, give it to --categorical";
+
+/// The training target, before it is known which rows are used.
+pub(super) fn read<'a>(
+    origin: &Origin,
+    column: Column<'a>,
+    task: Task,
+    is_categorical: bool,
+    notes: &mut Vec<String>,
+) -> Result<Variable<'a>, Error> {
+    let (index, content) = (column.index(), column.content());
+    if !is_categorical && content != Content::Words {
+        return Ok(Variable { column: index, values: Values::Numbers(column.into_numbers(content, STRAY_WORD)?) });
+    }
+    let labels = column.labels(if is_categorical { Spellings::KeepApart } else { Spellings::Merge });
+    if task == Task::Regression {
+        let example = labels.levels.first().cloned().unwrap_or_default();
+        return Err(Error::TextTarget { file: origin.file.clone(), column: origin.name(index).to_owned(), example });
+    }
+    notes.extend(lookalike_note(origin.name(index), &labels, is_categorical));
+    Ok(Variable { column: index, values: Values::Labels(labels) })
+}
+
+/// The response on the rows in use, and its classes if it has any.
+pub(super) fn settle(
+    origin: &Origin,
+    target: Variable,
+    rows: &[usize],
+    roles: &Roles,
+) -> Result<(Vec<f64>, Vec<String>), Error> {
+    let name = origin.name(target.column);
+    let mut labels = match target.values {
+        Values::Labels(labels) => labels,
+        Values::Numbers(values) => {
+            let y = pick(&values, rows);
+            if roles.task == Task::Classification || (roles.task == Task::Either && is_two_valued(&y)) {
+                Labels::of_numbers(&values)
+            } else if let Some(positive) = &roles.positive {
+                let remedy =
+                    format!("`{}` is taken as a number; leave it off, or add --task classification", excerpt(name));
+                return Err(Error::InvalidOption { option: "--positive", value: positive.clone(), remedy });
+            } else {
+                return Ok((y, Vec::new()));
+            }
+        }
+    };
+    labels.keep_levels_of(rows);
+    let Labels { levels: mut classes, codes, .. } = labels;
+    if classes.len() > limits::CLASSES {
+        let (file, column, remedy) =
+            (origin.file.clone(), name.to_owned(), "check --target, or predict it as a number");
+        return Err(Error::TooManyLevels { file, column, levels: classes.len(), limit: limits::CLASSES, remedy });
+    }
+    let mut indices: Vec<usize> = (0..classes.len()).collect();
+    if let Some(positive) = &roles.positive {
+        let moved = LevelIndex::new(&classes).find(positive).ok_or_else(|| Error::InvalidOption {
+            option: "--positive",
+            value: positive.clone(),
+            remedy: format!("the classes of `{}` in {} are {}", excerpt(name), origin.file, list(&classes)),
+        })?;
+        classes[moved..].rotate_left(1);
+        indices[moved..].rotate_right(1);
+    }
+    Ok((rows.iter().filter_map(|&row| codes[row]).map(|code| indices[code as usize] as f64).collect(), classes))
+}
+
+fn is_two_valued(y: &[f64]) -> bool {
+    let mut others = y.iter().filter(|&value| Some(value) != y.first());
+    others.next().is_some_and(|second| others.all(|value| value == second))
+}
+
+/// A test file's target, as numbers or else as indices into the training `classes`. NaN is missing.
+pub(super) fn read_like<'a>(column: Column<'a>, classes: &[String]) -> Result<Cow<'a, [f64]>, Error> {
+    if classes.is_empty() {
+        let content = column.content();
+        return column.into_numbers(content, "mend or empty the cell");
+    }
+    let (labels, known) = (column.labels(Spellings::KeepApart), LevelIndex::new(classes));
+    let indices: Vec<Option<usize>> = labels.levels.iter().map(|level| known.find(level)).collect();
+    let index = |(row, code): (usize, &Option<u32>)| match code.map(|code| indices[code as usize]) {
+        None => Ok(f64::NAN),
+        Some(Some(index)) => Ok(index as f64),
+        Some(None) => {
+            Err(Error::UnseenClass { place: column.place(row), cell: column.show(row), known: list(classes) })
+        }
+    };
+    labels.codes.iter().enumerate().map(index).collect()
+}

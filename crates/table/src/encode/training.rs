@@ -1,0 +1,122 @@
+//! Encoding the training file, which decides the terms, their levels and the classes.
+
+use std::borrow::Cow;
+
+use risk::Schema;
+
+use super::assign::{Assignment, Role};
+use super::side::{Side, Weighting};
+use super::{Encoded, Unclaimed, complete, dataset, design, features, pick, row_counts, target};
+use crate::column::{Cells, Column};
+use crate::error::{excerpt, list};
+use crate::origin::Origin;
+use crate::spelling::is_total;
+use crate::{Error, Roles, Table};
+
+impl Table {
+    /// Makes training data, freeing each column as it goes into the matrix.
+    ///
+    /// # Errors
+    /// If a name matches no column or has two roles, a cell does not fit its column or is ambiguous,
+    /// the missing values are more than `roles` allows, or a limit is passed.
+    pub fn encode(self, roles: &Roles) -> Result<Encoded, Error> {
+        let Self { origin, cells, body, mut notes } = self;
+        drop(body);
+        let origin = &origin;
+        let assignment = Assignment::new(origin, roles)?;
+        refuse_totals(origin, &cells)?;
+        let mut columns = Unclaimed::new(origin, cells.into_iter().map(Cow::Owned));
+
+        let target = match take(&mut columns, &assignment, Role::Target)? {
+            Some(column) => {
+                let is_categorical = assignment.is_categorical[column.index()];
+                Some(target::read(origin, column, roles.task, is_categorical, &mut notes)?)
+            }
+            None => None,
+        };
+        let mut side = read_side(&mut columns, &assignment)?;
+        let (mut predictors, dates) =
+            features::sort_out(&mut columns, &assignment, roles.features.is_some(), &mut notes)?;
+        notes.extend(use_dates(origin, dates, roles, &mut side)?);
+
+        let essential = target.iter().map(design::Variable::gaps).chain(side.gaps()).collect();
+        let rows = complete::usable_rows(origin, essential, design::gaps(&predictors), roles.missing, &mut notes)?;
+        let mut schema = Schema::new(features::terms(origin, &assignment, &mut predictors, &rows, &mut notes)?);
+        let mut y = None;
+        if let Some(target) = target {
+            let name = origin.name(target.column);
+            let (values, classes) = target::settle(origin, target, &rows, roles)?;
+            (schema, y) = (schema.with_response(name).with_classes(classes), Some(values));
+        }
+        let data = dataset(origin, schema, design::matrix(origin, predictors, &rows)?, y.as_deref(), roles.missing)?;
+        Ok(Encoded {
+            data: side.attach(origin, data, &rows)?,
+            rows: row_counts(origin, &rows),
+            notes,
+            source_rows: pick(&origin.lines, &rows),
+            file: origin.file.clone(),
+            unit: origin.unit,
+            missing: roles.missing,
+            weights: side.weight_column(origin),
+            time: side.time_column(origin),
+        })
+    }
+}
+
+fn take<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment, role: Role) -> Result<Option<Column<'a>>, Error> {
+    assignment.column(role).and_then(|index| columns.take(index)).transpose()
+}
+
+fn read_side<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment) -> Result<Side<'a>, Error> {
+    let mut side = Side::default();
+    for (role, weighting) in [(Role::Counts, Weighting::Counts), (Role::Weights, Weighting::Relative)] {
+        if let Some(column) = take(columns, assignment, role)? {
+            side.read_weights(columns.origin, column, weighting)?;
+        }
+    }
+    if let Some(column) = take(columns, assignment, Role::Time)? {
+        side.read_times(column)?;
+    }
+    if let Some(column) = take(columns, assignment, Role::Group)? {
+        side.read_groups(&column);
+    }
+    if let Some(column) = take(columns, assignment, Role::Fold)? {
+        side.read_folds(&column);
+    }
+    Ok(side)
+}
+
+/// Makes a lone date column the time, if one is needed, and says what became of the dates.
+fn use_dates<'a>(
+    origin: &Origin,
+    mut dates: Vec<Column<'a>>,
+    roles: &Roles,
+    side: &mut Side<'a>,
+) -> Result<Option<String>, Error> {
+    let columns = list(dates.iter().map(|column| origin.name(column.index())));
+    let Some(last) = dates.pop() else { return Ok(None) };
+    if roles.time.is_some() || roles.target.is_none() {
+        return Ok(roles.features.is_none().then(|| format!("Left out the dates in {columns}.")));
+    }
+    if !dates.is_empty() {
+        return Err(Error::SeveralDates { file: origin.file.clone(), columns });
+    }
+    let name = excerpt(origin.name(last.index()));
+    side.read_times(last)?;
+    Ok(side
+        .time_span()
+        .map(|span| format!("`{name}` holds dates, {span}, so it acts as --time and is not a predictor.")))
+}
+
+/// A last row of sums would pass for an observation, and a very influential one.
+pub(super) fn refuse_totals(origin: &Origin, cells: &[Cells]) -> Result<(), Error> {
+    let last = origin.lines.len() - 1;
+    match cells.first() {
+        Some(Cells::Text(texts))
+            if is_total(texts.get(last)) && !texts.iter().take(last).any(|cell| cell == texts.get(last)) =>
+        {
+            Err(Error::Totals { place: origin.place(last, 0), cell: texts.get(last).to_owned() })
+        }
+        _ => Ok(()),
+    }
+}

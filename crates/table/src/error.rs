@@ -1,0 +1,159 @@
+//! Why a file could not be used. Each message names the place, the cause and the command's remedy.
+
+use std::fmt;
+
+/// Where a cell is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The file.
+    pub file: String,
+    /// `line` in a text file, otherwise `row`.
+    pub unit: &'static str,
+    /// The line or row, from 1, as an editor or spreadsheet shows it.
+    pub number: usize,
+    /// The column's name.
+    pub column: String,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, {} {}, column `{}`", self.file, self.unit, self.number, excerpt(&self.column))
+    }
+}
+
+/// Why a file could not be read or encoded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant and fields")]
+pub enum Error {
+    #[error("cannot read {file}: {cause}; check the path and its permissions")]
+    Io { file: String, cause: std::io::Error },
+
+    #[error("{file} is not a readable {kind} ({cause}); save it again")]
+    Damaged { file: String, kind: &'static str, cause: String },
+
+    #[error(
+        "{file} is not text; unpack it if it is compressed, give Parquet by its path, or name its --encoding, \
+         such as utf-16le"
+    )]
+    NotText { file: String },
+
+    #[error("{file} is not valid {encoding}; name its encoding with --encoding, such as gbk or windows-1252")]
+    Encoding { file: String, encoding: &'static str },
+
+    #[error("{option} cannot be `{}`; {remedy}", excerpt(value))]
+    InvalidOption { option: &'static str, value: String, remedy: String },
+
+    #[error("{file} has no rows of data; it needs a row of column names and at least one row below it")]
+    Empty { file: String },
+
+    #[error("{file} starts with numbers where the column names should be; add a row of names")]
+    NoHeader { file: String },
+
+    #[error("{file}: columns {first} and {second} are both called `{}`; rename one of them", excerpt(name))]
+    DuplicateName { file: String, name: String, first: usize, second: usize },
+
+    #[error(
+        "{file}, line {line}: the header has {expected} cells but this row has {found}, when split at {separator:?}; \
+         mend or delete the row, quote any cell that holds the separator, or name another with --separator"
+    )]
+    Ragged { file: String, line: usize, expected: usize, found: usize, separator: char },
+
+    #[error("{file}, line {line}: a quotation mark opens a cell and is never closed; close or remove it")]
+    OpenQuote { file: String, line: usize },
+
+    #[error("{file}, line {line}: a cell is longer than the limit of {limit} bytes; look for a stray quotation mark")]
+    LongCell { file: String, line: usize, limit: usize },
+
+    #[error("{file} is past the limit of {limit} {what}; {remedy}")]
+    TooLarge { file: String, what: &'static str, limit: usize, remedy: &'static str },
+
+    #[error("{file} has no column `{}` {purpose}; {}", excerpt(name), hint)]
+    UnknownColumn { file: String, name: String, purpose: String, hint: String },
+
+    #[error("{file}: column `{}` is given to both {first} and {second}; keep one role", excerpt(column))]
+    TwoRoles { file: String, column: String, first: &'static str, second: &'static str },
+
+    #[error("{file}: column `{}` holds {kind}, not numbers, text or dates; leave it out with --drop", excerpt(column))]
+    UnsupportedType { file: String, column: String, kind: String },
+
+    #[error("{place}: `{}` is not {expected}; {remedy}", excerpt(cell))]
+    InvalidCell { place: Box<Place>, cell: String, expected: &'static str, remedy: &'static str },
+
+    #[error("{place}: `{}` is infinite; every value must be finite, so mend or empty the cell", excerpt(cell))]
+    Infinite { place: Box<Place>, cell: String },
+
+    #[error(
+        "{place}: the mark in `{}` may be a decimal mark or may separate thousands; name the decimal mark with \
+         --decimal . or --decimal ,",
+        excerpt(cell)
+    )]
+    AmbiguousNumber { place: Box<Place>, cell: String },
+
+    #[error(
+        "{place}: `{}` may start with the day or the month, and no other date in the column tells; \
+         give --dates day-first or --dates month-first",
+        excerpt(cell)
+    )]
+    AmbiguousDate { place: Box<Place>, cell: String },
+
+    #[error("{place}: `{}` marks a row of totals, which is not an observation; delete the row", excerpt(cell))]
+    Totals { place: Box<Place>, cell: String },
+
+    #[error("{file} has several date columns, {columns}; name the one that orders the rows with --time")]
+    SeveralDates { file: String, columns: String },
+
+    #[error("{place}: the value is missing; fill it in, or use --missing drop or --missing impute")]
+    MissingValue { place: Box<Place> },
+
+    #[error("{file}: {dropped} of {read} rows have a missing value, in {columns}, which is too many to lose; {remedy}")]
+    TooManyMissing { file: String, dropped: usize, read: usize, columns: String, remedy: &'static str },
+
+    #[error("{file}: column `{}` has {levels} distinct values, past the limit of {limit}; {remedy}", excerpt(column))]
+    TooManyLevels { file: String, column: String, levels: usize, limit: usize, remedy: &'static str },
+
+    #[error(
+        "{file}: the target `{}` holds classes, such as `{}`, but a regression needs numbers; \
+         use a classifier, or --task classification",
+        excerpt(column),
+        excerpt(example)
+    )]
+    TextTarget { file: String, column: String, example: String },
+
+    #[error(
+        "{place}: the class `{}` is not among the training rows' classes, {known}; mend or delete the row",
+        excerpt(cell)
+    )]
+    UnseenClass { place: Box<Place>, cell: String, known: String },
+
+    #[error("{place}: {value} is negative; a weight or count must be zero or more")]
+    NegativeWeight { place: Box<Place>, value: f64 },
+
+    #[error("{file}: {cause}")]
+    Dataset { file: String, cause: Box<risk::Error> },
+}
+
+/// A file's text made fit for a message: short, on one line, and unable to steer a terminal.
+pub(crate) fn excerpt(text: &str) -> String {
+    const SHOWN: usize = 60;
+    let mut shown = String::new();
+    for (position, character) in text.chars().take(SHOWN + 1).enumerate() {
+        match character {
+            _ if position == SHOWN => shown.push('…'),
+            _ if character.is_control() => shown.extend(character.escape_default()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// The first few names, as in "`a`, `b` and 3 more".
+pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let names: Vec<String> = names.into_iter().map(|name| excerpt(name.as_ref())).collect();
+    risk::list_names(&names).unwrap_or_default()
+}
+
+/// "1 row" or "3 rows".
+pub(crate) fn count_rows(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "row" } else { "rows" })
+}

@@ -1,0 +1,47 @@
+//! Sizes past which a file is refused, each checked before the memory is asked for.
+
+use crate::Error;
+
+pub(crate) struct Limit {
+    pub(crate) most: usize,
+    what: &'static str,
+    remedy: &'static str,
+}
+
+const GIB: usize = 1 << 30;
+
+pub(crate) const FILE_BYTES: Limit =
+    Limit { most: GIB.saturating_mul(32), what: "bytes", remedy: "take a sample of it, or save it as Parquet" };
+pub(crate) const STREAM_BYTES: Limit =
+    Limit { most: GIB.saturating_mul(4), what: "bytes from a pipe", remedy: "save it to a file first" };
+pub(crate) const WORKBOOK_BYTES: Limit =
+    Limit { most: GIB, what: "bytes once unpacked", remedy: "save the sheet as CSV or Parquet" };
+pub(crate) const COLUMNS: Limit =
+    Limit { most: 1_000_000, what: "columns", remedy: "keep fewer, or check the --separator" };
+pub(crate) const ROWS: Limit = Limit { most: 200_000_000, what: "rows", remedy: "take a sample of them" };
+pub(crate) const CELLS: Limit =
+    Limit { most: 2_000_000_000, what: "cells", remedy: "take a sample of the rows, or keep fewer columns" };
+pub(crate) const ENCODED_CELLS: Limit = Limit {
+    most: CELLS.most,
+    what: "cells once each level has its own column",
+    remedy: "--drop the columns that have many levels",
+};
+
+pub(crate) const CELL_BYTES: usize = 1 << 20;
+pub(crate) const LEVELS: usize = 10_000;
+pub(crate) const CLASSES: usize = 1_000;
+
+impl Limit {
+    pub(crate) fn check(&self, file: &str, size: usize) -> Result<(), Error> {
+        if size <= self.most {
+            return Ok(());
+        }
+        Err(Error::TooLarge { file: file.to_owned(), what: self.what, limit: self.most, remedy: self.remedy })
+    }
+}
+
+pub(crate) fn check_shape(file: &str, rows: usize, columns: usize) -> Result<(), Error> {
+    COLUMNS.check(file, columns)?;
+    ROWS.check(file, rows)?;
+    CELLS.check(file, rows.saturating_mul(columns))
+}

@@ -1,0 +1,79 @@
+//! What the user says about a file: how it is written, and what each column is for.
+
+/// How a file is written. Whatever is `None` is worked out from the file.
+#[derive(Clone, Debug, Default)]
+pub struct Format {
+    /// The byte between the cells of a text file.
+    pub separator: Option<u8>,
+    /// A text file's encoding, by its WHATWG label, such as `gbk` or `windows-1252`.
+    pub encoding: Option<String>,
+    /// The decimal mark, `.` or `,`.
+    pub decimal: Option<char>,
+    /// How to read a date such as 01/02/2024.
+    pub dates: Option<DateOrder>,
+    /// The name of a workbook's sheet; by default, the first visible one that holds anything.
+    pub sheet: Option<String>,
+}
+
+/// Which comes first in a date that ends with its year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    /// 01/02/2024 is 1 February.
+    DayFirst,
+    /// 01/02/2024 is 2 January.
+    MonthFirst,
+}
+
+/// What each column is for. Names match whatever their padding and, failing an exact match, their case.
+#[derive(Clone, Debug, Default)]
+pub struct Roles {
+    /// The response; `None` for predictors alone.
+    pub target: Option<String>,
+    /// The predictors; by default, every column that has no other role. They stay in file order.
+    pub features: Option<Vec<String>>,
+    /// Columns to ignore.
+    pub drop: Vec<String>,
+    /// Columns whose values are levels, exactly as written, even if they look like numbers or dates.
+    pub categorical: Vec<String>,
+    /// How many copies each row stands for.
+    pub counts: Option<String>,
+    /// Each row's relative weight.
+    pub weights: Option<String>,
+    /// Dates or numbers that order the rows; by default, a lone date column.
+    pub time: Option<String>,
+    /// Labels of rows that must stay on one side of a split.
+    pub group: Option<String>,
+    /// Each row's fold.
+    pub fold: Option<String>,
+    /// What to do about missing values.
+    pub missing: Missing,
+    /// Whether the target is a number or a class.
+    pub task: Task,
+    /// The class to put last, which makes it the positive one of two.
+    pub positive: Option<String>,
+}
+
+/// What to do with a row that lacks a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Missing {
+    /// Leave it out, unless that would lose over half the rows.
+    #[default]
+    Drop,
+    /// Keep it if only predictors are missing: a number becomes NaN, for [`risk::Impute`] to fill,
+    /// and a level becomes [`MISSING_LEVEL`](crate::MISSING_LEVEL).
+    Impute,
+    /// Stop at the first such cell.
+    Error,
+}
+
+/// Whether the target is a number or a class.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Task {
+    /// A number.
+    Regression,
+    /// A class.
+    Classification,
+    /// A class when it is text, boolean or two-valued, and otherwise a number.
+    #[default]
+    Either,
+}

@@ -1,0 +1,88 @@
+//! All that is known about a table apart from its cells: its file, names, line numbers and habits.
+
+use std::collections::HashMap;
+
+use crate::error::{excerpt, list};
+use crate::spelling::{Mark, Marks, name_key};
+use crate::{DateOrder, Error, Place};
+
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub(crate) file: String,
+    pub(crate) names: Names,
+    pub(crate) unit: &'static str,
+    /// The line or row of the file that each row starts on.
+    pub(crate) lines: Vec<usize>,
+    /// The decimal mark that the user named.
+    pub(crate) decimal: Option<Mark>,
+    /// The decimal marks that the file's columns show.
+    pub(crate) marks: Marks,
+    pub(crate) dates: Option<DateOrder>,
+}
+
+impl Origin {
+    pub(crate) fn place(&self, row: usize, column: usize) -> Box<Place> {
+        let (file, column) = (self.file.clone(), self.name(column).to_owned());
+        Box::new(Place { file, unit: self.unit, number: self.lines[row], column })
+    }
+
+    pub(crate) fn name(&self, column: usize) -> &str {
+        &self.names.all[column]
+    }
+
+    /// The position of a column, which is wanted for `purpose`, such as "for --target".
+    pub(crate) fn require(&self, name: &str, purpose: &str) -> Result<usize, Error> {
+        self.names.find(name).ok_or_else(|| self.unknown(name, purpose))
+    }
+
+    pub(crate) fn unknown(&self, name: &str, purpose: &str) -> Error {
+        let hint = match risk::Error::unknown_column(name, self.names.all.iter().map(String::as_str)) {
+            risk::Error::UnknownColumn { closest: Some(closest), .. } => {
+                format!("did you mean `{}`?", excerpt(&closest))
+            }
+            _ => format!("its columns are {}", list(&self.names.all)),
+        };
+        Error::UnknownColumn { file: self.file.clone(), name: name.into(), purpose: purpose.into(), hint }
+    }
+}
+
+/// Distinct column names, indexed so that a very wide table is matched in linear time.
+#[derive(Debug)]
+pub(crate) struct Names {
+    pub(crate) all: Vec<String>,
+    exact: HashMap<String, usize>,
+    /// `None` where two names differ only in case, so that neither may stand for the other.
+    loose: HashMap<String, Option<usize>>,
+}
+
+impl Names {
+    pub(crate) fn new(file: &str, header: &[String]) -> Result<Self, Error> {
+        let mut names = Self { all: Vec::new(), exact: HashMap::new(), loose: HashMap::new() };
+        for (column, name) in header.iter().enumerate() {
+            let name = if name.trim().is_empty() { placeholder(column) } else { name.trim().to_owned() };
+            if let Some(first) = names.exact.insert(name.clone(), column) {
+                return Err(Error::DuplicateName { file: file.into(), name, first: first + 1, second: column + 1 });
+            }
+            names.loose.entry(name_key(&name)).and_modify(|only| *only = None).or_insert(Some(column));
+            names.all.push(name);
+        }
+        Ok(names)
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        self.exact.get(name.trim()).copied().or_else(|| *self.loose.get(&name_key(name))?)
+    }
+
+    /// Whether a column has no name, or only the one that pandas or R gives an index it reads back.
+    pub(crate) fn is_unnamed(&self, column: usize) -> bool {
+        let name = &self.all[column];
+        let is_numbered = |prefix| {
+            name.strip_prefix(prefix).is_some_and(|number: &str| number.trim_end_matches('_').parse::<f64>().is_ok())
+        };
+        *name == placeholder(column) || ["Unnamed: ", "__index_level_", "..."].into_iter().any(is_numbered)
+    }
+}
+
+fn placeholder(column: usize) -> String {
+    format!("(column {})", column + 1)
+}

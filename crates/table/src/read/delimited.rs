@@ -1,0 +1,64 @@
+//! A delimited text file: its encoding, its separator, and where its rows begin.
+
+use encoding_rs::UTF_8;
+
+use super::records::{Dialect, Records, field_text};
+use super::{Body, Contents, bytes, header};
+use crate::spelling::trim;
+use crate::{Error, Format, limits};
+
+pub(super) fn read(bytes: Vec<u8>, file: &str, format: &Format) -> Result<Contents, Error> {
+    let (text, encoding) = bytes::decode(bytes, file, format.encoding.as_deref())?;
+    let first_byte = if text.starts_with("\u{feff}".as_bytes()) { "\u{feff}".len() } else { 0 };
+    let content = &text[first_byte..];
+    let line_end = if memchr::memchr(b'\n', content).is_some() { b'\n' } else { b'\r' };
+    // Text has no use for these codes, and the first bytes of archives and of UTF-16 hold some.
+    if content.iter().take(16).any(|byte| *byte < b'\t' || *byte == 0x15) {
+        return Err(Error::NotText { file: file.to_owned() });
+    }
+    let separator = format.separator.map_or_else(|| Ok(sniff(content, line_end)), checked)?;
+    let dialect = Dialect { file: file.to_owned(), separator, line_end };
+
+    let (mut top, mut starts) = (Vec::new(), Vec::new());
+    let mut records = Records::new(content, &dialect, 1);
+    let mut cells_seen = 0;
+    while header::wants_more(top.len(), cells_seen) && records.advance()? {
+        limits::COLUMNS.check(file, records.record.len())?;
+        cells_seen += records.record.len();
+        top.push(records.record.iter().map(|field| trim(&field_text(field)).to_owned()).collect::<Vec<_>>());
+        starts.push((first_byte + records.start, records.line));
+    }
+    let header = header::find(&top, file)?;
+
+    let mut notes = Vec::new();
+    if format.encoding.is_none() && encoding != UTF_8 {
+        notes.push(format!("{file} was read as {}; --encoding names another.", encoding.name()));
+    }
+    if format.separator.is_none() && !matches!(separator, b',' | b'\t') {
+        notes.push(format!("{file} was split at `{}`; --separator names another.", char::from(separator)));
+    }
+    notes.extend(header.note(file, "line", starts[header.row].1));
+    let (start, line) = starts[header.row + 1];
+    let body = Body::new(text, start, line, dialect, header.names.len());
+    let (cells, lines) = body.read(&top[header.row + 1..])?;
+    Ok(Contents { header: header.names, cells, lines, body: Some(body), notes })
+}
+
+fn checked(separator: u8) -> Result<u8, Error> {
+    if separator.is_ascii() && !matches!(separator, b'"' | b'\n' | b'\r') {
+        return Ok(separator);
+    }
+    let remedy = "give an ASCII character other than a quotation mark or a line end".to_owned();
+    Err(Error::InvalidOption { option: "--separator", value: char::from(separator).into(), remedy })
+}
+
+/// The sniffer also proposes marks such as `/`, which in a table of data means that it has one column.
+fn sniff(text: &[u8], line_end: u8) -> u8 {
+    const ENOUGH_BYTES: usize = 16 << 10;
+    const MOST_BYTES: usize = 1 << 20;
+    const FEWEST_LINES: usize = 5;
+    let text = &text[..text.len().min(MOST_BYTES)];
+    let end = memchr::memchr_iter(line_end, text).skip(FEWEST_LINES - 1).find(|&end| end >= ENOUGH_BYTES);
+    let sniffed = csv_nose::Sniffer::new().sniff_bytes(&text[..end.map_or(text.len(), |end| end + 1)]);
+    sniffed.ok().map(|found| found.dialect.delimiter).filter(|mark| b";\t|".contains(mark)).unwrap_or(b',')
+}

@@ -1,0 +1,225 @@
+//! The rows of a delimited file, parsed in parallel straight into columns.
+//!
+//! The text is cut at line ends into blocks, and each block writes its own stretch of every numeric
+//! column. A cut inside a quoted cell shows as an unclosed quotation, and the text is then read whole.
+//! Invariant: neither the cells nor the error reported depends on the number of threads.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::records::{Dialect, Records, field_text, is_blank};
+use crate::column::{Cells, Texts};
+use crate::spelling::{EXACT_INTEGERS, is_missing};
+use crate::{Error, limits};
+
+const SMALLEST_BLOCK: usize = 1 << 18;
+const MOST_BLOCKS: usize = 64;
+
+/// The UTF-8 text below a header.
+pub(crate) struct Body {
+    text: Vec<u8>,
+    start: usize,
+    first_line: usize,
+    dialect: Dialect,
+    width: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Want {
+    Numbers,
+    Text,
+    Nothing,
+}
+
+struct Block {
+    bytes: Range<usize>,
+    first_line: usize,
+    /// The most rows that it can hold.
+    room: usize,
+}
+
+/// Where one block puts one column.
+enum Sink<'a> {
+    Numbers(&'a mut [f64]),
+    Text(Texts),
+    Nothing,
+}
+
+/// The columns, with `None` for those not wanted or not after all plain numbers, and each row's line.
+type Scan = (Vec<Option<Cells>>, Vec<usize>);
+
+impl Body {
+    pub(super) fn new(text: Vec<u8>, start: usize, first_line: usize, dialect: Dialect, width: usize) -> Self {
+        Self { text, start, first_line, dialect, width }
+    }
+
+    /// Every column, and each row's line. The `top` rows tell which columns to try as plain numbers.
+    pub(super) fn read(&self, top: &[Vec<String>]) -> Result<(Vec<Cells>, Vec<usize>), Error> {
+        let want = |column| {
+            let mut cells = top.iter().filter_map(|row| row.get::<usize>(column));
+            if cells.all(|cell| plain_number(cell.as_bytes()).is_some()) { Want::Numbers } else { Want::Text }
+        };
+        let (columns, lines) = self.scan(&(0..self.width).map(want).collect::<Vec<_>>())?;
+        let failed: Vec<bool> = columns.iter().map(Option::is_none).collect();
+        let mut cells: Vec<Cells> =
+            columns.into_iter().map(|cells| cells.unwrap_or(Cells::Numbers(Vec::new()))).collect();
+        self.reread_as_text(&mut cells, |column| failed[column])?;
+        Ok((cells, lines))
+    }
+
+    /// Replaces the chosen numeric columns by their text.
+    pub(super) fn reread_as_text(&self, cells: &mut [Cells], is_chosen: impl Fn(usize) -> bool) -> Result<(), Error> {
+        let want = |(column, cells): (usize, &Cells)| match cells {
+            Cells::Numbers(_) if is_chosen(column) => Want::Text,
+            _ => Want::Nothing,
+        };
+        let wants: Vec<Want> = cells.iter().enumerate().map(want).collect();
+        if wants.contains(&Want::Text) {
+            for (cells, text) in cells.iter_mut().zip(self.scan(&wants)?.0) {
+                if let Some(text) = text {
+                    *cells = text;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn column_as_text(&self, column: usize) -> Result<Cells, Error> {
+        let mut cells = vec![Cells::Numbers(Vec::new()); self.width];
+        self.reread_as_text(&mut cells, |other| other == column)?;
+        Ok(cells.swap_remove(column))
+    }
+
+    fn scan(&self, wants: &[Want]) -> Result<Scan, Error> {
+        let blocks = self.blocks(SMALLEST_BLOCK.max(self.text.len() / MOST_BLOCKS));
+        match self.scan_blocks(&blocks, wants) {
+            Err(Error::OpenQuote { .. }) if blocks.len() > 1 => self.scan_blocks(&self.blocks(self.text.len()), wants),
+            result => result,
+        }
+    }
+
+    fn blocks(&self, size: usize) -> Vec<Block> {
+        let (mut ranges, mut start) = (Vec::new(), self.start);
+        while start < self.text.len() {
+            let cut = self.text.len().min(start + size);
+            let end =
+                memchr::memchr(self.dialect.line_end, &self.text[cut..]).map_or(self.text.len(), |at| cut + at + 1);
+            ranges.push(start..end);
+            start = end;
+        }
+        let counts: Vec<_> = ranges.par_iter().map(|bytes| self.count_lines(&self.text[bytes.clone()])).collect();
+        let mut next_line = self.first_line;
+        let block = |(bytes, (lines, room))| {
+            next_line += lines;
+            Block { bytes, first_line: next_line - lines, room }
+        };
+        ranges.into_iter().zip(counts).map(block).collect()
+    }
+
+    /// The number of line ends, and of lines that are not empty.
+    fn count_lines(&self, text: &[u8]) -> (usize, usize) {
+        let (mut lines, mut filled, mut start) = (0, 0, 0);
+        for end in memchr::memchr2_iter(b'\n', b'\r', text) {
+            lines += usize::from(text[end] == self.dialect.line_end);
+            filled += usize::from(end > start);
+            start = end + 1;
+        }
+        (lines, filled + usize::from(start < text.len()))
+    }
+
+    fn scan_blocks(&self, blocks: &[Block], wants: &[Want]) -> Result<Scan, Error> {
+        let room = blocks.iter().map(|block| block.room).sum();
+        limits::check_shape(&self.dialect.file, room, self.width)?;
+        let mut numbers: Vec<Vec<f64>> =
+            wants.iter().map(|&want| vec![0.0; if want == Want::Numbers { room } else { 0 }]).collect();
+        let mut unclaimed: Vec<&mut [f64]> = numbers.iter_mut().map(Vec::as_mut_slice).collect();
+        let mut sinks: Vec<Vec<Sink>> = Vec::new();
+        for block in blocks {
+            let row = unclaimed.iter_mut().zip(wants).map(|(rest, want)| match want {
+                Want::Numbers => rest.split_off_mut(..block.room).map_or(Sink::Nothing, Sink::Numbers),
+                Want::Text => Sink::Text(Texts::default()),
+                Want::Nothing => Sink::Nothing,
+            });
+            sinks.push(row.collect());
+        }
+        let lines: Vec<_> = blocks.par_iter().zip(&mut sinks).map(|(block, sinks)| self.fill(block, sinks)).collect();
+        let lines: Vec<Vec<usize>> = lines.into_iter().collect::<Result<_, _>>()?;
+
+        let mut texts = vec![Texts::default(); self.width];
+        let mut is_abandoned = vec![false; self.width];
+        for (column, sink) in sinks.into_iter().flat_map(|row| row.into_iter().enumerate()) {
+            match sink {
+                Sink::Numbers(_) => {}
+                Sink::Text(part) => texts[column].append(&part),
+                Sink::Nothing => is_abandoned[column] = true,
+            }
+        }
+        let columns = numbers.into_iter().zip(texts).enumerate().map(|(column, (values, texts))| match wants[column] {
+            _ if is_abandoned[column] => None,
+            Want::Text => Some(Cells::Text(texts)),
+            _ => Some(Cells::Numbers(close_gaps(values, blocks, &lines))),
+        });
+        Ok((columns.collect(), lines.concat()))
+    }
+
+    /// Parses one block, and returns each of its rows' lines.
+    fn fill(&self, block: &Block, sinks: &mut [Sink]) -> Result<Vec<usize>, Error> {
+        let mut records = Records::new(&self.text[block.bytes.clone()], &self.dialect, block.first_line);
+        let mut lines = Vec::with_capacity(block.room);
+        while records.advance()? {
+            let record = &records.record;
+            if record.len() < self.width || (record.len() > self.width && !record.iter().skip(self.width).all(is_blank))
+            {
+                let (file, separator) = (self.dialect.file.clone(), self.dialect.separator.into());
+                return Err(Error::Ragged {
+                    file,
+                    line: records.line,
+                    expected: self.width,
+                    found: record.len(),
+                    separator,
+                });
+            }
+            for (field, sink) in record.iter().zip(&mut *sinks) {
+                match sink {
+                    Sink::Numbers(values) => match plain_number(field) {
+                        Some(value) => values[lines.len()] = value,
+                        None => *sink = Sink::Nothing,
+                    },
+                    Sink::Text(texts) => texts.push(&field_text(field)),
+                    Sink::Nothing => {}
+                }
+            }
+            lines.push(records.line);
+        }
+        Ok(lines)
+    }
+}
+
+/// A number as programs write it, or NaN for a missing value.
+fn plain_number(field: &[u8]) -> Option<f64> {
+    let field = field.trim_ascii();
+    match fast_float2::parse::<f64, _>(field) {
+        Ok(value) if value.abs() < EXACT_INTEGERS => Some(value),
+        _ => str::from_utf8(field).is_ok_and(is_missing).then_some(f64::NAN),
+    }
+}
+
+/// Removes the room that blank rows and line breaks within cells left unused.
+fn close_gaps(mut values: Vec<f64>, blocks: &[Block], lines: &[Vec<usize>]) -> Vec<f64> {
+    let (mut from, mut to) = (0, 0);
+    for (block, lines) in blocks.iter().zip(lines) {
+        if from != to {
+            values.copy_within(from..from + lines.len(), to);
+        }
+        (from, to) = (from + block.room, to + lines.len());
+    }
+    values.truncate(to);
+    values
+}
+
+impl std::fmt::Debug for Body {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Body").field("bytes", &self.text.len()).field("dialect", &self.dialect).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,161 @@
+//! Dates and times, as microseconds since 1970. A time with an offset is moved to UTC.
+
+use jiff::civil::{Date, DateTime, Time};
+use jiff::{SignedDuration, fmt::strtime};
+
+use crate::DateOrder;
+
+pub(crate) const MICROS_PER_DAY: i64 = 86_400_000_000;
+const MICROS_PER_MINUTE: i64 = 60_000_000;
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+pub(crate) fn is_date(cell: &str) -> bool {
+    parse_date(cell, DateOrder::DayFirst).or_else(|| parse_date(cell, DateOrder::MonthFirst)).is_some()
+}
+
+/// Reads a trimmed cell. `order` matters only when day and month are both numbers and precede the year.
+pub(crate) fn parse_date(cell: &str, order: DateOrder) -> Option<i64> {
+    const LONGEST: usize = 64;
+    if cell.len() > LONGEST {
+        return None;
+    }
+    let Some(colon) = cell.find(':') else { return parse_day(cell, order) };
+    let day = cell[..colon].trim_end_matches(|character: char| character.is_ascii_digit());
+    Some(parse_day(day.trim_end_matches(['T', ' ', ',']), order)? + parse_clock(&cell[day.len()..])?)
+}
+
+/// An integer such as 20240131. The years are bounded so that few amounts pass for dates.
+pub(crate) fn from_yyyymmdd(value: f64) -> Option<i64> {
+    if !(1800_0000.0..2200_0000.0).contains(&value) || value.fract() != 0.0 {
+        return None;
+    }
+    let value = value as i32;
+    midnight(value / 10_000, value / 100 % 100, value % 100)
+}
+
+/// A spreadsheet's count of days, between 1927 and 2119.
+pub(crate) fn from_serial(value: f64) -> Option<i64> {
+    const SERIAL_OF_1970: f64 = 25_569.0;
+    (1e4..8e4).contains(&value).then(|| ((value - SERIAL_OF_1970) * 86_400e3).round() as i64 * 1_000)
+}
+
+/// The ISO spelling, without the time at midnight.
+pub(crate) fn show_date(micros: i64) -> String {
+    match EPOCH.checked_add(SignedDuration::from_micros(micros)) {
+        Ok(moment) if moment.time() == Time::midnight() => moment.date().to_string(),
+        Ok(moment) => moment.to_string(),
+        Err(_) => format!("{} days from 1970", micros / MICROS_PER_DAY),
+    }
+}
+
+fn midnight(year: i32, month: i32, day: i32) -> Option<i64> {
+    let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
+    Some(date.duration_since(EPOCH.date()).as_secs() * 1_000_000)
+}
+
+#[derive(Clone, Copy)]
+enum Part {
+    /// One or two digits.
+    Short(i32),
+    Year(i32),
+    MonthName(i32),
+    Quarter,
+}
+
+fn parse_day(text: &str, order: DateOrder) -> Option<i64> {
+    use Part::{MonthName, Quarter, Short, Year};
+    let (parts, count) = split(text)?;
+    // As in C and POSIX, a two-digit year lies between 1969 and 2068.
+    let century = |year| year + if year < 69 { 2000 } else { 1900 };
+    let in_order = |year, first, second| match order {
+        DateOrder::DayFirst => midnight(year, second, first),
+        DateOrder::MonthFirst => midnight(year, first, second),
+    };
+    match parts[..count] {
+        [Year(year), Short(month) | MonthName(month), Short(day)]
+        | [Short(day), MonthName(month), Year(year)]
+        | [MonthName(month), Short(day), Year(year)] => midnight(year, month, day),
+        [Short(day), MonthName(month), Short(year)] | [MonthName(month), Short(day), Short(year)] => {
+            midnight(century(year), month, day)
+        }
+        [Short(first), Short(second), Year(year)] => in_order(year, first, second),
+        // Shorter forms, such as 1.2.3 and 1-2-3, are more often versions or codes.
+        [Short(first), Short(second), Short(year)] if text.len() >= if text.contains('/') { 6 } else { 8 } => {
+            in_order(century(year), first, second)
+        }
+        [MonthName(month), Year(year)] | [Year(year), MonthName(month)] => midnight(year, month, 1),
+        [Year(year), Short(month)] | [Short(month), Year(year)] if text.contains(['-', '/', '年']) => {
+            midnight(year, month, 1)
+        }
+        [Year(year), Quarter, Short(quarter)] | [Quarter, Short(quarter), Year(year)] => {
+            midnight(year, 3 * quarter - 2, 1)
+        }
+        _ => None,
+    }
+}
+
+/// Up to three parts and their count; `None` if anything in `text` has no place in a date.
+fn split(text: &str) -> Option<([Part; 3], usize)> {
+    let (mut parts, mut count) = ([Part::Quarter; 3], 0);
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let is_same_kind = if first.is_ascii_digit() { u8::is_ascii_digit } else { u8::is_ascii_alphabetic };
+        let (token, after) = rest.split_at(rest.bytes().take_while(is_same_kind).count());
+        rest = after;
+        let abbreviates = |name: &&str| {
+            token.len() >= 3 && name.get(..token.len()).is_some_and(|start| start.eq_ignore_ascii_case(token))
+        };
+        let part = match token {
+            "" if count > 0 || first == ',' || first == ' ' => {
+                rest = rest.strip_prefix(['-', '/', '.', ' ', ',', '年', '月', '日'])?;
+                continue;
+            }
+            "st" | "nd" | "rd" | "th" => continue,
+            "Q" | "q" => Part::Quarter,
+            _ if first.is_ascii_digit() && token.len() <= 2 => Part::Short(token.parse().ok()?),
+            _ if first.is_ascii_digit() && token.len() == 4 => {
+                Part::Year(token.parse().ok().filter(|year| (1500..2500).contains(year) || *year == 9999)?)
+            }
+            _ if WEEKDAYS.iter().any(abbreviates) => continue,
+            _ => Part::MonthName(MONTHS.iter().position(abbreviates)? as i32 + 1),
+        };
+        *parts.get_mut(count)? = part;
+        count += 1;
+    }
+    Some((parts, count))
+}
+
+/// The microseconds from midnight UTC to a time such as `9:30 PM` or `21:30:00.5+08:00`.
+fn parse_clock(text: &str) -> Option<i64> {
+    let text = text.trim_end_matches('Z').trim_end_matches("UTC").trim_end_matches("GMT");
+    let (clock, zone) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+    let is_twelve_hour = clock.trim_end().ends_with(['M', 'm']);
+    let formats = if is_twelve_hour { ["%I:%M:%S%.f %p", "%I:%M %p"] } else { ["%H:%M:%S%.f", "%H:%M"] };
+    let time = formats.iter().find_map(|format| strtime::parse(format, clock.trim_end()).ok()?.to_time().ok())?;
+    Some(time.duration_since(Time::midnight()).as_micros() as i64 - offset_minutes(zone)? * MICROS_PER_MINUTE)
+}
+
+fn offset_minutes(zone: &str) -> Option<i64> {
+    if zone.is_empty() {
+        return Some(0);
+    }
+    let digits = zone.replace(':', "");
+    let offset = i64::from(digits.parse::<i16>().ok()?);
+    Some(if digits.len() <= "+hh".len() { offset * 60 } else { offset / 100 * 60 + offset % 100 })
+}

@@ -1,0 +1,117 @@
+//! Numbers with a decimal comma, thousands separators, a percent or currency sign, or an accountant's brackets.
+//!
+//! Invariant: a cell is rewritten in plain form and parsed once, so its value is the nearest double.
+
+/// From here on a double skips integers, so a long identifier must be kept as text.
+pub(crate) const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
+
+/// The longest number that is rewritten; a plain one may be of any length.
+const LONGEST: usize = 96;
+
+const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '￥'];
+
+/// A decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Point,
+    Comma,
+}
+
+/// The decimal marks for which there is evidence.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Marks {
+    pub(crate) point: bool,
+    pub(crate) comma: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Number {
+    pub(crate) value: f64,
+    pub(crate) is_percentage: bool,
+}
+
+pub(crate) fn is_number(cell: &str) -> bool {
+    parse_number(cell, Mark::Point).or_else(|| parse_number(cell, Mark::Comma)).is_some()
+}
+
+/// The shortest spelling that reads back as `value`; 2.0 is `2`, and −0 is `0`.
+pub(crate) fn show_number(value: f64) -> String {
+    if value == 0.0 || (1e-9..1e21).contains(&value.abs()) { (value + 0.0).to_string() } else { format!("{value:e}") }
+}
+
+/// Reads a trimmed cell. The value may be infinite, but is never NaN.
+pub(crate) fn parse_number(cell: &str, mark: Mark) -> Option<Number> {
+    if (mark == Mark::Point || !cell.contains('.'))
+        && let Ok(value) = fast_float2::parse::<f64, _>(cell)
+    {
+        return (!value.is_nan()).then_some(Number { value, is_percentage: false });
+    }
+    if cell.len() > LONGEST {
+        return None;
+    }
+    if cell.is_ascii() {
+        return parse_decorated(cell, mark);
+    }
+    parse_decorated(&cell.chars().map(plain_character).collect::<String>(), mark)
+}
+
+fn plain_character(character: char) -> char {
+    const FULL_WIDTH_OFFSET: u32 = '！' as u32 - '!' as u32;
+    match character {
+        '！'..='～' => char::from_u32(character as u32 - FULL_WIDTH_OFFSET).unwrap_or(character),
+        '−' | '–' => '-',
+        '’' => '\'',
+        _ if character.is_whitespace() => ' ',
+        _ => character,
+    }
+}
+
+fn parse_decorated(cell: &str, mark: Mark) -> Option<Number> {
+    let is_decoration = |character: char| character == ' ' || CURRENCIES.contains(&character);
+    let cell = cell.trim_matches(is_decoration);
+    let (is_negative, cell) = match cell.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')) {
+        Some(inner) => (true, inner),
+        None => (cell.starts_with('-'), cell.strip_prefix(['-', '+']).unwrap_or(cell)),
+    };
+    let is_percentage = cell.ends_with('%');
+    let cell = cell.strip_suffix('%').unwrap_or(cell).trim_matches(is_decoration);
+    let (mantissa, exponent) = match cell.split_once(['e', 'E']) {
+        Some((mantissa, exponent)) => (mantissa, exponent.parse::<i16>().ok()?.into()),
+        None => (cell, 0),
+    };
+    let (whole, fraction) = mantissa.split_once(if mark == Mark::Point { '.' } else { ',' }).unwrap_or((mantissa, ""));
+    if !is_digits(fraction) || !(is_digits(whole) || is_grouped(whole)) {
+        return None;
+    }
+    let exponent = exponent - fraction.len() as i32 - if is_percentage { 2 } else { 0 };
+    let size = scaled(whole.bytes().filter(u8::is_ascii_digit).chain(fraction.bytes()), exponent)?;
+    Some(Number { value: if is_negative { -size } else { size }, is_percentage })
+}
+
+/// The integer with these digits, times 10 to the `exponent`, without allocating.
+fn scaled(digits: impl Iterator<Item = u8>, exponent: i32) -> Option<f64> {
+    let power = [10_000, 1_000, 100, 10, 1].map(|place| b'0' + (exponent.abs() / place % 10) as u8);
+    let suffix = [b'e', if exponent < 0 { b'-' } else { b'+' }].into_iter().chain(power);
+    let mut plain = [0; LONGEST + 8];
+    let length = plain.iter_mut().zip(digits.chain(suffix)).map(|(slot, byte)| *slot = byte).count();
+    fast_float2::parse(&plain[..length]).ok()
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether digits are grouped in thousands, or in lakhs and crores, by one kind of separator.
+fn is_grouped(whole: &str) -> bool {
+    let Some(separator) = whole.chars().find(|character| matches!(character, ',' | '.' | ' ' | '\'')) else {
+        return false;
+    };
+    let mut groups = whole.split(separator);
+    let (first, last) = (groups.next().unwrap_or_default(), groups.next_back().unwrap_or_default());
+    let middle = if separator == ',' { 2..=3 } else { 3..=3 };
+    whole.split(separator).all(is_digits)
+        && (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && last.len() == 3
+        && groups.all(|group| middle.contains(&group.len()))
+}
