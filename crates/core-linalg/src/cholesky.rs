@@ -34,8 +34,12 @@ impl Cholesky {
         let diagonal = lower.diagonal();
         let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(side, Par::Seq, Default::default()));
         let stack = MemStack::new(&mut memory);
-        cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default())
-            .map_err(|LltError::NonPositivePivot { index }| Failure::Singular { pivot: index })?;
+        let outcome = cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default());
+        if let Err(LltError::NonPositivePivot { index }) = outcome {
+            // An earlier pivot may have been positive only by rounding.
+            Self::new(matrix.submatrix(0, 0, index, index), shift)?;
+            return Err(Failure::Singular { pivot: index });
+        }
         match (0..side).find(|&j| lower[(j, j)] * lower[(j, j)] < PIVOT_FLOOR * diagonal[j]) {
             Some(pivot) => Err(Failure::Singular { pivot }),
             None => Ok(Self { lower }),

@@ -1,0 +1,6 @@
+//! What holds for every learner, every saved model, and the protocol around them.
+
+mod contract;
+mod learners;
+mod protocol;
+mod saved;

@@ -1,0 +1,68 @@
+use rand_distr::{Distribution, StandardNormal};
+use risk::prelude::*;
+use risk::{Scheme, random_stream};
+
+use crate::outcomes;
+
+fn noise(length: usize, seed: u64) -> Vec<f64> {
+    StandardNormal.sample_iter(random_stream(seed, 0)).take(length).collect()
+}
+
+/// Each value is the sum of the next `horizon` independent returns.
+fn overlapping_labels(length: usize, horizon: usize, seed: u64) -> Vec<f64> {
+    noise(length + horizon - 1, seed).windows(horizon).map(|returns| returns.iter().sum()).collect()
+}
+
+fn scheme_for(data: &Dataset<'_>) -> Scheme {
+    SafeDefault::default().choose(data).unwrap().scheme
+}
+
+#[test]
+fn overlapping_labels_get_a_gap_that_covers_them() {
+    for seed in 0..20 {
+        let series = outcomes(&overlapping_labels(3000, 20, seed));
+        let dated = series.clone().with_times(&(0..3000).collect::<Vec<_>>()).unwrap();
+        for (data, name) in [(series, "purged"), (dated, "walk-forward")] {
+            let scheme = scheme_for(&data);
+            assert!(scheme.name() == name && scheme.gap() >= Some(19), "seed {seed}: {scheme:?}");
+        }
+    }
+}
+
+#[test]
+fn an_undated_panel_in_date_order_gets_a_gap_of_whole_dates() {
+    let assets: Vec<Vec<f64>> = (0..15).map(|asset| overlapping_labels(400, 10, asset)).collect();
+    let y: Vec<f64> = (0..400).flat_map(|date| assets.iter().map(move |labels| labels[date])).collect();
+    let gap = scheme_for(&outcomes(&y)).gap().expect("an ordered scheme");
+    assert!(gap >= 9 * 15 && gap.is_multiple_of(15), "gap {gap}");
+}
+
+#[test]
+fn independent_rows_are_shuffled_however_they_are_sorted() {
+    for seed in 0..20 {
+        let y = noise(500, seed);
+        let mut by_target = y.clone();
+        by_target.sort_by(f64::total_cmp);
+        let by_predictor: Vec<f64> =
+            by_target.iter().zip(noise(500, seed + 100)).map(|(x, error)| 2.0 * x + error).collect();
+        let by_class =
+            outcomes(&(0..500).map(|row| f64::from([2, 0, 1][row / 170])).collect::<Vec<_>>()).into_classes().unwrap();
+        for data in [outcomes(&y), outcomes(&by_target), outcomes(&by_predictor), by_class] {
+            assert_eq!(scheme_for(&data).name(), "kfold", "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn the_default_number_of_folds_shrinks_to_fit_but_a_given_one_does_not() {
+    let few = outcomes(&[1.0, 3.0, 2.0, 5.0]);
+    assert_eq!(SafeDefault::default().split(&few).unwrap().count(), 4);
+    assert_eq!(SafeDefault::default().split(&few.clone().with_times(&[1, 2, 3, 4]).unwrap()).unwrap().count(), 3);
+    assert!(matches!(SafeDefault::default().folds(10).split(&few), Err(Error::TooManyFolds { .. })));
+}
+
+#[test]
+fn a_default_walk_skips_the_fold_that_its_gap_starves() {
+    let data = outcomes(&noise(110, 0)).with_times(&(0..110).collect::<Vec<_>>()).unwrap();
+    assert_eq!([5, 6].map(|gap| SafeDefault::default().gap(gap).split(&data).unwrap().count()), [10, 9]);
+}
