@@ -1,0 +1,41 @@
+//! `outsample pca`: the principal components of a table.
+
+use std::time::Instant;
+
+use clap::Args;
+use outsample::linear::Pca;
+
+use crate::options::{DataOptions, FormatOptions, OutputOptions};
+use crate::render::PcaResult;
+
+#[derive(Args)]
+pub struct PcaCommand {
+    /// The number of components to keep [default: all]
+    #[arg(long, value_name = "P")]
+    components: Option<usize>,
+
+    #[command(flatten)]
+    data: DataOptions,
+
+    #[command(flatten)]
+    output: OutputOptions,
+
+    #[command(flatten)]
+    format: FormatOptions,
+}
+
+impl PcaCommand {
+    pub fn run(self) -> anyhow::Result<()> {
+        let started = Instant::now();
+        let table = self.format.read(&self.data.path)?.encode(&self.data.roles())?;
+        let read = Instant::now();
+        let (data, mut notes) = self.data.preprocessing().apply(&table.data)?;
+        let pca = Pca::default().standardize(!self.data.no_standardize);
+        let model = self.components.into_iter().fold(pca, Pca::components).fit(&data)?;
+        let (read_seconds, fit_seconds) = ((read - started).as_secs_f64(), read.elapsed().as_secs_f64());
+        notes.splice(0..0, table.notes.iter().cloned());
+        notes.extend_from_slice(model.notes());
+        let result = PcaResult { model: &model, rows: &table.rows, notes, read_seconds, fit_seconds };
+        self.output.print(&result.json(), |all| result.document(all))
+    }
+}

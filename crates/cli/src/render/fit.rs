@@ -1,0 +1,158 @@
+//! The result of `fit`.
+
+use outsample::risk::{CurvePoint, Model, Scores, Setting, Summary, Tuning, Whole, format_number};
+use outsample::{Assessment, Validation};
+use report::{Block, Column, Document, Section, Table};
+use serde_json::{Map, Value, json};
+use table::Encoded;
+
+use super::{count, scores};
+
+/// A confusion matrix of more classes than this is left to the JSON.
+const CONFUSION_CLASSES: usize = 8;
+
+pub struct FitResult<'a> {
+    pub training: &'a Encoded,
+    pub test: Option<&'a Encoded>,
+    pub assessment: &'a Assessment,
+    pub read_seconds: f64,
+}
+
+impl FitResult<'_> {
+    pub fn json(&self) -> Value {
+        let Assessment { model, summary, validation, train, cv, test, seconds } = self.assessment;
+        let statistics: Map<String, Value> = summary
+            .statistics
+            .iter()
+            .map(|statistic| (statistic.name.to_owned(), json!(statistic.value.map(Whole))))
+            .collect();
+        let cv = cv.as_ref().map(|cv| {
+            merge([
+                json!({ "rows": cv.rows.len() }),
+                json!(cv.scores),
+                json!({ "std_error": cv.std_error, "fold_losses": cv.fold_losses }),
+            ])
+        });
+        let mut object = json!({
+            "model": summary.title,
+            "target": model.schema().response(),
+            "classes": Some(model.schema().classes()).filter(|classes| !classes.is_empty()),
+            "rows": self.training.rows,
+            "coefficients": Some(&summary.coefficients).filter(|rows| !rows.is_empty()),
+            "statistics": statistics,
+            "validation": validation,
+            "tuning": summary.tuning.as_ref().map(tuning_json),
+            "train": train,
+            "cv": cv,
+            "test": test,
+            "notes": self.notes(),
+            "seconds": merge([json!({ "read": self.read_seconds }), json!(seconds)]),
+        });
+        // A section that does not apply is left out.
+        object.as_object_mut().into_iter().for_each(|sections| sections.retain(|_, section| !section.is_null()));
+        object
+    }
+
+    pub fn document(&self, all: bool) -> Document {
+        let Assessment { model, summary, train, .. } = self.assessment;
+        let schema = model.schema();
+        let subtitle = format!(
+            "{} from {}, fitted to {}",
+            schema.response(),
+            count(schema.terms().len(), "column"),
+            count(train.rows, "row")
+        );
+        let notes = self.notes();
+        Document::new(&summary.title)
+            .subtitle(subtitle)
+            .section(model_section(summary, all))
+            .section(self.scores_section())
+            .sections((!notes.is_empty()).then(|| Section::new("Notes").paragraph(notes.join(" "))))
+    }
+
+    fn scores_section(&self) -> Section {
+        let Assessment { model, summary, validation, train, cv, test, .. } = self.assessment;
+        let mut lines: Vec<(&str, usize, &Scores)> = vec![("training rows", train.rows, &train.scores)];
+        let cv_name = if summary.tuning.is_some() { "nested folds" } else { "held-out folds" };
+        lines.extend(cv.as_ref().map(|cv| (cv_name, cv.rows.len(), &cv.scores)));
+        lines.extend(test.as_ref().map(|test| ("test rows", test.rows, &test.scores)));
+
+        let classes = model.schema().classes();
+        let last = lines.last().filter(|_| classes.len() <= CONFUSION_CLASSES);
+        let confusion =
+            last.and_then(|(name, _, scores)| Some(scores::confusion(name, classes, scores.classification()?)));
+        let mut sentences: Vec<String> =
+            validation.iter().map(describe_validation).chain(summary.tuning.iter().map(Tuning::describe)).collect();
+        if let Some((cv, error)) = cv.as_ref().and_then(|cv| Some((cv, cv.std_error?))) {
+            let loss = if cv.scores.regression().is_some() { "MSPE" } else { "error rate" };
+            sentences.push(format!("The folds' {loss} has standard error {}.", format_number(error)));
+        }
+        if lines.len() == 1 {
+            let option = if summary.tuning.is_some() { "--nested" } else { "--folds 10" };
+            sentences.push(format!(
+                "Training scores flatter a model: for honest ones, add {option} or --test-fraction 0.2."
+            ));
+        }
+        let remarks = (!sentences.is_empty()).then(|| Block::Paragraph(sentences.join(" ")));
+        Section::new("Scores").table(scores::table(&lines)).blocks(confusion.map(Block::Table)).blocks(remarks)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let on_test = self.test.iter().flat_map(|test| &test.notes).map(|note| format!("Test file: {note}"));
+        let absent = self.assessment.cv.iter().flat_map(|cv| &cv.absent_classes);
+        let absent = absent.map(|(fold, class)| format!("Fold {fold} had no `{class}` to train on."));
+        self.training
+            .notes
+            .iter()
+            .cloned()
+            .chain(on_test)
+            .chain(self.assessment.summary.notes.iter().cloned())
+            .chain(absent)
+            .collect()
+    }
+}
+
+fn model_section(summary: &Summary, all: bool) -> Section {
+    let cells = summary.coefficient_table(all);
+    let column = |(index, heading): (usize, &&str)| {
+        if index < cells.name_columns { Column::left(*heading) } else { Column::right(*heading) }
+    };
+    let table = (!cells.rows.is_empty())
+        .then(|| Table::new(cells.headings.iter().enumerate().map(column)).rows(cells.rows.clone()));
+    let omitted = cells.omitted.map(|sentence| format!("{sentence} --all lists every one."));
+    let statistics = summary.statistic_phrases().chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join("\n");
+    Section::new("Model").blocks(table.map(Block::Table)).blocks(omitted.map(Block::Paragraph)).preformatted(statistics)
+}
+
+fn describe_validation(Validation { scheme, folds, gap, reason }: &Validation) -> String {
+    let kind = match *scheme {
+        "kfold" => "shuffled",
+        "loo" => "leave-one-out",
+        "fold-column" => "given",
+        ordered => ordered,
+    };
+    let is_ordered = kind == *scheme;
+    let split = match folds {
+        Some(folds) => count(*folds, &format!("{kind} fold")),
+        None if is_ordered => "The latest rows are reserved".to_owned(),
+        None => "A random draw of rows is reserved".to_owned(),
+    };
+    format!("{split}{}, as {reason}.", if is_ordered { format!(" with a gap of {gap}") } else { String::new() })
+}
+
+fn tuning_json(tuning: &Tuning) -> Value {
+    let setting = |setting: &Setting| {
+        Value::Object(setting.values().map(|(name, value)| (name.to_owned(), json!(Whole(value)))).collect())
+    };
+    let point = |point: &CurvePoint| {
+        merge([setting(&point.setting), json!({ "loss": point.loss, "std_error": point.std_error })])
+    };
+    json!({ "metric": tuning.metric(), "chosen": setting(tuning.chosen()), "curve": tuning.curve().iter().map(point).collect::<Vec<_>>() })
+}
+
+/// One object with the fields of all these objects.
+fn merge<const N: usize>(objects: [Value; N]) -> Value {
+    Value::Object(
+        objects.into_iter().filter_map(|object| serde_json::from_value::<Map<_, _>>(object).ok()).flatten().collect(),
+    )
+}

@@ -1,0 +1,38 @@
+//! Results as JSON or as a document, and the way out to the terminal.
+
+mod fit;
+mod pca;
+mod scores;
+
+use std::io::{self, Write};
+
+pub use fit::FitResult;
+pub use pca::PcaResult;
+
+/// The width to wrap at when the output is not a terminal, and the most to use when it is.
+const PAGE_WIDTH: usize = 100;
+
+pub fn terminal_width() -> usize {
+    terminal_size::terminal_size_of(io::stdout()).map_or(PAGE_WIDTH, |(width, _)| usize::from(width.0).min(PAGE_WIDTH))
+}
+
+pub fn json_text(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Writes to standard output. Unlike `print!`, it does not panic on a closed pipe.
+pub fn print(text: &str) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(text.as_bytes())?;
+    out.flush()
+}
+
+/// Writes a line to standard error. If that is closed, there is no one left to tell.
+pub fn tell(line: &str) {
+    let _ = writeln!(io::stderr(), "{}", report::visible(line));
+}
+
+/// "1 row", "2 rows".
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
