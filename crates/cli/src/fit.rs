@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use outsample::risk::{RegressionRoute, Tunable};
+use outsample::risk::{Error, RegressionRoute, Tunable};
 use outsample::{AnyLearner, Reserved};
 use table::Task;
 
 use crate::options::{DataOptions, FormatOptions, OutputOptions, TargetOptions, ValidationOptions};
 use crate::progress::ProgressBar;
-use crate::render::FitResult;
+use crate::render::{self, FitResult};
 use crate::{Usage, files};
 
 /// A model's own options, and those that every model takes.
@@ -83,7 +83,10 @@ impl FitOptions {
         let assessment =
             protocol.assess(&learner, &training.data.clone().with_progress(&|progress| bar.show(progress)), reserved);
         drop(bar);
-        let assessment = assessment?;
+        let assessment = assessment.map_err(|error| {
+            let source = if matches!(error, Error::InTest { .. }) { test.as_ref() } else { Some(&training) };
+            render::locate(&error, |row| source?.locate(row))
+        })?;
 
         if let Some(path) = &self.save {
             let json = assessment.model.to_json()?;

@@ -6,7 +6,7 @@ use clap::Args;
 use outsample::linear::Pca;
 
 use crate::options::{DataOptions, FormatOptions, OutputOptions};
-use crate::render::PcaResult;
+use crate::render::{self, PcaResult};
 
 #[derive(Args)]
 pub struct PcaCommand {
@@ -29,7 +29,11 @@ impl PcaCommand {
         let started = Instant::now();
         let table = self.format.read(&self.data.path)?.encode(&self.data.roles())?;
         let read = Instant::now();
-        let (data, mut notes) = self.data.preprocessing().apply(&table.data)?;
+        let (data, mut notes) = self
+            .data
+            .preprocessing()
+            .apply(&table.data)
+            .map_err(|error| render::locate(&error, |row| table.locate(row)))?;
         let pca = Pca::default().standardize(!self.data.no_standardize);
         let model = self.components.into_iter().fold(pca, Pca::components).fit(&data)?;
         let (read_seconds, fit_seconds) = ((read - started).as_secs_f64(), read.elapsed().as_secs_f64());

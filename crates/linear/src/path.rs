@@ -77,7 +77,8 @@ pub(crate) fn held_out(
 ) -> Result<Vec<Forecast>, Error> {
     let folds = Folds::new(data, splits, limit)?;
     splits.map(data, "cross-validating", |split| {
-        Forecast::from_values(folds.test_predictions(split, &fit(&folds.training(split))?))
+        let predictions = folds.test_predictions(split, &fit(&folds.training(split))?);
+        Forecast::from_values(predictions).map_err(|error| error.among(&split.test_rows()))
     })
 }
 

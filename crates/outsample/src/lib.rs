@@ -31,6 +31,10 @@ pub use risk::Error;
 pub use saved::{FORMAT_VERSION, SavedModelError};
 pub use {core_linalg, linear, risk, sim};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct ReadmeExamples;
+
 /// What most programs need.
 pub mod prelude {
     pub use linear::prelude::*;

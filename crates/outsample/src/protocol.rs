@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use risk::{
     CrossValidation, Dataset, Error, Learner, Metric, Model, SafeDefault, Scheme, SchemeChoice, Scores, Splitter,
-    Summary, Tunable, cross_validate, evaluate,
+    Statistic, Summary, Tunable, cross_validate, evaluate,
 };
 use serde::Serialize;
 
@@ -58,8 +58,11 @@ pub enum Reserved<'a> {
 pub struct Assessment {
     /// The model, fitted to all the training rows.
     pub model: AnyModel,
-    /// Its summary, diagnostics included.
+    /// Its summary, with the diagnostics where they are fair estimates of out-of-sample error.
     pub summary: Summary,
+    /// Errors estimated by leaving out single rows; see [`Model::diagnostics`]. They are optimistic
+    /// after tuning, and they leak when rows are ordered or grouped.
+    pub diagnostics: Vec<Statistic>,
     /// The scheme, if anything was split.
     pub validation: Option<Validation>,
     /// Scores on the rows that it was fitted to, which flatter it.
@@ -118,52 +121,74 @@ impl Protocol {
         reserved: Reserved<'_>,
     ) -> Result<Assessment, Error> {
         let started = Instant::now();
-        let tunes = learner.has_choices();
-        let validates = self.nested || (self.cross_validate && !tunes);
-        let splits_rows = tunes || validates || matches!(reserved, Reserved::Fraction(_));
-        let choice = splits_rows.then(|| self.choose(data)).transpose()?;
-        let (training, test) = match (reserved, &choice) {
-            (Reserved::Fraction(fraction), Some(choice)) => {
-                let (training, test) = choice.scheme.hold_out(fraction, self.seed).divide(data)?;
-                (training, Some(test))
+        let splits_rows = learner.has_choices() || self.nested || self.cross_validate;
+        let choose = || self.choose(data);
+        let (training, test, choice) = match reserved {
+            Reserved::Nothing => (data, None, splits_rows.then(choose).transpose()?),
+            Reserved::Rows(test) => (data, Some(test), splits_rows.then(choose).transpose()?),
+            Reserved::Fraction(fraction) => {
+                let choice = choose()?;
+                let (train_rows, test_rows) = choice.scheme.hold_out(fraction, self.seed).rows(data)?;
+                let (training, test) = (data.select(&train_rows).reporting_like(data), data.select(&test_rows));
+                return self.fit_and_score(learner, &training, Some(&test), Some(choice), started).map_err(|error| {
+                    match error {
+                        Error::InTest { cause } => cause.among(&test_rows),
+                        other => other.among(&train_rows),
+                    }
+                });
             }
-            (Reserved::Rows(test), _) => (data.clone(), Some(test.clone())),
-            _ => (data.clone(), None),
         };
-        let learner = choice
-            .as_ref()
-            .filter(|_| tunes)
-            .map_or_else(|| learner.clone(), |choice| self.tuned(learner, choice.scheme));
-        let model = learner.fit(&training)?;
+        self.fit_and_score(learner, training, test, choice, started)
+    }
+
+    fn fit_and_score(
+        &self,
+        learner: &AnyLearner,
+        training: &Dataset<'_>,
+        test: Option<&Dataset<'_>>,
+        choice: Option<SchemeChoice>,
+        started: Instant,
+    ) -> Result<Assessment, Error> {
+        let (tunes, scheme) = (learner.has_choices(), choice.as_ref().map(|choice| choice.scheme));
+        let learner = scheme.filter(|_| tunes).map_or_else(|| learner.clone(), |scheme| self.tuned(learner, scheme));
+        let model = learner.fit(training)?;
         let mut summary = model.summary();
         let fitted = Instant::now();
-        let forecast = test.as_ref().map(|test| model.forecast(test.x())).transpose()?;
+        let in_test = |cause| Error::InTest { cause: Box::new(cause) };
+        let forecast = test.map(|test| model.forecast(test.x())).transpose().map_err(in_test)?;
         let predicted = Instant::now();
 
-        let score = |(test, forecast): (Dataset<'_>, _)| {
-            Scores::of(&forecast, &test, training.response_mean()?).map(|scores| Scored { rows: test.nrows(), scores })
+        let mean = training.response_mean()?;
+        let score = |(test, forecast): (&Dataset<'_>, _)| {
+            Ok(Scored { rows: test.nrows(), scores: Scores::of(&forecast, test, mean)? })
         };
-        let test = test.zip(forecast).map(score).transpose()?;
-        let train = Scored { rows: training.nrows(), scores: evaluate(&model, &training, &training)? };
-        summary.statistics.extend(model.diagnostics(&training)?);
-        let outer = choice.as_ref().filter(|_| validates).map(|choice| self.outer_scheme(choice.scheme, tunes));
-        let cv = outer.map(|scheme| cross_validate(&learner, &training, &scheme)).transpose()?;
-        let describe = |SchemeChoice { scheme, reason }| {
-            let folds = (tunes || validates).then(|| outer.unwrap_or(scheme).split(&training)).transpose()?;
-            Ok(Validation {
-                scheme: scheme.name(),
-                folds: folds.map(|splits| splits.count()),
-                gap: scheme.gap().unwrap_or(0),
-                reason,
-            })
-        };
-        let validation: Result<_, Error> = choice.map(describe).transpose();
+        let test = test.zip(forecast).map(score).transpose().map_err(in_test)?;
+        let train = Scored { rows: training.nrows(), scores: evaluate(&model, training, training)? };
+        let diagnostics = model.diagnostics(training)?;
+        if !diagnostics.is_empty() && !tunes && rows_are_independent(training, scheme)? {
+            summary.statistics.extend(&diagnostics);
+        }
+        let outer = scheme
+            .filter(|_| self.nested || (self.cross_validate && !tunes))
+            .map(|scheme| self.outer_scheme(scheme, tunes));
+        let cv = outer.map(|scheme| cross_validate(&learner, training, &scheme)).transpose()?;
+        let folds = outer
+            .or(scheme.filter(|_| tunes))
+            .map(|scheme| scheme.split(training))
+            .transpose()?
+            .map(|splits| splits.count());
+        let validation = choice.map(|SchemeChoice { scheme, reason }| Validation {
+            scheme: scheme.name(),
+            folds,
+            gap: scheme.gap().unwrap_or(0),
+            reason,
+        });
         let seconds = Seconds {
             fit: (fitted - started).as_secs_f64(),
             predict: (predicted - fitted).as_secs_f64(),
             score: predicted.elapsed().as_secs_f64(),
         };
-        Ok(Assessment { model, summary, validation: validation?, train, cv, test, seconds })
+        Ok(Assessment { model, summary, diagnostics, validation, train, cv, test, seconds })
     }
 
     fn choose(&self, data: &Dataset<'_>) -> Result<SchemeChoice, Error> {
@@ -190,4 +215,10 @@ impl Protocol {
             _ => scheme,
         }
     }
+}
+
+/// Whether a row could be left out alone without its neighbours giving it away.
+fn rows_are_independent(data: &Dataset<'_>, scheme: Option<Scheme>) -> Result<bool, Error> {
+    let is_declared = data.groups().is_some() || scheme.is_some_and(|scheme| scheme.gap().is_some());
+    Ok(!is_declared && SafeDefault::default().choose(data)?.scheme.gap().is_none())
 }

@@ -64,6 +64,9 @@ pub enum Error {
     #[error("in fold {fold} of {folds}: {cause}")]
     InFold { fold: usize, folds: usize, cause: Box<Error> },
 
+    #[error("in the test data: {cause}")]
+    InTest { cause: Box<Error> },
+
     #[error(
         "{coefficients} coefficients cannot be estimated from {rows} rows without a penalty; fit ridge or the lasso"
     )]
@@ -85,7 +88,7 @@ pub enum Error {
     )]
     PenaltyTooSmall,
 
-    #[error("{what} overflows at row {row}; check that row for extreme values, or rescale its columns")]
+    #[error("{what} overflows for row {row}; check that row for extreme values, or rescale its columns")]
     Overflow { what: String, row: usize },
 
     #[error("{solver} did not converge; {remedy}")]
@@ -114,11 +117,38 @@ impl Error {
         Self::InvalidParameter { name, value: value.to_string(), requirement: requirement.into() }
     }
 
-    /// The error itself, without the folds that it happened in.
+    /// The error itself, without the folds or test data that it happened in.
     pub fn cause(&self) -> &Self {
         match self {
-            Self::InFold { cause, .. } => cause.cause(),
+            Self::InFold { cause, .. } | Self::InTest { cause } => cause.cause(),
             other => other,
+        }
+    }
+
+    /// The row that the error is about, if it is about one.
+    pub fn row(&self) -> Option<usize> {
+        self.clone().row_mut().copied()
+    }
+
+    /// For an error that arose in a selection of `rows`: the same error, numbered as in the whole data.
+    pub fn among(mut self, rows: &[usize]) -> Self {
+        if let Some(row) = self.row_mut() {
+            *row = rows.get(*row).copied().unwrap_or(*row);
+        }
+        self
+    }
+
+    fn row_mut(&mut self) -> Option<&mut usize> {
+        match self {
+            Self::InFold { cause, .. } | Self::InTest { cause } => cause.row_mut(),
+            Self::NonFinite { row, .. }
+            | Self::Missing { row, .. }
+            | Self::InvalidWeight { row, .. }
+            | Self::InvalidSpan { row }
+            | Self::InvalidValue { row, .. }
+            | Self::FullLeverage { row, .. }
+            | Self::Overflow { row, .. } => Some(row),
+            _ => None,
         }
     }
 

@@ -23,7 +23,8 @@ pub trait Learner: Send + Sync {
     /// The first fold's error, as [`Error::InFold`].
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
         splits.map(data, "cross-validating", |split| {
-            self.fit(&data.select(&split.train_rows()))?.forecast(data.select(&split.test_rows()).x())
+            let model = data.on_rows(&split.train_rows(), |training| self.fit(training))?;
+            data.on_rows(&split.test_rows(), |test| model.forecast(test.x()))
         })
     }
 }

@@ -49,7 +49,7 @@ impl TargetOptions {
 #[command(next_help_heading = "Data")]
 pub struct DataOptions {
     /// A CSV, TSV, Parquet or xlsx file; `-` is CSV on standard input
-    #[arg(value_name = "DATA", help_heading = "Arguments")]
+    #[arg(value_name = "DATA", help_heading = None)]
     pub path: PathBuf,
 
     /// The predictors [default: every column that has no other role]

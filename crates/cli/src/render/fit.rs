@@ -20,10 +20,11 @@ pub struct FitResult<'a> {
 
 impl FitResult<'_> {
     pub fn json(&self) -> Value {
-        let Assessment { model, summary, validation, train, cv, test, seconds } = self.assessment;
+        let Assessment { model, summary, diagnostics, validation, train, cv, test, seconds } = self.assessment;
         let statistics: Map<String, Value> = summary
             .statistics
             .iter()
+            .chain(diagnostics)
             .map(|statistic| (statistic.name.to_owned(), json!(statistic.value.map(Whole))))
             .collect();
         let cv = cv.as_ref().map(|cv| {

@@ -32,6 +32,15 @@ pub fn tell(line: &str) {
     let _ = writeln!(io::stderr(), "{}", report::visible(line));
 }
 
+/// A library error, with its count of rows replaced by a place in the user's file.
+pub fn locate(error: &outsample::Error, place: impl Fn(usize) -> Option<String>) -> anyhow::Error {
+    let message = error.to_string();
+    anyhow::Error::msg(match error.row().and_then(|row| Some((row, place(row)?))) {
+        Some((row, place)) => message.replacen(&format!("row {row}"), &format!("the row at {place}"), 1),
+        None => message,
+    })
+}
+
 /// "1 row", "2 rows".
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -197,6 +197,14 @@ impl<'a> Dataset<'a> {
         Dataset { x: x.into(), schema: Arc::clone(&self.schema), has_missing, ..self.select_outcomes(rows) }
     }
 
+    /// Runs `work` on a copy of some rows. An error about a row gives its number in these data, not in the copy.
+    ///
+    /// # Errors
+    /// Those of `work`.
+    pub fn on_rows<T>(&self, rows: &[usize], work: impl FnOnce(&Dataset<'_>) -> Result<T, Error>) -> Result<T, Error> {
+        work(&self.select(rows)).map_err(|error| error.among(rows))
+    }
+
     /// As [`Dataset::select`] without the predictors, which scoring does not need.
     pub(crate) fn select_outcomes(&self, rows: &[usize]) -> Dataset<'static> {
         fn pick<T: Copy>(values: &Option<Arc<[T]>>, rows: &[usize]) -> Option<Arc<[T]>> {
@@ -250,7 +258,8 @@ impl<'a> Dataset<'a> {
         Self { progress: None, ..self.clone() }
     }
 
-    pub(crate) fn reporting_like(self, other: &Self) -> Self {
+    /// The same data with the progress callback of `other`.
+    pub fn reporting_like(self, other: &Self) -> Self {
         Self { progress: other.progress, ..self }
     }
 

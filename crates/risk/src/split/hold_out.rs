@@ -29,16 +29,11 @@ impl HoldOut {
         Self { fraction, draw: Draw::Latest { gap } }
     }
 
-    /// Copies of the (training, test) rows. The first keeps the progress callback.
+    /// The (training, test) rows, each ascending.
     ///
     /// # Errors
     /// As [`Splitter::split`].
-    pub fn divide<'a>(&self, data: &Dataset<'a>) -> Result<(Dataset<'a>, Dataset<'a>), Error> {
-        let (train, test) = self.rows(data)?;
-        Ok((data.select(&train).reporting_like(data), data.select(&test)))
-    }
-
-    fn rows(&self, data: &Dataset<'_>) -> Result<(Vec<usize>, Vec<usize>), Error> {
+    pub fn rows(&self, data: &Dataset<'_>) -> Result<(Vec<usize>, Vec<usize>), Error> {
         if !(self.fraction > 0.0 && self.fraction < 1.0) {
             return Err(Error::parameter("the test fraction", self.fraction, "between 0 and 1"));
         }

@@ -102,7 +102,7 @@ impl SafeDefault {
                 let period = if data.times().is_some() { 1 } else { strongest_lag(&correlations) };
                 (
                     estimate_gap(&correlations, period),
-                    format!("{ordered}; the gap comes from the target's autocorrelation"),
+                    format!("{ordered} (the gap is set by the target's autocorrelation)"),
                 )
             }
         };

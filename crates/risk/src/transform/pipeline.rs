@@ -40,7 +40,7 @@ impl<T: Transform, L: Sync> Pipeline<T, L> {
             return work(&self.prepare(data)?.1, splits);
         }
         let each = splits.map(data, stage, |split| {
-            let mapping = self.transform.learn(&data.select(&split.train_rows()))?;
+            let mapping = data.on_rows(&split.train_rows(), |training| self.transform.learn(training))?;
             work(&mapping.transform(&data.quiet())?, &split.alone())
         })?;
         Ok(each.into_iter().flatten().collect())

@@ -87,11 +87,12 @@ pub fn losses_by_refitting(
     metric: Metric,
 ) -> Result<Vec<FoldLosses>, Error> {
     splits.map(data, "tuning", |split| {
-        let models = learner.fit_path(&data.select(&split.train_rows()), grid)?;
-        let test = data.select(&split.test_rows());
-        let totals =
-            models.iter().map(|model| metric.total(&model.forecast(test.x())?, &test)).collect::<Result<_, _>>()?;
-        Ok(FoldLosses { weight: (0..test.nrows()).map(|row| test.weight(row)).sum(), totals })
+        let models = data.on_rows(&split.train_rows(), |training| learner.fit_path(training, grid))?;
+        data.on_rows(&split.test_rows(), |test| {
+            let total = |model: &_| metric.total(&Model::forecast(model, test.x())?, test);
+            let weight = (0..test.nrows()).map(|row| test.weight(row)).sum();
+            Ok(FoldLosses { weight, totals: models.iter().map(total).collect::<Result<_, _>>()? })
+        })
     })
 }
 

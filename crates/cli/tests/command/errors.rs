@@ -1,0 +1,40 @@
+use crate::Workspace;
+
+#[test]
+fn bad_usage_exits_with_2() {
+    let shops = Workspace::new();
+    shops.fails("fit ols shops.csv", 2, "--target");
+    shops.fails("fit ols shops.csv --target sales --lambda 1", 2, "--lambda");
+    shops.fails("fit ridge shops.csv --target sales --lambda -1", 2, "not negative");
+    shops.fails("fit ridge shops.csv --target sales --cv none", 2, "nothing to tune by");
+    shops.fails("fit ols shops.csv --target sales --cv kfold --gap 3", 2, "ordered folds");
+}
+
+#[test]
+fn bad_data_exit_with_1_and_name_the_place() {
+    let shops = Workspace::new();
+    shops.fails("fit ols nowhere.csv --target sales", 1, "nowhere.csv");
+    shops.fails("fit ols shops.csv --target sale", 1, "`sales`");
+    shops.fails("fit ols shops.csv --target sales --folds 29", 1, "there are 28");
+    shops.fails("fit ols shops.csv --target sales --degree 20", 1, "ridge or the lasso");
+    shops.write("infinite.csv", "x,y\n1,2\ninf,3\n2,5\n");
+    shops.fails("fit ols infinite.csv --target y", 1, "`x`");
+    shops.fails("predict shops.csv infinite.csv", 1, "not a saved outsample model");
+}
+
+#[test]
+fn an_error_about_a_row_gives_its_line_in_the_file() {
+    let workspace = Workspace::new();
+    workspace.write("lone.csv", "x,d,y\n1,0,2\nNA,0,1\n2,0,5\n3,1,4\n4,0,9\n5,0,7\n");
+    workspace.fails("fit ols lone.csv --target y --robust hc3", 1, "line 5");
+}
+
+#[test]
+fn no_file_is_lost() {
+    let shops = Workspace::new();
+    let before = shops.read("shops.csv");
+    shops.fails("fit ols shops.csv --target sales --save ./shops.csv", 1, "also an input");
+    shops.write("model.json", "earlier");
+    shops.fails("fit ols shops.csv --target nothing --save model.json", 1, "nothing");
+    assert_eq!((shops.read("shops.csv"), shops.read("model.json")), (before, "earlier".to_owned()));
+}
