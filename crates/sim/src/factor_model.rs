@@ -5,6 +5,8 @@
 //! Cost: O(nkr) to draw n rows and O(kr) for a risk.
 //! Invariant: the loadings L are drawn once, so all the samples of one model come from one population.
 
+use core_linalg::Cholesky;
+
 use crate::error::{check_finite, check_length, check_sd, require};
 use crate::vector::{add_scaled, difference, dot, squared_norm};
 use crate::{Error, Matrix, Random, Sample};
@@ -130,6 +132,27 @@ impl FactorModel {
     /// The risk of [`Sample::oracle`]: σ². The oracle sees the factors, so a function of x can only approach it.
     pub fn oracle_risk(&self) -> f64 {
         self.noise_sd.powi(2)
+    }
+
+    /// The expected risk of least squares with an intercept on `rows` rows: τ²(1 + 1/n)(n − 2)/(n − k − 2).
+    ///
+    /// Here τ² = σ² + s²γᵀ(s²I + LLᵀ)⁻¹γ is the variance of y given x. Cost: O(kr²).
+    ///
+    /// # Errors
+    /// Unless there are at least k + 3 rows, and s is large enough for the predictors to be independent.
+    pub fn least_squares_risk(&self, rows: usize) -> Result<f64, Error> {
+        let (n, k, own_variance) = (rows as f64, self.means.len() as f64, self.idiosyncratic_sd.powi(2));
+        require(n > k + 2.0, "rows", "at least 3 more than the predictors", n)?;
+        require(own_variance > 0.0, "idiosyncratic_sd", "positive for least squares", self.idiosyncratic_sd)?;
+        let factors = self.factor_effects.len();
+        let overlap = Matrix::from_fn(factors, factors, |a, b| dot(&self.loadings.row(a), &self.loadings.row(b)));
+        let overlap = Cholesky::new(overlap.as_ref(), own_variance).map_err(|_| Error::Parameter {
+            name: "idiosyncratic_sd",
+            requirement: "more than rounding error",
+            value: self.idiosyncratic_sd,
+        })?;
+        let hidden = own_variance * dot(&self.factor_effects, &overlap.solve(&self.factor_effects));
+        Ok((self.oracle_risk() + hidden) * (1.0 + 1.0 / n) * (n - 2.0) / (n - k - 2.0))
     }
 }
 

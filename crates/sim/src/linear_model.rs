@@ -4,7 +4,7 @@
 //! Cost: O(nk) to draw n rows and O(k) for a risk, each times k when Σ is dense.
 //! Invariant: no predictor's risk is below σ².
 
-use crate::error::{check_finite, check_length, check_sd};
+use crate::error::{check_finite, check_length, check_sd, require};
 use crate::vector::{add_scaled, difference};
 use crate::{Covariance, Error, Random, Sample};
 
@@ -74,5 +74,15 @@ impl LinearModel {
     /// The risk of [`Sample::oracle`]: σ².
     pub fn oracle_risk(&self) -> f64 {
         self.noise_sd.powi(2)
+    }
+
+    /// The expected risk of least squares without an intercept on `rows` rows: (σ² + β₀²)(1 + k/(n − k − 1)).
+    ///
+    /// # Errors
+    /// Unless there are at least k + 2 rows.
+    pub fn least_squares_risk_without_intercept(&self, rows: usize) -> Result<f64, Error> {
+        let (n, k) = (rows as f64, self.slopes.len() as f64);
+        require(n > k + 1.0, "rows", "at least 2 more than the predictors", n)?;
+        Ok((self.oracle_risk() + self.intercept.powi(2)) * (1.0 + k / (n - k - 1.0)))
     }
 }

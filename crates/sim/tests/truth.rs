@@ -1,5 +1,6 @@
 //! What each generator says about itself, against Monte Carlo.
 
+use core_linalg::LeastSquares;
 use sim::{Covariance, EntityMeans, FactorDesign, FactorModel, LinearModel, Matrix, NormalMeans, Random, Sample};
 
 /// A correct generator misses by this many standard errors in one comparison of 150,000; this file makes about 70.
@@ -124,4 +125,26 @@ fn entity_averages_cost_one_over_the_periods() {
     let future = panel.draw(DRAWS, &mut random);
     let errors = (0..DRAWS).map(|period| future.row(period).iter().map(|y| (y - 1.0).powi(2)).sum::<f64>() / 3.0);
     assert_mean(errors, panel.exact_risk(&[1.0; 3]).unwrap());
+}
+
+#[test]
+fn least_squares_risks_hold_with_few_rows() {
+    let (rows, mut random) = (20, Random::new(9, 0));
+    let fit = |sample: Sample, intercept| {
+        let rows = core_linalg::Sample::new(sample.x.as_ref(), Some(&sample.y), None);
+        LeastSquares::fit(rows, intercept).unwrap().predictor
+    };
+
+    let model = LinearModel::new(vec![1.0, -0.5, 0.0], 0.7).unwrap().with_intercept(0.5).unwrap();
+    let fits = (0..DRAWS / 10).map(|_| fit(model.draw(rows, &mut random), false));
+    let risks = fits.map(|fit| model.exact_risk(0.0, &fit.slopes()).unwrap());
+    assert_mean(risks, model.least_squares_risk_without_intercept(rows).unwrap());
+    assert!(model.least_squares_risk_without_intercept(4).is_err());
+
+    let design = FactorDesign { predictors: 5, factors: 3, noise_sd: 0.1, ..FactorDesign::book() };
+    let model = FactorModel::new(&design, &mut random).unwrap();
+    let fits = (0..DRAWS / 10).map(|_| fit(model.draw(rows, &mut random), true));
+    let risks = fits.map(|fit| model.exact_risk(fit.intercept(), &fit.slopes()).unwrap());
+    assert_mean(risks, model.least_squares_risk(rows).unwrap());
+    assert!(model.least_squares_risk(7).is_err());
 }
