@@ -1,0 +1,82 @@
+//! The examples that the books work by hand, each put through the library on data built to match.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use anyhow::Result;
+use outsample::prelude::*;
+use outsample::sim::EntityMeans;
+
+use crate::frame::{Check, Experiment, Findings, Lab};
+
+pub const EXPERIMENT: Experiment = Experiment { name: "worked-examples", title: "Worked examples", run };
+
+/// Uncorrelated columns, each with mean 0 and standard deviation 1.
+const CONTRASTS: [[f64; 4]; 2] = [[1.0, 1.0, -1.0, -1.0], [1.0, -1.0, 1.0, -1.0]];
+
+fn run(_: &Lab) -> Result<Findings> {
+    Ok(Findings::new("Figures that can be worked by hand, computed by the library.")
+        .checks("Slope from the one row x = 1, y = 2", one_row()?)
+        .checks("MSPE of a mean of 10 rows, σ² = 25", shrunken_mean()?)
+        .checks("Standardised predictors", [standardized_prediction()?])
+        .checks("Components at correlation 0.7", two_components()?))
+}
+
+fn one_row() -> Result<Vec<Check>> {
+    let data = Dataset::new(Matrix::from_columns(&[[1.0]]), &[2.0])?;
+    let mut checks = Vec::new();
+    for (lambda, slope) in [(0.5, 4.0 / 3.0), (1.0, 1.0), (3.0, 0.5)] {
+        let model = Ridge::default().intercept(false).standardize(false).lambda(lambda).fit(&data)?;
+        checks.push(Check::exact(format!("ridge, λ = {lambda}"), slope, model.slopes()[0]));
+    }
+    for (lambda, slope) in [(0.5, 1.75), (1.0, 1.5), (5.0, 0.0)] {
+        let model = Lasso::default().intercept(false).standardize(false).lambda(lambda).fit(&data)?;
+        checks.push(Check::exact(format!("lasso, λ = {lambda}"), slope, model.slopes()[0]));
+    }
+    Ok(checks)
+}
+
+fn shrunken_mean() -> Result<[Check; 3]> {
+    const ROWS: usize = 10;
+    const NOISE_SD: f64 = 5.0;
+    // Ridge on a column of ones predicts ȳ·n/(n + λ). The risk is quadratic in ȳ, so its expectation is exactly its
+    // average over the two samples whose means lie one standard error either side of μ.
+    let mspe = |mean: f64, lambda: f64| -> Result<f64> {
+        let (truth, mut total) = (EntityMeans::new(vec![mean], NOISE_SD)?, 0.0);
+        for side in [-1.0, 1.0] {
+            let y = [mean + side * NOISE_SD / (ROWS as f64).sqrt(); ROWS];
+            let data = Dataset::new(Matrix::from_columns(&[[1.0; ROWS]]), &y)?;
+            let model = Ridge::default().intercept(false).standardize(false).lambda(lambda).fit(&data)?;
+            total += truth.exact_risk(&model.slopes())?;
+        }
+        Ok(total / 2.0)
+    };
+    Ok([
+        Check::exact("ȳ, when μ = 2", 27.5, mspe(2.0, 0.0)?),
+        Check::exact("ȳ/2, when μ = 2", 26.625, mspe(2.0, ROWS as f64)?),
+        Check::exact("ȳ/2, when μ = 10", 50.625, mspe(10.0, ROWS as f64)?),
+    ])
+}
+
+fn standardized_prediction() -> Result<Check> {
+    let (means, sds, slopes, mean_score) = ([0.60, 13.2], [0.28, 3.8], [-48.7, 8.7], 750.1);
+    let x = Matrix::from_fn(4, 2, |i, j| means[j] + sds[j] * CONTRASTS[j][i]);
+    let y: Vec<f64> = (0..4).map(|i| mean_score + slopes[0] * CONTRASTS[0][i] + slopes[1] * CONTRASTS[1][i]).collect();
+    let model = Standardize.then(Ols::default()).fit(&Dataset::new(x, &y)?)?;
+    let prediction = model.predict(MatRef::from_row_major_slice(&[0.52, 11.1], 1, 2))?[0];
+    Ok(Check::printed("prediction for the row (0.52, 11.1)", "759.2", prediction))
+}
+
+fn two_components() -> Result<[Check; 4]> {
+    let correlation: f64 = 0.7;
+    let mix = |i: usize| correlation * CONTRASTS[0][i] + (1.0 - correlation.powi(2)).sqrt() * CONTRASTS[1][i];
+    let x = Matrix::from_columns(&[CONTRASTS[0], std::array::from_fn(mix)]);
+    let pca = Pca::default().fit(&Dataset::unlabelled(x)?)?;
+    // A component's sign is arbitrary, so it is turned to make its first weight positive.
+    let second_weight = |component| pca.loadings()[(1, component)] * pca.loadings()[(0, component)].signum();
+    Ok([
+        Check::exact("first: variance", 1.7, pca.variances()[0]),
+        Check::exact("first: weight on x₂", FRAC_1_SQRT_2, second_weight(0)),
+        Check::exact("second: variance", 0.3, pca.variances()[1]),
+        Check::exact("second: weight on x₂", -FRAC_1_SQRT_2, second_weight(1)),
+    ])
+}
