@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use outsample::risk::{Error, RegressionRoute, Tunable};
-use outsample::{AnyLearner, Reserved};
+use outsample::{AnyLearner, Preprocessing, Reserved};
 use table::Task;
 
 use crate::options::{DataOptions, FormatOptions, OutputOptions, TargetOptions, ValidationOptions};
@@ -64,7 +64,7 @@ impl FitOptions {
             }
             _ => learner,
         };
-        let learner = self.data.preprocessing().then(learner);
+        let learner = Preprocessing { keep_baseline: !self.intercept(), ..self.data.preprocessing() }.then(learner);
         let protocol = self.validation.protocol(learner.has_choices(), seed)?;
         files::check_paths([&self.data.path].into_iter().chain(&self.validation.test), &self.save)?;
 
@@ -74,6 +74,7 @@ impl FitOptions {
             self.validation.test.as_ref().map(|path| self.format.read(path)?.encode_like(&training)).transpose()?;
         let read_seconds = started.elapsed().as_secs_f64();
 
+        self.validation.check_metric(training.data.schema())?;
         let reserved = match (&test, self.validation.test_fraction) {
             (Some(test), _) => Reserved::Rows(&test.data),
             (None, Some(fraction)) => Reserved::Fraction(fraction),

@@ -28,7 +28,7 @@ pub struct PredictCommand {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     keep: Vec<String>,
 
-    /// Add a prediction interval at this level, such as 0.95 (least squares only)
+    /// Add a prediction interval at this level, such as 0.95 (least squares; assumes one error variance, at average weight)
     #[arg(long, value_name = "LEVEL", value_parser = fraction)]
     interval: Option<f64>,
 

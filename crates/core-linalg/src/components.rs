@@ -32,11 +32,11 @@ impl Problem {
         Ok(Eigen { values, vectors })
     }
 
-    /// Least squares on the first p components, for each p. Past the rank, further components add nothing.
+    /// Least squares on the first p components, for each p, and the rank, past which components add nothing.
     ///
     /// # Errors
     /// As [`Problem::components`].
-    pub fn component_regressions(&self, counts: &[usize]) -> Result<Vec<LinearPredictor>, Failure> {
+    pub fn component_regressions(&self, counts: &[usize]) -> Result<(Vec<LinearPredictor>, usize), Failure> {
         let Eigen { values, vectors } = self.components(counts.iter().copied().max().unwrap_or(0))?;
         let cross = self.cross();
         let mut coefficients = vec![0.0; cross.len()];
@@ -47,7 +47,7 @@ impl Problem {
         }
         let predictor =
             |&count: &usize| self.predictor(running.column(count.min(vectors.ncols())).iter().copied().enumerate());
-        Ok(counts.iter().map(predictor).collect())
+        Ok((counts.iter().map(predictor).collect(), values.len()))
     }
 }
 

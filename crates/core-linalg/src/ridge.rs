@@ -5,6 +5,7 @@
 
 use faer::MatRef;
 
+use crate::cholesky::PIVOT_FLOOR;
 use crate::failure::check_side;
 use crate::problem::Form;
 use crate::products::{product_with_upper, row_squares};
@@ -45,6 +46,18 @@ impl Problem {
             effective_df: self.unpenalized_rank() as f64 + df,
         };
         Ok(dfs.into_iter().enumerate().map(fit).collect())
+    }
+
+    /// The first of λ, 10λ, 100λ, … that stands well clear of rounding error in these columns.
+    pub fn solvable_lambda(&self, mut lambda: f64) -> f64 {
+        // No column can be collinear enough to swamp this share of the trace.
+        let safe = 10.0 * PIVOT_FLOOR * self.squares().iter().sum::<f64>();
+        let is_solvable =
+            |lambda: f64| matches!(self.form, Form::Gram(_)) && Cholesky::new(self.matrix(), lambda / 100.0).is_ok();
+        while lambda > 0.0 && lambda < safe && !is_solvable(lambda) {
+            lambda *= 10.0;
+        }
+        lambda
     }
 
     /// The diagonal of the ridge hat matrix, for the `sample` that the problem was made from.

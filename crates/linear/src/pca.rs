@@ -73,6 +73,13 @@ impl Pca {
                 .zip(eigen.vectors.column(component))
                 .for_each(|(&j, entry)| loadings[(j, component)] = *entry);
         }
+        let mut notes = Columns::of_problem(schema, &problem, true).notes();
+        if loadings.ncols() < self.components.unwrap_or(width) {
+            notes.push(format!(
+                "After the first {}, no component has a variance that stands clear of rounding error.",
+                loadings.ncols()
+            ));
+        }
         let weight = problem.marginals().weight();
         Ok(PcaModel {
             schema: Arc::clone(schema),
@@ -81,7 +88,7 @@ impl Pca {
             variances: eigen.values[..loadings.ncols()].iter().map(|value| value / weight).collect(),
             total_variance: problem.squares().iter().sum::<f64>() / weight,
             loadings,
-            notes: Columns::of_problem(schema, &problem, true).notes(),
+            notes,
         })
     }
 }

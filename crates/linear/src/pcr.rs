@@ -59,25 +59,30 @@ impl Pcr {
         Self { preparation: Preparation { standardize, ..self.preparation }, ..self }
     }
 
-    fn solve(&self, part: &Part<'_>, problem: &Problem, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
+    /// The predictor at each setting, with the number of components that it really uses.
+    fn solve(
+        &self,
+        part: &Part<'_>,
+        problem: &Problem,
+        grid: &[Setting],
+    ) -> Result<Vec<(LinearPredictor, usize)>, Error> {
         let counts: Vec<usize> = grid.iter().map(|setting| count_of(setting, part.schema)).collect::<Result<_, _>>()?;
         // With every component, QR keeps digits that the cross-products have lost.
         let columns = problem.columns().len();
-        let is_whole =
-            |count: usize| count >= columns && columns + problem.unpenalized_rank() <= problem.marginals().rows();
-        let partial: Vec<usize> = counts.iter().copied().filter(|&count| !is_whole(count)).collect();
-        let mut predictors = problem.component_regressions(&partial).map_err(|failure| part.schema.explain(failure))?;
-        if partial.len() < counts.len() {
-            let fit = part.least_squares(self.preparation.intercept)?;
-            let whole = if fit.inverse.columns().len() == columns {
-                fit.predictor
-            } else {
-                // Least squares would drop the later of two dependent columns, where components share between them.
-                problem.component_regressions(&[columns]).map_err(|failure| part.schema.explain(failure))?.remove(0)
-            };
-            (0..counts.len()).filter(|&at| is_whole(counts[at])).for_each(|at| predictors.insert(at, whole.clone()));
-        }
-        Ok(predictors)
+        let wants_all = counts.iter().any(|&count| count >= columns)
+            && columns + problem.unpenalized_rank() <= problem.marginals().rows();
+        let whole = wants_all.then(|| part.least_squares(self.preparation.intercept)).transpose()?;
+        // Least squares would drop the later of two dependent columns, where components share between them.
+        let whole = whole.filter(|fit| fit.inverse.columns().len() == columns);
+        let is_whole = |count: usize| whole.is_some() && count >= columns;
+        let partial: Vec<usize> = counts.iter().map(|&count| if is_whole(count) { 0 } else { count }).collect();
+        let (predictors, rank) =
+            problem.component_regressions(&partial).map_err(|failure| part.schema.explain(failure))?;
+        let fit = |(predictor, count): (LinearPredictor, usize)| match &whole {
+            Some(fit) if is_whole(count) => (fit.predictor.clone(), columns),
+            _ => (predictor, count.min(rank)),
+        };
+        Ok(predictors.into_iter().zip(counts).map(fit).collect())
     }
 }
 
@@ -120,20 +125,21 @@ impl LinearPath for Pcr {
     }
 
     fn predictors(&self, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
-        self.solve(part, &part.problem(&self.preparation)?, grid)
+        Ok(self
+            .solve(part, &part.problem(&self.preparation)?, grid)?
+            .into_iter()
+            .map(|(predictor, _)| predictor)
+            .collect())
     }
 
     fn models(&self, schema: &Arc<Schema>, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<PcrModel>, Error> {
         let problem = part.problem(&self.preparation)?;
         let columns = Arc::new(Columns::of_problem(schema, &problem, self.preparation.intercept));
-        let model = |(predictor, setting): (LinearPredictor, &Setting)| {
+        let model = |(predictor, components): (LinearPredictor, usize)| {
             let intercept = self.preparation.intercept.then(|| predictor.intercept());
-            Ok(PcrModel {
-                equation: Equation::new(Arc::clone(&columns), predictor, intercept)?,
-                components: count_of(setting, schema)?,
-            })
+            Ok(PcrModel { equation: Equation::new(Arc::clone(&columns), predictor, intercept)?, components })
         };
-        self.solve(part, &problem, grid)?.into_iter().zip(grid).map(model).collect()
+        self.solve(part, &problem, grid)?.into_iter().map(model).collect()
     }
 }
 
@@ -149,7 +155,7 @@ pub struct PcrModel {
 linear_model!(PcrModel);
 
 impl PcrModel {
-    /// The number of components asked for. Any past the rank of the training rows add nothing.
+    /// The number of components used, which is fewer than was asked for if the training rows have no more.
     pub fn components(&self) -> usize {
         self.components
     }

@@ -2,8 +2,8 @@
 
 use linear::{Interval, OlsModel, PcaModel, PcrModel, PenalizedModel};
 use risk::{
-    Dataset, Error, Expansion, Forecast, Imputation, Mapping, MatRef, Model, PipelineModel, RegressionRouteModel,
-    Schema, Standardization, Statistic, Summary, TunedModel,
+    BaselineColumn, Dataset, Error, Expansion, Forecast, Imputation, Mapping, MatRef, Model, PipelineModel,
+    RegressionRouteModel, Schema, Standardization, Statistic, Summary, TunedModel,
 };
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +56,7 @@ any_model! {
         Imputed(PipelineModel after Imputation),
         Expanded(PipelineModel after Expansion),
         Standardized(PipelineModel after Standardization),
+        Baseline(PipelineModel after BaselineColumn),
         Components(PipelineModel after PcaModel),
         RegressionRoute(RegressionRouteModel),
     }
@@ -74,7 +75,7 @@ impl AnyModel {
     /// See [`OlsModel::prediction_intervals`]; any transforms are applied first.
     ///
     /// # Errors
-    /// As that method; [`Error::InvalidParameter`] unless the model is least squares.
+    /// As that method; [`Error::Unsupported`] unless the model is least squares.
     pub fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         let after =
             |mapped: Result<risk::Matrix, Error>, inner: &Self| inner.prediction_intervals(mapped?.as_ref(), level);
@@ -83,12 +84,9 @@ impl AnyModel {
             Self::Imputed(model) => after(model.mapping().apply(x), model.inner()),
             Self::Expanded(model) => after(model.mapping().apply(x), model.inner()),
             Self::Standardized(model) => after(model.mapping().apply(x), model.inner()),
+            Self::Baseline(model) => after(model.mapping().apply(x), model.inner()),
             Self::Components(model) => after(model.mapping().apply(x), model.inner()),
-            _ => Err(Error::parameter(
-                "the model",
-                "not a plain least-squares regression",
-                "one to give prediction intervals",
-            )),
+            _ => Err(Error::Unsupported { what: "prediction intervals", remedy: "only least squares gives them" }),
         }
     }
 }

@@ -19,6 +19,7 @@
 
 mod any_learner;
 mod any_model;
+mod caveats;
 mod preprocessing;
 mod protocol;
 mod saved;

@@ -1,6 +1,6 @@
 //! The steps ahead of a model, chosen at run time: imputing, then expanding.
 
-use risk::{Dataset, Error, Expand, Impute, Mapping, Transform};
+use risk::{Dataset, Error, Expand, Impute, KeepBaseline, Mapping, Transform};
 
 use crate::AnyLearner;
 
@@ -11,18 +11,23 @@ pub struct Preprocessing {
     pub impute: bool,
     /// Powers and products to add.
     pub expand: Option<Expand>,
+    /// Whether the model has no intercept, and so needs [`KeepBaseline`].
+    pub keep_baseline: bool,
 }
 
 impl Preprocessing {
     /// The learner that runs these steps inside each fold, ahead of `learner`.
     pub fn then(&self, mut learner: AnyLearner) -> AnyLearner {
+        if self.keep_baseline {
+            learner = AnyLearner::new(KeepBaseline.then(learner));
+        }
         if let Some(expand) = &self.expand {
             learner = AnyLearner::new(expand.clone().then(learner));
         }
         if self.impute { AnyLearner::new(Impute.then(learner)) } else { learner }
     }
 
-    /// These steps applied to all the rows, with a sentence on each. It suits a description of the
+    /// Imputing and expanding applied to all the rows, with a sentence on each. It suits a description of the
     /// data, such as their principal components; ahead of a model, use [`Preprocessing::then`].
     ///
     /// # Errors

@@ -8,7 +8,7 @@ use risk::{
 };
 use serde::Serialize;
 
-use crate::{AnyLearner, AnyModel};
+use crate::{AnyLearner, AnyModel, caveats};
 
 /// How a learner is tuned and judged. The default tunes on safe folds if it must, and does nothing more.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,7 +56,7 @@ pub enum Reserved<'a> {
 /// A fitted model and everything measured about it.
 #[derive(Clone, Debug)]
 pub struct Assessment {
-    /// The model, fitted to all the training rows.
+    /// The model, fitted to all the training rows, or to the latest window of them.
     pub model: AnyModel,
     /// Its summary, with the diagnostics where they are fair estimates of out-of-sample error.
     pub summary: Summary,
@@ -94,6 +94,10 @@ pub struct Validation {
     pub folds: Option<usize>,
     /// The times or rows left out between training and test rows.
     pub gap: usize,
+    /// The most times or rows that a fold, and the final model, is trained on.
+    pub window: Option<usize>,
+    /// How rows were reserved from the data: `"latest"` or `"random"`.
+    pub reserved: Option<&'static str>,
     /// Why this scheme.
     pub reason: String,
 }
@@ -122,23 +126,45 @@ impl Protocol {
     ) -> Result<Assessment, Error> {
         let started = Instant::now();
         let splits_rows = learner.has_choices() || self.nested || self.cross_validate;
-        let choose = || self.choose(data);
-        let (training, test, choice) = match reserved {
-            Reserved::Nothing => (data, None, splits_rows.then(choose).transpose()?),
-            Reserved::Rows(test) => (data, Some(test), splits_rows.then(choose).transpose()?),
-            Reserved::Fraction(fraction) => {
-                let choice = choose()?;
-                let (train_rows, test_rows) = choice.scheme.hold_out(fraction, self.seed).rows(data)?;
-                let (training, test) = (data.select(&train_rows).reporting_like(data), data.select(&test_rows));
-                return self.fit_and_score(learner, &training, Some(&test), Some(choice), started).map_err(|error| {
-                    match error {
-                        Error::InTest { cause } => cause.among(&test_rows),
-                        other => other.among(&train_rows),
-                    }
-                });
-            }
+        let choose = || splits_rows.then(|| self.choose(data)).transpose();
+        match reserved {
+            Reserved::Nothing => self.fit_and_score(learner, data, None, choose()?, started),
+            Reserved::Rows(test) => self.fit_and_score(learner, data, Some(test), choose()?, started),
+            Reserved::Fraction(fraction) => self.reserve_and_score(learner, data, fraction, started),
+        }
+    }
+
+    fn reserve_and_score(
+        &self,
+        learner: &AnyLearner,
+        data: &Dataset<'_>,
+        fraction: f64,
+        started: Instant,
+    ) -> Result<Assessment, Error> {
+        let choice = self.choose(data)?;
+        // Given folds do not say whether the rows are ordered.
+        let order = if choice.scheme == Scheme::GivenFolds {
+            SafeDefault::default().choose(data)?.scheme
+        } else {
+            choice.scheme
         };
-        self.fit_and_score(learner, training, test, choice, started)
+        let hold_out = order.hold_out(fraction, self.seed);
+        let (train_rows, test_rows) = hold_out.rows(data)?;
+        let (mut training, test) = (data.select(&train_rows).reporting_like(data), data.select(&test_rows));
+        if let Some(weights) = training.weights().filter(|_| data.weights_are_relative()).map(<[f64]>::to_vec) {
+            // Not even the reserved rows' weights may reach the model.
+            training = training.with_weights(&weights)?;
+        }
+        let mut result = self.fit_and_score(learner, &training, Some(&test), Some(choice), started).map_err(
+            |error| match error {
+                Error::InTest { cause } => cause.among(&test_rows),
+                other => other.among(&train_rows),
+            },
+        )?;
+        if let Some(validation) = &mut result.validation {
+            validation.reserved = Some(if hold_out.is_latest() { "latest" } else { "random" });
+        }
+        Ok(result)
     }
 
     fn fit_and_score(
@@ -150,28 +176,39 @@ impl Protocol {
         started: Instant,
     ) -> Result<Assessment, Error> {
         let (tunes, scheme) = (learner.has_choices(), choice.as_ref().map(|choice| choice.scheme));
-        let learner = scheme.filter(|_| tunes).map_or_else(|| learner.clone(), |scheme| self.tuned(learner, scheme));
-        let model = learner.fit(training)?;
+        let tuned = |scheme: Option<Scheme>| {
+            scheme.filter(|_| tunes).map_or_else(|| learner.clone(), |scheme| self.tuned(learner, scheme))
+        };
+        let window = scheme.and_then(|scheme| scheme.final_rows(training)).map(|rows| training.select(&rows));
+        let fitted_rows = window.as_ref().unwrap_or(training);
+        let model = tuned(scheme).fit(if tunes { training } else { fitted_rows })?;
         let mut summary = model.summary();
         let fitted = Instant::now();
         let in_test = |cause| Error::InTest { cause: Box::new(cause) };
         let forecast = test.map(|test| model.forecast(test.x())).transpose().map_err(in_test)?;
         let predicted = Instant::now();
 
-        let mean = training.response_mean()?;
+        let mean = fitted_rows.response_mean()?;
+        summary.notes.extend(test.and_then(|test| caveats::overlap(training, test)));
         let score = |(test, forecast): (&Dataset<'_>, _)| {
             Ok(Scored { rows: test.nrows(), scores: Scores::of(&forecast, test, mean)? })
         };
         let test = test.zip(forecast).map(score).transpose().map_err(in_test)?;
-        let train = Scored { rows: training.nrows(), scores: evaluate(&model, training, training)? };
-        let diagnostics = model.diagnostics(training)?;
-        if !diagnostics.is_empty() && !tunes && rows_are_independent(training, scheme)? {
-            summary.statistics.extend(&diagnostics);
+        let train = Scored { rows: fitted_rows.nrows(), scores: evaluate(&model, fitted_rows, fitted_rows)? };
+        let diagnostics = model.diagnostics(fitted_rows)?;
+        let has_inference = summary.coefficients.iter().any(|row| row.inference.is_some());
+        if !tunes && (has_inference || !diagnostics.is_empty()) {
+            if caveats::rows_are_independent(training, scheme)? {
+                summary.statistics.extend(&diagnostics);
+            } else if has_inference {
+                summary.notes.push(caveats::DEPENDENT_INFERENCE.to_owned());
+            }
         }
         let outer = scheme
             .filter(|_| self.nested || (self.cross_validate && !tunes))
             .map(|scheme| self.outer_scheme(scheme, tunes));
-        let cv = outer.map(|scheme| cross_validate(&learner, training, &scheme)).transpose()?;
+        let inner = scheme.map(Scheme::lenient);
+        let cv = outer.map(|scheme| cross_validate(&tuned(inner), training, &scheme)).transpose()?;
         let folds = outer
             .or(scheme.filter(|_| tunes))
             .map(|scheme| scheme.split(training))
@@ -181,6 +218,8 @@ impl Protocol {
             scheme: scheme.name(),
             folds,
             gap: scheme.gap().unwrap_or(0),
+            window: scheme.window(),
+            reserved: None,
             reason,
         });
         let seconds = Seconds {
@@ -215,10 +254,4 @@ impl Protocol {
             _ => scheme,
         }
     }
-}
-
-/// Whether a row could be left out alone without its neighbours giving it away.
-fn rows_are_independent(data: &Dataset<'_>, scheme: Option<Scheme>) -> Result<bool, Error> {
-    let is_declared = data.groups().is_some() || scheme.is_some_and(|scheme| scheme.gap().is_some());
-    Ok(!is_declared && SafeDefault::default().choose(data)?.scheme.gap().is_none())
 }

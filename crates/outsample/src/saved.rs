@@ -14,7 +14,7 @@ pub const FORMAT_VERSION: u64 = 1;
 #[non_exhaustive]
 pub enum SavedModelError {
     /// The text is not a saved model at all.
-    #[error("this is not a saved outsample model; make one with `--save` or `AnyModel::to_json`")]
+    #[error("this is not a saved outsample model; give the file that was written when the model was saved")]
     NotAModel,
     /// A later release wrote it.
     #[error("the model is in format {found}, and this release reads up to {FORMAT_VERSION}; upgrade outsample")]

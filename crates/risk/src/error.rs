@@ -38,6 +38,11 @@ pub enum Error {
     #[error("`{name}` needs one value; set it, or choose it by cross-validation with `tuned`")]
     Untuned { name: &'static str },
 
+    #[error(
+        "the counts sum to {total}, less than one for each of the {rows} rows that have any; give them as relative weights"
+    )]
+    FractionalCounts { total: f64, rows: usize },
+
     #[error("the data have no {what}; {remedy}")]
     Lacks { what: &'static str, remedy: &'static str },
 
@@ -61,14 +66,14 @@ pub enum Error {
     #[error("fold {fold} has no training rows left; {remedy}")]
     NoTrainingRows { fold: usize, remedy: &'static str },
 
-    #[error("in fold {fold} of {folds}: {cause}")]
+    #[error("in fold {fold} of {folds}{}: {cause}", if cause.is_about_folds() { ", splitting its training rows again" } else { "" })]
     InFold { fold: usize, folds: usize, cause: Box<Error> },
 
     #[error("in the test data: {cause}")]
     InTest { cause: Box<Error> },
 
     #[error(
-        "{coefficients} coefficients cannot be estimated from {rows} rows without a penalty; fit ridge or the lasso"
+        "{coefficients} coefficients cannot be estimated from {rows} rows without a penalty; fit ridge or the lasso, with lambda above 0"
     )]
     Underdetermined { coefficients: usize, rows: usize },
 
@@ -84,12 +89,15 @@ pub enum Error {
     Magnitude { column: String },
 
     #[error(
-        "the penalty is lost in rounding beside these collinear columns; raise lambda, or set it to 0 for least squares"
+        "the penalty is lost in rounding beside these collinear columns; standardise them, raise lambda, or set it to 0"
     )]
     PenaltyTooSmall,
 
     #[error("{what} overflows for row {row}; check that row for extreme values, or rescale its columns")]
     Overflow { what: String, row: usize },
+
+    #[error("this model has no {what}; {remedy}")]
+    Unsupported { what: &'static str, remedy: &'static str },
 
     #[error("{solver} did not converge; {remedy}")]
     NotConverged { solver: &'static str, remedy: &'static str },
@@ -136,6 +144,13 @@ impl Error {
             *row = rows.get(*row).copied().unwrap_or(*row);
         }
         self
+    }
+
+    fn is_about_folds(&self) -> bool {
+        matches!(
+            self,
+            Self::InFold { .. } | Self::TooManyFolds { .. } | Self::NoTrainingRows { .. } | Self::Indivisible { .. }
+        )
     }
 
     fn row_mut(&mut self) -> Option<&mut usize> {

@@ -49,8 +49,8 @@ pub use summary::{
     Coefficient, CoefficientTable, INTERCEPT, Inference, Statistic, Summary, WaldTest, Whole, format_number, list_names,
 };
 pub use transform::{
-    Expand, Expansion, Imputation, Impute, MAX_CELLS, MAX_EXPANDED_COLUMNS, Mapping, Pipeline, PipelineModel,
-    Standardization, Standardize, Transform,
+    BaselineColumn, Expand, Expansion, Imputation, Impute, KeepBaseline, MAX_CELLS, MAX_EXPANDED_COLUMNS, Mapping,
+    Pipeline, PipelineModel, Standardization, Standardize, Transform,
 };
 pub use tune::{
     CurvePoint, FoldLosses, Rule, Setting, Simpler, Sweep, Tunable, Tuned, TunedModel, Tuning, fit_setting,

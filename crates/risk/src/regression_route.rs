@@ -50,7 +50,11 @@ impl<L: Tunable> Tunable for RegressionRoute<L> {
     }
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
-        self.0.grid(&indicators(data)?[0])
+        // The commonest class has the most to explain, and so needs the widest grid.
+        let (mut indicators, weights) = (indicators(data)?, data.class_weights()?);
+        let regressed = &weights[regressed_classes(data.schema())];
+        let commonest = (0..regressed.len()).max_by(|&a, &b| regressed[a].total_cmp(&regressed[b])).unwrap_or(0);
+        self.0.grid(&indicators.swap_remove(commonest))
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::score::mean_and_sd;
+use crate::score::{mean_and_sd, rank_correlation};
 use crate::{Dataset, Error, Forecast, Learner, Metric, Scores, Splits, Splitter};
 
 /// The held-out forecasts of every split, and their scores.
@@ -14,6 +14,11 @@ pub struct CrossValidation {
     pub forecast: Forecast,
     /// The scores of those forecasts, pooled. R² is about each fold's own training mean.
     pub scores: Scores,
+    /// For a number, the information coefficient of the forecasts less their fold's training mean.
+    ///
+    /// A fold's training mean is low just when its test rows are high, which drags the pooled IC
+    /// in `scores` down: a model of the mean alone scores −1 under leave-one-out.
+    pub net_ic: Option<f64>,
     /// Each split's MSPE or error rate, leaving out a split whose test rows have no weight.
     pub fold_losses: Vec<f64>,
     /// The standard error of [`Scores::loss`]: the standard deviation of the fold losses over √folds.
@@ -51,9 +56,27 @@ pub fn cross_validate(
             .resize(rows.len(), centre + deviations.over(split.train_blocks()) / weights.over(split.train_blocks()));
     }
     let forecast = Forecast::concat(&forecasts);
-    let scores = Scores::against(&forecast, &data.select_outcomes(&rows), |position| training_means[position])?;
+    let tested = data.select_outcomes(&rows);
+    let scores = Scores::against(&forecast, &tested, |position| training_means[position])?;
+    let net_ic = scores.regression().and_then(|scores| {
+        let rounding = 1e-12 * scores.root_mspe + 16.0 * f64::EPSILON * centre.abs();
+        let net = forecast.values.iter().zip(&training_means).map(|(value, mean)| value - mean);
+        rank_correlation(
+            &net.map(|net| if net.abs() > rounding { net } else { 0.0 }).collect::<Vec<_>>(),
+            tested.y().ok()?,
+            tested.weights(),
+        )
+    });
     let absent_classes = absent_classes(data, y, &splits);
-    Ok(CrossValidation { rows, forecast, scores, std_error: standard_error(&fold_losses), fold_losses, absent_classes })
+    Ok(CrossValidation {
+        rows,
+        forecast,
+        scores,
+        net_ic,
+        std_error: standard_error(&fold_losses),
+        fold_losses,
+        absent_classes,
+    })
 }
 
 /// sd(fold losses, divisor m − 1)/√m, which needs two folds.

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
-use outsample::risk::{DEFAULT_FOLDS, KFold, Metric, PurgedKFold, SafeDefault, Scheme, WalkForward};
+use outsample::risk::{DEFAULT_FOLDS, KFold, Metric, PurgedKFold, SafeDefault, Schema, Scheme, WalkForward};
 use outsample::{Folding, Protocol};
 use table::Roles;
 
@@ -25,7 +26,7 @@ pub struct ValidationOptions {
     cv: Option<SchemeName>,
 
     /// The number of folds [default: 10]
-    #[arg(long, value_name = "M")]
+    #[arg(long, value_name = "M", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     folds: Option<usize>,
 
     /// A column that gives each row's fold
@@ -44,8 +45,8 @@ pub struct ValidationOptions {
     #[arg(long, value_name = "G")]
     gap: Option<usize>,
 
-    /// Walk forward, training on at most this many of the latest times (or rows)
-    #[arg(long, value_name = "W")]
+    /// Walk forward, training each fold and the final model on this many of the latest times (or rows)
+    #[arg(long, value_name = "W", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     window: Option<usize>,
 
     /// A column whose equal values stay on one side of every split
@@ -111,6 +112,20 @@ impl ValidationOptions {
         })
     }
 
+    /// Refuses a metric for classes when the target is a number, and the other way round.
+    pub fn check_metric(&self, schema: &Schema) -> Result<(), Usage> {
+        match (
+            self.metric.map(|metric| matches!(metric, MetricName::Mspe | MetricName::Mae)),
+            schema.classes().is_empty(),
+        ) {
+            (Some(false), true) => Err(Usage("the target is a number, so --metric must be mspe or mae".to_owned())),
+            (Some(true), false) => {
+                Err(Usage("the target is a class, so --metric must be error-rate, log-loss or brier".to_owned()))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn folding(&self, seed: u64) -> Folding {
         let (folds, gap) = (self.folds.unwrap_or(DEFAULT_FOLDS), self.gap.unwrap_or(0));
         Folding::Named(match self.cv {
@@ -134,6 +149,15 @@ impl ValidationOptions {
         use SchemeName::{Kfold, Loo, Purged};
         let is_off = self.cv == Some(SchemeName::None);
         let faults = [
+            (
+                !tunes && (self.one_se || self.metric.is_some()),
+                "--one-se and --metric steer tuning, and there is nothing to tune",
+            ),
+            (
+                is_off && self.gap.is_some() && self.test_fraction.is_none(),
+                "--gap needs folds or --test-fraction; drop --cv none",
+            ),
+            (self.folds == Some(1) && matches!(self.cv, Some(Kfold | Purged)), "--folds must be at least 2"),
             (is_off && tunes, "--cv none leaves nothing to tune by; give each of the model's options one value"),
             (
                 is_off && (self.nested || self.folds.is_some()),

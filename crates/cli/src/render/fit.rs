@@ -1,6 +1,6 @@
 //! The result of `fit`.
 
-use outsample::risk::{CurvePoint, Model, Scores, Setting, Summary, Tuning, Whole, format_number};
+use outsample::risk::{CurvePoint, Model, RegressionScores, Scores, Setting, Summary, Tuning, Whole, format_number};
 use outsample::{Assessment, Validation};
 use report::{Block, Column, Document, Section, Table};
 use serde_json::{Map, Value, json};
@@ -31,7 +31,7 @@ impl FitResult<'_> {
             merge([
                 json!({ "rows": cv.rows.len() }),
                 json!(cv.scores),
-                json!({ "std_error": cv.std_error, "fold_losses": cv.fold_losses }),
+                json!({ "net_ic": cv.net_ic, "std_error": cv.std_error, "fold_losses": cv.fold_losses }),
             ])
         });
         let mut object = json!({
@@ -73,9 +73,14 @@ impl FitResult<'_> {
 
     fn scores_section(&self) -> Section {
         let Assessment { model, summary, validation, train, cv, test, .. } = self.assessment;
+        // The pooled IC is biased by the folds' differing means, so the table shows it net of them.
+        let net = cv.as_ref().map(|cv| match &cv.scores {
+            Scores::Regression(pooled) => Scores::Regression(RegressionScores { ic: cv.net_ic, ..pooled.clone() }),
+            classes => classes.clone(),
+        });
         let mut lines: Vec<(&str, usize, &Scores)> = vec![("training rows", train.rows, &train.scores)];
         let cv_name = if summary.tuning.is_some() { "nested folds" } else { "held-out folds" };
-        lines.extend(cv.as_ref().map(|cv| (cv_name, cv.rows.len(), &cv.scores)));
+        lines.extend(cv.as_ref().zip(net.as_ref()).map(|(cv, scores)| (cv_name, cv.rows.len(), scores)));
         lines.extend(test.as_ref().map(|test| ("test rows", test.rows, &test.scores)));
 
         let classes = model.schema().classes();
@@ -125,20 +130,25 @@ fn model_section(summary: &Summary, all: bool) -> Section {
     Section::new("Model").blocks(table.map(Block::Table)).blocks(omitted.map(Block::Paragraph)).preformatted(statistics)
 }
 
-fn describe_validation(Validation { scheme, folds, gap, reason }: &Validation) -> String {
+fn describe_validation(Validation { scheme, folds, gap, window, reserved, reason }: &Validation) -> String {
     let kind = match *scheme {
         "kfold" => "shuffled",
         "loo" => "leave-one-out",
         "fold-column" => "given",
         ordered => ordered,
     };
-    let is_ordered = kind == *scheme;
-    let split = match folds {
-        Some(folds) => count(*folds, &format!("{kind} fold")),
-        None if is_ordered => "The latest rows are reserved".to_owned(),
-        None => "A random draw of rows is reserved".to_owned(),
-    };
-    format!("{split}{}, as {reason}.", if is_ordered { format!(" with a gap of {gap}") } else { String::new() })
+    let reserved = reserved.map(|draw| {
+        if draw == "latest" { "The latest rows are reserved" } else { "A random draw of rows is reserved" }
+    });
+    let split: Vec<String> = reserved
+        .map(str::to_owned)
+        .into_iter()
+        .chain(folds.map(|folds| count(folds, &format!("{kind} fold"))))
+        .collect();
+    let gap = if kind == *scheme { format!(", with a gap of {gap}") } else { String::new() };
+    let window = window.map_or_else(String::new, |window| format!(" and a window of {window}"));
+    let panel = if kind == "purged" { " If the rows are a panel, name its dates with --time." } else { "" };
+    format!("{}{gap}{window}, as {reason}.{panel}", split.join("; "))
 }
 
 fn tuning_json(tuning: &Tuning) -> Value {

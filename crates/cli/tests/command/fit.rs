@@ -68,3 +68,14 @@ fn a_terminal_escape_in_a_name_stays_text() {
     workspace.write("odd.csv", &workspace.read("shops.csv").replace("staff", "a\u{1b}[2Jb"));
     assert!(!workspace.text("fit ols odd.csv --target sales").contains('\u{1b}'));
 }
+
+#[test]
+fn without_an_intercept_every_level_has_a_coefficient() {
+    let result = Workspace::new().json("fit ols shops.csv --target sales --features size,region --no-intercept");
+    let rows = result["coefficients"].as_array().unwrap();
+    assert_eq!(rows.len(), 3);
+    for (row, (term, estimate)) in rows.iter().zip([("size", 2.0), ("region=city", 5.0), ("region=coast", 8.0)]) {
+        assert_eq!(row["term"], term);
+        assert_near(row["estimate"].as_f64().unwrap(), estimate, 0.1);
+    }
+}

@@ -46,7 +46,7 @@ impl Default for Ols {
 }
 
 impl Ols {
-    /// Whether to fit an intercept.
+    /// Whether to fit an intercept. Without one, a categorical term needs [`risk::KeepBaseline`].
     pub fn intercept(self, intercept: bool) -> Self {
         Self { intercept, ..self }
     }

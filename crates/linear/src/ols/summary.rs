@@ -66,6 +66,9 @@ fn notes(model: &OlsModel) -> Vec<String> {
         list_names(&dependent)
             .map(|names| format!("Aliased, as combinations of earlier columns, and so left out: {names}.")),
     );
+    if !model.has_intercept() {
+        notes.push("Without an intercept, the model's R² and F are about zero and not about the mean.".to_owned());
+    }
     match model.likelihood() {
         Err(_) => {
             notes.push("There are as many coefficients as rows, so there are no standard errors or tests.".to_owned())

@@ -123,3 +123,18 @@ fn james_stein_follows_its_formula_in_each_variant() {
     assert_eq!(JamesStein::default().shrink(&z, 12.0).unwrap().factor, 0.0);
     assert!(JamesStein::default().shrink(&z[..2], 1.0).is_err());
 }
+
+#[test]
+fn one_huge_column_does_not_lift_the_unstandardised_grids() {
+    let base = random_data(200, 4, 3);
+    let x = Matrix::from_fn(200, 4, |i, j| base.x()[(i, j)] * if j == 1 { 1e7 } else { 1.0 });
+    let data = Dataset::new(&x, base.y().unwrap()).unwrap();
+    let ols = fitted(&Ols::default(), &data);
+    assert!(distance(&fitted(&Ridge::default().standardize(false).tuned(KFold::new(5)), &data), &ols) < 0.1);
+    assert!(distance(&fitted(&ElasticNet::default().standardize(false).tuned(KFold::new(5)), &data), &ols) < 0.1);
+}
+
+#[test]
+fn pcr_reports_the_components_that_exist() {
+    assert_eq!(Pcr::default().components(9).fit(&random_data(5, 12, 0)).unwrap().components(), 4);
+}

@@ -1,4 +1,6 @@
+use outsample::Folding;
 use outsample::prelude::*;
+use outsample::risk::Scheme;
 use outsample::sim::Random;
 
 use crate::contract::{Task, example};
@@ -28,7 +30,7 @@ fn nothing_is_split_without_a_reason() {
 #[test]
 fn the_latest_dates_are_reserved_and_never_fitted() {
     let data = example(Task::Regression).with_times(&(0..90).rev().collect::<Vec<_>>()).unwrap();
-    let protocol = Protocol { folds: outsample::Folding::Safe(SafeDefault::default().gap(2)), ..Protocol::default() };
+    let protocol = Protocol { folds: Folding::Safe(SafeDefault::default().gap(2)), ..Protocol::default() };
     let result = protocol.assess(&AnyLearner::new(Ols::default()), &data, Reserved::Fraction(0.2)).unwrap();
     assert_eq!(result.model, Ols::default().fit(&data.select(&(20..90).collect::<Vec<_>>())).unwrap().into());
     assert_eq!(result.test.unwrap().rows, 18);
@@ -43,4 +45,60 @@ fn nested_default_folds_leave_room_for_a_long_gap() {
     let result = Protocol { nested: true, ..Protocol::default() }.assess(&ridge(), &data, Reserved::Nothing).unwrap();
     let validation = result.validation.unwrap();
     assert!(validation.gap > 18 && validation.folds == Some(result.cv.unwrap().fold_losses.len()), "{validation:?}");
+}
+
+#[test]
+fn a_rolling_window_also_limits_the_final_model() {
+    let data = example(Task::Regression);
+    let latest = data.select(&(60..90).collect::<Vec<_>>());
+    let protocol = Protocol {
+        folds: Folding::Safe(SafeDefault::default().gap(0).window(30)),
+        cross_validate: true,
+        ..Protocol::default()
+    };
+    let plain = protocol.assess(&AnyLearner::new(Ols::default()), &data, Reserved::Nothing).unwrap();
+    assert_eq!((plain.model, plain.train.rows), (Ols::default().fit(&latest).unwrap().into(), 30));
+    let tuned = protocol.assess(&ridge(), &data, Reserved::Nothing).unwrap();
+    let refit =
+        Ridge::default().lambda(tuned.summary.tuning.unwrap().chosen().get("lambda").unwrap()).fit(&latest).unwrap();
+    assert_eq!(tuned.model.predict(data.x()), refit.predict(data.x()));
+}
+
+#[test]
+fn given_folds_do_not_shuffle_the_reserved_dates_and_their_weights_do_not_reach_the_model() {
+    let weights: Vec<f64> = (1..=90).map(f64::from).collect();
+    let data =
+        example(Task::Regression).with_times(&(0..90).collect::<Vec<_>>()).unwrap().with_weights(&weights).unwrap();
+    let (learner, protocol) =
+        (Ridge::default().lambda(50.0), Protocol { folds: Folding::Named(Scheme::GivenFolds), ..Protocol::default() });
+    let result = protocol.assess(&AnyLearner::new(learner.clone()), &data, Reserved::Fraction(0.5)).unwrap();
+    assert_eq!(result.validation.unwrap().reserved, Some("latest"));
+    let rows = result.train.rows;
+    let alone =
+        learner.fit(&data.select(&(0..rows).collect::<Vec<_>>()).with_weights(&weights[..rows]).unwrap()).unwrap();
+    assert!((result.summary.coefficient("x0").unwrap().estimate.unwrap() - alone.slopes()[0]).abs() < 1e-12);
+}
+
+#[test]
+fn inner_folds_give_way_where_a_training_set_is_short() {
+    let data = example(Task::Regression).with_groups(&(0..90).map(|row| row % 10).collect::<Vec<_>>()).unwrap();
+    for (scheme, data) in [
+        (Scheme::KFold(KFold::new(10)), data),
+        (Scheme::WalkForward(WalkForward::new(4).gap(5)), example(Task::Regression)),
+    ] {
+        let protocol = Protocol { folds: Folding::Named(scheme), nested: true, ..Protocol::default() };
+        let result = protocol.assess(&ridge(), &data, Reserved::Nothing).unwrap();
+        assert_eq!(result.cv.unwrap().fold_losses.len(), scheme.split(&data).unwrap().count());
+    }
+}
+
+#[test]
+fn dependent_rows_and_overlapping_test_dates_are_pointed_out() {
+    let (plain, ols) = (example(Task::Regression), AnyLearner::new(Ols::default()));
+    let dated = plain.clone().with_times(&(0..90).collect::<Vec<_>>()).unwrap();
+    let notes = |data: &Dataset<'_>| {
+        Protocol::default().assess(&ols, data, Reserved::Rows(data)).unwrap().summary.notes.join(" ")
+    };
+    assert_eq!(notes(&plain), "");
+    assert!(notes(&dated).contains("assume independent rows") && notes(&dated).contains("90 of the 90 test rows"));
 }

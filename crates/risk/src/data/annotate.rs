@@ -9,10 +9,14 @@ impl<'a> Dataset<'a> {
     /// Gives each row a count: a row with count w stands for w copies of itself, and stays whole in a fold.
     ///
     /// # Errors
-    /// [`Error::Shape`], [`Error::InvalidWeight`], or [`Error::Empty`] if all are zero.
+    /// [`Error::Shape`], [`Error::InvalidWeight`], [`Error::FractionalCounts`], or [`Error::Empty`] if all are zero.
     pub fn with_counts(mut self, counts: &[f64]) -> Result<Self, Error> {
         self.check_weights(counts)?;
-        if !counts.iter().sum::<f64>().is_finite() {
+        let (total, rows) = (counts.iter().sum::<f64>(), counts.iter().filter(|&&count| count > 0.0).count());
+        if total < rows as f64 * (1.0 - 1e-9) {
+            return Err(Error::FractionalCounts { total, rows });
+        }
+        if !total.is_finite() {
             return Err(Error::Magnitude { column: "counts".to_owned() });
         }
         self.annotations.weights = Some(counts.into());
@@ -24,7 +28,7 @@ impl<'a> Dataset<'a> {
     /// are rescaled to mean 1, so their unit does not matter.
     ///
     /// # Errors
-    /// As [`Dataset::with_counts`].
+    /// [`Error::Shape`], [`Error::InvalidWeight`], or [`Error::Empty`] if all are zero.
     pub fn with_weights(mut self, weights: &[f64]) -> Result<Self, Error> {
         self.check_weights(weights)?;
         let largest = weights.iter().copied().fold(0.0, f64::max);

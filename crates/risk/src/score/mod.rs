@@ -9,6 +9,7 @@ use serde::Serialize;
 
 pub use classification::ClassificationScores;
 pub use metric::Metric;
+pub(crate) use regression::rank_correlation;
 pub use regression::{DatedIc, RegressionScores, information_coefficient};
 
 use crate::{Dataset, Error, Forecast, Model};
@@ -82,6 +83,14 @@ pub fn evaluate(model: &impl Model, training: &Dataset<'_>, test: &Dataset<'_>) 
             "the test data's list of classes",
             format!("{other:?}"),
             format!("the model's, {own:?}"),
+        ));
+    }
+    let (own, other) = (model.schema().columns(), test.schema().columns());
+    if let Some((name, _)) = other.iter().zip(own).find(|(name, expected)| name != expected && own.contains(name)) {
+        return Err(Error::parameter(
+            "the test data's order of columns",
+            format!("different at `{name}`"),
+            "the model's",
         ));
     }
     Scores::of(&model.forecast(test.x())?, test, training.response_mean()?)

@@ -74,7 +74,7 @@ pub fn information_coefficient(predictions: &[f64], outcomes: &[f64]) -> Result<
     Ok(rank_correlation(predictions, outcomes, None))
 }
 
-fn rank_correlation(a: &[f64], b: &[f64], weights: Option<&[f64]>) -> Option<f64> {
+pub(crate) fn rank_correlation(a: &[f64], b: &[f64], weights: Option<&[f64]>) -> Option<f64> {
     let (a, b) = (ranks(a, weights), ranks(b, weights));
     let (a_mean, b_mean) = (weighted_mean(&a, weights)?, weighted_mean(&b, weights)?);
     let (mut cross, mut a_squares, mut b_squares) = (0.0, 0.0, 0.0);

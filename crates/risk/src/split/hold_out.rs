@@ -29,6 +29,11 @@ impl HoldOut {
         Self { fraction, draw: Draw::Latest { gap } }
     }
 
+    /// Whether it reserves the latest rows, and not a random draw.
+    pub fn is_latest(&self) -> bool {
+        matches!(self.draw, Draw::Latest { .. })
+    }
+
     /// The (training, test) rows, each ascending.
     ///
     /// # Errors

@@ -27,6 +27,13 @@ pub trait Splitter: Send + Sync {
     /// # Errors
     /// If the data are too few for the scheme, or lack what it needs.
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error>;
+
+    /// The rows that the final model should be fitted to, if not all. A rolling window validates a
+    /// model of the latest rows, so that is the model to keep.
+    fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {
+        let _ = data;
+        None
+    }
 }
 
 /// Any of the cross-validation splitters, for choosing one at run time.
@@ -65,6 +72,24 @@ impl Scheme {
         }
     }
 
+    /// The most times or rows that it trains on.
+    pub fn window(&self) -> Option<usize> {
+        match self {
+            Self::WalkForward(scheme) => scheme.window,
+            _ => None,
+        }
+    }
+
+    /// The same scheme for use inside a fold, where it makes fewer folds if the rows allow no more.
+    pub fn lenient(self) -> Self {
+        match self {
+            Self::KFold(scheme) => Self::KFold(KFold { folds: scheme.folds.at_most(), ..scheme }),
+            Self::Purged(scheme) => Self::Purged(PurgedKFold { folds: scheme.folds.at_most(), ..scheme }),
+            Self::WalkForward(scheme) => Self::WalkForward(scheme.lenient()),
+            Self::LeaveOneOut | Self::GivenFolds => self,
+        }
+    }
+
     /// The way to reserve test rows that goes with this scheme: the latest, behind the same gap, if
     /// it respects order, and otherwise a random draw.
     pub fn hold_out(&self, fraction: f64, seed: u64) -> HoldOut {
@@ -82,6 +107,13 @@ impl Splitter for Scheme {
             Self::Purged(scheme) => scheme.split(data),
         }
     }
+
+    fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {
+        match self {
+            Self::WalkForward(scheme) => scheme.final_rows(data),
+            _ => None,
+        }
+    }
 }
 
 /// How many folds to make.
@@ -93,6 +125,11 @@ enum Folds {
 }
 
 impl Folds {
+    fn at_most(self) -> Self {
+        let (Self::Exactly(folds) | Self::AtMost(folds)) = self;
+        Self::AtMost(folds)
+    }
+
     /// The number for `found` units, when `spare` of them must be left over for training alone.
     fn resolve(self, spare: usize, found: usize, units: &'static str) -> Result<usize, Error> {
         let least = 2 - spare;

@@ -71,9 +71,6 @@ impl SafeDefault {
         if let Some(gap) = self.gap {
             return purged(gap, "a gap was given, so the rows are taken to be in order");
         }
-        if data.groups().is_some() {
-            return shuffled("the rows are grouped, and each group stays whole");
-        }
         if data.nrows() < SHORTEST_SERIES {
             return shuffled("there are no dates, and too few rows to be a series");
         }
@@ -118,6 +115,10 @@ impl SafeDefault {
 impl Splitter for SafeDefault {
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         self.choose(data)?.scheme.split(data)
+    }
+
+    fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {
+        WalkForward::new(1).window(self.window?).final_rows(data)
     }
 }
 

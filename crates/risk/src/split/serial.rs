@@ -23,7 +23,10 @@ pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
     position_of_row.iter().for_each(|&position| rows_at[position] += 1.0);
 
     let (mut products, mut size) = (vec![0.0; length / 10 + 1], 0.0);
-    for values in responses(data)? {
+    for mut values in responses(data)? {
+        if let (Some(groups), None) = (data.groups(), data.times()) {
+            subtract_group_means(&mut values, groups);
+        }
         let mut series = vec![0.0; length];
         values
             .iter()
@@ -46,6 +49,16 @@ fn responses(data: &Dataset<'_>) -> Result<Vec<Vec<f64>>, Error> {
     classes.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
     let indicator = |&class: &usize| y.iter().map(|&own| f64::from(own as usize == class)).collect();
     Ok(classes.iter().take(MAX_INDICATORS).map(indicator).collect())
+}
+
+/// Folds keep a group whole, so what its rows share cannot leak and is not a sign of order.
+fn subtract_group_means(values: &mut [f64], groups: &[usize]) {
+    let mut totals = vec![(0.0, 0.0); groups.iter().max().map_or(0, |last| last + 1)];
+    values
+        .iter()
+        .zip(groups)
+        .for_each(|(value, &group)| totals[group] = (totals[group].0 + value, totals[group].1 + 1.0));
+    values.iter_mut().zip(groups).for_each(|(value, &group)| *value -= totals[group].0 / totals[group].1);
 }
 
 /// Subtracts the least-squares linear spline with evenly spaced knots; a short series gets fewer pieces.

@@ -30,6 +30,12 @@ impl<'a> Timeline<'a> {
         Self { starts, ends, groups: data.groups(), length: distinct.len(), name }
     }
 
+    /// The rows at the last `count` positions, unless that is all of them.
+    pub fn latest(&self, count: usize) -> Option<Vec<usize>> {
+        (count < self.length)
+            .then(|| (0..self.starts.len()).filter(|&row| self.starts[row] >= self.length - count).collect())
+    }
+
     /// The (training, test) rows that test on `test` and train on what survives of `train`.
     ///
     /// The embargo drops that many more positions after the purged window. `fold` counts from 0.
@@ -46,11 +52,11 @@ impl<'a> Timeline<'a> {
         let is_clear = |row: usize| self.ends[row] < test.start || self.starts[row] > closed_until;
         let mut train_rows: Vec<usize> =
             rows().filter(|&row| train.contains(&self.starts[row]) && is_clear(row)).collect();
-        let mut remedy = "shorten the gap or the label spans, or change the number of folds";
+        let mut remedy = "the gap takes them all, so use other folds, a longer window or more rows";
         if let (Some(groups), false) = (self.groups, train_rows.is_empty()) {
             let tested: std::collections::HashSet<usize> = test_rows.iter().map(|&row| groups[row]).collect();
             train_rows.retain(|&row| !tested.contains(&groups[row]));
-            remedy = "every group has test rows too, so split by time alone or by group alone";
+            remedy = "every group has test rows too, as in a panel, so give its times and no groups";
         }
         if train_rows.is_empty() {
             Err(Error::NoTrainingRows { fold: fold + 1, remedy })

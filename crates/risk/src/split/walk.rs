@@ -9,7 +9,7 @@ use crate::{Dataset, Error};
 pub struct WalkForward {
     folds: Folds,
     pub(super) gap: usize,
-    window: Option<usize>,
+    pub(super) window: Option<usize>,
     min_history: usize,
     skips_short: bool,
 }
@@ -25,7 +25,7 @@ impl WalkForward {
         Self { gap, ..self }
     }
 
-    /// Trains on at most this many of the latest times.
+    /// Trains on at most this many of the latest times. A tuned model is refitted on as many.
     pub fn window(self, window: usize) -> Self {
         Self { window: Some(window), ..self }
     }
@@ -33,6 +33,10 @@ impl WalkForward {
     /// Skips the early folds that have fewer than this many times to train on.
     pub fn min_history(self, min_history: usize) -> Self {
         Self { min_history, ..self }
+    }
+
+    pub(super) fn lenient(self) -> Self {
+        Self { folds: self.folds.at_most(), min_history: self.min_history.max(1), ..self }
     }
 
     /// The default scheme, which also skips a fold with under half as much history as test span.
@@ -60,6 +64,10 @@ impl Splitter for WalkForward {
             }
         }
         Splits::from_rows(data.nrows(), &pairs)
+    }
+
+    fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {
+        Timeline::of(data, 0).latest(self.window?)
     }
 }
 

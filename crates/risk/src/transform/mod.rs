@@ -1,6 +1,7 @@
 //! Transforms of the predictors. One ahead of a learner is a learner, so whatever it learns is
 //! learned from each fold's training rows alone.
 
+mod baseline;
 mod expand;
 mod impute;
 mod pipeline;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix};
 
+pub use baseline::{BaselineColumn, KeepBaseline};
 pub use expand::{Expand, Expansion, MAX_CELLS, MAX_EXPANDED_COLUMNS};
 pub use impute::{Imputation, Impute};
 pub use pipeline::{Pipeline, PipelineModel};

@@ -116,7 +116,7 @@ impl Tuning {
         let complexity = |point: &CurvePoint| point.setting.compare_complexity(self.chosen());
         let is_at_edge = count > 2 && self.curve.iter().all(|point| complexity(point).is_le());
         let edge = if is_at_edge { " It is the most flexible setting tried." } else { "" };
-        format!("Chose {} among {count} settings: {rule} held-out {metric} over {folds} folds.{edge}", self.chosen())
+        format!("Chose {} from a grid of {count}: {rule} held-out {metric} over {folds} folds.{edge}", self.chosen())
     }
 
     fn validate(&self) -> Result<(), String> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use core_linalg::MatRef;
 use serde::{Deserialize, Serialize};
 
-use super::{Rule, Tunable, Tuning};
+use super::{Rule, Tunable, Tuning, fit_setting};
 use crate::{Dataset, Error, Forecast, Learner, Metric, Model, Schema, Splitter, Statistic, Summary};
 
 /// A learner that tunes another; made by [`Tunable::tuned`]. Cross-validating it is nested cross-validation.
@@ -38,7 +38,9 @@ impl<L: Tunable> Learner for Tuned<L> {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
         let (tuning, model) = self.learner.tune(data, &self.splitter.split(data)?, self.rule)?;
-        Ok(TunedModel { tuning, model })
+        let refit =
+            |rows: Vec<usize>| data.on_rows(&rows, |window| fit_setting(&self.learner, window, tuning.chosen()));
+        Ok(TunedModel { model: self.splitter.final_rows(data).map_or(Ok(model), refit)?, tuning })
     }
 }
 

@@ -81,3 +81,10 @@ fn progress_counts_the_outer_folds_alone() {
     seen.sort_unstable();
     assert_eq!(seen, [0, 1, 2, 3].map(|done| ("cross-validating", done, 3)));
 }
+
+#[test]
+fn the_net_ic_of_a_model_of_the_mean_is_undefined() {
+    let result = cross_validate(&ScaledMean(1.0), &outcomes(&[0.1, 0.7, 0.2, 0.9, 0.4]), &LeaveOneOut).unwrap();
+    assert_near(result.scores.regression().unwrap().ic.unwrap(), -1.0);
+    assert_eq!(result.net_ic, None);
+}
