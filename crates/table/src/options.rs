@@ -11,7 +11,7 @@ pub struct Format {
     pub decimal: Option<char>,
     /// How to read a date such as 01/02/2024.
     pub dates: Option<DateOrder>,
-    /// The name of a workbook's sheet; by default, the first visible one that holds anything.
+    /// The name of a workbook's sheet; by default, the first visible one that has rows.
     pub sheet: Option<String>,
 }
 

@@ -18,6 +18,8 @@ pub(crate) struct Origin {
     /// The decimal marks that the file's columns show.
     pub(crate) marks: Marks,
     pub(crate) dates: Option<DateOrder>,
+    /// What was chosen for the user in reading the file, such as its sheet or encoding.
+    pub(crate) notes: Vec<String>,
 }
 
 impl Origin {
@@ -40,7 +42,9 @@ impl Origin {
             risk::Error::UnknownColumn { closest: Some(closest), .. } => {
                 format!("did you mean `{}`?", excerpt(&closest))
             }
-            _ => format!("its columns are {}", list(&self.names.all)),
+            _ if self.notes.is_empty() => format!("its columns are {}", list(&self.names.all)),
+            // The wrong sheet or encoding first shows as a column that cannot be found.
+            _ => format!("its columns are {}. {}", list(&self.names.all), self.notes.join(" ")),
         };
         Error::UnknownColumn { file: self.file.clone(), name: name.into(), purpose: purpose.into(), hint }
     }

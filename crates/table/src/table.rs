@@ -15,7 +15,6 @@ pub struct Table {
     pub(crate) cells: Vec<Cells>,
     /// A text file's rows, kept because parsing loses how a number was written.
     pub(crate) body: Option<Body>,
-    pub(crate) notes: Vec<String>,
 }
 
 impl Table {

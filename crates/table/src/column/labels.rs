@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Cells, Column, Content};
 use crate::spelling::{
     EXACT_INTEGERS, Mark, is_missing, is_missing_quantity, level_key, parse_number, show_date, show_number,
@@ -80,12 +82,12 @@ fn tally<T: Copy + Eq + Hash>(
     (spelled, codes)
 }
 
-/// Spells numbers and booleans one way, so that `2.0` is `2` and `TRUE` is `true` in any file.
+/// Spells numbers, booleans and accents one way, so that `2.0` is `2` and `TRUE` is `true` in any file.
 fn canonical(cell: &str, mark: Option<Mark>) -> String {
     match mark.and_then(|mark| parse_number(cell, mark)) {
         Some(number) if number.value.abs() < EXACT_INTEGERS && !number.is_percentage => show_number(number.value),
         _ if cell.eq_ignore_ascii_case("true") || cell.eq_ignore_ascii_case("false") => cell.to_ascii_lowercase(),
-        _ => cell.to_owned(),
+        _ => cell.nfc().collect(),
     }
 }
 

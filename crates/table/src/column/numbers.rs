@@ -2,23 +2,21 @@
 //!
 //! The user's word comes first, then a cell that only one mark can explain, then the other columns.
 
-use super::{Column, Texts};
+use rayon::prelude::*;
+
+use super::{Column, Content, Texts, text_content};
 use crate::Error;
-use crate::spelling::{Mark, Marks, is_missing_quantity, parse_number};
+use crate::spelling::{Mark, Marks, is_missing_quantity, is_number, mark_of, parse_number};
 
 /// The marks that these columns of text show.
-pub(crate) fn marks_shown<'a>(columns: impl Iterator<Item = &'a Texts>) -> Marks {
-    let numeric = columns.filter(|texts| super::text_content(texts) == super::Content::Numbers);
+pub(crate) fn marks_shown<'a>(columns: impl ParallelIterator<Item = &'a Texts>) -> Marks {
+    let numeric = columns.filter(|texts| text_content(texts) == Content::Numbers);
     let shown: Vec<Mark> = numeric.filter_map(own_mark).collect();
     Marks { point: shown.contains(&Mark::Point), comma: shown.contains(&Mark::Comma) }
 }
 
 fn own_mark(texts: &Texts) -> Option<Mark> {
-    texts.iter().find_map(|cell| match (parse_number(cell, Mark::Point), parse_number(cell, Mark::Comma)) {
-        (Some(_), None) => Some(Mark::Point),
-        (None, Some(_)) => Some(Mark::Comma),
-        _ => None,
-    })
+    texts.iter().find_map(mark_of)
 }
 
 impl Column<'_> {
@@ -51,7 +49,7 @@ impl Column<'_> {
             }
             Some(number) => Ok(number.value),
             None if is_missing_quantity(cell) => Ok(f64::NAN),
-            None if crate::spelling::is_number(cell) => {
+            None if is_number(cell) => {
                 let expected = match mark {
                     Mark::Point => "a number with a decimal point",
                     Mark::Comma => "a number with a decimal comma",

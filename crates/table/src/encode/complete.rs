@@ -66,7 +66,8 @@ pub(super) fn predictable_rows(origin: &Origin, gaps: &[Gaps], impute: bool, not
         notes.push(if impute {
             format!("Imputed the missing values of {rows}, in {columns}.")
         } else {
-            format!("No prediction for {rows} with a missing value in {columns}; a model fitted with --missing impute gives one.")
+            let remedy = "a model fitted with --missing impute gives one";
+            format!("No prediction for {rows} with a missing value in {columns}; {remedy}.")
         });
     }
     if impute { (0..origin.lines.len()).collect() } else { complete }

@@ -22,8 +22,9 @@ impl Table {
     /// # Errors
     /// As [`Table::encode`], and [`Error::UnseenClass`].
     pub fn encode_like(self, training: &Encoded) -> Result<Encoded, Error> {
-        let Self { origin, cells, body, mut notes } = self;
+        let Self { origin, cells, body } = self;
         drop(body);
+        let mut notes = origin.notes.clone();
         let (origin, schema) = (&origin, training.data.schema());
         refuse_totals(origin, &cells)?;
         let mut columns = Unclaimed::new(origin, cells.into_iter().map(Cow::Owned));
@@ -61,7 +62,7 @@ impl Table {
     /// # Errors
     /// If a column is absent, or a cell does not fit its term or is ambiguous.
     pub fn predictors(&self, schema: &Schema, impute: bool) -> Result<Predictors, Error> {
-        let (origin, mut notes) = (&self.origin, self.notes.clone());
+        let (origin, mut notes) = (&self.origin, self.origin.notes.clone());
         let mut predictors = read_terms(&mut Unclaimed::new(origin, self.cells.iter().map(Cow::Borrowed)), schema)?;
         let rows = complete::predictable_rows(origin, &design::gaps(&predictors), impute, &mut notes);
         adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);

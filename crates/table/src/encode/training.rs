@@ -20,8 +20,9 @@ impl Table {
     /// If a name matches no column or has two roles, a cell does not fit its column or is ambiguous,
     /// the missing values are more than `roles` allows, or a limit is passed.
     pub fn encode(self, roles: &Roles) -> Result<Encoded, Error> {
-        let Self { origin, cells, body, mut notes } = self;
+        let Self { origin, cells, body } = self;
         drop(body);
+        let mut notes = origin.notes.clone();
         let origin = &origin;
         let assignment = Assignment::new(origin, roles)?;
         refuse_totals(origin, &cells)?;

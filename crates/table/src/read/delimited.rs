@@ -4,10 +4,10 @@ use encoding_rs::UTF_8;
 
 use super::records::{Dialect, Records, field_text};
 use super::{Body, Contents, bytes, header};
-use crate::spelling::trim;
+use crate::spelling::{Mark, mark_of, trim};
 use crate::{Error, Format, limits};
 
-pub(super) fn read(bytes: Vec<u8>, file: &str, format: &Format) -> Result<Contents, Error> {
+pub(super) fn read(bytes: Vec<u8>, file: &str, format: &Format, decimal: Option<Mark>) -> Result<Contents, Error> {
     let (text, encoding) = bytes::decode(bytes, file, format.encoding.as_deref())?;
     let first_byte = if text.starts_with("\u{feff}".as_bytes()) { "\u{feff}".len() } else { 0 };
     let content = &text[first_byte..];
@@ -39,8 +39,10 @@ pub(super) fn read(bytes: Vec<u8>, file: &str, format: &Format) -> Result<Conten
     }
     notes.extend(header.note(file, "line", starts[header.row].1));
     let (start, line) = starts[header.row + 1];
-    let body = Body::new(text, start, line, dialect, header.names.len());
-    let (cells, lines) = body.read(&top[header.row + 1..])?;
+    let rows = &top[header.row + 1..];
+    let mark = decimal.or_else(|| rows.iter().flatten().find_map(|cell| mark_of(cell))).unwrap_or(Mark::Point);
+    let body = Body::new(text, start, line, dialect, header.names.len(), mark);
+    let (cells, lines) = body.read(rows)?;
     Ok(Contents { header: header.names, cells, lines, body: Some(body), notes })
 }
 
@@ -52,13 +54,15 @@ fn checked(separator: u8) -> Result<u8, Error> {
     Err(Error::InvalidOption { option: "--separator", value: char::from(separator).into(), remedy })
 }
 
-/// The sniffer also proposes marks such as `/`, which in a table of data means that it has one column.
+/// The sniffer also proposes marks such as `/`, and for a lone column ones that are nowhere in the file.
 fn sniff(text: &[u8], line_end: u8) -> u8 {
     const ENOUGH_BYTES: usize = 16 << 10;
-    const MOST_BYTES: usize = 1 << 20;
-    const FEWEST_LINES: usize = 5;
+    const MOST_BYTES: usize = 4 << 20;
+    const FEWEST_LINES: usize = 3;
     let text = &text[..text.len().min(MOST_BYTES)];
-    let end = memchr::memchr_iter(line_end, text).skip(FEWEST_LINES - 1).find(|&end| end >= ENOUGH_BYTES);
-    let sniffed = csv_nose::Sniffer::new().sniff_bytes(&text[..end.map_or(text.len(), |end| end + 1)]);
-    sniffed.ok().map(|found| found.dialect.delimiter).filter(|mark| b";\t|".contains(mark)).unwrap_or(b',')
+    let ends = memchr::memchr_iter(line_end, text).zip(1..);
+    let end = ends.clone().find(|&(end, lines)| end >= ENOUGH_BYTES && lines >= FEWEST_LINES).or_else(|| ends.last());
+    let sample = end.map_or(text, |(end, _)| &text[..=end]);
+    let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample).ok().map(|found| found.dialect.delimiter);
+    sniffed.filter(|mark| b";\t|".contains(mark) && sample.contains(mark)).unwrap_or(b',')
 }

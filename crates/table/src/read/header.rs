@@ -60,7 +60,8 @@ fn filled(row: &[String]) -> usize {
 /// A title, a detail of the export such as "Source, survey", a comment, or a row of group names.
 fn is_title(row: &[String], width: usize) -> bool {
     let is_comment = row.first().is_some_and(|cell| cell.starts_with("# "));
-    filled(row) < width && (is_comment || filled(row) <= (width / 2).max(2))
+    let heads_an_index = matches!(row, [first, rest @ ..] if first.is_empty() && filled(rest) == rest.len());
+    filled(row) < width && !heads_an_index && (is_comment || filled(row) <= (width / 2).max(2))
 }
 
 fn is_quantity(cell: &str) -> bool {

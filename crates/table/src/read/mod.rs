@@ -11,6 +11,8 @@ mod workbook;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use rayon::prelude::*;
+
 pub(crate) use rows::Body;
 
 use crate::column::{Cells, marks_shown};
@@ -37,7 +39,7 @@ pub(crate) fn table(path: &Path, format: &Format) -> Result<Table, Error> {
         if bytes::is_workbook(&bytes) {
             guarded(&file, workbook::KIND, || workbook::read(&bytes, &file, format.sheet.as_deref()))?
         } else {
-            delimited::read(bytes, &file, format)?
+            delimited::read(bytes, &file, format, decimal)?
         }
     };
     if contents.lines.is_empty() || contents.header.is_empty() {
@@ -47,7 +49,7 @@ pub(crate) fn table(path: &Path, format: &Format) -> Result<Table, Error> {
     let marks = contents.settle_marks(decimal)?;
     let Contents { cells, lines, body, notes, .. } = contents;
     let unit = if body.is_some() { "line" } else { "row" };
-    Ok(Table { origin: Origin { file, names, unit, lines, decimal, marks, dates: format.dates }, cells, body, notes })
+    Ok(Table { origin: Origin { file, names, unit, lines, decimal, marks, dates: format.dates, notes }, cells, body })
 }
 
 fn decimal_mark(mark: char) -> Result<Mark, Error> {
@@ -72,19 +74,26 @@ impl Contents {
     fn settle_marks(&mut self, named: Option<Mark>) -> Result<Marks, Error> {
         let mut marks = self.marks_in_text();
         let Some(body) = &self.body else { return Ok(marks) };
-        if named.map_or(marks.comma, |mark| mark == Mark::Comma) {
-            // What passed for a plain 1.234 may now be over a thousand.
+        let (assumed, other) = match body.mark {
+            Mark::Point => (&mut marks.point, marks.comma),
+            Mark::Comma => (&mut marks.comma, marks.point),
+        };
+        if other && named.is_none() {
+            // What passed for a plain 1.234 may after all be over a thousand.
             body.reread_as_text(&mut self.cells, |_| true)?;
             return Ok(self.marks_in_text());
         }
-        let has_fraction = |cells: &Cells| matches!(cells, Cells::Numbers(values) if values.iter().any(|value| value.fract().abs() > 0.0));
-        marks.point = marks.point || self.cells.iter().any(has_fraction);
+        let has_fraction = |cells: &Cells| match cells {
+            Cells::Numbers(values) => values.iter().any(|value| value.fract().abs() > 0.0),
+            _ => false,
+        };
+        *assumed = *assumed || self.cells.iter().any(has_fraction);
         Ok(marks)
     }
 
     fn marks_in_text(&self) -> Marks {
         marks_shown(
-            self.cells.iter().filter_map(|cells| if let Cells::Text(texts) = cells { Some(texts) } else { None }),
+            self.cells.par_iter().filter_map(|cells| if let Cells::Text(texts) = cells { Some(texts) } else { None }),
         )
     }
 }

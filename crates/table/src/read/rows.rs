@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::records::{Dialect, Records, field_text, is_blank};
 use crate::column::{Cells, Texts};
-use crate::spelling::{EXACT_INTEGERS, is_missing};
+use crate::spelling::{Mark, plain_number};
 use crate::{Error, limits};
 
 const SMALLEST_BLOCK: usize = 1 << 18;
@@ -23,6 +23,8 @@ pub(crate) struct Body {
     first_line: usize,
     dialect: Dialect,
     width: usize,
+    /// The decimal mark that plain numbers are taken to have.
+    pub(super) mark: Mark,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,15 +52,26 @@ enum Sink<'a> {
 type Scan = (Vec<Option<Cells>>, Vec<usize>);
 
 impl Body {
-    pub(super) fn new(text: Vec<u8>, start: usize, first_line: usize, dialect: Dialect, width: usize) -> Self {
-        Self { text, start, first_line, dialect, width }
+    pub(super) fn new(
+        text: Vec<u8>,
+        start: usize,
+        first_line: usize,
+        dialect: Dialect,
+        width: usize,
+        mark: Mark,
+    ) -> Self {
+        Self { text, start, first_line, dialect, width, mark }
     }
 
     /// Every column, and each row's line. The `top` rows tell which columns to try as plain numbers.
     pub(super) fn read(&self, top: &[Vec<String>]) -> Result<(Vec<Cells>, Vec<usize>), Error> {
         let want = |column| {
             let mut cells = top.iter().filter_map(|row| row.get::<usize>(column));
-            if cells.all(|cell| plain_number(cell.as_bytes()).is_some()) { Want::Numbers } else { Want::Text }
+            if cells.all(|cell| plain_number(cell.as_bytes(), self.mark).is_some()) {
+                Want::Numbers
+            } else {
+                Want::Text
+            }
         };
         let (columns, lines) = self.scan(&(0..self.width).map(want).collect::<Vec<_>>())?;
         let failed: Vec<bool> = columns.iter().map(Option::is_none).collect();
@@ -182,7 +195,7 @@ impl Body {
             }
             for (field, sink) in record.iter().zip(&mut *sinks) {
                 match sink {
-                    Sink::Numbers(values) => match plain_number(field) {
+                    Sink::Numbers(values) => match plain_number(field, self.mark) {
                         Some(value) => values[lines.len()] = value,
                         None => *sink = Sink::Nothing,
                     },
@@ -193,15 +206,6 @@ impl Body {
             lines.push(records.line);
         }
         Ok(lines)
-    }
-}
-
-/// A number as programs write it, or NaN for a missing value.
-fn plain_number(field: &[u8]) -> Option<f64> {
-    let field = field.trim_ascii();
-    match fast_float2::parse::<f64, _>(field) {
-        Ok(value) if value.abs() < EXACT_INTEGERS => Some(value),
-        _ => str::from_utf8(field).is_ok_and(is_missing).then_some(f64::NAN),
     }
 }
 

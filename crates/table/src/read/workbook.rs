@@ -59,7 +59,7 @@ fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Range
     }
     for name in &names {
         let sheet = load(name)?;
-        if !sheet.is_empty() {
+        if sheet.height() > 1 {
             let note =
                 format!("Read sheet `{}` of {file}, which has {}; --sheet names another.", excerpt(name), list(&names));
             return Ok((sheet, if names.len() > 1 { vec![note] } else { Vec::new() }));

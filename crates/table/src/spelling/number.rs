@@ -2,6 +2,8 @@
 //!
 //! Invariant: a cell is rewritten in plain form and parsed once, so its value is the nearest double.
 
+use super::is_missing;
+
 /// From here on a double skips integers, so a long identifier must be kept as text.
 pub(crate) const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
 
@@ -28,6 +30,44 @@ pub(crate) struct Marks {
 pub(crate) struct Number {
     pub(crate) value: f64,
     pub(crate) is_percentage: bool,
+}
+
+/// The mark that a cell has, if only one makes it a number.
+pub(crate) fn mark_of(cell: &str) -> Option<Mark> {
+    if cell.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    match (parse_number(cell, Mark::Point), parse_number(cell, Mark::Comma)) {
+        (Some(_), None) => Some(Mark::Point),
+        (None, Some(_)) => Some(Mark::Comma),
+        _ => None,
+    }
+}
+
+/// The fast path: a number as programs write it, or NaN for a missing value.
+#[inline]
+pub(crate) fn plain_number(field: &[u8], mark: Mark) -> Option<f64> {
+    let field = field.trim_ascii();
+    let value = match mark {
+        Mark::Point => fast_float2::parse::<f64, _>(field).ok(),
+        Mark::Comma => parse_with_comma(field),
+    };
+    value
+        .filter(|value| value.abs() < EXACT_INTEGERS)
+        .or_else(|| str::from_utf8(field).is_ok_and(is_missing).then_some(f64::NAN))
+}
+
+fn parse_with_comma(field: &[u8]) -> Option<f64> {
+    let mut buffer = [0; 32];
+    let swapped = buffer.get_mut(..field.len())?;
+    for (slot, &byte) in swapped.iter_mut().zip(field) {
+        *slot = match byte {
+            b',' => b'.',
+            b'.' => b',',
+            _ => byte,
+        };
+    }
+    fast_float2::parse(swapped).ok()
 }
 
 pub(crate) fn is_number(cell: &str) -> bool {
