@@ -41,7 +41,8 @@ proptest! {
         let x = Matrix::from_fn(40, columns, |i, j| if i == 0 { 1e6 } else { data.x()[(i, j)] });
         let y: Vec<f64> = (0..40).map(|i| if i == 0 { -1e6 } else { data.y().unwrap()[i] }).collect();
         let changed = Dataset::new(&x, &y).unwrap();
-        let learners: [&dyn Fn(&Dataset<'_>) -> Vec<f64>; 5] = [
+        type Curve<'a> = &'a dyn Fn(&Dataset<'_>) -> Vec<f64>;
+        let learners: [Curve<'_>; 5] = [
             &|data| held_out_bits(&Ols::default(), data),
             &|data| held_out_bits(&Ridge::default().lambda(3.0), data),
             &|data| held_out_bits(&Lasso::default().tuned(KFold::new(3)), data),
