@@ -47,6 +47,27 @@ fn a_long_summary_fits_one_screen_and_hides_optimistic_errors() {
 }
 
 #[test]
+fn a_date_orders_the_rows_even_when_it_is_dropped() {
+    let workspace = Workspace::new();
+    let rows: String = (1..=28).map(|day| format!("2024-02-{day:02},{},{}\n", day * 5 % 7, day * 3 % 11)).collect();
+    workspace.write("dated.csv", &format!("date,x,y\n{rows}"));
+    for options in ["--folds 3", "--folds 3 --drop date", "--folds 3 --features x"] {
+        assert_eq!(
+            workspace.json(&format!("fit ols dated.csv --target y {options}"))["validation"]["scheme"],
+            "walk-forward"
+        );
+    }
+}
+
+#[test]
+fn a_dash_reads_standard_input() {
+    let shops = Workspace::new();
+    let input = std::fs::File::open(shops.0.path().join("shops.csv")).unwrap();
+    let piped = shops.command("fit ols - --target sales").stdin(input).output().unwrap();
+    assert_eq!(String::from_utf8(piped.stdout).unwrap(), shops.text("fit ols shops.csv --target sales"));
+}
+
+#[test]
 fn a_regression_can_classify() {
     let result = Workspace::new().json("fit ols shops.csv --target region --task classification");
     assert_eq!(result["train"]["confusion"], serde_json::json!([[18, 0], [0, 10]]));

@@ -36,8 +36,11 @@ impl Table {
             None => None,
         };
         let mut side = read_side(&mut columns, &assignment)?;
-        let (mut predictors, dates) =
+        let (mut predictors, mut dates) =
             features::sort_out(&mut columns, &assignment, roles.features.is_some(), &mut notes)?;
+        if dates.is_empty() && roles.time.is_none() && roles.group.is_none() && roles.target.is_some() {
+            dates.extend(lone_dropped_date(&mut columns, &assignment));
+        }
         notes.extend(use_dates(origin, dates, roles, &mut side)?);
 
         let essential = target.iter().map(design::Variable::gaps).chain(side.gaps()).collect();
@@ -85,6 +88,14 @@ fn read_side<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment) -> Result
         side.read_folds(&column);
     }
     Ok(side)
+}
+
+/// People drop a date to keep it out of the model, not to have their rows shuffled, so a complete one still orders them.
+fn lone_dropped_date<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment) -> Option<Column<'a>> {
+    let dropped = (0..assignment.roles.len()).filter(|&index| assignment.roles[index] == Some(Role::Dropped));
+    let mut dates = dropped.filter_map(|index| columns.take(index)?.ok()).filter(|column| column.content().is_dates());
+    let is_complete = |column: &Column<'_>| column.dates().is_ok_and(|dates| dates.iter().all(Option::is_some));
+    dates.next().filter(|column| dates.next().is_none() && is_complete(column))
 }
 
 /// Makes a lone date column the time, if one is needed, and says what became of the dates.
