@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use outsample::risk::{Error, RegressionRoute, Tunable};
-use outsample::{AnyLearner, Preprocessing, Reserved};
+use outsample::risk::{Error, RegressionRoute};
+use outsample::{AnyLearner, Preprocessing, Protocol, Reserved};
 use table::Task;
 
 use crate::options::{DataOptions, FormatOptions, OutputOptions, TargetOptions, ValidationOptions};
@@ -54,8 +54,12 @@ impl FitOptions {
         !self.data.no_standardize
     }
 
+    pub fn protocol(&self, tunes: bool, seed: u64) -> Result<Protocol, Usage> {
+        self.validation.protocol(tunes, seed)
+    }
+
     /// Runs a learner whose own task is `task`.
-    pub fn run(&self, learner: AnyLearner, task: Task, seed: u64) -> anyhow::Result<()> {
+    pub fn run(&self, learner: AnyLearner, task: Task, protocol: &Protocol) -> anyhow::Result<()> {
         let roles = self.validation.assign(self.target.assign(self.data.roles(), task));
         let learner = match (task, roles.task) {
             (Task::Regression, Task::Classification) => AnyLearner::new(RegressionRoute(learner)),
@@ -65,7 +69,6 @@ impl FitOptions {
             _ => learner,
         };
         let learner = Preprocessing { keep_baseline: !self.intercept(), ..self.data.preprocessing() }.then(learner);
-        let protocol = self.validation.protocol(learner.has_choices(), seed)?;
         files::check_paths([&self.data.path].into_iter().chain(&self.validation.test), &self.save)?;
 
         let started = Instant::now();

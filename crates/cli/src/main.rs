@@ -8,6 +8,7 @@ mod pca;
 mod predict;
 mod progress;
 mod render;
+mod select;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,8 @@ const EXAMPLES: &str = "\
 Examples:
   outsample fit ols houses.csv --target price --robust hc3
   outsample fit lasso panel.parquet --target return --time date --gap 20 --nested --save model.json
+  outsample fit logistic patients.csv --target ill
+  outsample select factors.csv --target return --criterion bic --nested
   outsample predict model.json new.csv --output predictions.csv
   outsample pca yields.csv --components 3";
 
@@ -42,6 +45,8 @@ enum Command {
     /// Fit one model, tuning it by cross-validation where it has something to tune
     #[command(subcommand, subcommand_value_name = "MODEL", subcommand_help_heading = "Models")]
     Fit(Box<models::ModelCommand>),
+    /// Choose which columns to keep, by a search over subsets
+    Select(Box<select::SelectCommand>),
     /// Find the principal components of a table's columns
     Pca(Box<pca::PcaCommand>),
     /// Apply a saved model to new rows, and write CSV
@@ -51,6 +56,13 @@ enum Command {
 /// Options that make no sense together, which clap cannot see. It exits with status 2, as clap's own errors do.
 #[derive(Debug)]
 struct Usage(String);
+
+impl Usage {
+    /// The message of the first fault that holds.
+    fn first_of<const N: usize>(faults: [(bool, &str); N]) -> Result<(), Self> {
+        faults.into_iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, message)| Err(Self(message.to_owned())))
+    }
+}
 
 impl std::fmt::Display for Usage {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -78,6 +90,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build()?;
     pool.install(|| match cli.command {
         Command::Fit(command) => command.run(cli.seed),
+        Command::Select(command) => command.run(cli.seed),
         Command::Pca(command) => command.run(),
         Command::Predict(command) => command.run(),
     })

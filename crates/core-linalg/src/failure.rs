@@ -33,6 +33,9 @@ pub enum Failure {
 }
 
 /// Refuses a square matrix past [`MAX_SQUARE_SIDE`] before it is allocated.
-pub(crate) fn check_side(side: usize) -> Result<(), Failure> {
+///
+/// # Errors
+/// [`Failure::TooLarge`].
+pub fn check_side(side: usize) -> Result<(), Failure> {
     if side > MAX_SQUARE_SIDE { Err(Failure::TooLarge { side }) } else { Ok(()) }
 }

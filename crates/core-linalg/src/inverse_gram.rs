@@ -4,11 +4,13 @@
 //! is 1/Σw with an intercept and 0 without. Cost: O(k²) a row; the n × n hat matrix is never formed.
 //! Invariant: over the fitted rows, Σ wᵢ·leverageᵢ is the rank.
 
+use faer::Par;
+use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
 use serde::{Deserialize, Serialize};
 
 use crate::predictor::check_columns;
 use crate::products::{product_with_upper, row_squares};
-use crate::{Marginals, Matrix, Sample, as_column, chunk_rows, dot, expect_length, product};
+use crate::{LinearPredictor, Marginals, Matrix, Sample, as_column, chunk_rows, dot, expect_length, product};
 
 /// The inverse of a design's weighted Gram matrix, over the columns that are not aliased.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,6 +92,35 @@ impl InverseGram {
         });
         let total = |j: usize| chunks.iter().fold(0.0_f64, |total, chunk| total.hypot(chunk[j]));
         Spreads { intercept: total(self.columns.len()), slopes: (0..self.columns.len()).map(total).collect() }
+    }
+
+    /// log det(XᵀWX), the intercept's column included.
+    pub fn log_determinant(&self) -> f64 {
+        let slopes: f64 = self.factor.diagonal().iter().map(|entry| -2.0 * entry.abs().ln()).sum();
+        if self.base > 0.0 { slopes - self.base.ln() } else { slopes }
+    }
+
+    /// The rows in a basis that is orthonormal under W, the constant first: [`InverseGram::rank`] columns.
+    pub fn orthonormal_rows(&self, sample: Sample<'_>) -> Matrix {
+        let constant = vec![self.base.sqrt(); if self.base > 0.0 { sample.nrows() } else { 0 }];
+        Matrix::from_values(sample.nrows(), self.rank(), [&constant, self.whitened(sample).values()].concat())
+    }
+
+    /// The function with these coefficients in the basis of [`InverseGram::orthonormal_rows`].
+    pub fn predictor(&self, coefficients: &[f64]) -> LinearPredictor {
+        let (constant, rest) = coefficients.split_at(usize::from(self.base > 0.0));
+        let slopes = product(self.factor.as_ref(), as_column(rest));
+        let terms = (0..self.columns.len()).map(|at| (self.columns[at], self.centres[at], slopes.values()[at]));
+        LinearPredictor::new(self.predictors, constant.iter().sum::<f64>() * self.base.sqrt(), terms)
+    }
+
+    /// Σwf(x)² over the fitted rows.
+    pub(crate) fn squared_length(&self, function: &LinearPredictor) -> f64 {
+        let slopes = function.slopes();
+        let mut whitened = Matrix::from_fn(self.columns.len(), 1, |at, _| slopes[self.columns[at]]);
+        solve_upper_triangular_in_place(self.factor.as_ref(), whitened.as_mut(), Par::Seq);
+        let constant = if self.base > 0.0 { function.level().powi(2) / self.base } else { 0.0 };
+        constant + dot(whitened.values(), whitened.values())
     }
 
     /// The least-squares change in (level at the centres, slopes) for these sums of w·r and w·r·(x − c).

@@ -30,6 +30,15 @@ impl Matrix {
         Self { rows, columns, values: vec![0.0; rows * columns] }
     }
 
+    /// The matrix with these entries, column by column.
+    ///
+    /// # Panics
+    /// If their number is not rows × columns.
+    pub fn from_values(rows: usize, columns: usize, values: Vec<f64>) -> Self {
+        assert_eq!(values.len(), rows * columns);
+        Self { rows, columns, values }
+    }
+
     /// The matrix whose entry (i, j) is `entry(i, j)`, called column by column.
     pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> f64) -> Self {
         let mut values = Vec::with_capacity(rows * columns);

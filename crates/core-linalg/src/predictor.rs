@@ -110,6 +110,28 @@ impl LinearPredictor {
         chunks.concat()
     }
 
+    /// This function plus a multiple of another, about the other's centres.
+    pub fn plus(&self, share: f64, other: &Self) -> Self {
+        let mut terms = vec![(0.0, 0.0); self.predictors];
+        self.terms().for_each(|(j, centre, slope)| terms[j] = (centre, slope));
+        let mut level = self.level + share * other.level;
+        for (j, centre, step) in other.terms() {
+            let (own_centre, slope) = terms[j];
+            level += slope * (centre - own_centre);
+            terms[j] = (centre, slope + share * step);
+        }
+        Self::new(self.predictors, level, terms.into_iter().enumerate().map(|(j, (centre, slope))| (j, centre, slope)))
+    }
+
+    /// The same function over `predictors` columns, with column j at `place(j)`; a term without a place is held at its centre.
+    pub fn renumbered(&self, predictors: usize, place: impl Fn(usize) -> Option<usize>) -> Self {
+        Self::new(
+            predictors,
+            self.level,
+            self.terms().filter_map(|(j, centre, slope)| Some((place(j)?, centre, slope))),
+        )
+    }
+
     pub(crate) fn level(&self) -> f64 {
         self.level
     }

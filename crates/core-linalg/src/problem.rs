@@ -183,11 +183,7 @@ impl Frame {
     }
 
     fn scale(&self, j: usize) -> f64 {
-        if !self.standardize || j == self.predictors {
-            return 1.0;
-        }
-        // Without an intercept a constant column is a real predictor, and its value is its only scale.
-        [self.marginals.sd(j), self.marginals.mean(j).abs()].into_iter().find(|&scale| scale > 0.0).unwrap_or(1.0)
+        if self.standardize && j != self.predictors { self.marginals.scale(j) } else { 1.0 }
     }
 
     fn scaled(&self, sample: Sample<'_>, columns: &[usize]) -> Matrix {

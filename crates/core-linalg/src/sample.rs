@@ -108,6 +108,11 @@ impl<'a> Sample<'a> {
         scratch
     }
 
+    /// A copy of some columns.
+    pub fn columns(&self, columns: &[usize]) -> Matrix {
+        Matrix::fill_columns(self.nrows(), columns.len(), |position, out| self.read_column(columns[position], out))
+    }
+
     /// A copy of some columns, each less its centre.
     pub(crate) fn centred(&self, columns: &[usize], centres: &[f64]) -> Matrix {
         Matrix::fill_columns(self.nrows(), columns.len(), |position, out| {

@@ -26,6 +26,11 @@ pub(crate) fn deleted_residuals(
     (0..residuals.len()).map(deleted).collect()
 }
 
+/// The rows that no shortcut can leave out.
+pub(crate) fn indispensable_rows(data: &Dataset<'_>, hat: &[f64]) -> Vec<usize> {
+    (0..hat.len()).filter(|&row| hat[row] * observation_share(data, row) >= FULL).collect()
+}
+
 pub(crate) fn mspe(data: &Dataset<'_>, fitted: &[f64], hat: &[f64]) -> Result<f64, Error> {
     let residuals: Vec<f64> = data.y()?.iter().zip(fitted).map(|(y, fitted)| y - fitted).collect();
     let deleted =

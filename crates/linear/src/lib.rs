@@ -18,7 +18,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod equation;
+mod as_equation;
 mod james_stein;
 mod leave_one_out;
 mod ols;
@@ -27,18 +27,19 @@ mod path;
 mod pca;
 mod pcr;
 mod penalized;
+mod zheng_loh;
 
-pub use equation::Equation;
 pub use james_stein::{JamesStein, ShrunkMeans};
 pub use ols::{Interval, Ols, OlsModel, Robust};
 pub use pca::{Pca, PcaModel};
 pub use pcr::{Pcr, PcrModel};
 pub use penalized::{ElasticNet, Lasso, Penalized, PenalizedModel, Ridge, penalty};
-pub use risk::{self, Error};
+pub use risk::{self, Equation, Error};
+pub use zheng_loh::ZhengLoh;
 
 /// What most programs need.
 pub mod prelude {
     pub use risk::prelude::*;
 
-    pub use crate::{ElasticNet, JamesStein, Lasso, Ols, Pca, Pcr, Ridge, Robust};
+    pub use crate::{ElasticNet, JamesStein, Lasso, Ols, Pca, Pcr, Ridge, Robust, ZhengLoh};
 }

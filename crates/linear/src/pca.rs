@@ -7,10 +7,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, Preparation, expect_length};
-use risk::{Dataset, Error, Forecast, Mapping, MatRef, Matrix, Schema, Term, Transform, format_number};
+use risk::{ColumnFacts, Dataset, Error, Forecast, Mapping, MatRef, Matrix, Schema, Term, Transform, format_number};
 use serde::{Deserialize, Serialize};
 
-use crate::equation::Columns;
 use crate::part::{GramLimit, Part};
 
 /// The components that `Display` lists.
@@ -73,7 +72,7 @@ impl Pca {
                 .zip(eigen.vectors.column(component))
                 .for_each(|(&j, entry)| loadings[(j, component)] = *entry);
         }
-        let mut notes = Columns::of_problem(schema, &problem, true).notes();
+        let mut notes = ColumnFacts::of_problem(schema, &problem, true).notes();
         if loadings.ncols() < self.components.unwrap_or(width) {
             notes.push(format!(
                 "After the first {}, no component has a variance that stands clear of rounding error.",

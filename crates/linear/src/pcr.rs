@@ -5,10 +5,12 @@
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, Preparation, Problem};
-use risk::{Dataset, Error, Forecast, MatRef, Model, Schema, Setting, Simpler, Statistic, Summary};
+use risk::{
+    ColumnFacts, Dataset, Equation, Error, Forecast, MatRef, Model, Schema, Setting, Simpler, Statistic, Summary,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::equation::{Columns, Equation, linear_model};
+use crate::as_equation::linear_model;
 use crate::part::{GramLimit, Part};
 use crate::path::{LinearPath, learner_from_path};
 
@@ -134,7 +136,7 @@ impl LinearPath for Pcr {
 
     fn models(&self, schema: &Arc<Schema>, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<PcrModel>, Error> {
         let problem = part.problem(&self.preparation)?;
-        let columns = Arc::new(Columns::of_problem(schema, &problem, self.preparation.intercept));
+        let columns = Arc::new(ColumnFacts::of_problem(schema, &problem, self.preparation.intercept));
         let model = |(predictor, components): (LinearPredictor, usize)| {
             let intercept = self.preparation.intercept.then(|| predictor.intercept());
             Ok(PcrModel { equation: Equation::new(Arc::clone(&columns), predictor, intercept)?, components })
@@ -167,7 +169,7 @@ impl Model for PcrModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        self.equation.forecast(x)
+        self.equation.evaluate(x)
     }
 
     fn summary(&self) -> Summary {
@@ -175,8 +177,8 @@ impl Model for PcrModel {
             title: format!("Principal components regression, components = {}", self.components),
             coefficients: self.coefficients(),
             statistics: vec![Statistic::new("components", "components", self.components as f64)],
-            tuning: None,
             notes: self.notes(),
+            ..Summary::default()
         }
     }
 }

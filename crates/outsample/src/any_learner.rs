@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use risk::{Dataset, Error, FoldLosses, Forecast, Learner, Metric, Rule, Setting, Splits, Tunable, Tuning};
+use risk::{
+    Dataset, Error, FoldLosses, Forecast, Learner, Metric, Rule, Setting, Splits, SubsetFitter, Tunable, Tuning,
+};
 
 use crate::AnyModel;
 
@@ -35,6 +37,14 @@ macro_rules! forward_to_inner {
                 self.0.fit(data).map(Into::into)
             }
 
+            fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+                self.0.usual_metric(data)
+            }
+
+            fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
+                self.0.subset_fitter(data)
+            }
+
             fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
                 self.0.held_out(data, splits)
             }
@@ -51,10 +61,6 @@ macro_rules! forward_to_inner {
 
             fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<AnyModel>, Error> {
                 Ok(self.0.fit_path(data, grid)?.into_iter().map(Into::into).collect())
-            }
-
-            fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
-                self.0.usual_metric(data)
             }
 
             fn losses(

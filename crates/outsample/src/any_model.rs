@@ -1,9 +1,10 @@
 //! One type for every fitted model, so that a program can choose, save and load them at run time.
 
+use glm::GlmModel;
 use linear::{Interval, OlsModel, PcaModel, PcrModel, PenalizedModel};
 use risk::{
-    BaselineColumn, Dataset, Error, Expansion, Forecast, Imputation, Mapping, MatRef, Model, PipelineModel,
-    RegressionRouteModel, Schema, Standardization, Statistic, Summary, TunedModel,
+    AveragedModel, BaselineColumn, Dataset, Error, Expansion, Forecast, Imputation, Likelihood, Mapping, MatRef, Model,
+    PipelineModel, RegressionRouteModel, Schema, SelectedModel, Standardization, Statistic, Summary, TunedModel,
 };
 use serde::{Deserialize, Serialize};
 
@@ -50,9 +51,12 @@ any_model! {
         Ols(OlsModel),
         Penalized(PenalizedModel),
         Pcr(PcrModel),
+        Glm(GlmModel),
     }
     wrappers {
         Tuned(TunedModel),
+        Selected(SelectedModel),
+        Averaged(AveragedModel),
         Imputed(PipelineModel after Imputation),
         Expanded(PipelineModel after Expansion),
         Standardized(PipelineModel after Standardization),
@@ -81,6 +85,7 @@ impl AnyModel {
             |mapped: Result<risk::Matrix, Error>, inner: &Self| inner.prediction_intervals(mapped?.as_ref(), level);
         match self {
             Self::Ols(model) => model.prediction_intervals(x, level),
+            Self::Selected(model) => after(model.selected_columns(x), model),
             Self::Imputed(model) => after(model.mapping().apply(x), model.inner()),
             Self::Expanded(model) => after(model.mapping().apply(x), model.inner()),
             Self::Standardized(model) => after(model.mapping().apply(x), model.inner()),
@@ -102,6 +107,10 @@ impl Model for AnyModel {
 
     fn summary(&self) -> Summary {
         self.as_dyn().summary()
+    }
+
+    fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
+        self.as_dyn().likelihood()
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use risk::{
-    CrossValidation, Dataset, Error, Learner, Metric, Model, SafeDefault, Scheme, SchemeChoice, Scores, Splitter,
-    Statistic, Summary, Tunable, cross_validate, evaluate,
+    CrossValidation, Dataset, Error, Learner, Metric, Model, SafeDefault, Scheme, SchemeChoice, Scores, Splits,
+    Splitter, Statistic, Summary, Tunable, cross_validate, evaluate,
 };
 use serde::Serialize;
 
@@ -15,9 +15,9 @@ use crate::{AnyLearner, AnyModel, caveats};
 pub struct Protocol {
     /// Where the folds come from.
     pub folds: Folding,
-    /// Whether to cross-validate a learner that has nothing to tune.
+    /// Whether folds are wanted. A learner that neither tunes nor searches is then cross-validated.
     pub cross_validate: bool,
-    /// Whether to cross-validate any learner, repeating its tuning inside each fold.
+    /// Whether to cross-validate any learner, repeating its tuning or search inside each fold.
     pub nested: bool,
     /// Whether to take the simplest setting within one standard error of the best.
     pub one_se: bool,
@@ -42,6 +42,16 @@ impl Default for Folding {
     }
 }
 
+/// For a learner that makes folds of its own, such as a search by cross-validation.
+impl Splitter for Folding {
+    fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
+        match self {
+            Self::Safe(default) => default.split(data),
+            Self::Named(scheme) => scheme.lenient().split(data),
+        }
+    }
+}
+
 /// The rows that take no part in fitting or tuning.
 #[derive(Clone, Copy, Debug)]
 pub enum Reserved<'a> {
@@ -61,7 +71,7 @@ pub struct Assessment {
     /// Its summary, with the diagnostics where they are fair estimates of out-of-sample error.
     pub summary: Summary,
     /// Errors estimated by leaving out single rows; see [`Model::diagnostics`]. They are optimistic
-    /// after tuning, and they leak when rows are ordered or grouped.
+    /// after tuning or a search, and they leak when rows are ordered or grouped.
     pub diagnostics: Vec<Statistic>,
     /// The scheme, if anything was split.
     pub validation: Option<Validation>,
@@ -183,6 +193,7 @@ impl Protocol {
         let fitted_rows = window.as_ref().unwrap_or(training);
         let model = tuned(scheme).fit(if tunes { training } else { fitted_rows })?;
         let mut summary = model.summary();
+        let chooses = tunes || summary.selection.is_some();
         let fitted = Instant::now();
         let in_test = |cause| Error::InTest { cause: Box::new(cause) };
         let forecast = test.map(|test| model.forecast(test.x())).transpose().map_err(in_test)?;
@@ -199,18 +210,18 @@ impl Protocol {
         let has_inference = summary.coefficients.iter().any(|row| row.inference.is_some());
         if !tunes && (has_inference || !diagnostics.is_empty()) {
             if caveats::rows_are_independent(training, scheme)? {
-                summary.statistics.extend(&diagnostics);
+                summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
             } else if has_inference {
                 summary.notes.push(caveats::DEPENDENT_INFERENCE.to_owned());
             }
         }
         let outer = scheme
-            .filter(|_| self.nested || (self.cross_validate && !tunes))
-            .map(|scheme| self.outer_scheme(scheme, tunes));
+            .filter(|_| self.nested || (self.cross_validate && !chooses))
+            .map(|scheme| self.outer_scheme(scheme, chooses));
         let inner = scheme.map(Scheme::lenient);
         let cv = outer.map(|scheme| cross_validate(&tuned(inner), training, &scheme)).transpose()?;
         let folds = outer
-            .or(scheme.filter(|_| tunes))
+            .or(scheme.filter(|_| tunes || self.cross_validate))
             .map(|scheme| scheme.split(training))
             .transpose()?
             .map(|splits| splits.count());
@@ -246,9 +257,9 @@ impl Protocol {
     }
 
     /// A default walk-forward fold must have room for the inner folds' gap.
-    fn outer_scheme(&self, scheme: Scheme, tunes: bool) -> Scheme {
+    fn outer_scheme(&self, scheme: Scheme, chooses: bool) -> Scheme {
         match (scheme, self.folds, scheme.gap()) {
-            (Scheme::WalkForward(folds), Folding::Safe(_), Some(gap)) if tunes => {
+            (Scheme::WalkForward(folds), Folding::Safe(_), Some(gap)) if chooses => {
                 Scheme::WalkForward(folds.min_history(gap.saturating_add(1).saturating_mul(2)))
             }
             _ => scheme,

@@ -1,6 +1,7 @@
 //! Tail probabilities and quantiles for inference, accurate far into the tails and at any degrees of freedom.
 
 use statrs::function::beta::beta_reg;
+use statrs::function::gamma::gamma_ur;
 
 /// Past this many degrees of freedom the incomplete beta function loses digits, and the t
 /// distribution is taken from the normal with its first correction, whose error is O(1/df²).
@@ -33,6 +34,11 @@ pub fn f_upper_tail(f: f64, numerator_df: f64, denominator_df: f64) -> f64 {
     }
 }
 
+/// P(X > x) for χ² with `df` > 0 degrees of freedom.
+pub fn chi_squared_upper_tail(x: f64, df: f64) -> f64 {
+    if x > 0.0 { gamma_ur(df / 2.0, x.min(f64::MAX) / 2.0) } else { 1.0 }
+}
+
 /// The t with P(|T| ≤ t) = `level`, by bisection on the tail, since the library's quantile is wrong at large df.
 pub fn t_critical(level: f64, df: f64) -> f64 {
     let is_short = |t: f64| t_two_sided(t, df) > 1.0 - level;
@@ -63,6 +69,7 @@ mod tests {
             assert_near(t_two_sided(t, 1.0), 2.0 / PI * (1.0 / t).atan(), 1e-11);
             assert_near(f_upper_tail(t, 2.0, 6.0), (1.0 + t / 3.0).powi(-3), 1e-11);
         }
+        assert_near(chi_squared_upper_tail(50.0, 2.0), (-25.0_f64).exp(), 1e-11);
         assert_eq!(t_two_sided(0.0, 5.0), 1.0);
         assert_eq!(t_two_sided(f64::INFINITY, 5.0), 0.0);
     }

@@ -99,6 +99,18 @@ pub enum Error {
     #[error("this model has no {what}; {remedy}")]
     Unsupported { what: &'static str, remedy: &'static str },
 
+    #[error(
+        "the outcomes are {} by {}, so the likelihood has no maximum; {remedy}",
+        if *complete { "completely separated" } else { "separated (quasi-completely)" },
+        crate::list_names(columns).unwrap_or_else(|| "the intercept".to_owned())
+    )]
+    Separation { columns: Vec<String>, complete: bool, remedy: &'static str },
+
+    #[error(
+        "an exact search of {terms} terms would pass its work limit; cap the size, search stepwise, fit the lasso, or ask for fewer subsets"
+    )]
+    SearchTooLarge { terms: usize },
+
     #[error("{solver} did not converge; {remedy}")]
     NotConverged { solver: &'static str, remedy: &'static str },
 

@@ -2,7 +2,7 @@
 
 use core_linalg::{MatRef, Matrix, first_non_finite};
 
-use crate::{Dataset, Error, Schema, Splits, Statistic, Summary};
+use crate::{Dataset, Error, Likelihood, Metric, Schema, Splits, Statistic, SubsetFitter, Summary};
 
 /// A way to fit a model. Fitting does not change it, so one learner serves every fold.
 pub trait Learner: Send + Sync {
@@ -15,6 +15,20 @@ pub trait Learner: Send + Sync {
     /// If a parameter is out of range, the data do not suit the method, or its solver does not converge.
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error>;
 
+    /// The loss that it is judged on in tuning and searches, unless told otherwise.
+    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+        Metric::usual_for(data.schema())
+    }
+
+    /// A way to fit subsets of the terms that is faster than refitting, if it has one.
+    ///
+    /// # Errors
+    /// As [`Learner::fit`].
+    fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
+        let _ = data;
+        Ok(None)
+    }
+
     /// For each split, the forecast of its test rows by a model fitted to its training rows.
     ///
     /// A learner overrides this only to reach the same answer faster.
@@ -22,11 +36,23 @@ pub trait Learner: Send + Sync {
     /// # Errors
     /// The first fold's error, as [`Error::InFold`].
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
-        splits.map(data, "cross-validating", |split| {
-            let model = data.on_rows(&split.train_rows(), |training| self.fit(training))?;
-            data.on_rows(&split.test_rows(), |test| model.forecast(test.x()))
-        })
+        held_out_by_refitting(data, splits, |training| self.fit(training))
     }
+}
+
+/// The plain way to get [`Learner::held_out`]: copy each split's rows, `fit` a model, and forecast with it.
+///
+/// # Errors
+/// The first fold's error, as [`Error::InFold`].
+pub fn held_out_by_refitting<M: Model>(
+    data: &Dataset<'_>,
+    splits: &Splits,
+    fit: impl Fn(&Dataset<'_>) -> Result<M, Error> + Sync,
+) -> Result<Vec<Forecast>, Error> {
+    splits.map(data, "cross-validating", |split| match data.on_rows(&split.train_rows(), &fit) {
+        Ok(model) => data.on_rows(&split.test_rows(), |test| model.forecast(test.x())),
+        Err(error) => Forecast::of_lone_class(data, split.test_size(), error),
+    })
 }
 
 /// A fitted model. It is immutable, and a row's forecast does not depend on the rows beside it.
@@ -51,6 +77,14 @@ pub trait Model: Send + Sync {
     /// Its coefficients, statistics and notes.
     fn summary(&self) -> Summary;
 
+    /// Its maximised log-likelihood; `None` if it has none, or an unbounded one as in an exact fit.
+    ///
+    /// # Errors
+    /// [`Error::NoResidualDf`] if the noise cannot be estimated.
+    fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
+        Ok(None)
+    }
+
     /// Statistics that need another pass over the rows that it was fitted to, such as a leave-one-out error.
     ///
     /// # Errors
@@ -58,24 +92,6 @@ pub trait Model: Send + Sync {
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
         let _ = training;
         Ok(Vec::new())
-    }
-}
-
-impl<M: Model + ?Sized> Model for Box<M> {
-    fn schema(&self) -> &Schema {
-        M::schema(self)
-    }
-
-    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        M::forecast(self, x)
-    }
-
-    fn summary(&self) -> Summary {
-        M::summary(self)
-    }
-
-    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
-        M::diagnostics(self, training)
     }
 }
 
@@ -121,6 +137,17 @@ impl Forecast {
     /// As [`Forecast::from_class_scores`].
     pub fn from_probabilities(probabilities: Matrix) -> Result<Self, Error> {
         Ok(Self { values: Self::from_class_scores(&probabilities)?.values, probabilities: Some(probabilities) })
+    }
+
+    /// The forecast of a fold that could not be fitted because its training rows hold one class of
+    /// several: that class, for certain. Any other error is passed on.
+    pub(crate) fn of_lone_class(data: &Dataset<'_>, rows: usize, error: Error) -> Result<Self, Error> {
+        let Error::OneClass { class, .. } = error.cause() else {
+            return Err(error);
+        };
+        data.classification_sample()?;
+        let classes = data.schema().classes();
+        Self::from_probabilities(Matrix::from_fn(rows, classes.len(), |_, index| f64::from(classes[index] == *class)))
     }
 
     /// The forecasts one after another.

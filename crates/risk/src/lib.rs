@@ -18,6 +18,7 @@
 
 mod data;
 mod distribution;
+mod equation;
 mod error;
 mod learner;
 mod likelihood;
@@ -25,6 +26,7 @@ mod optimism;
 mod random;
 mod regression_route;
 mod score;
+mod search;
 mod split;
 mod summary;
 mod transform;
@@ -33,20 +35,29 @@ mod validate;
 
 pub use core_linalg::{MatRef, Matrix};
 pub use data::{Dataset, Kind, Predictors, Schema, Term};
-pub use distribution::{f_upper_tail, normal_two_sided, t_critical, t_two_sided};
+pub use distribution::{chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided};
+pub use equation::{ColumnFacts, Equation};
 pub use error::Error;
-pub use learner::{Forecast, Learner, Model, Progress};
-pub use likelihood::Likelihood;
+pub use learner::{Forecast, Learner, Model, Progress, held_out_by_refitting};
+pub use likelihood::{HigherIsBetter, Likelihood, LikelihoodRatio, LowerIsBetter, posterior_weights};
 pub use optimism::{Estimate, Optimism, simulate_optimism};
 pub use random::random_stream;
 pub use regression_route::{RegressionRoute, RegressionRouteModel};
-pub use score::{ClassificationScores, DatedIc, Metric, RegressionScores, Scores, evaluate, information_coefficient};
+pub use score::{
+    CalibrationBin, ClassificationScores, DatedIc, Metric, RegressionScores, RocPoint, Scores, calibration, evaluate,
+    information_coefficient, roc_curve,
+};
+pub use search::{
+    Action, AveragedModel, Averaging, Branch, Criterion, DEFAULT_WORK_LIMIT, Deviance, DropCost, Search, SearchMethod,
+    SelectedModel, Selection, Step, Subset, SubsetFit, SubsetFitter,
+};
 pub use split::{
     DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice, Split,
     Splits, Splitter, WalkForward,
 };
 pub use summary::{
-    Coefficient, CoefficientTable, INTERCEPT, Inference, Statistic, Summary, WaldTest, Whole, format_number, list_names,
+    Coefficient, CoefficientTable, INTERCEPT, Inference, OddsRatio, Statistic, Summary, WaldTest, Whole, format_number,
+    list_names,
 };
 pub use transform::{
     BaselineColumn, Expand, Expansion, Imputation, Impute, KeepBaseline, MAX_CELLS, MAX_EXPANDED_COLUMNS, Mapping,
@@ -54,15 +65,15 @@ pub use transform::{
 };
 pub use tune::{
     CurvePoint, FoldLosses, Rule, Setting, Simpler, Sweep, Tunable, Tuned, TunedModel, Tuning, fit_setting,
-    losses_by_refitting, tune_step_by_step,
+    losses_by_forecasting, losses_by_refitting, tune_step_by_step,
 };
 pub use validate::{CrossValidation, cross_validate};
 
 /// What most programs need.
 pub mod prelude {
     pub use crate::{
-        Dataset, Error, Expand, GivenFolds, HoldOut, Impute, KFold, Learner, LeaveOneOut, Mapping, MatRef, Matrix,
-        Metric, Model, PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Simpler, Splitter, Standardize,
-        Sweep, Term, Transform, Tunable, WalkForward, cross_validate, evaluate,
+        Criterion, Dataset, Error, Expand, GivenFolds, HoldOut, Impute, KFold, Learner, LeaveOneOut, Mapping, MatRef,
+        Matrix, Metric, Model, PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Search, SearchMethod,
+        Simpler, Splitter, Standardize, Sweep, Term, Transform, Tunable, WalkForward, cross_validate, evaluate,
     };
 }

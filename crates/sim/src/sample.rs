@@ -1,4 +1,4 @@
-//! What a regression generator draws.
+//! What a generator draws.
 
 use crate::{Matrix, Random};
 

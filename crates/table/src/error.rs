@@ -121,6 +121,13 @@ pub enum Error {
     TextTarget { file: String, column: String, example: String },
 
     #[error(
+        "{file}: the target `{}` takes {values} numeric values, but a classifier needs classes; fit a regression, \
+         or if they are classes, give it to --categorical",
+        excerpt(column)
+    )]
+    NumericTarget { file: String, column: String, values: usize },
+
+    #[error(
         "{place}: the class `{}` is not among the training rows' classes, {known}; mend or delete the row",
         excerpt(cell)
     )]

@@ -148,7 +148,7 @@ impl ValidationOptions {
     fn check(&self, tunes: bool) -> Result<(), Usage> {
         use SchemeName::{Kfold, Loo, Purged};
         let is_off = self.cv == Some(SchemeName::None);
-        let faults = [
+        Usage::first_of([
             (
                 !tunes && (self.one_se || self.metric.is_some()),
                 "--one-se and --metric steer tuning, and there is nothing to tune",
@@ -172,7 +172,6 @@ impl ValidationOptions {
                 matches!(self.cv, Some(Kfold | Loo | Purged | SchemeName::None)) && self.window.is_some(),
                 "--window needs --cv walk-forward",
             ),
-        ];
-        faults.into_iter().find(|(is_fault, _)| *is_fault).map_or(Ok(()), |(_, message)| Err(Usage(message.to_owned())))
+        ])
     }
 }

@@ -6,7 +6,7 @@ use report::{Block, Column, Document, Section, Table};
 use serde_json::{Map, Value, json};
 use table::Encoded;
 
-use super::{count, scores};
+use super::{count, scores, selection};
 
 /// A confusion matrix of more classes than this is left to the JSON.
 const CONFUSION_CLASSES: usize = 8;
@@ -34,11 +34,16 @@ impl FitResult<'_> {
                 json!({ "net_ic": cv.net_ic, "std_error": cv.std_error, "fold_losses": cv.fold_losses }),
             ])
         });
+        let search = summary.selection.as_ref();
+        let inclusion = search.and_then(|search| search.inclusion.as_ref());
         let mut object = json!({
             "model": summary.title,
             "target": model.schema().response(),
             "classes": Some(model.schema().classes()).filter(|classes| !classes.is_empty()),
             "rows": self.training.rows,
+            "selected": search.map(|search| &search.names),
+            "steps": search.and_then(|search| search.steps.as_ref()),
+            "inclusion": inclusion.map(|terms| terms.iter().map(|(term, probability)| (term.clone(), json!(probability))).collect::<Map<_, _>>()),
             "coefficients": Some(&summary.coefficients).filter(|rows| !rows.is_empty()),
             "statistics": statistics,
             "validation": validation,
@@ -66,6 +71,7 @@ impl FitResult<'_> {
         let notes = self.notes();
         Document::new(&summary.title)
             .subtitle(subtitle)
+            .sections(summary.selection.iter().map(|search| selection::section(search, all)))
             .section(model_section(summary, all))
             .section(self.scores_section())
             .sections((!notes.is_empty()).then(|| Section::new("Notes").paragraph(notes.join(" "))))
@@ -73,13 +79,14 @@ impl FitResult<'_> {
 
     fn scores_section(&self) -> Section {
         let Assessment { model, summary, validation, train, cv, test, .. } = self.assessment;
+        let chooses = summary.tuning.is_some() || summary.selection.is_some();
         // The pooled IC is biased by the folds' differing means, so the table shows it net of them.
         let net = cv.as_ref().map(|cv| match &cv.scores {
             Scores::Regression(pooled) => Scores::Regression(RegressionScores { ic: cv.net_ic, ..pooled.clone() }),
             classes => classes.clone(),
         });
         let mut lines: Vec<(&str, usize, &Scores)> = vec![("training rows", train.rows, &train.scores)];
-        let cv_name = if summary.tuning.is_some() { "nested folds" } else { "held-out folds" };
+        let cv_name = if chooses { "nested folds" } else { "held-out folds" };
         lines.extend(cv.as_ref().zip(net.as_ref()).map(|(cv, scores)| (cv_name, cv.rows.len(), scores)));
         lines.extend(test.as_ref().map(|test| ("test rows", test.rows, &test.scores)));
 
@@ -94,7 +101,7 @@ impl FitResult<'_> {
             sentences.push(format!("The folds' {loss} has standard error {}.", format_number(error)));
         }
         if lines.len() == 1 {
-            let option = if summary.tuning.is_some() { "--nested" } else { "--folds 10" };
+            let option = if chooses { "--nested" } else { "--folds 10" };
             sentences.push(format!(
                 "Training scores flatter a model: for honest ones, add {option} or --test-fraction 0.2."
             ));

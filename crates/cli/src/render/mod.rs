@@ -3,6 +3,7 @@
 mod fit;
 mod pca;
 mod scores;
+mod selection;
 
 use std::io::{self, Write};
 

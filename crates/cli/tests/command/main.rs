@@ -3,6 +3,7 @@
 mod errors;
 mod fit;
 mod predict;
+mod select;
 
 use std::process::{Command, Output};
 

@@ -44,6 +44,20 @@ impl ActiveSet {
         }
     }
 
+    /// Starts an empty set from these non-zero coefficients.
+    pub fn resume(
+        &mut self,
+        quadratic: &impl Quadratic,
+        columns: Vec<usize>,
+        coefficients: Vec<f64>,
+        penalty: Penalty,
+    ) {
+        columns.iter().for_each(|&j| self.is_active[j] = true);
+        self.signs = coefficients.iter().map(|coefficient| coefficient.signum()).collect();
+        (self.columns, self.coefficients) = (columns, coefficients);
+        self.refactor(quadratic, penalty.ridge);
+    }
+
     pub fn columns(&self) -> &[usize] {
         &self.columns
     }

@@ -6,10 +6,12 @@
 
 mod active_set;
 mod dual;
+mod proximal;
 mod quadratic;
 mod screened;
 
 use active_set::ActiveSet;
+pub use proximal::proximal_step;
 use quadratic::GramQuadratic;
 
 use crate::kernels::largest_magnitude;
@@ -31,6 +33,12 @@ struct Penalty {
     ridge: f64,
 }
 
+impl Penalty {
+    fn new(lambda: f64, alpha: f64) -> Self {
+        Self { threshold: lambda * alpha / 2.0, ridge: lambda * (1.0 - alpha) }
+    }
+}
+
 /// The non-zero coefficients, as (column, value).
 type Solution = Vec<(usize, f64)>;
 
@@ -47,11 +55,8 @@ impl Problem {
     pub fn elastic_net(&self, alpha: f64, lambdas: &[f64]) -> Result<Vec<LinearPredictor>, Failure> {
         let cross = self.cross();
         let top = if self.has_signal() { 2.0 * largest_magnitude(&cross) / alpha } else { 0.0 };
-        let stages = stages(top, lambdas);
-        let penalties: Vec<Penalty> = stages
-            .iter()
-            .map(|lambda| Penalty { threshold: lambda * alpha / 2.0, ridge: lambda * (1.0 - alpha) })
-            .collect();
+        let stages = lambda_stages(top, lambdas);
+        let penalties: Vec<Penalty> = stages.iter().map(|&lambda| Penalty::new(lambda, alpha)).collect();
         let solutions = match &self.form {
             Form::Gram(products) => {
                 let quadratic = GramQuadratic::new(products);
@@ -71,7 +76,7 @@ impl Problem {
 }
 
 /// The distinct `lambdas` below `top`, descending, with gentle stages between them.
-fn stages(top: f64, lambdas: &[f64]) -> Vec<f64> {
+pub fn lambda_stages(top: f64, lambdas: &[f64]) -> Vec<f64> {
     let mut wanted: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda < top).collect();
     wanted.sort_by(|a, b| b.total_cmp(a));
     wanted.dedup();

@@ -8,6 +8,9 @@
 mod compensated;
 mod qr;
 mod refine;
+mod subspace;
+
+pub use subspace::{Duals, Subspace};
 
 use crate::cholesky::invert_upper;
 use crate::{Cholesky, Failure, InverseGram, LinearPredictor, Marginals, Moments, Sample, dot};
@@ -43,6 +46,11 @@ impl LeastSquares {
             Some(fit) => Ok(fit),
             None => Self::from_rows(sample, intercept),
         }
+    }
+
+    /// Σwŷ², without the cancellation in the total less the residual sum of squares.
+    pub fn fitted_squares(&self) -> f64 {
+        self.inverse.squared_length(&self.predictor)
     }
 
     /// Solves the normal equations, or gives `None` where they would lose accuracy.

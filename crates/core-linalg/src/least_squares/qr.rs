@@ -8,12 +8,13 @@ use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch, re
 use faer::{Mat, MatRef, Par};
 
 use super::Design;
+use super::subspace::Mirror;
 use crate::{Matrix, Sample, add_scaled, chunk_rows, dot};
 
 const MAX_SEGMENTS: usize = 16;
 
 /// How many roundings of the columns involved may be left over in a column that is called dependent.
-const ROUNDINGS: f64 = 32.0;
+pub(super) const ROUNDINGS: f64 = 32.0;
 
 /// The triangle of the centred columns, each scaled to length 1.
 pub(super) fn triangle(sample: Sample<'_>, design: &Design) -> Matrix {
@@ -30,7 +31,7 @@ pub(super) fn triangle(sample: Sample<'_>, design: &Design) -> Matrix {
     merged.unwrap_or_else(|| Matrix::zeros(width, width))
 }
 
-fn scaled_rows(block: Sample<'_>, design: &Design) -> Matrix {
+pub(super) fn scaled_rows(block: Sample<'_>, design: &Design) -> Matrix {
     let roots: Vec<f64> = block.weights().iter().map(|weight| weight.sqrt()).collect();
     Matrix::fill_columns(block.nrows(), design.columns.len(), |position, out| {
         let (j, factor) = (design.columns[position], design.norms[position].recip());
@@ -76,7 +77,7 @@ pub(super) fn drop_dependent(mut r: Matrix, design: &Design) -> Reduced {
         let inherited: f64 = kept.iter().zip(shares).map(|(&i, share)| share.abs() * design.coarseness(i)).sum();
         let tolerance = (ROUNDINGS * (design.coarseness(j) + inherited)).min(0.5);
         if remainder > tolerance {
-            reflect(&mut r, rank, j, remainder);
+            gather(&mut r, rank, j);
             kept.push(j);
         }
     }
@@ -95,17 +96,11 @@ fn back_substitute(r: &Matrix, kept: &[usize], target: usize) -> Vec<f64> {
     shares
 }
 
-/// Gathers rows `rank..=j` of column j, of this length, into the first of them by a Householder reflection.
-fn reflect(r: &mut Matrix, rank: usize, j: usize, length: f64) {
-    if rank == j {
-        return;
+/// Gathers rows `rank..=j` of column j into the first of them.
+fn gather(r: &mut Matrix, rank: usize, j: usize) {
+    if rank < j {
+        let mirror = Mirror::gathering(&r.column(j)[rank..=j], 0);
+        (j..r.ncols()).for_each(|later| mirror.reflect(&mut r.column_mut(later)[rank..=j]));
+        r.column_mut(j)[rank + 1..].fill(0.0);
     }
-    let mut normal = r.column(j)[rank..=j].to_vec();
-    normal[0] += length.copysign(normal[0]);
-    let half_squares = dot(&normal, &normal) / 2.0;
-    for later in j..r.ncols() {
-        let part = &mut r.column_mut(later)[rank..=j];
-        add_scaled(part, -dot(part, &normal) / half_squares, &normal);
-    }
-    r.column_mut(j)[rank + 1..].fill(0.0);
 }

@@ -78,6 +78,12 @@ impl Marginals {
         if sd > 4.0 * f64::EPSILON * self.mean(j).abs() { sd } else { 0.0 }
     }
 
+    /// What standardising divides column `j` by. Without an intercept a constant column is a real
+    /// predictor, and its value is its only scale.
+    pub fn scale(&self, j: usize) -> f64 {
+        [self.sd(j), self.mean(j).abs()].into_iter().find(|&scale| scale > 0.0).unwrap_or(1.0)
+    }
+
     /// The length of column `j`: about its mean with an intercept, about zero without.
     ///
     /// It is 0 exactly when the column can explain nothing.

@@ -3,12 +3,14 @@
 //! Cost: O(nk²). Invariant: a column that depends on earlier ones is aliased, and the fit is that of the others.
 
 mod model;
+mod subsets;
 mod summary;
 
-use risk::{Dataset, Error, Forecast, Learner, Splits, Tunable};
+use risk::{Dataset, Error, Forecast, Learner, Splits, SubsetFitter, Tunable};
 use serde::{Deserialize, Serialize};
 
 pub use model::{Interval, OlsModel};
+pub(crate) use subsets::OlsSubsets;
 
 use crate::part::{GramLimit, Part};
 
@@ -25,7 +27,7 @@ use crate::part::{GramLimit, Part};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ols {
-    intercept: bool,
+    pub(crate) intercept: bool,
     robust: Option<Robust>,
 }
 
@@ -71,6 +73,10 @@ impl Learner for Ols {
 
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
         crate::path::held_out(data, splits, GramLimit::ANY, |part| Ok(part.least_squares(self.intercept)?.predictor))
+    }
+
+    fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
+        Ok(Some(Box::new(OlsSubsets::new(data, self.intercept)?)))
     }
 }
 

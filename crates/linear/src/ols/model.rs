@@ -5,12 +5,18 @@
 use std::sync::Arc;
 
 use core_linalg::{InverseGram, LeastSquares, Sample, Spreads, expect_length};
-use risk::{Dataset, Error, Forecast, Likelihood, MatRef, Model, Schema, Statistic, Summary, t_critical};
+use risk::{
+    ColumnFacts, Dataset, Equation, Error, Forecast, Learner, Likelihood, LowerIsBetter, MatRef, Model, Schema,
+    Statistic, Summary, t_critical,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Robust;
-use crate::equation::{Columns, Equation, linear_model};
+use crate::as_equation::linear_model;
 use crate::leave_one_out::{self, deleted_residuals, observation_share};
+
+/// The operations that a leave-one-out error may spend on refits.
+const REFIT_WORK: usize = 1 << 32;
 
 /// A fitted least-squares regression. It dereferences to its [`Equation`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +49,7 @@ pub struct Interval {
 
 impl OlsModel {
     pub(super) fn new(data: &Dataset<'_>, fit: LeastSquares, intercept: bool) -> Result<Self, Error> {
-        let columns = Arc::new(Columns::new(data.schema(), &fit.marginals, intercept));
+        let columns = Arc::new(ColumnFacts::new(data.schema(), &fit.marginals, intercept));
         let relative_weights = data.weights().filter(|_| data.weights_are_relative()).unwrap_or_default();
         Ok(Self {
             equation: Equation::new(columns, fit.predictor, intercept.then_some(fit.intercept))?,
@@ -117,20 +123,13 @@ impl OlsModel {
             Some((_, spreads)) => (spreads.clone(), 1.0),
             None => (self.inverse.spreads(), self.sigma()?),
         };
-        let mut slopes = vec![None; self.inverse.predictors()];
-        self.inverse.columns().iter().zip(spreads.slopes).for_each(|(&j, spread)| slopes[j] = Some(scale * spread));
-        Ok(self.has_intercept().then_some(Some(scale * spreads.intercept)).into_iter().chain(slopes).collect())
+        Ok(self.spread_out(self.inverse.columns(), &spreads, scale))
     }
 
-    /// The Gaussian log-likelihood, with AIC and BIC; `None` for an exact fit, where it is unbounded.
-    ///
-    /// # Errors
-    /// [`Error::NoResidualDf`].
-    pub fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
-        self.checked_df()?;
-        let plain = Likelihood::gaussian(self.rss, self.rank(), self.observations);
-        Ok((self.rss > 0.0)
-            .then_some(Likelihood { log_likelihood: plain.log_likelihood + self.log_weights / 2.0, ..plain }))
+    /// n·log(RSS/n) + 2·rank, the form of AIC that R's `step` prints; `None` for an exact fit.
+    pub fn step_aic(&self) -> Option<LowerIsBetter> {
+        let score = self.observations * (self.rss / self.observations).ln() + 2.0 * self.rank() as f64;
+        (self.rss > 0.0).then_some(LowerIsBetter(score))
     }
 
     /// The diagonal of the hat matrix, for the rows that the model was fitted to. It sums to the rank.
@@ -143,12 +142,22 @@ impl OlsModel {
         Ok(leverages.iter().enumerate().map(|(row, leverage)| training.weight(row) * leverage).collect())
     }
 
-    /// The mean squared error of leaving out each observation of the rows that it was fitted to, without refitting.
+    /// The mean squared error of leaving out each observation of the rows that it was fitted to. Only a row that
+    /// alone decides a coefficient, as the one row of a level does, needs a refit.
     ///
     /// # Errors
-    /// [`Error::FullLeverage`] if some row cannot be predicted from the others.
+    /// [`Error::FullLeverage`] if the fit is saturated, or those refits would be slow.
     pub fn leave_one_out_mspe(&self, training: &Dataset<'_>) -> Result<f64, Error> {
-        leave_one_out::mspe(training, &self.predict(training.x())?, &self.hat_values(training)?)
+        let (mut fitted, mut hat) = (self.predict(training.x())?, self.hat_values(training)?);
+        let lone = leave_one_out::indispensable_rows(training, &hat);
+        if self.residual_df() >= 1.0 && lone.len() * hat.len() * (training.ncols() + 4).pow(2) <= REFIT_WORK {
+            for row in lone {
+                let others: Vec<usize> = (0..hat.len()).filter(|&other| other != row).collect();
+                let refit = crate::Ols::default().intercept(self.has_intercept()).fit(&training.select(&others))?;
+                (fitted[row], hat[row]) = (refit.predict(training.x().subrows(row, 1))?[0], 0.0);
+            }
+        }
+        leave_one_out::mspe(training, &fitted, &hat)
     }
 
     /// For each row, ŷ ± t·σ̂·√(1 + leverage): the range that holds a new outcome of weight 1 with
@@ -196,11 +205,18 @@ impl Model for OlsModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        self.equation.forecast(x)
+        self.equation.evaluate(x)
     }
 
     fn summary(&self) -> Summary {
         super::summary::summarize(self)
+    }
+
+    fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
+        self.checked_df()?;
+        let plain = Likelihood::gaussian(self.rss, self.rank(), self.observations);
+        Ok((self.rss > 0.0)
+            .then_some(Likelihood { log_likelihood: plain.log_likelihood + self.log_weights / 2.0, ..plain }))
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {

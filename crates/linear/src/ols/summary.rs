@@ -1,6 +1,6 @@
 //! The inference table and fit statistics of a least-squares model.
 
-use risk::{Coefficient, Statistic, Summary, WaldTest, f_upper_tail, list_names};
+use risk::{Coefficient, Model, Statistic, Summary, WaldTest, f_upper_tail};
 
 use super::{OlsModel, Robust};
 
@@ -14,23 +14,15 @@ pub(super) fn summarize(model: &OlsModel) -> Summary {
         title: title.to_owned(),
         coefficients: coefficients(model),
         statistics: statistics(model),
-        tuning: None,
         notes: notes(model),
+        ..Summary::default()
     }
 }
 
 fn coefficients(model: &OlsModel) -> Vec<Coefficient> {
-    let mut rows = model.coefficients();
-    let first_slope = usize::from(model.has_intercept());
-    let tests = model.std_errors().ok().map(|errors| (errors, WaldTest::new(model.residual_df())));
-    for (position, row) in rows.iter_mut().enumerate() {
-        if position >= first_slope && model.inverse.columns().binary_search(&(position - first_slope)).is_err() {
-            (row.estimate, row.standardized) = (None, None);
-        }
-        let inference = tests.as_ref().and_then(|(errors, test)| Some(test.infer(row.estimate?, errors[position]?)));
-        row.inference = Some(inference.unwrap_or_default());
-    }
-    rows
+    let errors = model.std_errors().ok();
+    let test = errors.as_ref().map(|_| WaldTest::new(model.residual_df()));
+    model.tested_coefficients(model.inverse.columns(), &errors.unwrap_or_default(), test)
 }
 
 fn statistics(model: &OlsModel) -> Vec<Statistic> {
@@ -50,22 +42,14 @@ fn statistics(model: &OlsModel) -> Vec<Statistic> {
         Statistic::new("f_statistic", "F", f),
         Statistic::new("f_p_value", "p-value of F", f.map(|f| f_upper_tail(f, slopes, df))),
         Statistic::new("log_likelihood", "log-likelihood", likelihood.map(|fit| fit.log_likelihood)),
-        Statistic::new("aic", "AIC", likelihood.map(|fit| fit.aic())),
-        Statistic::new("bic", "BIC", likelihood.map(|fit| fit.bic())),
+        Statistic::new("aic", "AIC", likelihood.map(|fit| fit.aic().0)),
+        Statistic::new("bic", "BIC", likelihood.map(|fit| fit.bic().0)),
     ]
 }
 
 fn notes(model: &OlsModel) -> Vec<String> {
     let mut notes = model.notes();
-    let dependent: Vec<&str> = model
-        .aliased()
-        .into_iter()
-        .filter(|name| !model.constant_columns().iter().any(|constant| constant == name))
-        .collect();
-    notes.extend(
-        list_names(&dependent)
-            .map(|names| format!("Aliased, as combinations of earlier columns, and so left out: {names}.")),
-    );
+    notes.extend(model.aliasing_note(model.inverse.columns()));
     if !model.has_intercept() {
         notes.push("Without an intercept, the model's R² and F are about zero and not about the mean.".to_owned());
     }

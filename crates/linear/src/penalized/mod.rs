@@ -3,18 +3,16 @@
 //! The intercept is never penalised, and λ is not rescaled by n. Cost: one pass for the moments,
 //! then a whole path for about the price of one fit. Invariant: λ = 0 is least squares.
 
-mod grid;
 mod model;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use core_linalg::{LinearPredictor, Preparation, Problem};
-use risk::{Dataset, Error, Schema, Setting, Simpler};
+use core_linalg::{LinearPredictor, Preparation, Problem, lambda_grid};
+use risk::{ColumnFacts, Dataset, Equation, Error, Schema, Setting};
 
 pub use model::PenalizedModel;
 
-use crate::equation::{Columns, Equation};
 use crate::part::{GramLimit, Part};
 use crate::path::{LinearPath, learner_from_path};
 
@@ -157,7 +155,7 @@ impl<P: Penalty> Penalized<P> {
         problem: &Problem,
         grid: &[Setting],
     ) -> Result<Vec<(LinearPredictor, Option<f64>)>, Error> {
-        let lambdas: Vec<f64> = grid.iter().map(|setting| checked(setting.get("lambda")?)).collect::<Result<_, _>>()?;
+        let lambdas: Vec<f64> = grid.iter().map(Setting::get_lambda).collect::<Result<_, _>>()?;
         let positive: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda > 0.0).collect();
         let fits: Result<Vec<_>, _> = if self.alpha == 0.0 {
             problem
@@ -175,18 +173,6 @@ impl<P: Penalty> Penalized<P> {
     }
 }
 
-fn checked(lambda: f64) -> Result<f64, Error> {
-    if lambda >= 0.0 && lambda.is_finite() {
-        Ok(lambda)
-    } else {
-        Err(Error::parameter("lambda", lambda, "finite and not negative"))
-    }
-}
-
-fn setting(lambda: f64) -> Result<Setting, Error> {
-    Ok(Setting::new("lambda", checked(lambda)?, Simpler::Larger))
-}
-
 impl<P: Penalty> LinearPath for Penalized<P> {
     fn gram_limit(&self) -> GramLimit {
         if self.alpha == 0.0 { GramLimit::ANY } else { LASSO_GRAM_LIMIT }
@@ -194,7 +180,7 @@ impl<P: Penalty> LinearPath for Penalized<P> {
 
     fn only_setting(&self) -> Result<Setting, Error> {
         match self.lambdas.as_deref() {
-            Some(&[lambda]) => setting(lambda),
+            Some(&[lambda]) => Setting::lambda(lambda),
             _ => Err(Error::Untuned { name: "lambda" }),
         }
     }
@@ -202,8 +188,18 @@ impl<P: Penalty> LinearPath for Penalized<P> {
     fn grid_for(&self, part: &Part<'_>) -> Result<Vec<Setting>, Error> {
         let preparation = self.preparation(part.schema)?;
         match &self.lambdas {
-            Some(lambdas) => lambdas.iter().copied().map(setting).collect(),
-            None => grid::lambdas(&part.problem(&preparation)?, self.alpha).into_iter().map(setting).collect(),
+            Some(lambdas) => lambdas.iter().copied().map(Setting::lambda).collect(),
+            None => {
+                let problem = part.problem(&preparation)?;
+                let grid = lambda_grid(
+                    &problem.squares(),
+                    problem.marginals().rows(),
+                    problem.lambda_max(),
+                    self.alpha,
+                    |lambda| problem.solvable_lambda(lambda),
+                );
+                grid.into_iter().map(Setting::lambda).collect()
+            }
         }
     }
 
@@ -215,7 +211,7 @@ impl<P: Penalty> LinearPath for Penalized<P> {
     fn models(&self, schema: &Arc<Schema>, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<PenalizedModel>, Error> {
         let preparation = self.preparation(schema)?;
         let problem = part.problem(&preparation)?;
-        let columns = Arc::new(Columns::of_problem(schema, &problem, self.intercept));
+        let columns = Arc::new(ColumnFacts::of_problem(schema, &problem, self.intercept));
         let model = |((predictor, effective_df), setting): ((LinearPredictor, _), &Setting)| {
             let intercept = self.intercept.then(|| predictor.intercept());
             Ok(PenalizedModel {

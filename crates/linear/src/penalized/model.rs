@@ -1,10 +1,12 @@
 //! A fitted ridge, lasso or elastic-net model.
 
 use core_linalg::Preparation;
-use risk::{Dataset, Error, Forecast, Learner, MatRef, Model, Schema, Statistic, Summary, format_number, list_names};
+use risk::{
+    Dataset, Equation, Error, Forecast, Learner, MatRef, Model, Schema, Statistic, Summary, format_number, list_names,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::equation::{Equation, linear_model};
+use crate::as_equation::linear_model;
 use crate::part::{GramLimit, Part};
 use crate::{Ols, leave_one_out};
 
@@ -76,7 +78,7 @@ impl Model for PenalizedModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        self.equation.forecast(x)
+        self.equation.evaluate(x)
     }
 
     fn summary(&self) -> Summary {
@@ -92,7 +94,7 @@ impl Model for PenalizedModel {
             self.preparation.unpenalized.iter().map(|&j| &self.equation.schema().columns()[j]).collect();
         let mut notes = self.notes();
         notes.extend(list_names(&free).map(|names| format!("Not penalised: {names}.")));
-        Summary { title, coefficients: self.coefficients(), statistics, tuning: None, notes }
+        Summary { title, coefficients: self.coefficients(), statistics, notes, ..Summary::default() }
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {

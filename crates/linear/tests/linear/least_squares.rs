@@ -117,7 +117,7 @@ fn counts_add_observations_and_relative_weights_do_not() {
 fn the_criteria_count_the_variance_as_a_parameter() {
     let fit = Ols::default().fit(&table(&[I], Y)).unwrap().likelihood().unwrap().unwrap();
     assert_each_near(
-        &[fit.log_likelihood, fit.aic(), fit.bic()],
+        &[fit.log_likelihood, fit.aic().0, fit.bic().0],
         &[-10.741843969577, 27.483687939, 27.722012564],
         1e-9,
     );
@@ -174,10 +174,11 @@ fn weighted_robust_errors_are_those_of_the_equivalent_unweighted_rows() {
 }
 
 #[test]
-fn a_row_with_its_own_column_has_no_leave_one_out_error() {
+fn a_row_with_its_own_column_has_no_hc3_error_and_is_left_out_by_a_refit() {
     let data = table(&[I, rowwise(|row| f64::from(row == 5))], Y);
     assert!(matches!(Ols::default().robust(Robust::Hc3).fit(&data), Err(Error::FullLeverage { row: 5, .. })));
-    assert_eq!(Ols::default().fit(&data).unwrap().diagnostics(&data).unwrap()[0].value, None);
+    let refits = cross_validate(&Ols::default(), &data, &LeaveOneOut).unwrap().scores.loss();
+    assert!((Ols::default().fit(&data).unwrap().leave_one_out_mspe(&data).unwrap() / refits - 1.0).abs() < 1e-9);
 }
 
 #[test]

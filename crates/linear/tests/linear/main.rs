@@ -2,6 +2,7 @@
 
 mod cross_validation;
 mod least_squares;
+mod selection;
 mod shrinkage;
 mod theorems;
 

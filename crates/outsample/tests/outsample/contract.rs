@@ -11,6 +11,7 @@ const COLUMNS: usize = 4;
 #[derive(Clone, Copy)]
 pub enum Task {
     Regression,
+    Counts,
     TwoClasses,
     ThreeClasses,
 }
@@ -22,6 +23,7 @@ pub fn example(task: Task) -> Dataset<'static> {
     let labels = |cuts: &[f64]| y.iter().map(|y| cuts.partition_point(|cut| cut < y)).collect::<Vec<_>>();
     let data = match task {
         Task::Regression => Dataset::new(x, &y),
+        Task::Counts => Dataset::new(x, &y.iter().map(|y| (0.5 * y + 1.0).exp().floor()).collect::<Vec<_>>()),
         Task::TwoClasses => Dataset::classified(x, &labels(&[0.2])),
         Task::ThreeClasses => Dataset::classified(x, &labels(&[-0.6, 0.6])),
     };

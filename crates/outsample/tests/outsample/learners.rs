@@ -28,6 +28,21 @@ contract_tests! {
     standardized: Regression, Standardize.then(Ridge::default().lambda(5.0).standardize(false));
     imputed_and_expanded: Regression, Impute.then(Expand::default().degree(2).interactions(true).then(Lasso::default())).tuned(GivenFolds);
     components: Regression, Pca::default().components(3).then(Ols::default());
+    best_subset: Regression, Search::new(Ols::default());
+    stepwise_by_folds: Regression,
+        Search::new(Ridge::default().lambda(1.0)).method(SearchMethod::Both).criterion(Criterion::cross_validation(GivenFolds));
+    averaged: Regression, Search::new(Ols::default()).averaged();
+    zheng_loh: Regression, ZhengLoh::default();
+    logistic: TwoClasses, Logistic::default();
+    firth: TwoClasses, Logistic::default().firth(true);
+    probit: TwoClasses, Probit::default();
+    multinomial: ThreeClasses, Logistic::default();
+    poisson: Counts, Poisson::default();
+    lasso_logistic: TwoClasses, Logistic::default().lasso().tuned(GivenFolds);
+    ridge_multinomial: ThreeClasses, Logistic::default().ridge().lambda(2.0);
+    elastic_net_poisson: Counts, Poisson::default().elastic_net(0.5).lambda(2.0);
+    selected_logistic: TwoClasses, Search::new(Logistic::default());
+    averaged_multinomial: ThreeClasses, Search::new(Logistic::default()).averaged();
     regression_route: TwoClasses, RegressionRoute(Ols::default());
     regression_route_of_three: ThreeClasses, RegressionRoute(Ridge::default().lambdas([1.0, 100.0])).tuned(GivenFolds);
 }

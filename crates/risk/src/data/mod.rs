@@ -233,9 +233,7 @@ impl<'a> Dataset<'a> {
     /// # Panics
     /// If a term does not exist.
     pub fn select_terms(&self, terms: &[usize]) -> Self {
-        let columns: Vec<usize> = terms.iter().flat_map(|&term| self.schema.columns_of(term)).collect();
-        let all = Sample::new(self.x(), None, None);
-        let x = Matrix::fill_columns(self.nrows(), columns.len(), |at, column| all.read_column(columns[at], column));
+        let x = self.schema.project(terms, self.x());
         let schema = self.schema.with_terms(terms.iter().map(|&term| self.schema.terms()[term].clone()).collect());
         let has_missing = self.has_missing && x.values().iter().any(|value| value.is_nan());
         Self { has_missing, ..self.with_predictors(x, Arc::new(schema)) }

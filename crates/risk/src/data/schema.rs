@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use core_linalg::{Failure, MAX_SQUARE_SIDE, MatRef, first_non_finite};
+use core_linalg::{Failure, MAX_SQUARE_SIDE, MatRef, Matrix, Sample, Subspace, first_non_finite};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -163,10 +163,20 @@ impl Schema {
     /// [`Error::UnknownColumn`].
     pub fn columns_named(&self, names: &[String]) -> Result<Vec<usize>, Error> {
         let terms: Vec<usize> = names.iter().map(|name| self.term(name)).collect::<Result<_, _>>()?;
-        let mut columns: Vec<usize> = terms.into_iter().flat_map(|term| self.columns_of(term)).collect();
+        let mut columns: Vec<usize> = self.columns_of_all(&terms);
         columns.sort_unstable();
         columns.dedup();
         Ok(columns)
+    }
+
+    /// The columns of the terms at these positions, in that order.
+    pub fn columns_of_all(&self, terms: &[usize]) -> Vec<usize> {
+        terms.iter().flat_map(|&term| self.columns_of(term)).collect()
+    }
+
+    /// A copy of those columns of `x`.
+    pub(crate) fn project(&self, terms: &[usize], x: MatRef<'_, f64>) -> Matrix {
+        Sample::new(x, None, None).columns(&self.columns_of_all(terms))
     }
 
     /// Checks that `x` has this schema's columns and only finite values.
@@ -200,6 +210,18 @@ impl Schema {
             Some((row, j)) => Err(Error::NonFinite { row, column: self.columns[j].clone(), value: x[(row, j)] }),
             None => Ok(()),
         }
+    }
+
+    /// The terms whose every column is constant, or a copy of an earlier term of one column, given the empty fit on these columns.
+    pub fn redundant_terms(&self, empty: &Subspace) -> Vec<usize> {
+        // A copy of one column of a wider term is cheaper than that term, so it is not redundant.
+        let stands_alone =
+            |j: usize| self.bounds.binary_search(&j).is_ok() && self.bounds.binary_search(&(j + 1)).is_ok();
+        let copies: HashSet<usize> =
+            empty.repeats().into_iter().filter(|&(_, first)| stands_alone(first)).map(|(copy, _)| copy).collect();
+        (0..self.terms().len())
+            .filter(|&term| self.columns_of(term).all(|j| empty.explains(j) || copies.contains(&j)))
+            .collect()
     }
 
     /// A kernel's failure on these columns, in the user's names and with a remedy.

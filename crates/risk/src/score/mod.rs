@@ -1,6 +1,7 @@
 //! Losses and scores: how good a forecast is, given what happened. Weights count as copies throughout.
 
 mod classification;
+mod curves;
 mod metric;
 mod regression;
 
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use classification::ClassificationScores;
+pub use curves::{CalibrationBin, RocPoint, calibration, roc_curve};
 pub use metric::Metric;
 pub(crate) use regression::rank_correlation;
 pub use regression::{DatedIc, RegressionScores, information_coefficient};

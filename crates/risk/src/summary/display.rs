@@ -31,7 +31,9 @@ impl Summary {
         let has_standardized = !has_inference && any(|row| row.standardized.is_some());
         let mut headings = if has_class { vec!["class", "term", "estimate"] } else { vec!["term", "estimate"] };
         if has_inference {
-            headings.extend(["std. error", "statistic", "p-value", "2.5%", "97.5%"]);
+            headings.extend(["std. error", "statistic", "p-value"]);
+            headings.extend(any(|row| row.odds.is_some()).then_some("odds ratio"));
+            headings.extend(["2.5%", "97.5%"]);
         } else if has_standardized {
             headings.push("per sd");
         }
@@ -49,7 +51,12 @@ impl Summary {
                     statistic.unwrap_or_default(),
                     test.p_value.map_or_else(String::new, format_p),
                 ]);
-                cells.extend([number(test.conf_low), number(test.conf_high)]);
+                match row.odds {
+                    Some(odds) => {
+                        cells.extend([odds.odds_ratio, odds.odds_ratio_low, odds.odds_ratio_high].map(number))
+                    }
+                    None => cells.extend([test.conf_low, test.conf_high].map(number)),
+                }
             } else if has_standardized {
                 cells.push(number(row.standardized));
             }
@@ -136,7 +143,11 @@ impl fmt::Display for Summary {
             write!(f, "\n{}", self.coefficient_table(f.alternate()))?;
         }
         let statistics = self.statistic_phrases();
-        let tuning = self.tuning.iter().map(crate::Tuning::describe);
+        let tuning = self
+            .tuning
+            .iter()
+            .map(crate::Tuning::describe)
+            .chain(self.selection.iter().map(crate::Selection::describe));
         let lines: Vec<String> =
             statistics.chunks(4).map(|line| line.join(", ")).chain(tuning).chain(self.notes.iter().cloned()).collect();
         if !lines.is_empty() {

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 pub use display::CoefficientTable;
 pub use format::{format_number, list_names};
 
-use crate::{Tuning, t_two_sided};
+use crate::{Selection, Tuning, t_two_sided};
 
 /// The name of the intercept's row.
 pub const INTERCEPT: &str = "(intercept)";
@@ -24,6 +24,8 @@ pub struct Summary {
     pub statistics: Vec<Statistic>,
     /// The curve that chose its parameters.
     pub tuning: Option<Tuning>,
+    /// The search that chose its terms.
+    pub selection: Option<Selection>,
     /// Sentences that a reader needs, such as which columns were aliased.
     pub notes: Vec<String>,
 }
@@ -56,6 +58,35 @@ pub struct Coefficient {
     /// Present in a model whose standard errors are valid.
     #[serde(flatten)]
     pub inference: Option<Inference>,
+    /// Present in a logistic model with inference.
+    #[serde(flatten)]
+    pub odds: Option<OddsRatio>,
+}
+
+/// e to the power of a coefficient and of its interval. What is undefined or overflows is `None`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct OddsRatio {
+    /// The factor by which one more unit multiplies the odds.
+    pub odds_ratio: Option<f64>,
+    /// The interval's lower end.
+    pub odds_ratio_low: Option<f64>,
+    /// The interval's upper end.
+    pub odds_ratio_high: Option<f64>,
+}
+
+impl Coefficient {
+    /// The same row, read as a log odds ratio.
+    pub fn with_odds_ratio(self) -> Self {
+        let (test, exp) = (self.inference.unwrap_or_default(), |value: Option<f64>| {
+            value.map(f64::exp).filter(|odds| odds.is_finite())
+        });
+        let odds = OddsRatio {
+            odds_ratio: exp(self.estimate),
+            odds_ratio_low: exp(test.conf_low),
+            odds_ratio_high: exp(test.conf_high),
+        };
+        Self { odds: Some(odds), ..self }
+    }
 }
 
 /// A coefficient's standard error, test against zero and 95% interval. What is undefined is `None`.

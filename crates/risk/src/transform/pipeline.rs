@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mapping, Transform};
 use crate::{
-    Dataset, Error, FoldLosses, Forecast, Learner, Metric, Model, Rule, Schema, Setting, Splits, Statistic, Summary,
-    Tunable, Tuning, tune_step_by_step,
+    Dataset, Error, FoldLosses, Forecast, Learner, Likelihood, Metric, Model, Rule, Schema, Setting, Splits, Statistic,
+    Summary, Tunable, Tuning, tune_step_by_step,
 };
 
 /// A learner made by [`Transform::then`].
@@ -55,6 +55,10 @@ impl<T: Transform, L: Learner> Learner for Pipeline<T, L> {
         Ok(PipelineModel { model: self.learner.fit(&data)?, mapping })
     }
 
+    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+        self.learner.usual_metric(data)
+    }
+
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
         self.across(data, splits, "cross-validating", |data, splits| self.learner.held_out(data, splits))
     }
@@ -73,10 +77,6 @@ impl<T: Transform, L: Tunable> Tunable for Pipeline<T, L> {
         let (mapping, data) = self.prepare(data)?;
         let models = self.learner.fit_path(&data, grid)?;
         Ok(models.into_iter().map(|model| PipelineModel { mapping: mapping.clone(), model }).collect())
-    }
-
-    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
-        self.learner.usual_metric(data)
     }
 
     fn losses(
@@ -145,6 +145,10 @@ impl<P: Mapping, M: Model> Model for PipelineModel<P, M> {
         let mut summary = self.model.summary();
         summary.notes.splice(0..0, self.mapping.describe());
         summary
+    }
+
+    fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
+        self.model.likelihood()
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {

@@ -10,7 +10,7 @@ pub use setting::{Setting, Simpler};
 pub use sweep::Sweep;
 pub use tuned::{Tuned, TunedModel};
 
-use crate::{Dataset, Error, Learner, Metric, Model, Splits, Splitter};
+use crate::{Dataset, Error, Forecast, Learner, Metric, Model, Splits, Splitter};
 
 /// A learner with a grid of settings to choose among.
 ///
@@ -37,11 +37,6 @@ pub trait Tunable: Learner {
     /// As [`Learner::fit`].
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
         grid.iter().map(|_| self.fit(data)).collect()
-    }
-
-    /// The loss that it is tuned on unless told otherwise.
-    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
-        Metric::usual_for(data.schema())
     }
 
     /// Each split's held-out loss at each setting. Override it only to reach the same answer faster.
@@ -86,13 +81,34 @@ pub fn losses_by_refitting(
     grid: &[Setting],
     metric: Metric,
 ) -> Result<Vec<FoldLosses>, Error> {
+    let score = |models: Vec<_>, test: &Dataset<'_>| {
+        models.iter().map(|model| metric.total(&Model::forecast(model, test.x())?, test)).collect()
+    };
+    losses_by_forecasting(data, splits, grid.len(), metric, |training| learner.fit_path(training, grid), score)
+}
+
+/// [`Tunable::losses`] for a learner that can `fit` something once a fold, and `score` all its `settings` from that.
+///
+/// # Errors
+/// The first fold's error, as [`Error::InFold`].
+pub fn losses_by_forecasting<F>(
+    data: &Dataset<'_>,
+    splits: &Splits,
+    settings: usize,
+    metric: Metric,
+    fit: impl Fn(&Dataset<'_>) -> Result<F, Error> + Sync,
+    score: impl Fn(F, &Dataset<'_>) -> Result<Vec<f64>, Error> + Sync,
+) -> Result<Vec<FoldLosses>, Error> {
     splits.map(data, "tuning", |split| {
-        let models = data.on_rows(&split.train_rows(), |training| learner.fit_path(training, grid))?;
-        data.on_rows(&split.test_rows(), |test| {
-            let total = |model: &_| metric.total(&Model::forecast(model, test.x())?, test);
-            let weight = (0..test.nrows()).map(|row| test.weight(row)).sum();
-            Ok(FoldLosses { weight, totals: models.iter().map(total).collect::<Result<_, _>>()? })
-        })
+        let rows = split.test_rows();
+        let totals = match data.on_rows(&split.train_rows(), &fit) {
+            Ok(fitted) => data.on_rows(&rows, |test| score(fitted, test))?,
+            Err(error) => {
+                let forecast = Forecast::of_lone_class(data, rows.len(), error)?;
+                vec![metric.total(&forecast, &data.select_outcomes(&rows))?; settings]
+            }
+        };
+        Ok(FoldLosses { weight: rows.iter().map(|&row| data.weight(row)).sum(), totals })
     })
 }
 

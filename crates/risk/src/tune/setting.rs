@@ -34,6 +34,26 @@ impl Setting {
         Self(vec![Parameter { name: name.to_owned(), value, simpler }])
     }
 
+    /// A value for the strength of a penalty, `lambda`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`] unless it is finite and not negative.
+    pub fn lambda(lambda: f64) -> Result<Self, Error> {
+        let setting = Self::new("lambda", lambda, Simpler::Larger);
+        setting.get_lambda().map(|_| setting)
+    }
+
+    /// The strength of the penalty.
+    ///
+    /// # Errors
+    /// As [`Setting::lambda`] and [`Setting::get`].
+    pub fn get_lambda(&self) -> Result<f64, Error> {
+        match self.get("lambda")? {
+            lambda if lambda >= 0.0 && lambda.is_finite() => Ok(lambda),
+            lambda => Err(Error::parameter("lambda", lambda, "finite and not negative")),
+        }
+    }
+
     /// These parameters, then those of `other`. The earlier ones decide which setting is simpler.
     pub fn and(mut self, other: &Self) -> Self {
         self.0.extend_from_slice(&other.0);

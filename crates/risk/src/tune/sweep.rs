@@ -35,6 +35,10 @@ impl<L> Sweep<L> {
 impl<L: Learner> Learner for Sweep<L> {
     type Model = L::Model;
 
+    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+        self.variants.first().map_or(Metric::usual_for(data.schema()), |(_, learner)| learner.usual_metric(data))
+    }
+
     fn fit(&self, data: &Dataset<'_>) -> Result<L::Model, Error> {
         match &self.variants[..] {
             [(_, only)] => only.fit(data),
@@ -59,10 +63,6 @@ impl<L: Tunable> Tunable for Sweep<L> {
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<L::Model>, Error> {
         Ok(self.for_each_run(grid, |learner, run| learner.fit_path(data, run))?.into_iter().flatten().collect())
-    }
-
-    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
-        self.variants.first().map_or(Metric::usual_for(data.schema()), |(_, learner)| learner.usual_metric(data))
     }
 
     fn losses(

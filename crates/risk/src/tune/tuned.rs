@@ -36,6 +36,10 @@ impl<L> Tuned<L> {
 impl<L: Tunable> Learner for Tuned<L> {
     type Model = TunedModel<L::Model>;
 
+    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+        self.rule.metric.unwrap_or_else(|| self.learner.usual_metric(data))
+    }
+
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
         let (tuning, model) = self.learner.tune(data, &self.splitter.split(data)?, self.rule)?;
         let refit =

@@ -46,6 +46,7 @@ pub(super) fn settle(
         Values::Numbers(values) => {
             let y = pick(&values, rows);
             if roles.task == Task::Classification || (roles.task == Task::Either && is_two_valued(&y)) {
+                check_could_be_classes(origin, name, y)?;
                 Labels::of_numbers(&values)
             } else if let Some(positive) = &roles.positive {
                 let remedy =
@@ -74,6 +75,17 @@ pub(super) fn settle(
         indices[moved..].rotate_right(1);
     }
     Ok((rows.iter().filter_map(|&row| codes[row]).map(|code| indices[code as usize] as f64).collect(), classes))
+}
+
+/// Numbers are codes for classes only if they are two, or are whole and either few or well repeated.
+fn check_could_be_classes(origin: &Origin, name: &str, mut y: Vec<f64>) -> Result<(), Error> {
+    let rows = y.len();
+    y.sort_unstable_by(f64::total_cmp);
+    y.dedup();
+    if y.len() <= 2 || (y.iter().all(|value| value.fract() == 0.0) && y.len() <= 10.max(rows / 10)) {
+        return Ok(());
+    }
+    Err(Error::NumericTarget { file: origin.file.clone(), column: name.to_owned(), values: y.len() })
 }
 
 fn is_two_valued(y: &[f64]) -> bool {

@@ -73,7 +73,9 @@ fn identifiers_and_empty_columns_are_left_out() {
 fn too_many_levels_or_classes_are_refused() {
     let text = (0..10_001).fold("x,y\n".to_owned(), |text, row| text + &format!("{row},{row}\n"));
     assert_refused(encode(&text, &Roles { categorical: names(&["x"]), ..target("y") }), &["10001", "limit of 10000"]);
-    assert_refused(encode(&text, &Roles { task: Task::Classification, ..target("y") }), &["limit of 1000;"]);
+    assert_refused(encode(&text, &Roles { task: Task::Classification, ..target("y") }), &["10001 numeric values"]);
+    let declared = Roles { task: Task::Classification, categorical: names(&["y"]), ..target("y") };
+    assert_refused(encode(&text, &declared), &["limit of 1000;"]);
 }
 
 #[test]

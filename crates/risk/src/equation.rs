@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use core_linalg::{LinearPredictor, Marginals, Problem, expect_length};
-use risk::{Coefficient, Error, Forecast, INTERCEPT, MatRef, Schema, list_names};
+use core_linalg::{LinearPredictor, Marginals, Problem, Spreads, expect_length};
 use serde::{Deserialize, Serialize};
 
-/// A fitted intercept and slopes. Every linear model dereferences to one.
+use crate::{Coefficient, Error, Forecast, INTERCEPT, MatRef, Schema, WaldTest, list_names};
+
+/// A fitted intercept and slopes. Every linear regression dereferences to one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct Equation {
-    columns: Arc<Columns>,
+    columns: Arc<ColumnFacts>,
     predictor: LinearPredictor,
     intercept: Option<f64>,
 }
@@ -19,7 +20,7 @@ core_linalg::checked_serde!(Equation);
 
 /// What the training rows showed about the columns. The models on a path share it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Columns {
+pub struct ColumnFacts {
     schema: Arc<Schema>,
     sds: Vec<f64>,
     /// Those that could explain nothing.
@@ -28,7 +29,8 @@ pub(crate) struct Columns {
     duplicates: Vec<(String, String)>,
 }
 
-impl Columns {
+impl ColumnFacts {
+    /// The spreads and constant columns of a fit with or without an intercept.
     pub fn new(schema: &Arc<Schema>, marginals: &Marginals, intercept: bool) -> Self {
         let names = schema.columns().iter().enumerate();
         Self {
@@ -42,6 +44,7 @@ impl Columns {
         }
     }
 
+    /// The same, with the duplicate columns of a penalised problem.
     pub fn of_problem(schema: &Arc<Schema>, problem: &Problem, intercept: bool) -> Self {
         let name = |j: usize| schema.columns()[j].clone();
         let duplicates = problem.duplicates().into_iter().map(|(copy, first)| (name(copy), name(first))).collect();
@@ -60,11 +63,11 @@ impl Columns {
 }
 
 impl Equation {
-    pub(crate) fn new(
-        columns: Arc<Columns>,
-        predictor: LinearPredictor,
-        intercept: Option<f64>,
-    ) -> Result<Self, Error> {
+    /// The equation with this function and, if it was fitted with one, its intercept.
+    ///
+    /// # Errors
+    /// [`Error::Magnitude`] if a coefficient overflowed.
+    pub fn new(columns: Arc<ColumnFacts>, predictor: LinearPredictor, intercept: Option<f64>) -> Result<Self, Error> {
         if predictor.is_finite() {
             return Ok(Self { columns, predictor, intercept });
         }
@@ -95,34 +98,76 @@ impl Equation {
     /// The prediction for one row, without allocating.
     ///
     /// # Errors
-    /// As [`Model::forecast`](risk::Model::forecast).
+    /// As [`Model::forecast`](crate::Model::forecast).
     pub fn predict_row(&self, row: &[f64]) -> Result<f64, Error> {
         let is_sound = row.len() == self.schema().width() && core_linalg::first_non_finite(row).is_none();
         match is_sound.then(|| self.predictor.predict_row(row)) {
             Some(prediction) if prediction.is_finite() => Ok(prediction),
-            _ => Ok(self.forecast(MatRef::from_row_major_slice(row, 1, row.len()))?.values[0]),
+            _ => Ok(self.evaluate(MatRef::from_row_major_slice(row, 1, row.len()))?.values[0]),
         }
     }
 
-    pub(crate) fn schema(&self) -> &Schema {
+    /// The columns that it takes.
+    pub fn schema(&self) -> &Schema {
         &self.columns.schema
     }
 
-    pub(crate) fn has_intercept(&self) -> bool {
+    /// Whether it was fitted with an intercept.
+    pub fn has_intercept(&self) -> bool {
         self.intercept.is_some()
     }
 
-    pub(crate) fn constant_columns(&self) -> &[String] {
-        &self.columns.constant
+    /// A sentence on the columns that are not constant and yet not among the ascending `estimated` ones.
+    pub fn aliasing_note(&self, estimated: &[usize]) -> Option<String> {
+        let names = self.schema().columns().iter().enumerate();
+        let is_aliased =
+            |(j, name): &(usize, &String)| estimated.binary_search(j).is_err() && !self.columns.constant.contains(name);
+        let aliased: Vec<&String> = names.filter(is_aliased).map(|(_, name)| name).collect();
+        list_names(&aliased)
+            .map(|names| format!("Aliased, as combinations of earlier columns, and so left out: {names}."))
     }
 
-    pub(crate) fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+    /// The `spreads` of the `estimated` columns times `scale`, laid out as the rows of [`Equation::coefficients`].
+    pub fn spread_out(&self, estimated: &[usize], spreads: &Spreads, scale: f64) -> Vec<Option<f64>> {
+        let mut slopes = vec![None; self.schema().width()];
+        estimated.iter().zip(&spreads.slopes).for_each(|(&j, spread)| slopes[j] = Some(scale * spread));
+        self.has_intercept().then_some(Some(scale * spreads.intercept)).into_iter().chain(slopes).collect()
+    }
+
+    /// The coefficients with a test each. Only the ascending `estimated` columns have an estimate.
+    ///
+    /// `std_errors` follows the rows of [`Equation::coefficients`].
+    pub fn tested_coefficients(
+        &self,
+        estimated: &[usize],
+        std_errors: &[Option<f64>],
+        test: Option<WaldTest>,
+    ) -> Vec<Coefficient> {
+        let mut rows = self.coefficients();
+        for (position, row) in rows.iter_mut().enumerate() {
+            if position
+                .checked_sub(usize::from(self.has_intercept()))
+                .is_some_and(|j| estimated.binary_search(&j).is_err())
+            {
+                (row.estimate, row.standardized) = (None, None);
+            }
+            let inference = test.and_then(|test| Some(test.infer(row.estimate?, (*std_errors.get(position)?)?)));
+            row.inference = Some(inference.unwrap_or_default());
+        }
+        rows
+    }
+
+    /// Its value at each row.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`](crate::Model::forecast).
+    pub fn evaluate(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         self.schema().check(x)?;
         Forecast::from_values(self.predictor.predict(x))
     }
 
     /// The intercept's row, if there is one, then a row for each column.
-    pub(crate) fn coefficients(&self) -> Vec<Coefficient> {
+    pub fn coefficients(&self) -> Vec<Coefficient> {
         let row = |term: &str, estimate, standardized| Coefficient {
             term: term.to_owned(),
             estimate: Some(estimate),
@@ -137,29 +182,13 @@ impl Equation {
             .collect()
     }
 
-    pub(crate) fn notes(&self) -> Vec<String> {
+    /// Sentences on the constant and duplicate columns.
+    pub fn notes(&self) -> Vec<String> {
         self.columns.notes()
     }
 
     fn validate(&self) -> Result<(), String> {
-        expect_length("classes in a regression", self.schema().classes().len(), 0)?;
         expect_length("standard deviations", self.columns.sds.len(), self.schema().width())?;
         expect_length("columns in the equation", self.predictor.predictors(), self.schema().width())
     }
 }
-
-/// Lets a model with an `equation` field be used as that equation, and displays it as its summary.
-macro_rules! linear_model {
-    ($model:ident) => {
-        impl std::ops::Deref for $model {
-            type Target = $crate::Equation;
-
-            fn deref(&self) -> &Self::Target {
-                &self.equation
-            }
-        }
-
-        risk::display_as_summary!($model);
-    };
-}
-pub(crate) use linear_model;

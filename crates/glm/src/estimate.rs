@@ -1,0 +1,126 @@
+//! A maximum-likelihood fit of one equation or several, or the error that explains why there is none.
+
+use core_linalg::{LinearPredictor, Marginals, Spreads};
+use risk::Error;
+
+use crate::Family;
+use crate::irls::Irls;
+use crate::newton::Stop;
+use crate::problem::Problem;
+
+#[derive(Clone)]
+pub(crate) struct Estimate {
+    /// One for each class after the first; one for counts.
+    pub predictors: Vec<LinearPredictor>,
+    /// The columns that are not aliased.
+    pub columns: Vec<usize>,
+    /// The standard errors of each equation.
+    pub spreads: Vec<Spreads>,
+    pub deviance: f64,
+    pub steps: usize,
+}
+
+/// Where a separated fit is heading.
+pub(crate) struct Limit {
+    direction: Vec<LinearPredictor>,
+    complete: bool,
+    pub deviance: f64,
+}
+
+impl Estimate {
+    /// Fits `problem`, whose columns must be its schema's. One equation may start from `warm`.
+    pub fn of(problem: &Problem<'_>, firth: bool, warm: Option<LinearPredictor>) -> Result<Self, Error> {
+        Self::or_limit(problem, firth, warm)?.map_err(|limit| separation(problem, &limit.direction, limit.complete))
+    }
+
+    /// As [`Estimate::of`], but separation is an outcome and not an error.
+    pub fn or_limit(
+        problem: &Problem<'_>,
+        firth: bool,
+        warm: Option<LinearPredictor>,
+    ) -> Result<Result<Self, Limit>, Error> {
+        let explain = |failure| problem.schema.explain(failure);
+        if firth && (problem.family != Family::Logistic || problem.is_multinomial()) {
+            return Err(Error::Unsupported {
+                what: "Firth correction",
+                remedy: "that is for two-class logistic regression; add a penalty",
+            });
+        }
+        let rows = problem.rows().count();
+        if problem.x.ncols() >= rows {
+            let informative =
+                Marginals::of(problem.sample()).map_err(explain)?.informative(problem.x.ncols(), problem.intercept);
+            let coefficients = informative.len() + usize::from(problem.intercept);
+            if coefficients > rows {
+                return Err(Error::Underdetermined { coefficients, rows });
+            }
+        }
+        let outcome = if problem.is_multinomial() {
+            crate::multinomial::fit(problem)
+        } else {
+            let solution = Irls { problem, firth }.fit(warm).map_err(|stop| stop.map(|direction| vec![direction]));
+            solution.map(|fit| Self {
+                predictors: vec![fit.predictor],
+                columns: fit.columns,
+                spreads: vec![fit.inverse.spreads()],
+                deviance: fit.deviance,
+                steps: fit.steps,
+            })
+        };
+        match outcome {
+            Ok(estimate) => Ok(Ok(estimate)),
+            Err(Stop::Separated { direction, complete, deviance }) => Ok(Err(Limit { direction, complete, deviance })),
+            Err(Stop::Stalled) => Err(Error::NotConverged {
+                solver: "the likelihood's Newton iteration",
+                remedy: "check for extreme values, or add a penalty",
+            }),
+            Err(Stop::Failed(failure)) => Err(explain(failure)),
+        }
+    }
+
+    pub fn rank(&self, intercept: bool) -> usize {
+        self.predictors.len() * (self.columns.len() + usize::from(intercept))
+    }
+}
+
+/// Names the columns that separate on their own or, if none does, those that make up the direction.
+fn separation(problem: &Problem<'_>, direction: &[LinearPredictor], complete: bool) -> Error {
+    let width = problem.x.ncols();
+    let mut culprits: Vec<usize> = (0..width).filter(|&j| separates_alone(problem, j)).collect();
+    if let (true, Ok(marginals)) = (culprits.is_empty(), Marginals::of(problem.sample())) {
+        let slopes: Vec<Vec<f64>> = direction.iter().map(LinearPredictor::slopes).collect();
+        let effect = |j: usize| {
+            slopes.iter().map(|slopes| slopes[j].abs()).fold(0.0, f64::max) * marginals.norm(j, problem.intercept)
+        };
+        let largest = (0..width).map(effect).fold(0.0, f64::max);
+        culprits.extend((0..width).filter(|&j| effect(j) > 1e-4 * largest));
+        culprits.sort_by(|&a, &b| effect(b).total_cmp(&effect(a)));
+    }
+    let remedy = if problem.family == Family::Logistic && !problem.is_multinomial() {
+        "use Firth's correction, add a penalty, or drop what separates them"
+    } else {
+        "add a penalty, or drop what separates them"
+    };
+    Error::Separation {
+        columns: culprits.iter().map(|&j| problem.schema.columns()[j].clone()).collect(),
+        complete,
+        remedy,
+    }
+}
+
+/// Whether a threshold on column `j` has some class, or all the positive counts, on one side.
+fn separates_alone(problem: &Problem<'_>, j: usize) -> bool {
+    let span = |keep: &dyn Fn(f64) -> bool| {
+        let values = problem.rows().filter(|&row| keep(problem.y[row])).map(|row| problem.x[(row, j)]);
+        values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))
+    };
+    let all = span(&|_| true);
+    let is_split = |(low, high): (f64, f64), (other_low, other_high): (f64, f64)| {
+        let admits = |below: f64, above: f64| below <= above && (problem.intercept || (below..=above).contains(&0.0));
+        admits(high, other_low) || admits(other_high, low)
+    };
+    // A positive count pins its row's η, so it belongs to both sides.
+    let counts_split = || problem.family == Family::Poisson && is_split(span(&|y| y > 0.0), all);
+    let class_splits = |class: usize| is_split(span(&|y| y as usize == class), span(&|y| y as usize != class));
+    all.0 < all.1 && (counts_split() || (0..problem.classes.len()).any(class_splits))
+}

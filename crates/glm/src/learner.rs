@@ -1,0 +1,152 @@
+//! Generalised linear models by maximum likelihood.
+
+use std::marker::PhantomData;
+
+use risk::{Dataset, Error, Forecast, Learner, Metric, Splits, SubsetFitter, Tunable};
+
+use crate::estimate::Estimate;
+use crate::problem::Problem;
+use crate::subsets::GlmSubsets;
+use crate::{GlmModel, PenalizedGlm};
+
+const SLIGHT_RIDGE: f64 = 0.01;
+
+/// Logistic regression; multinomial, against the first class, when there are more than two.
+///
+/// ```
+/// use glm::prelude::*;
+///
+/// // 3 of 4 exposed fall ill, and 1 of 3 others: an odds ratio of 6.
+/// let exposed = Matrix::from_columns(&[[1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0]]);
+/// let data = Dataset::classified(&exposed, &[1, 1, 1, 0, 1, 0, 0])?;
+/// let model = Logistic::default().fit(&data)?;
+/// assert!((model.equations()[0].slopes()[0].exp() - 6.0).abs() < 1e-9);
+/// # Ok::<(), Error>(())
+/// ```
+pub type Logistic = Glm<link::Logit>;
+
+/// Probit regression, for two classes.
+pub type Probit = Glm<link::Normal>;
+
+/// Poisson regression, for counts.
+///
+/// ```
+/// use glm::prelude::*;
+///
+/// let x = Matrix::from_columns(&[[0.0, 0.0, 1.0, 1.0]]);
+/// let model = Poisson::default().fit(&Dataset::new(&x, &[1.0, 3.0, 4.0, 8.0])?)?;
+/// assert!((model.predict(x.as_ref())?[3] - 6.0).abs() < 1e-9);
+/// # Ok::<(), Error>(())
+/// ```
+pub type Poisson = Glm<link::Log>;
+
+/// The links, which tell [`Logistic`], [`Probit`] and [`Poisson`] apart.
+pub mod link {
+    use crate::Family;
+
+    /// A link and the family that goes with it.
+    pub trait Link: Send + Sync {
+        /// That family.
+        const FAMILY: Family;
+    }
+
+    /// The log odds.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Logit;
+
+    /// The normal quantile.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Normal;
+
+    /// The logarithm.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Log;
+
+    impl Link for Logit {
+        const FAMILY: Family = Family::Logistic;
+    }
+
+    impl Link for Normal {
+        const FAMILY: Family = Family::Probit;
+    }
+
+    impl Link for Log {
+        const FAMILY: Family = Family::Poisson;
+    }
+}
+use link::Link;
+
+/// A generalised linear model, without a penalty unless one is asked for.
+///
+/// Where no maximum of the likelihood exists, fitting gives [`Error::Separation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Glm<L> {
+    intercept: bool,
+    firth: bool,
+    link: PhantomData<L>,
+}
+
+impl<L> Default for Glm<L> {
+    fn default() -> Self {
+        Self { intercept: true, firth: false, link: PhantomData }
+    }
+}
+
+impl Logistic {
+    /// Whether to maximise ℓ + ½·log det(XᵀWX), which is finite under separation and less biased. It needs two classes.
+    pub fn firth(self, firth: bool) -> Self {
+        Self { firth, ..self }
+    }
+}
+
+impl<L: Link> Glm<L> {
+    /// Whether to fit an intercept. Without one, a categorical term needs [`risk::KeepBaseline`].
+    pub fn intercept(self, intercept: bool) -> Self {
+        Self { intercept, ..self }
+    }
+
+    /// This model with the ridge penalty, which takes the place of any Firth correction.
+    pub fn ridge(self) -> PenalizedGlm {
+        self.elastic_net(0.0)
+    }
+
+    /// This model with the lasso penalty.
+    pub fn lasso(self) -> PenalizedGlm {
+        self.elastic_net(1.0)
+    }
+
+    /// This model with a penalty of which the lasso's share is `alpha`.
+    pub fn elastic_net(self, alpha: f64) -> PenalizedGlm {
+        PenalizedGlm::new(L::FAMILY, self.intercept, alpha)
+    }
+}
+
+impl<L: Link> Learner for Glm<L> {
+    type Model = GlmModel;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<GlmModel, Error> {
+        let problem = Problem::new(data, L::FAMILY, self.intercept)?;
+        GlmModel::from_estimate(data, &problem, Estimate::of(&problem, self.firth, None)?, self.firth)
+    }
+
+    fn usual_metric(&self, _: &Dataset<'_>) -> Metric {
+        L::FAMILY.usual_metric()
+    }
+
+    /// A rare level can separate one fold's training rows though not the whole. That fold is forecast with a slight ridge.
+    fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
+        risk::held_out_by_refitting(data, splits, |training| match self.fit(training) {
+            Err(Error::Separation { .. }) => {
+                PenalizedGlm::new(L::FAMILY, self.intercept, 0.0).lambda(SLIGHT_RIDGE).fit(training)
+            }
+            other => other,
+        })
+    }
+
+    fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
+        // Firth's estimate does not minimise the deviance, so a larger model's is no bound.
+        Ok(if self.firth { None } else { Some(Box::new(GlmSubsets::new(data, L::FAMILY, self.intercept)?)) })
+    }
+}
+
+impl<L: Link> Tunable for Glm<L> {}

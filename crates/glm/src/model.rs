@@ -1,0 +1,180 @@
+//! A fitted generalised linear model: its equations, and how they were estimated.
+
+use std::sync::Arc;
+
+use core_linalg::{LinearPredictor, Marginals, Spreads, expect_length};
+use risk::{ColumnFacts, Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary};
+use serde::{Deserialize, Serialize};
+
+use crate::Family;
+use crate::estimate::Estimate;
+use crate::family::softmax;
+use crate::problem::Problem;
+
+/// A fitted logistic, probit or Poisson regression, with or without a penalty.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct GlmModel {
+    pub(crate) family: Family,
+    /// The classes that the training rows had. Any other gets probability 0.
+    pub(crate) classes: Vec<usize>,
+    pub(crate) equations: Vec<Equation>,
+    pub(crate) estimation: Estimation,
+}
+
+core_linalg::checked_serde!(GlmModel);
+risk::display_as_summary!(GlmModel);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Estimation {
+    Likelihood(Inference),
+    Penalized { lambda: f64, alpha: f64, unpenalized: Vec<String> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Inference {
+    pub firth: bool,
+    /// The columns that are not aliased.
+    pub columns: Vec<usize>,
+    pub std_errors: Vec<Spreads>,
+    pub fit: Likelihood,
+    pub null: Likelihood,
+    pub steps: usize,
+}
+
+impl GlmModel {
+    pub(crate) fn new(
+        problem: &Problem<'_>,
+        facts: &Arc<ColumnFacts>,
+        predictors: Vec<LinearPredictor>,
+        estimation: Estimation,
+    ) -> Result<Self, Error> {
+        let equation = |predictor: LinearPredictor| {
+            let intercept = problem.intercept.then(|| predictor.intercept());
+            Equation::new(Arc::clone(facts), predictor, intercept)
+        };
+        let equations = predictors.into_iter().map(equation).collect::<Result<_, _>>()?;
+        Ok(Self { family: problem.family, classes: problem.classes.clone(), equations, estimation })
+    }
+
+    pub(crate) fn from_estimate(
+        data: &Dataset<'_>,
+        problem: &Problem<'_>,
+        estimate: Estimate,
+        firth: bool,
+    ) -> Result<Self, Error> {
+        let marginals = Marginals::of(problem.sample()).map_err(|failure| problem.schema.explain(failure))?;
+        let null = problem.null_likelihood(data.observations());
+        let fit = null.at(estimate.deviance, estimate.rank(problem.intercept));
+        let inference = Inference {
+            firth,
+            columns: estimate.columns,
+            std_errors: estimate.spreads,
+            fit,
+            null,
+            steps: estimate.steps,
+        };
+        let facts = Arc::new(ColumnFacts::new(data.schema(), &marginals, problem.intercept));
+        Self::new(problem, &facts, estimate.predictors, Estimation::Likelihood(inference))
+    }
+
+    /// The family.
+    pub fn family(&self) -> Family {
+        self.family
+    }
+
+    /// The equations for η: one for counts or two classes, and otherwise one for each class after the
+    /// first. A penalised multinomial model has no baseline, and so has one for every class.
+    pub fn equations(&self) -> &[Equation] {
+        &self.equations
+    }
+
+    /// For each equation, the standard error of its intercept, if it has one, and of each slope; `None`
+    /// for an aliased column. They come from the inverse Fisher information.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for a penalised model.
+    pub fn std_errors(&self) -> Result<Vec<Vec<Option<f64>>>, Error> {
+        let Estimation::Likelihood(inference) = &self.estimation else {
+            return Err(Error::Unsupported {
+                what: "standard errors",
+                remedy: "a penalty biases the slopes, so fit without one",
+            });
+        };
+        let spread_out =
+            |(spreads, equation): (&Spreads, &Equation)| equation.spread_out(&inference.columns, spreads, 1.0);
+        Ok(inference.std_errors.iter().zip(&self.equations).map(spread_out).collect())
+    }
+
+    /// The class that each equation is for.
+    pub(crate) fn equation_classes(&self) -> &[usize] {
+        &self.classes[self.classes.len().saturating_sub(self.equations.len())..]
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        let schema = self.equations.first().ok_or("there is no equation")?.schema();
+        let (classes, count) = (self.classes.len(), self.equations.len());
+        let has_right_count = match self.family {
+            Family::Poisson => classes == 0 && schema.classes().is_empty() && count == 1,
+            Family::Probit => classes == 2 && count == 1,
+            Family::Logistic => classes == count + 1 || (classes == count && count > 2),
+        };
+        let exist = |positions: &[usize], limit: usize| {
+            positions.is_sorted_by(|a, b| a < b) && positions.iter().all(|&at| at < limit)
+        };
+        if !has_right_count
+            || !exist(&self.classes, schema.classes().len())
+            || self.equations.iter().any(|equation| equation.schema() != schema)
+        {
+            return Err("the equations do not match the classes".to_owned());
+        }
+        let Estimation::Likelihood(Inference { columns, std_errors, .. }) = &self.estimation else {
+            return Ok(());
+        };
+        expect_length("sets of standard errors", std_errors.len(), count)?;
+        std_errors
+            .iter()
+            .try_for_each(|errors| expect_length("standard errors", errors.slopes.len(), columns.len()))?;
+        if exist(columns, schema.width()) { Ok(()) } else { Err("an estimated column does not exist".to_owned()) }
+    }
+}
+
+impl Model for GlmModel {
+    fn schema(&self) -> &Schema {
+        self.equations[0].schema()
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        let etas: Vec<Vec<f64>> =
+            self.equations.iter().map(|equation| Ok(equation.evaluate(x)?.values)).collect::<Result<_, Error>>()?;
+        if self.family == Family::Poisson {
+            return Forecast::from_values(etas[0].iter().map(|&eta| self.family.mean(eta)).collect());
+        }
+        let mut probabilities = Matrix::zeros(x.nrows(), self.schema().classes().len());
+        let mut own = vec![0.0; self.classes.len()];
+        for row in 0..x.nrows() {
+            if let [eta] = &etas[..] {
+                own.copy_from_slice(&[self.family.mean(-eta[row]), self.family.mean(eta[row])]);
+            } else {
+                own[0] = 0.0;
+                own.iter_mut().rev().zip(etas.iter().rev()).for_each(|(own, eta)| *own = eta[row]);
+                softmax(&mut own);
+            }
+            self.classes.iter().zip(&own).for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
+        }
+        Forecast::from_probabilities(probabilities)
+    }
+
+    fn summary(&self) -> Summary {
+        crate::summary::summarize(self)
+    }
+
+    /// After Firth's correction, this is the unpenalised likelihood at the corrected estimate.
+    fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
+        Ok(match &self.estimation {
+            Estimation::Likelihood(inference) => Some(inference.fit),
+            Estimation::Penalized { .. } => None,
+        })
+    }
+}

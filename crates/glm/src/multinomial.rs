@@ -1,0 +1,64 @@
+//! Multinomial logistic regression: log(pₖ/p₀) = xᵀβₖ, with the first class as the baseline.
+//!
+//! The columns are made orthonormal first, so Newton's method sees only the conditioning that the
+//! probabilities bring. Cost: O(n(Kk)²) a step. Invariant: the baseline's η is 0.
+
+use core_linalg::{Cholesky, Failure, LeastSquares, LinearPredictor, Spreads, check_side, dot};
+
+use crate::dense::{Coordinate, Dense};
+use crate::estimate::Estimate;
+use crate::newton::{Evaluation, Newton, Stop, Surface, climb};
+use crate::problem::Problem;
+
+struct Multinomial<'a> {
+    dense: Dense<'a>,
+    coordinates: Vec<Coordinate>,
+}
+
+impl Surface for Multinomial<'_> {
+    type Point = Vec<f64>;
+    type Information = Cholesky;
+
+    fn evaluate(&self, point: &Vec<f64>) -> Result<Evaluation<Self>, Failure> {
+        let state = self.dense.evaluate(&self.coordinates, point);
+        let newton =
+            Cholesky::new(self.dense.curvature(&state, &self.coordinates).as_ref(), 0.0).ok().map(|information| {
+                let step = information.solve(&state.slope);
+                Newton { size: dot(&step, &state.slope) / state.information, step, information }
+            });
+        Ok(Evaluation { deviance: state.deviance, objective: state.deviance, eta: self.dense.eta(&state), newton })
+    }
+
+    fn moved(&self, point: &Vec<f64>, share: f64, step: &Vec<f64>) -> Vec<f64> {
+        point.iter().zip(step).map(|(value, step)| value + share * step).collect()
+    }
+}
+
+pub(crate) fn fit(problem: &Problem<'_>) -> Result<Estimate, Stop<Vec<LinearPredictor>>> {
+    let basis = LeastSquares::fit(problem.sample(), problem.intercept)?.inverse;
+    let (rank, equations) = (basis.rank(), problem.equations());
+    check_side(rank * equations)?;
+    let coordinates: Vec<Coordinate> =
+        (1..=equations).flat_map(|class| (0..rank).map(move |column| (class, column))).collect();
+    let surface = Multinomial { dense: Dense::new(problem, |rows| basis.orthonormal_rows(rows)), coordinates };
+    let predictors =
+        |point: &[f64]| (0..equations).map(|at| basis.predictor(&point[at * rank..][..rank])).collect::<Vec<_>>();
+
+    let start = vec![0.0; rank * equations];
+    let first = surface.evaluate(&start)?;
+    let optimum =
+        climb(&surface, problem, start, first).map_err(|stop| stop.map(|direction| predictors(&direction)))?;
+
+    // The covariance is FFᵀ, so a coefficient's variance is its sum of squares over the columns of F.
+    let factor = optimum.information.inverse_factor();
+    let mut spreads = vec![Spreads { intercept: 0.0, slopes: vec![0.0; basis.columns().len()] }; equations];
+    for column in 0..factor.ncols() {
+        for (spread, part) in spreads.iter_mut().zip(predictors(factor.column(column))) {
+            let slopes = part.slopes();
+            spread.intercept = spread.intercept.hypot(part.intercept());
+            spread.slopes.iter_mut().zip(basis.columns()).for_each(|(own, &j)| *own = own.hypot(slopes[j]));
+        }
+    }
+    let (deviance, steps) = (optimum.deviance, optimum.steps);
+    Ok(Estimate { predictors: predictors(&optimum.point), columns: basis.columns().to_vec(), spreads, deviance, steps })
+}

@@ -1,0 +1,183 @@
+//! The Newton loop with step halving that every unpenalised fit shares, and its verdict on separation.
+//!
+//! Under separation the deviance settles while η drifts on, so a fit has converged only when its
+//! steps in η vanish too. It is separated when a step moves no row away from its outcome, which is
+//! a direction of endless ascent. Invariant: a fit that merely has extreme probabilities converges.
+
+use core_linalg::{Failure, Matrix};
+
+use crate::Family;
+use crate::problem::Problem;
+
+const MAX_STEPS: usize = 300;
+
+/// A step that moves η by under √this, weighted by the information, changes nothing that can be printed.
+const CONVERGED: f64 = 1e-17;
+
+/// Below this a step is too small to judge by the deviance, and if it stops shrinking it is rounding error.
+const NEAR: f64 = 1e-11;
+
+/// Rows that still drift once the steps are this small have no weight left to hold them.
+const WEIGHTLESS: f64 = 1e-14;
+
+/// A relative change in some row's η above this is drift. Separated rows move by about 1/η a step.
+const DRIFT: f64 = 1e-3;
+
+/// A step is a direction of endless ascent if no row loses more than this share of the largest move.
+const ASCENT: f64 = 1e-6;
+
+/// A likelihood to climb.
+pub(crate) trait Surface {
+    type Point: Clone;
+    /// What inference needs at the optimum.
+    type Information;
+
+    fn evaluate(&self, point: &Self::Point) -> Result<Evaluation<Self>, Failure>;
+
+    fn moved(&self, point: &Self::Point, share: f64, step: &Self::Point) -> Self::Point;
+
+    /// Whether the objective can lack a minimum.
+    fn can_separate(&self) -> bool {
+        true
+    }
+}
+
+pub(crate) struct Evaluation<S: Surface + ?Sized> {
+    pub deviance: f64,
+    /// The deviance, with any penalty.
+    pub objective: f64,
+    /// A column for each class of a multinomial model, and otherwise one.
+    pub eta: Matrix,
+    /// `None` if the information is singular here.
+    pub newton: Option<Newton<S>>,
+}
+
+pub(crate) struct Newton<S: Surface + ?Sized> {
+    pub step: S::Point,
+    /// The step's mean square in η, weighted by the information.
+    pub size: f64,
+    pub information: S::Information,
+}
+
+pub(crate) struct Optimum<S: Surface> {
+    pub point: S::Point,
+    pub deviance: f64,
+    pub information: S::Information,
+    pub steps: usize,
+}
+
+/// Why there is no optimum.
+pub(crate) enum Stop<P> {
+    /// With the deviance that the drift tends to.
+    Separated {
+        direction: P,
+        complete: bool,
+        deviance: f64,
+    },
+    Stalled,
+    Failed(Failure),
+}
+
+impl<P> From<Failure> for Stop<P> {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+/// Climbs from `point`, whose evaluation is `now`.
+pub(crate) fn climb<S: Surface>(
+    surface: &S,
+    problem: &Problem<'_>,
+    mut point: S::Point,
+    mut now: Evaluation<S>,
+) -> Result<Optimum<S>, Stop<S::Point>> {
+    let (mut drift, mut last_size, mut ascent, mut is_ascending) = (0.0, f64::INFINITY, None, false);
+    for steps in 1..=MAX_STEPS {
+        let Some(Newton { step, size, information }) = now.newton.take() else { break };
+        if drift < DRIFT && (size <= CONVERGED || (size <= NEAR && size >= last_size)) {
+            return Ok(Optimum {
+                point: surface.moved(&point, 1.0, &step),
+                deviance: now.deviance,
+                information,
+                steps,
+            });
+        }
+        if is_ascending && size <= WEIGHTLESS {
+            break;
+        }
+        let Some((next_point, next)) = halve(surface, &point, &step, now.objective, size <= NEAR)? else { break };
+        let (before, after) = (now.eta.values(), next.eta.values());
+        let change = Matrix::from_values(
+            now.eta.nrows(),
+            now.eta.ncols(),
+            after.iter().zip(before).map(|(a, b)| a - b).collect(),
+        );
+        let (mut largest, rows) = (0.0_f64, problem.rows());
+        drift = 0.0;
+        for cell in (0..change.ncols()).flat_map(|class| rows.clone().map(move |row| (row, class))) {
+            largest = largest.max(change[cell].abs());
+            drift = f64::max(drift, change[cell].abs() / (1.0 + now.eta[cell].abs()));
+        }
+        if surface.can_separate() {
+            if rows.clone().all(|row| lag(problem, &next.eta, row) < -1e-6) {
+                return Err(Stop::Separated { direction: next_point, complete: true, deviance: 0.0 });
+            }
+            is_ascending = drift >= DRIFT && rows.clone().all(|row| lag(problem, &change, row) <= ASCENT * largest);
+            ascent = if is_ascending { Some(step) } else { ascent };
+        }
+        (point, now, last_size) = (next_point, next, size);
+    }
+    Err(ascent.map_or(Stop::Stalled, |direction| Stop::Separated {
+        direction,
+        complete: false,
+        deviance: now.deviance,
+    }))
+}
+
+type Trial<S> = (<S as Surface>::Point, Evaluation<S>);
+
+/// The longest of the step, its half, its quarter and so on that does not raise the objective.
+fn halve<S: Surface>(
+    surface: &S,
+    point: &S::Point,
+    step: &S::Point,
+    objective: f64,
+    is_near: bool,
+) -> Result<Option<Trial<S>>, Failure> {
+    for halvings in 0..60 {
+        let trial = surface.moved(point, 0.5_f64.powi(halvings), step);
+        let evaluation = surface.evaluate(&trial)?;
+        if evaluation.objective <= objective + 1e-12 * objective.abs() || (is_near && evaluation.objective.is_finite())
+        {
+            return Ok(Some((trial, evaluation)));
+        }
+    }
+    Ok(None)
+}
+
+/// How far these values of η lean against a row's outcome; negative when they favour it.
+fn lag(problem: &Problem<'_>, eta: &Matrix, row: usize) -> f64 {
+    let y = problem.y[row];
+    if eta.ncols() > 1 {
+        let rivals = (0..eta.ncols()).filter(|&class| class != y as usize).map(|class| eta[(row, class)]);
+        rivals.fold(f64::NEG_INFINITY, f64::max) - eta[(row, y as usize)]
+    } else if y == 0.0 {
+        eta[(row, 0)]
+    } else if problem.family == Family::Poisson {
+        eta[(row, 0)].abs()
+    } else {
+        -eta[(row, 0)]
+    }
+}
+
+impl<P> Stop<P> {
+    pub fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> Stop<Q> {
+        match self {
+            Self::Separated { direction, complete, deviance } => {
+                Stop::Separated { direction: convert(direction), complete, deviance }
+            }
+            Self::Stalled => Stop::Stalled,
+            Self::Failed(failure) => Stop::Failed(failure),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The columns as the penalised solver sees them: the unpenalised ones made orthonormal, then the others standardised.
+//!
+//! Ridge is unchanged by a rotation, so with more columns than rows it works on their principal components.
+//! Cost: O(nk), or O(n²k) for that rotation. Invariant: every coefficient vector maps back to one function of the original columns.
+
+use core_linalg::{
+    InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Preparation, Sample, as_column, product,
+};
+use risk::Error;
+
+use crate::estimate::Estimate;
+use crate::problem::Problem;
+
+pub(super) struct Design {
+    marginals: Marginals,
+    intercept: bool,
+    free: Vec<usize>,
+    free_basis: InverseGram,
+    /// Each penalised column, with its centre and scale.
+    penalized: Vec<(usize, f64, f64)>,
+    rotation: Option<Matrix>,
+}
+
+impl Design {
+    pub fn new(problem: &Problem<'_>, free: Vec<usize>, standardize: bool, is_ridge: bool) -> Result<Self, Error> {
+        let (explain, intercept, width) =
+            (|failure| problem.schema.explain(failure), problem.intercept, problem.x.ncols());
+        let marginals = Marginals::of(problem.sample()).map_err(explain)?;
+        let free_columns = problem.sample().columns(&free);
+        if !free.is_empty() {
+            // No penalty can cure a separation by the columns that it leaves alone.
+            let schema = problem
+                .schema
+                .with_terms(free.iter().map(|&j| risk::Term::numeric(&problem.schema.columns()[j])).collect());
+            Estimate::of(&Problem { schema: &schema, ..problem.with_predictors(free_columns.as_ref()) }, false, None)?;
+        }
+        let free_basis = LeastSquares::fit(problem.with_predictors(free_columns.as_ref()).sample(), intercept)
+            .map_err(explain)?
+            .inverse;
+        let columns: Vec<usize> =
+            marginals.informative(width, intercept).into_iter().filter(|j| !free.contains(j)).collect();
+        let rotation = (is_ridge && columns.len() > problem.y.len()).then(|| {
+            let (x, preparation) =
+                (problem.sample().columns(&columns), Preparation { intercept, standardize, unpenalized: Vec::new() });
+            let rows = core_linalg::Problem::from_rows(Sample::new(x.as_ref(), None, problem.weights), &preparation)?;
+            Ok(rows.components(x.nrows())?.vectors)
+        });
+        let place = |j: usize| {
+            (j, if intercept { marginals.mean(j) } else { 0.0 }, if standardize { marginals.scale(j) } else { 1.0 })
+        };
+        let penalized = columns.iter().copied().map(place).collect();
+        Ok(Self { marginals, intercept, free, free_basis, penalized, rotation: rotation.transpose().map_err(explain)? })
+    }
+
+    pub fn marginals(&self) -> &Marginals {
+        &self.marginals
+    }
+
+    /// The number of leading columns that carry no penalty.
+    pub fn free(&self) -> usize {
+        self.free_basis.rank()
+    }
+
+    /// Each penalised column's sum of squares, if every row had this information.
+    pub fn squares(&self, information: f64) -> Vec<f64> {
+        self.penalized
+            .iter()
+            .map(|&(j, _, scale)| information * (self.marginals.norm(j, self.intercept) / scale).powi(2))
+            .collect()
+    }
+
+    /// Some rows, prepared.
+    pub fn rows(&self, rows: Sample<'_>) -> Matrix {
+        let free = self.free_basis.orthonormal_rows(Sample::new(rows.columns(&self.free).as_ref(), None, None));
+        let mut prepared = Matrix::fill_columns(rows.nrows(), free.ncols() + self.penalized.len(), |at, out| {
+            let Some(&(j, centre, scale)) = at.checked_sub(free.ncols()).map(|at| &self.penalized[at]) else {
+                return out.copy_from_slice(free.column(at));
+            };
+            rows.read_column(j, out);
+            out.iter_mut().for_each(|value| *value = (*value - centre) * scale.recip());
+        });
+        if let Some(rotation) = &self.rotation {
+            let rotated = product(prepared.as_ref().subcols(free.ncols(), self.penalized.len()), rotation.as_ref());
+            prepared = Matrix::from_values(
+                rows.nrows(),
+                free.ncols() + rotated.ncols(),
+                [free.values(), rotated.values()].concat(),
+            );
+        }
+        prepared
+    }
+
+    /// The function of the original columns with these coefficients on the prepared ones.
+    pub fn predictor(&self, coefficients: &[f64]) -> LinearPredictor {
+        let (free, penalized) = coefficients.split_at(self.free());
+        let unrotated = self.rotation.as_ref().map(|rotation| product(rotation.as_ref(), as_column(penalized)));
+        let slopes = unrotated.as_ref().map_or(penalized, Matrix::values);
+        let width = self.marginals.width() - 1;
+        let terms = self.penalized.iter().zip(slopes).map(|(&(j, centre, scale), slope)| (j, centre, slope / scale));
+        self.free_basis
+            .predictor(free)
+            .renumbered(width, |at| Some(self.free[at]))
+            .plus(1.0, &LinearPredictor::new(width, 0.0, terms))
+    }
+}

@@ -1,0 +1,116 @@
+//! The rows of a generalised linear model, checked, with classes that do not occur set aside.
+
+use std::borrow::Cow;
+
+use core_linalg::{MatRef, Sample};
+use risk::{Dataset, Error, Likelihood, Schema};
+
+use crate::Family;
+
+#[derive(Clone)]
+pub(crate) struct Problem<'a> {
+    pub family: Family,
+    pub intercept: bool,
+    pub schema: &'a Schema,
+    pub x: MatRef<'a, f64>,
+    /// Counts, or positions among `classes`.
+    pub y: Cow<'a, [f64]>,
+    pub weights: Option<&'a [f64]>,
+    /// The schema's classes that occur; empty for counts.
+    pub classes: Vec<usize>,
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(data: &'a Dataset<'_>, family: Family, intercept: bool) -> Result<Self, Error> {
+        let (schema, mut y, mut classes) = (&**data.schema(), Cow::Borrowed(data.y()?), Vec::new());
+        if family == Family::Poisson {
+            data.regression_sample()?;
+            if let Some(row) = y.iter().position(|&count| count < 0.0) {
+                let requirement = "a count cannot be negative; mend that row, or fit least squares";
+                return Err(Error::InvalidValue {
+                    row,
+                    column: schema.response().to_owned(),
+                    value: y[row],
+                    requirement,
+                });
+            }
+            if data.response_mean()? == 0.0 {
+                return Err(Error::Lacks { what: "count above zero", remedy: "a Poisson model needs at least one" });
+            }
+        } else {
+            data.classification_sample()?;
+            let totals = data.class_weights()?;
+            classes.extend((0..totals.len()).filter(|&class| totals[class] > 0.0));
+            if classes.len() < totals.len() {
+                y = y.iter().map(|&own| classes.binary_search(&(own as usize)).unwrap_or(0) as f64).collect();
+            }
+            if family == Family::Probit && totals.len() > 2 {
+                return Err(Error::Unsupported {
+                    what: "form for more than two classes",
+                    remedy: "fit logistic regression",
+                });
+            }
+        }
+        Ok(Self { family, intercept, schema, x: data.x(), y, weights: data.weights(), classes })
+    }
+
+    /// The same rows with other predictors. Their names are then not the schema's.
+    pub fn with_predictors<'b>(&'b self, x: MatRef<'b, f64>) -> Problem<'b> {
+        let Self { family, intercept, schema, weights, .. } = *self;
+        Problem { family, intercept, schema, x, y: Cow::Borrowed(&self.y), weights, classes: self.classes.clone() }
+    }
+
+    pub fn sample(&self) -> Sample<'_> {
+        Sample::new(self.x, Some(&self.y), self.weights)
+    }
+
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    /// The rows of positive weight.
+    pub fn rows(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.y.len()).filter(|&row| self.weight(row) > 0.0)
+    }
+
+    pub fn is_multinomial(&self) -> bool {
+        self.classes.len() > 2
+    }
+
+    pub fn sum(&self, term: impl Fn(f64) -> f64) -> f64 {
+        self.rows().map(|row| self.weight(row) * term(self.y[row])).sum()
+    }
+
+    /// The η to start from: 0 for classes, and the log of the mean count.
+    pub fn starting_level(&self) -> f64 {
+        if self.family == Family::Poisson && self.intercept { (self.sum(|y| y) / self.sum(|_| 1.0)).ln() } else { 0.0 }
+    }
+
+    /// The likelihood of the intercepts alone, or of η = 0 without them.
+    pub fn null_likelihood(&self, observations: f64) -> Likelihood {
+        let (deviance, saturated) = if self.family == Family::Poisson {
+            let level = self.starting_level();
+            let saturated = self.sum(|y| if y > 0.0 { y * y.ln() - y - libm::lgamma(y + 1.0) } else { 0.0 });
+            (self.sum(|y| self.family.at(y, level).deviance), saturated)
+        } else {
+            let mut totals = vec![0.0; self.classes.len()];
+            self.rows().for_each(|row| totals[self.y[row] as usize] += self.weight(row));
+            let share =
+                |own: f64| if self.intercept { own / totals.iter().sum::<f64>() } else { 1.0 / totals.len() as f64 };
+            (totals.iter().map(|&own| -2.0 * own * share(own).ln()).sum(), 0.0)
+        };
+        let rank = usize::from(self.intercept) * self.equations();
+        Likelihood {
+            log_likelihood: saturated - deviance / 2.0,
+            deviance,
+            rank,
+            estimates_variance: false,
+            observations,
+        }
+    }
+
+    /// The number of equations in a maximum-likelihood fit.
+    pub fn equations(&self) -> usize {
+        self.classes.len().max(2) - 1
+    }
+}

@@ -1,0 +1,81 @@
+//! The best subsets found so far. Of two that tie, the smaller wins, and then the one with earlier terms.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+/// Some terms, and their score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subset {
+    /// The terms' positions in the schema, ascending.
+    pub terms: Vec<usize>,
+    /// The criterion's value; lower is better.
+    pub score: f64,
+}
+
+/// The margin within which two scores differ only by rounding.
+pub(super) fn tie(score: f64) -> f64 {
+    1e-11 * score.abs()
+}
+
+impl Subset {
+    pub(super) fn beats(&self, other: &Self) -> bool {
+        if (self.score - other.score).abs() <= tie(other.score) {
+            (self.terms.len(), &self.terms) < (other.terms.len(), &other.terms)
+        } else {
+            self.score < other.score
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    Top(usize),
+    EachSize,
+}
+
+pub(super) struct Board {
+    pub goal: Goal,
+    /// Best first, for [`Goal::Top`].
+    ranked: Vec<Subset>,
+    by_size: BTreeMap<usize, Subset>,
+}
+
+impl Board {
+    pub fn new(goal: Goal) -> Self {
+        Self { goal, ranked: Vec::new(), by_size: BTreeMap::new() }
+    }
+
+    /// Whether a subset of one of these sizes could earn a place, if none scores below `bound(size)`, which rises with size.
+    pub fn has_room(&self, mut sizes: RangeInclusive<usize>, bound: impl Fn(usize) -> f64) -> bool {
+        let could_beat =
+            |holder: Option<&Subset>, size| holder.is_none_or(|holder| bound(size) <= holder.score + tie(holder.score));
+        match self.goal {
+            Goal::Top(count) => !sizes.is_empty() && could_beat(self.ranked.get(count - 1), *sizes.start()),
+            Goal::EachSize => sizes.any(|size| could_beat(self.by_size.get(&size), size)),
+        }
+    }
+
+    pub fn offer(&mut self, subset: Subset) {
+        let size = subset.terms.len();
+        match self.goal {
+            _ if !self.has_room(size..=size, |_| subset.score) => {}
+            Goal::Top(count) => {
+                if self.ranked.iter().all(|held| held.terms != subset.terms) {
+                    self.ranked.insert(self.ranked.partition_point(|held| held.beats(&subset)), subset);
+                    self.ranked.truncate(count);
+                }
+            }
+            Goal::EachSize => {
+                if self.by_size.get(&size).is_none_or(|held| subset.beats(held)) {
+                    self.by_size.insert(size, subset);
+                }
+            }
+        }
+    }
+
+    pub fn into_subsets(self) -> Vec<Subset> {
+        self.ranked.into_iter().chain(self.by_size.into_values()).collect()
+    }
+}

@@ -1,0 +1,177 @@
+//! Choosing which terms to keep: any search, by any criterion, over any learner.
+//!
+//! A search is itself a learner, so cross-validating it repeats the search in each fold.
+
+mod average;
+mod board;
+mod criterion;
+mod exact;
+mod fitter;
+mod scorer;
+mod selected;
+mod space;
+mod stepwise;
+
+pub use average::{AveragedModel, Averaging};
+pub use board::Subset;
+use board::{Board, Goal};
+pub use criterion::Criterion;
+pub use fitter::{Branch, Deviance, DropCost, SubsetFit, SubsetFitter};
+use scorer::Scorer;
+pub use selected::{Action, SelectedModel, Selection, Step};
+use space::Space;
+
+use crate::{Dataset, Error, Learner, Metric, Tunable};
+
+/// The arithmetic that an exact search may spend, which is about half a minute of one core.
+pub const DEFAULT_WORK_LIMIT: u64 = 200_000_000_000;
+
+/// How subsets are explored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SearchMethod {
+    /// The best of all subsets, exactly.
+    Best,
+    /// From the smallest model, add the best term while that improves the score.
+    Forward,
+    /// From the full model, drop the worst term while that does not hurt.
+    Backward,
+    /// Add or drop, starting from the full model if it can be fitted.
+    Both,
+    /// Add or drop from each of several random subsets, and keep the best end point.
+    Random {
+        /// The number of random subsets.
+        starts: usize,
+        /// The seed that draws them.
+        seed: u64,
+    },
+}
+
+/// The learner that chooses a subset of the terms and fits another learner to it. A categorical term moves whole.
+///
+/// By default it finds the best of all subsets by BIC.
+#[derive(Clone, Debug)]
+pub struct Search<L> {
+    learner: L,
+    method: SearchMethod,
+    criterion: Criterion,
+    forced: Vec<String>,
+    max_size: Option<usize>,
+    work_limit: u64,
+}
+
+impl<L: Learner> Search<L> {
+    /// A search over the terms given to `learner`.
+    pub fn new(learner: L) -> Self {
+        let (method, criterion) = (SearchMethod::Best, Criterion::Bic);
+        Self { learner, method, criterion, forced: Vec::new(), max_size: None, work_limit: DEFAULT_WORK_LIMIT }
+    }
+
+    /// How to explore the subsets.
+    pub fn method(self, method: SearchMethod) -> Self {
+        Self { method, ..self }
+    }
+
+    /// The score to minimise.
+    pub fn criterion(self, criterion: Criterion) -> Self {
+        Self { criterion, ..self }
+    }
+
+    /// Keeps these terms in every subset.
+    pub fn force(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { forced: terms.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Keeps at most this many terms, forced ones included.
+    ///
+    /// With under two rows for each column the default is n/log n, since every criterion then runs on toward an exact fit.
+    pub fn max_size(self, max_size: usize) -> Self {
+        Self { max_size: Some(max_size), ..self }
+    }
+
+    /// The operations after which an exact search gives up; see [`DEFAULT_WORK_LIMIT`].
+    pub fn work_limit(self, work_limit: u64) -> Self {
+        Self { work_limit, ..self }
+    }
+
+    /// The learner that averages the best subsets by their posterior weights. It always ranks exactly, by BIC.
+    pub fn averaged(self) -> Averaging<L> {
+        Averaging::new(self.method(SearchMethod::Best).criterion(Criterion::Bic))
+    }
+
+    /// Runs the search, without fitting the final model.
+    ///
+    /// # Errors
+    /// The learner's; [`Error::SearchTooLarge`]; [`Error::InvalidParameter`] if the criterion does not suit the learner.
+    pub fn select(&self, data: &Dataset<'_>) -> Result<Selection, Error> {
+        let (scorer, space) = self.prepare(data)?;
+        let (chosen, steps) = match self.method {
+            SearchMethod::Best => (self.rank(&scorer, &space, Goal::Top(1))?.remove(0), None),
+            SearchMethod::Random { starts, seed } => {
+                (stepwise::from_random_starts(&scorer, &space, starts, seed)?, None)
+            }
+            stepping => {
+                stepwise::from_an_end(&scorer, &space, stepping).map(|(chosen, steps)| (chosen, Some(steps)))?
+            }
+        };
+        Ok(self.describe(data, &space, chosen, steps))
+    }
+
+    /// The best `count` subsets, best first, exactly.
+    ///
+    /// # Errors
+    /// As [`Search::select`].
+    pub fn top(&self, data: &Dataset<'_>, count: usize) -> Result<Vec<Subset>, Error> {
+        let (scorer, space) = self.prepare(data)?;
+        self.rank(&scorer, &space, Goal::Top(count))
+    }
+
+    /// The best subset of each number of terms, smallest first, exactly.
+    ///
+    /// # Errors
+    /// As [`Search::select`].
+    pub fn best_of_each_size(&self, data: &Dataset<'_>) -> Result<Vec<Subset>, Error> {
+        let (scorer, space) = self.prepare(data)?;
+        self.rank(&scorer, &space, Goal::EachSize)
+    }
+
+    fn prepare<'a>(&'a self, data: &'a Dataset<'a>) -> Result<(Scorer<'a, L>, Space), Error> {
+        let scorer = Scorer::new(&self.learner, data, &self.criterion)?;
+        let space = Space::new(data, &self.forced, self.max_size, scorer.redundant())?;
+        Ok((scorer, space))
+    }
+
+    fn rank(&self, scorer: &Scorer<'_, L>, space: &Space, goal: Goal) -> Result<Vec<Subset>, Error> {
+        if goal == Goal::Top(0) {
+            return Err(Error::parameter("the number of subsets", 0, "at least 1"));
+        }
+        let mut board = Board::new(goal);
+        exact::search(scorer, space, &mut board, self.work_limit)?;
+        Ok(board.into_subsets())
+    }
+
+    fn describe(&self, data: &Dataset<'_>, space: &Space, chosen: Subset, steps: Option<Vec<Step>>) -> Selection {
+        let search = match self.method {
+            SearchMethod::Best => "An exact search of all subsets",
+            SearchMethod::Forward => "Forward search",
+            SearchMethod::Backward => "Backward search",
+            SearchMethod::Both => "Two-way stepwise search",
+            SearchMethod::Random { .. } => "Random search",
+        };
+        let notes = space.notes(data.schema(), chosen.terms.len());
+        Selection { steps, notes, ..Selection::new(data.schema(), search, self.criterion.label(), chosen) }
+    }
+}
+
+impl<L: Learner> Learner for Search<L> {
+    type Model = SelectedModel<L::Model>;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        SelectedModel::fit(&self.learner, data, self.select(data)?)
+    }
+
+    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+        self.learner.usual_metric(data)
+    }
+}
+
+impl<L: Learner> Tunable for Search<L> {}

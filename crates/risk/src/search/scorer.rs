@@ -1,0 +1,196 @@
+//! Scoring subsets: through the learner's fitter where the criterion allows, and otherwise by refitting.
+
+use rayon::prelude::*;
+
+use super::{Criterion, Deviance, SubsetFit, SubsetFitter};
+use crate::{Dataset, Error, Learner, LeaveOneOut, Likelihood, Model, Splits, Splitter};
+
+/// The fixed cost of any refit, in operations.
+const REFIT_OVERHEAD: u64 = 200_000;
+
+pub(super) struct Scorer<'a, L> {
+    learner: &'a L,
+    pub data: &'a Dataset<'a>,
+    criterion: &'a Criterion,
+    pub fitter: Option<Box<dyn SubsetFitter + 'a>>,
+    method: Method,
+}
+
+enum Method {
+    /// From the deviance, given the empty model's likelihood and the full model's noise variance.
+    Formula { empty: Likelihood, noise_variance: f64 },
+    /// By the model's own leave-one-out shortcut. The total weight turns an RSS into a lower bound on it.
+    Shortcut { weight: f64 },
+    /// By held-out forecasts, against each split's test rows.
+    HeldOut { splits: Splits, tests: Vec<Dataset<'static>> },
+}
+
+impl<'a, L: Learner> Scorer<'a, L> {
+    pub fn new(learner: &'a L, data: &'a Dataset<'a>, criterion: &'a Criterion) -> Result<Self, Error> {
+        let held_out = |splitter: &dyn Splitter| {
+            let splits = splitter.split(data)?;
+            Ok(Method::HeldOut {
+                tests: splits.iter().map(|split| data.select_outcomes(&split.test_rows())).collect(),
+                splits,
+            })
+        };
+        let without_terms = data.quiet().select_terms(&[]);
+        let method: Result<Method, Error> = match criterion {
+            Criterion::CrossValidation(splitter) => held_out(&**splitter),
+            Criterion::LeaveOneOut => match learner.fit(&without_terms).map(|model| shortcut(&model, &without_terms)) {
+                Ok(Ok(Some(_))) => Ok(Method::Shortcut { weight: (0..data.nrows()).map(|row| data.weight(row)).sum() }),
+                _ => held_out(&LeaveOneOut),
+            },
+            _ => Ok(Method::Formula {
+                empty: likelihood(&learner.fit(&without_terms)?, criterion)?,
+                noise_variance: 1.0,
+            }),
+        };
+        let mut scorer = Self { learner, data, criterion, fitter: learner.subset_fitter(data)?, method: method? };
+        if let (Criterion::Cp, &Method::Formula { empty, .. }) = (criterion, &scorer.method) {
+            let full = scorer.deviance(&(0..data.schema().terms().len()).collect::<Vec<_>>()).map_err(|error| {
+                let needs =
+                    "another one, since Cp takes its noise from the full model and there are too few rows for that";
+                if is_too_large(&error) { Error::parameter("the criterion", "Cp", needs) } else { error }
+            })?;
+            scorer.method = Method::Formula { empty, noise_variance: empty.at(full.value, full.rank).noise_variance() };
+        }
+        Ok(scorer)
+    }
+
+    pub fn redundant(&self) -> Vec<usize> {
+        self.fitter.as_ref().map_or_else(Vec::new, |fitter| fitter.redundant())
+    }
+
+    pub fn score(&self, terms: &[usize]) -> Result<f64, Error> {
+        let subset = || self.data.quiet().select_terms(terms);
+        match &self.method {
+            Method::Formula { .. } => Ok(self.bound(self.deviance(terms)?)),
+            Method::Shortcut { .. } => {
+                let subset = subset();
+                let undefined = Error::NoResidualDf { rank: subset.ncols() };
+                shortcut(&self.learner.fit(&subset)?, &subset)?.flatten().ok_or(undefined)
+            }
+            Method::HeldOut { splits, tests } => {
+                let (metric, forecasts) =
+                    (self.learner.usual_metric(self.data), self.learner.held_out(&subset(), splits)?);
+                let total: f64 = forecasts
+                    .iter()
+                    .zip(tests)
+                    .map(|(forecast, test)| metric.total(forecast, test))
+                    .sum::<Result<_, _>>()?;
+                Ok(total / tests.iter().flat_map(|test| (0..test.nrows()).map(|row| test.weight(row))).sum::<f64>())
+            }
+        }
+    }
+
+    /// Whether a deviance gives the score itself, and not only a bound on it.
+    pub fn is_formula(&self) -> bool {
+        matches!(self.method, Method::Formula { .. })
+    }
+
+    /// Whether [`Scorer::bound`] says anything.
+    pub fn has_bounds(&self) -> bool {
+        !matches!(self.method, Method::HeldOut { .. })
+    }
+
+    /// The lowest score that a subset can have with at least this deviance and rank.
+    pub fn bound(&self, Deviance { value, rank }: Deviance) -> f64 {
+        match (&self.method, self.criterion) {
+            (Method::Formula { empty, .. }, Criterion::Aic) => empty.at(value, rank).aic().0,
+            (Method::Formula { empty, .. }, Criterion::Bic) => empty.at(value, rank).bic().0,
+            (Method::Formula { empty, noise_variance }, Criterion::Cp) => empty.at(value, rank).cp(*noise_variance).0,
+            (Method::Formula { .. }, _) => value,
+            (Method::Shortcut { weight }, _) => value / weight,
+            (Method::HeldOut { .. }, _) => f64::NEG_INFINITY,
+        }
+    }
+
+    /// Roughly the operations that [`Scorer::score`] takes on this many columns.
+    pub fn work(&self, columns: usize) -> u64 {
+        let refit = REFIT_OVERHEAD + 4 * (self.data.nrows() * (columns + 4).pow(2)) as u64;
+        let fit = self.fitter.as_ref().map_or(refit, |fitter| fitter.work(columns));
+        match &self.method {
+            Method::Formula { .. } => fit,
+            Method::Shortcut { .. } => refit,
+            Method::HeldOut { splits, .. } => refit + fit.max(REFIT_OVERHEAD / 4) * splits.count() as u64,
+        }
+    }
+
+    pub fn cursor(&self, terms: Vec<usize>) -> Result<Cursor<'_, L>, Error> {
+        let fit = self.fitter.as_ref().filter(|_| self.is_formula()).map(|fitter| fitter.start(&terms)).transpose()?;
+        let score = fit.as_ref().map_or_else(|| self.score(&terms), |fit| Ok(self.bound(fit.deviance())))?;
+        Ok(Cursor { scorer: self, terms, score, fit })
+    }
+
+    fn deviance(&self, terms: &[usize]) -> Result<Deviance, Error> {
+        if let Some(fitter) = &self.fitter {
+            return fitter.deviance(terms);
+        }
+        let fit = likelihood(&self.learner.fit(&self.data.quiet().select_terms(terms))?, self.criterion)?;
+        Ok(Deviance { value: fit.deviance, rank: fit.rank })
+    }
+}
+
+fn likelihood(model: &impl Model, criterion: &Criterion) -> Result<Likelihood, Error> {
+    let needs = "a cross-validated one, since this model has no likelihood (or the target is constant)";
+    model.likelihood()?.ok_or_else(|| Error::parameter("the criterion", criterion.label(), needs))
+}
+
+/// `None` if the model has no leave-one-out shortcut, and `Some(None)` if it is undefined on these rows.
+fn shortcut(model: &impl Model, data: &Dataset<'_>) -> Result<Option<Option<f64>>, Error> {
+    Ok(model.diagnostics(data)?.iter().find(|statistic| statistic.name == "loo_mspe").map(|statistic| statistic.value))
+}
+
+/// Whether a subset failed only for having more coefficients than its rows can bear. A search passes over it.
+pub(super) fn is_too_large(error: &Error) -> bool {
+    matches!(error.cause(), Error::Underdetermined { .. } | Error::NoResidualDf { .. } | Error::FullLeverage { .. })
+}
+
+pub(super) fn unless_too_large<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+    result.map(Some).or_else(|error| if is_too_large(&error) { Ok(None) } else { Err(error) })
+}
+
+/// A subset and its score, ready to move to a neighbour.
+pub(super) struct Cursor<'s, L> {
+    scorer: &'s Scorer<'s, L>,
+    pub terms: Vec<usize>,
+    pub score: f64,
+    fit: Option<Box<dyn SubsetFit + 's>>,
+}
+
+impl<L: Learner> Cursor<'_, L> {
+    pub fn holds(&self, term: usize) -> bool {
+        self.terms.binary_search(&term).is_ok()
+    }
+
+    /// The terms with this one added or dropped.
+    pub fn toggled(&self, term: usize) -> Vec<usize> {
+        let mut terms = self.terms.clone();
+        match terms.binary_search(&term) {
+            Ok(position) => drop(terms.remove(position)),
+            Err(position) => terms.insert(position, term),
+        }
+        terms
+    }
+
+    /// Each move that can be fitted, with the score that it leads to.
+    pub fn neighbours(&self, moves: &[usize]) -> Result<Vec<(usize, f64)>, Error> {
+        let score = |&term: &usize| match &self.fit {
+            Some(fit) => fit.peek(term).map(|deviance| self.scorer.bound(deviance)),
+            None => self.scorer.score(&self.toggled(term)),
+        };
+        let batch = (REFIT_OVERHEAD / self.scorer.work(1).max(1)) as usize + 1;
+        let scores: Vec<_> = moves.par_iter().with_min_len(batch).map(score).map(unless_too_large).collect();
+        moves
+            .iter()
+            .zip(scores)
+            .filter_map(|(&term, score)| Some(score.transpose()?.map(|score| (term, score))))
+            .collect()
+    }
+
+    pub fn step(&mut self, term: usize, score: f64) -> Result<(), Error> {
+        (self.terms, self.score) = (self.toggled(term), score);
+        self.fit.as_mut().map_or(Ok(()), |fit| fit.toggle(term))
+    }
+}

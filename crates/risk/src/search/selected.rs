@@ -1,0 +1,183 @@
+//! What a search chose, and the model fitted to it.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix, expect_length};
+use serde::{Deserialize, Serialize};
+
+use super::Subset;
+use super::criterion::CP;
+use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Statistic, Summary, list_names};
+
+/// The outcome of a search.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    /// The search, in words that can open a sentence.
+    pub search: String,
+    /// The criterion's name.
+    pub criterion: String,
+    /// The chosen terms, with a score that is optimistic because it was chosen for being low.
+    pub chosen: Subset,
+    /// Their names.
+    pub names: Vec<String>,
+    /// The number of terms that there were.
+    pub candidates: usize,
+    /// The moves of a stepwise search.
+    pub steps: Option<Vec<Step>>,
+    /// For an averaged model, each term with its posterior probability of belonging.
+    pub inclusion: Option<Vec<(String, f64)>>,
+    /// Sentences on the terms that were forced in or left out.
+    pub notes: Vec<String>,
+}
+
+/// One move of a stepwise search.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// What was done.
+    pub action: Action,
+    /// To which term.
+    pub term: String,
+    /// The score afterwards.
+    pub score: f64,
+}
+
+/// A kind of move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// A term entered.
+    Add,
+    /// A term left.
+    Drop,
+}
+
+impl Selection {
+    /// The record of `search` choosing these of the schema's terms by `criterion`.
+    ///
+    /// # Panics
+    /// If a term does not exist.
+    pub fn new(schema: &Schema, search: &str, criterion: &str, chosen: Subset) -> Self {
+        Self {
+            search: search.to_owned(),
+            criterion: criterion.to_owned(),
+            names: chosen.terms.iter().map(|&term| schema.terms()[term].name.clone()).collect(),
+            candidates: schema.terms().len(),
+            chosen,
+            steps: None,
+            inclusion: None,
+            notes: Vec::new(),
+        }
+    }
+
+    /// A sentence on what was chosen, and how.
+    pub fn describe(&self) -> String {
+        let kept = list_names(&self.names).map_or_else(String::new, |names| format!(": {names}"));
+        format!("{} by {} keeps {} of {} terms{kept}.", self.search, self.criterion, self.names.len(), self.candidates)
+    }
+}
+
+/// A model of the chosen terms that takes rows of all of them. It dereferences to the inner model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct SelectedModel<M> {
+    schema: Arc<Schema>,
+    selection: Selection,
+    model: M,
+}
+
+core_linalg::checked_serde!(SelectedModel<M: Model>);
+
+impl<M: Model> SelectedModel<M> {
+    /// Fits `learner` to the terms that were chosen on these data.
+    ///
+    /// # Errors
+    /// The learner's.
+    pub fn fit(learner: &impl Learner<Model = M>, data: &Dataset<'_>, selection: Selection) -> Result<Self, Error> {
+        Error::check_shape("terms, as in the selection,", selection.candidates, data.schema().terms().len())?;
+        let model = learner.fit(&data.select_terms(&selection.chosen.terms)).map_err(|error| match error {
+            Error::Separation { columns, complete, .. } => {
+                Error::Separation { columns, complete, remedy: SEPARATED_CHOICE }
+            }
+            other => other,
+        })?;
+        Ok(Self { schema: Arc::clone(data.schema()), selection, model })
+    }
+
+    /// What was chosen, and how.
+    pub fn selection(&self) -> &Selection {
+        &self.selection
+    }
+
+    /// The columns of `x` that the inner model takes.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] or [`Error::NonFinite`].
+    pub fn selected_columns(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
+        self.schema.check(x)?;
+        Ok(self.schema.project(&self.selection.chosen.terms, x))
+    }
+
+    /// The same selection around a converted model.
+    pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> SelectedModel<N> {
+        SelectedModel { schema: self.schema, selection: self.selection, model: convert(self.model) }
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        check_member(&self.schema, &self.selection.chosen.terms, &self.model)
+    }
+}
+
+/// Checks that a stored model is one of these terms of the schema.
+pub(super) fn check_member(schema: &Schema, terms: &[usize], model: &impl Model) -> Result<(), String> {
+    if terms.iter().any(|&term| term >= schema.terms().len()) {
+        return Err("a selected term does not exist".to_owned());
+    }
+    expect_length("classes in the selected model", model.schema().classes().len(), schema.classes().len())?;
+    expect_length("selected columns", model.schema().width(), schema.columns_of_all(terms).len())
+}
+
+const SEPARATED_CHOICE: &str =
+    "the search chose them for that, so cap the size, drop what separates them, or use Firth's correction";
+
+pub(super) const NOT_CAUSAL: &str =
+    "Selection is about prediction: a kept term is not thereby a cause, nor a dropped one harmless.";
+
+impl<M> Deref for SelectedModel<M> {
+    type Target = M;
+
+    fn deref(&self) -> &M {
+        &self.model
+    }
+}
+
+impl<M: Model> Model for SelectedModel<M> {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.model.forecast(self.selected_columns(x)?.as_ref())
+    }
+
+    fn summary(&self) -> Summary {
+        let mut summary = Summary { selection: Some(self.selection.clone()), ..self.model.summary() };
+        summary
+            .statistics
+            .extend((self.selection.criterion == CP).then(|| Statistic::new("cp", CP, self.selection.chosen.score)));
+        summary.notes.extend_from_slice(&self.selection.notes);
+        if summary.coefficients.iter().any(|row| row.inference.is_some()) {
+            let caveat = "The p-values and intervals are post-selection: the same rows chose the terms, so they overstate the evidence.";
+            summary.notes.push(caveat.to_owned());
+        }
+        summary.notes.push(NOT_CAUSAL.to_owned());
+        summary
+    }
+
+    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
+        Error::check_shape("terms", self.schema.terms().len(), training.schema().terms().len())?;
+        self.model.diagnostics(&training.select_terms(&self.selection.chosen.terms))
+    }
+}
+
+crate::display_as_summary!(SelectedModel<M: Model>);
