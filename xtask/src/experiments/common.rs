@@ -1,8 +1,26 @@
-//! The checks that several experiments make.
+//! The data and checks that several experiments share.
 
+use std::path::Path;
+
+use anyhow::Result;
 use outsample::prelude::*;
+use table::{Format, Roles, Table};
 
 use crate::frame::Check;
+
+pub fn read(path: &Path, target: &str) -> Result<Dataset<'static>> {
+    let roles = Roles { target: Some(target.into()), ..Roles::default() };
+    Ok(Table::read(path, &Format::default())?.encode(&roles)?.data)
+}
+
+/// One of the files in `xtask/data`.
+pub fn packaged(file: &str, target: &str) -> Result<Dataset<'static>> {
+    read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(file), target)
+}
+
+pub fn same_terms(label: &str, expected: &[&str], ours: &[String]) -> Check {
+    Check::claim(label, expected.join(" "), ours.join(" "), ours == expected)
+}
 
 /// With more coefficients than rows, least squares must say so and not pick one of its many solutions.
 pub fn ols_refuses(data: &Dataset) -> Check {

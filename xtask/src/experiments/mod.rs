@@ -1,10 +1,17 @@
 //! The experiments, one to a module. They reach the library only through its public API.
 
+mod cars;
 mod common;
+mod consistency;
+mod coris_logistic;
+mod crime;
+mod daily_direction;
 mod factors;
 mod james_stein;
 mod ols_inflation;
+mod optimism;
 mod schools;
+mod ten_factors;
 mod worked_examples;
 
 use crate::frame::Experiment;
@@ -16,4 +23,11 @@ pub const ALL: &[Experiment] = &[
     james_stein::EXPERIMENT,
     factors::EXPERIMENT,
     schools::EXPERIMENT,
+    optimism::EXPERIMENT,
+    ten_factors::EXPERIMENT,
+    consistency::EXPERIMENT,
+    crime::EXPERIMENT,
+    cars::EXPERIMENT,
+    coris_logistic::EXPERIMENT,
+    daily_direction::EXPERIMENT,
 ];

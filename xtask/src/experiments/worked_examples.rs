@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use anyhow::Result;
 use outsample::prelude::*;
+use outsample::risk::{Coefficient, Likelihood, WaldTest};
 use outsample::sim::EntityMeans;
 
 use crate::frame::{Check, Experiment, Findings, Lab};
@@ -18,7 +19,9 @@ fn run(_: &Lab) -> Result<Findings> {
         .checks("Slope from the one row x = 1, y = 2", one_row()?)
         .checks("MSPE of a mean of 10 rows, σ² = 25", shrunken_mean()?)
         .checks("Standardised predictors", [standardized_prediction()?])
-        .checks("Components at correlation 0.7", two_components()?))
+        .checks("Components at correlation 0.7", two_components()?)
+        .checks("Wald statistic at which a predictor enters, n = 500", entry_thresholds())
+        .checks("Odds ratio at β = 0.7, SE 0.2", odds_ratio()))
 }
 
 fn one_row() -> Result<Vec<Check>> {
@@ -79,4 +82,26 @@ fn two_components() -> Result<[Check; 4]> {
         Check::exact("second: variance", 0.3, pca.variances()[1]),
         Check::exact("second: weight on x₂", -FRAC_1_SQRT_2, second_weight(1)),
     ])
+}
+
+fn entry_thresholds() -> [Check; 2] {
+    // A predictor lowers the deviance by about W², so it enters when that passes the price of one more coefficient.
+    let without = Likelihood::gaussian(500.0, 1, 500.0);
+    let with = without.at(without.deviance, 2);
+    [
+        Check::printed("AIC", "1.41", (with.aic().0 - without.aic().0).sqrt()),
+        Check::printed("BIC", "2.49", (with.bic().0 - without.bic().0).sqrt()),
+    ]
+}
+
+fn odds_ratio() -> [Check; 3] {
+    let inference = Some(WaldTest::new(f64::INFINITY).infer(0.7, 0.2));
+    let row = Coefficient { estimate: Some(0.7), inference, ..Coefficient::default() };
+    let odds = row.with_odds_ratio().odds.unwrap_or_default();
+    [
+        ("estimate", "2.01", odds.odds_ratio),
+        ("lower end", "1.36", odds.odds_ratio_low),
+        ("upper end", "2.98", odds.odds_ratio_high),
+    ]
+    .map(|(label, book, ours)| Check::printed(label, book, ours.unwrap_or(f64::NAN)))
 }

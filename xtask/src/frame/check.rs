@@ -31,8 +31,7 @@ pub struct Check {
 impl Check {
     /// Ours must round to the figure as printed, such as `"39.54"`.
     pub fn printed(label: impl Into<String>, figure: &str, ours: f64) -> Self {
-        let decimals = figure.split_once('.').map_or(0, |(_, decimals)| decimals.len());
-        let tolerance = 0.5 / 10f64.powi(decimals as i32);
+        let (decimals, tolerance) = precision_of(figure);
         let holds = figure.parse().is_ok_and(|figure: f64| (ours - figure).abs() <= tolerance);
         let (ours, tolerance) = (format!("{ours:.*}", decimals + 1), format!("±{tolerance}"));
         Self { tolerance, ..Self::claim(label, "", ours, holds).book(figure) }
@@ -52,6 +51,17 @@ impl Check {
         Self {
             tolerance: format!("±{tolerance:.*}", decimals_for(tolerance)),
             ..Self::claim(label, format_number(exact), format_number(ours.value), holds)
+        }
+    }
+
+    /// A simulated mean must agree with the book's over as many repeats. The book's error is the same on every seed, so
+    /// each gets a whole tolerance.
+    pub fn redrawn(label: impl Into<String>, figure: &str, ours: Mean) -> Self {
+        let tolerance = 2.0 * ours.tolerance() + precision_of(figure).1;
+        let holds = figure.parse().is_ok_and(|figure: f64| (ours.value - figure).abs() <= tolerance);
+        Self {
+            tolerance: format!("±{tolerance:.*}", decimals_for(tolerance)),
+            ..Self::claim(label, "", format!("{:.*}", precision_of(figure).0, ours.value), holds).book(figure)
         }
     }
 
@@ -111,6 +121,12 @@ impl Check {
     }
 }
 
+/// A printed figure's decimal places, and half of its last digit.
+fn precision_of(figure: &str) -> (usize, f64) {
+    let decimals = figure.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    (decimals, 0.5 / 10f64.powi(decimals as i32))
+}
+
 fn with_std_error(Mean { value, std_error, .. }: Mean) -> String {
     let decimals = decimals_for(std_error);
     format!("{value:.decimals$} ({std_error:.decimals$})")
@@ -155,6 +171,11 @@ mod tests {
         let verdicts =
             [-0.051, -0.049, 0.049, 0.051, f64::NAN].map(|at| passes(Check::theory("", 0.0, mean_about(at))));
         assert_eq!(verdicts, [false, true, true, false, false]);
+    }
+
+    #[test]
+    fn another_draw_allows_both_errors_and_the_rounding() {
+        assert_eq!([1.104, 1.106].map(|at| passes(Check::redrawn("", "1.00", mean_about(at)))), [true, false]);
     }
 
     #[test]
