@@ -15,3 +15,13 @@ pub fn regression(rows: usize, columns: usize) -> Dataset<'static> {
     let sample = truth.draw(rows, &mut Random::new(0, 0));
     Dataset::new(sample.x, &sample.y).expect("there are rows")
 }
+
+/// The same columns, with the sign of the response as the class.
+///
+/// # Panics
+/// If there are no rows.
+pub fn classification(rows: usize, columns: usize) -> Dataset<'static> {
+    let data = regression(rows, columns);
+    let signs: Vec<f64> = data.y().expect("there is a response").iter().map(|&y| f64::from(y > 0.0)).collect();
+    data.with_response(&signs).and_then(Dataset::into_classes).expect("the shapes agree")
+}
