@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use outsample::risk::{Error, RegressionRoute};
-use outsample::{AnyLearner, Preprocessing, Protocol, Reserved};
+use outsample::{AnyLearner, Folding, Preprocessing, Protocol, Reserved};
 use table::Task;
 
 use crate::options::{DataOptions, FormatOptions, OutputOptions, TargetOptions, ValidationOptions};
@@ -54,6 +54,15 @@ impl FitOptions {
         !self.data.no_standardize
     }
 
+    pub fn has_costs(&self) -> bool {
+        self.target.costs.is_some()
+    }
+
+    /// The folds, for a learner that holds rows out by itself.
+    pub fn folding(&self, seed: u64) -> Folding {
+        self.validation.folding(seed)
+    }
+
     pub fn protocol(&self, tunes: bool, seed: u64) -> Result<Protocol, Usage> {
         self.validation.protocol(tunes, seed)
     }
@@ -68,6 +77,12 @@ impl FitOptions {
             }
             _ => learner,
         };
+        Usage::first_of([(
+            self.has_costs() && [task, roles.task].contains(&Task::Regression),
+            "--costs needs a classifier with probabilities",
+        )])?;
+        let learner =
+            self.target.cost_matrix()?.into_iter().fold(learner, |learner, costs| AnyLearner::new(costs.over(learner)));
         let learner = Preprocessing { keep_baseline: !self.intercept(), ..self.data.preprocessing() }.then(learner);
         files::check_paths([&self.data.path].into_iter().chain(&self.validation.test), &self.save)?;
 

@@ -20,6 +20,7 @@ Examples:
   outsample fit ols houses.csv --target price --robust hc3
   outsample fit lasso panel.parquet --target return --time date --gap 20 --nested --save model.json
   outsample fit logistic patients.csv --target ill
+  outsample fit forest patients.csv --target ill --importance
   outsample select factors.csv --target return --criterion bic --nested
   outsample predict model.json new.csv --output predictions.csv
   outsample pca yields.csv --components 3";

@@ -4,10 +4,9 @@
 //! Cost: O(nq) an equation for the slope, and O(nm²) for the curvature of m coefficients.
 //! Invariant: tiles are added in order, so the thread count changes no bit.
 
-use core_linalg::{Matrix, Sample, add_gram_lower, add_scaled, dot};
+use core_linalg::{Matrix, Sample, add_gram_lower, add_scaled, dot, softmax};
 use rayon::prelude::*;
 
-use crate::family::softmax;
 use crate::problem::Problem;
 
 const TILE: usize = 256;

@@ -93,15 +93,6 @@ fn normal_tail(z: f64) -> (f64, f64) {
     (log_probability, (log_density - log_probability).exp())
 }
 
-/// Turns one row's η for each class into probabilities, and returns the log of their normaliser.
-pub(crate) fn softmax(values: &mut [f64]) -> f64 {
-    let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    values.iter_mut().for_each(|value| *value = (*value - largest).exp());
-    let total: f64 = values.iter().sum();
-    values.iter_mut().for_each(|value| *value /= total);
-    largest + total.ln()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

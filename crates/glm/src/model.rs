@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use core_linalg::{LinearPredictor, Marginals, Spreads, expect_length};
+use core_linalg::{LinearPredictor, Marginals, Spreads, expect_length, softmax};
 use risk::{ColumnFacts, Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::Family;
 use crate::estimate::Estimate;
-use crate::family::softmax;
 use crate::problem::Problem;
 
 /// A fitted logistic, probit or Poisson regression, with or without a penalty.

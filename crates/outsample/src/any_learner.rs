@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use risk::{
-    Dataset, Error, FoldLosses, Forecast, Learner, Metric, Rule, Setting, Splits, SubsetFitter, Tunable, Tuning,
+    Dataset, Error, FoldLosses, Forecast, Learner, Metric, Refitter, Rule, Setting, Splits, SubsetFitter, Tunable,
+    Tuning,
 };
 
 use crate::AnyModel;
@@ -43,6 +44,11 @@ macro_rules! forward_to_inner {
 
             fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
                 self.0.subset_fitter(data)
+            }
+
+            fn refitter<'a>(&'a self, data: &Dataset<'_>) -> Result<Refitter<'a, AnyModel>, Error> {
+                let refit = self.0.refitter(data)?;
+                Ok(Box::new(move |reweighted, seed| refit(reweighted, seed).map(Into::into)))
             }
 
             fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {

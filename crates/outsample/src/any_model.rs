@@ -1,5 +1,9 @@
 //! One type for every fitted model, so that a program can choose, save and load them at run time.
 
+use classify::{
+    AdaBoostModel, BaggedModel, BoostingModel, CostModel, FisherModel, KernelFisherModel, KnnModel, LdaModel,
+    NaiveBayesModel, NetworkModel, QdaModel, SvmModel, TreeModel,
+};
 use glm::GlmModel;
 use linear::{Interval, OlsModel, PcaModel, PcrModel, PenalizedModel};
 use risk::{
@@ -52,6 +56,16 @@ any_model! {
         Penalized(PenalizedModel),
         Pcr(PcrModel),
         Glm(GlmModel),
+        Lda(LdaModel),
+        Qda(QdaModel),
+        Fisher(FisherModel),
+        KernelFisher(KernelFisherModel),
+        NaiveBayes(NaiveBayesModel),
+        Tree(TreeModel),
+        Boosting(BoostingModel),
+        Knn(KnnModel),
+        Svm(SvmModel),
+        Network(NetworkModel),
     }
     wrappers {
         Tuned(TunedModel),
@@ -63,6 +77,9 @@ any_model! {
         Baseline(PipelineModel after BaselineColumn),
         Components(PipelineModel after PcaModel),
         RegressionRoute(RegressionRouteModel),
+        Bagged(BaggedModel),
+        AdaBoost(AdaBoostModel),
+        Costs(CostModel),
     }
 }
 
@@ -73,6 +90,24 @@ impl AnyModel {
             Self::Imputed(_) => true,
             Self::Tuned(tuned) => tuned.imputes(),
             _ => false,
+        }
+    }
+
+    /// Each term with its [`BaggedModel::permutation_importance`]; any transforms are applied first.
+    ///
+    /// # Errors
+    /// As that method; [`Error::Unsupported`] unless the model is bagged.
+    pub fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
+        match self {
+            Self::Bagged(model) => {
+                let names = model.schema().terms().iter().map(|term| term.name.clone());
+                Ok(names.zip(model.permutation_importance(training)?).collect())
+            }
+            Self::Tuned(model) => model.importances(training),
+            Self::Costs(model) => model.inner().importances(training),
+            Self::Imputed(model) => model.inner().importances(&model.mapping().transform(training)?),
+            Self::Expanded(model) => model.inner().importances(&model.mapping().transform(training)?),
+            _ => Err(Error::Unsupported { what: "importances", remedy: "only bagging and forests give them" }),
         }
     }
 
@@ -103,6 +138,10 @@ impl Model for AnyModel {
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         self.as_dyn().forecast(x)
+    }
+
+    fn predict(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
+        self.as_dyn().predict(x)
     }
 
     fn summary(&self) -> Summary {

@@ -4,6 +4,8 @@ use risk::{Dataset, Error, SafeDefault, Scheme};
 
 pub(crate) const DEPENDENT_INFERENCE: &str = "Standard errors, p-values and criteria such as BIC assume independent rows. These are ordered or grouped, so the evidence may be far weaker, and only cross-validation can judge a choice of terms.";
 
+pub(crate) const DEPENDENT_IMPORTANCES: &str = "The importances assume independent rows. These are ordered or grouped, so a column that merely tells neighbours apart can seem to matter.";
+
 /// Whether a row could be left out alone without its neighbours giving it away.
 pub(crate) fn rows_are_independent(data: &Dataset<'_>, scheme: Option<Scheme>) -> Result<bool, Error> {
     let is_declared =

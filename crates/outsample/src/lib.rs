@@ -30,7 +30,7 @@ pub use preprocessing::Preprocessing;
 pub use protocol::{Assessment, Folding, Protocol, Reserved, Scored, Seconds, Validation};
 pub use risk::Error;
 pub use saved::{FORMAT_VERSION, SavedModelError};
-pub use {core_linalg, glm, linear, risk, sim};
+pub use {classify, core_linalg, glm, linear, risk, sim};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
@@ -38,6 +38,7 @@ struct ReadmeExamples;
 
 /// What most programs need.
 pub mod prelude {
+    pub use classify::prelude::*;
     pub use glm::{Logistic, Poisson, Probit};
     pub use linear::prelude::*;
 

@@ -23,6 +23,8 @@ pub struct Protocol {
     pub one_se: bool,
     /// The loss to tune on, in place of the learner's usual one.
     pub metric: Option<Metric>,
+    /// Whether to measure [`AnyModel::importances`].
+    pub importances: bool,
     /// The seed for drawing reserved rows.
     pub seed: u64,
 }
@@ -50,6 +52,13 @@ impl Splitter for Folding {
             Self::Named(scheme) => scheme.lenient().split(data),
         }
     }
+
+    fn split_coarsely(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
+        match self {
+            Self::Safe(default) => default.choose(data)?.scheme.split_coarsely(data),
+            Self::Named(scheme) => scheme.split_coarsely(data),
+        }
+    }
 }
 
 /// The rows that take no part in fitting or tuning.
@@ -71,8 +80,10 @@ pub struct Assessment {
     /// Its summary, with the diagnostics where they are fair estimates of out-of-sample error.
     pub summary: Summary,
     /// Errors estimated by leaving out single rows; see [`Model::diagnostics`]. They are optimistic
-    /// after tuning or a search, and they leak when rows are ordered or grouped.
+    /// after tuning or a search. They would leak on ordered or grouped rows, which therefore have none.
     pub diagnostics: Vec<Statistic>,
+    /// Each term's importance, if that was asked for.
+    pub importances: Option<Vec<(String, f64)>>,
     /// The scheme, if anything was split.
     pub validation: Option<Validation>,
     /// Scores on the rows that it was fitted to, which flatter it.
@@ -206,14 +217,14 @@ impl Protocol {
         };
         let test = test.zip(forecast).map(score).transpose().map_err(in_test)?;
         let train = Scored { rows: fitted_rows.nrows(), scores: evaluate(&model, fitted_rows, fitted_rows)? };
-        let diagnostics = model.diagnostics(fitted_rows)?;
-        let has_inference = summary.coefficients.iter().any(|row| row.inference.is_some());
-        if !tunes && (has_inference || !diagnostics.is_empty()) {
-            if caveats::rows_are_independent(training, scheme)? {
-                summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
-            } else if has_inference {
-                summary.notes.push(caveats::DEPENDENT_INFERENCE.to_owned());
-            }
+        let are_independent = caveats::rows_are_independent(training, scheme)?;
+        let diagnostics = if are_independent { model.diagnostics(fitted_rows)? } else { Vec::new() };
+        let importances = self.importances.then(|| model.importances(fitted_rows)).transpose()?;
+        summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
+        if !are_independent {
+            let has_inference = summary.coefficients.iter().any(|row| row.inference.is_some());
+            summary.notes.extend(has_inference.then(|| caveats::DEPENDENT_INFERENCE.to_owned()));
+            summary.notes.extend(self.importances.then(|| caveats::DEPENDENT_IMPORTANCES.to_owned()));
         }
         let outer = scheme
             .filter(|_| self.nested || (self.cross_validate && !chooses))
@@ -238,7 +249,7 @@ impl Protocol {
             predict: (predicted - fitted).as_secs_f64(),
             score: predicted.elapsed().as_secs_f64(),
         };
-        Ok(Assessment { model, summary, diagnostics, validation, train, cv, test, seconds })
+        Ok(Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds })
     }
 
     fn choose(&self, data: &Dataset<'_>) -> Result<SchemeChoice, Error> {

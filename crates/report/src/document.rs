@@ -1,6 +1,6 @@
 //! What a report says, apart from how it is shown.
 
-use crate::{Plot, Table, html, terminal};
+use crate::{Plot, Table, TreeDrawing, html, terminal};
 
 /// A titled sequence of sections.
 #[derive(Clone, Debug, PartialEq)]
@@ -123,4 +123,6 @@ pub enum Block {
     Table(Table),
     /// A plot, which only the HTML page shows.
     Plot(Plot),
+    /// A drawing of a tree, likewise.
+    Tree(TreeDrawing),
 }

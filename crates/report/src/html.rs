@@ -61,6 +61,7 @@ fn block(block: &Block) -> Markup {
         Block::Preformatted(text) => html! { pre { @for line in text.lines() { (visible(line)) "\n" } } },
         Block::Table(contents) => table(contents),
         Block::Plot(contents) => plot::figure(contents),
+        Block::Tree(contents) => crate::tree::figure(contents),
     }
 }
 

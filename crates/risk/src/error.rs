@@ -111,6 +111,21 @@ pub enum Error {
     )]
     SearchTooLarge { terms: usize },
 
+    #[error(
+        "`{column}` is {} within {}, so the covariance is singular; use shrinkage, or drop that column",
+        if *is_constant { "constant" } else { "a combination of earlier columns" },
+        class.as_ref().map_or_else(|| "classes".to_owned(), |class| format!("class `{class}`"))
+    )]
+    SingularCovariance { class: Option<String>, column: String, is_constant: bool },
+
+    #[error("the classes overlap, or all but touch, so there is no hard margin; give a cost, or use another kernel")]
+    Inseparable,
+
+    #[error(
+        "the first round's error rate is {error:.3}, no better than chance, so there is nothing to boost; use deeper trees"
+    )]
+    NoBetterThanChance { error: f64 },
+
     #[error("{solver} did not converge; {remedy}")]
     NotConverged { solver: &'static str, remedy: &'static str },
 

@@ -29,6 +29,16 @@ pub trait Learner: Send + Sync {
         Ok(None)
     }
 
+    /// A way to fit these rows again and again under other weights, as ensembles do. A learner overrides this to share
+    /// the work that the weights do not touch, or to use the seed.
+    ///
+    /// # Errors
+    /// As [`Learner::fit`].
+    fn refitter<'a>(&'a self, data: &Dataset<'_>) -> Result<Refitter<'a, Self::Model>, Error> {
+        let _ = data;
+        Ok(Box::new(|reweighted, _| self.fit(reweighted)))
+    }
+
     /// For each split, the forecast of its test rows by a model fitted to its training rows.
     ///
     /// A learner overrides this only to reach the same answer faster.
@@ -54,6 +64,9 @@ pub fn held_out_by_refitting<M: Model>(
         Err(error) => Forecast::of_lone_class(data, split.test_size(), error),
     })
 }
+
+/// Fits the rows that it was made for, given them with other weights and a seed; see [`Learner::refitter`].
+pub type Refitter<'a, M> = Box<dyn Fn(&Dataset<'_>, u64) -> Result<M, Error> + Sync + 'a>;
 
 /// A fitted model. It is immutable, and a row's forecast does not depend on the rows beside it.
 pub trait Model: Send + Sync {

@@ -38,7 +38,7 @@ pub use data::{Dataset, Kind, Predictors, Schema, Term};
 pub use distribution::{chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided};
 pub use equation::{ColumnFacts, Equation};
 pub use error::Error;
-pub use learner::{Forecast, Learner, Model, Progress, held_out_by_refitting};
+pub use learner::{Forecast, Learner, Model, Progress, Refitter, held_out_by_refitting};
 pub use likelihood::{HigherIsBetter, Likelihood, LikelihoodRatio, LowerIsBetter, posterior_weights};
 pub use optimism::{Estimate, Optimism, simulate_optimism};
 pub use random::random_stream;
@@ -52,12 +52,12 @@ pub use search::{
     SelectedModel, Selection, Step, Subset, SubsetFit, SubsetFitter,
 };
 pub use split::{
-    DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice, Split,
-    Splits, Splitter, WalkForward,
+    DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice,
+    SharedSplitter, Split, Splits, Splitter, WalkForward,
 };
 pub use summary::{
-    Coefficient, CoefficientTable, INTERCEPT, Inference, OddsRatio, Statistic, Summary, WaldTest, Whole, format_number,
-    list_names,
+    Coefficient, CoefficientTable, INTERCEPT, Inference, OddsRatio, Statistic, Summary, TreeRule, WaldTest, Whole,
+    format_number, list_names,
 };
 pub use transform::{
     BaselineColumn, Expand, Expansion, Imputation, Impute, KeepBaseline, MAX_CELLS, MAX_EXPANDED_COLUMNS, Mapping,

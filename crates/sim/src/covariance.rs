@@ -101,6 +101,20 @@ impl Covariance {
         x
     }
 
+    /// Σ⁻¹d.
+    pub(crate) fn solve(&self, d: &[f64]) -> Vec<f64> {
+        let (mut x, Some(factor)) = (d.to_vec(), &self.factor) else { return d.to_vec() };
+        for j in 0..x.len() {
+            x[j] = (x[j] - dot(&factor.column(j)[..j], &x[..j])) / factor[(j, j)];
+        }
+        for j in (0..x.len()).rev() {
+            let solved = x[j] / factor[(j, j)];
+            x[j] = solved;
+            add_scaled(&mut x[..j], -solved, &factor.column(j)[..j]);
+        }
+        x
+    }
+
     /// dᵀΣd, the variance of the predictors combined with weights d.
     pub(crate) fn variance_of(&self, weights: &[f64]) -> f64 {
         let Some(factor) = &self.factor else { return squared_norm(weights) };

@@ -6,8 +6,8 @@ use outsample::glm::link::Link;
 use outsample::glm::{Glm, Logistic, PenalizedGlm};
 use outsample::risk::Simpler;
 
+use super::knobs::{share, sweep};
 use super::linear::PenaltyOptions;
-use super::{share, sweep};
 use crate::Usage;
 use crate::fit::FitOptions;
 

@@ -6,7 +6,7 @@ use outsample::linear::penalty::Penalty;
 use outsample::linear::{ElasticNet, Ols, Pcr, Penalized, Robust};
 use outsample::risk::Simpler;
 
-use super::{non_negative, share, sweep};
+use super::knobs::{non_negative, share, sweep};
 use crate::fit::FitOptions;
 
 #[derive(Args)]

@@ -1,18 +1,26 @@
 //! The models that `fit` offers: one entry each, with its own options.
 
+mod densities;
 mod glm;
+mod kernels;
+pub mod knobs;
 mod linear;
+mod trees;
 
 use clap::Subcommand;
 use outsample::AnyLearner;
 use outsample::glm::{Poisson, Probit};
 use outsample::linear::{Lasso, Ridge};
-use outsample::risk::{Simpler, Sweep, Tunable};
-use table::Task::{Classification, Regression};
+use outsample::risk::Tunable;
+use table::Task::{Classification, Either, Regression};
 
+use crate::Usage;
 use crate::fit::Fit;
+use densities::{DiscriminantOptions, KernelFisherOptions, NaiveBayesOptions};
 use glm::{GlmOptions, LogisticOptions};
+use kernels::{KnnOptions, NetworkOptions, SvmOptions};
 use linear::{ElasticNetOptions, OlsOptions, PcrOptions, PenaltyOptions};
+use trees::{AdaBoostOptions, BoostingOptions, ForestOptions, TreeOptions};
 
 #[derive(Subcommand)]
 pub enum ModelCommand {
@@ -32,9 +40,40 @@ pub enum ModelCommand {
     Probit(Fit<GlmOptions>),
     /// Poisson regression, for counts
     Poisson(Fit<GlmOptions>),
+    /// Linear discriminant analysis
+    Lda(Fit<DiscriminantOptions>),
+    /// Quadratic discriminant analysis
+    Qda(Fit<DiscriminantOptions>),
+    /// Fisher's discriminant, for two classes
+    Fisher(Fit<DiscriminantOptions>),
+    /// Fisher's discriminant with a kernel, for two classes
+    KernelFisher(Fit<KernelFisherOptions>),
+    /// Naive Bayes: columns taken to be independent within each class
+    NaiveBayes(Fit<NaiveBayesOptions>),
+    /// A decision tree, pruned by cross-validation
+    Tree(Fit<TreeOptions>),
+    /// Nearest neighbours
+    Knn(Fit<KnnOptions>),
+    /// A support vector machine
+    Svm(Fit<SvmOptions>),
+    /// Trees on bootstrap samples
+    Bagging(Fit<ForestOptions>),
+    /// A random forest
+    Forest(Fit<ForestOptions>),
+    /// AdaBoost on stumps, or on deeper trees
+    Adaboost(Fit<AdaBoostOptions>),
+    /// Gradient-boosted trees, with early stopping
+    Boosting(Fit<BoostingOptions>),
+    /// A neural network with one hidden layer
+    Network(Fit<NetworkOptions>),
 }
 
 impl ModelCommand {
+    fn has_intercept(&self) -> bool {
+        use ModelCommand::{ElasticNet, Lasso, Logistic, Ols, Pcr, Poisson, Probit, Ridge};
+        matches!(self, Ols(_) | Ridge(_) | Lasso(_) | ElasticNet(_) | Pcr(_) | Logistic(_) | Probit(_) | Poisson(_))
+    }
+
     pub fn run(self, seed: u64) -> anyhow::Result<()> {
         let (options, task, learner) = match &self {
             Self::Ols(Fit { model, options }) => (options, Regression, model.learner(options)),
@@ -51,28 +90,26 @@ impl ModelCommand {
                 (options, Classification, model.learner(Probit::default(), options)?)
             }
             Self::Poisson(Fit { model, options }) => (options, Regression, model.learner(Poisson::default(), options)?),
+            Self::Lda(Fit { model, options }) => (options, Classification, model.lda()?),
+            Self::Qda(Fit { model, options }) => (options, Classification, model.qda()?),
+            Self::Fisher(Fit { model, options }) => (options, Classification, model.fisher()?),
+            Self::KernelFisher(Fit { model, options }) => (options, Classification, model.learner(options)?),
+            Self::NaiveBayes(Fit { model, options }) => (options, Classification, model.learner()),
+            Self::Tree(Fit { model, options }) => (options, Either, model.learner()),
+            Self::Knn(Fit { model, options }) => (options, Either, model.learner(options, seed)),
+            Self::Svm(Fit { model, options }) => (options, Classification, model.learner(options, seed)?),
+            Self::Bagging(Fit { model, options }) => (options, Either, model.bagging(seed)),
+            Self::Forest(Fit { model, options }) => (options, Either, model.forest(seed)),
+            Self::Adaboost(Fit { model, options }) => (options, Classification, model.learner()),
+            Self::Boosting(Fit { model, options }) => (options, Either, model.learner(options, seed)),
+            Self::Network(Fit { model, options }) => (options, Either, model.learner(options, seed)),
         };
-        let protocol = options.protocol(learner.has_choices(), seed)?;
+        Usage::first_of([(
+            !options.intercept() && !self.has_intercept(),
+            "this model has no intercept to leave out; drop --no-intercept",
+        )])?;
+        let mut protocol = options.protocol(learner.has_choices(), seed)?;
+        protocol.importances = matches!(&self, Self::Bagging(fit) | Self::Forest(fit) if fit.model.importance);
         options.run(learner, task, &protocol)
     }
-}
-
-/// The learner at the only value of an option, or a sweep over its several values.
-fn sweep(name: &'static str, values: &[f64], simpler: Simpler, make: impl Fn(f64) -> AnyLearner) -> AnyLearner {
-    match values {
-        &[only] => make(only),
-        _ => AnyLearner::new(Sweep::new(name, values, simpler, make)),
-    }
-}
-
-fn non_negative(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite() && *value >= 0.0)
-        .ok_or("give a finite number that is not negative")
-}
-
-fn share(text: &str) -> Result<f64, &'static str> {
-    text.trim().parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("give a number from 0 to 1")
 }

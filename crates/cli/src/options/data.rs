@@ -4,8 +4,12 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use outsample::Preprocessing;
-use outsample::risk::Expand;
+use outsample::classify::Costs;
+use outsample::risk::{Expand, Matrix};
 use table::{Missing, Roles, Task};
+
+use crate::Usage;
+use crate::models::knobs::non_negative;
 
 #[derive(Args)]
 #[command(next_help_heading = "Target")]
@@ -22,6 +26,11 @@ pub struct TargetOptions {
     #[arg(long, value_name = "LEVEL")]
     positive: Option<String>,
 
+    /// Predict the class of least expected cost, given the costs of calling a true 0 a 1 and a true 1 a 0;
+    /// for more classes, the whole matrix, with a row for each true class
+    #[arg(long, value_name = "C01,C10", value_delimiter = ',', value_parser = non_negative)]
+    pub costs: Option<Vec<f64>>,
+
     /// Fit no intercept
     #[arg(long)]
     pub no_intercept: bool,
@@ -34,11 +43,28 @@ enum TaskName {
 }
 
 impl TargetOptions {
+    pub fn cost_matrix(&self) -> Result<Option<Costs>, Usage> {
+        let costs = match self.costs.as_deref() {
+            None => return Ok(None),
+            Some(&[false_alarm, miss]) => Costs::of_two(false_alarm, miss),
+            Some(all) => {
+                let side = all.len().isqrt();
+                Usage::first_of([(
+                    side < 2 || side * side != all.len(),
+                    "--costs takes two numbers, or a square matrix row by row",
+                )])?;
+                Costs::new(Matrix::from_fn(side, side, |truth, choice| all[truth * side + choice]))
+            }
+        };
+        costs.map(Some).map_err(|error| Usage(error.to_string()))
+    }
+
     /// Adds the target to `roles`, for a model whose own task is `usual`.
     pub fn assign(&self, roles: Roles, usual: Task) -> Roles {
         let task = match self.task {
             Some(TaskName::Regression) => Task::Regression,
             Some(TaskName::Classification) => Task::Classification,
+            None if usual == Task::Either && self.costs.is_some() => Task::Classification,
             None => usual,
         };
         Roles { target: Some(self.target.clone()), task, positive: self.positive.clone(), ..roles }

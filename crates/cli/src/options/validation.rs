@@ -109,6 +109,7 @@ impl ValidationOptions {
                 MetricName::Brier => Metric::Brier,
             }),
             seed,
+            importances: false,
         })
     }
 
@@ -126,7 +127,7 @@ impl ValidationOptions {
         }
     }
 
-    fn folding(&self, seed: u64) -> Folding {
+    pub fn folding(&self, seed: u64) -> Folding {
         let (folds, gap) = (self.folds.unwrap_or(DEFAULT_FOLDS), self.gap.unwrap_or(0));
         Folding::Named(match self.cv {
             _ if self.fold_column.is_some() => Scheme::GivenFolds,

@@ -11,6 +11,8 @@ use super::{count, scores, selection};
 /// A confusion matrix of more classes than this is left to the JSON.
 const CONFUSION_CLASSES: usize = 8;
 
+const SHOWN_IMPORTANCES: usize = 12;
+
 pub struct FitResult<'a> {
     pub training: &'a Encoded,
     pub test: Option<&'a Encoded>,
@@ -20,7 +22,8 @@ pub struct FitResult<'a> {
 
 impl FitResult<'_> {
     pub fn json(&self) -> Value {
-        let Assessment { model, summary, diagnostics, validation, train, cv, test, seconds } = self.assessment;
+        let Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds } =
+            self.assessment;
         let statistics: Map<String, Value> = summary
             .statistics
             .iter()
@@ -43,8 +46,11 @@ impl FitResult<'_> {
             "rows": self.training.rows,
             "selected": search.map(|search| &search.names),
             "steps": search.and_then(|search| search.steps.as_ref()),
-            "inclusion": inclusion.map(|terms| terms.iter().map(|(term, probability)| (term.clone(), json!(probability))).collect::<Map<_, _>>()),
+            "inclusion": inclusion.map(|terms| by_term(terms)),
             "coefficients": Some(&summary.coefficients).filter(|rows| !rows.is_empty()),
+            "rules": Some(&summary.rules).filter(|rules| !rules.is_empty()),
+            "importances": importances.as_deref().map(by_term),
+            "rounds": Some(&summary.curves).filter(|curves| !curves.is_empty()).map(|curves| by_term(curves)),
             "statistics": statistics,
             "validation": validation,
             "tuning": summary.tuning.as_ref().map(tuning_json),
@@ -72,7 +78,8 @@ impl FitResult<'_> {
         Document::new(&summary.title)
             .subtitle(subtitle)
             .sections(summary.selection.iter().map(|search| selection::section(search, all)))
-            .section(model_section(summary, all))
+            .sections(model_section(summary, all))
+            .sections(self.assessment.importances.clone().map(|terms| importance_section(terms, all)))
             .section(self.scores_section())
             .sections((!notes.is_empty()).then(|| Section::new("Notes").paragraph(notes.join(" "))))
     }
@@ -125,7 +132,7 @@ impl FitResult<'_> {
     }
 }
 
-fn model_section(summary: &Summary, all: bool) -> Section {
+fn model_section(summary: &Summary, all: bool) -> Option<Section> {
     let cells = summary.coefficient_table(all);
     let column = |(index, heading): (usize, &&str)| {
         if index < cells.name_columns { Column::left(*heading) } else { Column::right(*heading) }
@@ -134,7 +141,27 @@ fn model_section(summary: &Summary, all: bool) -> Section {
         .then(|| Table::new(cells.headings.iter().enumerate().map(column)).rows(cells.rows.clone()));
     let omitted = cells.omitted.map(|sentence| format!("{sentence} --all lists every one."));
     let statistics = summary.statistic_phrases().chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join("\n");
-    Section::new("Model").blocks(table.map(Block::Table)).blocks(omitted.map(Block::Paragraph)).preformatted(statistics)
+    let rules: Vec<String> = summary.rule_lines(all).iter().map(|line| report::visible(line).to_string()).collect();
+    let is_cut = rules.len() < summary.rules.len();
+    let omitted = omitted.or(is_cut.then(|| "These are the tree's top levels. --all shows every node.".to_owned()));
+    let text = |text: String| (!text.is_empty()).then_some(Block::Preformatted(text));
+    let blocks = [table.map(Block::Table), text(rules.join("\n")), omitted.map(Block::Paragraph), text(statistics)];
+    blocks.iter().any(Option::is_some).then(|| Section::new("Model").blocks(blocks.into_iter().flatten()))
+}
+
+fn importance_section(mut terms: Vec<(String, f64)>, all: bool) -> Section {
+    terms.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let shown = if all { terms.len() } else { SHOWN_IMPORTANCES };
+    let omitted = (terms.len() > shown)
+        .then(|| format!("These are the {shown} largest of {}. --all lists every one.", terms.len()));
+    let rows = terms.into_iter().take(shown).map(|(term, rise)| [term, format_number(rise)]);
+    let table =
+        Table::new([Column::left("term"), Column::right("rise in a tree's out-of-bag error when shuffled")]).rows(rows);
+    Section::new("Importance").table(table).blocks(omitted.map(Block::Paragraph))
+}
+
+fn by_term<N: ToString, V: Clone + Into<Value>>(pairs: &[(N, V)]) -> Map<String, Value> {
+    pairs.iter().map(|(name, value)| (name.to_string(), value.clone().into())).collect()
 }
 
 fn describe_validation(Validation { scheme, folds, gap, window, reserved, reason }: &Validation) -> String {

@@ -1,5 +1,6 @@
 //! The command as a user runs it.
 
+mod classify;
 mod errors;
 mod fit;
 mod predict;

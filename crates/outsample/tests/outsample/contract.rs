@@ -30,15 +30,23 @@ pub fn example(task: Task) -> Dataset<'static> {
     data.unwrap().with_folds(&(0..ROWS).map(|row| row % 4).collect::<Vec<_>>()).unwrap()
 }
 
+/// For a learner whose fit is fixed by its rows, whatever their order.
 pub fn honours_contract(learner: &AnyLearner, task: Task) {
+    honours_contract_by_chance(learner, task);
+    let data = example(task);
+    ignores_row_order(learner, &data, &learner.fit(&data).unwrap().forecast(data.x()).unwrap());
+    treats_counts_as_copies(learner, &data);
+}
+
+/// For a learner that draws rows at random, or whose optimum is local or loose, so that their order can show.
+pub fn honours_contract_by_chance(learner: &AnyLearner, task: Task) {
     let data = example(task);
     let model = learner.fit(&data).unwrap();
     let forecast = model.forecast(data.x()).unwrap();
     learns_something(&model, &data);
     repeats_its_bits_at_any_thread_count(learner, &data, &model);
     predicts_a_row_the_same_in_any_batch(&model, &data, &forecast);
-    ignores_row_order(learner, &data, &forecast);
-    treats_counts_as_copies(learner, &data);
+    ignores_rows_without_weight(learner, &data);
     holds_out_as_a_plain_refit_would(learner, &data);
     refuses_bad_rows_at_predict(&model, &data);
     survives_awkward_training_rows(learner, &data);
@@ -97,6 +105,17 @@ fn treats_counts_as_copies(learner: &AnyLearner, data: &Dataset<'_>) {
         &forecast(&data.select(&copies)),
         "counts are not copies",
     );
+}
+
+fn ignores_rows_without_weight(learner: &AnyLearner, data: &Dataset<'_>) {
+    let weights: Vec<f64> = (0..ROWS).map(|row| (row % 5) as f64).collect();
+    let forecast = |shift: f64| {
+        let x = Matrix::from_fn(ROWS, COLUMNS, |i, j| data.x()[(i, j)] + shift * f64::from(weights[i] == 0.0));
+        let moved = Dataset::from_schema(Schema::clone(data.schema()), x, Some(data.y().unwrap())).unwrap();
+        let training = moved.with_folds(data.folds().unwrap()).unwrap().with_weights(&weights).unwrap();
+        learner.fit(&training).unwrap().forecast(data.x()).unwrap()
+    };
+    assert_alike(&forecast(0.7), &forecast(0.0), "a row without weight changed the fit");
 }
 
 fn holds_out_as_a_plain_refit_would(learner: &AnyLearner, data: &Dataset<'_>) {

@@ -2,18 +2,19 @@
 
 use outsample::prelude::*;
 
-use crate::contract::{Task, honours_contract};
+use crate::contract::{Task, honours_contract, honours_contract_by_chance};
 
 macro_rules! contract_tests {
-    ($($name:ident: $task:ident, $learner:expr;)+) => {$(
+    ($contract:ident; $($name:ident: $task:ident, $learner:expr;)+) => {$(
         #[test]
         fn $name() {
-            honours_contract(&AnyLearner::new($learner), Task::$task);
+            $contract(&AnyLearner::new($learner), Task::$task);
         }
     )+};
 }
 
 contract_tests! {
+    honours_contract;
     ols: Regression, Ols::default();
     ols_robust_without_intercept: Regression, Ols::default().intercept(false).robust(Robust::Hc3);
     ridge: Regression, Ridge::default().lambda(5.0);
@@ -45,4 +46,30 @@ contract_tests! {
     averaged_multinomial: ThreeClasses, Search::new(Logistic::default()).averaged();
     regression_route: TwoClasses, RegressionRoute(Ols::default());
     regression_route_of_three: ThreeClasses, RegressionRoute(Ridge::default().lambdas([1.0, 100.0])).tuned(GivenFolds);
+    lda: ThreeClasses, Lda::default();
+    shrunken_lda: TwoClasses, Lda::default().shrinkage(Shrinkage::Auto).priors([0.4, 0.6]);
+    qda: ThreeClasses, Qda::default().shrinkage(Shrinkage::Fixed(0.1));
+    fisher: TwoClasses, Fisher::default();
+    kernel_fisher: TwoClasses, KernelFisher::default().tuned(GivenFolds);
+    naive_bayes: ThreeClasses, NaiveBayes::default().density_of(["x1"], Density::Kernel);
+    costs: TwoClasses, Costs::of_two(1.0, 1.5).unwrap().over(Logistic::default().ridge()).tuned(GivenFolds);
+    tree: ThreeClasses, Tree::default().tuned(GivenFolds);
+    regression_tree: Regression, Tree::default().min_leaf(3).leaves(8);
+    knn: ThreeClasses, Knn::default().tuned(GivenFolds);
+    regression_knn: Regression, Knn::default().neighbors(4);
+    linear_svm: ThreeClasses, Svm::default().kernel(Kernel::Linear).cost(1.0);
+    svm: TwoClasses, Svm::default().cost(1.0);
+    adaboost: ThreeClasses, AdaBoost::default().rounds(20);
+    boosting: ThreeClasses, Boosting::default().min_leaf(10).rounds(10);
+    regression_boosting: Regression, Boosting::default().min_leaf(10).stopping_on(GivenFolds);
+}
+
+contract_tests! {
+    honours_contract_by_chance;
+    calibrated_svm: ThreeClasses, Svm::default().calibrated_on(GivenFolds).tuned(GivenFolds);
+    forest: ThreeClasses, Forest::default().trees(10);
+    regression_forest: Regression, Forest::default().trees(10);
+    bagged_logistic: TwoClasses, Bagging::new(Logistic::default()).bags(5);
+    network: ThreeClasses, Network::default().hidden(3);
+    regression_network: Regression, Network::default().hidden_grid([1, 2]).tuned(GivenFolds);
 }

@@ -47,7 +47,7 @@ fn block_lines(block: &Block, width: usize) -> Vec<String> {
         }
         Block::Preformatted(text) => text.lines().map(|line| visible(line).into_owned()).collect(),
         Block::Table(table) => table::lines(table, width),
-        Block::Plot(_) => Vec::new(),
+        Block::Plot(_) | Block::Tree(_) => Vec::new(),
     }
 }
 

@@ -39,6 +39,19 @@ impl<'a> Dataset<'a> {
         Ok(self)
     }
 
+    /// Replaces the weights by relative ones with the same total, as boosting does, so that a penalty keeps its strength.
+    ///
+    /// # Errors
+    /// As [`Dataset::with_weights`].
+    pub fn reweighted(mut self, weights: &[f64]) -> Result<Self, Error> {
+        self.check_weights(weights)?;
+        let total = self.weights().map_or(self.nrows() as f64, |own| own.iter().sum());
+        let factor = total / weights.iter().sum::<f64>();
+        self.annotations.weights = Some(weights.iter().map(|weight| weight * factor).collect());
+        self.annotations.weights_are_relative = true;
+        Ok(self)
+    }
+
     /// Gives each row a time, in any unit and any order. Rows of one time are never split.
     ///
     /// # Errors

@@ -93,6 +93,11 @@ impl<'a> Dataset<'a> {
         self.weights().map_or(1.0, |weights| weights[row])
     }
 
+    /// The observations that one row stands for: its count, or 1 if it has any relative weight.
+    pub fn copies(&self, row: usize) -> f64 {
+        if self.weights_are_relative() { f64::from(self.weight(row) > 0.0) } else { self.weight(row) }
+    }
+
     /// Whether the weights are relative, so that each row is one observation, and not counts of copies.
     pub fn weights_are_relative(&self) -> bool {
         self.annotations.weights_are_relative

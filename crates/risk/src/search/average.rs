@@ -170,7 +170,7 @@ impl<M: Model> Model for AveragedModel<M> {
                 ..self.best.clone()
             }),
             notes: self.best.notes.iter().cloned().chain([NOT_CAUSAL.to_owned()]).collect(),
-            tuning: None,
+            ..Summary::default()
         }
     }
 }

@@ -1,15 +1,12 @@
 //! The scores that a search can minimise.
 
-use std::fmt;
-use std::sync::Arc;
-
 use super::Scorer;
-use crate::{Dataset, Error, Learner, LowerIsBetter, Splitter};
+use crate::{Dataset, Error, Learner, LowerIsBetter, SharedSplitter, Splitter};
 
 pub(super) const CP: &str = "Cp";
 
 /// An estimate of how well a subset of terms will predict; lower is better.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Criterion {
     /// The RSS or deviance, which always prefers the larger model. It serves to compare subsets of one size.
     TrainingError,
@@ -22,13 +19,13 @@ pub enum Criterion {
     /// The mean loss from leaving out each row, by the hat-matrix shortcut where the learner has one.
     LeaveOneOut,
     /// The mean held-out loss; made by [`Criterion::cross_validation`].
-    CrossValidation(Arc<dyn Splitter>),
+    CrossValidation(SharedSplitter),
 }
 
 impl Criterion {
     /// The mean held-out loss, on the same folds for every subset.
     pub fn cross_validation(splitter: impl Splitter + 'static) -> Self {
-        Self::CrossValidation(Arc::new(splitter))
+        Self::CrossValidation(SharedSplitter::new(splitter))
     }
 
     /// Its name in prose.
@@ -52,11 +49,5 @@ impl Criterion {
             return Err(Error::parameter("a term's position", term, format!("below {}", data.schema().terms().len())));
         }
         Scorer::new(learner, data, self)?.score(terms).map(LowerIsBetter)
-    }
-}
-
-impl fmt::Debug for Criterion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.label())
     }
 }

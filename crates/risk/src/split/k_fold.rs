@@ -73,6 +73,10 @@ impl Splitter for LeaveOneOut {
         Folds::Exactly(2).resolve(0, units.sizes.len(), units.name)?;
         Splits::from_folds(&units.of_row)
     }
+
+    fn split_coarsely(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
+        KFold { folds: Folds::AtMost(super::DEFAULT_FOLDS), seed: Some(0) }.split(data)
+    }
 }
 
 /// The folds given by [`Dataset::with_folds`]. They follow their rows, so an inner split uses the remaining folds.

@@ -142,6 +142,10 @@ impl fmt::Display for Summary {
         if !self.coefficients.is_empty() {
             write!(f, "\n{}", self.coefficient_table(f.alternate()))?;
         }
+        if !self.rules.is_empty() {
+            writeln!(f)?;
+            self.rule_lines(f.alternate()).iter().try_for_each(|line| writeln!(f, "{}", printable(line)))?;
+        }
         let statistics = self.statistic_phrases();
         let tuning = self
             .tuning

@@ -2,11 +2,13 @@
 
 mod display;
 mod format;
+mod rules;
 
 use serde::{Serialize, Serializer};
 
 pub use display::CoefficientTable;
 pub use format::{format_number, list_names};
+pub use rules::TreeRule;
 
 use crate::{Selection, Tuning, t_two_sided};
 
@@ -22,6 +24,10 @@ pub struct Summary {
     pub coefficients: Vec<Coefficient>,
     /// Figures about the whole fit.
     pub statistics: Vec<Statistic>,
+    /// A tree's nodes, each before its children.
+    pub rules: Vec<TreeRule>,
+    /// Named figures for each round of boosting.
+    pub curves: Vec<(&'static str, Vec<f64>)>,
     /// The curve that chose its parameters.
     pub tuning: Option<Tuning>,
     /// The search that chose its terms.

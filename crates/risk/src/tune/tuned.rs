@@ -1,25 +1,24 @@
 //! Tuning as a learner: choose by cross-validation, then refit.
 
 use std::ops::Deref;
-use std::sync::Arc;
 
 use core_linalg::MatRef;
 use serde::{Deserialize, Serialize};
 
 use super::{Rule, Tunable, Tuning, fit_setting};
-use crate::{Dataset, Error, Forecast, Learner, Metric, Model, Schema, Splitter, Statistic, Summary};
+use crate::{Dataset, Error, Forecast, Learner, Metric, Model, Schema, SharedSplitter, Splitter, Statistic, Summary};
 
 /// A learner that tunes another; made by [`Tunable::tuned`]. Cross-validating it is nested cross-validation.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Tuned<L> {
     learner: L,
-    splitter: Arc<dyn Splitter>,
+    splitter: SharedSplitter,
     rule: Rule,
 }
 
 impl<L> Tuned<L> {
     pub(super) fn new(learner: L, splitter: impl Splitter + 'static) -> Self {
-        Self { learner, splitter: Arc::new(splitter), rule: Rule::default() }
+        Self { learner, splitter: SharedSplitter::new(splitter), rule: Rule::default() }
     }
 
     /// Takes the simplest setting within one standard error of the best.
@@ -49,12 +48,6 @@ impl<L: Tunable> Learner for Tuned<L> {
 }
 
 impl<L: Tunable> Tunable for Tuned<L> {}
-
-impl<L: std::fmt::Debug> std::fmt::Debug for Tuned<L> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Tuned").field("learner", &self.learner).field("rule", &self.rule).finish_non_exhaustive()
-    }
-}
 
 /// The refitted model, with the curve that chose its setting. It dereferences to that model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,214 @@
+//! Decisions under unequal costs: predict the class k that minimises Σⱼ P(j | x)·cⱼₖ.
+//!
+//! For two classes that is class 1 when P(1 | x) > c₀₁/(c₀₁ + c₁₀). Invariant: the probabilities are left as they are.
+
+use core_linalg::{MatRef, Matrix};
+use risk::{
+    Dataset, Error, FoldLosses, Forecast, Learner, Likelihood, Metric, Model, Schema, Setting, Splits, Summary,
+    Tunable, format_number,
+};
+use serde::{Deserialize, Serialize};
+
+const NO_PROBABILITIES: Error =
+    Error::Unsupported { what: "probabilities to weigh costs by", remedy: "choose a model that gives them" };
+
+/// What each kind of mistake costs.
+///
+/// ```
+/// use classify::prelude::*;
+///
+/// let x = Matrix::from_columns(&[[0.0, 1.0, 2.0, 3.0, 4.0, 5.0]]);
+/// let data = Dataset::classified(&x, &[0, 0, 1, 0, 1, 1])?;
+/// // Missing a 1 is fifty times as bad as a false alarm.
+/// let wary = Costs::of_two(1.0, 50.0)?.over(Lda::default()).fit(&data)?;
+/// assert_eq!(wary.predict(x.as_ref())?, [1.0; 6]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Costs(Matrix);
+
+impl Costs {
+    /// A row for each true class, and a column for each predicted one.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`] unless the matrix is square, finite and not negative, with some cost above 0.
+    pub fn new(matrix: Matrix) -> Result<Self, Error> {
+        let (values, is_square) = (matrix.values(), matrix.nrows() == matrix.ncols());
+        if is_square
+            && values.iter().all(|cost| cost.is_finite() && *cost >= 0.0)
+            && values.iter().any(|&cost| cost > 0.0)
+        {
+            return Ok(Self(matrix));
+        }
+        Err(Error::parameter(
+            "costs",
+            format!("{values:?}"),
+            "a square matrix of finite costs, none negative and not all 0",
+        ))
+    }
+
+    /// For two classes: the cost of calling a true 0 a 1, and of calling a true 1 a 0.
+    ///
+    /// # Errors
+    /// As [`Costs::new`].
+    pub fn of_two(false_alarm: f64, miss: f64) -> Result<Self, Error> {
+        Self::new(Matrix::from_columns(&[[0.0, miss], [false_alarm, 0.0]]))
+    }
+
+    /// The costs that predict the later of two classes when its probability is above `threshold`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`] unless that is from 0 to 1.
+    pub fn from_threshold(threshold: f64) -> Result<Self, Error> {
+        Self::of_two(threshold, 1.0 - threshold)
+            .map_err(|_| Error::parameter("the threshold", threshold, "between 0 and 1"))
+    }
+
+    /// For two classes whose mistakes cost more than being right, the probability above which the later is predicted.
+    pub fn threshold(&self) -> Option<f64> {
+        let &[rejection, miss, false_alarm, hit] = self.0.values() else { return None };
+        let (false_alarm, miss) = (false_alarm - rejection, miss - hit);
+        (false_alarm.min(miss) >= 0.0 && false_alarm + miss > 0.0).then(|| false_alarm / (false_alarm + miss))
+    }
+
+    /// The learner that fits `learner`, and decides by these costs.
+    pub fn over<L: Learner>(self, learner: L) -> WithCosts<L> {
+        WithCosts { costs: self, learner }
+    }
+
+    /// A fitted model that now decides by these costs.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`] if it has another number of classes; [`Error::Unsupported`] if it has no probabilities.
+    pub fn applied_to<M: Model>(&self, model: M) -> Result<CostModel<M>, Error> {
+        self.check(model.schema())?;
+        model.forecast(Matrix::zeros(0, model.schema().width()).as_ref())?.probabilities.ok_or(NO_PROBABILITIES)?;
+        Ok(CostModel { costs: self.clone(), model })
+    }
+
+    fn check(&self, schema: &Schema) -> Result<(), Error> {
+        let classes = schema.classes().len();
+        if classes == 0 {
+            return Err(Error::NeedsClasses { response: schema.response().to_owned() });
+        }
+        if (self.0.nrows(), self.0.ncols()) == (classes, classes) {
+            return Ok(());
+        }
+        Err(Error::parameter("costs", format!("for {} classes", self.0.nrows()), format!("a matrix for all {classes}")))
+    }
+
+    fn decide(&self, forecast: Forecast) -> Result<Forecast, Error> {
+        let probabilities = forecast.probabilities.ok_or(NO_PROBABILITIES)?;
+        let gain = |row: usize, choice: usize| {
+            -(0..self.0.nrows()).map(|truth| probabilities[(row, truth)] * self.0[(truth, choice)]).sum::<f64>()
+        };
+        let values = Forecast::from_class_scores(&Matrix::from_fn(probabilities.nrows(), self.0.ncols(), gain))?.values;
+        Ok(Forecast { values, probabilities: Some(probabilities) })
+    }
+}
+
+/// A learner made by [`Costs::over`]. Its decisions are only as good as its probabilities, so it is tuned on those.
+#[derive(Clone, Debug)]
+pub struct WithCosts<L> {
+    costs: Costs,
+    learner: L,
+}
+
+impl<L: Learner> Learner for WithCosts<L> {
+    type Model = CostModel<L::Model>;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        self.costs.check(data.schema())?;
+        self.costs.applied_to(self.learner.fit(data)?)
+    }
+
+    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+        Some(self.learner.usual_metric(data)).filter(|&metric| metric != Metric::ErrorRate).unwrap_or(Metric::Brier)
+    }
+}
+
+impl<L: Tunable> Tunable for WithCosts<L> {
+    fn has_choices(&self) -> bool {
+        self.learner.has_choices()
+    }
+
+    fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+        self.costs.check(data.schema())?;
+        self.learner.grid(data)
+    }
+
+    fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
+        self.learner.fit_path(data, grid)?.into_iter().map(|model| self.costs.applied_to(model)).collect()
+    }
+
+    fn losses(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        grid: &[Setting],
+        metric: Metric,
+    ) -> Result<Vec<FoldLosses>, Error> {
+        match metric {
+            Metric::ErrorRate => risk::losses_by_refitting(self, data, splits, grid, metric),
+            _ => self.learner.losses(data, splits, grid, metric),
+        }
+    }
+}
+
+/// A model with probabilities, and the costs that it decides by.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct CostModel<M> {
+    costs: Costs,
+    model: M,
+}
+
+core_linalg::checked_serde!(CostModel<M: Model>);
+risk::display_as_summary!(CostModel<M: Model>);
+
+impl<M: Model> CostModel<M> {
+    /// The model that gives the probabilities.
+    pub fn inner(&self) -> &M {
+        &self.model
+    }
+
+    /// The same costs over a converted model.
+    pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> CostModel<N> {
+        CostModel { costs: self.costs, model: convert(self.model) }
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        self.costs.check(self.model.schema()).map_err(|error| error.to_string())
+    }
+}
+
+impl<M: Model> Model for CostModel<M> {
+    fn schema(&self) -> &Schema {
+        self.model.schema()
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.costs.decide(self.model.forecast(x)?)
+    }
+
+    fn summary(&self) -> Summary {
+        let mut summary = self.model.summary();
+        summary.notes.push(match self.costs.threshold() {
+            Some(cut) => format!(
+                "Given the costs, it predicts `{}` where its probability is above {}.",
+                self.schema().classes()[1],
+                format_number(cut)
+            ),
+            None => "It predicts the class of least expected cost.".to_owned(),
+        });
+        // A leaf's commonest class is no longer what the model predicts there.
+        summary
+            .notes
+            .extend((!summary.rules.is_empty()).then(|| "The rules give each node's commonest class.".to_owned()));
+        summary
+    }
+
+    fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
+        self.model.likelihood()
+    }
+}

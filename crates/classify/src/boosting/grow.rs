@@ -1,0 +1,91 @@
+//! One boosting tree, grown by always splitting the leaf that gains the most.
+//!
+//! Only the smaller child's histogram is filled; its sibling's is the parent's less that.
+//! Cost: O(nk log leaves). Invariant: each leaf's rows are one ascending run of `rows`.
+
+use std::ops::Range;
+
+use super::bins::{Bins, GROUP};
+use super::histogram::{Histogram, Split, Sums};
+use crate::tree::move_right;
+use crate::tree::nodes::Nodes;
+
+pub(super) struct Leaf {
+    pub node: usize,
+    pub run: Range<usize>,
+    pub total: Sums,
+    plan: Option<(Split, Histogram)>,
+}
+
+/// Holds the buffers that every tree reuses.
+pub(super) struct Grower {
+    bins: Bins,
+    max_leaves: usize,
+    min_leaf: f64,
+    pub rows: Vec<u32>,
+    spare_rows: Vec<u32>,
+    gathered: Vec<Sums>,
+    spare_histograms: Vec<Histogram>,
+}
+
+impl Grower {
+    pub fn new(bins: Bins, max_leaves: usize, min_leaf: usize) -> Self {
+        let (rows, spare_rows, gathered, spare_histograms) = Default::default();
+        Self { bins, max_leaves, min_leaf: min_leaf as f64, rows, spare_rows, gathered, spare_histograms }
+    }
+
+    /// The tree for rows with these gradients, and its leaves.
+    pub fn grow(&mut self, values: &[Sums]) -> (Nodes, Vec<Leaf>) {
+        self.rows.clear();
+        self.rows.extend(0..values.len() as u32);
+        let (mut nodes, mut histogram) = (Nodes::root(), self.histogram());
+        histogram.fill(&self.bins, &self.rows, values);
+        let total = values.iter().fold(Sums::default(), |total, &value| total.plus(value));
+        let mut leaves = vec![self.leaf(0, 0..values.len(), total, Some(histogram))];
+        while leaves.len() < self.max_leaves {
+            let gains = leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, leaf.plan.as_ref()?.0.gain)));
+            let Some((at, _)) = gains.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
+            let (parent, is_last) = (leaves.swap_remove(at), leaves.len() + 2 == self.max_leaves);
+            leaves.extend(self.split(parent, &mut nodes, values, is_last).into_iter().flatten());
+        }
+        self.spare_histograms.extend(leaves.iter_mut().filter_map(|leaf| Some(leaf.plan.take()?.1)));
+        (nodes, leaves)
+    }
+
+    fn split(&mut self, parent: Leaf, nodes: &mut Nodes, values: &[Sums], is_last: bool) -> Option<[Leaf; 2]> {
+        let Leaf { node, run, total, plan } = parent;
+        let (split, mut larger) = plan?;
+        let (test, goes_right, left_total) = larger.describe(&self.bins, &split, total);
+        let (bytes, lane) = (&self.bins.groups[split.feature / GROUP], split.feature % GROUP);
+        let side = |row: u32| goes_right[usize::from(bytes[row as usize][lane])];
+        let middle = run.start + move_right(&mut self.rows[run.clone()], &mut self.spare_rows, side);
+        let [left, right] = nodes.split(node, test);
+        let mut children = [(left, run.start..middle, left_total), (right, middle..run.end, total.less(left_total))];
+        children.sort_by_key(|(_, run, _)| run.len());
+        let [small, large] = children;
+        let (smaller, larger) = if is_last {
+            self.spare_histograms.push(larger);
+            (None, None)
+        } else {
+            let (mut smaller, rows) = (self.histogram(), &self.rows[small.1.clone()]);
+            self.gathered.clear();
+            self.gathered.extend(rows.iter().map(|&row| values[row as usize]));
+            smaller.fill(&self.bins, rows, &self.gathered);
+            larger.subtract(&smaller);
+            (Some(smaller), Some(larger))
+        };
+        Some([self.leaf(small.0, small.1, small.2, smaller), self.leaf(large.0, large.1, large.2, larger)])
+    }
+
+    fn leaf(&mut self, node: usize, run: Range<usize>, total: Sums, mut histogram: Option<Histogram>) -> Leaf {
+        let splittable = histogram.as_ref().filter(|_| total.copies() >= 2.0 * self.min_leaf);
+        let split = splittable.and_then(|histogram| histogram.best_split(&self.bins, total, self.min_leaf));
+        let plan = split.and_then(|split| Some((split, histogram.take()?)));
+        self.spare_histograms.extend(histogram);
+        Leaf { node, run, total, plan }
+    }
+
+    fn histogram(&mut self) -> Histogram {
+        self.spare_histograms.pop().unwrap_or_else(|| Histogram::new(&self.bins))
+    }
+}

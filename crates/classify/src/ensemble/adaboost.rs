@@ -1,0 +1,207 @@
+//! AdaBoost, as SAMME for K classes: a round with weighted error L gets the say α = rate·[log((1 − L)/L) + log(K − 1)],
+//! and its mistakes' weights are multiplied by e^α.
+//!
+//! Cost: one fit a round. Invariant: for two classes at rate 1, the training error is at most Π 2√(L(1 − L)).
+
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix, expect_length};
+use risk::{Dataset, Error, Forecast, Learner, Metric, Model, Progress, Schema, Statistic, Summary, Tunable};
+use serde::{Deserialize, Serialize};
+
+use super::{MAX_MEMBERS, cast, check_members, poll};
+use crate::Tree;
+use crate::checks::{count, positive};
+use crate::classes::{check_present, from_log_scores, present};
+
+/// No row's weight falls below this share of what it began with, so a round without error has made no mistake.
+const LEAST_WEIGHT: f64 = 1e-14;
+
+/// An error within this of chance is chance, but for rounding.
+const CHANCE_MARGIN: f64 = 1e-12;
+
+/// Boosting of any learner that takes weights; by default, of Gini stumps.
+///
+/// ```
+/// use classify::prelude::*;
+///
+/// // No one stump can mark the middle of a line, but a few together can.
+/// let x = Matrix::from_fn(9, 1, |i, _| i as f64);
+/// let model = AdaBoost::default().rounds(20).fit(&Dataset::classified(&x, &[0, 0, 0, 1, 1, 1, 0, 0, 0])?)?;
+/// assert_eq!(model.training_errors().last(), Some(&0.0));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct AdaBoost<L> {
+    learner: L,
+    rounds: usize,
+    learning_rate: f64,
+}
+
+impl Default for AdaBoost<Tree> {
+    fn default() -> Self {
+        Self::new(Tree::default().max_depth(1).unpruned())
+    }
+}
+
+impl<L: Learner> AdaBoost<L> {
+    /// 200 rounds of `learner`.
+    pub fn new(learner: L) -> Self {
+        Self { learner, rounds: 200, learning_rate: 1.0 }
+    }
+
+    /// The most rounds. It stops early at a round without mistakes, or one no better than chance.
+    pub fn rounds(self, rounds: usize) -> Self {
+        Self { rounds, ..self }
+    }
+
+    /// The factor on each round's say; 1 by default.
+    pub fn learning_rate(self, learning_rate: f64) -> Self {
+        Self { learning_rate, ..self }
+    }
+}
+
+impl<L: Learner> Learner for AdaBoost<L> {
+    type Model = AdaBoostModel<L::Model>;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        let (start, y, classes) = (data.classification_sample()?.weights(), data.y()?, present(data)?);
+        let (total, rate) =
+            (count("rounds", self.rounds, MAX_MEMBERS)?, positive("the learning rate", self.learning_rate)?);
+        let (refit, rivals, mass) =
+            (self.learner.refitter(data)?, (classes.len() - 1) as f64, start.iter().sum::<f64>());
+        let (mut weights, mut votes) = (start.clone(), Matrix::zeros(y.len(), data.schema().classes().len()));
+        let mut model = AdaBoostModel::empty(data.schema(), classes);
+        for round in 0..total {
+            let member = refit(&data.quiet().reweighted(&weights)?, round as u64)?;
+            let predictions = member.predict(data.x())?;
+            let missed: f64 = (0..y.len()).map(|row| weights[row] * f64::from(predictions[row] != y[row])).sum();
+            let error = missed / weights.iter().sum::<f64>();
+            if error >= rivals / (rivals + 1.0) - CHANCE_MARGIN {
+                return if round == 0 { Err(Error::NoBetterThanChance { error }) } else { Ok(model) };
+            }
+            // A round without mistakes would have an infinite say; outvoting all the others has the same effect.
+            let say = match error > 0.0 {
+                true => rate * (rivals * (1.0 - error) / error).ln(),
+                false => model.says.iter().sum::<f64>() + (rivals * (data.observations() + 1.0)).ln(),
+            };
+            cast(&mut votes, 0..y.len(), &predictions, say, true);
+            model.training_errors.push(error_rate(&votes, data)?);
+            model.members.push(member);
+            model.says.push(say);
+            model.weighted_errors.push(error);
+            data.report(Progress { stage: "boosting", done: round + 1, total });
+            if error == 0.0 {
+                break;
+            }
+            // Shrinking the others, and not growing the mistakes, cannot overflow.
+            let shrink = (-say).exp();
+            let grow = mass / (missed + shrink * (missed / error - missed));
+            for (row, weight) in weights.iter_mut().enumerate() {
+                let factor = [shrink * grow, grow][usize::from(predictions[row] != y[row])];
+                *weight = (*weight * factor).max(LEAST_WEIGHT * start[row]);
+            }
+        }
+        Ok(model)
+    }
+}
+
+impl<L: Learner> Tunable for AdaBoost<L> {}
+
+fn error_rate(votes: &Matrix, data: &Dataset<'_>) -> Result<f64, Error> {
+    let weight = data.weights().map_or(data.nrows() as f64, |weights| weights.iter().sum());
+    if weight == 0.0 {
+        return Err(Error::Empty);
+    }
+    Ok(Metric::ErrorRate.total(&Forecast::from_class_scores(votes)?, data)? / weight)
+}
+
+/// A weighted vote of the rounds' fits. The votes estimate log probabilities, which is where its probabilities come from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct AdaBoostModel<M> {
+    schema: Arc<Schema>,
+    classes: Vec<usize>,
+    members: Vec<M>,
+    says: Vec<f64>,
+    weighted_errors: Vec<f64>,
+    training_errors: Vec<f64>,
+}
+
+core_linalg::checked_serde!(AdaBoostModel<M: Model>);
+risk::display_as_summary!(AdaBoostModel<M: Model>);
+
+impl<M: Model> AdaBoostModel<M> {
+    fn empty(schema: &Arc<Schema>, classes: Vec<usize>) -> Self {
+        let (members, says, weighted_errors, training_errors) = Default::default();
+        Self { schema: Arc::clone(schema), classes, members, says, weighted_errors, training_errors }
+    }
+
+    /// Each round's fit.
+    pub fn members(&self) -> &[M] {
+        &self.members
+    }
+
+    /// Each round's say, α.
+    pub fn says(&self) -> &[f64] {
+        &self.says
+    }
+
+    /// Each round's own error, L, under the weights that it was fitted with.
+    pub fn weighted_errors(&self) -> &[f64] {
+        &self.weighted_errors
+    }
+
+    /// The vote's training error rate after each round.
+    pub fn training_errors(&self) -> &[f64] {
+        &self.training_errors
+    }
+
+    /// The vote's error rate on `data` after each round.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`]; [`Error::NeedsClasses`].
+    pub fn errors_by_round(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+        let mut votes = Matrix::zeros(data.nrows(), self.schema.classes().len());
+        let after = |(member, &say): (&M, &f64)| {
+            cast(&mut votes, 0..data.nrows(), &member.predict(data.x())?, say, true);
+            error_rate(&votes, data)
+        };
+        self.members.iter().zip(&self.says).map(after).collect()
+    }
+
+    /// The same vote of converted members.
+    pub fn map<N>(self, convert: impl FnMut(M) -> N) -> AdaBoostModel<N> {
+        let Self { schema, classes, members, says, weighted_errors, training_errors } = self;
+        let members = members.into_iter().map(convert).collect();
+        AdaBoostModel { schema, classes, members, says, weighted_errors, training_errors }
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        check_present(&self.schema, &self.classes)?;
+        check_members(&self.schema, &self.members)?;
+        let lists = [&self.says, &self.weighted_errors, &self.training_errors];
+        lists.iter().try_for_each(|list| expect_length("figures, one for each round,", list.len(), self.members.len()))
+    }
+}
+
+impl<M: Model> Model for AdaBoostModel<M> {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        let votes = poll(&self.schema, &self.members, |round| self.says[round], x)?;
+        let scores: Vec<Vec<f64>> = self.classes.iter().map(|&class| votes.column(class).to_vec()).collect();
+        from_log_scores(&self.schema, &self.classes, &scores)
+    }
+
+    fn summary(&self) -> Summary {
+        Summary {
+            title: format!("{}, boosted by AdaBoost", self.members[0].summary().title),
+            statistics: vec![Statistic::new("iterations", "rounds", self.members.len() as f64)],
+            curves: vec![("training_error", self.training_errors.clone())],
+            ..Summary::default()
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! A bagged model, and what the rows left out of each bag say about it.
+//!
+//! Cost: the out-of-bag error takes a third of a forecast of the training rows, and the importances k times that.
+//! Invariant: members are added in order.
+
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix, Sample};
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use risk::{Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary, random_stream};
+use serde::{Deserialize, Serialize};
+
+use super::bags::Bag;
+use super::{cast, check_members, poll};
+
+/// Members whose out-of-bag predictions are held at once.
+const BATCH: usize = 32;
+
+/// Fits to bootstrap samples. Its probabilities are shares of their votes, and a number is their mean.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct BaggedModel<M> {
+    pub(super) schema: Arc<Schema>,
+    pub(super) members: Vec<M>,
+    pub(super) seed: u64,
+    pub(super) rows: usize,
+    /// In a forest, the features drawn at each split.
+    pub(super) candidates: Option<usize>,
+}
+
+core_linalg::checked_serde!(BaggedModel<M: Model>);
+risk::display_as_summary!(BaggedModel<M: Model>);
+
+/// Each training row as predicted by the members that did not see it. Like shuffled folds, it flatters a model of ordered rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutOfBag {
+    /// `None` for a row that was in every bag, or has no weight.
+    pub predictions: Vec<Option<f64>>,
+    /// The error rate or MSPE of the rows that have a prediction, if any has.
+    pub loss: Option<f64>,
+    /// The number of rows that were in every bag.
+    pub unscored: usize,
+}
+
+impl<M: Model> BaggedModel<M> {
+    /// The fits.
+    pub fn members(&self) -> &[M] {
+        &self.members
+    }
+
+    /// The same ensemble of converted members.
+    pub fn map<N>(self, convert: impl FnMut(M) -> N) -> BaggedModel<N> {
+        let Self { schema, members, seed, rows, candidates } = self;
+        BaggedModel { schema, members: members.into_iter().map(convert).collect(), seed, rows, candidates }
+    }
+
+    /// The out-of-bag predictions and error, given the data that it was fitted to.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] if they are other data.
+    pub fn out_of_bag(&self, training: &Dataset<'_>) -> Result<OutOfBag, Error> {
+        let classes = self.schema.classes().len();
+        let (mut totals, mut voters) = (Matrix::zeros(training.nrows(), classes.max(1)), vec![0.0; training.nrows()]);
+        let predict = |member: &M, _: &Bag, rows: Vec<usize>| Ok((member.predict(training.select(&rows).x())?, rows));
+        self.for_each_bag(training, predict, |(predictions, rows)| {
+            rows.iter().for_each(|&row| voters[row] += 1.0);
+            cast(&mut totals, rows.into_iter(), &predictions, 1.0, classes > 0);
+        })?;
+        let chosen = Forecast::from_class_scores(&totals)?.values;
+        let prediction = |row: usize| if classes > 0 { chosen[row] } else { totals[(row, 0)] / voters[row] };
+        let predictions: Vec<Option<f64>> =
+            (0..voters.len()).map(|row| (voters[row] > 0.0).then(|| prediction(row))).collect();
+        let scored: Vec<usize> = (0..voters.len()).filter(|&row| voters[row] > 0.0).collect();
+        let loss = mean_loss(predictions.iter().flatten().copied().collect(), &training.select(&scored))?;
+        let unscored = (0..voters.len()).filter(|&row| training.weight(row) > 0.0).count() - scored.len();
+        Ok(OutOfBag { predictions, loss, unscored })
+    }
+
+    /// For each term, how much a member's out-of-bag error rate or MSPE rises, on average, when that term is shuffled.
+    ///
+    /// # Errors
+    /// As [`BaggedModel::out_of_bag`].
+    pub fn permutation_importance(&self, training: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+        let terms = self.schema.terms().len();
+        let rises = |member: &M, bag: &Bag, rows: Vec<usize>| {
+            let unseen = training.select(&rows);
+            let Some(usual) = mean_loss(member.predict(unseen.x())?, &unseen)? else { return Ok(None) };
+            let (mut x, mut order): (_, Vec<usize>) = (Matrix::from_view(unseen.x()), (0..rows.len()).collect());
+            let (original, mut generator) = (Sample::new(unseen.x(), None, None), random_stream(bag.seed, 0));
+            let rise = |term: usize| {
+                order.shuffle(&mut generator);
+                self.schema.columns_of(term).for_each(|j| original.with_rows(&order).read_column(j, x.column_mut(j)));
+                let shuffled = mean_loss(member.predict(x.as_ref())?, &unseen)?;
+                self.schema.columns_of(term).for_each(|j| original.read_column(j, x.column_mut(j)));
+                Ok(shuffled.unwrap_or(usual) - usual)
+            };
+            (0..terms).map(rise).collect::<Result<Vec<f64>, Error>>().map(Some)
+        };
+        let (mut totals, mut members) = (vec![0.0; terms], 0);
+        self.for_each_bag(training, rises, |rises| {
+            members += usize::from(rises.is_some());
+            totals.iter_mut().zip(rises.into_iter().flatten()).for_each(|(total, rise)| *total += rise);
+        })?;
+        if members == 0 {
+            return Err(Error::Lacks {
+                what: "row outside the bags",
+                remedy: "grow more trees, or give counted rows one by one",
+            });
+        }
+        Ok(totals.into_iter().map(|total| total / members as f64).collect())
+    }
+
+    /// Runs `work` on each member's left-out rows in parallel, and hands the results to `collect` in order.
+    fn for_each_bag<T: Send>(
+        &self,
+        training: &Dataset<'_>,
+        work: impl Fn(&M, &Bag, Vec<usize>) -> Result<T, Error> + Sync,
+        mut collect: impl FnMut(T),
+    ) -> Result<(), Error> {
+        if training.nrows() != self.rows {
+            return Err(Error::Shape { what: "rows, as in training,", expected: self.rows, found: training.nrows() });
+        }
+        self.schema.check(training.x())?;
+        for (batch, members) in self.members.chunks(BATCH).enumerate() {
+            let on_member = |(at, member): (usize, &M)| {
+                let bag = Bag::draw(training, self.seed, batch * BATCH + at)?;
+                work(member, &bag, bag.left_out(training))
+            };
+            let results: Vec<Result<T, Error>> = members.par_iter().enumerate().map(on_member).collect();
+            results.into_iter().try_for_each(|result| result.map(&mut collect))?;
+        }
+        Ok(())
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        check_members(&self.schema, &self.members)
+    }
+}
+
+fn mean_loss(predictions: Vec<f64>, rows: &Dataset<'_>) -> Result<Option<f64>, Error> {
+    let weight: f64 = (0..rows.nrows()).map(|row| rows.weight(row)).sum();
+    let total = Metric::usual_for(rows.schema()).total(&Forecast::from_values(predictions)?, rows)?;
+    Ok((weight > 0.0).then(|| total / weight))
+}
+
+impl<M: Model> Model for BaggedModel<M> {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        let mut means = poll(&self.schema, &self.members, |_| 1.0, x)?;
+        means.values_mut().iter_mut().for_each(|total| *total /= self.members.len() as f64);
+        if self.schema.classes().is_empty() {
+            Forecast::from_values(means.values().to_vec())
+        } else {
+            Forecast::from_probabilities(means)
+        }
+    }
+
+    fn summary(&self) -> Summary {
+        let count = self.members.len();
+        let title = match self.candidates {
+            Some(_) => format!("Random forest of {count} trees"),
+            None => format!("{}, bagged {count} times", self.members[0].summary().title),
+        };
+        let candidates =
+            self.candidates.map(|count| Statistic::new("candidates", "candidates at each split", count as f64));
+        Summary { title, statistics: candidates.into_iter().collect(), ..Summary::default() }
+    }
+
+    fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
+        let OutOfBag { loss, unscored, .. } = self.out_of_bag(training)?;
+        let label = if self.schema.classes().is_empty() { "out-of-bag MSPE" } else { "out-of-bag error rate" };
+        let unscored = (unscored > 0).then(|| Statistic::new("oob_unscored", "rows in every bag", unscored as f64));
+        Ok([Statistic::new("oob_error", label, loss)].into_iter().chain(unscored).collect())
+    }
+}

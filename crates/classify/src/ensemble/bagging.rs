@@ -1,0 +1,137 @@
+//! Bagging: fit a learner to many bootstrap samples, and let the fits vote or average them.
+//!
+//! A forest bags trees that each see a fresh draw of ⌊√k⌋ features at every split. Cost: one fit a bag.
+//! Invariant: each bag has its own random stream, so the thread count changes no bit.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use risk::{Dataset, Error, Learner, Progress, Tunable};
+
+use super::bags::Bag;
+use super::{BaggedModel, MAX_MEMBERS};
+use crate::checks::count;
+use crate::classes::labelled_sample;
+use crate::tree::nodes::Feature;
+use crate::{Tree, TreeModel};
+
+/// Bootstrap aggregation of any learner.
+///
+/// ```
+/// use classify::prelude::*;
+///
+/// let x = Matrix::from_fn(40, 1, |i, _| i as f64);
+/// let data = Dataset::classified(&x, &(0..40).map(|i| i >= 20).collect::<Vec<_>>())?;
+/// let model = Bagging::new(Lda::default()).bags(25).fit(&data)?;
+/// assert!(model.out_of_bag(&data)?.loss < Some(0.2));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bagging<L> {
+    learner: L,
+    bags: usize,
+    seed: u64,
+}
+
+impl<L: Learner> Bagging<L> {
+    /// 200 bootstrap fits of `learner`.
+    pub fn new(learner: L) -> Self {
+        Self { learner, bags: 200, seed: 0 }
+    }
+
+    /// The number of bootstrap samples.
+    pub fn bags(self, bags: usize) -> Self {
+        Self { bags, ..self }
+    }
+
+    /// The seed that draws them.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+}
+
+impl<L: Learner> Learner for Bagging<L> {
+    type Model = BaggedModel<L::Model>;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        labelled_sample(data)?;
+        let (total, finished) = (count("the number of bags", self.bags, MAX_MEMBERS)?, AtomicUsize::new(0));
+        let refit = self.learner.refitter(data)?;
+        let member = |number: usize| {
+            let bag = Bag::draw(data, self.seed, number)?;
+            let model = refit(&bag.apply(data)?, bag.seed);
+            data.report(Progress { stage: "bagging", done: finished.fetch_add(1, Ordering::Relaxed) + 1, total });
+            model
+        };
+        let members: Vec<Result<L::Model, Error>> = (0..total).into_par_iter().with_max_len(1).map(member).collect();
+        let members = members.into_iter().collect::<Result<_, _>>()?;
+        Ok(BaggedModel {
+            schema: Arc::clone(data.schema()),
+            members,
+            seed: self.seed,
+            rows: data.nrows(),
+            candidates: None,
+        })
+    }
+}
+
+impl<L: Learner> Tunable for Bagging<L> {}
+
+/// A random forest, for classes or a number.
+///
+/// ```
+/// use classify::prelude::*;
+///
+/// let x = Matrix::from_fn(200, 3, |i, j| ((i * i * (j + 1)) as f64).sin());
+/// let data = Dataset::new(&x, &x.column(1).iter().map(|x| x * x).collect::<Vec<_>>())?;
+/// let importance = Forest::default().trees(30).fit(&data)?.permutation_importance(&data)?;
+/// assert!(importance[1] > importance[2]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Forest {
+    bagging: Bagging<Tree>,
+    candidates: Option<usize>,
+}
+
+impl Default for Forest {
+    fn default() -> Self {
+        Self::new(Tree::default())
+    }
+}
+
+impl Forest {
+    /// 200 trees grown as `tree` says, and not pruned.
+    pub fn new(tree: Tree) -> Self {
+        Self { bagging: Bagging::new(tree.unpruned()), candidates: None }
+    }
+
+    /// The number of trees.
+    pub fn trees(self, trees: usize) -> Self {
+        Self { bagging: self.bagging.bags(trees), ..self }
+    }
+
+    /// The number of features drawn at each split, in place of ⌊√k⌋. A categorical term is one feature.
+    pub fn candidates(self, candidates: usize) -> Self {
+        Self { candidates: Some(candidates), ..self }
+    }
+
+    /// The seed that draws the rows and the candidates.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { bagging: self.bagging.seed(seed), ..self }
+    }
+}
+
+impl Learner for Forest {
+    type Model = BaggedModel<TreeModel>;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        let (features, mut bagging) = (Feature::all(data.schema()).len().max(1), self.bagging.clone());
+        let candidates = Some(count("candidates", self.candidates.unwrap_or(features.isqrt()), features)?);
+        bagging.learner.candidates = candidates;
+        Ok(BaggedModel { candidates, ..bagging.fit(data)? })
+    }
+}
+
+impl Tunable for Forest {}

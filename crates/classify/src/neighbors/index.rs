@@ -1,0 +1,149 @@
+//! Exact search for near points: a k-d tree in few dimensions, and otherwise a scan shared by a batch of queries.
+//!
+//! Cost: about O(log n) a query in the tree, O(nk) in the scan. Invariant: both find the same points at the same distances.
+
+use std::ops::Range;
+
+use core_linalg::{MatRef, Matrix, vectorized};
+
+use super::nearest::Nearest;
+use crate::points::{LANES, Points, Queries, squared_distances};
+
+/// The tree pays only with this many points for each corner of the space.
+const POINTS_PER_CORNER: usize = 16;
+
+/// Blocks of points that a batch of queries scans while they are in the fastest cache.
+const TILE_VALUES: usize = 2048;
+
+#[derive(Clone, Debug)]
+pub(super) struct Index {
+    points: Points,
+    /// For each block after the first: the cut that parts it from the one before. Empty without a tree.
+    cuts: Vec<Cut>,
+    width: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Cut {
+    column: usize,
+    /// The highest value on the left, and the lowest on the right.
+    edges: [f64; 2],
+}
+
+fn uses_tree(x: MatRef<'_, f64>) -> bool {
+    (1..32).contains(&x.ncols()) && x.nrows() >> x.ncols() >= POINTS_PER_CORNER
+}
+
+/// An order of the rows in which each half of the blocks lies on one side of some column, and so on down.
+pub(super) fn arrange(x: &Matrix, rows: &mut [usize]) {
+    if rows.len() <= LANES || !uses_tree(x.as_ref()) {
+        return;
+    }
+    let spread = |j: usize| {
+        let [low, high] = span(rows.iter().step_by(rows.len() / 64 + 1).map(|&row| x[(row, j)]));
+        high - low
+    };
+    let widest = (0..x.ncols()).map(|j| (spread(j), j)).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, j)| j);
+    let (column, middle) = (x.column(widest), rows.len().div_ceil(LANES) / 2 * LANES);
+    rows.select_nth_unstable_by(middle, |&a, &b| column[a].total_cmp(&column[b]));
+    let (left, right) = rows.split_at_mut(middle);
+    rayon::join(|| arrange(x, left), || arrange(x, right));
+}
+
+fn span(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)])
+}
+
+impl Index {
+    /// The cuts are measured from the rows, so the search is exact in any order; [`arrange`] only makes it fast.
+    pub fn new(x: &Matrix) -> Self {
+        let points = Points::all(x.as_ref());
+        let mut index = Self { cuts: Vec::new(), points, width: x.ncols() };
+        if uses_tree(x.as_ref()) {
+            index.cuts.resize(index.points.blocks(), Cut::default());
+            index.measure(x, 0..index.points.blocks());
+        }
+        index
+    }
+
+    /// Sets the cuts among these blocks, and returns each column's span.
+    fn measure(&mut self, x: &Matrix, blocks: Range<usize>) -> Vec<[f64; 2]> {
+        if blocks.len() == 1 {
+            let rows = blocks.start * LANES..x.nrows().min(blocks.end * LANES);
+            return (0..x.ncols()).map(|j| span(x.column(j)[rows.clone()].iter().copied())).collect();
+        }
+        let middle = blocks.start + blocks.len() / 2;
+        let (left, right) = (self.measure(x, blocks.start..middle), self.measure(x, middle..blocks.end));
+        let merit = |j: usize| (left[j][1] <= right[j][0], right[j][1] - left[j][0]);
+        let column = (1..x.ncols()).fold(0, |best, j| if merit(j) > merit(best) { j } else { best });
+        self.cuts[middle] = Cut { column, edges: [left[column][1], right[column][0]] };
+        left.iter().zip(right).map(|(left, right)| [left[0].min(right[0]), left[1].max(right[1])]).collect()
+    }
+
+    /// The block where a query's search starts. Queries in this order share their memory.
+    pub fn home(&self, x: &Matrix, row: usize) -> usize {
+        let mut blocks = 0..self.cuts.len();
+        while blocks.len() > 1 {
+            let middle = blocks.start + blocks.len() / 2;
+            let cut = self.cuts[middle];
+            blocks = if x[(row, cut.column)] < cut.edges[1] { blocks.start..middle } else { middle..blocks.end };
+        }
+        blocks.start
+    }
+
+    /// Fills one `Nearest` for each query.
+    pub fn search(&self, queries: &Queries, found: &mut [Nearest]) {
+        if !self.cuts.is_empty() {
+            let mut gaps = vec![0.0; self.width];
+            return found
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, found)| self.descend(0..self.cuts.len(), queries.row(at), &mut gaps, found));
+        }
+        let (blocks, tile) = (self.points.blocks(), TILE_VALUES.div_ceil(LANES * self.width.max(1)));
+        vectorized(
+            #[inline(always)]
+            || {
+                for first in (0..blocks).step_by(tile) {
+                    for (at, found) in found.iter_mut().enumerate() {
+                        for block in first..blocks.min(first + tile) {
+                            found.offer(
+                                &squared_distances(self.points.block(block), queries.row(at)),
+                                block,
+                                self.points.count(),
+                            );
+                        }
+                    }
+                }
+            },
+        );
+    }
+
+    /// `gaps` holds the least distance, along each column, from the query to these blocks.
+    fn descend(&self, blocks: Range<usize>, query: &[f64], gaps: &mut [f64], found: &mut Nearest) {
+        if blocks.len() == 1 {
+            return vectorized(
+                #[inline(always)]
+                || {
+                    found.offer(
+                        &squared_distances(self.points.block(blocks.start), query),
+                        blocks.start,
+                        self.points.count(),
+                    )
+                },
+            );
+        }
+        let middle = blocks.start + blocks.len() / 2;
+        let Cut { column, edges } = self.cuts[middle];
+        let (left, right) =
+            ((query[column] - edges[0], blocks.start..middle), (edges[1] - query[column], middle..blocks.end));
+        let (near, (gap, far)) = if left.0 < right.0 { (left.1, right) } else { (right.1, left) };
+        self.descend(near, query, gaps, found);
+        let before = gaps[column];
+        gaps[column] = before.max(gap);
+        if gaps.iter().map(|gap| gap * gap).sum::<f64>() <= found.bound {
+            self.descend(far, query, gaps, found);
+        }
+        gaps[column] = before;
+    }
+}

@@ -1,0 +1,57 @@
+//! The standardising that distance-based methods do by default.
+
+use std::sync::Arc;
+
+use core_linalg::{LinearPredictor, MatRef, Matrix, expect_length};
+use risk::{Coefficient, Dataset, Error, INTERCEPT, Mapping, Schema, Standardization, Standardize, Transform};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scaling {
+    columns: Standardization,
+    is_applied: bool,
+}
+
+impl Scaling {
+    pub fn learn(data: &Dataset<'_>, standardize: bool) -> Result<Self, Error> {
+        Ok(Self { columns: Standardize.learn(data)?, is_applied: standardize })
+    }
+
+    pub fn schema(&self) -> &Arc<Schema> {
+        self.columns.input()
+    }
+
+    pub fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
+        if self.is_applied { self.columns.apply(x) } else { self.schema().check(x).map(|()| Matrix::from_view(x)) }
+    }
+
+    /// The sum of the columns' variances once scaled.
+    pub fn total_variance(&self) -> f64 {
+        self.columns.sds().iter().map(|&sd| if self.is_applied { f64::from(sd > 0.0) } else { sd * sd }).sum()
+    }
+
+    /// A function of the scaled columns, in the original units.
+    pub fn coefficients(&self, predictor: &LinearPredictor) -> Vec<Coefficient> {
+        let row = |term: &str, estimate| Coefficient {
+            term: term.to_owned(),
+            estimate: Some(estimate),
+            ..Coefficient::default()
+        };
+        let mut rows = vec![row(INTERCEPT, predictor.intercept())];
+        for (j, scaled) in predictor.slopes().into_iter().enumerate() {
+            let (mean, sd) = (self.columns.means()[j], self.columns.sds()[j]);
+            let (centre, slope) = if self.is_applied && sd > 0.0 { (mean, scaled / sd) } else { (0.0, scaled) };
+            rows[0].estimate = rows[0].estimate.map(|intercept| intercept - slope * centre);
+            rows.push(Coefficient { standardized: Some(slope * sd), ..row(&self.schema().columns()[j], slope) });
+        }
+        rows
+    }
+
+    pub fn note(&self) -> Option<String> {
+        self.columns.describe().filter(|_| self.is_applied)
+    }
+
+    pub fn check_width(&self, width: usize) -> Result<(), String> {
+        expect_length("columns", width, self.schema().width())
+    }
+}

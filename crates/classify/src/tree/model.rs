@@ -1,0 +1,123 @@
+//! A fitted tree: its nodes, and what each knows of its training rows.
+
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix, expect_length};
+use risk::{Error, Forecast, Model, Schema, Statistic, Summary};
+use serde::{Deserialize, Serialize};
+
+use super::nodes::Nodes;
+use super::prune::{Pruning, PruningStep};
+
+/// A fitted tree. Its probabilities are the class shares in a leaf, and of classes that tie it predicts the first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct TreeModel {
+    pub(super) schema: Arc<Schema>,
+    pub(super) nodes: Nodes,
+    /// For each node, the weight of each class, or its weight and mean.
+    pub(super) tallies: Vec<f64>,
+}
+
+core_linalg::checked_serde!(TreeModel);
+risk::display_as_summary!(TreeModel);
+
+impl TreeModel {
+    /// The number of leaves.
+    pub fn leaves(&self) -> usize {
+        self.nodes.leaves()
+    }
+
+    /// The most splits between the root and a leaf.
+    pub fn depth(&self) -> usize {
+        let mut depths = vec![0; self.nodes.count()];
+        for node in 0..depths.len() {
+            self.nodes.children(node).into_iter().flatten().for_each(|child| depths[child] = depths[node] + 1);
+        }
+        depths.into_iter().max().unwrap_or(0)
+    }
+
+    /// A number for the leaf that each row reaches.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`].
+    pub fn leaf_of_rows(&self, x: MatRef<'_, f64>) -> Result<Vec<usize>, Error> {
+        self.schema.check(x)?;
+        let mut leaves = vec![0; x.nrows()];
+        self.nodes.walk(x, |row, leaf| leaves[row] = leaf);
+        Ok(leaves)
+    }
+
+    /// The nested subtrees that minimise training error + α × leaves, largest first.
+    pub fn pruning_path(&self) -> Vec<PruningStep> {
+        Pruning::of(self).path()
+    }
+
+    /// The tree with its weakest links cut, until it has at most this many leaves, or one.
+    pub fn pruned(&self, leaves: usize) -> Self {
+        Pruning::of(self).at_most(leaves)
+    }
+
+    fn stride(&self) -> usize {
+        if self.is_regression() { 2 } else { self.schema.classes().len() }
+    }
+
+    pub(super) fn is_regression(&self) -> bool {
+        self.schema.classes().is_empty()
+    }
+
+    pub(super) fn tally(&self, node: usize) -> &[f64] {
+        &self.tallies[node * self.stride()..][..self.stride()]
+    }
+
+    pub(super) fn weight(&self, node: usize) -> f64 {
+        if self.is_regression() { self.tally(node)[0] } else { self.tally(node).iter().sum() }
+    }
+
+    /// The node's mean, or its commonest class.
+    pub(super) fn prediction(&self, node: usize) -> f64 {
+        let tally = self.tally(node);
+        match self.is_regression() {
+            true => tally[1],
+            false => {
+                (1..tally.len()).fold(0, |best, class| if tally[class] > tally[best] { class } else { best }) as f64
+            }
+        }
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        self.nodes.validate(self.schema.width())?;
+        expect_length("node totals", self.tallies.len(), self.nodes.count() * self.stride())?;
+        let has_weight = (0..self.nodes.count()).all(|node| self.weight(node) > 0.0);
+        if has_weight { Ok(()) } else { Err("a node has no weight".to_owned()) }
+    }
+}
+
+impl Model for TreeModel {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        let leaves = self.leaf_of_rows(x)?;
+        let share = |row: usize, class: usize| self.tally(leaves[row])[class] / self.weight(leaves[row]);
+        let probabilities = (!self.is_regression()).then(|| Matrix::from_fn(leaves.len(), self.stride(), share));
+        Ok(Forecast { values: leaves.iter().map(|&leaf| self.prediction(leaf)).collect(), probabilities })
+    }
+
+    fn predict(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
+        Ok(self.leaf_of_rows(x)?.into_iter().map(|leaf| self.prediction(leaf)).collect())
+    }
+
+    fn summary(&self) -> Summary {
+        Summary {
+            title: if self.is_regression() { "Regression tree" } else { "Classification tree" }.to_owned(),
+            statistics: vec![
+                Statistic::new("leaves", "leaves", self.leaves() as f64),
+                Statistic::new("depth", "depth", self.depth() as f64),
+            ],
+            rules: super::rules::rules(self),
+            ..Summary::default()
+        }
+    }
+}

@@ -1,0 +1,76 @@
+use classify::prelude::*;
+use proptest::prelude::*;
+use sim::{OverlappingLabels, Random};
+
+use crate::{I, SEPARABLE, assert_near, at_any_thread_count, levels, numbers, random_data, training_loss};
+
+fn one_step() -> Boosting {
+    Boosting::default().rounds(1).learning_rate(1.0).min_leaf(1)
+}
+
+proptest! {
+    #[test]
+    fn boosting_a_number_equals_fitting_exact_trees_to_residuals(seed: u64) {
+        let (data, mut fitted) = (random_data(0, (200, 6), seed), vec![0.0; 200]);
+        fitted.fill(data.response_mean()?);
+        for _ in 0..3 {
+            let residuals: Vec<f64> = data.y()?.iter().zip(&fitted).map(|(y, fitted)| y - fitted).collect();
+            let tree = Tree::default().min_leaf(20).unpruned().fit(&data.clone().with_response(&residuals)?)?;
+            fitted.iter_mut().zip(tree.predict(data.x())?).for_each(|(fitted, step)| *fitted += 0.1 * step);
+        }
+        assert_near(&Boosting::default().rounds(3).fit(&data)?.predict(data.x())?, &fitted, 1e-9);
+    }
+}
+
+#[test]
+fn one_full_step_predicts_a_response_of_any_scale_or_offset() {
+    for y in [SEPARABLE.map(|s| 1e-9 * s), SEPARABLE.map(|s| 1e9 + s)] {
+        let data = numbers(&[I], &y);
+        assert_near(&one_step().fit(&data).unwrap().predict(data.x()).unwrap(), &y, 1e-15 * y[7]);
+    }
+}
+
+#[test]
+fn the_probabilities_tend_to_each_levels_class_shares() {
+    for count in [2, 3] {
+        let (of_row, y): (Vec<usize>, Vec<f64>) =
+            (0..240).map(|row| (row % 4, (row * row * row / 7 % 11 % count) as f64)).unzip();
+        let data = levels(&of_row, 4, &y).into_classes().unwrap();
+        let shares = Tree::default().unpruned().fit(&data).unwrap().forecast(data.x()).unwrap().probabilities.unwrap();
+        let found =
+            Boosting::default().rounds(200).fit(&data).unwrap().forecast(data.x()).unwrap().probabilities.unwrap();
+        assert_near(found.values(), shares.values(), 1e-6);
+    }
+}
+
+#[test]
+fn more_levels_or_values_than_bins_are_still_learned() {
+    let of_row: Vec<usize> = (0..3000).map(|row| if row < 2800 { row % 200 } else { row - 2600 }).collect();
+    let data =
+        levels(&of_row, 400, &of_row.iter().map(|&level| f64::from(level < 200 && level % 2 == 1)).collect::<Vec<_>>());
+    assert!(training_loss(&one_step().fit(&data).unwrap(), &data) < 1e-20);
+    let x: Vec<f64> = (0..5000).map(|row| f64::from(row).powi(3)).collect();
+    let data = numbers(&[&x], &(0..5000).map(f64::from).collect::<Vec<_>>());
+    // 256 even steps over a range of 5000 leave a variance of (5000/256)²/12.
+    assert_near(&[training_loss(&one_step().leaves(256).fit(&data).unwrap(), &data)], &[31.8], 0.5);
+}
+
+#[test]
+fn early_stopping_is_not_fooled_by_overlapping_labels() {
+    let (mut safe, mut shuffled) = (0, 0);
+    for seed in 0..3 {
+        let sample = OverlappingLabels { features: 3, horizon: 20 }.draw(1500, &mut Random::new(seed, 0));
+        let data = Dataset::new(&sample.x, &sample.y).unwrap();
+        safe += Boosting::default().fit(&data).unwrap().rounds();
+        shuffled += Boosting::default().stopping_on(KFold::new(5)).fit(&data).unwrap().rounds();
+    }
+    assert!(10 * safe < shuffled, "{safe} rounds against {shuffled}");
+}
+
+#[test]
+fn early_stopping_repeats_its_bits_at_any_thread_count() {
+    let data = random_data(2, (20_000, 9), 0);
+    let model = at_any_thread_count(|| Boosting::default().learning_rate(0.3).fit(&data).unwrap());
+    let losses = model.held_out_losses();
+    assert!(losses[model.rounds()] < 0.7 * losses[0] && losses.len() == model.rounds() + 21);
+}
