@@ -1,13 +1,19 @@
 //! The experiments, one to a module. They reach the library only through its public API.
 
 mod cars;
+mod classifiers;
 mod common;
 mod consistency;
+mod coris_classifiers;
 mod coris_logistic;
 mod crime;
 mod daily_direction;
+mod ensembles;
 mod factors;
 mod james_stein;
+mod kernels;
+mod lda_logistic;
+mod leakage;
 mod ols_inflation;
 mod optimism;
 mod schools;
@@ -30,4 +36,10 @@ pub const ALL: &[Experiment] = &[
     cars::EXPERIMENT,
     coris_logistic::EXPERIMENT,
     daily_direction::EXPERIMENT,
+    lda_logistic::EXPERIMENT,
+    classifiers::EXPERIMENT,
+    leakage::EXPERIMENT,
+    coris_classifiers::EXPERIMENT,
+    ensembles::EXPERIMENT,
+    kernels::EXPERIMENT,
 ];

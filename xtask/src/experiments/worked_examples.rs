@@ -3,8 +3,9 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use anyhow::Result;
+use outsample::classify::BayesRule;
 use outsample::prelude::*;
-use outsample::risk::{Coefficient, Likelihood, WaldTest};
+use outsample::risk::{Coefficient, Likelihood, WaldTest, normal_two_sided};
 use outsample::sim::EntityMeans;
 
 use crate::frame::{Check, Experiment, Findings, Lab};
@@ -21,7 +22,9 @@ fn run(_: &Lab) -> Result<Findings> {
         .checks("Standardised predictors", [standardized_prediction()?])
         .checks("Components at correlation 0.7", two_components()?)
         .checks("Wald statistic at which a predictor enters, n = 500", entry_thresholds())
-        .checks("Odds ratio at β = 0.7, SE 0.2", odds_ratio()))
+        .checks("Odds ratio at β = 0.7, SE 0.2", odds_ratio())
+        .checks("N(0, 1) against N(1, 1)", bayes_rule()?)
+        .checks("Costs, impurity and boosting", small_formulas()?))
 }
 
 fn one_row() -> Result<Vec<Check>> {
@@ -104,4 +107,29 @@ fn odds_ratio() -> [Check; 3] {
         ("upper end", "2.98", odds.odds_ratio_high),
     ]
     .map(|(label, book, ours)| Check::printed(label, book, ours.unwrap_or(f64::NAN)))
+}
+
+fn bayes_rule() -> Result<[Check; 2]> {
+    let schema = Schema::new(vec![Term::numeric("x")]).with_classes(vec!["0".to_owned(), "1".to_owned()]);
+    let rule = BayesRule::new(schema, &[0.5, 0.5], |class, x: &[f64]| -(x[0] - class as f64).powi(2) / 2.0)?;
+    let grid = Matrix::from_fn(10_000, 1, |step, _| step as f64 / 1e4);
+    let cut = rule.predict(grid.as_ref())?.partition_point(|&class| class == 0.0) as f64 / 1e4;
+    let error = (normal_two_sided(cut) + normal_two_sided(1.0 - cut)) / 4.0;
+    Ok([Check::printed("cut", "0.500", cut), Check::printed("Bayes error", "0.309", error)])
+}
+
+fn small_formulas() -> Result<[Check; 4]> {
+    // The one possible stump is wrong on 3 of the 10 rows.
+    let data =
+        Dataset::classified(Matrix::from_fn(10, 1, |row, _| f64::from(row >= 5)), &[0, 0, 0, 0, 1, 1, 1, 1, 0, 0])?;
+    Ok([
+        Check::exact(
+            "threshold at costs 60 and 5",
+            60.0 / 65.0,
+            Costs::of_two(60.0, 5.0)?.threshold().unwrap_or(f64::NAN),
+        ),
+        Check::exact("Gini of a 50/50 node", 0.5, Impurity::Gini.of(&[50.0, 50.0])),
+        Check::exact("Gini of a 90/10 node", 0.18, Impurity::Gini.of(&[90.0, 10.0])),
+        Check::printed("AdaBoost's α at L = 0.3", "0.847", AdaBoost::default().rounds(1).fit(&data)?.says()[0]),
+    ])
 }

@@ -16,6 +16,8 @@ pub(super) enum Verdict {
     Miss,
     /// Given for comparison, with nothing to check it against.
     Shown,
+    /// A figure in the book that does not come out.
+    Differs,
 }
 
 #[must_use]
@@ -57,7 +59,29 @@ impl Check {
     /// A simulated mean must agree with the book's over as many repeats. The book's error is the same on every seed, so
     /// each gets a whole tolerance.
     pub fn redrawn(label: impl Into<String>, figure: &str, ours: Mean) -> Self {
-        let tolerance = 2.0 * ours.tolerance() + precision_of(figure).1;
+        Self::beside_book(label, figure, ours, 2.0 * ours.tolerance())
+    }
+
+    /// The book's figure from one draw must lie among ours, allowing for the `noise` with which it was scored.
+    pub fn one_draw(label: impl Into<String>, figure: &str, ours: Mean, noise: f64) -> Self {
+        Self::beside_book(label, figure, ours, ours.tolerance_for_one(noise))
+    }
+
+    /// A printed figure that is known not to come out. If ours ever rounds to it, that is a miss.
+    pub fn differs(label: impl Into<String>, figure: &str, ours: f64) -> Self {
+        let printed = Self::printed(label, figure, ours);
+        Self {
+            verdict: if printed.verdict == Verdict::Miss && ours.is_finite() {
+                Verdict::Differs
+            } else {
+                Verdict::Miss
+            },
+            ..printed
+        }
+    }
+
+    fn beside_book(label: impl Into<String>, figure: &str, ours: Mean, chance: f64) -> Self {
+        let tolerance = chance + precision_of(figure).1;
         let holds = figure.parse().is_ok_and(|figure: f64| (ours.value - figure).abs() <= tolerance);
         Self {
             tolerance: format!("±{tolerance:.*}", decimals_for(tolerance)),
@@ -115,6 +139,7 @@ impl Check {
         let verdict = match self.verdict {
             Verdict::Pass => Cell::good("pass"),
             Verdict::Miss => Cell::bad("MISS"),
+            Verdict::Differs => Cell::muted("does not come out"),
             Verdict::Shown => Cell::muted("shown"),
         };
         [self.label, self.book, self.expected, self.ours, self.tolerance].map(Cell::new).into_iter().chain([verdict])

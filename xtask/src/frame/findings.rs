@@ -1,6 +1,6 @@
 //! What an experiment hands back: tables of checks, prose and plots, in the order that they are to be read.
 
-use report::{Block, Plot, Table};
+use report::{Block, Plot, Table, TreeDrawing};
 
 use super::check::{Check, Verdict};
 
@@ -31,6 +31,11 @@ impl Findings {
 
     pub fn note(mut self, text: impl Into<String>) -> Self {
         self.blocks.push(Block::Note(text.into()));
+        self
+    }
+
+    pub fn tree(mut self, tree: TreeDrawing) -> Self {
+        self.blocks.push(Block::Tree(tree));
         self
     }
 

@@ -47,6 +47,11 @@ pub struct Mean {
 }
 
 impl Mean {
+    /// How far one more draw may lie from this mean, if it has `noise` of its own besides the repeats' spread.
+    pub fn tolerance_for_one(&self, noise: f64) -> f64 {
+        STANDARD_ERRORS * (self.std_error * (self.repeats as f64 + 1.0).sqrt()).hypot(noise)
+    }
+
     /// [`STANDARD_ERRORS`], widened to the same tail of Student's t because the standard error is itself estimated.
     pub fn tolerance(&self) -> f64 {
         t_critical(1.0 - normal_two_sided(STANDARD_ERRORS), self.repeats as f64 - 1.0) * self.std_error
