@@ -112,11 +112,16 @@ pub enum Error {
     SearchTooLarge { terms: usize },
 
     #[error(
-        "`{column}` is {} within {}, so the covariance is singular; use shrinkage, or drop that column",
+        "`{column}` is {} within {}, so the covariance is singular; use shrinkage (`auto` picks the amount), or drop that column",
         if *is_constant { "constant" } else { "a combination of earlier columns" },
         class.as_ref().map_or_else(|| "classes".to_owned(), |class| format!("class `{class}`"))
     )]
     SingularCovariance { class: Option<String>, column: String, is_constant: bool },
+
+    #[error(
+        "class `{class}` has one distinct row, and so no covariance of its own; merge or drop that class, or fit LDA"
+    )]
+    LoneRow { class: String },
 
     #[error("the classes overlap, or all but touch, so there is no hard margin; give a cost, or use another kernel")]
     Inseparable,

@@ -4,8 +4,8 @@
 
 use core_linalg::{MatRef, Matrix};
 use risk::{
-    Dataset, Error, FoldLosses, Forecast, Learner, Likelihood, Metric, Model, Schema, Setting, Splits, Summary,
-    Tunable, format_number,
+    ClassificationScores, Dataset, Error, FoldLosses, Forecast, Learner, Likelihood, Metric, Model, Schema, Setting,
+    Splits, Summary, Tunable, format_number,
 };
 use serde::{Deserialize, Serialize};
 
@@ -69,6 +69,12 @@ impl Costs {
         let &[rejection, miss, false_alarm, hit] = self.0.values() else { return None };
         let (false_alarm, miss) = (false_alarm - rejection, miss - hit);
         (false_alarm.min(miss) >= 0.0 && false_alarm + miss > 0.0).then(|| false_alarm / (false_alarm + miss))
+    }
+
+    /// The mean cost of the predictions that have these scores.
+    pub fn mean(&self, scores: &ClassificationScores) -> f64 {
+        let cells = || scores.confusion.iter().enumerate().flat_map(|(truth, row)| row.iter().zip(self.0.row(truth)));
+        cells().map(|(weight, cost)| weight * cost).sum::<f64>() / cells().map(|(weight, _)| weight).sum::<f64>()
     }
 
     /// The learner that fits `learner`, and decides by these costs.

@@ -92,7 +92,14 @@ impl Model for BoostingModel {
             statistics: vec![Statistic::new("iterations", "rounds", self.rounds() as f64)],
             curves: stopped.then(|| ("held_out_loss", self.held_out_losses.clone())).into_iter().collect(),
             notes: stopped
-                .then(|| "Early stopping chose the number of rounds on held-out folds.".to_owned())
+                .then(|| {
+                    if self.stages.is_empty() {
+                        "No round helped on the held-out folds, so the model is a constant."
+                    } else {
+                        "Early stopping chose the number of rounds on held-out folds."
+                    }
+                    .to_owned()
+                })
                 .into_iter()
                 .collect(),
             ..Summary::default()

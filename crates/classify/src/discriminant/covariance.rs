@@ -101,6 +101,11 @@ impl<'a> Classes<'a> {
                 self.moments[place].scaled_products(&self.columns, &sds, true).values(),
             );
         }
+        if let (&[place], true) =
+            (set, side > 0 && covariance.diagonal().iter().all(|&variance| variance < LEAST_VARIANCE))
+        {
+            return Err(Error::LoneRow { class: self.data.schema().classes()[self.present[place]].clone() });
+        }
         let intensity = match self.shrinkage {
             Shrinkage::None => 0.0,
             Shrinkage::Fixed(share) => share,

@@ -9,7 +9,7 @@ use core_linalg::{MatRef, Matrix, expect_length};
 use risk::{Dataset, Error, Forecast, Learner, Metric, Model, Progress, Schema, Statistic, Summary, Tunable};
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_MEMBERS, cast, check_members, poll};
+use super::{MAX_MEMBERS, check_members, poll};
 use crate::Tree;
 use crate::checks::{count, positive};
 use crate::classes::{check_present, from_log_scores, present};
@@ -85,7 +85,7 @@ impl<L: Learner> Learner for AdaBoost<L> {
                 true => rate * (rivals * (1.0 - error) / error).ln(),
                 false => model.says.iter().sum::<f64>() + (rivals * (data.observations() + 1.0)).ln(),
             };
-            cast(&mut votes, 0..y.len(), &predictions, say, true);
+            cast(&mut votes, &predictions, say);
             model.training_errors.push(error_rate(&votes, data)?);
             model.members.push(member);
             model.says.push(say);
@@ -107,6 +107,10 @@ impl<L: Learner> Learner for AdaBoost<L> {
 }
 
 impl<L: Learner> Tunable for AdaBoost<L> {}
+
+fn cast(votes: &mut Matrix, classes: &[f64], say: f64) {
+    classes.iter().enumerate().for_each(|(row, &class)| votes[(row, class as usize)] += say);
+}
 
 fn error_rate(votes: &Matrix, data: &Dataset<'_>) -> Result<f64, Error> {
     let weight = data.weights().map_or(data.nrows() as f64, |weights| weights.iter().sum());
@@ -164,7 +168,7 @@ impl<M: Model> AdaBoostModel<M> {
     pub fn errors_by_round(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
         let mut votes = Matrix::zeros(data.nrows(), self.schema.classes().len());
         let after = |(member, &say): (&M, &f64)| {
-            cast(&mut votes, 0..data.nrows(), &member.predict(data.x())?, say, true);
+            cast(&mut votes, &member.predict(data.x())?, say);
             error_rate(&votes, data)
         };
         self.members.iter().zip(&self.says).map(after).collect()
@@ -191,7 +195,9 @@ impl<M: Model> Model for AdaBoostModel<M> {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let votes = poll(&self.schema, &self.members, |round| self.says[round], x)?;
+        let votes = poll(&self.schema, &self.members, x, |votes, round, member, rows| {
+            member.predict(rows).map(|classes| cast(votes, &classes, self.says[round]))
+        })?;
         let scores: Vec<Vec<f64>> = self.classes.iter().map(|&class| votes.column(class).to_vec()).collect();
         from_log_scores(&self.schema, &self.classes, &scores)
     }
@@ -200,6 +206,13 @@ impl<M: Model> Model for AdaBoostModel<M> {
         Summary {
             title: format!("{}, boosted by AdaBoost", self.members[0].summary().title),
             statistics: vec![Statistic::new("iterations", "rounds", self.members.len() as f64)],
+            notes: (self.training_errors.last() == Some(&0.0))
+                .then(|| {
+                    "It makes no training error, so its probabilities are far too sure; gradient boosting's are better."
+                        .to_owned()
+                })
+                .into_iter()
+                .collect(),
             curves: vec![("training_error", self.training_errors.clone())],
             ..Summary::default()
         }

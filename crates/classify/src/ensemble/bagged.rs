@@ -5,19 +5,19 @@
 
 use std::sync::Arc;
 
-use core_linalg::{MatRef, Matrix, Sample};
+use core_linalg::{MatRef, Matrix, Sample, add_scaled};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use risk::{Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary, random_stream};
 use serde::{Deserialize, Serialize};
 
 use super::bags::Bag;
-use super::{cast, check_members, poll};
+use super::{check_members, poll};
 
 /// Members whose out-of-bag predictions are held at once.
 const BATCH: usize = 32;
 
-/// Fits to bootstrap samples. Its probabilities are shares of their votes, and a number is their mean.
+/// Fits to bootstrap samples. It averages their numbers or their probabilities; members without probabilities vote.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct BaggedModel<M> {
@@ -62,10 +62,12 @@ impl<M: Model> BaggedModel<M> {
     pub fn out_of_bag(&self, training: &Dataset<'_>) -> Result<OutOfBag, Error> {
         let classes = self.schema.classes().len();
         let (mut totals, mut voters) = (Matrix::zeros(training.nrows(), classes.max(1)), vec![0.0; training.nrows()]);
-        let predict = |member: &M, _: &Bag, rows: Vec<usize>| Ok((member.predict(training.select(&rows).x())?, rows));
-        self.for_each_bag(training, predict, |(predictions, rows)| {
+        let predict = |member: &M, _: &Bag, rows: Vec<usize>| Ok((outputs(member, training.select(&rows).x())?, rows));
+        self.for_each_bag(training, predict, |(outputs, rows)| {
             rows.iter().for_each(|&row| voters[row] += 1.0);
-            cast(&mut totals, rows.into_iter(), &predictions, 1.0, classes > 0);
+            for column in 0..outputs.ncols() {
+                rows.iter().zip(outputs.column(column)).for_each(|(&row, output)| totals[(row, column)] += output);
+            }
         })?;
         let chosen = Forecast::from_class_scores(&totals)?.values;
         let prediction = |row: usize| if classes > 0 { chosen[row] } else { totals[(row, 0)] / voters[row] };
@@ -138,6 +140,15 @@ impl<M: Model> BaggedModel<M> {
     }
 }
 
+/// A member's numbers as one column, or a column for each class.
+fn outputs(member: &impl Model, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
+    let Forecast { values, probabilities } = member.forecast(x)?;
+    Ok(probabilities.unwrap_or_else(|| match member.schema().classes().len() {
+        0 => Matrix::from_values(x.nrows(), 1, values),
+        classes => Matrix::from_fn(x.nrows(), classes, |row, class| f64::from(values[row] as usize == class)),
+    }))
+}
+
 fn mean_loss(predictions: Vec<f64>, rows: &Dataset<'_>) -> Result<Option<f64>, Error> {
     let weight: f64 = (0..rows.nrows()).map(|row| rows.weight(row)).sum();
     let total = Metric::usual_for(rows.schema()).total(&Forecast::from_values(predictions)?, rows)?;
@@ -150,7 +161,9 @@ impl<M: Model> Model for BaggedModel<M> {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let mut means = poll(&self.schema, &self.members, |_| 1.0, x)?;
+        let mut means = poll(&self.schema, &self.members, x, |totals, _, member, rows| {
+            outputs(member, rows).map(|own| add_scaled(totals.values_mut(), 1.0, own.values()))
+        })?;
         means.values_mut().iter_mut().for_each(|total| *total /= self.members.len() as f64);
         if self.schema.classes().is_empty() {
             Forecast::from_values(means.values().to_vec())

@@ -1,4 +1,4 @@
-//! Bagging: fit a learner to many bootstrap samples, and let the fits vote or average them.
+//! Bagging: fit a learner to many bootstrap samples, and average the fits.
 //!
 //! A forest bags trees that each see a fresh draw of ⌊√k⌋ features at every split. Cost: one fit a bag.
 //! Invariant: each bag has its own random stream, so the thread count changes no bit.

@@ -18,22 +18,13 @@ use crate::tree::nodes::WALKING_ROWS;
 /// The most members in an ensemble.
 pub(crate) const MAX_MEMBERS: usize = 100_000;
 
-/// Adds one member's predictions of some rows: a vote for a class, or a number to the only column.
-fn cast(totals: &mut Matrix, rows: impl Iterator<Item = usize>, predictions: &[f64], say: f64, has_classes: bool) {
-    for (row, &prediction) in rows.zip(predictions) {
-        match has_classes {
-            true => totals[(row, prediction as usize)] += say,
-            false => totals[(row, 0)] += say * prediction,
-        }
-    }
-}
-
-/// Each row's votes, added in the members' order. All the members see one block of rows while it is in cache.
+/// Each row's totals over the members, which `add(totals, index, member, rows)` adds in order. All the members see one
+/// block of rows while it is in cache.
 fn poll<M: Model>(
     schema: &Schema,
     members: &[M],
-    say: impl Fn(usize) -> f64 + Sync,
     x: MatRef<'_, f64>,
+    add: impl Fn(&mut Matrix, usize, &M, MatRef<'_, f64>) -> Result<(), Error> + Sync,
 ) -> Result<Matrix, Error> {
     schema.check(x)?;
     let (classes, length) = (schema.classes().len(), 2 * WALKING_ROWS);
@@ -41,8 +32,7 @@ fn poll<M: Model>(
         let rows: Vec<usize> = (block * length..x.nrows().min((block + 1) * length)).collect();
         let (x, mut totals) = (x.subrows(rows[0], rows.len()), Matrix::zeros(rows.len(), classes.max(1)));
         for (index, member) in members.iter().enumerate() {
-            let predictions = member.predict(x).map_err(|error| error.among(&rows))?;
-            cast(&mut totals, 0..rows.len(), &predictions, say(index), classes > 0);
+            add(&mut totals, index, member, x).map_err(|error| error.among(&rows))?;
         }
         Ok(totals)
     };

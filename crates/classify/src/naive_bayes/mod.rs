@@ -108,14 +108,16 @@ impl NaiveBayes {
                     continue;
                 }
             };
-            let sd = own.sd(column).max(VARIANCE_FLOOR.sqrt() * overall.sd(column));
+            // A spike would let one column overrule all the others, so a class without spread gets one row's worth of the column's.
+            let sd = match own.sd(column) {
+                0.0 => overall.sd(column) / (own.weight() + 1.0).sqrt(),
+                sd => sd.max(VARIANCE_FLOOR.sqrt() * overall.sd(column)),
+            };
             match densities[column] {
                 Density::Multinomial => counted.push(column),
                 _ if overall.sd(column) == 0.0 => {}
                 Density::Gaussian => factors.push(Factor::Normal { column, mean: own.mean(column), sd }),
                 Density::Kernel => {
-                    // A class with no spread of its own borrows the column's, as a spike would rule out every other value.
-                    let sd = if own.sd(column) > 0.0 { sd } else { overall.sd(column) };
                     let density =
                         Smoothed::new(rows.iter().map(|&row| (x[(row, column)], data.weight(row))).collect(), sd);
                     factors.push(Factor::Smoothed { column, density });

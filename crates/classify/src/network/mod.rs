@@ -115,8 +115,9 @@ impl Tunable for Network {
         self.hidden.is_open()
     }
 
-    fn grid(&self, _: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
-        self.hidden.grid(|| Ok(vec![1.0, 2.0, 4.0, 8.0]))
+    fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+        let fewest = data.schema().classes().len().div_ceil(3).next_power_of_two().min(8) as f64;
+        self.hidden.grid(|| Ok([1.0, 2.0, 4.0, 8.0].map(|factor| factor * fewest).to_vec()))
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<NetworkModel>, Error> {

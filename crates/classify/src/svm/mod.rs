@@ -27,6 +27,8 @@ pub use model::SvmModel;
 
 const COSTS: Choices = Choices::open("cost", Simpler::Smaller);
 
+const MANY_ROWS: usize = 50_000;
+
 /// Each pair of classes has a machine.
 const MAX_CLASSES: usize = 200;
 
@@ -169,8 +171,10 @@ impl Tunable for Svm {
         self.costs.as_ref().is_some_and(Choices::is_open)
     }
 
-    fn grid(&self, _: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+    fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         let usual: &[f64] = match self.kernel {
+            // On many rows each fit is dear, and the cost matters little.
+            _ if data.nrows() > MANY_ROWS => &[0.1, 1.0],
             Kernel::Linear => &[0.001, 0.01, 0.1, 1.0, 10.0, 100.0],
             Kernel::Polynomial { .. } | Kernel::Sigmoid { .. } => &[0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0],
             Kernel::Rbf | Kernel::Custom(_) => &[0.1, 0.3, 1.0, 3.0, 10.0, 30.0],

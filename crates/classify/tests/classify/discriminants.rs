@@ -95,3 +95,9 @@ fn a_column_that_others_determine_is_reported_and_changes_nothing() {
     assert_near(&probabilities(&model, &[2.5, 1.5, 4.0, 4.0])[1..], &[0.395_616_160], 1e-8);
     assert!(model.to_string().contains("`x2`") && model.to_string().contains("`x3`"));
 }
+
+#[test]
+fn a_class_of_one_row_is_named_since_no_shrinkage_can_help() {
+    let data = classes(&[U, V], &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
+    assert_eq!(Qda::default().shrinkage(Shrinkage::Auto).fit(&data), Err(Error::LoneRow { class: "1".into() }));
+}

@@ -104,3 +104,11 @@ fn each_seed_repeats_its_bits_at_any_thread_count() {
     };
     assert_ne!(results(0), results(1));
 }
+
+#[test]
+fn a_forests_probabilities_follow_the_class_shares_of_repeated_rows() {
+    let (x, y): (Vec<f64>, Vec<f64>) =
+        (0..1000).map(|row| (f64::from(row % 2), f64::from(row / 2 % 10 < 3 + 4 * (row % 2)))).unzip();
+    let model = Forest::default().fit(&classes(&[x], &y)).unwrap();
+    crate::assert_near(&[0.0, 1.0].map(|x| crate::probabilities(&model, &[x])[1]), &[0.3, 0.7], 0.01);
+}
