@@ -2,7 +2,6 @@
 
 mod experiments;
 mod frame;
-mod plots;
 mod reproduce;
 
 use std::io;

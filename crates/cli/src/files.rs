@@ -16,6 +16,7 @@ pub fn check_paths<'a>(
     if inputs.iter().filter(|path| path.as_os_str() == "-").count() > 1 {
         bail!(Usage("standard input can be read only once; name a file for the other".to_owned()));
     }
+    let mut written = std::collections::HashSet::new();
     for output in outputs {
         let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         if output.is_dir() {
@@ -23,6 +24,13 @@ pub fn check_paths<'a>(
         }
         if !folder.is_dir() {
             bail!("cannot write {}: there is no folder {}; create it first", output.display(), folder.display());
+        }
+        if !written.insert(
+            output
+                .canonicalize()
+                .or_else(|_| folder.canonicalize().map(|folder| folder.join(output.file_name().unwrap_or_default())))?,
+        ) {
+            bail!(Usage(format!("{} is named for two outputs; give each its own file", output.display())));
         }
         if output
             .canonicalize()

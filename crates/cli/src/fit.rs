@@ -4,13 +4,16 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use outsample::risk::{Error, RegressionRoute};
-use outsample::{AnyLearner, Folding, Preprocessing, Protocol, Reserved};
-use table::Task;
+use outsample::risk::RegressionRoute;
+use outsample::{AnyLearner, AnyModel, Folding, Preprocessing, Protocol, Reserved};
+use report::Document;
+use serde_json::Value;
+use table::{Roles, Task};
 
+use crate::input::Input;
 use crate::options::{DataOptions, FormatOptions, OutputOptions, TargetOptions, ValidationOptions};
 use crate::progress::ProgressBar;
-use crate::render::{self, FitResult};
+use crate::render::{FitResult, View};
 use crate::{Usage, files};
 
 /// A model's own options, and those that every model takes.
@@ -67,51 +70,73 @@ impl FitOptions {
         self.validation.protocol(tunes, seed)
     }
 
-    /// Runs a learner whose own task is `task`.
-    pub fn run(&self, learner: AnyLearner, task: Task, protocol: &Protocol) -> anyhow::Result<()> {
-        let roles = self.validation.assign(self.target.assign(self.data.roles(), task));
-        let learner = match (task, roles.task) {
-            (Task::Regression, Task::Classification) => AnyLearner::new(RegressionRoute(learner)),
-            (Task::Classification, Task::Regression) => {
-                Err(Usage("this model only classifies; drop --task".to_owned()))?
-            }
-            _ => learner,
-        };
-        Usage::first_of([(
-            self.has_costs() && [task, roles.task].contains(&Task::Regression),
-            "--costs needs a classifier with probabilities",
-        )])?;
-        let learner =
-            self.target.cost_matrix()?.into_iter().fold(learner, |learner, costs| AnyLearner::new(costs.over(learner)));
-        let learner = Preprocessing { keep_baseline: !self.intercept(), ..self.data.preprocessing() }.then(learner);
-        files::check_paths([&self.data.path].into_iter().chain(&self.validation.test), &self.save)?;
+    pub fn preprocessing(&self) -> Preprocessing {
+        Preprocessing { keep_baseline: !self.intercept(), ..self.data.preprocessing() }
+    }
 
+    fn roles(&self, task: Task) -> Roles {
+        self.validation.assign(self.target.assign(self.data.roles(), task))
+    }
+
+    /// Checks where the results will go, and reads the files for a model whose own task is `task`.
+    pub fn read(&self, task: Task) -> anyhow::Result<Input> {
+        files::check_paths(
+            [&self.data.path].into_iter().chain(&self.validation.test),
+            self.save.iter().chain(&self.output.report),
+        )?;
         let started = Instant::now();
-        let training = self.format.read(&self.data.path)?.encode(&roles)?;
+        let training = self.format.read(&self.data.path)?.encode(&self.roles(task))?;
         let test =
             self.validation.test.as_ref().map(|path| self.format.read(path)?.encode_like(&training)).transpose()?;
-        let read_seconds = started.elapsed().as_secs_f64();
-
         self.validation.check_metric(training.data.schema())?;
-        let reserved = match (&test, self.validation.test_fraction) {
-            (Some(test), _) => Reserved::Rows(&test.data),
-            (None, Some(fraction)) => Reserved::Fraction(fraction),
-            (None, None) => Reserved::Nothing,
-        };
-        let bar = ProgressBar::new();
-        let assessment =
-            protocol.assess(&learner, &training.data.clone().with_progress(&|progress| bar.show(progress)), reserved);
-        drop(bar);
-        let assessment = assessment.map_err(|error| {
-            let source = if matches!(error, Error::InTest { .. }) { test.as_ref() } else { Some(&training) };
-            render::locate(&error, |row| source?.locate(row))
-        })?;
+        Ok(Input {
+            training,
+            test,
+            test_fraction: self.validation.test_fraction,
+            seconds: started.elapsed().as_secs_f64(),
+        })
+    }
 
+    /// Saves the model, and writes and prints the result, as asked.
+    pub fn deliver(
+        &self,
+        model: &AnyModel,
+        bar: &ProgressBar,
+        json: &Value,
+        document: impl Fn(View) -> Document,
+    ) -> anyhow::Result<()> {
         if let Some(path) = &self.save {
-            let json = assessment.model.to_json()?;
+            let json = model.to_json()?;
             files::write(path, |file| writeln!(file, "{json}"))?;
         }
-        let result = FitResult { training: &training, test: test.as_ref(), assessment: &assessment, read_seconds };
-        self.output.print(&result.json(), |all| result.document(all))
+        self.output.deliver(bar, json, document)
+    }
+
+    /// Runs a learner whose own task is `task`.
+    pub fn run(&self, learner: AnyLearner, task: Task, protocol: &Protocol) -> anyhow::Result<()> {
+        let asked = self.roles(task).task;
+        Usage::first_of([
+            (task == Task::Classification && asked == Task::Regression, "this model only classifies; drop --task"),
+            (
+                self.has_costs() && [task, asked].contains(&Task::Regression),
+                "--costs needs a classifier with probabilities",
+            ),
+        ])?;
+        let learner = if (task, asked) == (Task::Regression, Task::Classification) {
+            AnyLearner::new(RegressionRoute(learner))
+        } else {
+            learner
+        };
+        let learner =
+            self.target.cost_matrix()?.into_iter().fold(learner, |learner, costs| AnyLearner::new(costs.over(learner)));
+        let (learner, input) = (&self.preprocessing().then(learner), &self.read(task)?);
+        input.work_on(|data, bar| {
+            let plan = &protocol
+                .plan(learner, data, input.reserved().unwrap_or(Reserved::Nothing))
+                .map_err(|error| input.locate(&error))?;
+            let assessment = &protocol.assess_on(learner, plan).map_err(|error| input.locate(&error))?;
+            let result = FitResult { input, plan, learner, assessment, costs: self.target.cost_matrix()? };
+            self.deliver(&assessment.model, bar, &result.json(), |view| result.document(view))
+        })
     }
 }

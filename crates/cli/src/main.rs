@@ -1,7 +1,9 @@
 //! The `outsample` command: parse, call the library, render. It does no statistics of its own.
 
+mod compare;
 mod files;
 mod fit;
+mod input;
 mod models;
 mod options;
 mod pca;
@@ -17,6 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
+  outsample compare panel.csv --target return --report report.html
   outsample fit ols houses.csv --target price --robust hc3
   outsample fit lasso panel.parquet --target return --time date --gap 20 --nested --save model.json
   outsample fit logistic patients.csv --target ill
@@ -24,6 +27,12 @@ Examples:
   outsample select factors.csv --target return --criterion bic --nested
   outsample predict model.json new.csv --output predictions.csv
   outsample pca yields.csv --components 3";
+
+const COMPARE_EXAMPLES: &str = "\
+Examples:
+  outsample compare patients.csv --target ill
+  outsample compare panel.parquet --target return --gap 20 --report report.html --save model.json
+  outsample compare train.csv --target price --test test.csv --models ridge,lasso,boosting";
 
 /// Statistical learning that tells the truth about out-of-sample error.
 #[derive(Parser)]
@@ -43,6 +52,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Try several models, choose one by cross-validation, and say how well it will really do
+    #[command(after_help = COMPARE_EXAMPLES)]
+    Compare(Box<compare::CompareCommand>),
     /// Fit one model, tuning it by cross-validation where it has something to tune
     #[command(subcommand, subcommand_value_name = "MODEL", subcommand_help_heading = "Models")]
     Fit(Box<models::ModelCommand>),
@@ -90,6 +102,7 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build()?;
     pool.install(|| match cli.command {
+        Command::Compare(command) => command.run(cli.seed),
         Command::Fit(command) => command.run(cli.seed),
         Command::Select(command) => command.run(cli.seed),
         Command::Pca(command) => command.run(),

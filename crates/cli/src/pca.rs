@@ -26,6 +26,7 @@ pub struct PcaCommand {
 
 impl PcaCommand {
     pub fn run(self) -> anyhow::Result<()> {
+        crate::files::check_paths([&self.data.path], &self.output.report)?;
         let started = Instant::now();
         let table = self.format.read(&self.data.path)?.encode(&self.data.roles())?;
         let read = Instant::now();
@@ -40,6 +41,6 @@ impl PcaCommand {
         notes.splice(0..0, table.notes.iter().cloned());
         notes.extend_from_slice(model.notes());
         let result = PcaResult { model: &model, rows: &table.rows, notes, read_seconds, fit_seconds };
-        self.output.print(&result.json(), |all| result.document(all))
+        self.output.deliver(&crate::progress::ProgressBar::new(), &result.json(), |view| result.document(view))
     }
 }

@@ -50,11 +50,12 @@ impl PredictCommand {
         let unreadable = || format!("cannot load {}", self.saved.display());
         let model =
             AnyModel::from_json(&std::fs::read(&self.saved).with_context(unreadable)?).with_context(unreadable)?;
+        let model = model.without_unused_terms();
         let table = self.format.read(&self.data)?;
         let kept: Vec<Vec<String>> = self.keep.iter().map(|name| table.text(name)).collect::<Result<_, _>>()?;
         let predictors = table.predictors(model.schema(), model.imputes())?;
         let place = |row: usize| Some(format!("{}, data row {}", self.data.display(), predictors.rows.get(row)? + 1));
-        let columns = self.forecast(&model, predictors.x.as_ref()).map_err(|error| render::locate(&error, place))?;
+        let columns = self.forecast(model, predictors.x.as_ref()).map_err(|error| render::locate(&error, place))?;
         predictors.notes.iter().for_each(|note| render::tell(&format!("note: {note}")));
 
         let write = |to: &mut dyn Write| self.write_csv(to, table.nrows(), &kept, &predictors.rows, &columns);

@@ -12,11 +12,13 @@ impl ProgressBar {
         Self(indicatif::ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear))
     }
 
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+
     pub fn show(&self, Progress { stage, done, total }: Progress) {
-        if done == 0 {
-            self.0.set_length(total as u64);
-            self.0.set_message(stage);
-        }
+        self.0.set_length(total as u64);
+        self.0.set_message(stage);
         self.0.set_position(done as u64);
     }
 }

@@ -7,8 +7,9 @@ use classify::{
 use glm::GlmModel;
 use linear::{Interval, OlsModel, PcaModel, PcrModel, PenalizedModel};
 use risk::{
-    AveragedModel, BaselineColumn, Dataset, Error, Expansion, Forecast, Imputation, Likelihood, Mapping, MatRef, Model,
-    PipelineModel, RegressionRouteModel, Schema, SelectedModel, Standardization, Statistic, Summary, TunedModel,
+    AveragedModel, BaselineColumn, BaselineModel, Dataset, Error, Expansion, Forecast, Imputation, Likelihood, Mapping,
+    MatRef, Model, PipelineModel, RegressionRouteModel, Schema, SelectedModel, Standardization, Statistic, Summary,
+    TunedModel,
 };
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +53,7 @@ macro_rules! any_model {
 
 any_model! {
     leaves {
+        Constant(BaselineModel),
         Ols(OlsModel),
         Penalized(PenalizedModel),
         Pcr(PcrModel),
@@ -91,6 +93,11 @@ impl AnyModel {
             Self::Tuned(tuned) => tuned.imputes(),
             _ => false,
         }
+    }
+
+    /// The model inside any selection of terms. It forecasts the same, and takes only the terms that it uses.
+    pub fn without_unused_terms(&self) -> &Self {
+        if let Self::Selected(selected) = self { selected } else { self }
     }
 
     /// Each term with its [`BaggedModel::permutation_importance`]; any transforms are applied first.

@@ -1,7 +1,7 @@
 //! Statistical learning that tells the truth about out-of-sample error: every crate together.
 //!
 //! On top of the crates that it re-exports, this one adds learners and models chosen at run time,
-//! the saved-model file, and the [`Protocol`] that the `outsample` command follows.
+//! the saved-model file, the [`Protocol`] that judges one learner, and the [`Comparison`] that chooses among many.
 //!
 //! ```
 //! use outsample::prelude::*;
@@ -20,14 +20,18 @@
 mod any_learner;
 mod any_model;
 mod caveats;
+mod compare;
+mod plan;
 mod preprocessing;
 mod protocol;
 mod saved;
 
 pub use any_learner::AnyLearner;
 pub use any_model::AnyModel;
+pub use compare::{BASELINE, Candidate, Compared, Comparison, Evidence, MODEL_NAMES, Ranked, Verdict};
+pub use plan::{Folding, Plan, Reserved};
 pub use preprocessing::Preprocessing;
-pub use protocol::{Assessment, Folding, Protocol, Reserved, Scored, Seconds, Validation};
+pub use protocol::{Assessment, Protocol, Scored, Seconds, Validation};
 pub use risk::Error;
 pub use saved::{FORMAT_VERSION, SavedModelError};
 pub use {classify, core_linalg, glm, linear, risk, sim};
@@ -42,5 +46,5 @@ pub mod prelude {
     pub use glm::{Logistic, Poisson, Probit};
     pub use linear::prelude::*;
 
-    pub use crate::{AnyLearner, AnyModel, Protocol, Reserved};
+    pub use crate::{AnyLearner, AnyModel, Candidate, Comparison, Folding, Protocol, Reserved};
 }

@@ -3,12 +3,12 @@
 use std::time::Instant;
 
 use risk::{
-    CrossValidation, Dataset, Error, Learner, Metric, Model, SafeDefault, Scheme, SchemeChoice, Scores, Splits,
-    Splitter, Statistic, Summary, Tunable, cross_validate, evaluate,
+    CrossValidation, Dataset, Error, Forecast, Learner, Metric, Model, Scheme, Scores, Splitter, Statistic, Summary,
+    Tunable, cross_validate,
 };
 use serde::Serialize;
 
-use crate::{AnyLearner, AnyModel, caveats};
+use crate::{AnyLearner, AnyModel, Folding, Plan, Reserved, caveats};
 
 /// How a learner is tuned and judged. The default tunes on safe folds if it must, and does nothing more.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,53 +23,12 @@ pub struct Protocol {
     pub one_se: bool,
     /// The loss to tune on, in place of the learner's usual one.
     pub metric: Option<Metric>,
+    /// Whether the learner holds rows out by itself, as in early stopping, so that the scheme should be reported.
+    pub learner_splits: bool,
     /// Whether to measure [`AnyModel::importances`].
     pub importances: bool,
     /// The seed for drawing reserved rows.
     pub seed: u64,
-}
-
-/// Where the folds come from.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Folding {
-    /// A scheme picked by looking at the data.
-    Safe(SafeDefault),
-    /// This scheme.
-    Named(Scheme),
-}
-
-impl Default for Folding {
-    fn default() -> Self {
-        Self::Safe(SafeDefault::default())
-    }
-}
-
-/// For a learner that makes folds of its own, such as a search by cross-validation.
-impl Splitter for Folding {
-    fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
-        match self {
-            Self::Safe(default) => default.split(data),
-            Self::Named(scheme) => scheme.lenient().split(data),
-        }
-    }
-
-    fn split_coarsely(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
-        match self {
-            Self::Safe(default) => default.choose(data)?.scheme.split_coarsely(data),
-            Self::Named(scheme) => scheme.split_coarsely(data),
-        }
-    }
-}
-
-/// The rows that take no part in fitting or tuning.
-#[derive(Clone, Copy, Debug)]
-pub enum Reserved<'a> {
-    /// There are none.
-    Nothing,
-    /// This share of the data: the latest rows if they are ordered, and otherwise a random draw.
-    Fraction(f64),
-    /// Separate data with the same columns.
-    Rows(&'a Dataset<'a>),
 }
 
 /// A fitted model and everything measured about it.
@@ -104,6 +63,9 @@ pub struct Scored {
     /// The scores.
     #[serde(flatten)]
     pub scores: Scores,
+    /// What was scored.
+    #[serde(skip)]
+    pub forecast: Forecast,
 }
 
 /// How the rows were split, and why.
@@ -145,58 +107,39 @@ impl Protocol {
         data: &Dataset<'_>,
         reserved: Reserved<'_>,
     ) -> Result<Assessment, Error> {
-        let started = Instant::now();
-        let splits_rows = learner.has_choices() || self.nested || self.cross_validate;
-        let choose = || splits_rows.then(|| self.choose(data)).transpose();
-        match reserved {
-            Reserved::Nothing => self.fit_and_score(learner, data, None, choose()?, started),
-            Reserved::Rows(test) => self.fit_and_score(learner, data, Some(test), choose()?, started),
-            Reserved::Fraction(fraction) => self.reserve_and_score(learner, data, fraction, started),
-        }
+        self.assess_on(learner, &self.plan(learner, data, reserved)?)
     }
 
-    fn reserve_and_score(
+    /// Divides the data as [`Protocol::assess`] would.
+    ///
+    /// # Errors
+    /// The splitter's.
+    pub fn plan<'a>(
         &self,
         learner: &AnyLearner,
-        data: &Dataset<'_>,
-        fraction: f64,
-        started: Instant,
-    ) -> Result<Assessment, Error> {
-        let choice = self.choose(data)?;
-        // Given folds do not say whether the rows are ordered.
-        let order = if choice.scheme == Scheme::GivenFolds {
-            SafeDefault::default().choose(data)?.scheme
-        } else {
-            choice.scheme
-        };
-        let hold_out = order.hold_out(fraction, self.seed);
-        let (train_rows, test_rows) = hold_out.rows(data)?;
-        let (mut training, test) = (data.select(&train_rows).reporting_like(data), data.select(&test_rows));
-        if let Some(weights) = training.weights().filter(|_| data.weights_are_relative()).map(<[f64]>::to_vec) {
-            // Not even the reserved rows' weights may reach the model.
-            training = training.with_weights(&weights)?;
-        }
-        let mut result = self.fit_and_score(learner, &training, Some(&test), Some(choice), started).map_err(
-            |error| match error {
-                Error::InTest { cause } => cause.among(&test_rows),
-                other => other.among(&train_rows),
-            },
-        )?;
-        if let Some(validation) = &mut result.validation {
-            validation.reserved = Some(if hold_out.is_latest() { "latest" } else { "random" });
-        }
-        Ok(result)
+        data: &Dataset<'a>,
+        reserved: Reserved<'a>,
+    ) -> Result<Plan<'a>, Error> {
+        let splits_rows = learner.has_choices()
+            || self.learner_splits
+            || self.nested
+            || self.cross_validate
+            || matches!(reserved, Reserved::Fraction(_));
+        Plan::new(data, reserved, splits_rows.then_some(self.folds), self.seed)
     }
 
-    fn fit_and_score(
-        &self,
-        learner: &AnyLearner,
-        training: &Dataset<'_>,
-        test: Option<&Dataset<'_>>,
-        choice: Option<SchemeChoice>,
-        started: Instant,
-    ) -> Result<Assessment, Error> {
-        let (tunes, scheme) = (learner.has_choices(), choice.as_ref().map(|choice| choice.scheme));
+    /// Fits and judges `learner` on data that are already divided.
+    ///
+    /// # Errors
+    /// As [`Protocol::assess`].
+    pub fn assess_on(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
+        self.assess_unnumbered(learner, plan).map_err(|error| plan.renumber(error))
+    }
+
+    /// As [`Protocol::assess_on`], with an error's row numbered within the plan's training or test rows.
+    pub(crate) fn assess_unnumbered(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
+        let (training, test, started) = (&plan.training, plan.test.as_ref(), Instant::now() - plan.took);
+        let (tunes, scheme) = (learner.has_choices(), plan.scheme());
         let tuned = |scheme: Option<Scheme>| {
             scheme.filter(|_| tunes).map_or_else(|| learner.clone(), |scheme| self.tuned(learner, scheme))
         };
@@ -213,11 +156,13 @@ impl Protocol {
         let mean = fitted_rows.response_mean()?;
         summary.notes.extend(test.and_then(|test| caveats::overlap(training, test)));
         let score = |(test, forecast): (&Dataset<'_>, _)| {
-            Ok(Scored { rows: test.nrows(), scores: Scores::of(&forecast, test, mean)? })
+            Ok(Scored { rows: test.nrows(), scores: Scores::of(&forecast, test, mean)?, forecast })
         };
         let test = test.zip(forecast).map(score).transpose().map_err(in_test)?;
-        let train = Scored { rows: fitted_rows.nrows(), scores: evaluate(&model, fitted_rows, fitted_rows)? };
-        let are_independent = caveats::rows_are_independent(training, scheme)?;
+        let train = score((fitted_rows, model.forecast(fitted_rows.x())?))?;
+        summary.notes.extend(scheme.and_then(|_| caveats::whole_counts(training)));
+        summary.notes.extend(caveats::one_sided(&train.forecast, training.schema()));
+        let are_independent = caveats::rows_are_independent(training, scheme);
         let diagnostics = if are_independent { model.diagnostics(fitted_rows)? } else { Vec::new() };
         let importances = self.importances.then(|| model.importances(fitted_rows)).transpose()?;
         summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
@@ -232,16 +177,16 @@ impl Protocol {
         let inner = scheme.map(Scheme::lenient);
         let cv = outer.map(|scheme| cross_validate(&tuned(inner), training, &scheme)).transpose()?;
         let folds = outer
-            .or(scheme.filter(|_| tunes || self.cross_validate))
+            .or(scheme.filter(|_| tunes || self.cross_validate || self.learner_splits))
             .map(|scheme| scheme.split(training))
             .transpose()?
             .map(|splits| splits.count());
-        let validation = choice.map(|SchemeChoice { scheme, reason }| Validation {
+        let validation = plan.folds.clone().map(|(scheme, reason)| Validation {
             scheme: scheme.name(),
             folds,
             gap: scheme.gap().unwrap_or(0),
             window: scheme.window(),
-            reserved: None,
+            reserved: plan.draw.as_ref().map(|draw| if draw.is_latest { "latest" } else { "random" }),
             reason,
         });
         let seconds = Seconds {
@@ -250,13 +195,6 @@ impl Protocol {
             score: predicted.elapsed().as_secs_f64(),
         };
         Ok(Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds })
-    }
-
-    fn choose(&self, data: &Dataset<'_>) -> Result<SchemeChoice, Error> {
-        match self.folds {
-            Folding::Safe(default) => default.choose(data),
-            Folding::Named(scheme) => Ok(SchemeChoice { scheme, reason: "it was asked for".to_owned() }),
-        }
     }
 
     fn tuned(&self, learner: &AnyLearner, scheme: Scheme) -> AnyLearner {
@@ -268,7 +206,7 @@ impl Protocol {
     }
 
     /// A default walk-forward fold must have room for the inner folds' gap.
-    fn outer_scheme(&self, scheme: Scheme, chooses: bool) -> Scheme {
+    pub(crate) fn outer_scheme(&self, scheme: Scheme, chooses: bool) -> Scheme {
         match (scheme, self.folds, scheme.gap()) {
             (Scheme::WalkForward(folds), Folding::Safe(_), Some(gap)) if chooses => {
                 Scheme::WalkForward(folds.min_history(gap.saturating_add(1).saturating_mul(2)))

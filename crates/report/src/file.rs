@@ -4,7 +4,10 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
-/// Gives `write` a buffered temporary file beside `path`, and renames it to `path` once it is complete.
+use atomic_write_file::AtomicWriteFile;
+
+/// Gives `write` a buffered temporary file beside `path`, and renames it to `path` once it is complete. On Linux
+/// that file has no name until then, so even a process that is killed leaves nothing behind.
 ///
 /// A new file gets the permissions that the umask allows, and an existing one keeps its own. A symbolic link to an
 /// existing file is followed. A pipe or device cannot be replaced, so it is written to directly.
@@ -25,26 +28,15 @@ pub fn write_atomically<T>(
 ) -> io::Result<T> {
     let path = path.as_ref();
     // Opening first refuses a folder or a read-only file, as a plain write would and a rename would not.
-    let (target, permissions) = match OpenOptions::new().write(true).open(path) {
-        Ok(existing) => {
-            let metadata = existing.metadata()?;
-            if !metadata.is_file() {
-                return write_buffered(&existing, write);
-            }
-            (fs::canonicalize(path)?, Some(metadata.permissions()))
-        }
-        Err(error) if error.kind() == ErrorKind::NotFound => (std::path::absolute(path)?, None),
+    let target = match OpenOptions::new().write(true).open(path) {
+        Ok(existing) if !existing.metadata()?.is_file() => return write_buffered(&existing, write),
+        Ok(_) => fs::canonicalize(path)?,
+        Err(error) if error.kind() == ErrorKind::NotFound => std::path::absolute(path)?,
         Err(error) => return Err(error),
     };
-    let folder = target.parent().ok_or(ErrorKind::InvalidInput)?;
-    // tempfile's own way of creating would make the file private, and put its random name in error messages.
-    let temporary = tempfile::Builder::new().suffix(".partial").make_in(folder, |name| File::create_new(name))?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
-    }
+    let temporary = AtomicWriteFile::open(target)?;
     let value = write_buffered(temporary.as_file(), write)?;
-    temporary.as_file().sync_all()?;
-    temporary.persist(target)?;
+    temporary.commit()?;
     Ok(value)
 }
 

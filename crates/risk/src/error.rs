@@ -131,6 +131,12 @@ pub enum Error {
     )]
     NoBetterThanChance { error: f64 },
 
+    #[error(
+        "`{column}` shows a panel stacked asset by asset, with histories that do not line up, so folds of rows would leak; \
+         give the dates as the time, or name a scheme"
+    )]
+    UndatedPanel { column: String },
+
     #[error("{solver} did not converge; {remedy}")]
     NotConverged { solver: &'static str, remedy: &'static str },
 

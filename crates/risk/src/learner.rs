@@ -152,6 +152,18 @@ impl Forecast {
         Ok(Self { values: Self::from_class_scores(&probabilities)?.values, probabilities: Some(probabilities) })
     }
 
+    /// A class's probability for one row. A model without probabilities counts as certain.
+    pub fn probability(&self, row: usize, class: usize) -> f64 {
+        self.probabilities.as_ref().map_or(f64::from(self.values[row] as usize == class), |all| all[(row, class)])
+    }
+
+    /// The same forecast with [`Forecast::probability`] of each of this many classes, if there are any.
+    pub fn with_probabilities(self, classes: usize) -> Self {
+        let probabilities = (classes > 0)
+            .then(|| Matrix::from_fn(self.values.len(), classes, |row, class| self.probability(row, class)));
+        Self { probabilities, ..self }
+    }
+
     /// The forecast of a fold that could not be fitted because its training rows hold one class of
     /// several: that class, for certain. Any other error is passed on.
     pub(crate) fn of_lone_class(data: &Dataset<'_>, rows: usize, error: Error) -> Result<Self, Error> {

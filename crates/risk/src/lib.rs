@@ -16,6 +16,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod baseline;
 mod data;
 mod distribution;
 mod equation;
@@ -33,6 +34,7 @@ mod transform;
 mod tune;
 mod validate;
 
+pub use baseline::{Baseline, BaselineModel};
 pub use core_linalg::{MatRef, Matrix};
 pub use data::{Dataset, Kind, Predictors, Schema, Term};
 pub use distribution::{chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided};
@@ -44,8 +46,8 @@ pub use optimism::{Estimate, Optimism, simulate_optimism};
 pub use random::random_stream;
 pub use regression_route::{RegressionRoute, RegressionRouteModel};
 pub use score::{
-    CalibrationBin, ClassificationScores, DatedIc, Metric, RegressionScores, RocPoint, Scores, calibration, evaluate,
-    information_coefficient, roc_curve,
+    CalibrationBin, ClassificationScores, DatedIc, Metric, RegressionScores, RocPoint, Scores, agreement, calibration,
+    evaluate, information_coefficient, mean_over_time, roc_curve,
 };
 pub use search::{
     Action, AveragedModel, Averaging, Branch, Criterion, DEFAULT_WORK_LIMIT, Deviance, DropCost, Search, SearchMethod,
@@ -72,8 +74,8 @@ pub use validate::{CrossValidation, cross_validate};
 /// What most programs need.
 pub mod prelude {
     pub use crate::{
-        Criterion, Dataset, Error, Expand, GivenFolds, HoldOut, Impute, KFold, Learner, LeaveOneOut, Mapping, MatRef,
-        Matrix, Metric, Model, PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Search, SearchMethod,
+        Baseline, Criterion, Dataset, Error, Expand, GivenFolds, HoldOut, Impute, KFold, Learner, LeaveOneOut, Mapping,
+        MatRef, Matrix, Metric, Model, PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Search, SearchMethod,
         Simpler, Splitter, Standardize, Sweep, Term, Transform, Tunable, WalkForward, cross_validate, evaluate,
     };
 }

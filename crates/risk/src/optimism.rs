@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use crate::score::mean_and_sd;
 use crate::{Dataset, Error, Learner, Model, random_stream};
 
-/// A Monte Carlo mean and its standard error.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A mean and its standard error.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Estimate {
-    /// The mean over the repeats.
+    /// The mean.
     pub mean: f64,
-    /// Their standard deviation over √repeats.
+    /// Its standard error.
     pub std_error: f64,
 }
 

@@ -38,45 +38,75 @@ pub fn cross_validate(
     data: &Dataset<'_>,
     splitter: &(impl Splitter + ?Sized),
 ) -> Result<CrossValidation, Error> {
-    let (y, centre) = (data.y()?, data.response_mean()?);
     let splits = splitter.split(data)?;
-    let forecasts = learner.held_out(data, &splits)?;
-    let weights = BlockSums::of(&splits, |row| data.weight(row));
-    let deviations = BlockSums::of(&splits, |row| data.weight(row) * (y[row] - centre));
+    CrossValidation::of(data, &splits, &learner.held_out(data, &splits)?)
+}
 
-    let (mut rows, mut training_means, mut fold_losses) = (Vec::new(), Vec::new(), Vec::new());
-    for (split, forecast) in splits.iter().zip(&forecasts) {
-        let test = split.test_rows();
-        let weight: f64 = test.iter().map(|&row| data.weight(row)).sum();
-        if weight > 0.0 {
-            fold_losses.push(Metric::usual_for(data.schema()).total(forecast, &data.select_outcomes(&test))? / weight);
+impl CrossValidation {
+    /// Scores a forecast of each split's test rows.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn of(data: &Dataset<'_>, splits: &Splits, forecasts: &[Forecast]) -> Result<Self, Error> {
+        let (y, centre) = (data.y()?, data.response_mean()?);
+        splits.check(data)?;
+        Error::check_shape("forecasts, one for each split,", splits.count(), forecasts.len())?;
+        let weights = BlockSums::of(splits, |row| data.weight(row));
+        let deviations = BlockSums::of(splits, |row| data.weight(row) * (y[row] - centre));
+
+        let (mut rows, mut training_means, mut fold_losses) = (Vec::new(), Vec::new(), Vec::new());
+        for (split, forecast) in splits.iter().zip(forecasts) {
+            let test = split.test_rows();
+            let weight: f64 = test.iter().map(|&row| data.weight(row)).sum();
+            if weight > 0.0 {
+                fold_losses
+                    .push(Metric::usual_for(data.schema()).total(forecast, &data.select_outcomes(&test))? / weight);
+            }
+            rows.extend(test);
+            training_means.resize(
+                rows.len(),
+                centre + deviations.over(split.train_blocks()) / weights.over(split.train_blocks()),
+            );
         }
-        rows.extend(test);
-        training_means
-            .resize(rows.len(), centre + deviations.over(split.train_blocks()) / weights.over(split.train_blocks()));
+        let forecast = Forecast::concat(forecasts);
+        let tested = data.select_outcomes(&rows);
+        let scores = Scores::against(&forecast, &tested, |position| training_means[position])?;
+        let net_ic = scores.regression().and_then(|scores| {
+            let rounding = 1e-12 * scores.root_mspe + 16.0 * f64::EPSILON * centre.abs();
+            let net = forecast.values.iter().zip(&training_means).map(|(value, mean)| value - mean);
+            rank_correlation(
+                &net.map(|net| if net.abs() > rounding { net } else { 0.0 }).collect::<Vec<_>>(),
+                tested.y().ok()?,
+                tested.weights(),
+            )
+        });
+        let absent_classes = absent_classes(data, y, splits);
+        Ok(Self {
+            rows,
+            forecast,
+            scores,
+            net_ic,
+            std_error: standard_error(&fold_losses),
+            fold_losses,
+            absent_classes,
+        })
     }
-    let forecast = Forecast::concat(&forecasts);
-    let tested = data.select_outcomes(&rows);
-    let scores = Scores::against(&forecast, &tested, |position| training_means[position])?;
-    let net_ic = scores.regression().and_then(|scores| {
-        let rounding = 1e-12 * scores.root_mspe + 16.0 * f64::EPSILON * centre.abs();
-        let net = forecast.values.iter().zip(&training_means).map(|(value, mean)| value - mean);
-        rank_correlation(
-            &net.map(|net| if net.abs() > rounding { net } else { 0.0 }).collect::<Vec<_>>(),
-            tested.y().ok()?,
-            tested.weights(),
-        )
-    });
-    let absent_classes = absent_classes(data, y, &splits);
-    Ok(CrossValidation {
-        rows,
-        forecast,
-        scores,
-        net_ic,
-        std_error: standard_error(&fold_losses),
-        fold_losses,
-        absent_classes,
-    })
+
+    /// The mean of another loss and its standard error, given the data and splits that this came from.
+    ///
+    /// # Errors
+    /// As [`Metric::total`].
+    pub fn loss_by(&self, metric: Metric, data: &Dataset<'_>, splits: &Splits) -> Result<(f64, Option<f64>), Error> {
+        let losses = metric.by_row(&self.forecast, &data.select_outcomes(&self.rows))?;
+        let mut weighted = self.rows.iter().zip(losses).map(|(&row, loss)| (data.weight(row), data.weight(row) * loss));
+        let add = |sum: (f64, f64), own: (f64, f64)| (sum.0 + own.0, sum.1 + own.1);
+        let folds: Vec<(f64, f64)> =
+            splits.iter().map(|split| weighted.by_ref().take(split.test_size()).fold((0.0, 0.0), add)).collect();
+        let means: Vec<f64> =
+            folds.iter().filter(|(weight, _)| *weight > 0.0).map(|(weight, total)| total / weight).collect();
+        let (weight, total) = folds.into_iter().fold((0.0, 0.0), add);
+        Ok((total / weight, standard_error(&means)))
+    }
 }
 
 /// sd(fold losses, divisor m − 1)/√m, which needs two folds.

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use outsample::prelude::*;
+use outsample::risk::Tuning;
+use report::Plot;
 use table::{Format, Roles, Table};
 
 use crate::frame::Check;
@@ -16,6 +18,14 @@ pub fn read(path: &Path, target: &str) -> Result<Dataset<'static>> {
 /// One of the files in `xtask/data`.
 pub fn packaged(file: &str, target: &str) -> Result<Dataset<'static>> {
     read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(file), target)
+}
+
+pub fn cv_curve(title: &str, tuning: &Tuning) -> Result<Plot> {
+    Ok(figures::cv_curves(tuning).pop().context("nothing was tuned")?.titled(title))
+}
+
+pub fn lasso_path(training: &Dataset, tuning: &Tuning) -> Result<Plot> {
+    figures::coefficient_path(&Lasso::default(), training, tuning).context("the lasso has no path")
 }
 
 pub fn same_terms(label: &str, expected: &[&str], ours: &[String]) -> Check {

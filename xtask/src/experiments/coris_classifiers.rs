@@ -1,9 +1,8 @@
 //! Wasserman's chapter 22 on the heart-disease data: training errors, and the tree that cross-validation prunes to six leaves.
 
-use anyhow::Result;
-use outsample::classify::TreeModel;
+use anyhow::{Context, Result};
 use outsample::prelude::*;
-use report::{Plot, Series, TreeDrawing, TreeNode};
+use report::{Plot, Series};
 
 use super::common::packaged;
 use crate::frame::{Check, Experiment, Findings, Lab};
@@ -71,15 +70,6 @@ fn run(lab: &Lab) -> Result<Findings> {
     .checks("Errors", counts)
     .note("Two of the book's rates do not come out. The counts expected here are those of R's MASS and rpart.")
     .checks("The pruned tree", [Check::exact("leaves with the lowest CV error", 6.0, best)].into_iter().chain(cuts))
-    .tree(drawing(&pruned))
+    .tree(figures::tree(&pruned.summary()).context("the tree has no nodes")?)
     .plots([plot.series(Series::line(curve))]))
-}
-
-fn drawing(tree: &TreeModel) -> TreeDrawing {
-    let nodes = tree.summary().rules.into_iter().map(|rule| TreeNode {
-        depth: rule.depth,
-        outcome: rule.outcome(),
-        condition: rule.condition,
-    });
-    TreeDrawing { title: "The tree of six leaves; 1 is heart disease".to_owned(), nodes: nodes.collect() }
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use outsample::prelude::*;
-use outsample::risk::{INTERCEPT, calibration, roc_curve};
-use report::{Plot, Series};
+use outsample::risk::INTERCEPT;
+use report::Plot;
 
 use super::common::{packaged, same_terms};
 use crate::frame::{Check, Experiment, Findings, Lab};
@@ -56,20 +56,9 @@ fn run(_: &Lab) -> Result<Findings> {
         .plots(held_out_plots(&data)?))
 }
 
-fn held_out_plots(data: &Dataset) -> Result<[Plot; 2]> {
+fn held_out_plots(data: &Dataset) -> Result<Vec<Plot>> {
     let validated = cross_validate(&Logistic::default(), data, &KFold::new(10))?;
-    let (forecast, rows) = (&validated.forecast, data.select(&validated.rows));
-    let roc = roc_curve(forecast, &rows, 1)?.into_iter().map(|at| (at.false_positive_rate, at.true_positive_rate));
-    let bins = calibration(forecast, &rows, 1, 10)?.into_iter().map(|bin| (bin.predicted, bin.observed));
-    let diagonal = |label: &str| Series::line([(0.0, 0.0), (1.0, 1.0)]).label(label);
-    Ok([
-        Plot::new("ROC curve, held out")
-            .x_label("false positive rate")
-            .y_label("true positive rate")
-            .all_series([Series::line(roc).label("logistic"), diagonal("chance")]),
-        Plot::new("Calibration, held out")
-            .x_label("predicted probability")
-            .y_label("observed share")
-            .all_series([Series::points(bins).label("tenths of the rows"), diagonal("ideal")]),
-    ])
+    let plots = [figures::roc, figures::calibration]
+        .map(|plot| plot(&validated.forecast, &data.select(&validated.rows), "held-out folds"));
+    Ok(plots.into_iter().flatten().collect())
 }

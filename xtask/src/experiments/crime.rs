@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 use outsample::prelude::*;
 use outsample::risk::INTERCEPT;
-use report::{Plot, Series};
 
 use super::common::{packaged, same_terms};
 use crate::frame::{Check, Experiment, Findings, Lab};
@@ -42,10 +41,8 @@ fn run(_: &Lab) -> Result<Findings> {
     trace.push(same_terms("dropped, in order", &BOOK_STEPS.map(|(term, _)| term), &dropped));
     let summary = model.summary();
     let estimate = |term: &str| summary.coefficient(term).and_then(|row| row.estimate).unwrap_or(f64::NAN);
-    let scores = [start].into_iter().chain(steps.iter().map(|step| step.score + shift));
-    let plot = Plot::new("Backward search").x_label("terms dropped").y_label("AIC");
     Ok(Findings::new("Backward search from ten predictors, by n·log(RSS/n) + 2|S|.")
         .checks("AIC", trace)
         .checks("The chosen equation", BOOK_EQUATION.map(|(term, book)| Check::printed(term, book, estimate(term))))
-        .plots([plot.series(Series::line((0..).map(f64::from).zip(scores)))]))
+        .plots(figures::search_trace(&summary)))
 }

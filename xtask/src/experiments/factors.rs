@@ -8,9 +8,8 @@ use outsample::risk::Tuning;
 use outsample::sim::{FactorDesign, FactorModel, Random};
 use report::Plot;
 
-use super::common::ols_refuses;
+use super::common::{cv_curve, lasso_path, ols_refuses};
 use crate::frame::{Check, Draws, Experiment, Findings, Lab};
-use crate::plots;
 
 pub const EXPERIMENT: Experiment = Experiment { name: "factors", title: "600 factors", run };
 
@@ -61,7 +60,7 @@ fn run(lab: &Lab) -> Result<Findings> {
              rows. Movement is the root mean square change in the predictions, as a percentage of their spread.",
         )
         .plots(tuning_plots(&many[0], &example)?)
-        .plots([plots::scree("Scree plot", &pca)]))
+        .plots([figures::scree(&pca)]))
 }
 
 /// The size of the signal varies with the loadings, and a weak one would last through every repeat that shared them.
@@ -230,12 +229,10 @@ fn leak(lab: &Lab) -> Result<[Check; 4]> {
 
 fn tuning_plots(trial: &Trial, example: &Dataset) -> Result<[Plot; 4]> {
     let [ridge, lasso, pcr] = &trial.tunings;
-    let mut grid = Lasso::default().grid(example)?;
-    grid.truncate(20);
     Ok([
-        plots::cv_curve("Ridge, on the first draw", ridge, "lambda")?.log_x(),
-        plots::cv_curve("Lasso, on the first draw", lasso, "lambda")?.log_x(),
-        plots::cv_curve("PCR, on the first draw", pcr, "components")?,
-        plots::coefficient_path("The start of a lasso path", &Lasso::default().fit_path(example, &grid)?),
+        cv_curve("Ridge, on the first draw", ridge)?,
+        cv_curve("Lasso, on the first draw", lasso)?,
+        cv_curve("PCR, on the first draw", pcr)?,
+        lasso_path(example, lasso)?,
     ])
 }

@@ -17,6 +17,7 @@ mod leakage;
 mod ols_inflation;
 mod optimism;
 mod schools;
+mod skill;
 mod ten_factors;
 mod worked_examples;
 
@@ -42,4 +43,5 @@ pub const ALL: &[Experiment] = &[
     coris_classifiers::EXPERIMENT,
     ensembles::EXPERIMENT,
     kernels::EXPERIMENT,
+    skill::EXPERIMENT,
 ];

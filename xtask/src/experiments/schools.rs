@@ -8,9 +8,8 @@ use outsample::risk::{Progress, Tuning};
 use report::Plot;
 use table::{Format, Roles, Table};
 
-use super::common::ols_refuses;
+use super::common::{cv_curve, lasso_path, ols_refuses};
 use crate::frame::{Check, Draws, Experiment, Findings, Lab};
-use crate::plots;
 
 pub const EXPERIMENT: Experiment = Experiment { name: "schools", title: "California schools", run };
 
@@ -46,7 +45,7 @@ fn run(lab: &Lab) -> Result<Findings> {
         .checks("Our own tuning", cv_minima(&tuned)?)
         .note("The curves are flat near their minima, so another λ predicts almost as well.")
         .plots(tuning_plots(&tuned, &large.training)?)
-        .plots([plots::scree("Scree plot", &pca)]);
+        .plots([figures::scree(&pca)]);
     if lab.is_quick() {
         return Ok(findings.note("A quick run leaves out the 2065 predictors."));
     }
@@ -167,14 +166,11 @@ fn cv_minima([ridge, lasso, pcr]: &[Method; 3]) -> Result<[Check; 5]> {
 }
 
 fn tuning_plots([ridge, lasso, pcr]: &[Method; 3], training: &Dataset) -> Result<[Plot; 4]> {
-    let mut grid = Lasso::default().grid(training)?;
-    grid.retain(|setting| setting.get("lambda").is_ok_and(|lambda| lambda > BOOK_LASSO_LAMBDA / 2.0));
-    let path = Lasso::default().fit_path(training, &grid)?;
     Ok([
-        plots::cv_curve("Ridge", &ridge.tuning, "lambda")?.log_x().vertical_line(BOOK_RIDGE_LAMBDA, "book"),
-        plots::cv_curve("Lasso", &lasso.tuning, "lambda")?.log_x().vertical_line(BOOK_LASSO_LAMBDA, "book"),
-        plots::cv_curve("Principal components regression", &pcr.tuning, "components")?,
-        plots::coefficient_path("The lasso's path", &path).vertical_line(BOOK_LASSO_LAMBDA, "book"),
+        cv_curve("Ridge", &ridge.tuning)?.vertical_line(BOOK_RIDGE_LAMBDA, "book"),
+        cv_curve("Lasso", &lasso.tuning)?.vertical_line(BOOK_LASSO_LAMBDA, "book"),
+        cv_curve("Principal components regression", &pcr.tuning)?,
+        lasso_path(training, &lasso.tuning)?.vertical_line(BOOK_LASSO_LAMBDA, "book"),
     ])
 }
 

@@ -10,14 +10,18 @@ mod histogram;
 mod model;
 
 use rayon::prelude::*;
-use risk::{Dataset, Error, Learner, Metric, Progress, SafeDefault, SharedSplitter, Splitter, Tunable};
+use risk::{
+    Dataset, Error, Learner, Metric, Progress, SafeDefault, Setting, SharedSplitter, Simpler, Splitter, Tunable,
+};
 
-use crate::checks::count;
+use crate::checks::{Choices, count};
 use crate::classes::labelled_sample;
 use crate::ensemble::MAX_MEMBERS;
 use crate::tree::nodes::Feature;
 use booster::Booster;
 pub use model::BoostingModel;
+
+const ROUNDS: Choices = Choices::open("rounds", Simpler::Smaller);
 
 /// Early stopping ends after this many rounds without a new best, at a learning rate of 0.1.
 const PATIENCE: f64 = 20.0;
@@ -44,7 +48,8 @@ const MAX_HISTOGRAMS: usize = 1 << 20;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Boosting {
-    rounds: Option<usize>,
+    /// `None` stops early.
+    rounds: Option<Choices>,
     learning_rate: f64,
     leaves: usize,
     min_leaf: usize,
@@ -66,7 +71,12 @@ impl Default for Boosting {
 impl Boosting {
     /// Runs exactly this many rounds.
     pub fn rounds(self, rounds: usize) -> Self {
-        Self { rounds: Some(rounds), ..self }
+        self.round_grid([rounds])
+    }
+
+    /// The numbers of rounds to tune over, in place of stopping early.
+    pub fn round_grid(self, counts: impl IntoIterator<Item = usize>) -> Self {
+        Self { rounds: Some(ROUNDS.of_counts(counts)), ..self }
     }
 
     /// The share of each tree's step that is taken; 0.1 by default.
@@ -107,6 +117,15 @@ impl Boosting {
                 remedy: "use fewer leaves or columns",
             }),
         }
+    }
+
+    fn boost(&self, data: &Dataset<'_>, total: usize) -> Result<BoostingModel, Error> {
+        let mut booster = Booster::new(self, data)?;
+        for done in 1..=total {
+            booster.round();
+            data.report(Progress { stage: "boosting", done, total });
+        }
+        Ok(booster.model)
     }
 
     /// The best number of rounds, and the held-out loss after each number tried.
@@ -155,18 +174,29 @@ impl Learner for Boosting {
     type Model = BoostingModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<BoostingModel, Error> {
-        self.check(data)?;
-        let (total, held_out_losses) = match self.rounds {
-            Some(rounds) => (count("rounds", rounds, MAX_MEMBERS)?, Vec::new()),
-            None => self.stop_early(data)?,
-        };
-        let mut booster = Booster::new(self, data)?;
-        for done in 1..=total {
-            booster.round();
-            data.report(Progress { stage: "boosting", done, total });
+        if let Some(rounds) = &self.rounds {
+            return rounds.fit(self, data);
         }
-        Ok(BoostingModel { held_out_losses, ..booster.model })
+        self.check(data)?;
+        let (rounds, held_out_losses) = self.stop_early(data)?;
+        Ok(BoostingModel { held_out_losses, ..self.boost(data, rounds)? })
     }
 }
 
-impl Tunable for Boosting {}
+impl Tunable for Boosting {
+    fn has_choices(&self) -> bool {
+        self.rounds.as_ref().is_some_and(Choices::is_open)
+    }
+
+    fn grid(&self, _: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+        self.rounds.as_ref().map_or(Ok(vec![Setting::default()]), |rounds| rounds.grid(|| Ok(Vec::new())))
+    }
+
+    fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<BoostingModel>, Error> {
+        let Some(rounds) = &self.rounds else { return grid.iter().map(|_| self.fit(data)).collect() };
+        self.check(data)?;
+        let counts = rounds.counts_in(grid, MAX_MEMBERS)?;
+        let longest = self.boost(data, counts.iter().copied().max().unwrap_or(0))?;
+        Ok(counts.into_iter().map(|count| longest.first_rounds(count)).collect())
+    }
+}

@@ -42,6 +42,12 @@ impl BoostingModel {
         &self.held_out_losses
     }
 
+    pub(super) fn first_rounds(&self, rounds: usize) -> Self {
+        let mut shorter = self.clone();
+        shorter.stages.truncate(rounds * self.baselines.len());
+        shorter
+    }
+
     pub(super) fn starting_scores(&self, rows: usize) -> Vec<Vec<f64>> {
         self.baselines.iter().map(|&baseline| vec![baseline; rows]).collect()
     }

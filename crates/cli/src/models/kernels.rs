@@ -93,13 +93,17 @@ pub struct SvmOptions {
 }
 
 impl SvmOptions {
+    pub fn calibrates(&self, options: &FitOptions) -> bool {
+        self.probabilities || options.has_costs()
+    }
+
     pub fn learner(&self, options: &FitOptions, seed: u64) -> Result<AnyLearner, Usage> {
         let mut svm =
             self.cost.clone().into_iter().fold(Svm::default().standardize(options.standardize()), Svm::cost_grid);
         if self.hard_margin {
             svm = svm.hard_margin();
         }
-        if self.probabilities || options.has_costs() {
+        if self.calibrates(options) {
             svm = svm.calibrated_on(options.folding(seed));
         }
         self.kernel

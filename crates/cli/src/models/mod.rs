@@ -109,6 +109,11 @@ impl ModelCommand {
             "this model has no intercept to leave out; drop --no-intercept",
         )])?;
         let mut protocol = options.protocol(learner.has_choices(), seed)?;
+        protocol.learner_splits = match &self {
+            Self::Boosting(fit) => fit.model.stops_early(),
+            Self::Svm(fit) => fit.model.calibrates(options),
+            _ => false,
+        };
         protocol.importances = matches!(&self, Self::Bagging(fit) | Self::Forest(fit) if fit.model.importance);
         options.run(learner, task, &protocol)
     }

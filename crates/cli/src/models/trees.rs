@@ -146,7 +146,7 @@ impl AdaBoostOptions {
 pub struct BoostingOptions {
     /// The number of rounds [default: found by early stopping on the folds]
     #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = count)]
-    rounds: Vec<usize>,
+    rounds: Option<Vec<usize>>,
 
     /// The share of each tree's step that is taken [default: 0.1]
     #[arg(long, value_name = "X,…", value_delimiter = ',', value_parser = positive)]
@@ -162,13 +162,17 @@ pub struct BoostingOptions {
 }
 
 impl BoostingOptions {
+    pub fn stops_early(&self) -> bool {
+        self.rounds.is_none()
+    }
+
     pub fn learner(&self, options: &FitOptions, seed: u64) -> AnyLearner {
         let knobs = [
-            Knob::count("rounds", &self.rounds, Smaller, Boosting::rounds),
             Knob::number("learning-rate", &self.learning_rate, Smaller, Boosting::learning_rate),
             Knob::count("leaves", &self.leaves, Smaller, Boosting::leaves),
             Knob::count("min-leaf", &self.min_leaf, Larger, Boosting::min_leaf),
         ];
-        turn(Boosting::default().stopping_on(options.folding(seed)), &knobs, &AnyLearner::new)
+        let boosting = Boosting::default().stopping_on(options.folding(seed));
+        turn(self.rounds.clone().into_iter().fold(boosting, Boosting::round_grid), &knobs, &AnyLearner::new)
     }
 }

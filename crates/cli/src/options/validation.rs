@@ -109,6 +109,7 @@ impl ValidationOptions {
                 MetricName::Brier => Metric::Brier,
             }),
             seed,
+            learner_splits: false,
             importances: false,
         })
     }

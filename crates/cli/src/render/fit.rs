@@ -1,12 +1,13 @@
 //! The result of `fit`.
 
-use outsample::risk::{CurvePoint, Model, RegressionScores, Scores, Setting, Summary, Tuning, Whole, format_number};
-use outsample::{Assessment, Validation};
+use outsample::classify::Costs;
+use outsample::risk::{CurvePoint, Model, Scores, Setting, Tuning, Whole, format_number};
+use outsample::{AnyLearner, Assessment, Plan, Validation};
 use report::{Block, Column, Document, Section, Table};
 use serde_json::{Map, Value, json};
-use table::Encoded;
 
-use super::{count, scores, selection};
+use super::{View, count, notes_section, scores, selection};
+use crate::input::Input;
 
 /// A confusion matrix of more classes than this is left to the JSON.
 const CONFUSION_CLASSES: usize = 8;
@@ -14,10 +15,11 @@ const CONFUSION_CLASSES: usize = 8;
 const SHOWN_IMPORTANCES: usize = 12;
 
 pub struct FitResult<'a> {
-    pub training: &'a Encoded,
-    pub test: Option<&'a Encoded>,
+    pub input: &'a Input,
+    pub plan: &'a Plan<'a>,
+    pub learner: &'a AnyLearner,
     pub assessment: &'a Assessment,
-    pub read_seconds: f64,
+    pub costs: Option<Costs>,
 }
 
 impl FitResult<'_> {
@@ -43,7 +45,7 @@ impl FitResult<'_> {
             "model": summary.title,
             "target": model.schema().response(),
             "classes": Some(model.schema().classes()).filter(|classes| !classes.is_empty()),
-            "rows": self.training.rows,
+            "rows": self.input.training.rows,
             "selected": search.map(|search| &search.names),
             "steps": search.and_then(|search| search.steps.as_ref()),
             "inclusion": inclusion.map(|terms| by_term(terms)),
@@ -58,14 +60,18 @@ impl FitResult<'_> {
             "cv": cv,
             "test": test,
             "notes": self.notes(),
-            "seconds": merge([json!({ "read": self.read_seconds }), json!(seconds)]),
+            "seconds": merge([json!({ "read": self.input.seconds }), json!(seconds)]),
         });
+        for (key, cost) in self.mean_costs() {
+            object[key]["mean_cost"] = json!(cost);
+        }
         // A section that does not apply is left out.
         object.as_object_mut().into_iter().for_each(|sections| sections.retain(|_, section| !section.is_null()));
         object
     }
 
-    pub fn document(&self, all: bool) -> Document {
+    pub fn document(&self, view: View) -> Document {
+        let all = view.all;
         let Assessment { model, summary, train, .. } = self.assessment;
         let schema = model.schema();
         let subtitle = format!(
@@ -74,24 +80,33 @@ impl FitResult<'_> {
             count(schema.terms().len(), "column"),
             count(train.rows, "row")
         );
-        let notes = self.notes();
         Document::new(&summary.title)
             .subtitle(subtitle)
             .sections(summary.selection.iter().map(|search| selection::section(search, all)))
-            .sections(model_section(summary, all))
+            .sections(self.model_section("Model", view))
             .sections(self.assessment.importances.clone().map(|terms| importance_section(terms, all)))
-            .section(self.scores_section())
-            .sections((!notes.is_empty()).then(|| Section::new("Notes").paragraph(notes.join(" "))))
+            .section(
+                self.scores_section()
+                    .blocks(view.has_plots.then(|| figures::folds_in_time(self.plan)).flatten().map(Block::Plot)),
+            )
+            .sections(view.has_plots.then(|| self.pictures()).into_iter().flatten())
+            .sections(notes_section(self.notes()))
     }
 
-    fn scores_section(&self) -> Section {
+    fn mean_costs(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let Assessment { train, cv, test, .. } = self.assessment;
+        let scores = [
+            ("train", Some(&train.scores)),
+            ("cv", cv.as_ref().map(|cv| &cv.scores)),
+            ("test", test.as_ref().map(|test| &test.scores)),
+        ];
+        scores.into_iter().filter_map(|(key, scores)| Some((key, self.costs.as_ref()?.mean(scores?.classification()?))))
+    }
+
+    pub(super) fn scores_section(&self) -> Section {
         let Assessment { model, summary, validation, train, cv, test, .. } = self.assessment;
         let chooses = summary.tuning.is_some() || summary.selection.is_some();
-        // The pooled IC is biased by the folds' differing means, so the table shows it net of them.
-        let net = cv.as_ref().map(|cv| match &cv.scores {
-            Scores::Regression(pooled) => Scores::Regression(RegressionScores { ic: cv.net_ic, ..pooled.clone() }),
-            classes => classes.clone(),
-        });
+        let net = cv.as_ref().map(scores::net_of_fold_means);
         let mut lines: Vec<(&str, usize, &Scores)> = vec![("training rows", train.rows, &train.scores)];
         let cv_name = if chooses { "nested folds" } else { "held-out folds" };
         lines.extend(cv.as_ref().zip(net.as_ref()).map(|(cv, scores)| (cv_name, cv.rows.len(), scores)));
@@ -107,6 +122,12 @@ impl FitResult<'_> {
             let loss = if cv.scores.regression().is_some() { "MSPE" } else { "error rate" };
             sentences.push(format!("The folds' {loss} has standard error {}.", format_number(error)));
         }
+        sentences.extend(
+            lines
+                .iter()
+                .zip(self.mean_costs())
+                .map(|((name, ..), (_, cost))| format!("The mean cost on {name} is {}.", format_number(cost))),
+        );
         if lines.len() == 1 {
             let option = if chooses { "--nested" } else { "--folds 10" };
             sentences.push(format!(
@@ -117,36 +138,30 @@ impl FitResult<'_> {
         Section::new("Scores").table(scores::table(&lines)).blocks(confusion.map(Block::Table)).blocks(remarks)
     }
 
-    fn notes(&self) -> Vec<String> {
-        let on_test = self.test.iter().flat_map(|test| &test.notes).map(|note| format!("Test file: {note}"));
+    pub(super) fn notes(&self) -> Vec<String> {
         let absent = self.assessment.cv.iter().flat_map(|cv| &cv.absent_classes);
         let absent = absent.map(|(fold, class)| format!("Fold {fold} had no `{class}` to train on."));
-        self.training
-            .notes
-            .iter()
-            .cloned()
-            .chain(on_test)
-            .chain(self.assessment.summary.notes.iter().cloned())
-            .chain(absent)
-            .collect()
+        self.input.notes().chain(self.assessment.summary.notes.iter().cloned()).chain(absent).collect()
     }
-}
 
-fn model_section(summary: &Summary, all: bool) -> Option<Section> {
-    let cells = summary.coefficient_table(all);
-    let column = |(index, heading): (usize, &&str)| {
-        if index < cells.name_columns { Column::left(*heading) } else { Column::right(*heading) }
-    };
-    let table = (!cells.rows.is_empty())
-        .then(|| Table::new(cells.headings.iter().enumerate().map(column)).rows(cells.rows.clone()));
-    let omitted = cells.omitted.map(|sentence| format!("{sentence} --all lists every one."));
-    let statistics = summary.statistic_phrases().chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join("\n");
-    let rules: Vec<String> = summary.rule_lines(all).iter().map(|line| report::visible(line).to_string()).collect();
-    let is_cut = rules.len() < summary.rules.len();
-    let omitted = omitted.or(is_cut.then(|| "These are the tree's top levels. --all shows every node.".to_owned()));
-    let text = |text: String| (!text.is_empty()).then_some(Block::Preformatted(text));
-    let blocks = [table.map(Block::Table), text(rules.join("\n")), omitted.map(Block::Paragraph), text(statistics)];
-    blocks.iter().any(Option::is_some).then(|| Section::new("Model").blocks(blocks.into_iter().flatten()))
+    pub(super) fn model_section(&self, heading: &str, View { all, .. }: View) -> Option<Section> {
+        let summary = &self.assessment.summary;
+        let cells = summary.coefficient_table(all);
+        let column = |(index, heading): (usize, &&str)| {
+            if index < cells.name_columns { Column::left(*heading) } else { Column::right(*heading) }
+        };
+        let table = (!cells.rows.is_empty())
+            .then(|| Table::new(cells.headings.iter().enumerate().map(column)).rows(cells.rows.clone()));
+        let omitted = cells.omitted.map(|sentence| format!("{sentence} --all lists every one."));
+        let statistics =
+            summary.statistic_phrases().chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join("\n");
+        let rules: Vec<String> = summary.rule_lines(all).iter().map(|line| report::visible(line).to_string()).collect();
+        let is_cut = rules.len() < summary.rules.len();
+        let omitted = omitted.or(is_cut.then(|| "These are the tree's top levels. --all shows every node.".to_owned()));
+        let text = |text: String| (!text.is_empty()).then_some(Block::Preformatted(text));
+        let blocks = [table.map(Block::Table), text(rules.join("\n")), omitted.map(Block::Paragraph), text(statistics)];
+        blocks.iter().any(Option::is_some).then(|| Section::new(heading).blocks(blocks.into_iter().flatten()))
+    }
 }
 
 fn importance_section(mut terms: Vec<(String, f64)>, all: bool) -> Section {
@@ -164,7 +179,7 @@ fn by_term<N: ToString, V: Clone + Into<Value>>(pairs: &[(N, V)]) -> Map<String,
     pairs.iter().map(|(name, value)| (name.to_string(), value.clone().into())).collect()
 }
 
-fn describe_validation(Validation { scheme, folds, gap, window, reserved, reason }: &Validation) -> String {
+pub(super) fn describe_validation(Validation { scheme, folds, gap, window, reserved, reason }: &Validation) -> String {
     let kind = match *scheme {
         "kfold" => "shuffled",
         "loo" => "leave-one-out",
@@ -181,7 +196,11 @@ fn describe_validation(Validation { scheme, folds, gap, window, reserved, reason
         .collect();
     let gap = if kind == *scheme { format!(", with a gap of {gap}") } else { String::new() };
     let window = window.map_or_else(String::new, |window| format!(" and a window of {window}"));
-    let panel = if kind == "purged" { " If the rows are a panel, name its dates with --time." } else { "" };
+    let panel = if kind == "purged" {
+        " If the rows are a panel, name its dates with --time; if their order means nothing, give --cv kfold."
+    } else {
+        ""
+    };
     format!("{}{gap}{window}, as {reason}.{panel}", split.join("; "))
 }
 
@@ -196,7 +215,7 @@ fn tuning_json(tuning: &Tuning) -> Value {
 }
 
 /// One object with the fields of all these objects.
-fn merge<const N: usize>(objects: [Value; N]) -> Value {
+pub(super) fn merge<const N: usize>(objects: [Value; N]) -> Value {
     Value::Object(
         objects.into_iter().filter_map(|object| serde_json::from_value::<Map<_, _>>(object).ok()).flatten().collect(),
     )

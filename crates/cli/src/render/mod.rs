@@ -1,17 +1,28 @@
 //! Results as JSON or as a document, and the way out to the terminal.
 
+mod compare;
 mod fit;
 mod pca;
+mod pictures;
 mod scores;
 mod selection;
 
 use std::io::{self, Write};
 
+pub use compare::CompareResult;
 pub use fit::FitResult;
 pub use pca::PcaResult;
 
 /// The width to wrap at when the output is not a terminal, and the most to use when it is.
 const PAGE_WIDTH: usize = 100;
+
+/// How much a document shows.
+#[derive(Clone, Copy)]
+pub struct View {
+    /// Every row of a long list.
+    pub all: bool,
+    pub has_plots: bool,
+}
 
 pub fn terminal_width() -> usize {
     terminal_size::terminal_size_of(io::stdout()).map_or(PAGE_WIDTH, |(width, _)| usize::from(width.0).min(PAGE_WIDTH))
@@ -40,6 +51,10 @@ pub fn locate(error: &outsample::Error, place: impl Fn(usize) -> Option<String>)
         Some((row, place)) => message.replacen(&format!("row {row}"), &format!("the row at {place}"), 1),
         None => message,
     })
+}
+
+fn notes_section(notes: Vec<String>) -> Option<report::Section> {
+    (!notes.is_empty()).then(|| report::Section::new("Notes").paragraph(notes.join(" ")))
 }
 
 /// "1 row", "2 rows".

@@ -2,11 +2,11 @@
 
 use outsample::linear::PcaModel;
 use outsample::risk::{Mapping, format_number};
-use report::{Column, Document, Section, Table};
+use report::{Block, Column, Document, Section, Table};
 use serde_json::{Map, Value, json};
 use table::RowCounts;
 
-use super::count;
+use super::{View, count, notes_section};
 
 const COMPONENTS_SHOWN: usize = 10;
 const LOADING_COLUMNS: usize = 5;
@@ -35,7 +35,7 @@ impl PcaResult<'_> {
         })
     }
 
-    pub fn document(&self, all: bool) -> Document {
+    pub fn document(&self, View { all, has_plots }: View) -> Document {
         let limit = |usual: usize| if all { usize::MAX } else { usual };
         let (columns, components) = (self.model.input().width(), self.model.variances().len());
         let is_cut = !all && (components > LOADING_COLUMNS || columns > LOADING_ROWS);
@@ -45,12 +45,16 @@ impl PcaResult<'_> {
             self.model.describe().into_iter().chain(cut).chain(self.notes.iter().cloned()).collect();
         Document::new("Principal components")
             .subtitle(format!("{}, {}", count(columns, "column"), count(self.rows.used, "row")))
-            .section(Section::new("Variance").table(self.scree(limit(COMPONENTS_SHOWN))))
+            .section(
+                Section::new("Variance")
+                    .table(self.scree(limit(COMPONENTS_SHOWN)))
+                    .blocks(has_plots.then(|| Block::Plot(figures::scree(self.model)))),
+            )
             .section(
                 Section::new("Loadings")
                     .table(self.loadings(limit(LOADING_ROWS), components.min(limit(LOADING_COLUMNS)))),
             )
-            .section(Section::new("Notes").paragraph(notes.join(" ")))
+            .sections(notes_section(notes))
     }
 
     fn scree(&self, components: usize) -> Table {

@@ -1,6 +1,6 @@
 //! Scores as a table with a row for each set of rows.
 
-use outsample::risk::{ClassificationScores, RegressionScores, Scores, format_number};
+use outsample::risk::{ClassificationScores, CrossValidation, RegressionScores, Scores, format_number};
 use report::{Column, Table};
 
 /// A score's heading, and how to read it off.
@@ -50,4 +50,12 @@ pub fn confusion(name: &str, classes: &[String], scores: &ClassificationScores) 
         [class.clone()].into_iter().chain(counts.iter().copied().map(format_number)).collect::<Vec<_>>()
     };
     Table::new(headings).caption(format!("Confusion on {name}")).rows(classes.iter().zip(&scores.confusion).map(row))
+}
+
+/// The pooled IC is biased by the folds' differing means, so tables show it net of them.
+pub fn net_of_fold_means(cv: &CrossValidation) -> Scores {
+    match &cv.scores {
+        Scores::Regression(pooled) => Scores::Regression(RegressionScores { ic: cv.net_ic, ..pooled.clone() }),
+        classes => classes.clone(),
+    }
 }

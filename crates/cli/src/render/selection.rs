@@ -1,6 +1,6 @@
 //! What a search did.
 
-use outsample::risk::{Action, Selection};
+use outsample::risk::Selection;
 use report::{Block, Column, Section, Table};
 
 /// A longer list shows this many rows unless all are asked for.
@@ -9,10 +9,11 @@ const SHOWN: usize = 12;
 pub fn section(selection: &Selection, all: bool) -> Section {
     let limit = if all { usize::MAX } else { SHOWN };
     let steps = selection.steps.as_ref().filter(|steps| !steps.is_empty()).map(|steps| {
-        let rows = steps.iter().enumerate().take(limit).map(|(index, step)| {
-            let action = if step.action == Action::Add { "add" } else { "drop" };
-            [(index + 1).to_string(), format!("{action} {}", step.term), format_score(step.score)]
-        });
+        let rows = steps
+            .iter()
+            .enumerate()
+            .take(limit)
+            .map(|(index, step)| [(index + 1).to_string(), step.to_string(), format_score(step.score)]);
         Table::new([Column::right("step"), Column::left("move"), Column::right(&selection.criterion)]).rows(rows)
     });
     let inclusion = selection.inclusion.clone().map(|mut terms| {

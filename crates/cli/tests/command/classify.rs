@@ -61,6 +61,9 @@ fn costs_move_the_cut_and_are_saved() {
     workspace.text("fit lda ring.csv --target ring --costs 1000,1 --save model.json");
     assert!(workspace.text("predict model.json ring.csv").lines().skip(1).all(|line| line.starts_with("in,")));
     assert!(workspace.json("fit svm ring.csv --target ring --cost 1 --costs 1,2")["train"]["auc"].is_number());
+    let train = &workspace.json("fit qda ring.csv --target ring --costs 1,3")["train"];
+    let mistakes = |truth: usize| train["confusion"][truth][1 - truth].as_f64().unwrap();
+    assert_eq!(train["mean_cost"], (mistakes(0) + 3.0 * mistakes(1)) / 200.0);
     workspace.fails("fit fisher ring.csv --target ring --costs 1,2", 1, "probabilities");
     workspace.fails("fit ols ring.csv --target a --costs 1,2", 2, "--costs");
 }

@@ -1,9 +1,11 @@
 //! The command as a user runs it.
 
 mod classify;
+mod compare;
 mod errors;
 mod fit;
 mod predict;
+mod report;
 mod select;
 
 use std::process::{Command, Output};

@@ -13,6 +13,9 @@ use crate::visible;
 /// About as many characters as fit along the horizontal axis on a phone.
 const NARROW_AXIS_CHARACTERS: usize = 40;
 
+/// The characters of a row's name that leave a phone room for the plot.
+const LONGEST_NAME: usize = 24;
+
 pub(crate) fn figure(plot: &Plot) -> Markup {
     let canvas = Canvas::new(plot);
     let all_points: usize = plot.series.iter().map(|series| series.points.len()).sum();
@@ -20,7 +23,7 @@ pub(crate) fn figure(plot: &Plot) -> Markup {
     html! {
         figure.plot {
             figcaption { (visible(&plot.title)) }
-            @if canvas.drawn_points == 0 {
+            @if canvas.drawn_points == 0 && plot.rows.is_empty() {
                 p.omitted { "There is nothing to draw." }
             } @else {
                 (legend(plot))
@@ -38,15 +41,15 @@ pub(crate) fn figure(plot: &Plot) -> Markup {
 fn legend(plot: &Plot) -> Markup {
     let swatch = |shape| match shape {
         Shape::Line => "line",
-        Shape::Points => "dots",
-        Shape::Bars => "bars",
+        Shape::Points | Shape::Estimates => "dots",
+        Shape::Bars | Shape::Spans => "bars",
     };
     html! {
         @if plot.series.iter().any(|series| series.label.is_some()) {
             ul.legend {
                 @for (index, series) in plot.series.iter().enumerate() {
                     @if let Some(label) = &series.label {
-                        li { i.(hue_class(index)).(swatch(series.shape)) {} (visible(label)) }
+                        li { i.(hue_class(index, series)).(swatch(series.shape)) {} (visible(label)) }
                     }
                 }
             }
@@ -55,13 +58,15 @@ fn legend(plot: &Plot) -> Markup {
 }
 
 fn chart(plot: &Plot, canvas: &Canvas) -> Markup {
-    let (x_ticks, y_ticks) = (canvas.x.ticks(), canvas.y.ticks());
+    let (x_ticks, y_ticks) =
+        (canvas.x.ticks(), if plot.rows.is_empty() { canvas.y.ticks() } else { row_ticks(plot, canvas) });
+    let height = (!plot.rows.is_empty()).then(|| format!("height: {:.1}rem", 1.0 + 1.6 * plot.rows.len() as f64));
     let gutter = format!("padding-left: {}ch", longest_label(&y_ticks) + 2);
     let x_ticks_crowd = x_ticks.len() * (longest_label(&x_ticks) + 2) > NARROW_AXIS_CHARACTERS;
     html! {
         div.axis-label { (visible(&plot.y.label)) }
         div.frame style=(gutter) {
-            svg role="img" aria-label=(visible(&plot.title)) {
+            svg style=[height] role="img" aria-label=(visible(&plot.title)) {
                 @for tick in &y_ticks {
                     @let y = percent(1.0 - tick.position);
                     line.grid x2="100%" y1=(y) y2=(y) {}
@@ -81,6 +86,21 @@ fn chart(plot: &Plot, canvas: &Canvas) -> Markup {
         }
         div.axis-label.x style=(gutter) { (visible(&plot.x.label)) }
     }
+}
+
+fn row_ticks(plot: &Plot, canvas: &Canvas) -> Vec<Tick> {
+    let tick = |(row, name): (usize, &String)| {
+        let name: Vec<char> = visible(name).chars().collect();
+        // Names often differ only at one end, so the middle goes.
+        let label = match name.len() {
+            ..=LONGEST_NAME => name.iter().collect(),
+            length => {
+                name[..LONGEST_NAME / 2].iter().chain(&['…']).chain(&name[length + 1 - LONGEST_NAME / 2..]).collect()
+            }
+        };
+        Tick { position: canvas.y.position_or_end(-(row as f64)), label }
+    };
+    plot.rows.iter().enumerate().map(tick).collect()
 }
 
 /// Neighbouring labels stay apart: those of vertical lines step down, those of horizontal lines alternate ends.
@@ -109,7 +129,7 @@ fn placed_references<'a>(dimension: &'a Dimension, axis: &Axis) -> Vec<(f64, &'a
 }
 
 fn longest_label(ticks: &[Tick]) -> usize {
-    ticks.iter().map(|tick| tick.label.chars().count()).max().unwrap_or(0)
+    ticks.iter().map(|tick| unicode_width::UnicodeWidthStr::width(&*tick.label)).max().unwrap_or(0)
 }
 
 fn percent(share: f64) -> String {

@@ -13,11 +13,13 @@ const SIDE: f64 = 10_000.0;
 const HUES: usize = 8;
 /// The share of the gap between neighbouring x values that their bars fill.
 const BAR_FILL: f64 = 0.8;
+/// The share of a row's height that its marks fill.
+const SPAN_FILL: f64 = 0.62;
 /// With more dots than this in a series, they are drawn small and faint.
 const MOST_BOLD_DOTS: usize = 60;
 
-pub(super) fn hue_class(series_index: usize) -> String {
-    format!("hue-{}", series_index % HUES)
+pub(super) fn hue_class(index: usize, series: &Series) -> String {
+    if series.is_faint { "faint".to_owned() } else { format!("hue-{}", index % HUES) }
 }
 
 /// A plot with its axes fitted to its contents.
@@ -47,6 +49,8 @@ impl<'a> Canvas<'a> {
             }
         }
         let drawn_points = xs.len();
+        xs.extend(plot.series.iter().flat_map(|series| &series.strokes).flat_map(|(_, ends)| ends));
+        ys.extend((!plot.rows.is_empty()).then_some([0.4, 0.6 - plot.rows.len() as f64]).into_iter().flatten());
         xs.extend(plot.x.references.iter().map(|&(x, _)| x));
         ys.extend(plot.y.references.iter().map(|&(y, _)| y));
         let [whole_xs, whole_ys] = [&xs, &ys].map(|values| values.iter().all(|value| value.fract() == 0.0));
@@ -63,11 +67,12 @@ impl<'a> Canvas<'a> {
     }
 
     pub(super) fn draw(&self) -> Markup {
-        let crowded = self.plot.series.len() > HUES;
+        let mut layers: Vec<(usize, &Series)> = self.plot.series.iter().enumerate().collect();
+        layers.sort_by_key(|(_, series)| !series.is_faint);
         html! {
             svg viewBox={ "0 0 " (SIDE) " " (SIDE) } preserveAspectRatio="none" {
-                @for (index, series) in self.plot.series.iter().enumerate() {
-                    g.(hue_class(index)).crowded[crowded && series.label.is_none()] { (self.draw_series(index, series)) }
+                @for (index, series) in layers {
+                    g.(hue_class(index, series)) { (self.draw_series(index, series)) }
                 }
             }
         }
@@ -75,8 +80,9 @@ impl<'a> Canvas<'a> {
 
     fn draw_series(&self, index: usize, series: &Series) -> Markup {
         let [left, right] = self.bar_offsets(index);
+        let lift = self.lift(index);
         let place = |i: usize| {
-            let (x, y) = series.points[i];
+            let (x, y) = (series.points[i].0, series.points[i].1 + lift);
             let beside = |offset: f64| {
                 let scale = self.plot.x.scale;
                 Some(self.x.position_or_end(scale.invert(scale.transform(x)? + offset)))
@@ -99,7 +105,8 @@ impl<'a> Canvas<'a> {
             }
         }
         match series.shape {
-            Shape::Points => points().for_each(|point| trace(&mut dots, [(point.x(), point.y); 2])),
+            Shape::Spans => {}
+            Shape::Points | Shape::Estimates => points().for_each(|point| trace(&mut dots, [(point.x(), point.y); 2])),
             Shape::Bars => {
                 let zero = self.y.position_or_end(0.0);
                 for &Placed { left, right, y, .. } in points() {
@@ -115,9 +122,26 @@ impl<'a> Canvas<'a> {
                 }
             }
         }
+        for &(y, ends) in &series.strokes {
+            let ([left, right], at) =
+                (ends.map(|end| self.x.position_or_end(end)), |offset: f64| self.y.position_or_end(y + offset));
+            if series.shape == Shape::Spans {
+                let [low, high] = [-0.5, 0.5].map(|side| at(side * SPAN_FILL));
+                trace(&mut bars, [(left, low), (left, high), (right, high), (right, low)]);
+            } else {
+                trace(&mut whiskers, [(left, at(lift)), (right, at(lift))]);
+            }
+        }
         let dots_class = if points().count() > MOST_BOLD_DOTS { "dots dense" } else { "dots" };
         let layers = [("band", band), ("bars", bars), ("whiskers", whiskers), ("line", line), (dots_class, dots)];
         html! { @for (class, path) in layers { @if !path.is_empty() { path class=(class) d=(path) {} } } }
+    }
+
+    /// How far above its row a series of estimates sits, to clear the others.
+    fn lift(&self, index: usize) -> f64 {
+        let count = |series: &[Series]| series.iter().filter(|series| series.shape == Shape::Estimates).count() as f64;
+        let all = &self.plot.series;
+        count(&all[index..=index]) * SPAN_FILL * (0.5 - (count(&all[..index]) + 0.5) / count(all).max(1.0))
     }
 
     /// The edges of a series' bars relative to their x values, in transformed units; zero for other shapes.

@@ -20,6 +20,8 @@ pub struct Plot {
     x: Dimension,
     y: Dimension,
     series: Vec<Series>,
+    /// The names down the side, if it has rows and not a vertical scale.
+    rows: Vec<String>,
 }
 
 /// The settings of one axis.
@@ -33,7 +35,13 @@ struct Dimension {
 impl Plot {
     /// An empty plot with linear axes.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), x: Dimension::default(), y: Dimension::default(), series: Vec::new() }
+        Self {
+            title: title.into(),
+            x: Dimension::default(),
+            y: Dimension::default(),
+            series: Vec::new(),
+            rows: Vec::new(),
+        }
     }
 
     /// Names the horizontal axis.
@@ -60,12 +68,22 @@ impl Plot {
         self
     }
 
+    /// Names rows, from the top, in place of a vertical scale; for [`Series::estimates`] and [`Series::spans`].
+    pub fn rows(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { rows: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Replaces the title.
+    pub fn titled(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
     /// Adds a series in the next of eight colours.
     pub fn series(self, series: Series) -> Self {
         self.all_series([series])
     }
 
-    /// Adds several series. When there are many, as in a coefficient path, unlabelled lines are drawn thinner.
+    /// Adds several series.
     pub fn all_series(mut self, series: impl IntoIterator<Item = Series>) -> Self {
         self.series.extend(series);
         self
@@ -92,6 +110,9 @@ pub struct Series {
     points: Vec<(f64, f64)>,
     spread: Option<Spread>,
     label: Option<String>,
+    /// Horizontal strokes, each as its height and its two ends.
+    strokes: Vec<(f64, [f64; 2])>,
+    is_faint: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,6 +120,8 @@ enum Shape {
     Line,
     Points,
     Bars,
+    Estimates,
+    Spans,
 }
 
 /// An interval y ± half-width about each point.
@@ -124,8 +147,37 @@ impl Series {
         Self::new(Shape::Bars, points)
     }
 
+    /// A dot for each (row, value), and a whisker for each (row, ends). Several such series share a row without overlap.
+    pub fn estimates(
+        values: impl IntoIterator<Item = (usize, f64)>,
+        intervals: impl IntoIterator<Item = (usize, [f64; 2])>,
+    ) -> Self {
+        let points = values.into_iter().map(|(row, value)| (value, -(row as f64)));
+        Self { strokes: Self::spans(intervals).strokes, ..Self::new(Shape::Estimates, points) }
+    }
+
+    /// A horizontal bar for each (row, ends).
+    pub fn spans(spans: impl IntoIterator<Item = (usize, [f64; 2])>) -> Self {
+        Self {
+            strokes: spans.into_iter().map(|(row, ends)| (-(row as f64), ends)).collect(),
+            ..Self::new(Shape::Spans, [])
+        }
+    }
+
+    /// Draws it thin and grey, as background.
+    pub fn faint(self) -> Self {
+        Self { is_faint: true, ..self }
+    }
+
     fn new(shape: Shape, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self { shape, points: points.into_iter().collect(), spread: None, label: None }
+        Self {
+            shape,
+            points: points.into_iter().collect(),
+            spread: None,
+            label: None,
+            strokes: Vec::new(),
+            is_faint: false,
+        }
     }
 
     /// Names the series in the legend.

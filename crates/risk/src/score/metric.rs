@@ -43,21 +43,29 @@ impl Metric {
     /// # Errors
     /// [`Error::InvalidParameter`] if it does not suit the response or the forecast; [`Error::Shape`].
     pub fn total(self, forecast: &Forecast, data: &Dataset<'_>) -> Result<f64, Error> {
+        Ok(self.by_row(forecast, data)?.into_iter().enumerate().map(|(row, loss)| data.weight(row) * loss).sum())
+    }
+
+    /// This loss at each row.
+    ///
+    /// # Errors
+    /// As [`Metric::total`].
+    pub fn by_row(self, forecast: &Forecast, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
         check_forecast(forecast, data)?;
         let (y, values, classes) = (data.y()?, &forecast.values, data.schema().classes().len());
-        let sum = |loss: &dyn Fn(usize) -> f64| (0..y.len()).map(|row| data.weight(row) * loss(row)).sum();
+        let each = |loss: &dyn Fn(usize) -> f64| (0..y.len()).map(loss).collect();
         let unsuitable = |requirement| Err(Error::parameter("the metric", self.label(), requirement));
         match (self, classes, &forecast.probabilities) {
-            (Self::Mspe, 0, _) => Ok(sum(&|row| (y[row] - values[row]).powi(2))),
-            (Self::Mae, 0, _) => Ok(sum(&|row| (y[row] - values[row]).abs())),
+            (Self::Mspe, 0, _) => Ok(each(&|row| (y[row] - values[row]).powi(2))),
+            (Self::Mae, 0, _) => Ok(each(&|row| (y[row] - values[row]).abs())),
             (_, 0, _) => unsuitable("the MSPE or the mean absolute error, since the target is a number"),
             (Self::Mspe | Self::Mae, ..) => {
                 unsuitable("the error rate, log loss or Brier score, since the target is a class")
             }
-            (Self::ErrorRate, ..) => Ok(sum(&|row| f64::from(y[row] != values[row]))),
+            (Self::ErrorRate, ..) => Ok(each(&|row| f64::from(y[row] != values[row]))),
             (_, _, None) => unsuitable("the error rate, since this model gives no probabilities"),
-            (Self::LogLoss, _, Some(p)) => Ok(sum(&|row| -p[(row, y[row] as usize)].max(f64::EPSILON).ln())),
-            (Self::Brier, _, Some(p)) => Ok(sum(&|row| {
+            (Self::LogLoss, _, Some(p)) => Ok(each(&|row| -p[(row, y[row] as usize)].max(f64::EPSILON).ln())),
+            (Self::Brier, _, Some(p)) => Ok(each(&|row| {
                 (0..classes).map(|class| (p[(row, class)] - f64::from(class == y[row] as usize)).powi(2)).sum::<f64>()
                     / 2.0
             })),

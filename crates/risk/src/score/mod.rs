@@ -4,6 +4,7 @@ mod classification;
 mod curves;
 mod metric;
 mod regression;
+mod skill;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -13,6 +14,7 @@ pub use curves::{CalibrationBin, RocPoint, calibration, roc_curve};
 pub use metric::Metric;
 pub(crate) use regression::rank_correlation;
 pub use regression::{DatedIc, RegressionScores, information_coefficient};
+pub use skill::{agreement, mean_over_time};
 
 use crate::{Dataset, Error, Forecast, Model};
 

@@ -32,6 +32,9 @@ pub struct DatedIc {
     pub sd: Option<f64>,
     /// The number of times at which it is defined.
     pub dates: usize,
+    /// Its value at each of them, in order of time.
+    #[serde(skip)]
+    pub each: Vec<f64>,
 }
 
 impl RegressionScores {
@@ -95,5 +98,5 @@ fn dated_ic(predictions: &[f64], y: &[f64], weights: Option<&[f64]>, times: &[i6
     };
     let each: Vec<f64> =
         order.chunk_by(|&a, &b| times[a] == times[b]).filter(|rows| rows.len() > 1).filter_map(at_one_time).collect();
-    mean_and_sd(&each).map(|(mean, sd)| DatedIc { mean, sd, dates: each.len() })
+    mean_and_sd(&each).map(|(mean, sd)| DatedIc { mean, sd, dates: each.len(), each })
 }

@@ -148,12 +148,8 @@ impl<M: Model> Model for AveragedModel<M> {
         let classes = self.schema.classes().len();
         let mut sums = Matrix::zeros(x.nrows(), classes.max(1));
         for (terms, weight, model) in self.members() {
-            let Forecast { values, probabilities } = model.forecast(self.schema.project(terms, x).as_ref())?;
-            // A classifier without probabilities votes.
-            let entry =
-                |row: usize, class| if classes == 0 { values[row] } else { f64::from(values[row] as usize == class) };
-            let own = probabilities.unwrap_or_else(|| Matrix::from_fn(x.nrows(), classes.max(1), entry));
-            add_scaled(sums.values_mut(), weight, own.values());
+            let own = model.forecast(self.schema.project(terms, x).as_ref())?.with_probabilities(classes);
+            add_scaled(sums.values_mut(), weight, own.probabilities.as_ref().map_or(&own.values[..], Matrix::values));
         }
         if classes == 0 { Forecast::from_values(sums.values().to_vec()) } else { Forecast::from_probabilities(sums) }
     }

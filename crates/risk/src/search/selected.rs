@@ -42,6 +42,12 @@ pub struct Step {
     pub score: f64,
 }
 
+impl std::fmt::Display for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", if self.action == Action::Add { "add" } else { "drop" }, self.term)
+    }
+}
+
 /// A kind of move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

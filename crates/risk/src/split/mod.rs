@@ -3,11 +3,14 @@
 //! Every splitter here keeps the rows of one time, and of one group, on one side. So k-fold on
 //! grouped data is grouped k-fold, and on classes it is stratified.
 
+mod entities;
 mod hold_out;
 mod k_fold;
+mod repeats;
 mod safe_default;
 mod serial;
 mod splits;
+mod stacked;
 mod timeline;
 mod units;
 mod walk;

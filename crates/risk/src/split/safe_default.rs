@@ -1,7 +1,11 @@
 //! The scheme to use when none is named: one that does not leak if the rows turn out to be ordered.
 
-use super::serial::{autocorrelations, is_sorted_by_response};
-use super::{Folds, KFold, PurgedKFold, Scheme, Splits, Splitter, WalkForward};
+use std::ops::Range;
+
+use super::entities::{self, Layout};
+use super::serial::{autocorrelations, is_sorted_by_response, raised_band, significant};
+use super::{Folds, KFold, PurgedKFold, Scheme, Splits, Splitter, WalkForward, repeats, stacked};
+use crate::data::number_in_order;
 use crate::{Dataset, Error};
 
 /// The number of folds when none is given.
@@ -17,7 +21,8 @@ const FADED: f64 = 0.05;
 ///
 /// Dated rows get walk-forward folds. Undated rows whose response is autocorrelated get contiguous,
 /// purged folds. Both leave a gap of twice the lag at which that autocorrelation dies out. All other
-/// rows get shuffled folds.
+/// rows get shuffled folds. An undated panel stacked asset by asset is dated by its ticker, or by the columns that its
+/// assets share. Copies of one row stay together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SafeDefault {
     folds: Option<usize>,
@@ -33,6 +38,34 @@ pub struct SchemeChoice {
     pub scheme: Scheme,
     /// A clause for the user, such as "the rows are dated".
     pub reason: String,
+    links: Links,
+}
+
+/// What was found to tie rows together that carried no such mark.
+#[derive(Clone, Debug, PartialEq)]
+enum Links {
+    Nothing,
+    Times(Vec<i64>),
+    Groups(Vec<usize>),
+}
+
+impl SchemeChoice {
+    /// A scheme that needs nothing added to the data.
+    pub fn new(scheme: Scheme, reason: impl Into<String>) -> Self {
+        Self { scheme, reason: reason.into(), links: Links::Nothing }
+    }
+
+    /// The data that this was chosen for, with any dates or groups that were found. The scheme needs them.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] if they are other data.
+    pub fn link<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+        match &self.links {
+            Links::Nothing => Ok(data.clone()),
+            Links::Times(times) => data.clone().with_times(times),
+            Links::Groups(groups) => data.clone().with_groups(groups),
+        }
+    }
 }
 
 impl SafeDefault {
@@ -59,32 +92,82 @@ impl SafeDefault {
     /// The scheme for these data.
     ///
     /// # Errors
-    /// [`Error::Lacks`] if they have no response.
+    /// [`Error::Lacks`] if they have no response; [`Error::UndatedPanel`] if they are a panel whose dates cannot be recovered.
     pub fn choose(&self, data: &Dataset<'_>) -> Result<SchemeChoice, Error> {
-        if data.times().is_some() || self.window.is_some() {
+        if data.times().is_some() {
             return self.walk_forward(data);
         }
-        let folds = self.fold_count();
-        let choice = |scheme, reason: &str| Ok(SchemeChoice { scheme, reason: reason.to_owned() });
-        let shuffled = |reason| choice(Scheme::KFold(KFold { folds, seed: Some(self.seed) }), reason);
-        let purged = |gap, reason: &str| choice(Scheme::Purged(PurgedKFold { folds, gap, embargo: 0 }), reason);
+        if let Some((column, times)) = stacked::recover_dates(data)? {
+            return self.by_position(data, times, &format!("`{column}` repeats one sequence"));
+        }
+        let could_be_series = data.nrows() >= SHORTEST_SERIES && !is_sorted_by_response(data)?;
+        let entities = if could_be_series { entities::find(data)? } else { None };
+        if let Some((column, Layout::Stacked(times))) = entities {
+            let times = times.ok_or_else(|| Error::UndatedPanel { column: column.to_owned() })?;
+            return self.by_position(data, times, &format!("each level of `{column}` holds a series of one length"));
+        }
+        if self.window.is_some() {
+            return self.walk_forward(data);
+        }
         if let Some(gap) = self.gap {
-            return purged(gap, "a gap was given, so the rows are taken to be in order");
+            return Ok(self.purged(gap, "a gap was given, so the rows are taken to be in order".to_owned()));
         }
         if data.nrows() < SHORTEST_SERIES {
-            return shuffled("there are no dates, and too few rows to be a series");
+            return self.shuffled(data, "there are no dates, and too few rows to be a series");
         }
-        if is_sorted_by_response(data)? {
-            return shuffled("there are no dates, and the rows are sorted by the target");
+        if !could_be_series {
+            return self.shuffled(data, "there are no dates, and the rows are sorted by the target");
         }
         let correlations = autocorrelations(data)?;
-        let period = strongest_lag(&correlations);
-        if correlations[period] <= 0.1 + 3.0 / (data.nrows() as f64).sqrt() {
-            return shuffled("there are no dates, and the target shows no order");
+        let (period, widest) = (strongest_lag(&correlations), correlations.len() - 1);
+        let (strongest, band) = (correlations[period], raised_band(&correlations, data.nrows()));
+        // In an unbalanced panel no single lag measures how long the dependence lasts, so it gets the widest gap.
+        let is_spread = |band: &Range<usize>| correlations[band.clone()].iter().sum::<f64>() > 1.5 * strongest;
+        Ok(match (band, entities) {
+            (Some(band), _) if is_spread(&band) || strongest <= significant(data.nrows()) => self
+                .purged(widest, format!("the target resembles itself about {} rows later, as in a panel", band.start)),
+            _ if strongest > significant(data.nrows()) => self.purged(
+                estimate_gap(&correlations, period),
+                format!("the target is correlated {strongest:.2} with itself at lag {period}, as in a series"),
+            ),
+            (_, Some((column, _))) => {
+                self.purged(widest, format!("the target follows its own past within each level of `{column}`"))
+            }
+            _ => return self.shuffled(data, "there are no dates, and the target shows no order"),
+        })
+    }
+
+    fn purged(&self, gap: usize, reason: String) -> SchemeChoice {
+        SchemeChoice::new(Scheme::Purged(PurgedKFold { folds: self.fold_count(), gap, embargo: 0 }), reason)
+    }
+
+    fn shuffled_scheme(&self) -> Scheme {
+        Scheme::KFold(KFold { folds: self.fold_count(), seed: Some(self.seed) })
+    }
+
+    fn shuffled(&self, data: &Dataset<'_>, reason: &str) -> Result<SchemeChoice, Error> {
+        let scheme = self.shuffled_scheme();
+        Ok(match if data.groups().is_none() { repeats::find(data)? } else { None } {
+            Some((count, first)) => SchemeChoice {
+                scheme,
+                reason: format!("{reason}; {count} rows repeat an earlier one, and stay with it"),
+                links: Links::Groups(first),
+            },
+            None => SchemeChoice::new(scheme, reason),
+        })
+    }
+
+    /// For rows that line up in blocks. Their positions are dates only if the target depends on its past.
+    fn by_position(&self, data: &Dataset<'_>, times: Vec<i64>, sign: &str) -> Result<SchemeChoice, Error> {
+        let dated = data.clone().with_times(&times)?;
+        let (positions, distinct) = number_in_order(&times);
+        let is_declared = self.gap.or(self.window).is_some() || data.groups().is_some();
+        if is_declared || depends_on_past(data, &dated, distinct.len())? {
+            let reason = format!("{sign}, as in a panel stacked asset by asset, and so gives the dates");
+            return Ok(SchemeChoice { scheme: self.walk_forward(&dated)?.scheme, reason, links: Links::Times(times) });
         }
-        let reason =
-            format!("the target is correlated {:.2} with itself at lag {period}, as in a series", correlations[period]);
-        purged(estimate_gap(&correlations, period), &reason)
+        let reason = format!("{sign}, so the rows at one place in it stay together");
+        Ok(SchemeChoice { scheme: self.shuffled_scheme(), reason, links: Links::Groups(positions) })
     }
 
     fn walk_forward(&self, data: &Dataset<'_>) -> Result<SchemeChoice, Error> {
@@ -104,7 +187,7 @@ impl SafeDefault {
             }
         };
         let scheme = Scheme::WalkForward(WalkForward::skipping_short(self.fold_count(), gap, self.window));
-        Ok(SchemeChoice { scheme, reason })
+        Ok(SchemeChoice::new(scheme, reason))
     }
 
     fn fold_count(&self) -> Folds {
@@ -114,12 +197,20 @@ impl SafeDefault {
 
 impl Splitter for SafeDefault {
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
-        self.choose(data)?.scheme.split(data)
+        let choice = self.choose(data)?;
+        choice.scheme.split(&choice.link(data)?)
     }
 
     fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {
         WalkForward::new(1).window(self.window?).final_rows(data)
     }
+}
+
+/// Whether the target is correlated with the previous row's, or its mean with the previous date's.
+fn depends_on_past<'a>(rows: &Dataset<'a>, dated: &Dataset<'a>, dates: usize) -> Result<bool, Error> {
+    let passes =
+        |data, length| Ok::<_, Error>(autocorrelations(data)?.get(1).is_some_and(|&first| first > significant(length)));
+    Ok(passes(rows, rows.nrows())? || passes(dated, dates)?)
 }
 
 /// The first positive lag with the largest autocorrelation. In a panel it is the number of assets.

@@ -4,6 +4,8 @@
 //! Removing the trend keeps a file that is merely sorted from passing for a series.
 //! Cost: O(n log n). Invariant: a response with nothing left after the trend has no autocorrelation.
 
+use std::ops::Range;
+
 use core_linalg::{Cholesky, Matrix, dot, lagged_products};
 
 use crate::data::number_in_order;
@@ -14,6 +16,26 @@ const TREND_PIECES: usize = 10;
 
 /// The commonest classes tell the story; indicators of hundreds of rare ones would only cost time.
 const MAX_INDICATORS: usize = 20;
+
+/// The autocorrelation that a series of this length must pass to count as ordered.
+pub(super) fn significant(length: usize) -> f64 {
+    0.1 + 3.0 / (length as f64).sqrt()
+}
+
+/// A band of lags whose autocorrelations together stand far above its neighbours'. When a panel's dates have unequal
+/// numbers of rows, its one strong lag is spread over such a band.
+pub(super) fn raised_band(correlations: &[f64], length: usize) -> Option<Range<usize>> {
+    let running = |total: &mut f64, correlation: &f64| Some(std::mem::replace(total, *total + correlation));
+    let below: Vec<f64> = correlations.iter().chain([&0.0]).scan(0.0, running).collect();
+    let stands_out = |band: &Range<usize>| {
+        let sum = |start: usize| below[start + band.len()] - below[start];
+        let excess = sum(band.start) - (sum(band.start - band.len()) + sum(band.end)) / 2.0;
+        excess > 0.1 + 4.5 * (1.5 * band.len() as f64 / length as f64).sqrt()
+    };
+    let bands =
+        |width: usize| (width + 1..correlations.len().saturating_sub(2 * width)).map(move |start| start..start + width);
+    (1..=8).flat_map(|power| bands(1 << power)).find(stands_out)
+}
 
 /// The autocorrelation at each lag from 0 to a tenth of the series.
 pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
@@ -40,7 +62,7 @@ pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
     Ok(products.iter().map(|product| if variance > 1e-20 * size { product / variance } else { 0.0 }).collect())
 }
 
-fn responses(data: &Dataset<'_>) -> Result<Vec<Vec<f64>>, Error> {
+pub(super) fn responses(data: &Dataset<'_>) -> Result<Vec<Vec<f64>>, Error> {
     let y = data.y()?;
     let Ok(weights) = data.class_weights() else {
         return Ok(vec![ranks(y, None)]);
@@ -52,7 +74,7 @@ fn responses(data: &Dataset<'_>) -> Result<Vec<Vec<f64>>, Error> {
 }
 
 /// Folds keep a group whole, so what its rows share cannot leak and is not a sign of order.
-fn subtract_group_means(values: &mut [f64], groups: &[usize]) {
+pub(super) fn subtract_group_means(values: &mut [f64], groups: &[usize]) {
     let mut totals = vec![(0.0, 0.0); groups.iter().max().map_or(0, |last| last + 1)];
     values
         .iter()
@@ -62,7 +84,7 @@ fn subtract_group_means(values: &mut [f64], groups: &[usize]) {
 }
 
 /// Subtracts the least-squares linear spline with evenly spaced knots; a short series gets fewer pieces.
-fn subtract_trend(series: &mut [f64]) {
+pub(super) fn subtract_trend(series: &mut [f64]) {
     let (length, pieces) = (series.len(), (series.len() / 3).clamp(1, TREND_PIECES));
     // A position lies between two knots, and is this share of the way to the second.
     let locate = |position: usize| {

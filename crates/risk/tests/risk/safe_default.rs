@@ -77,3 +77,54 @@ fn groups_do_not_hide_a_series_and_their_own_levels_are_not_one() {
     };
     assert_eq!([with(&|row| levels[row % 10]), with(&|row| market[row / 10])], ["kfold", "purged"]);
 }
+
+/// Rows of (asset, date), with the asset as a categorical term if `is_named`.
+fn panel(rows: &[(usize, usize)], is_named: bool, seed: u64) -> Dataset<'static> {
+    let assets = rows.iter().map(|row| row.0).max().unwrap() + 1;
+    let labels: Vec<Vec<f64>> =
+        (0..assets).map(|asset| overlapping_labels(200, 10, 1000 * seed + asset as u64)).collect();
+    let y: Vec<f64> = rows.iter().map(|&(asset, date)| labels[asset][date]).collect();
+    let x = Matrix::from_fn(y.len(), assets - 1, |row, j| f64::from(rows[row].0 == j + 1));
+    let schema = Schema::new(vec![risk::Term::categorical("ticker", (0..assets).map(|asset| asset.to_string()))]);
+    if is_named { Dataset::from_schema(schema, x, Some(&y)).unwrap() } else { outcomes(&y) }
+}
+
+#[test]
+fn an_unbalanced_panel_in_date_order_is_not_shuffled() {
+    for seed in 0..10 {
+        let all = || (0..100).flat_map(|date| (0..50).map(move |asset| (asset, date)));
+        let with_holes: Vec<_> = all().zip(noise(5000, seed)).filter(|(_, z)| *z < 0.67).map(|(row, _)| row).collect();
+        let entering: Vec<_> = all().filter(|&(asset, date)| 2 * asset < date + 20).collect();
+        for data in [panel(&with_holes, false, seed), panel(&with_holes, true, seed), panel(&entering, true, seed)] {
+            assert!(scheme_for(&data).gap() >= Some(data.nrows() / 15), "seed {seed}: {:?}", scheme_for(&data));
+        }
+    }
+}
+
+#[test]
+fn a_ticker_dates_a_stacked_panel_or_asks_for_the_time() {
+    let stacked = |length: fn(usize) -> usize| {
+        let rows: Vec<_> = (0..12).flat_map(|asset| (0..length(asset)).map(move |date| (asset, date))).collect();
+        SafeDefault::default().choose(&panel(&rows, true, 0))
+    };
+    assert_eq!(stacked(|_| 200).unwrap().scheme.name(), "walk-forward");
+    assert!(matches!(stacked(|asset| 200 - 3 * asset), Err(Error::UndatedPanel { .. })));
+}
+
+#[test]
+fn copies_and_repeated_subjects_stay_together_but_coincidences_do_not() {
+    let twice = |values: Vec<f64>| [values.clone(), values].concat();
+    let linked = |x: &[f64], y: &[f64]| {
+        let data = Dataset::new(Matrix::from_fn(x.len(), 1, |row, _| x[row]), y).unwrap();
+        let choice = SafeDefault::default().choose(&data).unwrap();
+        assert_eq!(choice.scheme.name(), "kfold");
+        choice.link(&data).unwrap().groups().map(<[usize]>::to_vec)
+    };
+    let adjacent = |values: Vec<f64>| (0..600).map(|row| values[row * row % 601 % 300]).collect::<Vec<_>>();
+    let copies = linked(&adjacent(noise(300, 0)), &adjacent(noise(300, 1))).unwrap();
+    assert!((1..300).all(|row| copies[row + 1] == copies[600 - row]));
+    let subjects = linked(&twice(noise(300, 0)), &noise(600, 1)).unwrap();
+    assert_eq!(subjects[..300], subjects[300..]);
+    let coarse = |seed| noise(600, seed).iter().map(|value| (2.0 * value).round()).collect::<Vec<_>>();
+    assert_eq!(linked(&coarse(0), &coarse(1)), None);
+}

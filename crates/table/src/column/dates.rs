@@ -2,7 +2,7 @@
 
 use super::{Cells, Column, Texts};
 use crate::spelling::{
-    Mark, from_serial, from_yyyymmdd, is_date, is_missing_quantity, name_key, parse_date, parse_number,
+    Mark, from_serial, from_yyyymm, from_yyyymmdd, is_date, is_missing_quantity, name_key, parse_date, parse_number,
 };
 use crate::{DateOrder, Error};
 
@@ -26,8 +26,15 @@ impl Column<'_> {
             let name = name_key(self.origin.name(self.index));
             name.ends_with("日期") || name.rsplit([' ', '_', '.']).next() == Some("date")
         };
+        // A few round amounts or codes could pass for months, but not amounts that end in each of 01 to 12 and in nothing else.
+        let has_every_month = || {
+            let months = self.plain_numbers().flatten().fold(0_u16, |seen, value| seen | 1 << (value as u32 % 100));
+            months.count_ones() == 12 || is_called_date()
+        };
         if fits(from_yyyymmdd) {
             Some(from_yyyymmdd)
+        } else if fits(from_yyyymm) && has_every_month() {
+            Some(from_yyyymm)
         } else {
             (fits(from_serial) && is_called_date()).then_some(from_serial)
         }

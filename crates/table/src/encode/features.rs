@@ -1,5 +1,7 @@
 //! What becomes of the columns that have no special role: predictors, the time, or nothing.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use risk::Term;
 
@@ -85,6 +87,28 @@ fn fate<'a>(origin: &Origin, column: Column<'a>, is_listed: bool, is_categorical
 /// Whether nine in ten rows have a level of their own. A handful of rows may differ by chance.
 fn identifies_rows(labels: &Labels) -> bool {
     labels.levels.len() >= 5 && 10 * labels.levels.len() >= 9 * labels.codes.iter().flatten().count()
+}
+
+/// Leaves out text that names a panel's many entities: it differs on every row of a date.
+pub(super) fn drop_panel_keys(
+    origin: &Origin,
+    assignment: &Assignment,
+    predictors: &mut Vec<Variable>,
+    times: &[Option<i64>],
+) -> Option<String> {
+    let is_key = |variable: &mut Variable| {
+        let (Values::Labels(labels), column) = (&variable.values, variable.column) else { return false };
+        let (is_asked_for, mut seen) =
+            (assignment.roles[column].is_some() || assignment.is_categorical[column], HashSet::new());
+        let mut unique_pairs = || times.iter().zip(&labels.codes).all(|pair| seen.insert(pair));
+        !is_asked_for
+            && labels.levels.len() > MANY_LEVELS
+            && unique_pairs()
+            && 2 * times.iter().collect::<HashSet<_>>().len() <= times.len()
+    };
+    let keys: Vec<&str> = predictors.extract_if(.., is_key).map(|variable| origin.name(variable.column)).collect();
+    (!keys.is_empty())
+        .then(|| format!("Left out {}, which identifies the rows of each date; --categorical keeps it.", list(keys)))
 }
 
 /// Settles each categorical predictor's levels on the rows in use, and leaves out those with only one.

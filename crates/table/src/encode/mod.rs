@@ -5,6 +5,7 @@ mod complete;
 mod design;
 mod features;
 mod matching;
+mod period;
 mod side;
 mod target;
 mod training;

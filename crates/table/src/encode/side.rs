@@ -67,15 +67,18 @@ impl<'a> Side<'a> {
 
     pub(super) fn read_times(&mut self, column: Column<'a>) -> Result<(), Error> {
         let (index, content) = (column.index(), column.content());
-        self.times = Some(if content == Content::Numbers {
-            let values = column.into_numbers(content, "mend or empty the cell")?;
-            // Adding zero turns −0 into 0.
-            let time = |value: &f64| (!value.is_nan()).then(|| flip_negative((value + 0.0).to_bits() as i64));
-            (index, Clock::Numbers, values.iter().map(time).collect())
+        if content == Content::Numbers {
+            self.number_times(index, &column.into_numbers(content, "mend or empty the cell")?);
         } else {
-            (index, Clock::Dates, column.dates()?)
-        });
+            self.times = Some((index, Clock::Dates, column.dates()?));
+        }
         Ok(())
+    }
+
+    pub(super) fn number_times(&mut self, index: usize, values: &[f64]) {
+        // Adding zero turns −0 into 0.
+        let time = |value: &f64| (!value.is_nan()).then(|| flip_negative((value + 0.0).to_bits() as i64));
+        self.times = Some((index, Clock::Numbers, values.iter().map(time).collect()));
     }
 
     pub(super) fn read_groups(&mut self, column: &Column) {
@@ -88,6 +91,10 @@ impl<'a> Side<'a> {
 
     pub(super) fn weight_column(&self, origin: &Origin) -> Option<(String, Weighting)> {
         self.weights.as_ref().map(|(index, weighting, _)| (origin.name(*index).to_owned(), *weighting))
+    }
+
+    pub(super) fn times(&self) -> Option<&[Option<i64>]> {
+        self.times.as_ref().map(|(.., times)| &times[..])
     }
 
     pub(super) fn time_column(&self, origin: &Origin) -> Option<(String, Clock)> {

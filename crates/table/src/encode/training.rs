@@ -6,7 +6,7 @@ use risk::Schema;
 
 use super::assign::{Assignment, Role};
 use super::side::{Side, Weighting};
-use super::{Encoded, Unclaimed, complete, dataset, design, features, pick, row_counts, target};
+use super::{Encoded, Unclaimed, complete, dataset, design, features, period, pick, row_counts, target};
 use crate::column::{Cells, Column};
 use crate::error::{excerpt, list};
 use crate::origin::Origin;
@@ -41,7 +41,20 @@ impl Table {
         if dates.is_empty() && roles.time.is_none() && roles.group.is_none() && roles.target.is_some() {
             dates.extend(lone_dropped_date(&mut columns, &assignment));
         }
+        let constant: Vec<&str> = dates.extract_if(.., is_one_date).map(|column| origin.name(column.index())).collect();
+        notes.extend((!constant.is_empty()).then(|| format!("Left out {}, with only one date.", list(constant))));
         notes.extend(use_dates(origin, dates, roles, &mut side)?);
+        if side.times().is_none()
+            && roles.group.is_none()
+            && roles.target.is_some()
+            && let Some((index, values)) = period::find(origin, &predictors)
+        {
+            side.number_times(index, values);
+            notes.push(format!("`{}` counts periods, so it also acts as --time.", excerpt(origin.name(index))));
+        }
+        notes.extend(
+            side.times().and_then(|times| features::drop_panel_keys(origin, &assignment, &mut predictors, times)),
+        );
 
         let essential = target.iter().map(design::Variable::gaps).chain(side.gaps()).collect();
         let rows = complete::usable_rows(origin, essential, design::gaps(&predictors), roles.missing, &mut notes)?;
@@ -88,6 +101,11 @@ fn read_side<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment) -> Result
         side.read_folds(&column);
     }
     Ok(side)
+}
+
+/// A date that every row shares, as in a snapshot, orders nothing.
+fn is_one_date(column: &mut Column<'_>) -> bool {
+    column.dates().is_ok_and(|dates| dates.len() > 1 && dates.iter().all(|date| *date == dates[0]))
 }
 
 /// People drop a date to keep it out of the model, not to have their rows shuffled, so a complete one still orders them.

@@ -49,6 +49,11 @@ pub(crate) fn from_yyyymmdd(value: f64) -> Option<i64> {
     midnight(value / 10_000, value / 100 % 100, value % 100)
 }
 
+/// An integer such as 202401.
+pub(crate) fn from_yyyymm(value: f64) -> Option<i64> {
+    (value.fract() == 0.0).then(|| from_yyyymmdd(100.0 * value + 1.0))?
+}
+
 /// A spreadsheet's count of days, between 1927 and 2119.
 pub(crate) fn from_serial(value: f64) -> Option<i64> {
     const SERIAL_OF_1970: f64 = 25_569.0;

@@ -5,7 +5,7 @@ mod missing;
 mod number;
 mod word;
 
-pub(crate) use date::{MICROS_PER_DAY, from_serial, from_yyyymmdd, is_date, parse_date, show_date};
+pub(crate) use date::{MICROS_PER_DAY, from_serial, from_yyyymm, from_yyyymmdd, is_date, parse_date, show_date};
 pub(crate) use missing::{is_missing, is_missing_quantity};
 pub(crate) use number::{EXACT_INTEGERS, Mark, Marks, is_number, mark_of, parse_number, plain_number, show_number};
 pub(crate) use word::{is_total, level_key, name_key, trim};

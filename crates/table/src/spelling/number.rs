@@ -111,6 +111,10 @@ fn parse_decorated(cell: &str, mark: Mark) -> Option<Number> {
     let cell = cell.trim_matches(is_decoration);
     let (is_negative, cell) = match cell.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')) {
         Some(inner) => (true, inner),
+        // Ledgers put the sign last.
+        None if cell.len() > 1 && cell.ends_with('-') && !cell.starts_with(['-', '+']) => {
+            (true, &cell[..cell.len() - 1])
+        }
         None => (cell.starts_with('-'), cell.strip_prefix(['-', '+']).unwrap_or(cell)),
     };
     let is_percentage = cell.ends_with('%');

@@ -13,7 +13,7 @@ fn the_usual_spellings_are_one_date() {
     let spellings = "2024-01-31|2024/1/31|2024.01.31|20240131|2024年1月31日|31/01/2024|1/31/2024|31.01.2024|31.01.24|\
         1/31/24|31 Jan 2024|31-JAN-24|31jan2024|January 31st, 2024|Wed, 31 Jan 2024|2024-01-31 00:00:00";
     for cell in spellings.split('|') {
-        assert_eq!(dates(&[cell, cell]).unwrap(), ["2024-01-31"; 2], "{cell}");
+        assert_eq!(dates(&[cell]).unwrap(), ["2024-01-31"], "{cell}");
     }
     for cell in ["2024-04", "04/2024", "Apr 2024", "2024Q2", "Q2 2024", "2024年4月"] {
         assert_eq!(dates(&[cell]).unwrap(), ["2024-04-01"], "{cell}");

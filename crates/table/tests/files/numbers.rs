@@ -96,3 +96,8 @@ proptest! {
         prop_assert_eq!(column(&encoded, 0), doubles);
     }
 }
+
+#[test]
+fn a_minus_sign_may_come_last() {
+    assert_eq!(column(&encode(with_x(&["0.25-", "1,200.5-", "3"]), &target("y")).unwrap(), 0), [-0.25, -1200.5, 3.0]);
+}

@@ -135,3 +135,23 @@ fn weights_groups_and_folds_follow_their_rows() {
     assert!(encode(text, &weighted).unwrap().data.weights_are_relative());
     assert_refused(encode(text.replace("\n3,", "\n-3,"), &weighted), &["line 4, column `w`", "-3 is negative"]);
 }
+
+#[test]
+fn whole_numbers_that_count_a_panels_periods_order_its_rows() {
+    let file = |name: &str, firm: fn(usize) -> usize| {
+        let rows = (0..24).map(|row| format!("f{},{},{}.5\n", firm(row), 2001 + row / 4, row * row % 7));
+        encode(format!("firm,{name},y\n{}", rows.collect::<String>()), &target("y")).unwrap()
+    };
+    let panel = file("Fiscal Year", |row| row % 4);
+    assert_eq!((panel.time_column(), panel.data.schema().terms().len()), (Some("Fiscal Year"), 2));
+    assert_eq!(file("date_id", |row| row % 2).time_column(), Some("date_id"));
+    assert_eq!(file("year", |row| row % 2).time_column(), None);
+    assert_eq!(file("size", |row| row % 4).time_column(), None);
+}
+
+#[test]
+fn a_date_that_every_row_shares_is_left_out() {
+    let snapshot = encode("asof,x,y\n2024-01-31,1,2\n2024-01-31,2,5\n2024-01-31,4,3\n", &target("y")).unwrap();
+    assert_eq!((snapshot.time_column(), snapshot.data.ncols()), (None, 1));
+    assert_noted(&snapshot.notes, &["asof", "only one date"]);
+}

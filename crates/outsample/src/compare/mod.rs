@@ -1,0 +1,177 @@
+//! Which model, and how well will it really do? Tune each on the same folds, choose by them, and score once on rows
+//! that took no part in that.
+//!
+//! Invariant: the reserved rows reach no model, nor the choice among them; they only help to tell whether rows are ordered.
+
+mod candidates;
+mod nested;
+mod verdict;
+
+pub use candidates::{Candidate, MODEL_NAMES};
+use risk::{Dataset, Error, Estimate, Metric, Progress, Splitter};
+pub use verdict::{Evidence, Verdict};
+
+use crate::{Assessment, Folding, Plan, Preprocessing, Protocol, Reserved};
+
+/// The share of the rows that is reserved by default.
+const RESERVED: f64 = 0.2;
+
+/// With fewer rows than this, too few would be reserved to tell anything, so the folds are nested instead.
+const SMALL_TABLE: usize = 250;
+
+/// The name of the model that ignores its predictors.
+pub const BASELINE: &str = "baseline";
+
+/// A comparison of models. The default picks them to suit the data, on folds that are safe for ordered rows.
+///
+/// ```
+/// use outsample::prelude::*;
+/// use outsample::sim::{LinearModel, Random};
+///
+/// let sample = LinearModel::new(vec![1.0, 0.0, -0.5], 1.0)?.draw(400, &mut Random::new(0, 0));
+/// let data = Dataset::new(&sample.x, &sample.y)?;
+/// let candidates = vec![Candidate::named("ridge", &data, Folding::default(), 0)?, Candidate::new("my tree", Tree::default())];
+/// let result = Comparison { candidates: Some(candidates), ..Comparison::default() }.run(&data, None)?;
+/// assert_eq!((result.chosen().name, result.verdict.skill), ("ridge", true));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Comparison {
+    /// The models, in place of those that suit the target and would not be far too slow.
+    pub candidates: Option<Vec<Candidate>>,
+    /// The steps ahead of every model.
+    pub preprocessing: Preprocessing,
+    /// Where the folds come from.
+    pub folds: Folding,
+    /// Whether to cross-validate the tuning and the choice even when rows are reserved.
+    pub nested: bool,
+    /// Whether each model takes its simplest setting within one standard error of its best.
+    pub one_se: bool,
+    /// The loss to tune and choose by, in place of the MSPE, or for classes the Brier score.
+    pub metric: Option<Metric>,
+    /// The seed of the reserved rows and of the usual models.
+    pub seed: u64,
+}
+
+/// What a comparison found.
+#[derive(Clone, Debug)]
+pub struct Compared<'a> {
+    /// How the rows were divided.
+    pub plan: Plan<'a>,
+    /// The loss that tuned and ranked the models.
+    pub metric: Metric,
+    /// The models that were fitted and the baseline, best first by their folds. Of two that tie, the earlier listed wins.
+    pub ranking: Vec<Ranked>,
+    /// The others, each with the reason.
+    pub left_out: Vec<(&'static str, String)>,
+    /// How the choice did on rows that had no part in it.
+    pub verdict: Verdict,
+}
+
+/// One fitted model.
+#[derive(Clone, Debug)]
+pub struct Ranked {
+    /// Its name.
+    pub name: &'static str,
+    /// What was tuned and fitted, with the preprocessing.
+    pub learner: crate::AnyLearner,
+    /// Its fit and scores.
+    pub assessment: Assessment,
+    /// Its loss on the folds. That chose its setting and ranks it, so it is optimistic.
+    pub fold_loss: f64,
+    /// The standard error of that, given two folds.
+    pub fold_std_error: Option<f64>,
+    /// Its loss on the reserved rows, or else on the outer folds.
+    pub honest_loss: Option<Estimate>,
+    /// The baseline's loss there less its own. The noise that they share cancels, so this is known far better.
+    pub gain: Option<Estimate>,
+}
+
+impl Compared<'_> {
+    /// The model that the folds prefer. It is the baseline if nothing beats that.
+    pub fn chosen(&self) -> &Ranked {
+        &self.ranking[0]
+    }
+}
+
+/// The fitted models, best first, and the others with their reasons.
+type Round = (Vec<Ranked>, LeftOut);
+type LeftOut = Vec<(&'static str, String)>;
+
+impl Comparison {
+    /// Compares the models. With no word on what to reserve, it takes a fifth of the rows, or nests the folds of a small table.
+    ///
+    /// # Errors
+    /// If the rows cannot be divided, or not even the baseline can be scored. A model's own error only leaves it out.
+    pub fn run<'a>(&self, data: &Dataset<'a>, reserved: Option<Reserved<'a>>) -> Result<Compared<'a>, Error> {
+        let usual = if data.nrows() < SMALL_TABLE { Reserved::Nothing } else { Reserved::Fraction(RESERVED) };
+        let plan = Plan::new(data, reserved.unwrap_or(usual), Some(self.folds), self.seed)?;
+        let is_nested = self.nested || plan.test.is_none();
+        let for_classes = !data.schema().classes().is_empty();
+        if for_classes {
+            data.select_terms(&[]).classification_sample()?;
+        }
+        let metric = self.metric.unwrap_or(if for_classes { Metric::Brier } else { Metric::Mspe });
+        let (candidates, mut left_out) = match &self.candidates {
+            Some(candidates) => (candidates.clone(), Vec::new()),
+            None => Candidate::usual(&plan, &self.preprocessing, is_nested, self.folds, self.seed)?,
+        };
+        let candidates: Vec<Candidate> =
+            [Candidate::new(BASELINE, risk::Baseline)].into_iter().chain(candidates).collect();
+        let (mut ranking, failed) = self.round(&candidates, &plan, metric).map_err(|error| plan.renumber(error))?;
+        left_out.splice(0..0, failed);
+        let fitted: Vec<Candidate> =
+            candidates.into_iter().filter(|own| ranking.iter().any(|ranked| ranked.name == own.name)).collect();
+        let outer = is_nested
+            .then(|| nested::run(self, &fitted, &plan, metric, &mut ranking))
+            .transpose()
+            .map_err(|error| plan.renumber(error))?;
+        let verdict = verdict::judge(&plan, outer, metric, &mut ranking)?;
+        Ok(Compared { plan, metric, ranking, left_out, verdict })
+    }
+
+    fn round(&self, candidates: &[Candidate], plan: &Plan<'_>, metric: Metric) -> Result<Round, Error> {
+        let (mut ranking, mut failed) = (Vec::new(), Vec::new());
+        for candidate in candidates {
+            match self.fit(candidate, plan, metric) {
+                Ok(ranked) => ranking.push(ranked),
+                Err(error) if ranking.is_empty() => return Err(error),
+                Err(error) => failed.push((candidate.name, plan.renumber(error).to_string())),
+            }
+        }
+        // A model that has shrunk to the baseline differs from it only by rounding, and must not pass it.
+        let floor = ranking[0].fold_loss;
+        let key =
+            |ranked: &Ranked| if (ranked.fold_loss - floor).abs() <= 1e-9 * floor { floor } else { ranked.fold_loss };
+        ranking.sort_by(|a, b| key(a).total_cmp(&key(b)));
+        Ok((ranking, failed))
+    }
+
+    fn fit(&self, candidate: &Candidate, plan: &Plan<'_>, metric: Metric) -> Result<Ranked, Error> {
+        let report = |progress| plan.training.report(Progress { stage: candidate.name, ..progress });
+        let own = Plan { training: plan.training.clone().with_progress(&report), ..plan.clone() };
+        let (learner, metric) = (self.preprocessing.then(candidate.learner.clone()), candidate.metric_for(metric));
+        let protocol =
+            Protocol { cross_validate: true, one_se: self.one_se, metric: Some(metric), ..Protocol::default() };
+        let assessment = protocol.assess_unnumbered(&learner, &own)?;
+        let (fold_loss, fold_std_error) = match (&assessment.summary.tuning, &assessment.cv, plan.scheme()) {
+            (Some(tuning), ..) => (tuning.chosen_point().loss, tuning.chosen_point().std_error),
+            (_, Some(cv), Some(scheme)) => cv.loss_by(metric, &plan.training, &scheme.split(&plan.training)?)?,
+            _ => {
+                return Err(Error::Unsupported {
+                    what: "loss on the folds to rank it by",
+                    remedy: "wrap a search in `tuned`",
+                });
+            }
+        };
+        Ok(Ranked {
+            name: candidate.name,
+            learner,
+            assessment,
+            fold_loss,
+            fold_std_error,
+            honest_loss: None,
+            gain: None,
+        })
+    }
+}

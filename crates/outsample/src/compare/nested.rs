@@ -1,0 +1,37 @@
+//! The whole comparison repeated inside each fold, the choice of a model included.
+
+use risk::{CrossValidation, Error, Forecast, Metric, Scheme, Splitter};
+
+use super::{Candidate, Comparison, Ranked};
+use crate::{Plan, Protocol, Reserved};
+
+/// Gives each model its nested scores, and returns those of the procedure that picks one afresh in each fold.
+pub(super) fn run(
+    comparison: &Comparison,
+    candidates: &[Candidate],
+    plan: &Plan<'_>,
+    metric: Metric,
+    ranking: &mut [Ranked],
+) -> Result<CrossValidation, Error> {
+    let (data, scheme) = (&plan.training, plan.scheme().unwrap_or(Scheme::GivenFolds));
+    let splits = Protocol { folds: comparison.folds, ..Protocol::default() }.outer_scheme(scheme, true).split(data)?;
+    let folds: Vec<Vec<(&str, Forecast)>> = splits.map(data, "repeating the comparison in each fold", |split| {
+        let test = data.select(&split.test_rows());
+        let (ranked, _) = data.on_rows(&split.train_rows(), |training| {
+            let inner = Plan::unsplit(training.clone(), Reserved::Rows(&test), Some((scheme.lenient(), String::new())));
+            comparison.round(candidates, &inner, metric)
+        })?;
+        Ok(ranked.into_iter().filter_map(|own| Some((own.name, own.assessment.test?.forecast))).collect())
+    })?;
+    for ranked in ranking {
+        let own = |fold: &Vec<(&str, Forecast)>| {
+            fold.iter().find(|(name, _)| *name == ranked.name).map(|(_, forecast)| forecast.clone())
+        };
+        let forecasts: Option<Vec<Forecast>> = folds.iter().map(own).collect();
+        ranked.assessment.cv = forecasts.map(|forecasts| CrossValidation::of(data, &splits, &forecasts)).transpose()?;
+    }
+    let classes = data.schema().classes().len();
+    let winners: Vec<Forecast> =
+        folds.into_iter().map(|mut fold| fold.swap_remove(0).1.with_probabilities(classes)).collect();
+    CrossValidation::of(data, &splits, &winners)
+}

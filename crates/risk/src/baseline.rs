@@ -1,0 +1,65 @@
+//! The model that ignores its predictors: the mean, or the classes' shares.
+
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix, expect_length};
+use serde::{Deserialize, Serialize};
+
+use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Statistic, Summary, Tunable};
+
+/// What any other learner must beat.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Baseline;
+
+/// The training mean, or each class's training share.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub struct BaselineModel {
+    schema: Arc<Schema>,
+    means: Vec<f64>,
+}
+
+core_linalg::checked_serde!(BaselineModel);
+crate::display_as_summary!(BaselineModel);
+
+impl Learner for Baseline {
+    type Model = BaselineModel;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<BaselineModel, Error> {
+        let mean = data.response_mean()?;
+        let shares = |weights: Vec<f64>| weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect();
+        Ok(BaselineModel { schema: Arc::clone(data.schema()), means: data.class_weights().map_or(vec![mean], shares) })
+    }
+}
+
+impl Tunable for Baseline {}
+
+impl BaselineModel {
+    fn validate(&self) -> Result<(), String> {
+        expect_length("means", self.means.len(), self.schema.classes().len().max(1))
+    }
+}
+
+impl Model for BaselineModel {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.schema.check(x)?;
+        match self.schema.classes() {
+            [] => Forecast::from_values(vec![self.means[0]; x.nrows()]),
+            _ => {
+                Forecast::from_probabilities(Matrix::from_fn(x.nrows(), self.means.len(), |_, class| self.means[class]))
+            }
+        }
+    }
+
+    fn summary(&self) -> Summary {
+        let (title, mean) = match self.schema.classes() {
+            [] => ("The training mean", Some(Statistic::new("mean", "mean", self.means[0]))),
+            _ => ("The commonest class", None),
+        };
+        Summary { title: title.to_owned(), statistics: mean.into_iter().collect(), ..Summary::default() }
+    }
+}

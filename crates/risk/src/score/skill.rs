@@ -1,0 +1,62 @@
+//! Whether a forecast knows anything that a baseline does not, allowing for rows that share their errors.
+//!
+//! Values are averaged within each time, and the standard error of their mean is Newey and West's:
+//! √[(γ₀ + 2Σ(1 − l/(L + 1))γₗ)/n]. Cost: O(n log n). Invariant: with no lags and no times it is the usual sd/√n.
+
+use core_linalg::lagged_products;
+
+use super::check_forecast;
+use crate::data::number_in_order;
+use crate::{Dataset, Error, Estimate, Forecast};
+
+/// The weighted mean of a value for each row, with a standard error that allows for dependence within a time or group, and
+/// over `lags` times or rows. `None` if there are not two of those.
+///
+/// # Panics
+/// If there is not one value for each row.
+pub fn mean_over_time(values: &[f64], data: &Dataset<'_>, lags: usize) -> Option<Estimate> {
+    assert_eq!(values.len(), data.nrows());
+    let unit_of_row = match (data.times(), data.groups()) {
+        (Some(times), _) => number_in_order(times).0,
+        (None, Some(groups)) if lags == 0 => number_in_order(groups).0,
+        _ => (0..values.len()).collect(),
+    };
+    let mean = super::weighted_mean(values, data.weights())?;
+    let (mut totals, mut weights) =
+        (vec![0.0; unit_of_row.iter().max()? + 1], vec![0.0; unit_of_row.iter().max()? + 1]);
+    // Counted copies are separate observations, so a row's sum over them varies as √count.
+    let is_counted = totals.len() == values.len() && lags == 0 && !data.weights_are_relative();
+    for (row, &unit) in unit_of_row.iter().enumerate() {
+        totals[unit] += (values[row] - mean) * if is_counted { data.weight(row).sqrt() } else { data.weight(row) };
+        weights[unit] += data.weight(row);
+    }
+    let units =
+        if is_counted { data.observations() } else { weights.iter().filter(|&&weight| weight > 0.0).count() as f64 };
+    let lags = lags.min(totals.len() - 1);
+    let taper = |(lag, product): (usize, f64)| {
+        if lag == 0 { product } else { 2.0 * (1.0 - lag as f64 / (lags + 1) as f64) * product }
+    };
+    let variance =
+        lagged_products(&totals, lags).into_iter().enumerate().map(taper).sum::<f64>().max(0.0) * units / (units - 1.0);
+    (units > 1.0).then(|| Estimate { mean, std_error: variance.sqrt() / weights.iter().sum::<f64>() })
+}
+
+/// For each row, (ŷ − baseline)(y − baseline); for classes, summed over their probabilities. Its mean is positive
+/// when the forecast leans the right way.
+///
+/// # Errors
+/// [`Error::Shape`].
+pub fn agreement(forecast: &Forecast, baseline: &Forecast, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+    check_forecast(forecast, data)?;
+    check_forecast(baseline, data)?;
+    let (y, classes) = (data.y()?, data.schema().classes().len());
+    let of_class = |row: usize, class: usize| {
+        let expected = baseline.probability(row, class);
+        (forecast.probability(row, class) - expected) * (f64::from(y[row] as usize == class) - expected)
+    };
+    let of_row = |row: usize| match classes {
+        0 => (forecast.values[row] - baseline.values[row]) * (y[row] - baseline.values[row]),
+        _ => (0..classes).map(|class| of_class(row, class)).sum(),
+    };
+    Ok((0..y.len()).map(of_row).collect())
+}
