@@ -1,5 +1,6 @@
 //! The `outsample` command: parse, call the library, render. It does no statistics of its own.
 
+mod allocator;
 mod compare;
 mod files;
 mod fit;
@@ -86,6 +87,7 @@ impl std::fmt::Display for Usage {
 impl std::error::Error for Usage {}
 
 fn main() -> ExitCode {
+    allocator::configure();
     let Err(error) = run(Cli::parse()) else {
         return ExitCode::SUCCESS;
     };

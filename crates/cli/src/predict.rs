@@ -1,16 +1,21 @@
 //! `outsample predict`: a saved model's forecast as CSV, one row for each input row.
 
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::Args;
 use outsample::AnyModel;
-use outsample::risk::{Error, MatRef, Model};
+use outsample::risk::{Error, MatRef, Matrix, Model, Source};
 use report::spreadsheet_safe;
+use table::Predictors;
 
 use crate::options::{FormatOptions, fraction};
 use crate::{files, render};
+
+/// A file larger than this is read in batches.
+const HELD_MEGABYTES: usize = 16;
 
 #[derive(Args)]
 pub struct PredictCommand {
@@ -51,18 +56,67 @@ impl PredictCommand {
         let model =
             AnyModel::from_json(&std::fs::read(&self.saved).with_context(unreadable)?).with_context(unreadable)?;
         let model = model.without_unused_terms();
-        let table = self.format.read(&self.data)?;
-        let kept: Vec<Vec<String>> = self.keep.iter().map(|name| table.text(name)).collect::<Result<_, _>>()?;
+        let table = self.format.read_within(&self.data, HELD_MEGABYTES)?;
+        let kept: Vec<_> = self.keep.iter().map(|name| table.text(name)).collect::<Result<_, _>>()?;
         let predictors = table.predictors(model.schema(), model.imputes())?;
-        let place = |row: usize| Some(format!("{}, data row {}", self.data.display(), predictors.rows.get(row)? + 1));
-        let columns = self.forecast(model, predictors.x.as_ref()).map_err(|error| render::locate(&error, place))?;
         predictors.notes.iter().for_each(|note| render::tell(&format!("note: {note}")));
 
-        let write = |to: &mut dyn Write| self.write_csv(to, table.nrows(), &kept, &predictors.rows, &columns);
-        match &self.output {
+        let mut fault = None;
+        let write = |to: &mut dyn Write| {
+            let is_terminal = self.output.is_none() && io::IsTerminal::is_terminal(&io::stdout());
+            let sheet = Sheet { csv: csv::Writer::from_writer(to), is_terminal, kept, rows_written: 0 };
+            // A fault in the data is not the output's, but it must still stop the file from being kept.
+            self.write(model, &predictors, table.nrows(), sheet).map_err(|error| {
+                error.downcast().unwrap_or_else(|error| io::Error::other(fault.insert(error).to_string()))
+            })
+        };
+        let written = match &self.output {
             Some(path) => files::write(path, write),
-            None => Ok(write(&mut io::stdout().lock())?),
+            None => write(&mut io::stdout().lock()).map_err(Into::into),
+        };
+        fault.map_or(written, Err)
+    }
+
+    /// Writes `rows` records; those that have no predictors get empty cells.
+    fn write(
+        &self,
+        model: &AnyModel,
+        predictors: &Predictors,
+        rows: usize,
+        mut sheet: Sheet<'_, impl Iterator<Item = String>>,
+    ) -> anyhow::Result<()> {
+        let (mut predicted, mut done, mut outcome) = (predictors.rows.iter(), 0, Ok(()));
+        let forecast = |x: MatRef<'_, f64>, first: usize| {
+            let place = |row: usize| {
+                Some(format!("{}, data row {}", self.data.display(), predictors.rows.get(first + row)? + 1))
+            };
+            self.forecast(model, x).map_err(|error| render::locate(&error, place))
+        };
+        let blank = forecast(Matrix::zeros(0, predictors.ncols()).as_ref(), 0)?;
+        let headings = || self.keep.iter().chain(blank.iter().map(|column| &column.heading));
+        let mut write_batch = |x: MatRef<'_, f64>| -> anyhow::Result<()> {
+            let columns = forecast(x, done)?;
+            if done == 0 {
+                sheet.write_headings(headings())?;
+            }
+            done += x.nrows();
+            for (position, row) in (0..x.nrows()).zip(&mut predicted) {
+                sheet.skip_to(row, &columns)?;
+                sheet.write_row(&columns, Some(position))?;
+            }
+            Ok(())
+        };
+        let read = predictors.read(&mut |x| {
+            outcome = write_batch(x);
+            if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        outcome?;
+        read.map_err(anyhow::Error::msg)?;
+        if done == 0 {
+            sheet.write_headings(headings())?;
         }
+        sheet.skip_to(rows, &blank)?;
+        Ok(sheet.csv.flush()?)
     }
 
     fn forecast(&self, model: &AnyModel, x: MatRef<'_, f64>) -> Result<Vec<Column>, Error> {
@@ -80,40 +134,47 @@ impl PredictCommand {
         }
         Ok(columns)
     }
+}
 
-    /// Writes `rows` records; those not among `predicted` get empty cells.
-    fn write_csv(
-        &self,
-        to: &mut dyn Write,
-        rows: usize,
-        kept: &[Vec<String>],
-        predicted: &[usize],
-        columns: &[Column],
-    ) -> io::Result<()> {
-        let is_terminal = self.output.is_none() && io::IsTerminal::is_terminal(&io::stdout());
-        let text =
-            |cell: &str| spreadsheet_safe(&if is_terminal { report::visible(cell) } else { cell.into() }).into_owned();
-        let mut csv = csv::Writer::from_writer(to);
-        // The csv crate's own conversion would hide a closed pipe.
-        let mut write = |record: Vec<String>| {
-            csv.write_record(record).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(cause) => cause,
-                other => io::Error::other(format!("{other:?}")),
-            })
+/// The output, a row at a time.
+struct Sheet<'a, K> {
+    csv: csv::Writer<&'a mut dyn Write>,
+    is_terminal: bool,
+    /// The cells still to come of each column that is copied through.
+    kept: Vec<K>,
+    rows_written: usize,
+}
+
+impl<K: Iterator<Item = String>> Sheet<'_, K> {
+    fn write_headings<'h>(&mut self, headings: impl Iterator<Item = &'h String>) -> io::Result<()> {
+        self.write(headings.map(|heading| self.text(heading)).collect())
+    }
+
+    fn skip_to(&mut self, row: usize, columns: &[Column]) -> io::Result<()> {
+        (self.rows_written..row).try_for_each(|_| self.write_row(columns, None))
+    }
+
+    fn write_row(&mut self, columns: &[Column], position: Option<usize>) -> io::Result<()> {
+        let kept: Vec<String> = self.kept.iter_mut().filter_map(Iterator::next).collect();
+        let cell = |column: &Column| match position.map(|position| column.values[position]) {
+            None => String::new(),
+            Some(value) if column.classes.is_empty() => format!("{value:?}"),
+            Some(class) => self.text(&column.classes[class as usize]),
         };
-        write(
-            self.keep.iter().chain(columns.iter().map(|column| &column.heading)).map(|heading| text(heading)).collect(),
-        )?;
-        let mut predicted = predicted.iter().enumerate().peekable();
-        for row in 0..rows {
-            let position = predicted.next_if(|&(_, &own)| own == row).map(|(position, _)| position);
-            let cell = |column: &Column| match position.map(|position| column.values[position]) {
-                None => String::new(),
-                Some(value) if column.classes.is_empty() => format!("{value:?}"),
-                Some(class) => text(&column.classes[class as usize]),
-            };
-            write(kept.iter().map(|column| text(&column[row])).chain(columns.iter().map(cell)).collect())?;
-        }
-        csv.flush()
+        let record = kept.iter().map(|cell| self.text(cell)).chain(columns.iter().map(cell)).collect();
+        self.rows_written += 1;
+        self.write(record)
+    }
+
+    fn text(&self, cell: &str) -> String {
+        spreadsheet_safe(&if self.is_terminal { report::visible(cell) } else { cell.into() }).into_owned()
+    }
+
+    /// The csv crate's own conversion would hide a closed pipe.
+    fn write(&mut self, record: Vec<String>) -> io::Result<()> {
+        self.csv.write_record(record).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(cause) => cause,
+            other => io::Error::other(format!("{other:?}")),
+        })
     }
 }

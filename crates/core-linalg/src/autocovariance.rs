@@ -1,21 +1,29 @@
 //! Lagged products cₗ = Σ xₜxₜ₊ₗ of a series, as the Fourier transform of its power spectrum.
 //!
-//! Cost: O(n log n) for all lags together. Invariant: the series is padded with zeros, so no
-//! product wraps around its end.
+//! The series is cut into blocks as long as the largest lag, so a block meets only itself and the next.
+//! Cost: O(n log L) for L lags, in O(L) memory. Invariant: blocks are padded with zeros, so no product wraps around.
 
 use faer::c64;
 
 /// Σ xₜxₜ₊ₗ for each lag l from 0 to `max_lag`.
 pub fn lagged_products(series: &[f64], max_lag: usize) -> Vec<f64> {
-    let size = (series.len() + max_lag + 1).next_power_of_two();
-    let twiddles: Vec<c64> = (0..size / 2).map(|i| c64::cis(-std::f64::consts::TAU * i as f64 / size as f64)).collect();
-    let mut values = vec![c64::ZERO; size];
-    values.iter_mut().zip(series).for_each(|(value, &entry)| value.re = entry);
-    // The two halves of the round trip undo each other's bit-reversed order, so neither sorts.
-    forward(&mut values, &twiddles, 1);
-    values.iter_mut().for_each(|value| *value = c64::from(value.norm_sqr()));
-    inverse(&mut values, &twiddles, 1);
-    values[..=max_lag].iter().map(|value| value.re / size as f64).collect()
+    let block = (max_lag + 1).next_power_of_two();
+    let size = 2 * block;
+    let twiddles: Vec<c64> = (0..block).map(|i| c64::cis(-std::f64::consts::TAU * i as f64 / size as f64)).collect();
+    let [mut own, mut previous, mut total] = [(); 3].map(|()| vec![c64::ZERO; size]);
+    for values in series.chunks(block) {
+        own.fill(c64::ZERO);
+        own.iter_mut().zip(values).for_each(|(own, &value)| own.re = value);
+        // The two halves of the round trip undo each other's bit-reversed order, so neither sorts.
+        forward(&mut own, &twiddles, 1);
+        // A delay of one block negates the odd frequencies, which that order puts in the second half.
+        for (at, ((total, own), previous)) in total.iter_mut().zip(&own).zip(&previous).enumerate() {
+            *total += own.norm_sqr() + previous.conj() * if at < block { *own } else { -*own };
+        }
+        std::mem::swap(&mut own, &mut previous);
+    }
+    inverse(&mut total, &twiddles, 1);
+    total[..=max_lag].iter().map(|value| value.re / size as f64).collect()
 }
 
 fn forward(values: &mut [c64], twiddles: &[c64], stride: usize) {
@@ -47,9 +55,9 @@ fn inverse(values: &mut [c64], twiddles: &[c64], stride: usize) {
 mod tests {
     #[test]
     fn the_transform_equals_direct_sums() {
-        for length in [1, 2, 31, 64, 100] {
+        for (length, lags) in [(1, 0), (2, 1), (31, 15), (64, 32), (100, 7), (100, 10)] {
             let series: Vec<f64> = (0..length).map(|t| ((t * t) as f64).sin()).collect();
-            for (lag, found) in super::lagged_products(&series, length / 2).into_iter().enumerate() {
+            for (lag, found) in super::lagged_products(&series, lags).into_iter().enumerate() {
                 let direct: f64 = series.iter().zip(&series[lag..]).map(|(a, b)| a * b).sum();
                 assert!((found - direct).abs() < 1e-11, "length {length}, lag {lag}");
             }

@@ -1,4 +1,4 @@
-//! eˣ in a form that the compiler can vectorise, and the softmax.
+//! eˣ and log(1 + x) in a form that the compiler can vectorise, and the softmax.
 //!
 //! With x = n·log 2 + r, eˣ = 2ⁿ·eʳ, and a Taylor polynomial serves for |r| ≤ ½·log 2.
 //! Cost: about twenty operations, without a branch. Invariant: within 2 units in the last place for |x| ≤ 708.
@@ -35,6 +35,17 @@ pub fn exp(x: f64) -> f64 {
     sum * f64::from_bits(shifted.to_bits() << 52)
 }
 
+/// log(1 + x) for x from 0 to 1, as 2·artanh(x/(2 + x)). Call it inside [`vectorized`](crate::vectorized).
+#[inline(always)]
+pub fn ln_1p(x: f64) -> f64 {
+    let ratio = x / (2.0 + x);
+    let mut sum = 0.0_f64;
+    for term in (0..17).rev() {
+        sum = sum.mul_add(ratio * ratio, 2.0 / f64::from(2 * term + 1));
+    }
+    sum * ratio
+}
+
 /// Turns log probabilities, known up to a constant, into probabilities, and returns the log of their normaliser.
 pub fn softmax(values: &mut [f64]) -> f64 {
     let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
@@ -47,6 +58,13 @@ pub fn softmax(values: &mut [f64]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn ln_1p_equals_the_standard_library() {
+        for x in (1..=10_000).map(|step| f64::from(step) / 1e4).chain([1e-300, 1e-9]) {
+            assert!((ln_1p(x) / x.ln_1p() - 1.0).abs() <= 3.0 * f64::EPSILON, "at {x}");
+        }
+    }
 
     #[test]
     fn exp_equals_the_standard_library() {

@@ -24,6 +24,12 @@ pub enum Failure {
         /// The method's name.
         solver: &'static str,
     },
+    /// A [`Source`](crate::Source) failed.
+    #[error("the rows could not be read: {cause}")]
+    Unreadable {
+        /// The source's own account.
+        cause: String,
+    },
     /// The method needs a square matrix past [`MAX_SQUARE_SIDE`].
     #[error("a {side} × {side} matrix is past the limit of {MAX_SQUARE_SIDE} a side")]
     TooLarge {

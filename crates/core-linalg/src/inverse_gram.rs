@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::predictor::check_columns;
 use crate::products::{product_with_upper, row_squares};
-use crate::{LinearPredictor, Marginals, Matrix, Sample, as_column, chunk_rows, dot, expect_length, product};
+use crate::{
+    Failure, LinearPredictor, Marginals, Matrix, Rows, Sample, as_column, centred_dots, chunk_rows, dot, expect_length,
+    product,
+};
 
 /// The inverse of a design's weighted Gram matrix, over the columns that are not aliased.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,8 +80,11 @@ impl InverseGram {
     }
 
     /// The square roots of the diagonal of the sandwich (XᵀWX)⁻¹ (Σ sᵢ²xᵢxᵢᵀ) (XᵀWX)⁻¹, with one s for each row.
-    pub fn sandwich_spreads(&self, sample: Sample<'_>, scores: &[f64]) -> Spreads {
-        let chunks = sample.map_chunks(chunk_rows(self.columns.len()), |chunk, positions| {
+    ///
+    /// # Errors
+    /// [`Failure::Unreadable`].
+    pub fn sandwich_spreads(&self, rows: Rows<'_>, scores: &[f64]) -> Result<Spreads, Failure> {
+        let chunks = rows.map_chunks(chunk_rows(self.columns.len()), |chunk, positions| {
             // Row i of `influence` is how each slope moves with yᵢ.
             let mut influence = product(self.whitened(chunk).as_ref(), self.factor.as_ref().transpose());
             let through_slopes = product(influence.as_ref(), as_column(&self.centres));
@@ -89,9 +95,9 @@ impl InverseGram {
                 as_column(column).norm_l2()
             };
             (0..=self.columns.len()).map(spread).collect::<Vec<f64>>()
-        });
+        })?;
         let total = |j: usize| chunks.iter().fold(0.0_f64, |total, chunk| total.hypot(chunk[j]));
-        Spreads { intercept: total(self.columns.len()), slopes: (0..self.columns.len()).map(total).collect() }
+        Ok(Spreads { intercept: total(self.columns.len()), slopes: (0..self.columns.len()).map(total).collect() })
     }
 
     /// log det(XᵀWX), the intercept's column included.
@@ -112,6 +118,21 @@ impl InverseGram {
         let slopes = product(self.factor.as_ref(), as_column(rest));
         let terms = (0..self.columns.len()).map(|at| (self.columns[at], self.centres[at], slopes.values()[at]));
         LinearPredictor::new(self.predictors, constant.iter().sum::<f64>() * self.base.sqrt(), terms)
+    }
+
+    /// Σr·(x − c) for each column, and then Σr. Those of several blocks add up.
+    pub fn residual_products(&self, block: Sample<'_>, residuals: &[f64]) -> Vec<f64> {
+        let mut products = block.with_centred(&self.columns, &self.centres, |columns| centred_dots(columns, residuals));
+        products.push(residuals.iter().sum());
+        products
+    }
+
+    /// The function (XᵀWX)⁻¹Xᵀr, given [`InverseGram::residual_products`], and its Σwf(x)².
+    pub fn regress(&self, products: &[f64]) -> (LinearPredictor, f64) {
+        let (products, total) = (&products[..self.columns.len()], products[self.columns.len()]);
+        let (level, slopes) = self.solve(total, products);
+        let terms = (0..slopes.len()).map(|at| (self.columns[at], self.centres[at], slopes[at]));
+        (LinearPredictor::new(self.predictors, level, terms), level * total + dot(&slopes, products))
     }
 
     /// Σwf(x)² over the fitted rows.

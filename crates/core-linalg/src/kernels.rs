@@ -13,6 +13,16 @@ pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     Arch::new().dispatch(work)
 }
 
+/// The numbers that this processor's vector registers hold in all, which says how many sums a kernel can keep there.
+pub fn register_capacity() -> usize {
+    #[pulp::with_simd(capacity = Arch::new())]
+    #[inline(always)]
+    fn capacity_with<S: Simd>(simd: S) -> usize {
+        S::REGISTER_COUNT * size_of_val(&simd.splat_f64s(0.0)) / size_of::<f64>()
+    }
+    capacity()
+}
+
 /// Σ aᵢbᵢ.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     dispatch_dot(a, b)
@@ -74,6 +84,14 @@ pub(crate) fn largest_magnitude_with<S: Simd>(simd: S, values: &[f64]) -> f64 {
         largest = simd.max_f64s(largest, simd.abs_f64s(*value));
     }
     simd.reduce_max_f64s(largest)
+}
+
+/// Bits that compare as the numbers do.
+#[inline]
+pub fn ordered_bits(value: f64) -> u64 {
+    // Adding zero turns −0 into 0.
+    let bits = (value + 0.0).to_bits();
+    if value < 0.0 { !bits } else { bits | 1 << 63 }
 }
 
 /// The position of the first NaN or infinity.

@@ -15,6 +15,7 @@
 //! ```
 
 mod autocovariance;
+mod centred;
 mod checked;
 mod cholesky;
 mod components;
@@ -23,6 +24,7 @@ mod exponential;
 mod failure;
 mod growing_cholesky;
 mod inverse_gram;
+mod inverse_iteration;
 mod kernels;
 mod lambda_grid;
 mod lasso;
@@ -33,19 +35,21 @@ mod predictor;
 mod problem;
 mod products;
 mod ridge;
+mod rows;
 mod sample;
 mod shrinkage;
 mod squared_errors;
 mod tridiagonal;
 
 pub use autocovariance::lagged_products;
+pub use centred::{Centred, add_centred, centred_dots};
 pub use checked::expect_length;
 pub use cholesky::Cholesky;
-pub use exponential::{exp, softmax};
+pub use exponential::{exp, ln_1p, softmax};
 pub use faer::MatRef;
 pub use failure::{Failure, MAX_SQUARE_SIDE, check_side};
 pub use inverse_gram::{InverseGram, Spreads};
-pub use kernels::{add_scaled, dot, first_non_finite, vectorized};
+pub use kernels::{add_scaled, dot, first_non_finite, ordered_bits, register_capacity, vectorized};
 pub use lambda_grid::lambda_grid;
 pub use lasso::{lambda_stages, proximal_step};
 pub use least_squares::{Duals, LeastSquares, Subspace};
@@ -55,6 +59,7 @@ pub use predictor::LinearPredictor;
 pub use problem::{Preparation, Problem};
 pub use products::{add_gram_lower, add_product, as_column, gram, product};
 pub use ridge::RidgeFit;
+pub use rows::{Rows, Source};
 pub use sample::{Sample, chunk_rows};
 pub use shrinkage::{ShrunkCovariance, ledoit_wolf};
 pub use squared_errors::{squared_errors, squared_errors_from_moments};

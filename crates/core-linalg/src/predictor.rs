@@ -7,7 +7,7 @@
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
-use crate::{Marginals, Sample, expect_length, vectorized};
+use crate::{Marginals, Sample, add_centred, expect_length, vectorized};
 
 /// An intercept and slopes, in the original units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,6 +108,13 @@ impl LinearPredictor {
             sums
         });
         chunks.concat()
+    }
+
+    /// [`LinearPredictor::predict_sample`] for rows that fit in cache, by fused operations whose last bit may differ.
+    pub fn evaluate_block(&self, block: Sample<'_>) -> Vec<f64> {
+        let mut values = vec![self.level; block.nrows()];
+        block.with_centred(&self.columns, &self.centres, |columns| add_centred(&mut values, columns, &self.slopes));
+        values
     }
 
     /// This function plus a multiple of another, about the other's centres.

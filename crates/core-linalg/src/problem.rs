@@ -219,7 +219,7 @@ impl Free {
 }
 
 /// The columns of a Gram matrix that do not depend on earlier ones, and their factor.
-fn independent(products: &Matrix) -> Result<(Vec<usize>, Cholesky), Failure> {
+pub(crate) fn independent(products: &Matrix) -> Result<(Vec<usize>, Cholesky), Failure> {
     let (mut factor, mut kept) = (GrowingCholesky::default(), Vec::new());
     for j in 0..products.ncols() {
         let row = factor.next_row(kept.iter().map(|&i| products[(i, j)]).collect(), products[(j, j)]);

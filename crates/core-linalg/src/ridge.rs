@@ -10,7 +10,7 @@ use crate::failure::check_side;
 use crate::problem::Form;
 use crate::products::{product_with_upper, row_squares};
 use crate::tridiagonal::Tridiagonal;
-use crate::{Cholesky, Failure, LinearPredictor, Matrix, Problem, Sample, chunk_rows, dot, gram, product};
+use crate::{Cholesky, Failure, LinearPredictor, Matrix, Problem, Rows, Sample, chunk_rows, dot, gram, product};
 
 /// A reduction costs about as much as this many Cholesky factors with their inverses.
 const FACTORS_PER_REDUCTION: usize = 4;
@@ -60,14 +60,14 @@ impl Problem {
         lambda
     }
 
-    /// The diagonal of the ridge hat matrix, for the `sample` that the problem was made from.
+    /// The diagonal of the ridge hat matrix, for the `rows` that the problem was made from.
     ///
     /// # Errors
     /// As [`Problem::ridge`].
-    pub fn ridge_hat_values(&self, sample: Sample<'_>, lambda: f64) -> Result<Vec<f64>, Failure> {
+    pub fn ridge_hat_values(&self, rows: Rows<'_>, lambda: f64) -> Result<Vec<f64>, Failure> {
         if let Form::Rows(_) = self.form {
             let inverse_diagonal = row_squares(&Cholesky::new(self.kernel()?.as_ref(), lambda)?.inverse_factor());
-            let (_, free_hat) = self.frame.rows_and_free_hat(sample);
+            let (_, free_hat) = rows.gathered(|sample| self.frame.rows_and_free_hat(sample))?;
             return Ok(free_hat
                 .iter()
                 .zip(inverse_diagonal)
@@ -75,13 +75,13 @@ impl Problem {
                 .collect());
         }
         let inverse = Cholesky::new(self.matrix(), lambda)?.inverse_factor();
-        let chunks = sample.map_chunks(chunk_rows(inverse.ncols()), |chunk, _| {
+        let of_chunk = |chunk: Sample<'_>| {
             let (rows, mut hat) = self.frame.rows_and_free_hat(chunk);
             let whitened = product_with_upper(rows.as_ref().subcols(0, inverse.ncols()), inverse.as_ref());
             crate::add_scaled(&mut hat, 1.0, &row_squares(&whitened));
             hat
-        });
-        Ok(chunks.concat())
+        };
+        rows.map_rows(|batch| batch.map_chunks(chunk_rows(inverse.ncols()), |chunk, _| of_chunk(chunk)).concat())
     }
 
     /// ZZᵀ, for a problem in row form.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use faer::MatRef;
 use rayon::prelude::*;
 
-use crate::Matrix;
+use crate::{Centred, Matrix};
 
 /// Predictors, an optional response as one more column, optional weights, and a choice of rows.
 ///
@@ -15,11 +15,11 @@ pub struct Sample<'a> {
     x: MatRef<'a, f64>,
     y: Option<&'a [f64]>,
     weights: Option<&'a [f64]>,
-    rows: Rows<'a>,
+    rows: Choice<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Rows<'a> {
+enum Choice<'a> {
     Run { start: usize, end: usize },
     List(&'a [usize]),
 }
@@ -31,21 +31,34 @@ impl<'a> Sample<'a> {
     /// If `y` or `weights` has another length than `x` has rows.
     pub fn new(x: MatRef<'a, f64>, y: Option<&'a [f64]>, weights: Option<&'a [f64]>) -> Self {
         assert!([y, weights].iter().flatten().all(|values| values.len() == x.nrows()), "lengths differ");
-        Self { x, y, weights, rows: Rows::Run { start: 0, end: x.nrows() } }
+        Self { x, y, weights, rows: Choice::Run { start: 0, end: x.nrows() } }
     }
 
     /// These rows of the underlying matrix, in place of the current choice.
     pub fn with_rows(self, rows: &'a [usize]) -> Self {
         let start = rows.first().copied().unwrap_or(0);
         let is_run = rows.iter().enumerate().all(|(position, &row)| row == start + position);
-        Self { rows: if is_run { Rows::Run { start, end: start + rows.len() } } else { Rows::List(rows) }, ..self }
+        Self { rows: if is_run { Choice::Run { start, end: start + rows.len() } } else { Choice::List(rows) }, ..self }
+    }
+
+    /// The same predictors and choice of rows, with this response and these weights.
+    pub(crate) fn with_outcomes(self, y: Option<&'a [f64]>, weights: Option<&'a [f64]>) -> Self {
+        Self { rows: self.rows, ..Self::new(self.x, y, weights) }
+    }
+
+    /// The chosen rows' predictors, if those rows are consecutive.
+    pub fn consecutive(&self) -> Option<MatRef<'a, f64>> {
+        match self.rows {
+            Choice::Run { start, end } => Some(self.x.subrows(start, end - start)),
+            Choice::List(_) => None,
+        }
     }
 
     /// A run of the chosen rows, by position.
     pub fn slice(self, positions: Range<usize>) -> Self {
         let rows = match self.rows {
-            Rows::Run { start, .. } => Rows::Run { start: start + positions.start, end: start + positions.end },
-            Rows::List(rows) => Rows::List(&rows[positions]),
+            Choice::Run { start, .. } => Choice::Run { start: start + positions.start, end: start + positions.end },
+            Choice::List(rows) => Choice::List(&rows[positions]),
         };
         Self { rows, ..self }
     }
@@ -53,8 +66,8 @@ impl<'a> Sample<'a> {
     /// The number of chosen rows.
     pub fn nrows(&self) -> usize {
         match self.rows {
-            Rows::Run { start, end } => end - start,
-            Rows::List(rows) => rows.len(),
+            Choice::Run { start, end } => end - start,
+            Choice::List(rows) => rows.len(),
         }
     }
 
@@ -85,8 +98,8 @@ impl<'a> Sample<'a> {
     /// The row of the underlying matrix at a position.
     pub(crate) fn row_at(&self, position: usize) -> usize {
         match self.rows {
-            Rows::Run { start, .. } => start + position,
-            Rows::List(rows) => rows[position],
+            Choice::Run { start, .. } => start + position,
+            Choice::List(rows) => rows[position],
         }
     }
 
@@ -100,12 +113,35 @@ impl<'a> Sample<'a> {
 
     /// The chosen rows of column `j`: borrowed where they lie together, otherwise copied to `scratch`.
     pub fn column<'s>(&'s self, j: usize, scratch: &'s mut Vec<f64>) -> &'s [f64] {
-        if let (Some(column), Rows::Run { start, end }) = (self.whole_column(j), self.rows) {
-            return &column[start..end];
+        if let Some(column) = self.borrow_column(j) {
+            return column;
         }
         scratch.resize(self.nrows(), 0.0);
         self.read_column(j, scratch);
         scratch
+    }
+
+    /// The chosen rows of column `j`, if they lie together in memory.
+    pub fn borrow_column(&self, j: usize) -> Option<&'a [f64]> {
+        match self.rows {
+            Choice::Run { start, end } => Some(&self.whole_column(j)?[start..end]),
+            Choice::List(_) => None,
+        }
+    }
+
+    /// Runs `work` on these (column, centre) pairs, which are copied only if they do not lie together in memory.
+    pub(crate) fn with_centred<T>(
+        &self,
+        columns: &[usize],
+        centres: &[f64],
+        work: impl FnOnce(&[Centred<'_>]) -> T,
+    ) -> T {
+        let pair = |(&j, &centre): (&usize, &f64)| Some((self.borrow_column(j)?, centre));
+        if let Some(borrowed) = columns.iter().zip(centres).map(pair).collect::<Option<Vec<_>>>() {
+            return work(&borrowed);
+        }
+        let copy = self.columns(columns);
+        work(&centres.iter().enumerate().map(|(at, &centre)| (copy.column(at), centre)).collect::<Vec<_>>())
     }
 
     /// A copy of some columns.
@@ -143,8 +179,8 @@ impl<'a> Sample<'a> {
 
     fn gather(&self, column: &[f64], out: &mut [f64]) {
         match self.rows {
-            Rows::Run { start, end } => out.copy_from_slice(&column[start..end]),
-            Rows::List(rows) => out.iter_mut().zip(rows).for_each(|(out, &row)| *out = column[row]),
+            Choice::Run { start, end } => out.copy_from_slice(&column[start..end]),
+            Choice::List(rows) => out.iter_mut().zip(rows).for_each(|(out, &row)| *out = column[row]),
         }
     }
 }

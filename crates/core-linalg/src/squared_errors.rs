@@ -4,7 +4,7 @@
 //! Cost, for L predictors over s columns: O(Ls²) from moments, O(Lsn) from rows.
 //! Invariant: the moments' answer is used only where rounding leaves it nine digits.
 
-use crate::{LinearPredictor, Matrix, Moments, Sample, add_product, chunk_rows, dot, product};
+use crate::{Failure, LinearPredictor, Matrix, Moments, Rows, add_product, chunk_rows, dot, product};
 
 /// The largest share of a squared error that the quadratic form may lose to cancellation.
 const CANCELLATION_LIMIT: f64 = 1e-9;
@@ -48,8 +48,12 @@ impl Residuals {
     }
 }
 
-/// Each predictor's weighted sum of squared errors on the sample's rows.
-pub fn squared_errors(predictors: &[LinearPredictor], sample: Sample<'_>) -> Vec<f64> {
+/// Each predictor's weighted sum of squared errors on these rows.
+///
+/// # Errors
+/// [`Failure::Unreadable`].
+pub fn squared_errors<'a>(predictors: &[LinearPredictor], rows: impl Into<Rows<'a>>) -> Result<Vec<f64>, Failure> {
+    let sample = rows.into();
     let Residuals { columns, centres, combinations, constants } = Residuals::of(predictors, sample.predictors());
     let chunks = sample.map_chunks(chunk_rows(columns.len()), |chunk, _| {
         let mut residuals = Matrix::from_fn(chunk.nrows(), predictors.len(), |_, index| constants[index]);
@@ -57,8 +61,8 @@ pub fn squared_errors(predictors: &[LinearPredictor], sample: Sample<'_>) -> Vec
         residuals.values_mut().iter_mut().for_each(|residual| *residual *= *residual);
         let weights = chunk.weights();
         (0..predictors.len()).map(|index| dot(residuals.column(index), &weights)).collect::<Vec<f64>>()
-    });
-    (0..predictors.len()).map(|index| chunks.iter().map(|chunk| chunk[index]).sum()).collect()
+    })?;
+    Ok((0..predictors.len()).map(|index| chunks.iter().map(|chunk| chunk[index]).sum()).collect())
 }
 
 /// Each predictor's weighted sum of squared errors on the rows behind `moments`, or `None` if

@@ -10,7 +10,11 @@ use faer::linalg::householder;
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::{Conj, Mat, MatMut, MatRef, Par};
 
+use crate::inverse_iteration::eigenvectors;
 use crate::{Failure, Matrix};
+
+/// When at most one eigenvector in this many is wanted, they are found one by one.
+const FEW_VECTORS: usize = 4;
 
 /// Eigenvalues and leading eigenvectors of a symmetric matrix.
 #[derive(Clone, Debug)]
@@ -103,23 +107,42 @@ impl Tridiagonal {
     }
 
     fn eigen(&self, wanted: usize) -> Result<Eigen, Failure> {
+        let (side, mut found) = (self.diagonal.len(), None);
+        if FEW_VECTORS * wanted <= side {
+            let values = self.spectrum(None)?;
+            found = eigenvectors(&self.diagonal, &self.subdiagonal, &values[..wanted]).map(|vectors| (values, vectors));
+        }
+        let (values, mut vectors) = match found {
+            Some(found) => found,
+            None => {
+                let mut basis = Mat::zeros(side, side);
+                (
+                    self.spectrum(Some(basis.as_mut()))?,
+                    Matrix::from_view(basis.as_ref().reverse_cols().subcols(0, wanted)),
+                )
+            }
+        };
+        self.apply_q(vectors.as_mut(), false);
+        Ok(Eigen { values: values.iter().map(|value| value * self.scale).collect(), vectors })
+    }
+
+    /// T's eigenvalues, largest first. Any `basis` gets the vectors, smallest first.
+    fn spectrum(&self, basis: Option<MatMut<'_, f64>>) -> Result<Vec<f64>, Failure> {
         let side = self.diagonal.len();
-        let (mut ascending, mut basis) = (Diag::zeros(side), Mat::zeros(side, side));
-        let scratch =
-            evd::self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, Default::default());
+        let vectors = if basis.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+        let (mut ascending, scratch) =
+            (Diag::zeros(side), evd::self_adjoint_evd_scratch::<f64>(side, vectors, Par::Seq, Default::default()));
         evd::tridiagonal_self_adjoint_evd(
             DiagRef::from_slice(&self.diagonal),
             DiagRef::from_slice(&self.subdiagonal),
             ascending.as_mut(),
-            Some(basis.as_mut()),
+            basis,
             Par::Seq,
             MemStack::new(&mut MemBuffer::new(scratch)),
             Default::default(),
         )
         .map_err(|_| Failure::NotConverged { solver: "the eigendecomposition" })?;
-        let mut vectors = Matrix::from_view(basis.as_ref().reverse_cols().subcols(0, wanted));
-        self.apply_q(vectors.as_mut(), false);
-        Ok(Eigen { values: (0..side).rev().map(|i| ascending[i] * self.scale).collect(), vectors })
+        Ok((0..side).rev().map(|i| ascending[i]).collect())
     }
 
     /// Replaces B by QB, or by QᵀB.

@@ -1,15 +1,18 @@
-//! The likelihood of any family on a prepared copy of the rows, with one equation or one for each class.
+//! The likelihood of any family in terms of standardised columns, with one equation or one for each class.
 //!
-//! The copy is cut into tiles of rows, so that a pass reads each tile from memory once.
+//! Columns are centred and scaled as they are read, a tile of rows at a time, so a pass reads memory once.
 //! Cost: O(nq) an equation for the slope, and O(nm²) for the curvature of m coefficients.
 //! Invariant: tiles are added in order, so the thread count changes no bit.
 
-use core_linalg::{Matrix, Sample, add_gram_lower, add_scaled, dot, softmax};
+use std::borrow::Cow;
+use std::ops::Range;
+
+use core_linalg::{Centred, Matrix, add_centred, add_gram_lower, add_scaled, centred_dots, softmax};
 use rayon::prelude::*;
 
 use crate::problem::Problem;
 
-const TILE: usize = 256;
+const TILE: usize = 512;
 
 /// Tiles whose curvature one task adds up.
 const MAX_SEGMENTS: usize = 8;
@@ -17,10 +20,28 @@ const MAX_SEGMENTS: usize = 8;
 /// A coefficient: (equation, column).
 pub(crate) type Coordinate = (usize, usize);
 
+/// Stands for (values − centre) × factor.
+pub(crate) struct Column<'a> {
+    pub values: Cow<'a, [f64]>,
+    pub centre: f64,
+    pub factor: f64,
+}
+
+impl Column<'_> {
+    /// The columns of the matrix whose rows are these blocks' rows.
+    pub fn stack(blocks: Vec<Matrix>) -> Vec<Self> {
+        let rows = blocks.iter().map(Matrix::nrows).sum();
+        let mut columns: Vec<Vec<f64>> = (0..blocks[0].ncols()).map(|_| Vec::with_capacity(rows)).collect();
+        for block in blocks {
+            columns.iter_mut().enumerate().for_each(|(j, column)| column.extend_from_slice(block.column(j)));
+        }
+        columns.into_iter().map(|values| Self { values: values.into(), centre: 0.0, factor: 1.0 }).collect()
+    }
+}
+
 pub(crate) struct Dense<'a> {
-    problem: &'a Problem<'a>,
-    tiles: Vec<Matrix>,
-    pub columns: usize,
+    pub problem: &'a Problem<'a>,
+    pub columns: Vec<Column<'a>>,
     /// One for each class of a multinomial model, and otherwise one.
     pub equations: usize,
 }
@@ -32,12 +53,14 @@ pub(crate) struct State {
     pub information: f64,
     /// ∂ℓ/∂b at the coordinates that were asked for.
     pub slope: Vec<f64>,
-    tiles: Vec<TileState>,
+    tiles: Vec<Tile>,
 }
 
-/// Each has a row for each row of the tile, and a column for each equation.
-struct TileState {
-    eta: Matrix,
+/// Each matrix has a row for each row of the tile, and a column for each equation.
+struct Tile {
+    rows: Range<usize>,
+    deviance: f64,
+    information: f64,
     /// Weighted, as is the information.
     scores: Matrix,
     /// The information of one equation, or the probabilities of several.
@@ -45,82 +68,86 @@ struct TileState {
 }
 
 impl<'a> Dense<'a> {
-    /// The rows as `prepare` makes them from each run of the problem's rows.
-    pub fn new(problem: &'a Problem<'a>, prepare: impl Fn(Sample<'_>) -> Matrix + Sync) -> Self {
-        let tiles = problem.sample().map_chunks(TILE, |rows, _| prepare(rows));
-        let equations = if problem.is_multinomial() { problem.classes.len() } else { 1 };
-        Self { problem, columns: tiles[0].ncols(), tiles, equations }
+    pub fn new(problem: &'a Problem<'a>, columns: Vec<Column<'a>>) -> Self {
+        Self { problem, columns, equations: if problem.is_multinomial() { problem.classes.len() } else { 1 } }
     }
 
     /// The state where these coordinates have these values, and all others are zero.
     pub fn evaluate(&self, coordinates: &[Coordinate], values: &[f64]) -> State {
-        let on_tile = |(index, tile): (usize, &Matrix)| {
-            let mut eta = Matrix::zeros(tile.nrows(), self.equations);
-            for (&(equation, column), &value) in coordinates.iter().zip(values).filter(|(_, value)| **value != 0.0) {
-                add_scaled(eta.column_mut(equation), value, tile.column(column));
-            }
-            let (state, totals) = self.respond(index * TILE, eta);
-            (tile_slope(tile, &state, coordinates), totals, state)
+        let on_tile = |rows: Range<usize>| {
+            let tile = self.respond(rows.clone(), &self.eta(rows, coordinates, values));
+            (self.tile_slope(&tile, coordinates), tile)
         };
-        let parts: Vec<_> = self.tiles.par_iter().enumerate().with_min_len(4).map(on_tile).collect();
-        let mut state =
-            State { deviance: 0.0, information: 0.0, slope: vec![0.0; coordinates.len()], tiles: Vec::new() };
-        for (slope, (deviance, information), tile) in parts {
-            add_scaled(&mut state.slope, 1.0, &slope);
-            (state.deviance, state.information) = (state.deviance + deviance, state.information + information);
-            state.tiles.push(tile);
-        }
-        state
+        let (slopes, tiles): (Vec<_>, Vec<Tile>) = self.tiles().with_min_len(4).map(on_tile).unzip();
+        let (deviance, information) = (tiles.iter().map(|own| own.deviance), tiles.iter().map(|own| own.information));
+        State { deviance: deviance.sum(), information: information.sum(), slope: total(slopes), tiles }
     }
 
     /// ∂ℓ/∂b at any coordinates.
     pub fn slope(&self, state: &State, coordinates: &[Coordinate]) -> Vec<f64> {
-        let parts: Vec<Vec<f64>> =
-            self.tiles.par_iter().zip(&state.tiles).map(|(tile, state)| tile_slope(tile, state, coordinates)).collect();
-        let mut slope = vec![0.0; coordinates.len()];
-        parts.iter().for_each(|part| add_scaled(&mut slope, 1.0, part));
-        slope
+        total(state.tiles.par_iter().map(|tile| self.tile_slope(tile, coordinates)).collect())
     }
 
     /// The Fisher information among these coordinates.
     pub fn curvature(&self, state: &State, coordinates: &[Coordinate]) -> Matrix {
         let side = coordinates.len();
         // Each segment holds a square matrix, so a wide problem has few.
-        let length = self.tiles.len().div_ceil(MAX_SEGMENTS).max(8 * side / TILE + 1);
-        let on_segment = |(segment, (tiles, states)): (usize, (&[Matrix], &[TileState]))| {
+        let length = state.tiles.len().div_ceil(MAX_SEGMENTS).max(8 * side / TILE + 1);
+        let on_segment = |tiles: &[Tile]| {
             let mut sum = Matrix::zeros(side, side);
-            for (index, (tile, state)) in (segment * length..).zip(tiles.iter().zip(states)) {
-                self.add_curvature(&mut sum, index * TILE, tile, state, coordinates);
-            }
+            tiles.iter().for_each(|tile| self.add_curvature(&mut sum, tile, coordinates));
             sum
         };
-        let mut parts: Vec<Matrix> =
-            self.tiles.par_chunks(length).zip(state.tiles.par_chunks(length)).enumerate().map(on_segment).collect();
+        let mut parts: Vec<Matrix> = state.tiles.par_chunks(length).map(on_segment).collect();
         let mut total = parts.remove(0);
         parts.iter().for_each(|part| add_scaled(total.values_mut(), 1.0, part.values()));
         total.mirror_lower();
         total
     }
 
-    /// η, with a row for each row of the problem.
-    pub fn eta(&self, state: &State) -> Matrix {
-        Matrix::from_fn(self.problem.y.len(), self.equations, |row, equation| {
-            state.tiles[row / TILE].eta[(row % TILE, equation)]
-        })
+    pub fn tiles(&self) -> impl IndexedParallelIterator<Item = Range<usize>> {
+        let count = self.problem.y.len();
+        (0..count.div_ceil(TILE)).into_par_iter().map(move |tile| tile * TILE..count.min((tile + 1) * TILE))
     }
 
-    /// A tile's state, and its (deviance, information).
-    fn respond(&self, first_row: usize, eta: Matrix) -> (TileState, (f64, f64)) {
-        let (problem, mut scores) = (self.problem, Matrix::zeros(eta.nrows(), self.equations));
+    /// η at these rows, with a column for each equation.
+    pub fn eta(&self, rows: Range<usize>, coordinates: &[Coordinate], values: &[f64]) -> Matrix {
+        let mut eta = Matrix::zeros(rows.len(), self.equations);
+        for equation in 0..self.equations {
+            let terms = coordinates.iter().zip(values).filter(|(own, value)| own.0 == equation && **value != 0.0);
+            let (columns, slopes): (Vec<_>, Vec<f64>) =
+                terms.map(|(&(_, j), value)| (self.centred(j, &rows), value * self.columns[j].factor)).unzip();
+            add_centred(eta.column_mut(equation), &columns, &slopes);
+        }
+        eta
+    }
+
+    fn centred(&self, j: usize, rows: &Range<usize>) -> Centred<'_> {
+        (&self.columns[j].values[rows.clone()], self.columns[j].centre)
+    }
+
+    fn tile_slope(&self, tile: &Tile, coordinates: &[Coordinate]) -> Vec<f64> {
+        let mut slope = Vec::with_capacity(coordinates.len());
+        for run in coordinates.chunk_by(|a, b| a.0 == b.0) {
+            let columns: Vec<_> = run.iter().map(|&(_, j)| self.centred(j, &tile.rows)).collect();
+            let dots = centred_dots(&columns, tile.scores.column(run[0].0));
+            slope.extend(dots.into_iter().zip(run).map(|(dot, &(_, j))| dot * self.columns[j].factor));
+        }
+        slope
+    }
+
+    fn respond(&self, rows: Range<usize>, eta: &Matrix) -> Tile {
+        let problem = self.problem;
+        if self.equations == 1 {
+            let own = problem.respond(rows.clone(), eta.values());
+            let information = own.information.iter().sum();
+            let [scores, curvature] = [own.scores, own.information].map(|own| Matrix::from_values(rows.len(), 1, own));
+            return Tile { rows, deviance: own.deviance, information, scores, curvature };
+        }
+        let mut scores = Matrix::zeros(eta.nrows(), self.equations);
         let (mut curvature, mut deviance, mut information) = (scores.clone(), 0.0, 0.0);
-        for row in (0..eta.nrows()).filter(|row| problem.weight(first_row + row) > 0.0) {
-            let (weight, y) = (problem.weight(first_row + row), problem.y[first_row + row]);
-            if self.equations == 1 {
-                let at = problem.family.at(y, eta[(row, 0)]);
-                (scores[(row, 0)], curvature[(row, 0)]) = (weight * at.score, weight * at.information);
-                (deviance, information) = (deviance + weight * at.deviance, information + weight * at.information);
-                continue;
-            }
+        for row in (0..eta.nrows()).filter(|row| problem.weight(rows.start + row) > 0.0) {
+            let (weight, y) = (problem.weight(rows.start + row), problem.y[rows.start + row]);
             let mut probabilities = eta.row(row);
             deviance += 2.0 * weight * (softmax(&mut probabilities) - eta[(row, y as usize)]);
             probabilities
@@ -133,28 +160,23 @@ impl<'a> Dense<'a> {
             scores[(row, y as usize)] = weight * missed;
             information += weight * probabilities.iter().map(|p| p * (1.0 - p)).sum::<f64>();
         }
-        (TileState { eta, scores, curvature }, (deviance, information))
+        Tile { rows, deviance, information, scores, curvature }
     }
 
-    fn add_curvature(
-        &self,
-        sum: &mut Matrix,
-        first_row: usize,
-        tile: &Matrix,
-        state: &TileState,
-        coordinates: &[Coordinate],
-    ) {
-        let scaled = |coordinates: &[Coordinate], factors: &Matrix| {
-            Matrix::fill_columns(tile.nrows(), coordinates.len(), |at, out| {
-                let (equation, column) = coordinates[at];
-                out.iter_mut()
-                    .zip(tile.column(column).iter().zip(factors.column(equation)))
-                    .for_each(|(out, (value, factor))| *out = value * factor);
-            })
+    fn add_curvature(&self, sum: &mut Matrix, tile: &Tile, coordinates: &[Coordinate]) {
+        let scaled = |coordinates: &[Coordinate], roots: &Matrix| {
+            let mut values = Vec::with_capacity(tile.rows.len() * coordinates.len());
+            for &(equation, j) in coordinates {
+                let ((column, centre), factor) = (self.centred(j, &tile.rows), self.columns[j].factor);
+                values.extend(
+                    column.iter().zip(roots.column(equation)).map(|(value, root)| (value - centre) * factor * root),
+                );
+            }
+            Matrix::from_values(tile.rows.len(), coordinates.len(), values)
         };
         let factors = |of: &dyn Fn(f64, f64) -> f64| {
-            Matrix::from_fn(tile.nrows(), self.equations, |row, equation| {
-                of(self.problem.weight(first_row + row), state.curvature[(row, equation)])
+            Matrix::from_fn(tile.rows.len(), self.equations, |row, equation| {
+                of(self.problem.weight(tile.rows.start + row), tile.curvature[(row, equation)])
             })
         };
         if self.equations == 1 {
@@ -178,6 +200,10 @@ impl<'a> Dense<'a> {
     }
 }
 
-fn tile_slope(tile: &Matrix, state: &TileState, coordinates: &[Coordinate]) -> Vec<f64> {
-    coordinates.iter().map(|&(equation, column)| dot(tile.column(column), state.scores.column(equation))).collect()
+fn total(parts: Vec<Vec<f64>>) -> Vec<f64> {
+    let add = |mut sum: Vec<f64>, part: Vec<f64>| {
+        add_scaled(&mut sum, 1.0, &part);
+        sum
+    };
+    parts.into_iter().reduce(add).unwrap_or_default()
 }

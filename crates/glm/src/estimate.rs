@@ -1,6 +1,6 @@
 //! A maximum-likelihood fit of one equation or several, or the error that explains why there is none.
 
-use core_linalg::{LinearPredictor, Marginals, Spreads};
+use core_linalg::{Failure, LinearPredictor, Marginals, Spreads};
 use risk::Error;
 
 use crate::Family;
@@ -47,9 +47,10 @@ impl Estimate {
             });
         }
         let rows = problem.rows().count();
-        if problem.x.ncols() >= rows {
-            let informative =
-                Marginals::of(problem.sample()).map_err(explain)?.informative(problem.x.ncols(), problem.intercept);
+        if problem.x.predictors() >= rows {
+            let informative = Marginals::of(problem.sample())
+                .map_err(explain)?
+                .informative(problem.x.predictors(), problem.intercept);
             let coefficients = informative.len() + usize::from(problem.intercept);
             if coefficients > rows {
                 return Err(Error::Underdetermined { coefficients, rows });
@@ -58,10 +59,10 @@ impl Estimate {
         let outcome = if problem.is_multinomial() {
             crate::multinomial::fit(problem)
         } else {
-            let solution = Irls { problem, firth }.fit(warm).map_err(|stop| stop.map(|direction| vec![direction]));
+            let solution = Irls::fit(problem, firth, warm).map_err(|stop| stop.map(|direction| vec![direction]));
             solution.map(|fit| Self {
                 predictors: vec![fit.predictor],
-                columns: fit.columns,
+                columns: fit.inverse.columns().to_vec(),
                 spreads: vec![fit.inverse.spreads()],
                 deviance: fit.deviance,
                 steps: fit.steps,
@@ -85,8 +86,9 @@ impl Estimate {
 
 /// Names the columns that separate on their own or, if none does, those that make up the direction.
 fn separation(problem: &Problem<'_>, direction: &[LinearPredictor], complete: bool) -> Error {
-    let width = problem.x.ncols();
-    let mut culprits: Vec<usize> = (0..width).filter(|&j| separates_alone(problem, j)).collect();
+    let width = problem.x.predictors();
+    let spans = spans(problem).unwrap_or_default();
+    let mut culprits: Vec<usize> = (0..spans.len()).filter(|&j| separates_alone(problem, &spans[j])).collect();
     if let (true, Ok(marginals)) = (culprits.is_empty(), Marginals::of(problem.sample())) {
         let slopes: Vec<Vec<f64>> = direction.iter().map(LinearPredictor::slopes).collect();
         let effect = |j: usize| {
@@ -108,11 +110,31 @@ fn separation(problem: &Problem<'_>, direction: &[LinearPredictor], complete: bo
     }
 }
 
-/// Whether a threshold on column `j` has some class, or all the positive counts, on one side.
-fn separates_alone(problem: &Problem<'_>, j: usize) -> bool {
-    let span = |keep: &dyn Fn(f64) -> bool| {
-        let values = problem.rows().filter(|&row| keep(problem.y[row])).map(|row| problem.x[(row, j)]);
-        values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))
+const NO_SPAN: (f64, f64) = (f64::INFINITY, f64::NEG_INFINITY);
+
+/// Each column's least and greatest value in each class. For counts, the classes are zero and the rest.
+fn spans(problem: &Problem<'_>) -> Result<Vec<Vec<(f64, f64)>>, Failure> {
+    let classes = problem.classes.len().max(2);
+    let (mut spans, mut scratch) = (vec![vec![NO_SPAN; classes]; problem.x.predictors()], Vec::new());
+    problem.x.for_each(|batch, first| {
+        for (j, spans) in spans.iter_mut().enumerate() {
+            for (row, &value) in
+                (first..).zip(batch.column(j, &mut scratch)).filter(|&(row, _)| problem.weight(row) > 0.0)
+            {
+                let (low, high) = &mut spans[(problem.y[row].ceil() as usize).min(classes - 1)];
+                (*low, *high) = (low.min(value), high.max(value));
+            }
+        }
+        Ok(())
+    })?;
+    Ok(spans)
+}
+
+/// Whether a threshold on a column with these spans has some class, or all the positive counts, on one side.
+fn separates_alone(problem: &Problem<'_>, spans: &[(f64, f64)]) -> bool {
+    let span = |keep: &dyn Fn(usize) -> bool| {
+        let kept = (0..spans.len()).filter(|&class| keep(class)).map(|class| spans[class]);
+        kept.fold(NO_SPAN, |(low, high), own| (low.min(own.0), high.max(own.1)))
     };
     let all = span(&|_| true);
     let is_split = |(low, high): (f64, f64), (other_low, other_high): (f64, f64)| {
@@ -120,7 +142,7 @@ fn separates_alone(problem: &Problem<'_>, j: usize) -> bool {
         admits(high, other_low) || admits(other_high, low)
     };
     // A positive count pins its row's η, so it belongs to both sides.
-    let counts_split = || problem.family == Family::Poisson && is_split(span(&|y| y > 0.0), all);
-    let class_splits = |class: usize| is_split(span(&|y| y as usize == class), span(&|y| y as usize != class));
+    let counts_split = || problem.family == Family::Poisson && is_split(spans[1], all);
+    let class_splits = |class: usize| is_split(spans[class], span(&|other| other != class));
     all.0 < all.1 && (counts_split() || (0..problem.classes.len()).any(class_splits))
 }

@@ -4,6 +4,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
+use core_linalg::{dot, exp, ln_1p, vectorized};
 use risk::Metric;
 use serde::{Deserialize, Serialize};
 
@@ -29,25 +30,58 @@ pub(crate) struct Contribution {
     pub information: f64,
 }
 
+/// Some rows at their η. The scores and the information are weighted.
+pub(crate) struct Response {
+    pub deviance: f64,
+    pub scores: Vec<f64>,
+    pub information: Vec<f64>,
+}
+
+#[inline(always)]
+fn logistic(y: f64, eta: f64) -> Contribution {
+    // The margin is positive when η is on the right side.
+    let sign = 2.0 * y - 1.0;
+    let margin = sign * eta;
+    let odds = exp(-margin.abs());
+    let likelier = 1.0 / (1.0 + odds);
+    let (missed, shortfall) = if margin >= 0.0 { (odds * likelier, 0.0) } else { (likelier, -margin) };
+    Contribution {
+        deviance: 2.0 * (ln_1p(odds) + shortfall),
+        score: sign * missed,
+        information: odds * likelier * likelier,
+    }
+}
+
+/// A row without weight may lie anywhere, so its η is not used.
+#[inline(always)]
+fn respond_by(y: &[f64], eta: &[f64], weights: &[f64], at: impl Fn(f64, f64) -> Contribution) -> Response {
+    let (y, eta) = (&y[..weights.len()], &eta[..weights.len()]);
+    let [mut deviances, mut scores, mut information] = [(); 3].map(|()| vec![0.0; weights.len()]);
+    let outputs = deviances.iter_mut().zip(&mut scores).zip(&mut information);
+    for (((deviance, score), information), ((&y, &eta), &weight)) in outputs.zip(y.iter().zip(eta).zip(weights)) {
+        let own = at(y, if weight > 0.0 { eta } else { 0.0 });
+        (*deviance, *score, *information) = (own.deviance, weight * own.score, weight * own.information);
+    }
+    Response { deviance: dot(&deviances, weights), scores, information }
+}
+
 impl Family {
-    #[inline]
-    pub(crate) fn at(self, y: f64, eta: f64) -> Contribution {
-        // For a class, the margin is positive when η is on the right side.
-        let sign = 2.0 * y - 1.0;
-        let margin = sign * eta;
+    pub(crate) fn respond(self, y: &[f64], eta: &[f64], weights: &[f64]) -> Response {
         match self {
-            Self::Logistic => {
-                let odds = (-margin.abs()).exp();
-                let likelier = 1.0 / (1.0 + odds);
-                let missed = if margin >= 0.0 { odds * likelier } else { likelier };
-                Contribution {
-                    deviance: 2.0 * (odds.ln_1p() - margin.min(0.0)),
-                    score: sign * missed,
-                    information: odds * likelier * likelier,
-                }
-            }
+            Self::Logistic => vectorized(
+                #[inline(always)]
+                || respond_by(y, eta, weights, logistic),
+            ),
+            _ => respond_by(y, eta, weights, |y, eta| self.at(y, eta)),
+        }
+    }
+
+    pub(crate) fn at(self, y: f64, eta: f64) -> Contribution {
+        match self {
+            Self::Logistic => logistic(y, eta),
             Self::Probit => {
-                let ((log_probability, hazard), (_, opposite)) = (normal_tail(margin), normal_tail(-margin));
+                let sign = 2.0 * y - 1.0;
+                let ((log_probability, hazard), (_, opposite)) = (normal_tail(sign * eta), normal_tail(-sign * eta));
                 Contribution { deviance: -2.0 * log_probability, score: sign * hazard, information: hazard * opposite }
             }
             Self::Poisson => {

@@ -2,22 +2,33 @@
 //! weighted by the information.
 //!
 //! Firth's correction adds ½·log det(XᵀWX) to ℓ, which gives each row hᵢ/2 of a success and of a failure.
-//! Cost: one fused pass a step, O(nk²). Invariant: the columns are centred afresh at each step's
+//! Cost: one fused pass a step, O(nk²), in O(k²) memory. Invariant: the columns are centred afresh at each step's
 //! weights, so a row that has lost its weight cannot spoil the conditioning.
+
+use std::ops::Range;
 
 use core_linalg::{Failure, InverseGram, LeastSquares, LinearPredictor, Matrix, Moments, Sample, chunk_rows};
 
+use crate::motion::Motion;
 use crate::newton::{Evaluation, Newton, Optimum, Stop, Surface, climb};
 use crate::problem::Problem;
 
 const MAX_SEGMENTS: usize = 32;
 
-/// A warm start is fitted to one row in this many, when that leaves plenty for each coefficient.
-const THINNING: usize = 16;
-
 pub(crate) struct Irls<'a> {
-    pub problem: &'a Problem<'a>,
-    pub firth: bool,
+    problem: &'a Problem<'a>,
+    firth: bool,
+    /// The columns that are not aliased.
+    columns: Vec<usize>,
+}
+
+/// One fitted equation.
+pub(crate) struct Solution {
+    pub predictor: LinearPredictor,
+    /// Over the columns that are not aliased.
+    pub inverse: InverseGram,
+    pub deviance: f64,
+    pub steps: usize,
 }
 
 /// Each row's working weight and residual.
@@ -28,11 +39,13 @@ struct Working {
 }
 
 impl Working {
-    fn push(&mut self, score: f64, information: f64) {
-        // A badly misfitted row has a score but next to no information; the floor keeps their ratio finite.
-        let weight = information.max(1e-20 * score.abs());
-        self.weights.push(weight);
-        self.residuals.push(if weight > 0.0 { score / weight } else { 0.0 });
+    fn new(mut residuals: Vec<f64>, mut weights: Vec<f64>) -> Self {
+        for (score, information) in residuals.iter_mut().zip(&mut weights) {
+            // A badly misfitted row has a score but next to no information; the floor keeps their ratio finite.
+            *information = information.max(1e-20 * score.abs());
+            *score /= information.max(f64::MIN_POSITIVE);
+        }
+        Self { weights, residuals }
     }
 }
 
@@ -40,114 +53,118 @@ impl Working {
 #[derive(Default)]
 struct Pass {
     deviance: f64,
-    eta: Vec<f64>,
-    working: Working,
+    motion: Motion,
     moments: Option<Moments>,
 }
 
 impl Pass {
     fn append(&mut self, other: Self) {
         self.deviance += other.deviance;
-        self.eta.extend(other.eta);
-        self.working.weights.extend(other.working.weights);
-        self.working.residuals.extend(other.working.residuals);
-        self.moments = match (self.moments.take(), other.moments) {
-            (Some(own), Some(other)) => Some(Moments::merge(&[&own, &other])),
-            (own, other) => own.or(other),
-        };
+        self.motion = self.motion.join(other.motion);
+        match (&mut self.moments, other.moments) {
+            (Some(own), Some(other)) => own.absorb(&other),
+            (own, other) => *own = own.take().or(other),
+        }
     }
 }
 
-impl Irls<'_> {
-    /// The optimum, and the columns that are not aliased. Its information is over those alone, renumbered.
-    pub fn fit(&self, warm: Option<LinearPredictor>) -> Result<Solution, Stop<LinearPredictor>> {
-        let width = self.problem.x.ncols();
-        if let Some(start) = warm.or_else(|| self.thinned_start()) {
-            let first = self.evaluate(&start)?;
-            if let Ok(optimum) = climb(self, self.problem, start, first) {
-                return Ok(Solution::new(optimum, (0..width).collect(), width));
-            }
+impl<'a> Irls<'a> {
+    /// The optimum, sought from `warm` if that is given.
+    pub fn fit(
+        problem: &'a Problem<'a>,
+        firth: bool,
+        warm: Option<LinearPredictor>,
+    ) -> Result<Solution, Stop<LinearPredictor>> {
+        let mut surface = Self { problem, firth, columns: (0..problem.x.predictors()).collect() };
+        if let Some(start) = warm.or_else(|| crate::warm_start::find(problem))
+            && let Ok(optimum) = surface.climb(start.clone(), surface.evaluate(&start, None)?)
+        {
+            return Ok(optimum);
         }
-        let start = LinearPredictor::new(width, self.problem.starting_level(), []);
-        let first = self.evaluate(&start)?;
-        if first.newton.is_some() {
-            return Ok(Solution::new(climb(self, self.problem, start, first)?, (0..width).collect(), width));
+        let start = LinearPredictor::new(surface.columns.len(), problem.starting_level(), []);
+        let mut first = surface.evaluate(&start, None)?;
+        if first.newton.is_none() {
+            surface.columns = LeastSquares::fit(problem.sample(), problem.intercept)?.inverse.columns().to_vec();
+            first = surface.evaluate(&start, None)?;
         }
-        let columns = LeastSquares::fit(self.problem.sample(), self.problem.intercept)?.inverse.columns().to_vec();
-        let x = self.problem.sample().columns(&columns);
-        let problem = self.problem.with_predictors(x.as_ref());
-        let (inner, start) = (Irls { problem: &problem, firth: self.firth }, start.renumbered(columns.len(), |_| None));
-        let first = inner.evaluate(&start)?;
-        let widen = |direction: LinearPredictor| direction.renumbered(width, |at| Some(columns[at]));
-        let optimum = climb(&inner, &problem, start, first).map_err(|stop| stop.map(widen))?;
-        Ok(Solution::new(optimum, columns, width))
+        surface.climb(start, first)
     }
 
-    fn thinned_start(&self) -> Option<LinearPredictor> {
-        let (problem, width) = (self.problem, self.problem.x.ncols());
-        if problem.y.len() / THINNING < 2000.max(40 * width) {
-            return None;
-        }
-        // Short runs read memory efficiently, and an odd period does not lock on to a pattern in the rows.
-        let rows: Vec<usize> = (0..problem.y.len()).filter(|row| row % (64 * THINNING - 3) < 64).collect();
-        let sample = problem.sample().with_rows(&rows);
-        let (x, y, weights) =
-            (sample.columns(&(0..width).collect::<Vec<_>>()), sample.columns(&[width]), sample.weights());
-        let thinned = Problem { y: y.values().into(), weights: Some(&weights), ..problem.with_predictors(x.as_ref()) };
-        Irls { problem: &thinned, firth: false }.fit(None).ok().map(|solution| solution.predictor)
+    fn climb(&self, start: LinearPredictor, first: Evaluation<Self>) -> Result<Solution, Stop<LinearPredictor>> {
+        let Optimum { point, deviance, information, steps } = climb(self, start, first)?;
+        Ok(Solution { predictor: point, inverse: information.inverse, deviance, steps })
     }
 
-    /// η, the working rows and their moments, a block at a time so that X is read from memory once.
-    fn pass(&self, predictor: &LinearPredictor) -> Result<Pass, Failure> {
-        let (problem, width) = (self.problem, self.problem.x.ncols());
+    /// The working rows' moments, a block at a time so that X is read from memory once.
+    fn pass(&self, point: &LinearPredictor, before: Option<&LinearPredictor>) -> Result<Pass, Failure> {
+        let (width, mut all) = (self.problem.x.predictors(), Pass::default());
         let block = chunk_rows(width).max(8 * width);
-        let segments = problem.sample().map_chunks(problem.y.len().div_ceil(MAX_SEGMENTS).max(block), |_, rows| {
-            let mut segment = Pass::default();
-            for start in rows.clone().step_by(block) {
-                let x = problem.x.subrows(start, block.min(rows.end - start));
-                let mut own = Pass { eta: predictor.predict(x), ..Pass::default() };
-                for (row, &eta) in (start..).zip(&own.eta) {
-                    let weight = problem.weight(row);
-                    let at = problem.family.at(problem.y[row], if weight > 0.0 { eta } else { 0.0 });
-                    own.deviance += weight * at.deviance;
-                    own.working.push(weight * at.score, weight * at.information);
+        self.problem.x.for_each(|batch, first| {
+            let segments = batch.map_chunks(batch.nrows().div_ceil(MAX_SEGMENTS).max(block), |_, rows| {
+                let mut segment = Pass::default();
+                for own in rows.clone().step_by(block).map(|start| start..rows.end.min(start + block)) {
+                    segment.append(self.on_block(
+                        batch.slice(own.clone()),
+                        first + own.start..first + own.end,
+                        point,
+                        before,
+                    )?);
                 }
-                if own.deviance.is_finite() {
-                    own.moments =
-                        Some(Moments::of(Sample::new(x, Some(&own.working.residuals), Some(&own.working.weights)))?);
-                }
-                segment.append(own);
-            }
-            Ok(segment)
-        });
-        let mut all = Pass::default();
-        segments
-            .into_iter()
-            .try_for_each(|segment: Result<Pass, Failure>| segment.map(|segment| all.append(segment)))?;
+                Ok(segment)
+            });
+            segments.into_iter().try_for_each(|segment: Result<Pass, Failure>| segment.map(|own| all.append(own)))
+        })?;
         Ok(all)
     }
 
-    /// The weighted regression of the working residuals, or `None` if it would lose a column.
-    fn regress(&self, working: &Working, moments: Option<&Moments>) -> Result<Option<LeastSquares>, Failure> {
-        let (sample, intercept) =
-            (Sample::new(self.problem.x, Some(&working.residuals), Some(&working.weights)), self.problem.intercept);
-        let fit = match moments {
-            Some(moments) if moments.weight() == 0.0 => return Ok(None),
-            Some(moments) => LeastSquares::from_moments(moments, intercept)?
-                .map_or_else(|| LeastSquares::from_rows(sample, intercept), Ok)?,
-            None => LeastSquares::fit(sample, intercept)?,
-        };
-        Ok(Some(fit).filter(|fit| fit.inverse.columns().len() == self.problem.x.ncols()))
+    fn on_block(
+        &self,
+        block: Sample<'_>,
+        rows: Range<usize>,
+        point: &LinearPredictor,
+        before: Option<&LinearPredictor>,
+    ) -> Result<Pass, Failure> {
+        let eta_at = |point: &LinearPredictor| Matrix::from_values(rows.len(), 1, point.evaluate_block(block));
+        let eta = eta_at(point);
+        let motion = before.map(|before| Motion::of(self.problem, rows.start, &eta_at(before), &eta));
+        let response = self.problem.respond(rows.clone(), eta.values());
+        let Working { weights, residuals } = Working::new(response.scores, response.information);
+        // An aliased column is zeroed, so that the regression passes over it as a constant.
+        let zeroed = (self.columns.len() < block.predictors()).then(|| {
+            let copy =
+                |j: usize, out: &mut [f64]| self.columns.binary_search(&j).map_or((), |_| block.read_column(j, out));
+            Matrix::fill_columns(rows.len(), block.predictors(), copy)
+        });
+        let x = zeroed.as_ref().map(Matrix::as_ref).or(block.consecutive()).expect("no rows were chosen");
+        let moments =
+            response.deviance.is_finite().then(|| Moments::of(Sample::new(x, Some(&residuals), Some(&weights))));
+        Ok(Pass { deviance: response.deviance, motion: motion.unwrap_or_default(), moments: moments.transpose()? })
     }
 
-    fn with_pseudo_counts(&self, pass: &Pass, inverse: &InverseGram) -> Working {
-        let (problem, mut adjusted) = (self.problem, Working::default());
-        for (row, leverage) in inverse.leverages(problem.sample()).into_iter().enumerate() {
-            let (hat, weight, eta) = (leverage * pass.working.weights[row], problem.weight(row), pass.eta[row]);
-            let at = problem.family.at(problem.y[row], eta);
-            adjusted.push(weight * at.score + hat * (0.5 - problem.family.mean(eta)), (weight + hat) * at.information);
+    /// The regression of the working rows by QR, which costs two numbers a row, or `None` if it would lose a column.
+    fn regress_rows(
+        &self,
+        point: &LinearPredictor,
+        hat: Option<&InverseGram>,
+    ) -> Result<Option<LeastSquares>, Failure> {
+        let (problem, eta) = (self.problem, self.problem.x.map_rows(|batch| point.predict_sample(batch))?);
+        let mut response = problem.respond(0..eta.len(), &eta);
+        if let Some(inverse) = hat {
+            let leverages = problem.x.map_rows(|batch| inverse.leverages(batch))?;
+            for row in problem.rows() {
+                let hat = leverages[row] * response.information[row];
+                response.scores[row] += hat * (0.5 - problem.family.mean(eta[row]));
+                response.information[row] *= 1.0 + hat / problem.weight(row);
+            }
         }
-        adjusted
+        let Working { weights, residuals } = Working::new(response.scores, response.information);
+        let rows = problem.x.with_outcomes(Some(&residuals), Some(&weights));
+        let fit = if hat.is_some() {
+            LeastSquares::fit(rows, problem.intercept)
+        } else {
+            LeastSquares::from_rows(rows, problem.intercept)
+        };
+        Ok(Some(fit?).filter(|fit| fit.inverse.columns() == self.columns))
     }
 }
 
@@ -155,32 +172,29 @@ impl Surface for Irls<'_> {
     type Point = LinearPredictor;
     type Information = LeastSquares;
 
-    fn evaluate(&self, point: &LinearPredictor) -> Result<Evaluation<Self>, Failure> {
-        let pass = self.pass(point)?;
+    fn evaluate(&self, point: &LinearPredictor, before: Option<&LinearPredictor>) -> Result<Evaluation<Self>, Failure> {
+        let Pass { deviance, motion, moments } = self.pass(point, before)?;
         // A wild trial step can overflow the weights; it is about to be halved anyway.
-        let fit = match pass.deviance < 1e100 {
-            true => self.regress(&pass.working, pass.moments.as_ref())?,
-            false => None,
+        let fit = match moments.filter(|moments| deviance < 1e100 && moments.weight() > 0.0) {
+            Some(moments) => match LeastSquares::from_moments(&moments, self.problem.intercept)? {
+                Some(fit) => Some(fit).filter(|fit| fit.inverse.columns() == self.columns),
+                None => self.regress_rows(point, None)?,
+            },
+            None => None,
         };
         let (objective, step) = match (&fit, self.firth) {
-            (Some(fit), true) => (
-                pass.deviance - fit.inverse.log_determinant(),
-                self.regress(&self.with_pseudo_counts(&pass, &fit.inverse), None)?,
-            ),
+            (Some(fit), true) => {
+                (deviance - fit.inverse.log_determinant(), self.regress_rows(point, Some(&fit.inverse))?)
+            }
             (None, true) => (f64::INFINITY, None),
-            (_, false) => (pass.deviance, fit.clone()),
+            (_, false) => (deviance, fit.clone()),
         };
         let newton = step.zip(fit).map(|(step, information)| Newton {
             size: step.fitted_squares() / step.marginals.weight(),
             step: step.predictor,
             information,
         });
-        Ok(Evaluation {
-            deviance: pass.deviance,
-            objective,
-            eta: Matrix::from_values(pass.eta.len(), 1, pass.eta),
-            newton,
-        })
+        Ok(Evaluation { deviance, objective, motion, newton })
     }
 
     fn moved(&self, point: &LinearPredictor, share: f64, step: &LinearPredictor) -> LinearPredictor {
@@ -189,29 +203,5 @@ impl Surface for Irls<'_> {
 
     fn can_separate(&self) -> bool {
         !self.firth
-    }
-}
-
-/// One fitted equation.
-pub(crate) struct Solution {
-    pub predictor: LinearPredictor,
-    /// The columns that are not aliased.
-    pub columns: Vec<usize>,
-    /// Over those columns alone.
-    pub inverse: InverseGram,
-    pub deviance: f64,
-    pub steps: usize,
-}
-
-impl Solution {
-    fn new(optimum: Optimum<Irls<'_>>, columns: Vec<usize>, width: usize) -> Self {
-        let predictor = optimum.point.renumbered(width, |at| Some(columns[at]));
-        Self {
-            predictor,
-            columns,
-            inverse: optimum.information.inverse,
-            deviance: optimum.deviance,
-            steps: optimum.steps,
-        }
     }
 }

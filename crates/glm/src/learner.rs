@@ -135,12 +135,13 @@ impl<L: Link> Learner for Glm<L> {
 
     /// A rare level can separate one fold's training rows though not the whole. That fold is forecast with a slight ridge.
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
-        risk::held_out_by_refitting(data, splits, |training| match self.fit(training) {
+        let fit = |training: &Dataset<'_>| match self.fit(training) {
             Err(Error::Separation { .. }) => {
                 PenalizedGlm::new(L::FAMILY, self.intercept, 0.0).lambda(SLIGHT_RIDGE).fit(training)
             }
             other => other,
-        })
+        };
+        risk::held_out_by_refitting(data, splits, |rows| data.on_weighted_rows(rows, fit))
     }
 
     fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {

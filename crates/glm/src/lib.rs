@@ -20,12 +20,14 @@ mod family;
 mod irls;
 mod learner;
 mod model;
+mod motion;
 mod multinomial;
 mod newton;
 mod penalized;
 mod problem;
 mod subsets;
 mod summary;
+mod warm_start;
 
 pub use family::Family;
 pub use learner::{Glm, Logistic, Poisson, Probit, link};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use core_linalg::{LinearPredictor, Marginals, Spreads, expect_length, softmax};
+use core_linalg::{LinearPredictor, Marginals, Sample, Spreads, expect_length, softmax};
 use risk::{ColumnFacts, Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary};
 use serde::{Deserialize, Serialize};
 
@@ -106,6 +106,41 @@ impl GlmModel {
         Ok(inference.std_errors.iter().zip(&self.equations).map(spread_out).collect())
     }
 
+    /// The mean count or the probability of the later class, for one row, without allocating.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`]; [`Error::Unsupported`] for more than two classes.
+    pub fn mean_of_row(&self, row: &[f64]) -> Result<f64, Error> {
+        let [equation] = &self.equations[..] else {
+            return Err(Error::Unsupported { what: "single mean", remedy: "use `forecast` for more than two classes" });
+        };
+        Some(self.family.mean(equation.predict_row(row)?))
+            .filter(|mean| mean.is_finite())
+            .ok_or_else(|| Error::Overflow { what: "the prediction".to_owned(), row: 0 })
+    }
+
+    /// The forecast of rows that are known to fit the schema.
+    pub(crate) fn forecast_checked(&self, rows: Sample<'_>) -> Result<Forecast, Error> {
+        let eta = |equation: &Equation| Ok(Forecast::from_values(equation.predictor().predict_sample(rows))?.values);
+        let etas: Vec<Vec<f64>> = self.equations.iter().map(eta).collect::<Result<_, Error>>()?;
+        if self.family == Family::Poisson {
+            return Forecast::from_values(etas[0].iter().map(|&eta| self.family.mean(eta)).collect());
+        }
+        let mut probabilities = Matrix::zeros(rows.nrows(), self.schema().classes().len());
+        let mut own = vec![0.0; self.classes.len()];
+        for row in 0..rows.nrows() {
+            if let [eta] = &etas[..] {
+                own.copy_from_slice(&[self.family.mean(-eta[row]), self.family.mean(eta[row])]);
+            } else {
+                own[0] = 0.0;
+                own.iter_mut().rev().zip(etas.iter().rev()).for_each(|(own, eta)| *own = eta[row]);
+                softmax(&mut own);
+            }
+            self.classes.iter().zip(&own).for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
+        }
+        Forecast::from_probabilities(probabilities)
+    }
+
     /// The class that each equation is for.
     pub(crate) fn equation_classes(&self) -> &[usize] {
         &self.classes[self.classes.len().saturating_sub(self.equations.len())..]
@@ -145,24 +180,8 @@ impl Model for GlmModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let etas: Vec<Vec<f64>> =
-            self.equations.iter().map(|equation| Ok(equation.evaluate(x)?.values)).collect::<Result<_, Error>>()?;
-        if self.family == Family::Poisson {
-            return Forecast::from_values(etas[0].iter().map(|&eta| self.family.mean(eta)).collect());
-        }
-        let mut probabilities = Matrix::zeros(x.nrows(), self.schema().classes().len());
-        let mut own = vec![0.0; self.classes.len()];
-        for row in 0..x.nrows() {
-            if let [eta] = &etas[..] {
-                own.copy_from_slice(&[self.family.mean(-eta[row]), self.family.mean(eta[row])]);
-            } else {
-                own[0] = 0.0;
-                own.iter_mut().rev().zip(etas.iter().rev()).for_each(|(own, eta)| *own = eta[row]);
-                softmax(&mut own);
-            }
-            self.classes.iter().zip(&own).for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
-        }
-        Forecast::from_probabilities(probabilities)
+        self.schema().check(x)?;
+        self.forecast_checked(Sample::new(x, None, None))
     }
 
     fn summary(&self) -> Summary {

@@ -3,10 +3,12 @@
 //! The columns are made orthonormal first, so Newton's method sees only the conditioning that the
 //! probabilities bring. Cost: O(n(Kk)²) a step. Invariant: the baseline's η is 0.
 
-use core_linalg::{Cholesky, Failure, LeastSquares, LinearPredictor, Spreads, check_side, dot};
+use core_linalg::{Cholesky, Failure, LeastSquares, LinearPredictor, Spreads, check_side, chunk_rows, dot};
+use rayon::prelude::*;
 
-use crate::dense::{Coordinate, Dense};
+use crate::dense::{Column, Coordinate, Dense};
 use crate::estimate::Estimate;
+use crate::motion::Motion;
 use crate::newton::{Evaluation, Newton, Stop, Surface, climb};
 use crate::problem::Problem;
 
@@ -19,14 +21,21 @@ impl Surface for Multinomial<'_> {
     type Point = Vec<f64>;
     type Information = Cholesky;
 
-    fn evaluate(&self, point: &Vec<f64>) -> Result<Evaluation<Self>, Failure> {
+    fn evaluate(&self, point: &Vec<f64>, before: Option<&Vec<f64>>) -> Result<Evaluation<Self>, Failure> {
         let state = self.dense.evaluate(&self.coordinates, point);
         let newton =
             Cholesky::new(self.dense.curvature(&state, &self.coordinates).as_ref(), 0.0).ok().map(|information| {
                 let step = information.solve(&state.slope);
                 Newton { size: dot(&step, &state.slope) / state.information, step, information }
             });
-        Ok(Evaluation { deviance: state.deviance, objective: state.deviance, eta: self.dense.eta(&state), newton })
+        let motion = before.map_or_else(Motion::default, |before| {
+            let on_tile = |rows: std::ops::Range<usize>| {
+                let [before, after] = [before, point].map(|at| self.dense.eta(rows.clone(), &self.coordinates, at));
+                Motion::of(self.dense.problem, rows.start, &before, &after)
+            };
+            self.dense.tiles().map(on_tile).reduce(Motion::default, Motion::join)
+        });
+        Ok(Evaluation { deviance: state.deviance, objective: state.deviance, motion, newton })
     }
 
     fn moved(&self, point: &Vec<f64>, share: f64, step: &Vec<f64>) -> Vec<f64> {
@@ -40,14 +49,14 @@ pub(crate) fn fit(problem: &Problem<'_>) -> Result<Estimate, Stop<Vec<LinearPred
     check_side(rank * equations)?;
     let coordinates: Vec<Coordinate> =
         (1..=equations).flat_map(|class| (0..rank).map(move |column| (class, column))).collect();
-    let surface = Multinomial { dense: Dense::new(problem, |rows| basis.orthonormal_rows(rows)), coordinates };
+    let blocks = problem.x.map_chunks(chunk_rows(rank), |rows, _| basis.orthonormal_rows(rows))?;
+    let surface = Multinomial { dense: Dense::new(problem, Column::stack(blocks)), coordinates };
     let predictors =
         |point: &[f64]| (0..equations).map(|at| basis.predictor(&point[at * rank..][..rank])).collect::<Vec<_>>();
 
     let start = vec![0.0; rank * equations];
-    let first = surface.evaluate(&start)?;
-    let optimum =
-        climb(&surface, problem, start, first).map_err(|stop| stop.map(|direction| predictors(&direction)))?;
+    let first = surface.evaluate(&start, None)?;
+    let optimum = climb(&surface, start, first).map_err(|stop| stop.map(|direction| predictors(&direction)))?;
 
     // The covariance is FFᵀ, so a coefficient's variance is its sum of squares over the columns of F.
     let factor = optimum.information.inverse_factor();

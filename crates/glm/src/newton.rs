@@ -4,15 +4,14 @@
 //! steps in η vanish too. It is separated when a step moves no row away from its outcome, which is
 //! a direction of endless ascent. Invariant: a fit that merely has extreme probabilities converges.
 
-use core_linalg::{Failure, Matrix};
+use core_linalg::Failure;
 
-use crate::Family;
-use crate::problem::Problem;
+use crate::motion::Motion;
 
 const MAX_STEPS: usize = 300;
 
 /// A step that moves η by under √this, weighted by the information, changes nothing that can be printed.
-const CONVERGED: f64 = 1e-17;
+pub(crate) const CONVERGED: f64 = 1e-17;
 
 /// Below this a step is too small to judge by the deviance, and if it stops shrinking it is rounding error.
 const NEAR: f64 = 1e-11;
@@ -32,7 +31,8 @@ pub(crate) trait Surface {
     /// What inference needs at the optimum.
     type Information;
 
-    fn evaluate(&self, point: &Self::Point) -> Result<Evaluation<Self>, Failure>;
+    /// The likelihood at `point`, and the motion to it from any point `before`.
+    fn evaluate(&self, point: &Self::Point, before: Option<&Self::Point>) -> Result<Evaluation<Self>, Failure>;
 
     fn moved(&self, point: &Self::Point, share: f64, step: &Self::Point) -> Self::Point;
 
@@ -46,8 +46,7 @@ pub(crate) struct Evaluation<S: Surface + ?Sized> {
     pub deviance: f64,
     /// The deviance, with any penalty.
     pub objective: f64,
-    /// A column for each class of a multinomial model, and otherwise one.
-    pub eta: Matrix,
+    pub motion: Motion,
     /// `None` if the information is singular here.
     pub newton: Option<Newton<S>>,
 }
@@ -87,7 +86,6 @@ impl<P> From<Failure> for Stop<P> {
 /// Climbs from `point`, whose evaluation is `now`.
 pub(crate) fn climb<S: Surface>(
     surface: &S,
-    problem: &Problem<'_>,
     mut point: S::Point,
     mut now: Evaluation<S>,
 ) -> Result<Optimum<S>, Stop<S::Point>> {
@@ -106,23 +104,13 @@ pub(crate) fn climb<S: Surface>(
             break;
         }
         let Some((next_point, next)) = halve(surface, &point, &step, now.objective, size <= NEAR)? else { break };
-        let (before, after) = (now.eta.values(), next.eta.values());
-        let change = Matrix::from_values(
-            now.eta.nrows(),
-            now.eta.ncols(),
-            after.iter().zip(before).map(|(a, b)| a - b).collect(),
-        );
-        let (mut largest, rows) = (0.0_f64, problem.rows());
-        drift = 0.0;
-        for cell in (0..change.ncols()).flat_map(|class| rows.clone().map(move |row| (row, class))) {
-            largest = largest.max(change[cell].abs());
-            drift = f64::max(drift, change[cell].abs() / (1.0 + now.eta[cell].abs()));
-        }
+        let motion = next.motion;
+        drift = motion.drift;
         if surface.can_separate() {
-            if rows.clone().all(|row| lag(problem, &next.eta, row) < -1e-6) {
+            if motion.lag < -1e-6 {
                 return Err(Stop::Separated { direction: next_point, complete: true, deviance: 0.0 });
             }
-            is_ascending = drift >= DRIFT && rows.clone().all(|row| lag(problem, &change, row) <= ASCENT * largest);
+            is_ascending = drift >= DRIFT && motion.lag_of_change <= ASCENT * motion.change;
             ascent = if is_ascending { Some(step) } else { ascent };
         }
         (point, now, last_size) = (next_point, next, size);
@@ -146,28 +134,13 @@ fn halve<S: Surface>(
 ) -> Result<Option<Trial<S>>, Failure> {
     for halvings in 0..60 {
         let trial = surface.moved(point, 0.5_f64.powi(halvings), step);
-        let evaluation = surface.evaluate(&trial)?;
+        let evaluation = surface.evaluate(&trial, Some(point))?;
         if evaluation.objective <= objective + 1e-12 * objective.abs() || (is_near && evaluation.objective.is_finite())
         {
             return Ok(Some((trial, evaluation)));
         }
     }
     Ok(None)
-}
-
-/// How far these values of η lean against a row's outcome; negative when they favour it.
-fn lag(problem: &Problem<'_>, eta: &Matrix, row: usize) -> f64 {
-    let y = problem.y[row];
-    if eta.ncols() > 1 {
-        let rivals = (0..eta.ncols()).filter(|&class| class != y as usize).map(|class| eta[(row, class)]);
-        rivals.fold(f64::NEG_INFINITY, f64::max) - eta[(row, y as usize)]
-    } else if y == 0.0 {
-        eta[(row, 0)]
-    } else if problem.family == Family::Poisson {
-        eta[(row, 0)].abs()
-    } else {
-        -eta[(row, 0)]
-    }
 }
 
 impl<P> Stop<P> {

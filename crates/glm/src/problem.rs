@@ -1,18 +1,20 @@
 //! The rows of a generalised linear model, checked, with classes that do not occur set aside.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use core_linalg::{MatRef, Sample};
+use core_linalg::{MatRef, Rows, Sample};
 use risk::{Dataset, Error, Likelihood, Schema};
 
 use crate::Family;
+use crate::family::Response;
 
 #[derive(Clone)]
 pub(crate) struct Problem<'a> {
     pub family: Family,
     pub intercept: bool,
     pub schema: &'a Schema,
-    pub x: MatRef<'a, f64>,
+    pub x: Rows<'a>,
     /// Counts, or positions among `classes`.
     pub y: Cow<'a, [f64]>,
     pub weights: Option<&'a [f64]>,
@@ -24,7 +26,7 @@ impl<'a> Problem<'a> {
     pub fn new(data: &'a Dataset<'_>, family: Family, intercept: bool) -> Result<Self, Error> {
         let (schema, mut y, mut classes) = (&**data.schema(), Cow::Borrowed(data.y()?), Vec::new());
         if family == Family::Poisson {
-            data.regression_sample()?;
+            data.regression_rows()?;
             if let Some(row) = y.iter().position(|&count| count < 0.0) {
                 let requirement = "a count cannot be negative; mend that row, or fit least squares";
                 return Err(Error::InvalidValue {
@@ -38,7 +40,7 @@ impl<'a> Problem<'a> {
                 return Err(Error::Lacks { what: "count above zero", remedy: "a Poisson model needs at least one" });
             }
         } else {
-            data.classification_sample()?;
+            data.classification_rows()?;
             let totals = data.class_weights()?;
             classes.extend((0..totals.len()).filter(|&class| totals[class] > 0.0));
             if classes.len() < totals.len() {
@@ -51,21 +53,31 @@ impl<'a> Problem<'a> {
                 });
             }
         }
-        Ok(Self { family, intercept, schema, x: data.x(), y, weights: data.weights(), classes })
+        Ok(Self { family, intercept, schema, x: data.unlabelled_rows()?, y, weights: data.weights(), classes })
     }
 
     /// The same rows with other predictors. Their names are then not the schema's.
     pub fn with_predictors<'b>(&'b self, x: MatRef<'b, f64>) -> Problem<'b> {
         let Self { family, intercept, schema, weights, .. } = *self;
+        let x = Sample::new(x, None, None).into();
         Problem { family, intercept, schema, x, y: Cow::Borrowed(&self.y), weights, classes: self.classes.clone() }
     }
 
-    pub fn sample(&self) -> Sample<'_> {
-        Sample::new(self.x, Some(&self.y), self.weights)
+    pub fn sample(&self) -> Rows<'_> {
+        self.x.with_outcomes(Some(&self.y), self.weights)
+    }
+
+    pub fn weights_of(&self, rows: Range<usize>) -> Cow<'_, [f64]> {
+        self.weights.map_or_else(|| vec![1.0; rows.len()].into(), |weights| weights[rows.clone()].into())
     }
 
     pub fn weight(&self, row: usize) -> f64 {
         self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    /// How these rows respond to one equation's η.
+    pub fn respond(&self, rows: Range<usize>, eta: &[f64]) -> Response {
+        self.family.respond(&self.y[rows.clone()], eta, &self.weights_of(rows))
     }
 
     /// The rows of positive weight.

@@ -27,7 +27,7 @@ impl<'a> GlmSubsets<'a> {
         let all = self.problem.schema;
         let (columns, schema) =
             (all.columns_of_all(&terms), all.with_terms(terms.iter().map(|&term| all.terms()[term].clone()).collect()));
-        let x = self.problem.sample().columns(&columns);
+        let x = self.problem.x.columns(&columns).map_err(|failure| all.explain(failure))?;
         let carry_over = |from: &Fitted<'_>| -> Option<LinearPredictor> {
             let place = |at: usize| columns.iter().position(|&j| j == from.columns[at]);
             Some(from.estimate.as_ref()?.predictors[0].renumbered(columns.len(), place))
@@ -113,7 +113,7 @@ impl Branch for Fitted<'_> {
                 self.free.len()
             ];
         };
-        let mut wald = vec![0.0; self.subsets.problem.x.ncols()];
+        let mut wald = vec![0.0; self.subsets.problem.x.predictors()];
         for (slopes, spreads) in predictors.iter().map(LinearPredictor::slopes).zip(spreads) {
             estimated
                 .iter()

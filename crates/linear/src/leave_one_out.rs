@@ -15,15 +15,17 @@ pub(crate) fn observation_share(data: &Dataset<'_>, row: usize) -> f64 {
 /// Each residual as it would be had its observation been left out. `hat` is the hat matrix's diagonal.
 pub(crate) fn deleted_residuals(
     data: &Dataset<'_>,
-    residuals: &[f64],
+    mut residuals: Vec<f64>,
     hat: &[f64],
     (what, remedy): (&'static str, &'static str),
 ) -> Result<Vec<f64>, Error> {
-    let deleted = |row: usize| match hat[row] * observation_share(data, row) {
-        FULL.. => Err(Error::FullLeverage { row, what, remedy }),
-        leverage => Ok(residuals[row] / (1.0 - leverage)),
-    };
-    (0..residuals.len()).map(deleted).collect()
+    for (row, residual) in residuals.iter_mut().enumerate() {
+        match hat[row] * observation_share(data, row) {
+            FULL.. => return Err(Error::FullLeverage { row, what, remedy }),
+            leverage => *residual /= 1.0 - leverage,
+        }
+    }
+    Ok(residuals)
 }
 
 /// The rows that no shortcut can leave out.
@@ -31,10 +33,10 @@ pub(crate) fn indispensable_rows(data: &Dataset<'_>, hat: &[f64]) -> Vec<usize> 
     (0..hat.len()).filter(|&row| hat[row] * observation_share(data, row) >= FULL).collect()
 }
 
-pub(crate) fn mspe(data: &Dataset<'_>, fitted: &[f64], hat: &[f64]) -> Result<f64, Error> {
-    let residuals: Vec<f64> = data.y()?.iter().zip(fitted).map(|(y, fitted)| y - fitted).collect();
+pub(crate) fn mspe(data: &Dataset<'_>, mut fitted: Vec<f64>, hat: &[f64]) -> Result<f64, Error> {
+    fitted.iter_mut().zip(data.y()?).for_each(|(fitted, y)| *fitted = y - *fitted);
     let deleted =
-        deleted_residuals(data, &residuals, hat, ("the leave-one-out error", "drop that row, or cross-validate"))?;
+        deleted_residuals(data, fitted, hat, ("the leave-one-out error", "drop that row, or cross-validate"))?;
     let sum = |term: &dyn Fn(usize) -> f64| (0..deleted.len()).map(|row| data.weight(row) * term(row)).sum::<f64>();
     Ok(sum(&|row| deleted[row] * deleted[row]) / sum(&|_| 1.0))
 }

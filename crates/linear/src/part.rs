@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use core_linalg::{
-    LeastSquares, LinearPredictor, MAX_SQUARE_SIDE, Marginals, MomentTree, Moments, Preparation, Problem, Sample,
+    LeastSquares, LinearPredictor, MAX_SQUARE_SIDE, Marginals, MomentTree, Moments, Preparation, Problem, Rows, Sample,
     squared_errors, squared_errors_from_moments,
 };
 use risk::{Dataset, Error, Schema, Split, Splits};
@@ -29,27 +29,22 @@ impl GramLimit {
 
 /// A dataset and its splits, with each block's moments where those pay.
 pub(crate) struct Folds<'a> {
-    schema: &'a Schema,
-    sample: Sample<'a>,
+    data: &'a Dataset<'a>,
+    sample: Rows<'a>,
     limit: GramLimit,
     tree: Option<(MomentTree, usize)>,
 }
 
 impl<'a> Folds<'a> {
-    pub fn new(data: &'a Dataset<'_>, splits: &Splits, limit: GramLimit) -> Result<Self, Error> {
+    pub fn new(data: &'a Dataset<'a>, splits: &Splits, limit: GramLimit) -> Result<Self, Error> {
         splits.check(data)?;
-        let (sample, blocks) = (data.regression_sample()?, splits.block_count());
+        let (sample, blocks) = (data.regression_rows()?, splits.block_count());
         let width = sample.width();
         let is_affordable = blocks.saturating_mul(width * (width + 4)) <= MOMENT_BUDGET.max(data.nrows() * width);
         let is_wanted = splits.count() > 1 && splits.iter().any(|split| limit.admits(split.train_size(), data.ncols()));
         let moments = (is_affordable && is_wanted).then(|| Moments::of_blocks(sample, splits.block_of_row(), blocks));
         let moments = moments.transpose().map_err(|failure| data.schema().explain(failure))?;
-        Ok(Self {
-            schema: data.schema(),
-            sample,
-            limit,
-            tree: moments.map(|moments| (MomentTree::new(moments), blocks)),
-        })
+        Ok(Self { data, sample, limit, tree: moments.map(|moments| (MomentTree::new(moments), blocks)) })
     }
 
     /// All the rows.
@@ -57,7 +52,7 @@ impl<'a> Folds<'a> {
         let moments = self.tree.as_ref().map(|(tree, blocks)| tree.merge(std::slice::from_ref(&(0..*blocks))));
         Part {
             moments: moments.map_or_else(OnceCell::new, OnceCell::from),
-            ..Part::new(self.schema, self.sample, self.limit)
+            ..Part::new(self.data.schema(), self.sample, self.limit)
         }
     }
 
@@ -65,32 +60,34 @@ impl<'a> Folds<'a> {
     pub fn training<'s>(&'s self, split: Split<'s>) -> Part<'s> {
         let moments = self.tree.as_ref().map(|(tree, _)| tree.merge(split.train_blocks()));
         let moments = moments.map_or_else(OnceCell::new, OnceCell::from);
-        Part { split: Some(split), moments, ..Part::new(self.schema, self.sample, self.limit) }
+        Part { split: Some(split), moments, ..Part::new(self.data.schema(), self.sample, self.limit) }
     }
 
     /// Each predictor's weighted squared error on a split's test rows, and the weight of those rows.
-    pub fn test_errors(&self, split: Split<'_>, predictors: &[LinearPredictor]) -> (Vec<f64>, f64) {
+    pub fn test_errors(&self, split: Split<'_>, predictors: &[LinearPredictor]) -> Result<(Vec<f64>, f64), Error> {
         if let (Some((tree, _)), true) = (&self.tree, split.test_size() > self.sample.width()) {
             let moments = tree.merge(split.test_blocks());
             if let Some(errors) = squared_errors_from_moments(predictors, &moments) {
-                return (errors, moments.weight());
+                return Ok((errors, moments.weight()));
             }
         }
         let rows = split.test_rows();
-        let test = self.sample.with_rows(&rows);
-        (squared_errors(predictors, test), test.weights().iter().sum())
+        let errors = squared_errors(predictors, self.sample.with_rows(&rows));
+        let errors = errors.map_err(|failure| self.data.schema().explain(failure))?;
+        Ok((errors, rows.iter().map(|&row| self.data.weight(row)).sum()))
     }
 
     /// A predictor's values on a split's test rows.
-    pub fn test_predictions(&self, split: Split<'_>, predictor: &LinearPredictor) -> Vec<f64> {
-        predictor.predict_sample(self.sample.with_rows(&split.test_rows()))
+    pub fn test_predictions(&self, split: Split<'_>, predictor: &LinearPredictor) -> Result<Vec<f64>, Error> {
+        let predictions = self.sample.with_rows(&split.test_rows()).map_rows(|batch| predictor.predict_sample(batch));
+        predictions.map_err(|failure| self.data.schema().explain(failure))
     }
 }
 
 /// The rows that one model is fitted to. Their list and their moments are each made at most once.
 pub(crate) struct Part<'a> {
     pub schema: &'a Schema,
-    all: Sample<'a>,
+    all: Rows<'a>,
     limit: GramLimit,
     split: Option<Split<'a>>,
     rows: OnceCell<Vec<usize>>,
@@ -98,25 +95,26 @@ pub(crate) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    pub fn new(schema: &'a Schema, all: Sample<'a>, limit: GramLimit) -> Self {
+    pub fn new(schema: &'a Schema, all: Rows<'a>, limit: GramLimit) -> Self {
         Self { schema, all, limit, split: None, rows: OnceCell::new(), moments: OnceCell::new() }
     }
 
     pub fn of(data: &'a Dataset<'_>, limit: GramLimit) -> Result<Self, Error> {
-        Ok(Self::new(data.schema(), data.regression_sample()?, limit))
+        Ok(Self::new(data.schema(), data.regression_rows()?, limit))
     }
 
-    pub fn sample(&self) -> Sample<'_> {
+    pub fn sample(&self) -> Rows<'_> {
         self.split.map_or(self.all, |split| self.all.with_rows(self.rows.get_or_init(|| split.train_rows())))
     }
 
     pub fn problem(&self, preparation: &Preparation) -> Result<Problem, Error> {
         let problem = if self.limit.admits(self.nrows(), self.schema.width()) {
             Problem::from_moments(self.moments()?, self.schema.width(), preparation)
-        } else if self.sample().weights().iter().all(|&weight| weight == 0.0) {
-            return Err(Error::Empty);
         } else {
-            Problem::from_rows(self.sample(), preparation)
+            let has_weight = |rows: &Sample<'_>| rows.weights().iter().any(|&weight| weight > 0.0);
+            let problem =
+                self.sample().gathered(|rows| has_weight(&rows).then(|| Problem::from_rows(rows, preparation)));
+            problem.transpose().ok_or(Error::Empty)?.and_then(|problem| problem)
         };
         problem.map_err(|failure| self.schema.explain(failure))
     }

@@ -21,7 +21,7 @@ pub(crate) trait LinearPath: Tunable {
     fn models(&self, schema: &Arc<Schema>, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error>;
 }
 
-/// Implements `Learner` and `Tunable` for a [`LinearPath`], given when it has something to tune.
+/// Implements `Learner`, `FromMoments` and `Tunable` for a [`LinearPath`], given when it has something to tune.
 macro_rules! learner_from_path {
     (impl$(<$parameter:ident : $bound:path>)? for $learner:ty, $model:ty, has_choices: |$this:ident| $has_choices:expr) => {
         impl$(<$parameter: $bound>)? risk::Learner for $learner {
@@ -36,6 +36,8 @@ macro_rules! learner_from_path {
                 $crate::path::held_out(data, splits, self.gram_limit(), |part| Ok(self.predictors(part, &setting)?.remove(0)))
             }
         }
+
+        impl$(<$parameter: $bound>)? risk::FromMoments for $learner {}
 
         impl$(<$parameter: $bound>)? risk::Tunable for $learner {
             fn has_choices(&self) -> bool {
@@ -77,7 +79,7 @@ pub(crate) fn held_out(
 ) -> Result<Vec<Forecast>, Error> {
     let folds = Folds::new(data, splits, limit)?;
     splits.map(data, "cross-validating", |split| {
-        let predictions = folds.test_predictions(split, &fit(&folds.training(split))?);
+        let predictions = folds.test_predictions(split, &fit(&folds.training(split))?)?;
         Forecast::from_values(predictions).map_err(|error| error.among(&split.test_rows()))
     })
 }
@@ -122,7 +124,7 @@ fn squared_losses(
     grid: &[Setting],
 ) -> Result<Vec<FoldLosses>, Error> {
     splits.map(data, "tuning", |split| {
-        let (totals, weight) = folds.test_errors(split, &method.predictors(&folds.training(split), grid)?);
+        let (totals, weight) = folds.test_errors(split, &method.predictors(&folds.training(split), grid)?)?;
         Ok(FoldLosses { weight, totals })
     })
 }

@@ -59,7 +59,7 @@ impl Pca {
             return Err(Error::parameter("components", count, format!("from 1 to {width}, the number of columns")));
         }
         let preparation = Preparation { intercept: true, standardize: self.standardize, unpenalized: Vec::new() };
-        let problem = Part::new(schema, data.unlabelled_sample()?, GramLimit::ANY).problem(&preparation)?;
+        let problem = Part::new(schema, data.unlabelled_rows()?, GramLimit::ANY).problem(&preparation)?;
         if problem.columns().is_empty() {
             return Err(Error::Lacks { what: "column that varies", remedy: "give at least two different rows" });
         }

@@ -150,7 +150,7 @@ impl Protocol {
         let chooses = tunes || summary.selection.is_some();
         let fitted = Instant::now();
         let in_test = |cause| Error::InTest { cause: Box::new(cause) };
-        let forecast = test.map(|test| model.forecast(test.x())).transpose().map_err(in_test)?;
+        let forecast = test.map(|test| model.forecast_for(test)).transpose().map_err(in_test)?;
         let predicted = Instant::now();
 
         let mean = fitted_rows.response_mean()?;
@@ -159,11 +159,11 @@ impl Protocol {
             Ok(Scored { rows: test.nrows(), scores: Scores::of(&forecast, test, mean)?, forecast })
         };
         let test = test.zip(forecast).map(score).transpose().map_err(in_test)?;
-        let train = score((fitted_rows, model.forecast(fitted_rows.x())?))?;
-        summary.notes.extend(scheme.and_then(|_| caveats::whole_counts(training)));
-        summary.notes.extend(caveats::one_sided(&train.forecast, training.schema()));
         let are_independent = caveats::rows_are_independent(training, scheme);
         let diagnostics = if are_independent { model.diagnostics(fitted_rows)? } else { Vec::new() };
+        let train = score((fitted_rows, model.forecast_for(fitted_rows)?))?;
+        summary.notes.extend(scheme.and_then(|_| caveats::whole_counts(training)));
+        summary.notes.extend(caveats::one_sided(&train.forecast, training.schema()));
         let importances = self.importances.then(|| model.importances(fitted_rows)).transpose()?;
         summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
         if !are_independent {

@@ -107,6 +107,11 @@ impl Equation {
         }
     }
 
+    /// The function itself, which checks nothing.
+    pub fn predictor(&self) -> &LinearPredictor {
+        &self.predictor
+    }
+
     /// The columns that it takes.
     pub fn schema(&self) -> &Schema {
         &self.columns.schema

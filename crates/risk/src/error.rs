@@ -14,6 +14,12 @@ pub enum Error {
     #[error("there are no rows to work with; give at least one row of positive weight")]
     Empty,
 
+    #[error("the rows could not be read from their source: {cause}")]
+    Unreadable { cause: String },
+
+    #[error("a digest keeps too little for {what}; fit the rows themselves, streamed if they are many")]
+    NeedsRows { what: &'static str },
+
     #[error("expected {expected} {what} but found {found}; make the shapes agree")]
     Shape { what: &'static str, expected: usize, found: usize },
 
@@ -149,6 +155,11 @@ fn suggest(closest: Option<&str>) -> String {
 }
 
 impl Error {
+    /// An error about a batch of `count` rows, renumbered for data in which that batch starts at row `first`.
+    pub(crate) fn within(self, first: usize, count: usize) -> Self {
+        self.among(&(first..first + count).collect::<Vec<_>>())
+    }
+
     /// An [`Error::UnknownColumn`] that suggests the closest of the `known` names, if one is close.
     pub fn unknown_column<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let wanted = name.to_lowercase();
@@ -205,7 +216,11 @@ impl Error {
         }
     }
 
-    pub(crate) fn check_shape(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
+    /// Checks that there are as many of `what` as `expected`.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn check_shape(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
         if expected == found { Ok(()) } else { Err(Self::Shape { what, expected, found }) }
     }
 }

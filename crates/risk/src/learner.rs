@@ -46,21 +46,21 @@ pub trait Learner: Send + Sync {
     /// # Errors
     /// The first fold's error, as [`Error::InFold`].
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
-        held_out_by_refitting(data, splits, |training| self.fit(training))
+        held_out_by_refitting(data, splits, |rows| data.on_rows(rows, |training| self.fit(training)))
     }
 }
 
-/// The plain way to get [`Learner::held_out`]: copy each split's rows, `fit` a model, and forecast with it.
+/// The plain way to get [`Learner::held_out`]: `fit` a model to each split's training rows, and forecast with it.
 ///
 /// # Errors
 /// The first fold's error, as [`Error::InFold`].
 pub fn held_out_by_refitting<M: Model>(
     data: &Dataset<'_>,
     splits: &Splits,
-    fit: impl Fn(&Dataset<'_>) -> Result<M, Error> + Sync,
+    fit: impl Fn(&[usize]) -> Result<M, Error> + Sync,
 ) -> Result<Vec<Forecast>, Error> {
-    splits.map(data, "cross-validating", |split| match data.on_rows(&split.train_rows(), &fit) {
-        Ok(model) => data.on_rows(&split.test_rows(), |test| model.forecast(test.x())),
+    splits.map(data, "cross-validating", |split| match fit(&split.train_rows()) {
+        Ok(model) => data.on_rows(&split.test_rows(), |test| model.forecast_for(test)),
         Err(error) => Forecast::of_lone_class(data, split.test_size(), error),
     })
 }
@@ -78,6 +78,27 @@ pub trait Model: Send + Sync {
     /// # Errors
     /// [`Error::Shape`], [`Error::NonFinite`] or [`Error::Overflow`].
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error>;
+
+    /// Its forecast for each row of `data`, which is read in batches if it is streamed.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`]; [`Error::Unreadable`].
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        if !data.is_streamed() {
+            return self.forecast(data.x());
+        }
+        let mut all = Forecast { values: Vec::with_capacity(data.nrows()), probabilities: None };
+        data.for_each_batch(|x, first| {
+            let Forecast { values, probabilities } = self.forecast(x)?;
+            all.values.extend(values);
+            if let Some(own) = probabilities {
+                let table = all.probabilities.get_or_insert_with(|| Matrix::zeros(data.nrows(), own.ncols()));
+                table.as_mut().subrows_mut(first, own.nrows()).copy_from(own.as_ref());
+            }
+            Ok(())
+        })?;
+        Ok(all)
+    }
 
     /// The predicted number, or index of the predicted class, for each row of `x`.
     ///
@@ -137,11 +158,15 @@ impl Forecast {
         if let Some(cell) = first_non_finite(scores.values()) {
             return Err(Error::Overflow { what: "the prediction".to_owned(), row: cell % scores.nrows() });
         }
-        let best = |row| {
-            (1..scores.ncols())
-                .fold(0, |best, class| if scores[(row, class)] > scores[(row, best)] { class } else { best })
-        };
-        Ok(Self { values: (0..scores.nrows()).map(|row| best(row) as f64).collect(), probabilities: None })
+        let (mut values, mut highest) = (vec![0.0; scores.nrows()], vec![f64::NEG_INFINITY; scores.nrows()]);
+        for class in 0..scores.ncols() {
+            for ((value, highest), &score) in values.iter_mut().zip(&mut highest).zip(scores.column(class)) {
+                // Arithmetic, since a branch here could not be predicted.
+                *value += f64::from(score > *highest) * (class as f64 - *value);
+                *highest = highest.max(score);
+            }
+        }
+        Ok(Self { values, probabilities: None })
     }
 
     /// Class probabilities, predicting the most probable class.
@@ -170,7 +195,7 @@ impl Forecast {
         let Error::OneClass { class, .. } = error.cause() else {
             return Err(error);
         };
-        data.classification_sample()?;
+        data.classification_rows()?;
         let classes = data.schema().classes();
         Self::from_probabilities(Matrix::from_fn(rows, classes.len(), |_, index| f64::from(classes[index] == *class)))
     }

@@ -35,8 +35,8 @@ mod tune;
 mod validate;
 
 pub use baseline::{Baseline, BaselineModel};
-pub use core_linalg::{MatRef, Matrix};
-pub use data::{Dataset, Kind, Predictors, Schema, Term};
+pub use core_linalg::{MatRef, Matrix, Source};
+pub use data::{Dataset, Digest, FromMoments, Kind, Predictors, Schema, Term};
 pub use distribution::{chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided};
 pub use equation::{ColumnFacts, Equation};
 pub use error::Error;
@@ -74,8 +74,9 @@ pub use validate::{CrossValidation, cross_validate};
 /// What most programs need.
 pub mod prelude {
     pub use crate::{
-        Baseline, Criterion, Dataset, Error, Expand, GivenFolds, HoldOut, Impute, KFold, Learner, LeaveOneOut, Mapping,
-        MatRef, Matrix, Metric, Model, PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Search, SearchMethod,
-        Simpler, Splitter, Standardize, Sweep, Term, Transform, Tunable, WalkForward, cross_validate, evaluate,
+        Baseline, Criterion, Dataset, Digest, Error, Expand, GivenFolds, HoldOut, Impute, KFold, Learner, LeaveOneOut,
+        Mapping, MatRef, Matrix, Metric, Model, PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Search,
+        SearchMethod, Simpler, Splitter, Standardize, Sweep, Term, Transform, Tunable, WalkForward, cross_validate,
+        evaluate,
     };
 }

@@ -28,7 +28,7 @@ fn regressed_classes(schema: &Schema) -> std::ops::Range<usize> {
 }
 
 fn indicators<'a>(data: &Dataset<'a>) -> Result<Vec<Dataset<'a>>, Error> {
-    data.classification_sample()?;
+    data.classification_rows()?;
     let y = data.y()?;
     let indicator =
         |class| data.clone().with_response(&y.iter().map(|&own| f64::from(own as usize == class)).collect::<Vec<_>>());

@@ -131,7 +131,7 @@ struct BlockSums(Vec<f64>);
 impl BlockSums {
     fn of(splits: &Splits, value: impl Fn(usize) -> f64) -> Self {
         let mut totals = vec![0.0; splits.block_count() + 1];
-        splits.block_of_row().iter().enumerate().for_each(|(row, &block)| totals[block + 1] += value(row));
+        splits.block_of_row().iter().enumerate().for_each(|(row, &block)| totals[block as usize + 1] += value(row));
         (1..totals.len()).for_each(|block| totals[block] += totals[block - 1]);
         Self(totals)
     }

@@ -26,6 +26,9 @@ impl fmt::Display for Place {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant and fields")]
 pub enum Error {
+    #[error("{file} changed while it was being read; run again once it is complete")]
+    Changed { file: String },
+
     #[error("cannot read {file}: {cause}; check the path and its permissions")]
     Io { file: String, cause: std::io::Error },
 

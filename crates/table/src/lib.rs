@@ -25,10 +25,12 @@ mod limits;
 mod options;
 mod origin;
 mod read;
+mod row_numbers;
 mod spelling;
 mod table;
 
 pub use encode::{Encoded, MISSING_LEVEL, Predictors, RowCounts};
 pub use error::{Error, Place};
 pub use options::{DateOrder, Format, Missing, Roles, Task};
+pub use row_numbers::RowNumbers;
 pub use table::Table;

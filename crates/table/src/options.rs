@@ -1,6 +1,6 @@
 //! What the user says about a file: how it is written, and what each column is for.
 
-/// How a file is written. Whatever is `None` is worked out from the file.
+/// How a file is written and read. Whatever is `None` is worked out from the file.
 #[derive(Clone, Debug, Default)]
 pub struct Format {
     /// The byte between the cells of a text file.
@@ -13,6 +13,9 @@ pub struct Format {
     pub dates: Option<DateOrder>,
     /// The name of a workbook's sheet; by default, the first visible one that has rows.
     pub sheet: Option<String>,
+    /// A Parquet or UTF-8 text file whose cells would take more than this many bytes, at eight each, is read in
+    /// batches and gives a [streamed](risk::Dataset::streamed) dataset. By default none is.
+    pub memory: Option<usize>,
 }
 
 /// Which comes first in a date that ends with its year.

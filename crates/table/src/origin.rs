@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::error::{excerpt, list};
 use crate::spelling::{Mark, Marks, name_key};
-use crate::{DateOrder, Error, Place};
+use crate::{DateOrder, Error, Place, RowNumbers};
 
 #[derive(Debug)]
 pub(crate) struct Origin {
@@ -12,7 +12,7 @@ pub(crate) struct Origin {
     pub(crate) names: Names,
     pub(crate) unit: &'static str,
     /// The line or row of the file that each row starts on.
-    pub(crate) lines: Vec<usize>,
+    pub(crate) lines: RowNumbers,
     /// The decimal mark that the user named.
     pub(crate) decimal: Option<Mark>,
     /// The decimal marks that the file's columns show.
@@ -25,7 +25,7 @@ pub(crate) struct Origin {
 impl Origin {
     pub(crate) fn place(&self, row: usize, column: usize) -> Box<Place> {
         let (file, column) = (self.file.clone(), self.name(column).to_owned());
-        Box::new(Place { file, unit: self.unit, number: self.lines[row], column })
+        Box::new(Place { file, unit: self.unit, number: self.lines.get(row).unwrap_or_default(), column })
     }
 
     pub(crate) fn name(&self, column: usize) -> &str {

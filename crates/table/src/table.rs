@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::column::{Cells, Column};
+use crate::column::{Cells, Column, Deferred};
 use crate::origin::Origin;
-use crate::read::{self, Body};
+use crate::read::{self, Batches, Rest, Want};
 use crate::{Error, Format};
 
 /// The named columns of a file.
@@ -13,8 +14,7 @@ use crate::{Error, Format};
 pub struct Table {
     pub(crate) origin: Origin,
     pub(crate) cells: Vec<Cells>,
-    /// A text file's rows, kept because parsing loses how a number was written.
-    pub(crate) body: Option<Body>,
+    pub(crate) rest: Rest,
 }
 
 impl Table {
@@ -40,13 +40,37 @@ impl Table {
     ///
     /// # Errors
     /// [`Error::UnknownColumn`] or [`Error::UnsupportedType`].
-    pub fn text(&self, column: &str) -> Result<Vec<String>, Error> {
+    pub fn text(&self, column: &str) -> Result<impl Iterator<Item = String> + use<'_>, Error> {
         let index = self.origin.require(column, "to carry through")?;
-        let cells = match (&self.cells[index], &self.body) {
-            (Cells::Numbers(_), Some(body)) => Cow::Owned(body.column_as_text(index)?),
-            (cells, _) => Cow::Borrowed(cells),
+        let is_parsed = matches!(self.cells[index], Cells::Numbers(_) | Cells::Deferred(_));
+        let spelled = is_parsed.then(|| self.rest.spelled(&self.origin.file, self.nrows(), self.cells.len(), &[index]));
+        let spelled = spelled.transpose()?.and_then(|mut columns| columns.pop());
+        let column = Column::new(&self.origin, index, spelled.map_or(Cow::Borrowed(&self.cells[index]), Cow::Owned))?;
+        Ok((0..self.nrows()).map(move |row| column.show(row)))
+    }
+
+    /// The cells of each column that was left in the file and is `needed`.
+    pub(crate) fn fetched(&self, needed: impl Fn(usize, &Deferred) -> bool) -> Result<Vec<Option<Cells>>, Error> {
+        let Rest::File(batches) = &self.rest else { return Ok(vec![None; self.cells.len()]) };
+        let want = |(column, cells): (usize, &Cells)| match cells {
+            Cells::Deferred(own @ Deferred::Words) if needed(column, own) => Want::Text,
+            Cells::Deferred(own) if needed(column, own) => Want::Numbers,
+            _ => Want::Nothing,
         };
-        let column = Column::new(&self.origin, index, cells)?;
-        Ok((0..self.nrows()).map(|row| column.show(row)).collect())
+        let wants: Vec<Want> = self.cells.iter().enumerate().map(want).collect();
+        let mut cells = vec![Cells::Deferred(Deferred::Words); wants.len()];
+        batches.fetch(&self.origin.file, self.nrows(), &wants, &mut cells)?;
+        Ok(cells.into_iter().zip(wants).map(|(cells, want)| (want != Want::Nothing).then_some(cells)).collect())
+    }
+
+    /// Its parts, with the `needed` columns fetched and any text of the file freed.
+    pub(crate) fn into_parts(self, needed: impl Fn(usize, &Deferred) -> bool) -> Result<(Origin, Vec<Cells>), Error> {
+        let fetched = self.fetched(needed)?;
+        let cells = self.cells.into_iter().zip(fetched).map(|(own, fetched)| fetched.unwrap_or(own)).collect();
+        Ok((self.origin, cells))
+    }
+
+    pub(crate) fn batches(&self) -> Option<Arc<Batches>> {
+        if let Rest::File(batches) = &self.rest { Some(Arc::clone(batches)) } else { None }
     }
 }

@@ -7,7 +7,7 @@ use risk::{Dataset, Error};
 
 use crate::tree::nodes::{Feature, threshold_between};
 use crate::tree::rank_features;
-use crate::tree::ranks::Ranked;
+use crate::tree::ranks::{Ranked, position_of, rank_of};
 
 pub(super) const BINS: usize = 256;
 
@@ -46,8 +46,8 @@ fn bin(Ranked { feature, ranks, order }: Ranked, data: &Dataset<'_>) -> (Binned,
     let (mut bin_of_rank, mut thresholds, mut levels) = (vec![u8::MAX; weights.len()], Vec::new(), Vec::new());
     if let Feature::Number(column) = feature {
         let mut row_of_rank = vec![0; weights.len()];
-        order.iter().for_each(|&row| row_of_rank[ranks[row as usize] as usize] = row);
-        let value = |rank: usize| data.x()[(row_of_rank[rank] as usize, column)];
+        order.iter().for_each(|&key| row_of_rank[rank_of(key) as usize] = position_of(key));
+        let value = |rank: usize| data.x()[(row_of_rank[rank], column)];
         let (mut unbinned, mut filled) = (weights.iter().sum::<f64>(), 0.0);
         for (at, &rank) in seen.iter().enumerate() {
             let bins_left = BINS - thresholds.len();

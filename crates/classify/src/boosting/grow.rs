@@ -5,8 +5,10 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::bins::{Bins, GROUP};
-use super::histogram::{Histogram, Split, Sums};
+use super::histogram::{HALVED_ROWS, Histogram, Split, Sums};
 use crate::tree::move_right;
 use crate::tree::nodes::Nodes;
 
@@ -23,7 +25,7 @@ pub(super) struct Grower {
     max_leaves: usize,
     min_leaf: f64,
     pub rows: Vec<u32>,
-    spare_rows: Vec<u32>,
+    spare_rows: [Vec<u32>; 2],
     gathered: Vec<Sums>,
     spare_histograms: Vec<Histogram>,
 }
@@ -40,7 +42,8 @@ impl Grower {
         self.rows.extend(0..values.len() as u32);
         let (mut nodes, mut histogram) = (Nodes::root(), self.histogram());
         histogram.fill(&self.bins, &self.rows, values);
-        let total = values.iter().fold(Sums::default(), |total, &value| total.plus(value));
+        let total =
+            histogram.total().unwrap_or_else(|| values.iter().fold(Sums::default(), |total, &own| total.plus(own)));
         let mut leaves = vec![self.leaf(0, 0..values.len(), total, Some(histogram))];
         while leaves.len() < self.max_leaves {
             let gains = leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, leaf.plan.as_ref()?.0.gain)));
@@ -58,7 +61,7 @@ impl Grower {
         let (test, goes_right, left_total) = larger.describe(&self.bins, &split, total);
         let (bytes, lane) = (&self.bins.groups[split.feature / GROUP], split.feature % GROUP);
         let side = |row: u32| goes_right[usize::from(bytes[row as usize][lane])];
-        let middle = run.start + move_right(&mut self.rows[run.clone()], &mut self.spare_rows, side);
+        let middle = run.start + partition(&mut self.rows[run.clone()], &mut self.spare_rows, side);
         let [left, right] = nodes.split(node, test);
         let mut children = [(left, run.start..middle, left_total), (right, middle..run.end, total.less(left_total))];
         children.sort_by_key(|(_, run, _)| run.len());
@@ -68,8 +71,10 @@ impl Grower {
             (None, None)
         } else {
             let (mut smaller, rows) = (self.histogram(), &self.rows[small.1.clone()]);
-            self.gathered.clear();
-            self.gathered.extend(rows.iter().map(|&row| values[row as usize]));
+            rows.par_iter()
+                .with_min_len(HALVED_ROWS / 4)
+                .map(|&row| values[row as usize])
+                .collect_into_vec(&mut self.gathered);
             smaller.fill(&self.bins, rows, &self.gathered);
             larger.subtract(&smaller);
             (Some(smaller), Some(larger))
@@ -88,4 +93,19 @@ impl Grower {
     fn histogram(&mut self) -> Histogram {
         self.spare_histograms.pop().unwrap_or_else(|| Histogram::new(&self.bins))
     }
+}
+
+/// [`move_right`], on two halves at once when the rows are many.
+fn partition(rows: &mut [u32], [spare, other]: &mut [Vec<u32>; 2], goes_right: impl Fn(u32) -> bool + Sync) -> usize {
+    if rows.len() < HALVED_ROWS {
+        return move_right(rows, spare, goes_right);
+    }
+    let middle = rows.len() / 2;
+    let (early, late) = rows.split_at_mut(middle);
+    let (first, second) =
+        rayon::join(|| move_right(early, spare, &goes_right), || move_right(late, other, &goes_right));
+    // The first half's right rows are still in its spare list.
+    rows.copy_within(middle..middle + second, first);
+    rows[first + second..middle + second].copy_from_slice(&spare[..middle - first]);
+    first + second
 }

@@ -1,7 +1,7 @@
 //! Sums of the gradient and curvature in each bin, and the best split that they show.
 //!
 //! A leaf with sums G and H takes the value G/H and lowers the loss by G²/2H.
-//! Cost: O(mk) to fill for m rows, O(256k) to search. Invariant: each feature's sums are added in row order.
+//! Cost: O(mk) to fill for m rows, O(256k) to search. Invariant: the order of each sum depends on the rows alone.
 
 use core_linalg::vectorized;
 use rayon::prelude::*;
@@ -11,6 +11,9 @@ use crate::tree::nodes::{Feature, LevelSet, Test};
 
 /// Rows × groups below which sharing work between threads costs more than it saves.
 const PARALLEL_WORK: usize = 1 << 13;
+
+/// From this many rows, work is shared out in two halves of them, since a few groups do not divide evenly among threads.
+pub(super) const HALVED_ROWS: usize = 1 << 13;
 
 /// A leaf with less curvature than this would take a wild step.
 const LEAST_CURVATURE: f64 = 1e-3;
@@ -66,18 +69,24 @@ impl Histogram {
     pub fn fill(&mut self, bins: &Bins, rows: &[u32], values: &[Sums]) {
         let groups = self.0.par_iter_mut().zip(&bins.groups).with_min_len(PARALLEL_WORK.div_ceil(rows.len() + BINS));
         groups.for_each(|(sums, bytes)| {
-            sums.as_flattened_mut().fill(Sums::default());
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (&row, &value) in rows.iter().zip(values) {
-                        for (sums, bin) in sums.iter_mut().zip(bytes[row as usize]) {
-                            sums[usize::from(bin)] = sums[usize::from(bin)].plus(value);
-                        }
-                    }
-                },
+            if rows.len() < HALVED_ROWS {
+                return tally(sums, bytes, rows, values);
+            }
+            let (mut later, middle) = ([[Sums::default(); BINS]; GROUP], rows.len() / 2);
+            rayon::join(
+                || tally(sums, bytes, &rows[..middle], values),
+                || tally(&mut later, bytes, &rows[middle..], &values[middle..]),
             );
+            sums.as_flattened_mut()
+                .iter_mut()
+                .zip(later.as_flattened())
+                .for_each(|(own, later)| *own = own.plus(*later));
         });
+    }
+
+    /// The sums of all its rows, if there is any feature.
+    pub fn total(&self) -> Option<Sums> {
+        Some(self.0.first()?[0].iter().fold(Sums::default(), |total, &bin| total.plus(bin)))
     }
 
     /// Leaves the sums of the rows that `part` does not have.
@@ -137,6 +146,20 @@ impl Histogram {
         levels.sort_unstable();
         (Test::Among(LevelSet { columns, levels }), goes_right, left)
     }
+}
+
+fn tally(sums: &mut [[Sums; BINS]; GROUP], bytes: &[[u8; GROUP]], rows: &[u32], values: &[Sums]) {
+    sums.as_flattened_mut().fill(Sums::default());
+    vectorized(
+        #[inline(always)]
+        || {
+            for (&row, &value) in rows.iter().zip(values) {
+                for (sums, bin) in sums.iter_mut().zip(bytes[row as usize]) {
+                    sums[usize::from(bin)] = sums[usize::from(bin)].plus(value);
+                }
+            }
+        },
+    );
 }
 
 /// The bins that hold rows, by their smoothed steps.

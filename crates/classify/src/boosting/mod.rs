@@ -121,10 +121,13 @@ impl Boosting {
 
     fn boost(&self, data: &Dataset<'_>, total: usize) -> Result<BoostingModel, Error> {
         let mut booster = Booster::new(self, data)?;
-        for done in 1..=total {
-            booster.round();
-            data.report(Progress { stage: "boosting", done, total });
-        }
+        // From outside the thread pool, each of a round's many small jobs would put this thread to sleep.
+        rayon::scope(|_| {
+            for done in 1..=total {
+                booster.round();
+                data.report(Progress { stage: "boosting", done, total });
+            }
+        });
         Ok(booster.model)
     }
 

@@ -46,16 +46,16 @@ pub(super) struct Spread {
 
 impl<'a> Classes<'a> {
     pub fn new(data: &'a Dataset<'a>, shrinkage: Shrinkage) -> Result<Self, Error> {
-        data.classification_sample()?;
+        data.classification_rows()?;
         if let Shrinkage::Fixed(share) = shrinkage
             && !(0.0..=1.0).contains(&share)
         {
             return Err(Error::parameter("shrinkage", share, "between 0 and 1"));
         }
         let (explain, present) = (|failure| data.schema().explain(failure), present(data)?);
-        let place = |&class: &f64| present.binary_search(&(class as usize)).unwrap_or(0);
-        let places: Vec<usize> = data.y()?.iter().map(place).collect();
-        let moments = Moments::of_blocks(data.unlabelled_sample()?, &places, present.len()).map_err(explain)?;
+        let place = |&class: &f64| present.binary_search(&(class as usize)).unwrap_or(0) as u32;
+        let places: Vec<u32> = data.y()?.iter().map(place).collect();
+        let moments = Moments::of_blocks(data.unlabelled_rows()?, &places, present.len()).map_err(explain)?;
         let overall = Moments::merge(&moments.iter().collect::<Vec<_>>()).marginals().map_err(explain)?;
         let columns = overall.informative(data.ncols(), true);
         Ok(Self { data, present, moments, overall, columns, shrinkage, notes: Vec::new() })
@@ -67,7 +67,7 @@ impl<'a> Classes<'a> {
         let mut spreads = attempt(self);
         // A column that others determine in every row tells nothing, and is left out as least squares would.
         if matches!(spreads, Err(Error::SingularCovariance { .. })) && self.columns.len() < self.overall.rows() {
-            let fit = LeastSquares::fit(self.data.classification_sample()?, true)
+            let fit = LeastSquares::fit(self.data.classification_rows()?, true)
                 .map_err(|failure| self.data.schema().explain(failure))?;
             let (kept, aliased): (Vec<usize>, Vec<usize>) =
                 self.columns.iter().partition(|j| fit.inverse.columns().contains(j));
@@ -129,12 +129,12 @@ impl<'a> Classes<'a> {
     }
 
     fn best_intensity(&self, set: &[usize]) -> Result<f64, Error> {
-        let y = self.data.y()?;
+        let (y, x) = (self.data.y()?, self.data.unlabelled_sample().map(|_| self.data.x())?);
         let place_of =
             |row: usize| self.present.binary_search(&(y[row] as usize)).ok().filter(|place| set.contains(place));
         let rows: Vec<(usize, usize)> = (0..y.len()).filter_map(|row| Some((row, place_of(row)?))).collect();
         let residuals = Matrix::fill_columns(rows.len(), self.columns.len(), |at, column| {
-            let (j, x) = (self.columns[at], self.data.x());
+            let j = self.columns[at];
             let sd = self.overall.sd(j);
             column
                 .iter_mut()

@@ -3,7 +3,7 @@
 //! Cost: O(nk² + k³). Invariant: without shrinkage, no invertible recombination of the columns changes a forecast.
 
 use core_linalg::{MatRef, expect_length};
-use risk::{Coefficient, Dataset, Equation, Error, Forecast, Learner, Model, Schema, Summary};
+use risk::{Coefficient, Dataset, Equation, Error, Forecast, FromMoments, Learner, Model, Schema, Summary};
 use serde::{Deserialize, Serialize};
 
 use super::covariance::Classes;
@@ -35,6 +35,16 @@ impl Learner for Lda {
         };
         let log_odds = (1..priors.len()).map(against_first).collect::<Result<_, _>>()?;
         Ok(LdaModel { notes: classes.notes(), classes: classes.present, log_odds })
+    }
+}
+
+impl FromMoments for Lda {
+    fn check_moments_suffice(&self) -> Result<(), Error> {
+        if self.shrinkage == super::Shrinkage::Auto {
+            Err(Error::NeedsRows { what: "automatic shrinkage" })
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use core_linalg::{MatRef, Matrix, expect_length};
-use risk::{Dataset, Error, Forecast, Learner, Metric, Model, Progress, Schema, Statistic, Summary, Tunable};
+use core_linalg::{MatRef, Matrix, dot, expect_length, vectorized};
+use risk::{Dataset, Error, Forecast, Learner, Model, Progress, Schema, Statistic, Summary, Tunable};
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_MEMBERS, check_members, poll};
@@ -65,18 +65,23 @@ impl<L: Learner> Learner for AdaBoost<L> {
     type Model = AdaBoostModel<L::Model>;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        // From outside the thread pool, each round's small jobs would put this thread to sleep.
+        rayon::scope(|_| self.boost(data))
+    }
+}
+
+impl<L: Learner> AdaBoost<L> {
+    fn boost(&self, data: &Dataset<'_>) -> Result<AdaBoostModel<L::Model>, Error> {
         let (start, y, classes) = (data.classification_sample()?.weights(), data.y()?, present(data)?);
         let (total, rate) =
             (count("rounds", self.rounds, MAX_MEMBERS)?, positive("the learning rate", self.learning_rate)?);
-        let (refit, rivals, mass) =
-            (self.learner.refitter(data)?, (classes.len() - 1) as f64, start.iter().sum::<f64>());
+        let (refit, rivals) = (self.learner.refitter(data)?, (classes.len() - 1) as f64);
         let (mut weights, mut votes) = (start.clone(), Matrix::zeros(y.len(), data.schema().classes().len()));
         let mut model = AdaBoostModel::empty(data.schema(), classes);
         for round in 0..total {
             let member = refit(&data.quiet().reweighted(&weights)?, round as u64)?;
             let predictions = member.predict(data.x())?;
-            let missed: f64 = (0..y.len()).map(|row| weights[row] * f64::from(predictions[row] != y[row])).sum();
-            let error = missed / weights.iter().sum::<f64>();
+            let error = share_missed(&predictions, y, &weights);
             if error >= rivals / (rivals + 1.0) - CHANCE_MARGIN {
                 return if round == 0 { Err(Error::NoBetterThanChance { error }) } else { Ok(model) };
             }
@@ -86,7 +91,7 @@ impl<L: Learner> Learner for AdaBoost<L> {
                 false => model.says.iter().sum::<f64>() + (rivals * (data.observations() + 1.0)).ln(),
             };
             cast(&mut votes, &predictions, say);
-            model.training_errors.push(error_rate(&votes, data)?);
+            model.training_errors.push(share_missed(&Forecast::from_class_scores(&votes)?.values, y, &start));
             model.members.push(member);
             model.says.push(say);
             model.weighted_errors.push(error);
@@ -96,10 +101,9 @@ impl<L: Learner> Learner for AdaBoost<L> {
             }
             // Shrinking the others, and not growing the mistakes, cannot overflow.
             let shrink = (-say).exp();
-            let grow = mass / (missed + shrink * (missed / error - missed));
-            for (row, weight) in weights.iter_mut().enumerate() {
-                let factor = [shrink * grow, grow][usize::from(predictions[row] != y[row])];
-                *weight = (*weight * factor).max(LEAST_WEIGHT * start[row]);
+            let grow = (error + shrink * (1.0 - error)).recip();
+            for ((weight, start), (prediction, y)) in weights.iter_mut().zip(&start).zip(predictions.iter().zip(y)) {
+                *weight = (*weight * grow * shrink.max(f64::from(prediction != y))).max(LEAST_WEIGHT * start);
             }
         }
         Ok(model)
@@ -109,15 +113,19 @@ impl<L: Learner> Learner for AdaBoost<L> {
 impl<L: Learner> Tunable for AdaBoost<L> {}
 
 fn cast(votes: &mut Matrix, classes: &[f64], say: f64) {
-    classes.iter().enumerate().for_each(|(row, &class)| votes[(row, class as usize)] += say);
+    for class in 0..votes.ncols() {
+        let column = votes.column_mut(class).iter_mut().zip(classes);
+        vectorized(
+            #[inline(always)]
+            || column.for_each(|(votes, &chosen)| *votes += if chosen == class as f64 { say } else { 0.0 }),
+        );
+    }
 }
 
-fn error_rate(votes: &Matrix, data: &Dataset<'_>) -> Result<f64, Error> {
-    let weight = data.weights().map_or(data.nrows() as f64, |weights| weights.iter().sum());
-    if weight == 0.0 {
-        return Err(Error::Empty);
-    }
-    Ok(Metric::ErrorRate.total(&Forecast::from_class_scores(votes)?, data)? / weight)
+/// The share of the weight on the rows that are predicted wrongly.
+fn share_missed(predictions: &[f64], y: &[f64], weights: &[f64]) -> f64 {
+    let missed: Vec<f64> = predictions.iter().zip(y).map(|(prediction, y)| f64::from(prediction != y)).collect();
+    dot(&missed, weights) / dot(&vec![1.0; weights.len()], weights)
 }
 
 /// A weighted vote of the rounds' fits. The votes estimate log probabilities, which is where its probabilities come from.
@@ -166,10 +174,11 @@ impl<M: Model> AdaBoostModel<M> {
     /// # Errors
     /// As [`Model::forecast`]; [`Error::NeedsClasses`].
     pub fn errors_by_round(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+        let weights = data.class_weights().and(data.unlabelled_sample())?.weights();
         let mut votes = Matrix::zeros(data.nrows(), self.schema.classes().len());
         let after = |(member, &say): (&M, &f64)| {
             cast(&mut votes, &member.predict(data.x())?, say);
-            error_rate(&votes, data)
+            Ok(share_missed(&Forecast::from_class_scores(&votes)?.values, data.y()?, &weights))
         };
         self.members.iter().zip(&self.says).map(after).collect()
     }

@@ -27,7 +27,9 @@ fn poll<M: Model>(
     add: impl Fn(&mut Matrix, usize, &M, MatRef<'_, f64>) -> Result<(), Error> + Sync,
 ) -> Result<Matrix, Error> {
     schema.check(x)?;
-    let (classes, length) = (schema.classes().len(), 2 * WALKING_ROWS);
+    // A long block spreads the cost of fetching each member, and a row's totals do not depend on its block.
+    let length = x.nrows().div_ceil(2 * rayon::current_num_threads()).clamp(WALKING_ROWS, 16 * WALKING_ROWS);
+    let classes = schema.classes().len();
     let on_block = |block: usize| {
         let rows: Vec<usize> = (block * length..x.nrows().min((block + 1) * length)).collect();
         let (x, mut totals) = (x.subrows(rows[0], rows.len()), Matrix::zeros(rows.len(), classes.max(1)));

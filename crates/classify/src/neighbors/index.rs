@@ -4,13 +4,16 @@
 
 use std::ops::Range;
 
-use core_linalg::{MatRef, Matrix, vectorized};
+use core_linalg::{MatRef, Matrix, register_capacity, vectorized};
 
 use super::nearest::Nearest;
-use crate::points::{LANES, Points, Queries, squared_distances};
+use crate::points::{LANES, Points, Queries, squared_distances, squared_distances_of_two};
 
 /// The tree pays only with this many points for each corner of the space.
 const POINTS_PER_CORNER: usize = 16;
+
+/// Scanning this many blocks costs less than choosing among them.
+const LEAF_BLOCKS: usize = 2;
 
 /// Blocks of points that a batch of queries scans while they are in the fastest cache.
 const TILE_VALUES: usize = 2048;
@@ -98,20 +101,24 @@ impl Index {
             return found
                 .iter_mut()
                 .enumerate()
-                .for_each(|(at, found)| self.descend(0..self.cuts.len(), queries.row(at), &mut gaps, found));
+                .for_each(|(at, found)| self.descend(0..self.cuts.len(), queries.row(at), &mut gaps, 0.0, found));
         }
         let (blocks, tile) = (self.points.blocks(), TILE_VALUES.div_ceil(LANES * self.width.max(1)));
+        let (abreast, count) = (if register_capacity() > 2 * LANES { 2 } else { 1 }, self.points.count());
         vectorized(
             #[inline(always)]
             || {
                 for first in (0..blocks).step_by(tile) {
-                    for (at, found) in found.iter_mut().enumerate() {
+                    for (at, found) in (0..).step_by(abreast).zip(found.chunks_mut(abreast)) {
                         for block in first..blocks.min(first + tile) {
-                            found.offer(
-                                &squared_distances(self.points.block(block), queries.row(at)),
-                                block,
-                                self.points.count(),
-                            );
+                            let (points, query) = (self.points.block(block), queries.row(at));
+                            if let [one, other] = found {
+                                let distances = squared_distances_of_two(points, query, queries.row(at + 1));
+                                one.offer(&distances[0], block, count);
+                                other.offer(&distances[1], block, count);
+                            } else {
+                                found[0].offer(&squared_distances(points, query), block, count);
+                            }
                         }
                     }
                 }
@@ -119,17 +126,15 @@ impl Index {
         );
     }
 
-    /// `gaps` holds the least distance, along each column, from the query to these blocks.
-    fn descend(&self, blocks: Range<usize>, query: &[f64], gaps: &mut [f64], found: &mut Nearest) {
-        if blocks.len() == 1 {
+    /// `gaps` holds the least squared distance, along each column, from the query to these blocks, and `least` their sum.
+    fn descend(&self, blocks: Range<usize>, query: &[f64], gaps: &mut [f64], least: f64, found: &mut Nearest) {
+        if blocks.len() <= LEAF_BLOCKS {
             return vectorized(
                 #[inline(always)]
                 || {
-                    found.offer(
-                        &squared_distances(self.points.block(blocks.start), query),
-                        blocks.start,
-                        self.points.count(),
-                    )
+                    for block in blocks {
+                        found.offer(&squared_distances(self.points.block(block), query), block, self.points.count());
+                    }
                 },
             );
         }
@@ -137,13 +142,14 @@ impl Index {
         let Cut { column, edges } = self.cuts[middle];
         let (left, right) =
             ((query[column] - edges[0], blocks.start..middle), (edges[1] - query[column], middle..blocks.end));
-        let (near, (gap, far)) = if left.0 < right.0 { (left.1, right) } else { (right.1, left) };
-        self.descend(near, query, gaps, found);
-        let before = gaps[column];
-        gaps[column] = before.max(gap);
-        if gaps.iter().map(|gap| gap * gap).sum::<f64>() <= found.bound {
-            self.descend(far, query, gaps, found);
+        let (near, (gap, far)) =
+            std::hint::select_unpredictable(left.0 < right.0, (left.1.clone(), right.clone()), (right.1, left));
+        self.descend(near, query, gaps, least, found);
+        let (before, gap) = (gaps[column], gaps[column].max(gap.max(0.0).powi(2)));
+        if least + (gap - before) <= found.bound {
+            gaps[column] = gap;
+            self.descend(far, query, gaps, least + (gap - before), found);
+            gaps[column] = before;
         }
-        gaps[column] = before;
     }
 }

@@ -103,7 +103,7 @@ impl Tunable for Knn {
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
         let counts = self.neighbors.counts_in(grid, data.observations().ceil() as usize)?;
-        let fit = |training: &Dataset<'_>| Reference::new(training, self.standardize);
+        let fit = |rows: &[usize]| data.on_rows(rows, |training| Reference::new(training, self.standardize));
         risk::losses_by_forecasting(data, splits, grid.len(), metric, fit, |reference, test| {
             reference
                 .forecasts(test.x(), &counts, self.seed)?

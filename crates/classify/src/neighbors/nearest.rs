@@ -1,16 +1,24 @@
 //! The nearest points seen so far by one query.
 //!
-//! Candidates pile up unsorted, and are cut back by a selection whenever their number doubles. Cost: O(1) each, amortised.
+//! Candidates pile up unsorted, and are cut back whenever their number has grown by half. Cost: O(1) each, amortised.
 //! Invariant: no point within the k-th distance, or tied with it, is ever dropped.
+
+use std::hint::select_unpredictable;
+
+use core_linalg::vectorized;
 
 use crate::points::{LANES, Lanes};
 
 /// Squared distances this close, relatively, are tied: values recorded in decimals are not exact in binary.
 pub(super) const TIE: f64 = 1e-10;
 
+const MAX_HALVINGS: usize = 40;
+
 pub(super) struct Nearest {
-    /// (the bits of a squared distance, which compare as it does; the point).
-    found: Vec<(u64, u32)>,
+    /// The squared distance of each of the `points`.
+    distances: Vec<f64>,
+    points: Vec<u32>,
+    sorted: Vec<u128>,
     wanted: usize,
     room: usize,
     /// No point farther than this matters.
@@ -19,50 +27,85 @@ pub(super) struct Nearest {
 
 impl Nearest {
     pub fn new(wanted: usize) -> Self {
-        Self { found: Vec::new(), wanted, room: wanted, bound: f64::MAX }
+        Self { distances: Vec::new(), points: Vec::new(), sorted: Vec::new(), wanted, room: wanted, bound: f64::MAX }
     }
 
     pub fn clear(&mut self) {
-        self.found.clear();
+        self.distances.clear();
+        self.points.clear();
         (self.room, self.bound) = (self.wanted, f64::MAX);
     }
 
     /// Considers the points of one block, out of `count` in all.
     #[inline(always)]
     pub fn offer(&mut self, distances: &Lanes, block: usize, count: usize) {
+        if !distances.iter().fold(false, |any, &distance| any | (distance <= self.bound)) {
+            return;
+        }
         let mut near = 0_u32;
         for (lane, &distance) in distances.iter().enumerate() {
             near |= u32::from(distance <= self.bound) << lane;
         }
-        if near == 0 {
-            return;
-        }
         near &= u32::MAX >> ((block + 1) * LANES).saturating_sub(count);
         while near != 0 {
             let lane = near.trailing_zeros() as usize % LANES;
-            self.found.push((distances[lane].to_bits(), (block * LANES + lane) as u32));
+            self.distances.push(distances[lane]);
+            self.points.push((block * LANES + lane) as u32);
             near &= near - 1;
         }
-        if self.found.len() >= self.room {
-            self.tighten();
+        if self.points.len() >= self.room {
+            self.tighten(self.wanted / 8);
         }
     }
 
+    /// Drops all but the wanted points and about `spare` more.
     #[inline(never)]
-    fn tighten(&mut self) {
-        let (_, &mut (farthest, _), _) = self.found.select_nth_unstable_by_key(self.wanted - 1, |&(bits, _)| bits);
-        self.bound = (f64::from_bits(farthest) * (1.0 + 2.0 * TIE)).min(f64::MAX);
-        let bound = self.bound.to_bits();
-        self.found.retain(|&(bits, _)| bits <= bound);
-        self.room = 2 * self.found.len();
+    fn tighten(&mut self, spare: usize) {
+        let (distances, points) = (&mut self.distances[..], &mut self.points[..]);
+        self.bound = (reach(distances, self.wanted, spare) * (1.0 + 2.0 * TIE)).min(self.bound);
+        let mut kept = 0;
+        for at in 0..distances.len() {
+            let distance = distances[at];
+            (distances[kept], points[kept]) = (distance, points[at]);
+            kept += usize::from(distance <= self.bound);
+        }
+        self.distances.truncate(kept);
+        self.points.truncate(kept);
+        self.room = kept + kept.div_ceil(2);
     }
 
     /// At least the wanted points and their ties, nearest first; `None` if their distances overflow.
     pub fn sorted(&mut self) -> Option<impl Iterator<Item = (f64, usize)>> {
-        (self.found.len() >= self.wanted).then(|| {
-            self.tighten();
-            self.found.sort_unstable_by_key(|&(bits, point)| u128::from(bits) << 32 | u128::from(point));
-            self.found.iter().map(|&(bits, point)| (f64::from_bits(bits), point as usize))
+        (self.points.len() >= self.wanted).then(|| {
+            self.tighten(1);
+            let key = |(distance, &point): (&f64, &u32)| u128::from(distance.to_bits()) << 64 | u128::from(point);
+            self.sorted.clear();
+            self.sorted.extend(self.distances.iter().zip(&self.points).map(key));
+            self.sorted.sort_unstable();
+            self.sorted.iter().map(|&key| (f64::from_bits((key >> 64) as u64), key as u32 as usize))
         })
     }
+}
+
+/// A value that at least `wanted` of the distances do not exceed, and seldom more than `spare` others.
+/// It halves an interval by counting, which vectorises where a selection would mispredict its branches.
+fn reach(distances: &[f64], wanted: usize, spare: usize) -> f64 {
+    vectorized(
+        #[inline(always)]
+        || {
+            let bits = distances.iter().map(|distance| distance.to_bits());
+            let (low, high) = bits.fold((u64::MAX, 0), |(low, high), own| (low.min(own), high.max(own)));
+            let (mut low, mut high, mut within) = (f64::from_bits(low), f64::from_bits(high), distances.len());
+            for _ in 0..MAX_HALVINGS {
+                if within <= wanted + spare {
+                    break;
+                }
+                let middle = low + (high - low) / 2.0;
+                let count = distances.iter().map(|&distance| usize::from(distance <= middle)).sum();
+                (low, high, within) =
+                    select_unpredictable(count >= wanted, (low, middle, count), (middle, high, within));
+            }
+            high
+        },
+    )
 }

@@ -70,6 +70,16 @@ impl Tally {
         }
     }
 
+    pub fn add_rows(&mut self, rows: &[Row]) {
+        let [first, second] = &mut self.sums[..] else { return rows.iter().for_each(|&row| self.add_row(row)) };
+        // With two classes the sums can stay in registers.
+        let add = |sums: [f64; 3], row: &Row| {
+            [sums[0] + row.copies, sums[1] + row.weight * (1.0 - row.value), sums[2] + row.weight * row.value]
+        };
+        [self.copies, *first, *second] = rows.iter().fold([self.copies, *first, *second], add);
+        self.weight = *first + *second;
+    }
+
     pub fn add(&mut self, other: &Self) {
         (self.copies, self.weight) = (self.copies + other.copies, self.weight + other.weight);
         self.sums.iter_mut().zip(&other.sums).for_each(|(sum, other)| *sum += other);

@@ -7,6 +7,7 @@ pub(crate) mod nodes;
 mod prune;
 pub(crate) mod ranks;
 mod rules;
+mod scan;
 mod split;
 
 pub(crate) use grow::move_right;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use core_linalg::{MatRef, Matrix, expect_length};
+use core_linalg::{MatRef, Matrix, expect_length, first_non_finite};
 use risk::{Error, Forecast, Model, Schema, Statistic, Summary};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,18 @@ impl TreeModel {
         let mut leaves = vec![0; x.nrows()];
         self.nodes.walk(x, |row, leaf| leaves[row] = leaf);
         Ok(leaves)
+    }
+
+    /// The predicted number, or index of the predicted class, for one row, without allocating.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`].
+    pub fn predict_row(&self, row: &[f64]) -> Result<f64, Error> {
+        let x = MatRef::from_row_major_slice(row, 1, row.len());
+        if row.len() != self.schema.width() || first_non_finite(row).is_some() {
+            self.schema.check(x)?;
+        }
+        Ok(self.prediction(self.nodes.leaf_of(x)))
     }
 
     /// The nested subtrees that minimise training error + α × leaves, largest first.
@@ -99,14 +111,29 @@ impl Model for TreeModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let leaves = self.leaf_of_rows(x)?;
-        let share = |row: usize, class: usize| self.tally(leaves[row])[class] / self.weight(leaves[row]);
-        let probabilities = (!self.is_regression()).then(|| Matrix::from_fn(leaves.len(), self.stride(), share));
-        Ok(Forecast { values: leaves.iter().map(|&leaf| self.prediction(leaf)).collect(), probabilities })
+        if self.is_regression() {
+            return Ok(Forecast { values: self.predict(x)?, probabilities: None });
+        }
+        self.schema.check(x)?;
+        let (classes, mut shares) = (self.stride(), Matrix::zeros(x.nrows(), self.stride()));
+        self.nodes.walk(x, |row, leaf| {
+            let tally = &self.tallies[leaf * classes..][..classes];
+            let weight: f64 = tally.iter().sum();
+            tally.iter().enumerate().for_each(|(class, own)| shares[(row, class)] = own / weight);
+        });
+        Forecast::from_probabilities(shares)
     }
 
     fn predict(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
-        Ok(self.leaf_of_rows(x)?.into_iter().map(|leaf| self.prediction(leaf)).collect())
+        self.schema.check(x)?;
+        let mut values = vec![0.0; x.nrows()];
+        if self.nodes.count() < x.nrows() {
+            let of_node: Vec<f64> = (0..self.nodes.count()).map(|node| self.prediction(node)).collect();
+            self.nodes.walk(x, |row, leaf| values[row] = of_node[leaf]);
+        } else {
+            self.nodes.walk(x, |row, leaf| values[row] = self.prediction(leaf));
+        }
+        Ok(values)
     }
 
     fn summary(&self) -> Summary {

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 /// Rows that walk a tree together. Their steps do not depend on each other, so they overlap in the processor.
 pub(crate) const WALKING_ROWS: usize = 1024;
 
+const STEPS_BETWEEN_WEEDING: u32 = 2;
+
 /// What a tree can split on: one numeric column, or the 0/1 columns of a categorical term.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -118,6 +120,23 @@ impl Nodes {
         }
     }
 
+    /// The leaf that the first row of `x` reaches.
+    pub fn leaf_of(&self, x: MatRef<'_, f64>) -> usize {
+        let mut place = 0;
+        while let Some([left, _]) = self.children(place) {
+            place = left + usize::from(self.goes_right(self.nodes[place], x, 0));
+        }
+        place
+    }
+
+    #[inline(always)]
+    fn goes_right(&self, Node(column, _, threshold): Node, x: MatRef<'_, f64>, row: usize) -> bool {
+        match column.checked_sub(FIRST_SET) {
+            None => x[(row, column as usize)] > threshold,
+            Some(set) => self.sets[set as usize].holds(x, row),
+        }
+    }
+
     /// Calls `arrive(row, leaf)` for each row of `x`.
     pub fn walk(&self, x: MatRef<'_, f64>, mut arrive: impl FnMut(usize, usize)) {
         for start in (0..x.nrows()).step_by(WALKING_ROWS) {
@@ -131,21 +150,37 @@ impl Nodes {
     }
 
     fn walk_block(&self, x: MatRef<'_, f64>, places: &mut [u32; WALKING_ROWS]) {
-        let (mut walking, mut count): ([u16; WALKING_ROWS], _) = (std::array::from_fn(|row| row as u16), x.nrows());
-        while count > 0 {
-            let mut kept = 0;
-            for at in 0..count {
-                let row = walking[at % WALKING_ROWS] as usize % WALKING_ROWS;
-                let Node(column, left, threshold) = self.nodes[places[row] as usize];
-                let goes_right = match column.checked_sub(FIRST_SET) {
-                    None => x[(row, column as usize)] > threshold,
-                    Some(set) => self.sets[set as usize].holds(x, row),
-                };
-                walking[kept % WALKING_ROWS] = row as u16;
-                kept += usize::from(left != places[row]);
-                places[row] = left + u32::from(goes_right);
+        match x.try_as_col_major().filter(|_| self.sets.is_empty()) {
+            Some(x) => self.walk_by(x.nrows(), places, |Node(j, _, threshold), row| x[(row, j as usize)] > threshold),
+            None => self.walk_by(x.nrows(), places, |node, row| self.goes_right(node, x, row)),
+        }
+    }
+
+    /// Rows step without a branch. Those that have arrived are weeded out every few steps, and not at each, since a
+    /// step that must wait to learn its place in the list cannot overlap the others.
+    #[inline(always)]
+    fn walk_by(&self, rows: usize, places: &mut [u32; WALKING_ROWS], goes_right: impl Fn(Node, usize) -> bool) {
+        let (nodes, mut list) = (&self.nodes[..], [(0_u32, 0_u32); WALKING_ROWS]);
+        let step = |node: Node, row: u32| node.1 + u32::from(goes_right(node, row as usize));
+        if nodes.len() == 3 {
+            return (0..).zip(&mut places[..rows]).for_each(|(row, place)| *place = step(nodes[0], row));
+        }
+        let mut walking = &mut list[..rows];
+        (0..).zip(&mut *walking).for_each(|(row, own)| *own = (row, step(nodes[0], row)));
+        // Few rows arrive sooner than they would in a balanced tree.
+        let mut steps = self.leaves().ilog2().saturating_sub(1);
+        while !walking.is_empty() {
+            for _ in 0..std::mem::replace(&mut steps, STEPS_BETWEEN_WEEDING) {
+                walking.iter_mut().for_each(|(row, place)| *place = step(nodes[*place as usize], *row));
             }
-            count = kept;
+            let mut kept = 0;
+            for at in 0..walking.len() {
+                let (row, place) = walking[at];
+                let next = step(nodes[place as usize], row);
+                (places[row as usize % WALKING_ROWS], walking[kept]) = (next, (row, next));
+                kept += usize::from(nodes[place as usize].1 != place);
+            }
+            walking = &mut walking[..kept];
         }
     }
 

@@ -2,18 +2,16 @@
 //!
 //! Cost: O(n log n) a feature to rank, then O(m) to sort m rows. Invariant: equal values have equal ranks, and keep their order.
 
-use core_linalg::{MatRef, vectorized};
+use core_linalg::{MatRef, ordered_bits, vectorized};
 use rayon::prelude::*;
 
 use super::nodes::{Feature, level};
 
 /// Up to this many rows, counting the smaller keys beats a radix sort.
-const FEW: usize = 64;
+const FEW: usize = 128;
 
-/// A rank and a position among [`FEW`] must share 31 bits.
+/// A rank and a position among [`FEW`] must share 32 bits.
 pub(crate) const MAX_ROWS: usize = 1 << 25;
-
-const MAX_DIGIT_BITS: u32 = 11;
 
 /// A rank in the high half, and a position in the low.
 pub(crate) type Key = u64;
@@ -35,7 +33,7 @@ pub(crate) struct Ranked {
     /// Each row's rank among the distinct values, or its level.
     pub ranks: Vec<u32>,
     /// The rows in order of a numeric feature, which saves the sort at the root.
-    pub order: Vec<u32>,
+    pub order: Vec<Key>,
 }
 
 impl Ranked {
@@ -59,74 +57,81 @@ impl Ranked {
             run.sort_by_key(|&key| bits[position_of(key)]);
         }
         let (mut ranks, mut rank, mut last) = (vec![0; bits.len()], 0, keys.first().map(|&key| bits[position_of(key)]));
-        for row in keys.iter().map(|&key| position_of(key)) {
+        for own in &mut keys {
+            let row = position_of(*own);
             rank += u32::from(last.replace(bits[row]) != Some(bits[row]));
-            ranks[row] = rank;
+            (ranks[row], *own) = (rank, key(rank, row));
         }
-        Self { feature, ranks, order: keys.into_iter().map(|key| key as u32).collect() }
+        Self { feature, ranks, order: keys }
     }
 
-    /// Fills `keys` with the positions in the ascending `rows`, in order of this feature.
-    pub fn sort(&self, rows: &[u32], keys: &mut Vec<Key>, spare: &mut Vec<Key>) {
-        keys.clear();
+    /// The positions in the ascending `rows`, in order of this feature.
+    pub fn sort<'a>(&'a self, rows: &[u32], keys: &'a mut Vec<Key>, spare: &mut Vec<Key>) -> &'a [Key] {
         if rows.len() == self.order.len() {
-            return keys.extend(self.order.iter().map(|&row| key(self.ranks[row as usize], row as usize)));
+            return &self.order;
         }
         if rows.len() <= FEW {
             return self.sort_few(rows, keys);
         }
+        keys.clear();
         keys.extend(rows.iter().enumerate().map(|(position, &row)| key(self.ranks[row as usize], position)));
-        radix_sort(keys, spare, self.ranks[self.order[self.order.len() - 1] as usize]);
+        radix_sort(keys, spare, rank_of(self.order[self.order.len() - 1]));
+        keys
     }
 
-    fn sort_few(&self, rows: &[u32], keys: &mut Vec<Key>) {
-        let mut short = [i32::MAX; FEW];
-        for (position, (short, &row)) in short.iter_mut().zip(rows).enumerate() {
-            *short = (self.ranks[row as usize] as usize * FEW + position) as i32;
-        }
-        keys.resize(rows.len(), 0);
+    fn sort_few<'a>(&self, rows: &[u32], keys: &'a mut Vec<Key>) -> &'a [Key] {
+        const ABREAST: usize = 16;
+        keys.resize(keys.len().max(FEW), 0);
         vectorized(
             #[inline(always)]
             || {
-                for (group, owns) in short.as_chunks::<8>().0.iter().take(rows.len().div_ceil(8)).enumerate() {
-                    let mut smaller = [0_u32; 8];
+                let mut short = [u32::MAX; FEW];
+                for (position, (short, &row)) in (0..).zip(short.iter_mut().zip(rows)) {
+                    *short = self.ranks[row as usize] * FEW as u32 + position;
+                }
+                for (group, owns) in
+                    short.as_chunks::<ABREAST>().0.iter().take(rows.len().div_ceil(ABREAST)).enumerate()
+                {
+                    let mut smaller = [0_u32; ABREAST];
                     for &other in &short[..rows.len()] {
                         smaller = std::array::from_fn(|lane| smaller[lane] + u32::from(other < owns[lane]));
                     }
-                    for (position, (&own, place)) in (8 * group..rows.len()).zip(owns.iter().zip(smaller)) {
-                        keys[place as usize] = key(own as u32 / FEW as u32, position);
+                    for (position, (&own, place)) in (ABREAST * group..rows.len()).zip(owns.iter().zip(smaller)) {
+                        keys[place as usize] = key(own / FEW as u32, position);
                     }
                 }
             },
         );
+        &keys[..rows.len()]
     }
-}
-
-/// Bits that compare as the numbers do.
-fn ordered_bits(value: f64) -> u64 {
-    // Adding zero turns −0 into 0.
-    let bits = (value + 0.0).to_bits();
-    if value < 0.0 { !bits } else { bits | 1 << 63 }
 }
 
 /// A stable sort by rank, none of which is above `largest`.
 fn radix_sort(keys: &mut Vec<Key>, spare: &mut Vec<Key>, largest: u32) {
     let bits = u32::BITS - largest.leading_zeros();
     // A digit's counters should not outnumber the keys by much.
-    let passes = bits.div_ceil((keys.len().max(1).ilog2() + 2).clamp(4, MAX_DIGIT_BITS));
-    let width = bits.div_ceil(passes.max(1));
+    match bits.div_ceil(8) {
+        0 | 1 => sort_by_digits::<1, 256>(keys, spare),
+        2 => sort_by_digits::<2, 256>(keys, spare),
+        _ if keys.len() >= 2048 && bits <= 22 => sort_by_digits::<2, 2048>(keys, spare),
+        3 => sort_by_digits::<3, 256>(keys, spare),
+        _ if keys.len() >= 2048 => sort_by_digits::<3, 2048>(keys, spare),
+        _ => sort_by_digits::<4, 256>(keys, spare),
+    }
+}
+
+fn sort_by_digits<const DIGITS: usize, const BASE: usize>(keys: &mut Vec<Key>, spare: &mut Vec<Key>) {
+    let digit = |key: Key, place: usize| (key >> (32 + place as u32 * BASE.ilog2())) as usize % BASE;
+    let mut counters = [[0_u32; BASE]; DIGITS];
+    keys.iter().for_each(|&key| (0..DIGITS).for_each(|place| counters[place][digit(key, place)] += 1));
     spare.resize(keys.len(), 0);
-    let mut counters = Vec::new();
-    for pass in 0..passes {
-        let digit = |key: Key| (key >> (32 + pass * width)) as usize & ((1 << width) - 1);
-        counters.clear();
-        counters.resize(1 << width, 0_u32);
-        keys.iter().for_each(|&key| counters[digit(key)] += 1);
+    for (place, counters) in counters.iter_mut().enumerate() {
         counters.iter_mut().fold(0, |start, counter| start + std::mem::replace(counter, start));
+        let sorted = &mut spare[..];
         for &key in keys.iter() {
-            let place = &mut counters[digit(key)];
-            spare[*place as usize] = key;
-            *place += 1;
+            let next = &mut counters[digit(key, place)];
+            sorted[*next as usize] = key;
+            *next += 1;
         }
         std::mem::swap(keys, spare);
     }
@@ -144,9 +149,9 @@ mod tests {
             .map(|i| [-1.0, 1e-9, 0.0][i as usize % 3] * f64::from(i * i % 701) + f64::from(i % 2))
             .collect();
         let ranked = Ranked::new(Feature::Number(0), Matrix::from_columns(&[&values]).as_ref());
-        for step in [1, 2, 40, 47, 400, 3000] {
+        for step in [1, 2, 23, 24, 47, 400, 3000] {
             let (rows, mut keys): (Vec<u32>, _) = ((0..3000).step_by(step).collect(), Vec::new());
-            ranked.sort(&rows, &mut keys, &mut Vec::new());
+            let keys = ranked.sort(&rows, &mut keys, &mut Vec::new());
             let (value, mut expected): (_, Vec<usize>) =
                 (|at: usize| values[rows[at] as usize], (0..rows.len()).collect());
             expected.sort_by(|&a, &b| value(a).partial_cmp(&value(b)).unwrap());

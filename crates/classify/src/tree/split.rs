@@ -7,14 +7,12 @@
 use super::impurity::{Impurity, Measure, Row, Tally};
 use super::nodes::Feature;
 use super::ranks::{Key, Ranked, position_of, rank_of};
+use super::scan::{LEAST_SHARE, best_cut};
 
 const MAX_EXHAUSTIVE_LEVELS: usize = 10;
 
 /// Gains closer than this share of a node's impurity differ only by rounding.
 const TIE: f64 = 1e-12;
-
-/// A side with less than this share of the weight is lost in the rounding of the total.
-const LEAST_SHARE: f64 = 1e-13;
 
 pub(super) struct Split {
     pub gain: f64,
@@ -32,6 +30,8 @@ pub(super) enum Cut {
 pub(super) struct Node<'a> {
     pub rows: &'a [u32],
     pub values: &'a [Row],
+    /// Each row's weight and weighted value.
+    pub pairs: &'a [[f64; 2]],
     pub total: &'a Tally,
     /// Weight × impurity.
     pub mass: f64,
@@ -55,7 +55,7 @@ impl Node<'_> {
         if let Feature::Levels(_) = ranked.feature {
             return self.best_levels(ranked);
         }
-        ranked.sort(self.rows, keys, spare);
+        let keys = ranked.sort(self.rows, keys, spare);
         let (gain, at) = match (self.measure, &self.total.sums[..]) {
             (None, &[sum]) => self.scan_sums(keys, sum, 1.0),
             // For two classes, Gini's index is twice the variance of the label.
@@ -72,21 +72,19 @@ impl Node<'_> {
 
     /// The best (gain, last position on the left), for a gain of `factor` × the fall in the sum of squares.
     fn scan_sums(&self, keys: &[Key], total_sum: f64, factor: f64) -> Option<(f64, usize)> {
-        let (total, scale) = (self.total.weight, factor / self.total.weight);
-        let (mut copies, mut weight, mut sum, mut best, mut to_beat) = (0.0, 0.0, 0.0, None, f64::NEG_INFINITY);
-        for (at, pair) in keys.windows(2).enumerate() {
-            let row = self.values[position_of(pair[0])];
-            (copies, weight, sum) = (copies + row.copies, weight + row.weight, sum + row.weight * row.value);
-            // Comparing products saves a division at all but the few rows that improve on the best.
-            let (excess, spread) = (sum * total - total_sum * weight, weight * (total - weight));
-            if excess * excess > to_beat * spread
-                && (rank_of(pair[0]) != rank_of(pair[1])) & self.admits(copies, weight)
-            {
-                let ratio = excess * excess / spread;
-                (best, to_beat) = (Some((scale * ratio, at)), ratio + TIE * self.mass / scale);
-            }
+        let (mut first, mut last, scale) = (0, keys.len() - 1, factor / self.total.weight);
+        let copies = |at: usize| self.values[position_of(keys[at])].copies;
+        let (mut on_left, mut on_right) = (copies(first), copies(last));
+        while on_left < self.min_leaf && first < last {
+            first += 1;
+            on_left += copies(first);
         }
-        best
+        while on_right < self.min_leaf && first < last {
+            last -= 1;
+            on_right += copies(last);
+        }
+        let best = best_cut(keys, self.pairs, [self.total.weight, total_sum], first..last, TIE * self.mass / scale);
+        best.map(|(value, at)| (scale * value, at))
     }
 
     fn scan_tallies(&self, keys: &[Key]) -> Option<(f64, usize)> {

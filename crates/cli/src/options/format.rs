@@ -27,6 +27,10 @@ pub struct FormatOptions {
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
+
+    /// Read a file in batches if its cells would take more than this many megabytes [default: 800; 16 for predict]
+    #[arg(long, value_name = "MB")]
+    memory: Option<usize>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -48,12 +52,18 @@ fn decimal_mark(text: &str) -> Result<char, &'static str> {
 }
 
 impl FormatOptions {
+    /// For fitting, which makes several passes and so would rather hold a file.
     pub fn read(&self, path: &Path) -> Result<Table, table::Error> {
+        self.read_within(path, 800)
+    }
+
+    pub fn read_within(&self, path: &Path, usual_megabytes: usize) -> Result<Table, table::Error> {
+        let memory = Some(self.memory.unwrap_or(usual_megabytes).saturating_mul(1_000_000));
         let dates = self.dates.map(|order| match order {
             Dates::DayFirst => DateOrder::DayFirst,
             Dates::MonthFirst => DateOrder::MonthFirst,
         });
         let (encoding, sheet) = (self.encoding.clone(), self.sheet.clone());
-        Table::read(path, &Format { separator: self.separator, encoding, decimal: self.decimal, dates, sheet })
+        Table::read(path, &Format { separator: self.separator, encoding, decimal: self.decimal, dates, sheet, memory })
     }
 }

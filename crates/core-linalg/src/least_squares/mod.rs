@@ -13,7 +13,7 @@ mod subspace;
 pub use subspace::{Duals, Subspace};
 
 use crate::cholesky::invert_upper;
-use crate::{Cholesky, Failure, InverseGram, LinearPredictor, Marginals, Moments, Sample, dot};
+use crate::{Cholesky, Failure, InverseGram, LinearPredictor, Marginals, Moments, Rows, dot};
 
 /// The normal equations lose about this factor of accuracy: the sum of the variance inflation factors.
 const INFLATION_LIMIT: f64 = 1e4;
@@ -41,7 +41,8 @@ impl LeastSquares {
     ///
     /// # Errors
     /// [`Failure::Magnitude`] or [`Failure::TooLarge`].
-    pub fn fit(sample: Sample<'_>, intercept: bool) -> Result<Self, Failure> {
+    pub fn fit<'a>(rows: impl Into<Rows<'a>>, intercept: bool) -> Result<Self, Failure> {
+        let sample = rows.into();
         match Self::from_moments(&Moments::of(sample)?, intercept)? {
             Some(fit) => Ok(fit),
             None => Self::from_rows(sample, intercept),
@@ -90,17 +91,18 @@ impl LeastSquares {
     ///
     /// # Errors
     /// [`Failure::Magnitude`] or [`Failure::TooLarge`].
-    pub fn from_rows(sample: Sample<'_>, intercept: bool) -> Result<Self, Failure> {
+    pub fn from_rows<'a>(rows: impl Into<Rows<'a>>, intercept: bool) -> Result<Self, Failure> {
+        let sample = rows.into();
         crate::failure::check_side(sample.width())?;
         let design = Design::new(Marginals::of(sample)?, intercept);
-        let reduced = qr::drop_dependent(qr::triangle(sample, &design), &design);
+        let reduced = qr::drop_dependent(qr::triangle(sample, &design)?, &design);
         let response_norm = design.norms[design.columns.len() - 1];
         let columns: Vec<usize> = reduced.kept.iter().map(|&at| design.columns[at]).collect();
         let slopes =
             reduced.kept.iter().zip(&reduced.slopes).map(|(&at, slope)| slope * response_norm / design.norms[at]);
         let inverse =
             InverseGram::from_scaled(&design.marginals, intercept, columns, invert_upper(reduced.upper.as_ref()));
-        let refined = refine::refine(sample, &design, &inverse, slopes.collect());
+        let refined = refine::refine(sample, &design, &inverse, slopes.collect())?;
         let mut slopes = inverse.columns().iter().copied().zip(refined.slopes).collect::<Vec<_>>();
         let mut fitted_intercept = refined.intercept;
         if design.marginals.norm(sample.predictors(), intercept) == 0.0 {

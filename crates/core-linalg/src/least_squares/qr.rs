@@ -9,7 +9,7 @@ use faer::{Mat, MatRef, Par};
 
 use super::Design;
 use super::subspace::Mirror;
-use crate::{Matrix, Sample, add_scaled, chunk_rows, dot};
+use crate::{Failure, Matrix, Rows, Sample, add_scaled, chunk_rows, dot};
 
 const MAX_SEGMENTS: usize = 16;
 
@@ -17,18 +17,21 @@ const MAX_SEGMENTS: usize = 16;
 pub(super) const ROUNDINGS: f64 = 32.0;
 
 /// The triangle of the centred columns, each scaled to length 1.
-pub(super) fn triangle(sample: Sample<'_>, design: &Design) -> Matrix {
+pub(super) fn triangle(rows: Rows<'_>, design: &Design) -> Result<Matrix, Failure> {
     let width = design.columns.len();
-    let block = chunk_rows(width).max(4 * width);
-    let segment = sample.nrows().div_ceil(MAX_SEGMENTS).max(2 * block);
-    let triangles = sample.map_chunks(segment, |segment, _| {
-        (0..segment.nrows()).step_by(block).fold(Matrix::zeros(0, width), |upper, start| {
-            let rows = scaled_rows(segment.slice(start..segment.nrows().min(start + block)), design);
-            stack_and_reduce(upper.as_ref(), rows.as_ref())
-        })
-    });
-    let merged = triangles.into_iter().reduce(|upper, next| stack_and_reduce(upper.as_ref(), next.as_ref()));
-    merged.unwrap_or_else(|| Matrix::zeros(width, width))
+    let (block, mut merged) = (chunk_rows(width).max(4 * width), None);
+    rows.for_each(|batch, _| {
+        let triangles = batch.map_chunks(batch.nrows().div_ceil(MAX_SEGMENTS).max(2 * block), |segment, _| {
+            (0..segment.nrows()).step_by(block).fold(Matrix::zeros(0, width), |upper, start| {
+                let rows = scaled_rows(segment.slice(start..segment.nrows().min(start + block)), design);
+                stack_and_reduce(upper.as_ref(), rows.as_ref())
+            })
+        });
+        let all = merged.take().into_iter().chain(triangles);
+        merged = all.reduce(|upper: Matrix, next| stack_and_reduce(upper.as_ref(), next.as_ref()));
+        Ok(())
+    })?;
+    Ok(merged.unwrap_or_else(|| Matrix::zeros(width, width)))
 }
 
 pub(super) fn scaled_rows(block: Sample<'_>, design: &Design) -> Matrix {

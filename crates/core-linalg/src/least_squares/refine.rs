@@ -5,7 +5,7 @@
 
 use super::Design;
 use super::compensated::{Compensated, compensated_dot};
-use crate::{InverseGram, Sample, chunk_rows, vectorized};
+use crate::{Failure, InverseGram, Rows, Sample, chunk_rows, vectorized};
 
 const MAX_STEPS: usize = 6;
 
@@ -15,7 +15,12 @@ pub(super) struct Refined {
     pub rss: f64,
 }
 
-pub(super) fn refine(sample: Sample<'_>, design: &Design, inverse: &InverseGram, mut slopes: Vec<f64>) -> Refined {
+pub(super) fn refine(
+    sample: Rows<'_>,
+    design: &Design,
+    inverse: &InverseGram,
+    mut slopes: Vec<f64>,
+) -> Result<Refined, Failure> {
     let columns = inverse.columns();
     let centre = |j: usize| design.marginals.centre(j, design.intercept).value();
     // The intercept must take up a change in the slopes exactly, or a large centre would swamp the residuals.
@@ -25,7 +30,7 @@ pub(super) fn refine(sample: Sample<'_>, design: &Design, inverse: &InverseGram,
     let mut intercept = less_centres(Compensated::new(centre(sample.predictors())), &slopes);
     let (mut reported_intercept, mut rss, mut last_gain) = (intercept.value(), 0.0, f64::INFINITY);
     for _ in 0..MAX_STEPS {
-        let sums = residual_sums(sample, columns, intercept, &slopes);
+        let sums = residual_sums(sample, columns, intercept, &slopes)?;
         let about_centre = |(&j, product): (&usize, &Compensated)| product.plus(sums.total.times(-centre(j))).value();
         let products: Vec<f64> = columns.iter().zip(&sums.products).map(about_centre).collect();
         let (level_step, slope_steps) = inverse.solve(sums.total.value(), &products);
@@ -42,7 +47,7 @@ pub(super) fn refine(sample: Sample<'_>, design: &Design, inverse: &InverseGram,
         }
         last_gain = gain;
     }
-    Refined { intercept: reported_intercept, slopes, rss }
+    Ok(Refined { intercept: reported_intercept, slopes, rss })
 }
 
 /// Σwr, Σwr·xⱼ and Σwr².
@@ -52,13 +57,18 @@ struct ResidualSums {
     squares: f64,
 }
 
-fn residual_sums(sample: Sample<'_>, columns: &[usize], intercept: Compensated, slopes: &[f64]) -> ResidualSums {
+fn residual_sums(
+    sample: Rows<'_>,
+    columns: &[usize],
+    intercept: Compensated,
+    slopes: &[f64],
+) -> Result<ResidualSums, Failure> {
     let chunks = sample.map_chunks(chunk_rows(columns.len()), |chunk, _| {
         vectorized(
             #[inline(always)]
             || chunk_sums(chunk, columns, intercept, slopes),
         )
-    });
+    })?;
     let zero = Compensated::default();
     let mut all = ResidualSums { total: zero, products: vec![zero; columns.len()], squares: 0.0 };
     for chunk in chunks {
@@ -66,7 +76,7 @@ fn residual_sums(sample: Sample<'_>, columns: &[usize], intercept: Compensated, 
         all.squares += chunk.squares;
         all.products.iter_mut().zip(chunk.products).for_each(|(sum, part)| *sum = sum.plus(part));
     }
-    all
+    Ok(all)
 }
 
 #[inline(always)]

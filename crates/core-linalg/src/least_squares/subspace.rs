@@ -13,7 +13,7 @@ use pulp::{Arch, Simd};
 
 use super::{Design, qr};
 use crate::kernels::{add_scaled_with, dot_with};
-use crate::{Failure, Marginals, Matrix, Sample, add_scaled, dot};
+use crate::{Failure, Marginals, Matrix, Rows, add_scaled, dot};
 
 /// A column with more than this left unexplained is independent, unless the data are very coarse.
 const PLAINLY_INDEPENDENT: f64 = 1e-4;
@@ -51,11 +51,16 @@ impl Subspace {
     ///
     /// # Errors
     /// [`Failure::Magnitude`] or [`Failure::TooLarge`].
-    pub fn new(sample: Sample<'_>, intercept: bool) -> Result<Self, Failure> {
+    pub fn new<'a>(rows: impl Into<Rows<'a>>, intercept: bool) -> Result<Self, Failure> {
+        let sample = rows.into();
         crate::failure::check_side(sample.width().min(sample.nrows()))?;
         let design = Design::new(Marginals::of(sample)?, intercept);
         let is_tall = sample.nrows() > design.columns.len();
-        let compact = if is_tall { qr::triangle(sample, &design) } else { qr::scaled_rows(sample, &design) };
+        let compact = if is_tall {
+            qr::triangle(sample, &design)?
+        } else {
+            sample.gathered(|rows| qr::scaled_rows(rows, &design))?
+        };
         let (mut rotated, mut coarseness) = (Matrix::zeros(compact.nrows(), sample.width()), vec![0.0; sample.width()]);
         for (position, &j) in design.columns.iter().enumerate() {
             rotated.column_mut(j).copy_from_slice(compact.column(position));
@@ -239,6 +244,16 @@ impl Duals {
         self.units.rss(self.share + dot(dual, &self.response).powi(2) / dot(dual, dual))
     }
 
+    /// [`Duals::rss_without`] each group in turn.
+    pub fn rss_without_each(&self) -> Vec<f64> {
+        let (groups, gains) = (self.bounds.len() - 1, squared_shadows(&self.vectors, &self.response));
+        let rss = |group: usize| match self.width(group) {
+            1 => self.units.rss(self.share + gains[self.bounds[group]]),
+            _ => self.rss_without(group),
+        };
+        (0..groups).map(rss).collect()
+    }
+
     /// The fit without one group, keeping the duals of the `kept` groups in that order.
     pub fn without(&self, group: usize, kept: &[usize]) -> Self {
         let length = self.response.len();
@@ -275,6 +290,18 @@ fn project_out_with<S: Simd>(simd: S, vectors: &mut [f64], direction: &[f64]) {
         let factor = scale * dot_with(simd, vector, direction);
         add_scaled_with(simd, vector, factor, direction);
     }
+}
+
+/// The squared length of the response along each vector.
+#[pulp::with_simd(squared_shadows = Arch::new())]
+#[inline(always)]
+fn squared_shadows_with<S: Simd>(simd: S, vectors: &Matrix, response: &[f64]) -> Vec<f64> {
+    let mut shadows = vec![0.0; vectors.ncols()];
+    for (j, shadow) in shadows.iter_mut().enumerate() {
+        let vector = vectors.column(j);
+        *shadow = dot_with(simd, vector, response).powi(2) / dot_with(simd, vector, vector);
+    }
+    shadows
 }
 
 /// A Householder reflection.

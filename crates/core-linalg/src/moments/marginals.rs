@@ -6,7 +6,10 @@
 use rayon::prelude::*;
 
 use super::means::{ColumnMean, Means, centre};
-use crate::{Failure, Sample};
+use crate::{Failure, Rows, Sample, dot};
+
+/// A stretch of one column this long stays in the fastest cache while it is centred.
+const CHUNK_ROWS: usize = 2048;
 
 /// Values whose squares fall below the normal floating-point numbers.
 const SMALLEST_SQUARABLE: f64 = 1e-153;
@@ -22,23 +25,16 @@ impl Marginals {
     /// One pass over the sample.
     ///
     /// # Errors
-    /// [`Failure::Magnitude`] if a column cannot be squared.
-    pub fn of(sample: Sample<'_>) -> Result<Self, Failure> {
-        let weights = sample.weights();
-        let (mut means, shares) = Means::start(&weights, sample.width());
-        let columns = means.columns.par_iter_mut().enumerate().with_min_len((1 << 15) / (sample.nrows() + 1) + 1);
-        let squares = columns
-            .map_init(
-                || vec![0.0; sample.nrows()],
-                |values, (j, mean)| {
-                    sample.read_column(j, values);
-                    *mean = centre(values, &shares);
-                    values.iter_mut().for_each(|value| *value *= *value);
-                    crate::dot(values, &weights)
-                },
-            )
-            .collect();
-        Self::new(means, squares)
+    /// [`Failure::Magnitude`] if a column cannot be squared; [`Failure::Unreadable`].
+    pub fn of<'a>(rows: impl Into<Rows<'a>>) -> Result<Self, Failure> {
+        let rows = rows.into();
+        let chunks = rows.map_chunks(CHUNK_ROWS, |chunk, _| of_chunk(chunk))?;
+        let (means, gaps) = Means::pool(&chunks.iter().map(|(means, _)| means).collect::<Vec<_>>(), rows.width());
+        let squares = |j: usize| {
+            let between = if gaps.nrows() > 1 { dot(gaps.column(j), gaps.column(j)) } else { 0.0 };
+            between + chunks.iter().map(|(_, squares)| squares[j]).sum::<f64>()
+        };
+        Self::new(means, (0..rows.width()).map(squares).collect())
     }
 
     pub(super) fn new(means: Means, squares: Vec<f64>) -> Result<Self, Failure> {
@@ -104,4 +100,22 @@ impl Marginals {
     pub(crate) fn centre(&self, j: usize, intercept: bool) -> ColumnMean {
         if intercept { self.means.columns[j] } else { ColumnMean::default() }
     }
+}
+
+/// The means of some rows, and their sums of squares about those means.
+fn of_chunk(sample: Sample<'_>) -> (Means, Vec<f64>) {
+    let weights = sample.weights();
+    let (mut means, shares) = Means::start(&weights, sample.width());
+    let columns = means.columns.par_iter_mut().enumerate().with_min_len((1 << 17) / (sample.nrows() + 1) + 1);
+    let squares = columns.map_init(
+        || vec![0.0; sample.nrows()],
+        |values, (j, mean)| {
+            sample.read_column(j, values);
+            *mean = centre(values, &shares);
+            values.iter_mut().for_each(|value| *value *= *value);
+            dot(values, &weights)
+        },
+    );
+    let squares = squares.collect();
+    (means, squares)
 }

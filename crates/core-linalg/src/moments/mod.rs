@@ -8,6 +8,7 @@
 mod marginals;
 mod means;
 mod pass;
+mod stand_ins;
 mod tree;
 
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ use means::Means;
 pub use tree::MomentTree;
 
 use crate::failure::check_side;
-use crate::{Failure, Matrix, Sample, add_gram_lower, add_scaled, expect_length};
+use crate::{Failure, Matrix, Rows, add_gram_lower, add_scaled, expect_length};
 
 /// Everything that a linear model needs to know about some rows of `[X y]`.
 ///
@@ -46,19 +47,39 @@ impl Moments {
     /// One parallel pass over the sample.
     ///
     /// # Errors
-    /// [`Failure::TooLarge`] if there are too many columns.
-    pub fn of(sample: Sample<'_>) -> Result<Self, Failure> {
-        check_side(sample.width())?;
-        Ok(pass::summarize(sample, None, 1).remove(0))
+    /// [`Failure::TooLarge`] if there are too many columns; [`Failure::Unreadable`].
+    pub fn of<'a>(rows: impl Into<Rows<'a>>) -> Result<Self, Failure> {
+        Ok(Self::by_batch(rows.into(), None, 1)?.remove(0))
     }
 
     /// The moments of each of `blocks` sets of rows, in one parallel pass; row i is in `block_of_row[i]`.
     ///
     /// # Errors
-    /// [`Failure::TooLarge`] if there are too many columns.
-    pub fn of_blocks(sample: Sample<'_>, block_of_row: &[usize], blocks: usize) -> Result<Vec<Self>, Failure> {
-        check_side(sample.width())?;
-        Ok(pass::summarize(sample, Some(block_of_row), blocks))
+    /// [`Failure::TooLarge`] if there are too many columns; [`Failure::Unreadable`].
+    pub fn of_blocks<'a>(rows: impl Into<Rows<'a>>, block_of_row: &[u32], blocks: usize) -> Result<Vec<Self>, Failure> {
+        Self::by_batch(rows.into(), Some(block_of_row), blocks)
+    }
+
+    fn by_batch(rows: Rows<'_>, block_of_row: Option<&[u32]>, blocks: usize) -> Result<Vec<Self>, Failure> {
+        check_side(rows.width())?;
+        let mut totals: Option<Vec<Self>> = None;
+        rows.for_each(|batch, first| {
+            let own = pass::summarize(batch, block_of_row.map(|all| &all[first..]), blocks);
+            match &mut totals {
+                Some(totals) => totals.iter_mut().zip(&own).for_each(|(total, own)| total.absorb(own)),
+                None => totals = Some(own),
+            }
+            Ok(())
+        })?;
+        let empty = || Self::pool(&[], Matrix::zeros(rows.width(), rows.width()));
+        Ok(totals.unwrap_or_else(|| vec![empty(); blocks]))
+    }
+
+    /// Adds the rows behind other moments of the same width.
+    pub fn absorb(&mut self, other: &Self) {
+        if other.means.rows > 0 {
+            *self = Self::merge(&[self, other]);
+        }
     }
 
     /// The moments of all the parts' rows together.

@@ -24,19 +24,19 @@ struct Partial {
     products: Matrix,
 }
 
-pub(super) fn summarize(sample: Sample<'_>, block_of_row: Option<&[usize]>, blocks: usize) -> Vec<Moments> {
+pub(super) fn summarize(sample: Sample<'_>, block_of_row: Option<&[u32]>, blocks: usize) -> Vec<Moments> {
     let width = sample.width();
     let window = blocks.max(chunk_rows(width) * blocks.clamp(1, MAX_WINDOW_CHUNKS));
     // Each segment holds its own products; together they stay under an eighth of the data.
     let segments = (sample.nrows() / (8 * blocks * width).max(window)).clamp(1, MAX_SEGMENTS);
-    let partials = sample.map_chunks(sample.nrows().div_ceil(segments).max(1), |segment, _| {
+    let partials = sample.map_chunks(sample.nrows().div_ceil(segments).max(1), |segment, positions| {
         let mut partials: Vec<Partial> = (0..blocks).map(|_| Partial::default()).collect();
         let mut buffer = Matrix::zeros(window.min(segment.nrows()), width);
         for start in (0..segment.nrows()).step_by(window) {
             let rows = segment.slice(start..segment.nrows().min(start + window));
             match block_of_row {
                 Some(block_of_row) => {
-                    let (order, runs) = sort_by_block(rows, block_of_row, blocks);
+                    let (order, runs) = sort_by_block(rows, &block_of_row[positions.start + start..], blocks);
                     add_window(rows.with_rows(&order), &runs, &mut buffer, &mut partials);
                 }
                 None => add_window(rows, std::slice::from_ref(&(0..rows.nrows())), &mut buffer, &mut partials),
@@ -52,18 +52,18 @@ pub(super) fn summarize(sample: Sample<'_>, block_of_row: Option<&[usize]>, bloc
 }
 
 /// The window's rows in block order, and where each block lies among them.
-fn sort_by_block(window: Sample<'_>, block_of_row: &[usize], blocks: usize) -> (Vec<usize>, Vec<Range<usize>>) {
-    let rows = || (0..window.nrows()).map(|position| window.row_at(position));
+fn sort_by_block(window: Sample<'_>, block_of_row: &[u32], blocks: usize) -> (Vec<usize>, Vec<Range<usize>>) {
+    let block_of_row = &block_of_row[..window.nrows()];
     let mut runs = vec![0..0; blocks];
-    rows().for_each(|row| runs[block_of_row[row]].end += 1);
+    block_of_row.iter().for_each(|&block| runs[block as usize].end += 1);
     let mut start = 0;
     for run in &mut runs {
         (*run, start) = (start..start, start + run.end);
     }
     let mut order = vec![0; window.nrows()];
-    for row in rows() {
-        let run = &mut runs[block_of_row[row]];
-        order[run.end] = row;
+    for (position, &block) in block_of_row.iter().enumerate() {
+        let run = &mut runs[block as usize];
+        order[run.end] = window.row_at(position);
         run.end += 1;
     }
     (order, runs)

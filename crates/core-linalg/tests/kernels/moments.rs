@@ -20,7 +20,7 @@ proptest! {
         let x = normals(rows, columns, seed);
         let weights: Vec<f64> = (0..rows).map(|i| (i / blocks % 3) as f64 * 0.7).collect();
         let sample = Sample::new(x.as_ref(), None, Some(&weights));
-        let block_of_row: Vec<usize> = (0..rows).map(|i| i % blocks).collect();
+        let block_of_row: Vec<u32> = (0..rows).map(|i| (i % blocks) as u32).collect();
         let tree = MomentTree::new(Moments::of_blocks(sample, &block_of_row, blocks).unwrap());
         let held = seed as usize % blocks;
         let kept: Vec<usize> = (0..rows).filter(|i| i % blocks != held).collect();
@@ -53,7 +53,7 @@ proptest! {
         ];
         let plain = |predictor: &LinearPredictor| (0..rows).map(|i| (y[i] - predictor.predict_row(&x.row(i))).powi(2)).sum();
         let expected: Vec<f64> = predictors.iter().map(plain).collect();
-        assert_close(&squared_errors(&predictors, sample), &expected, 1e-12);
+        assert_close(&squared_errors(&predictors, sample).unwrap(), &expected, 1e-12);
         assert_close(&squared_errors_from_moments(&predictors, &Moments::of(sample).unwrap()).unwrap(), &expected, 1e-12);
     }
 }

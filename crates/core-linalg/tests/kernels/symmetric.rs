@@ -40,7 +40,7 @@ proptest! {
             for (on_path, lambda) in path.ridge(&lambdas).unwrap().iter().zip(lambdas) {
                 let alone = single.ridge(&[lambda]).unwrap().remove(0);
                 assert_close(&on_path.predictor.slopes(), &alone.predictor.slopes(), 1e-9);
-                let trace = single.ridge_hat_values(sample, lambda).unwrap().iter().sum();
+                let trace = single.ridge_hat_values(sample.into(), lambda).unwrap().iter().sum();
                 assert_close(&[on_path.effective_df, alone.effective_df], &[trace, trace], 1e-9);
             }
         }

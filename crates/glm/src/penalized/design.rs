@@ -1,13 +1,16 @@
 //! The columns as the penalised solver sees them: the unpenalised ones made orthonormal, then the others standardised.
 //!
 //! Ridge is unchanged by a rotation, so with more columns than rows it works on their principal components.
+//! Otherwise the penalised columns are not copied, unless they are streamed or stored by rows.
 //! Cost: O(nk), or O(n²k) for that rotation. Invariant: every coefficient vector maps back to one function of the original columns.
 
 use core_linalg::{
-    InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Preparation, Sample, as_column, product,
+    Failure, InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Preparation, Sample, as_column, chunk_rows,
+    product,
 };
 use risk::Error;
 
+use crate::dense::Column;
 use crate::estimate::Estimate;
 use crate::problem::Problem;
 
@@ -24,9 +27,9 @@ pub(super) struct Design {
 impl Design {
     pub fn new(problem: &Problem<'_>, free: Vec<usize>, standardize: bool, is_ridge: bool) -> Result<Self, Error> {
         let (explain, intercept, width) =
-            (|failure| problem.schema.explain(failure), problem.intercept, problem.x.ncols());
+            (|failure| problem.schema.explain(failure), problem.intercept, problem.x.predictors());
         let marginals = Marginals::of(problem.sample()).map_err(explain)?;
-        let free_columns = problem.sample().columns(&free);
+        let free_columns = problem.x.columns(&free).map_err(explain)?;
         if !free.is_empty() {
             // No penalty can cure a separation by the columns that it leaves alone.
             let schema = problem
@@ -41,7 +44,7 @@ impl Design {
             marginals.informative(width, intercept).into_iter().filter(|j| !free.contains(j)).collect();
         let rotation = (is_ridge && columns.len() > problem.y.len()).then(|| {
             let (x, preparation) =
-                (problem.sample().columns(&columns), Preparation { intercept, standardize, unpenalized: Vec::new() });
+                (problem.x.columns(&columns)?, Preparation { intercept, standardize, unpenalized: Vec::new() });
             let rows = core_linalg::Problem::from_rows(Sample::new(x.as_ref(), None, problem.weights), &preparation)?;
             Ok(rows.components(x.nrows())?.vectors)
         });
@@ -69,25 +72,33 @@ impl Design {
             .collect()
     }
 
-    /// Some rows, prepared.
-    pub fn rows(&self, rows: Sample<'_>) -> Matrix {
-        let free = self.free_basis.orthonormal_rows(Sample::new(rows.columns(&self.free).as_ref(), None, None));
-        let mut prepared = Matrix::fill_columns(rows.nrows(), free.ncols() + self.penalized.len(), |at, out| {
-            let Some(&(j, centre, scale)) = at.checked_sub(free.ncols()).map(|at| &self.penalized[at]) else {
-                return out.copy_from_slice(free.column(at));
-            };
+    /// The prepared columns of the rows that this was made from.
+    pub fn columns<'a>(&self, problem: &Problem<'a>) -> Result<Vec<Column<'a>>, Failure> {
+        let length = chunk_rows(self.penalized.len());
+        let free = |rows: Sample<'_>| {
+            self.free_basis.orthonormal_rows(Sample::new(rows.columns(&self.free).as_ref(), None, None))
+        };
+        let mut columns = Column::stack(problem.x.map_chunks(length, |rows, _| free(rows))?);
+        let borrow = |&(j, centre, scale): &(usize, f64, f64)| {
+            Some(Column { values: problem.x.held()?.borrow_column(j)?.into(), centre, factor: scale.recip() })
+        };
+        match self.penalized.iter().map(borrow).collect::<Option<Vec<_>>>().filter(|_| self.rotation.is_none()) {
+            Some(borrowed) => columns.extend(borrowed),
+            None => columns.extend(Column::stack(problem.x.map_chunks(length, |rows, _| self.penalized_rows(rows))?)),
+        }
+        Ok(columns)
+    }
+
+    fn penalized_rows(&self, rows: Sample<'_>) -> Matrix {
+        let standardized = Matrix::fill_columns(rows.nrows(), self.penalized.len(), |at, out| {
+            let (j, centre, scale) = self.penalized[at];
             rows.read_column(j, out);
             out.iter_mut().for_each(|value| *value = (*value - centre) * scale.recip());
         });
-        if let Some(rotation) = &self.rotation {
-            let rotated = product(prepared.as_ref().subcols(free.ncols(), self.penalized.len()), rotation.as_ref());
-            prepared = Matrix::from_values(
-                rows.nrows(),
-                free.ncols() + rotated.ncols(),
-                [free.values(), rotated.values()].concat(),
-            );
+        match &self.rotation {
+            Some(rotation) => product(standardized.as_ref(), rotation.as_ref()),
+            None => standardized,
         }
-        prepared
     }
 
     /// The function of the original columns with these coefficients on the prepared ones.

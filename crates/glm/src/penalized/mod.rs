@@ -10,7 +10,7 @@ mod path;
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, lambda_grid, lambda_stages};
-use risk::{ColumnFacts, Dataset, Error, FoldLosses, Learner, Metric, Model, Setting, Splits, Tunable};
+use risk::{ColumnFacts, Dataset, Error, FoldLosses, Learner, Metric, Setting, Splits, Tunable};
 
 use crate::estimate::Estimate;
 use crate::model::Estimation;
@@ -157,9 +157,10 @@ impl Tunable for PenalizedGlm {
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
         let score = |models: Vec<GlmModel>, test: &Dataset<'_>| {
-            models.iter().map(|model| metric.total(&model.forecast(test.x())?, test)).collect()
+            models.iter().map(|model| metric.total(&model.forecast_checked(test.unlabelled_sample()?)?, test)).collect()
         };
-        let fit = |training: &Dataset<'_>| self.path_within(path::COARSE, training, grid);
+        let fit =
+            |rows: &[usize]| data.on_weighted_rows(rows, |training| self.path_within(path::COARSE, training, grid));
         risk::losses_by_forecasting(data, splits, grid.len(), metric, fit, score)
     }
 }

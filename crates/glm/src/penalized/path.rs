@@ -50,7 +50,7 @@ pub(super) struct Path<'a> {
 impl<'a> Path<'a> {
     /// The path at its start, with every penalised coefficient at zero.
     pub fn new(problem: &'a Problem<'a>, design: &'a Design, alpha: f64) -> Result<Self, Error> {
-        let dense = Dense::new(problem, |rows| design.rows(rows));
+        let dense = Dense::new(problem, design.columns(problem).map_err(|failure| problem.schema.explain(failure))?);
         let cross = |equations: std::ops::Range<usize>, columns: std::ops::Range<usize>| {
             equations.flat_map(move |equation| columns.clone().map(move |column| (equation, column)))
         };
@@ -58,7 +58,7 @@ impl<'a> Path<'a> {
         let working: Vec<Coordinate> =
             cross(usize::from(dense.equations > 1)..dense.equations, 0..design.free()).collect();
         let resting =
-            cross(0..dense.equations, design.free()..dense.columns).map(|coordinate| (coordinate, 0.0)).collect();
+            cross(0..dense.equations, design.free()..dense.columns.len()).map(|coordinate| (coordinate, 0.0)).collect();
         let mut point = vec![0.0; working.len()];
         // The constant column is 1/√(total weight).
         point
@@ -96,7 +96,7 @@ impl<'a> Path<'a> {
     }
 
     pub fn predictors(&self) -> Vec<LinearPredictor> {
-        let mut coefficients = Matrix::zeros(self.dense.columns, self.dense.equations);
+        let mut coefficients = Matrix::zeros(self.dense.columns.len(), self.dense.equations);
         self.working
             .iter()
             .zip(&self.solution)

@@ -6,7 +6,7 @@ mod model;
 mod subsets;
 mod summary;
 
-use risk::{Dataset, Error, Forecast, Learner, Splits, SubsetFitter, Tunable};
+use risk::{Dataset, Error, Forecast, FromMoments, Learner, Splits, SubsetFitter, Tunable};
 use serde::{Deserialize, Serialize};
 
 pub use model::{Interval, OlsModel};
@@ -81,3 +81,9 @@ impl Learner for Ols {
 }
 
 impl Tunable for Ols {}
+
+impl FromMoments for Ols {
+    fn check_moments_suffice(&self) -> Result<(), Error> {
+        self.robust.map_or(Ok(()), |_| Err(Error::NeedsRows { what: "robust standard errors" }))
+    }
+}

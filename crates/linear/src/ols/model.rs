@@ -65,18 +65,19 @@ impl OlsModel {
     pub(super) fn with_robust_errors(self, data: &Dataset<'_>, robust: Robust) -> Result<Self, Error> {
         let inflation = (self.observations / self.checked_df()?).sqrt();
         let residual = |(y, fitted): (&f64, f64)| if self.rss > 0.0 { y - fitted } else { 0.0 };
-        let residuals: Vec<f64> = data.y()?.iter().zip(self.predict(data.x())?).map(residual).collect();
+        let residuals: Vec<f64> = data.y()?.iter().zip(self.forecast_for(data)?.values).map(residual).collect();
         let mut scores = match robust {
             Robust::Hc1 => residuals.iter().map(|residual| residual * inflation).collect(),
             Robust::Hc3 => {
-                deleted_residuals(data, &residuals, &self.hat_values(data)?, ("HC3", "use HC1, or drop that row"))?
+                deleted_residuals(data, residuals, &self.hat_values(data)?, ("HC3", "use HC1, or drop that row"))?
             }
         };
         // A row's copies err independently, whereas a relative weight multiplies one error.
         for (row, score) in scores.iter_mut().enumerate() {
             *score *= data.weight(row) * observation_share(data, row).sqrt();
         }
-        let spreads = self.inverse.sandwich_spreads(data.regression_sample()?, &scores);
+        let spreads = self.inverse.sandwich_spreads(data.regression_rows()?, &scores);
+        let spreads = spreads.map_err(|failure| data.schema().explain(failure))?;
         Ok(Self { robust: Some((robust, spreads)), ..self })
     }
 
@@ -137,9 +138,10 @@ impl OlsModel {
     /// # Errors
     /// If `training` has other columns.
     pub fn hat_values(&self, training: &Dataset<'_>) -> Result<Vec<f64>, Error> {
-        self.equation.schema().check(training.x())?;
-        let leverages = self.inverse.leverages(training.unlabelled_sample()?);
-        Ok(leverages.iter().enumerate().map(|(row, leverage)| training.weight(row) * leverage).collect())
+        Error::check_shape("columns", self.schema().width(), training.ncols())?;
+        let leverages = training.unlabelled_rows()?.map_rows(|batch| self.inverse.leverages(batch));
+        let leverages = leverages.map_err(|failure| training.schema().explain(failure))?;
+        Ok(leverages.into_iter().enumerate().map(|(row, leverage)| training.weight(row) * leverage).collect())
     }
 
     /// The mean squared error of leaving out each observation of the rows that it was fitted to. Only a row that
@@ -148,16 +150,16 @@ impl OlsModel {
     /// # Errors
     /// [`Error::FullLeverage`] if the fit is saturated, or those refits would be slow.
     pub fn leave_one_out_mspe(&self, training: &Dataset<'_>) -> Result<f64, Error> {
-        let (mut fitted, mut hat) = (self.predict(training.x())?, self.hat_values(training)?);
+        let (mut fitted, mut hat) = (self.forecast_for(training)?.values, self.hat_values(training)?);
         let lone = leave_one_out::indispensable_rows(training, &hat);
         if self.residual_df() >= 1.0 && lone.len() * hat.len() * (training.ncols() + 4).pow(2) <= REFIT_WORK {
             for row in lone {
                 let others: Vec<usize> = (0..hat.len()).filter(|&other| other != row).collect();
                 let refit = crate::Ols::default().intercept(self.has_intercept()).fit(&training.select(&others))?;
-                (fitted[row], hat[row]) = (refit.predict(training.x().subrows(row, 1))?[0], 0.0);
+                (fitted[row], hat[row]) = (refit.forecast_for(&training.select(&[row]))?.values[0], 0.0);
             }
         }
-        leave_one_out::mspe(training, &fitted, &hat)
+        leave_one_out::mspe(training, fitted, &hat)
     }
 
     /// For each row, ŷ ± t·σ̂·√(1 + leverage): the range that holds a new outcome of weight 1 with

@@ -21,7 +21,7 @@ pub(crate) struct OlsSubsets<'a> {
 impl<'a> OlsSubsets<'a> {
     pub fn new(data: &'a Dataset<'_>, intercept: bool) -> Result<Self, Error> {
         let empty =
-            Subspace::new(data.regression_sample()?, intercept).map_err(|failure| data.schema().explain(failure))?;
+            Subspace::new(data.regression_rows()?, intercept).map_err(|failure| data.schema().explain(failure))?;
         let rows = (0..data.nrows()).filter(|&row| data.weight(row) > 0.0).count();
         Ok(Self { schema: data.schema(), empty, intercept: intercept.into(), rows })
     }
@@ -110,14 +110,13 @@ impl SubsetFit for Moving<'_> {
 /// The light node once no column is aliased, and the general one until then.
 fn node(space: Subspace, free: Vec<Range<usize>>, intercept: usize) -> Box<dyn Branch> {
     match space.duals(&free) {
-        Some(duals) => Box::new(FullRank { duals, groups: free.len(), rank: space.rank() + intercept }),
+        Some(duals) => Box::new(FullRank { duals, rank: space.rank() + intercept }),
         None => Box::new(Deficient { space, free, intercept }),
     }
 }
 
 struct FullRank {
     duals: Duals,
-    groups: usize,
     rank: usize,
 }
 
@@ -127,15 +126,16 @@ impl Branch for FullRank {
     }
 
     fn drop_costs(&self) -> Vec<DropCost> {
-        (0..self.groups).map(|group| exactly(self.duals.rss_without(group), self.duals.width(group))).collect()
+        self.duals
+            .rss_without_each()
+            .into_iter()
+            .zip(0..)
+            .map(|(rss, group)| exactly(rss, self.duals.width(group)))
+            .collect()
     }
 
     fn without(&self, dropped: usize, kept: &[usize]) -> Result<Box<dyn Branch + '_>, Error> {
-        Ok(Box::new(Self {
-            duals: self.duals.without(dropped, kept),
-            groups: kept.len(),
-            rank: self.rank - self.duals.width(dropped),
-        }))
+        Ok(Box::new(Self { duals: self.duals.without(dropped, kept), rank: self.rank - self.duals.width(dropped) }))
     }
 
     fn work(&self) -> u64 {

@@ -55,13 +55,13 @@ impl PenalizedModel {
                 "0 for the leave-one-out shortcut; cross-validate instead",
             ));
         }
-        let fitted = self.predict(training.x())?;
+        let fitted = self.forecast_for(training)?.values;
         if self.lambda == 0.0 {
             return Ols::default().intercept(self.has_intercept()).fit(training)?.leave_one_out_mspe(training);
         }
         let part = Part::of(training, GramLimit::ANY)?;
         let hat = part.problem(&self.preparation)?.ridge_hat_values(part.sample(), self.lambda);
-        leave_one_out::mspe(training, &fitted, &hat.map_err(|failure| part.schema.explain(failure))?)
+        leave_one_out::mspe(training, fitted, &hat.map_err(|failure| part.schema.explain(failure))?)
     }
 
     fn validate(&self) -> Result<(), String> {

@@ -48,6 +48,7 @@ pub fn honours_contract_by_chance(learner: &AnyLearner, task: Task) {
     predicts_a_row_the_same_in_any_batch(&model, &data, &forecast);
     ignores_rows_without_weight(learner, &data);
     holds_out_as_a_plain_refit_would(learner, &data);
+    fits_streamed_rows_as_it_fits_held_ones(learner, &data, &forecast);
     refuses_bad_rows_at_predict(&model, &data);
     survives_awkward_training_rows(learner, &data);
     saves_and_loads(&model, &data, &forecast);
@@ -62,6 +63,15 @@ fn numbers(forecast: &Forecast) -> Vec<f64> {
 fn assert_alike(found: &Forecast, expected: &Forecast, claim: &str) {
     let (found, expected) = (numbers(found), numbers(expected));
     assert!(found.len() == expected.len() && found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-6), "{claim}");
+}
+
+fn fits_streamed_rows_as_it_fits_held_ones(learner: &AnyLearner, data: &Dataset<'_>, expected: &Forecast) {
+    let streamed = || crate::streaming::in_batches(data, 23).0;
+    assert_alike(
+        &learner.fit(&streamed()).unwrap().forecast_for(&streamed()).unwrap(),
+        expected,
+        "streaming changes the fit",
+    );
 }
 
 fn learns_something(model: &AnyModel, data: &Dataset<'_>) {

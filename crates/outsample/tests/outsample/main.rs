@@ -2,6 +2,8 @@
 
 mod compare;
 mod contract;
+mod digests;
 mod learners;
 mod protocol;
 mod saved;
+mod streaming;

@@ -1,7 +1,5 @@
 //! What a row may carry besides its values: a weight, a time, a label span, a group, a fold.
 
-use std::sync::Arc;
-
 use super::Dataset;
 use crate::{Error, Progress};
 
@@ -83,7 +81,7 @@ impl<'a> Dataset<'a> {
     /// # Errors
     /// [`Error::Shape`].
     pub fn with_groups<G: Ord>(mut self, groups: &[G]) -> Result<Self, Error> {
-        self.annotations.groups = Some(self.numbered("groups", groups)?);
+        self.annotations.groups = Some(self.numbered("groups", groups)?.collect());
         Ok(self)
     }
 
@@ -92,7 +90,7 @@ impl<'a> Dataset<'a> {
     /// # Errors
     /// [`Error::Shape`].
     pub fn with_folds<F: Ord>(mut self, folds: &[F]) -> Result<Self, Error> {
-        self.annotations.folds = Some(self.numbered("fold labels", folds)?);
+        self.annotations.folds = Some(self.numbered("fold labels", folds)?.map(|fold| fold as u32).collect());
         Ok(self)
     }
 
@@ -101,9 +99,14 @@ impl<'a> Dataset<'a> {
         Self { progress: Some(callback), ..self }
     }
 
-    fn numbered<L: Ord>(&self, what: &'static str, labels: &[L]) -> Result<Arc<[usize]>, Error> {
+    fn numbered<'l, L: Ord>(
+        &self,
+        what: &'static str,
+        labels: &'l [L],
+    ) -> Result<impl Iterator<Item = usize> + use<'l, L>, Error> {
         Error::check_shape(what, self.nrows(), labels.len())?;
-        Ok(number_in_order(labels).0.into())
+        let distinct = distinct(labels);
+        Ok(labels.iter().map(move |label| distinct.partition_point(|known| *known < label)))
     }
 
     fn check_weights(&self, weights: &[f64]) -> Result<(), Error> {
@@ -117,9 +120,18 @@ impl<'a> Dataset<'a> {
 
 /// Each label's position among the distinct labels, and those labels, sorted.
 pub(crate) fn number_in_order<L: Ord>(labels: &[L]) -> (Vec<usize>, Vec<&L>) {
-    let mut distinct: Vec<&L> = labels.iter().collect();
-    distinct.dedup();
-    distinct.sort_unstable();
-    distinct.dedup();
+    let distinct = distinct(labels);
     (labels.iter().map(|label| distinct.partition_point(|known| *known < label)).collect(), distinct)
+}
+
+/// The distinct labels, sorted. They are weeded as they come, so that a few labels take little memory.
+pub(crate) fn distinct<L: Ord>(labels: &[L]) -> Vec<&L> {
+    let (mut distinct, mut rest): (Vec<&L>, _) = (Vec::new(), labels);
+    while let Some(next) = rest.split_off(..rest.len().min(distinct.len().max(1 << 12))).filter(|next| !next.is_empty())
+    {
+        distinct.extend(next);
+        distinct.sort();
+        distinct.dedup();
+    }
+    distinct
 }

@@ -3,11 +3,14 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use core_linalg::{MatRef, Matrix, first_non_finite};
+use core_linalg::{MatRef, Matrix, Source, first_non_finite};
 
 use super::annotate::number_in_order;
-use super::{Annotations, Dataset, Predictors, Schema, Term};
+use super::{Annotations, Dataset, Predictors, Schema, Store, Stream, Term};
 use crate::Error;
+
+/// Splitters number rows in 32 bits.
+const MAX_ROWS: usize = u32::MAX as usize;
 
 impl Predictors<'_> {
     pub(super) fn view(&self) -> MatRef<'_, f64> {
@@ -77,7 +80,7 @@ impl<'a> Dataset<'a> {
     pub fn from_schema(schema: Schema, x: impl Into<Predictors<'a>>, y: Option<&[f64]>) -> Result<Self, Error> {
         let x = x.into();
         schema.check(x.view())?;
-        Self::assemble(schema, x, y, false)
+        Self::assemble(schema, Store::Held(x), y, false)
     }
 
     /// As [`Dataset::from_schema`], declaring that NaN in `x` marks a missing value. Only a
@@ -89,20 +92,32 @@ impl<'a> Dataset<'a> {
         let x = x.into();
         schema.check_allowing_missing(x.view())?;
         let has_missing = x.view().has_nan();
-        Self::assemble(schema, x, y, has_missing)
+        Self::assemble(schema, Store::Held(x), y, has_missing)
     }
 
-    fn assemble(mut schema: Schema, x: Predictors<'a>, y: Option<&[f64]>, has_missing: bool) -> Result<Self, Error> {
-        if let Some(y) = y {
-            check_response(&schema, x.view().nrows(), y)?;
+    /// As [`Dataset::from_schema`], for predictors too large to hold. Only the response, weights, dates and groups stay
+    /// in memory. Least squares and its subset searches, the shrinkage methods, LDA and unpenalised models of one
+    /// equation read the source a batch at a time. Any other learner reads its training rows into memory first.
+    ///
+    /// # Errors
+    /// As [`Dataset::from_schema`]. A fault in the predictors is an [`Error::Unreadable`], now or in a later pass.
+    pub fn streamed(schema: Schema, source: impl Source + 'static, y: Option<&[f64]>) -> Result<Self, Error> {
+        Error::check_shape("columns", schema.width(), source.ncols())?;
+        Self::assemble(schema.clone(), Store::Streamed(Stream::checked(source, schema)), y, false)
+    }
+
+    fn assemble(schema: Schema, x: Store<'a>, y: Option<&[f64]>, has_missing: bool) -> Result<Self, Error> {
+        let (schema, annotations) = (Arc::new(schema), Annotations::default());
+        let data = Self { x, y: y.map(Arc::from), schema, has_missing, annotations, progress: None };
+        y.map(|y| check_response(&data.schema, data.nrows(), y)).transpose()?;
+        match data.nrows() {
+            0 => return Err(Error::Empty),
+            1..=MAX_ROWS => data.schema.check_names_differ()?,
+            size => {
+                return Err(Error::TooLarge { what: "rows", size, limit: MAX_ROWS, remedy: "digest them in parts" });
+            }
         }
-        if x.view().nrows() == 0 {
-            return Err(Error::Empty);
-        }
-        schema.check_names_differ()?;
-        schema.mark_two_valued(x.view());
-        let (y, schema) = (y.map(Arc::from), Arc::new(schema));
-        Ok(Self { x, y, schema, has_missing, annotations: Annotations::default(), progress: None })
+        Ok(Self { schema: Arc::new(data.schema.marking_two_valued(data.predictors())?), ..data })
     }
 
     /// Renames the terms.

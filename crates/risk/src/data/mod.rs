@@ -2,20 +2,27 @@
 
 mod annotate;
 mod construct;
+mod digest;
+mod rows;
 mod schema;
+mod select;
+mod stream;
 
 use std::sync::Arc;
 
-use core_linalg::{MatRef, Matrix, Sample};
+use core_linalg::{MatRef, Matrix};
 
+pub(crate) use annotate::distinct;
 pub(crate) use annotate::number_in_order;
+pub use digest::{Digest, FromMoments};
 pub use schema::{Kind, Schema, Term};
+use stream::Stream;
 
 use crate::{Error, Progress};
 
 /// Rows of finite predictors with their response, weights, dates and groups.
 ///
-/// It borrows or shares its matrix, so cloning is cheap. It is checked once, when made.
+/// It borrows or shares its matrix, or [streams](Dataset::streamed) it, so cloning is cheap. It is checked when made.
 ///
 /// ```
 /// use risk::prelude::*;
@@ -27,7 +34,7 @@ use crate::{Error, Progress};
 /// ```
 #[derive(Clone)]
 pub struct Dataset<'a> {
-    x: Predictors<'a>,
+    x: Store<'a>,
     y: Option<Arc<[f64]>>,
     schema: Arc<Schema>,
     has_missing: bool,
@@ -44,6 +51,12 @@ pub enum Predictors<'a> {
     Shared(Arc<Matrix>),
 }
 
+#[derive(Clone)]
+enum Store<'a> {
+    Held(Predictors<'a>),
+    Streamed(Arc<Stream>),
+}
+
 #[derive(Clone, Debug, Default)]
 struct Annotations {
     weights: Option<Arc<[f64]>>,
@@ -51,13 +64,16 @@ struct Annotations {
     times: Option<Arc<[i64]>>,
     label_ends: Option<Arc<[i64]>>,
     groups: Option<Arc<[usize]>>,
-    folds: Option<Arc<[usize]>>,
+    folds: Option<Arc<[u32]>>,
 }
 
 impl<'a> Dataset<'a> {
     /// The number of rows.
     pub fn nrows(&self) -> usize {
-        self.x().nrows()
+        match &self.x {
+            Store::Held(x) => x.view().nrows(),
+            Store::Streamed(stream) => stream.nrows(),
+        }
     }
 
     /// The number of predictor columns.
@@ -65,9 +81,10 @@ impl<'a> Dataset<'a> {
         self.schema.width()
     }
 
-    /// The predictors.
+    /// The predictors. Streamed ones are read into memory, and have no columns if that fails;
+    /// [`Dataset::unlabelled_sample`] tells why.
     pub fn x(&self) -> MatRef<'_, f64> {
-        self.x.view()
+        self.load().unwrap_or_else(|_| MatRef::from_column_major_slice(&[], self.nrows(), 0))
     }
 
     /// The response: numbers, or indices into the schema's classes.
@@ -84,21 +101,25 @@ impl<'a> Dataset<'a> {
     }
 
     /// The rows' weights, if they have any.
+    #[inline]
     pub fn weights(&self) -> Option<&[f64]> {
         self.annotations.weights.as_deref()
     }
 
     /// The weight of one row; 1 when there are none.
+    #[inline]
     pub fn weight(&self, row: usize) -> f64 {
         self.weights().map_or(1.0, |weights| weights[row])
     }
 
     /// The observations that one row stands for: its count, or 1 if it has any relative weight.
+    #[inline]
     pub fn copies(&self, row: usize) -> f64 {
         if self.weights_are_relative() { f64::from(self.weight(row) > 0.0) } else { self.weight(row) }
     }
 
     /// Whether the weights are relative, so that each row is one observation, and not counts of copies.
+    #[inline]
     pub fn weights_are_relative(&self) -> bool {
         self.annotations.weights_are_relative
     }
@@ -130,7 +151,7 @@ impl<'a> Dataset<'a> {
     }
 
     /// Each row's given fold, numbered in sorted order.
-    pub fn folds(&self) -> Option<&[usize]> {
+    pub fn folds(&self) -> Option<&[u32]> {
         self.annotations.folds.as_deref()
     }
 
@@ -140,42 +161,6 @@ impl<'a> Dataset<'a> {
     /// [`Error::Lacks`] or [`Error::Empty`].
     pub fn response_mean(&self) -> Result<f64, Error> {
         crate::score::weighted_mean(self.y()?, self.weights()).ok_or(Error::Empty)
-    }
-
-    /// The predictors and weights, for a learner that needs no response.
-    ///
-    /// # Errors
-    /// [`Error::Empty`], or [`Error::Missing`] if a value is missing.
-    pub fn unlabelled_sample(&self) -> Result<Sample<'_>, Error> {
-        self.check_complete()?;
-        Ok(Sample::new(self.x(), None, self.weights()))
-    }
-
-    /// The predictors, numeric response and weights.
-    ///
-    /// # Errors
-    /// As [`Dataset::unlabelled_sample`]; [`Error::NeedsNumbers`] if the response holds classes.
-    pub fn regression_sample(&self) -> Result<Sample<'_>, Error> {
-        if !self.schema.classes().is_empty() {
-            return Err(Error::NeedsNumbers { response: self.schema.response().to_owned() });
-        }
-        self.check_complete()?;
-        Ok(Sample::new(self.x(), Some(self.y()?), self.weights()))
-    }
-
-    /// The predictors, class indices and weights.
-    ///
-    /// # Errors
-    /// As [`Dataset::unlabelled_sample`] and [`Dataset::class_weights`]; [`Error::OneClass`].
-    pub fn classification_sample(&self) -> Result<Sample<'_>, Error> {
-        let weights = self.class_weights()?;
-        self.check_complete()?;
-        let present: Vec<usize> = (0..weights.len()).filter(|&class| weights[class] > 0.0).collect();
-        if let [only] = present[..] {
-            let (response, class) = (self.schema.response().to_owned(), self.schema.classes()[only].clone());
-            return Err(Error::OneClass { response, class });
-        }
-        Ok(Sample::new(self.x(), Some(self.y()?), self.weights()))
     }
 
     /// The total weight of each class. In a fold, a class may have none.
@@ -189,64 +174,6 @@ impl<'a> Dataset<'a> {
         let mut totals = vec![0.0; self.schema.classes().len()];
         self.y()?.iter().enumerate().for_each(|(row, &class)| totals[class as usize] += self.weight(row));
         Ok(totals)
-    }
-
-    /// A copy of some rows, with their weights, dates and groups. It reports no progress.
-    ///
-    /// # Panics
-    /// If a row does not exist.
-    pub fn select(&self, rows: &[usize]) -> Dataset<'static> {
-        let chosen = Sample::new(self.x(), None, None).with_rows(rows);
-        let x = Matrix::fill_columns(rows.len(), self.ncols(), |j, column| chosen.read_column(j, column));
-        let has_missing = self.has_missing && x.values().iter().any(|value| value.is_nan());
-        Dataset { x: x.into(), schema: Arc::clone(&self.schema), has_missing, ..self.select_outcomes(rows) }
-    }
-
-    /// Runs `work` on a copy of some rows. An error about a row gives its number in these data, not in the copy.
-    ///
-    /// # Errors
-    /// Those of `work`.
-    pub fn on_rows<T>(&self, rows: &[usize], work: impl FnOnce(&Dataset<'_>) -> Result<T, Error>) -> Result<T, Error> {
-        work(&self.select(rows)).map_err(|error| error.among(rows))
-    }
-
-    /// As [`Dataset::select`] without the predictors, which scoring does not need.
-    pub(crate) fn select_outcomes(&self, rows: &[usize]) -> Dataset<'static> {
-        fn pick<T: Copy>(values: &Option<Arc<[T]>>, rows: &[usize]) -> Option<Arc<[T]>> {
-            values.as_ref().map(|values| rows.iter().map(|&row| values[row]).collect())
-        }
-        let own = &self.annotations;
-        Dataset {
-            x: Matrix::zeros(rows.len(), 0).into(),
-            y: pick(&self.y, rows),
-            schema: Arc::new(self.schema.with_terms(Vec::new())),
-            has_missing: false,
-            annotations: Annotations {
-                weights: pick(&own.weights, rows),
-                weights_are_relative: own.weights_are_relative,
-                times: pick(&own.times, rows),
-                label_ends: pick(&own.label_ends, rows),
-                groups: pick(&own.groups, rows),
-                folds: pick(&own.folds, rows),
-            },
-            progress: None,
-        }
-    }
-
-    /// A copy of the terms at these positions, with everything else shared.
-    ///
-    /// # Panics
-    /// If a term does not exist.
-    pub fn select_terms(&self, terms: &[usize]) -> Self {
-        let x = self.schema.project(terms, self.x());
-        let schema = self.schema.with_terms(terms.iter().map(|&term| self.schema.terms()[term].clone()).collect());
-        let has_missing = self.has_missing && x.values().iter().any(|value| value.is_nan());
-        Self { has_missing, ..self.with_predictors(x, Arc::new(schema)) }
-    }
-
-    /// The same rows with finite predictors that a transform has made.
-    pub(crate) fn with_predictors(&self, x: Matrix, schema: Arc<Schema>) -> Self {
-        Self { x: x.into(), schema, has_missing: false, ..self.clone() }
     }
 
     /// Tells the progress callback, if there is one.
@@ -264,20 +191,6 @@ impl<'a> Dataset<'a> {
     /// The same data with the progress callback of `other`.
     pub fn reporting_like(self, other: &Self) -> Self {
         Self { progress: other.progress, ..self }
-    }
-
-    pub(crate) fn check_no_missing(&self) -> Result<(), Error> {
-        match self.has_missing.then(|| schema::find_cell(self.x(), f64::is_nan)).flatten() {
-            Some((row, j)) => Err(Error::Missing { row, column: self.schema.columns()[j].clone() }),
-            None => Ok(()),
-        }
-    }
-
-    fn check_complete(&self) -> Result<(), Error> {
-        if !(0..self.nrows()).any(|row| self.weight(row) > 0.0) {
-            return Err(Error::Empty);
-        }
-        self.check_no_missing()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use core_linalg::{Failure, MAX_SQUARE_SIDE, MatRef, Matrix, Sample, Subspace, first_non_finite};
+use core_linalg::{Failure, MAX_SQUARE_SIDE, MatRef, Matrix, Rows, Sample, Subspace, first_non_finite};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -230,6 +230,7 @@ impl Schema {
             Failure::Magnitude { column } => {
                 Error::Magnitude { column: self.columns.get(column).unwrap_or(&self.stored.response).clone() }
             }
+            Failure::Unreadable { cause } => Error::Unreadable { cause },
             Failure::Singular { .. } => Error::PenaltyTooSmall,
             Failure::NotConverged { solver } => Error::NotConverged {
                 solver,
@@ -252,17 +253,31 @@ impl Schema {
         }
     }
 
-    /// Marks the numeric columns that take at most two values in `x`.
-    pub(crate) fn mark_two_valued(&mut self, x: MatRef<'_, f64>) {
-        for (term, &j) in self.stored.terms.iter_mut().zip(&self.bounds).filter(|(term, _)| term.kind == Kind::Numeric)
-        {
-            let mut values = x.col(j).iter().filter(|value| !value.is_nan());
-            let first = values.next();
-            let second = values.find(|value| Some(*value) != first);
-            if values.all(|value| Some(value) == first || Some(value) == second) {
-                term.kind = Kind::TwoValued;
+    /// This schema with the numeric columns marked that take at most two values in these rows.
+    pub(crate) fn marking_two_valued(&self, rows: Rows<'_>) -> Result<Self, Error> {
+        let numeric = (0..self.terms().len()).filter(|&term| self.terms()[term].kind == Kind::Numeric);
+        let (mut open, mut scratch): (Vec<(usize, Vec<f64>)>, _) =
+            (numeric.map(|term| (term, Vec::new())).collect(), Vec::new());
+        // A glance settles most columns, and so spares streamed rows a pass.
+        let glance: Vec<usize> = (0..rows.nrows().min(16)).collect();
+        for rows in [rows.with_rows(&glance), rows] {
+            if open.is_empty() {
+                break;
             }
+            let pass = rows.for_each(|batch, _| {
+                open.retain_mut(|(term, seen)| {
+                    batch.column(self.bounds[*term], &mut scratch).iter().all(|value| {
+                        seen.extend((!value.is_nan() && !seen.contains(value)).then_some(*value));
+                        seen.len() <= 2
+                    })
+                });
+                Ok(())
+            });
+            pass.map_err(|failure| self.explain(failure))?;
         }
+        let mut marked = self.clone();
+        open.iter().for_each(|&(term, _)| marked.stored.terms[term].kind = Kind::TwoValued);
+        Ok(marked)
     }
 }
 

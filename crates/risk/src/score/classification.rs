@@ -4,7 +4,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Metric, ranks};
+use super::{Metric, for_each_rank};
 use crate::summary::Whole;
 use crate::{Dataset, Error, Forecast};
 
@@ -43,8 +43,9 @@ impl ClassificationScores {
         };
         let auc = match (&forecast.probabilities, &totals[..]) {
             (Some(probabilities), &[negative, positive]) if negative > 0.0 && positive > 0.0 => {
-                let ranks = ranks(probabilities.column(1), data.weights());
-                let rank_sum: f64 = (0..y.len()).map(|row| y[row] * data.weight(row) * ranks[row]).sum();
+                let mut rank_sum = 0.0;
+                let add = |row: usize, rank: f64| rank_sum += y[row] * data.weight(row) * rank;
+                for_each_rank(probabilities.column(1), data.weights(), add);
                 Some((rank_sum / positive - positive / 2.0) / negative)
             }
             _ => None,

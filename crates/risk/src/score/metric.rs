@@ -43,7 +43,7 @@ impl Metric {
     /// # Errors
     /// [`Error::InvalidParameter`] if it does not suit the response or the forecast; [`Error::Shape`].
     pub fn total(self, forecast: &Forecast, data: &Dataset<'_>) -> Result<f64, Error> {
-        Ok(self.by_row(forecast, data)?.into_iter().enumerate().map(|(row, loss)| data.weight(row) * loss).sum())
+        self.with_loss(forecast, data, |loss| (0..data.nrows()).map(|row| data.weight(row) * loss(row)).sum())
     }
 
     /// This loss at each row.
@@ -51,9 +51,18 @@ impl Metric {
     /// # Errors
     /// As [`Metric::total`].
     pub fn by_row(self, forecast: &Forecast, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+        self.with_loss(forecast, data, |loss| (0..data.nrows()).map(loss).collect())
+    }
+
+    /// Gives `each` the function from a row to its loss.
+    fn with_loss<T>(
+        self,
+        forecast: &Forecast,
+        data: &Dataset<'_>,
+        each: impl FnOnce(&dyn Fn(usize) -> f64) -> T,
+    ) -> Result<T, Error> {
         check_forecast(forecast, data)?;
         let (y, values, classes) = (data.y()?, &forecast.values, data.schema().classes().len());
-        let each = |loss: &dyn Fn(usize) -> f64| (0..y.len()).map(loss).collect();
         let unsuitable = |requirement| Err(Error::parameter("the metric", self.label(), requirement));
         match (self, classes, &forecast.probabilities) {
             (Self::Mspe, 0, _) => Ok(each(&|row| (y[row] - values[row]).powi(2))),

@@ -6,6 +6,7 @@ mod metric;
 mod regression;
 mod skill;
 
+use core_linalg::ordered_bits;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -97,7 +98,7 @@ pub fn evaluate(model: &impl Model, training: &Dataset<'_>, test: &Dataset<'_>) 
             "the model's",
         ));
     }
-    Scores::of(&model.forecast(test.x())?, test, training.response_mean()?)
+    Scores::of(&model.forecast_for(test)?, test, training.response_mean()?)
 }
 
 fn check_forecast(forecast: &Forecast, data: &Dataset<'_>) -> Result<(), Error> {
@@ -121,10 +122,14 @@ fn check_forecast(forecast: &Forecast, data: &Dataset<'_>) -> Result<(), Error> 
 
 /// The weighted mean, or `None` without any weight. It is exact for a constant.
 pub(crate) fn weighted_mean(values: &[f64], weights: Option<&[f64]>) -> Option<f64> {
+    weighted_mean_of(values.len(), |row| values[row], weights)
+}
+
+fn weighted_mean_of(count: usize, value: impl Fn(usize) -> f64, weights: Option<&[f64]>) -> Option<f64> {
     let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
-    let origin = values[(0..values.len()).find(|&row| weight(row) > 0.0)?];
-    let total: f64 = (0..values.len()).map(weight).sum();
-    Some(origin + values.iter().enumerate().map(|(row, value)| weight(row) / total * (value - origin)).sum::<f64>())
+    let origin = value((0..count).find(|&row| weight(row) > 0.0)?);
+    let total: f64 = (0..count).map(weight).sum();
+    Some(origin + (0..count).map(|row| weight(row) / total * (value(row) - origin)).sum::<f64>())
 }
 
 /// The mean and the standard deviation with divisor n − 1, which needs two values.
@@ -137,13 +142,25 @@ pub(crate) fn mean_and_sd(values: &[f64]) -> Option<(f64, Option<f64>)> {
 
 /// For each value, the weight below it plus half the weight tied with it: its average rank, less ½.
 pub(crate) fn ranks(values: &[f64], weights: Option<&[f64]>) -> Vec<f64> {
-    let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
-    order.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    let (mut ranks, mut below) = (vec![0.0; values.len()], 0.0);
-    for tied in order.chunk_by(|a, b| a.0 == b.0) {
-        let weight: f64 = tied.iter().map(|&(_, row)| weights.map_or(1.0, |weights| weights[row])).sum();
-        tied.iter().for_each(|&(_, row)| ranks[row] = below + weight / 2.0);
-        below += weight;
-    }
+    let mut ranks = vec![0.0; values.len()];
+    for_each_rank(values, weights, |row, rank| ranks[row] = rank);
     ranks
+}
+
+/// Gives `visit` each (row, rank) of [`ranks`], the lowest first, in one word of memory a row.
+pub(crate) fn for_each_rank(values: &[f64], weights: Option<&[f64]>, mut visit: impl FnMut(usize, f64)) {
+    // A key is a value's leading bits and then its row, so only keys that begin alike need the values again.
+    let mask = values.len().next_power_of_two() as u64 - 1;
+    let row_of = |key: &u64| (key & mask) as usize;
+    let mut keys: Vec<u64> = values.iter().zip(0..).map(|(&value, row)| ordered_bits(value) & !mask | row).collect();
+    keys.par_sort_unstable();
+    let mut below = 0.0;
+    for alike in keys.chunk_by_mut(|a, b| a & !mask == b & !mask) {
+        alike.sort_unstable_by_key(|key| (ordered_bits(values[row_of(key)]), *key));
+        for tied in alike.chunk_by(|a, b| values[row_of(a)] == values[row_of(b)]) {
+            let weight: f64 = tied.iter().map(|key| weights.map_or(1.0, |weights| weights[row_of(key)])).sum();
+            tied.iter().for_each(|key| visit(row_of(key), below + weight / 2.0));
+            below += weight;
+        }
+    }
 }

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use super::{mean_and_sd, ranks, weighted_mean};
+use super::{for_each_rank, mean_and_sd, ranks, weighted_mean_of};
 use crate::{Dataset, Error};
 
 /// How well numbers were predicted.
@@ -45,8 +45,7 @@ impl RegressionScores {
     ) -> Result<Self, Error> {
         let y = data.y()?;
         let mean_square = |centre: &dyn Fn(usize) -> f64| {
-            let squares: Vec<f64> = y.iter().enumerate().map(|(row, y)| (y - centre(row)).powi(2)).collect();
-            weighted_mean(&squares, data.weights()).ok_or(Error::Empty)
+            weighted_mean_of(y.len(), |row| (y[row] - centre(row)).powi(2), data.weights()).ok_or(Error::Empty)
         };
         let (mspe, baseline) = (mean_square(&|row| predictions[row])?, mean_square(&training_mean)?);
         if !(mspe + baseline).is_finite() {
@@ -78,14 +77,13 @@ pub fn information_coefficient(predictions: &[f64], outcomes: &[f64]) -> Result<
 }
 
 pub(crate) fn rank_correlation(a: &[f64], b: &[f64], weights: Option<&[f64]>) -> Option<f64> {
-    let (a, b) = (ranks(a, weights), ranks(b, weights));
-    let (a_mean, b_mean) = (weighted_mean(&a, weights)?, weighted_mean(&b, weights)?);
-    let (mut cross, mut a_squares, mut b_squares) = (0.0, 0.0, 0.0);
-    for (row, (a, b)) in a.iter().zip(&b).enumerate() {
-        let (weight, a, b) = (weights.map_or(1.0, |weights| weights[row]), a / a_mean - 1.0, b / b_mean - 1.0);
+    let mean = weights.map_or(a.len() as f64, |weights| weights.iter().sum()) / 2.0;
+    let (a, mut cross, mut a_squares, mut b_squares) = (ranks(a, weights), 0.0, 0.0, 0.0);
+    for_each_rank(b, weights, |row, b| {
+        let (weight, a, b) = (weights.map_or(1.0, |weights| weights[row]), a[row] / mean - 1.0, b / mean - 1.0);
         (cross, a_squares, b_squares) =
             (cross + weight * a * b, a_squares + weight * a * a, b_squares + weight * b * b);
-    }
+    });
     (a_squares > 0.0 && b_squares > 0.0).then(|| (cross / a_squares.sqrt() / b_squares.sqrt()).clamp(-1.0, 1.0))
 }
 

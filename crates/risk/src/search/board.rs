@@ -35,6 +35,7 @@ pub(super) enum Goal {
     EachSize,
 }
 
+#[derive(Clone)]
 pub(super) struct Board {
     pub goal: Goal,
     /// Best first, for [`Goal::Top`].

@@ -3,16 +3,24 @@
 //! A node holds fixed terms and free ones v₁, v₂, …, the dearest to drop first. Its child j drops vⱼ
 //! and fixes those before it, so every subset below has at least that deviance and that size.
 //! Cost: 2ᵏ nodes at worst, and far fewer with any signal.
-//! Invariant: it returns the true optimum or an error, never a partial answer.
+//! Invariant: it returns the true optimum or an error, never a partial answer. Where the search forks depends on
+//! the data alone, so the thread count changes neither.
 
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use core_linalg::ordered_bits;
 use rayon::prelude::*;
 
 use super::scorer::unless_too_large;
-use super::{Board, Branch, Deviance, Goal, Scorer, Space, Subset};
+use super::{Board, Branch, Deviance, DropCost, Goal, Scorer, Space, Subset};
 use crate::{Error, Learner, Progress};
 
 /// With more free terms than this, a path down the tree holds too much memory to be worth trying.
 const MAX_BRANCHING_TERMS: usize = 300;
+
+/// Once a node's first children have taken this much work, the bounds have settled, and the rest are searched in parallel.
+const FORK_WORK: u64 = 8_000_000;
 
 /// Subsets scored between two reports of progress.
 const BATCH: usize = 256;
@@ -35,8 +43,12 @@ pub(super) fn search<L: Learner>(
         Err(error) => return unless_too_large::<()>(Err(error)).and_then(|_| enumerate(scorer, space, board, limit)),
     };
     seed(scorer, space, board)?;
-    let mut tree = Tree { scorer, space, board, fixed: space.forced.clone(), spent: 0, limit };
-    tree.visit(&*full.branch(&space.free), &space.free, fitter.deviance(&space.forced)?.rank)
+    let (fixed, total) = (space.forced.clone(), &AtomicU64::new(0));
+    let mut tree = Tree { scorer, space, board: board.clone(), fixed, spent: 0, counted: 0, total, limit };
+    tree.visit(&*full.branch(&space.free), &space.free, fitter.deviance(&space.forced)?.rank)?;
+    tree.count()?;
+    *board = tree.board;
+    Ok(())
 }
 
 /// Offers everything along a forward search, so that the bounds bite from the start.
@@ -57,46 +69,93 @@ fn seed<L: Learner>(scorer: &Scorer<'_, L>, space: &Space, board: &mut Board) ->
 struct Tree<'a, L> {
     scorer: &'a Scorer<'a, L>,
     space: &'a Space,
-    board: &'a mut Board,
+    board: Board,
     fixed: Vec<usize>,
+    /// The work done here, and how much of it has been added to the `total` of all the forks.
     spent: u64,
+    counted: u64,
+    total: &'a AtomicU64,
     limit: u64,
 }
 
+/// A node, with its free terms from the dearest to drop.
+struct Parent<'n> {
+    node: &'n dyn Branch,
+    free: &'n [usize],
+    costs: Vec<DropCost>,
+    order: Vec<usize>,
+    least_rank: usize,
+}
+
 impl<L: Learner> Tree<'_, L> {
-    /// Searches the subsets between the fixed terms, of at least `fixed_rank`, and those with all of `free`.
-    fn visit(&mut self, node: &dyn Branch, free: &[usize], fixed_rank: usize) -> Result<(), Error> {
+    /// Searches the subsets between the fixed terms, of at least `rank`, and those with all of `free`.
+    fn visit(&mut self, node: &dyn Branch, free: &[usize], mut rank: usize) -> Result<(), Error> {
         self.spend(node.work())?;
         self.consider(node.deviance(), free)?;
         let costs = node.drop_costs();
-        let mut order: Vec<usize> = (0..free.len()).collect();
-        order.sort_unstable_by(|&a, &b| costs[b].expected.total_cmp(&costs[a].expected).then(a.cmp(&b)));
+        // The order is only a guess, so its keys can give their last bits to the position, and sort as integers.
+        let mut keys: Vec<u64> =
+            costs.iter().zip(0..).map(|(cost, at)| !ordered_bits(cost.expected) >> 16 << 16 | at).collect();
+        keys.sort_unstable();
         let least_rank = costs.iter().map(|cost| cost.rank).min().unwrap_or(0);
+        let parent =
+            Parent { node, free, costs, order: keys.into_iter().map(|key| key as u16 as usize).collect(), least_rank };
 
-        let (depth, mut rank) = (self.fixed.len(), fixed_rank);
-        for (place, &dropped) in order.iter().enumerate() {
-            let (size, kept) = (self.fixed.len(), &order[place + 1..]);
-            let is_worth = |board: &Board, value: f64| {
-                let bound =
-                    |grown: usize| self.scorer.bound(Deviance { value, rank: rank + (grown - size) * least_rank });
-                board.has_room(size..=self.space.cap.min(size + kept.len()), bound)
-            };
-            // Later children are only larger, and none fits better than this node.
-            if matches!(self.board.goal, Goal::Top(_)) && !is_worth(self.board, node.deviance().value) {
+        let (depth, before) = (self.fixed.len(), self.spent);
+        for (place, &dropped) in parent.order.iter().enumerate() {
+            if self.spent - before > FORK_WORK {
+                self.fork(&parent, place, rank)?;
                 break;
             }
-            if is_worth(self.board, costs[dropped].at_least) {
-                let child = node.without(dropped, kept)?;
-                if is_worth(self.board, child.deviance().value) {
-                    self.visit(&*child, &kept.iter().map(|&at| free[at]).collect::<Vec<_>>(), rank)?;
-                } else {
-                    self.spend(child.work())?;
-                }
+            if self.visit_child(&parent, place, rank)?.is_break() {
+                break;
             }
             self.fixed.push(free[dropped]);
-            rank += costs[dropped].rank;
+            rank += parent.costs[dropped].rank;
         }
         self.fixed.truncate(depth);
+        Ok(())
+    }
+
+    /// Breaks if no later child can matter either.
+    fn visit_child(&mut self, parent: &Parent<'_>, place: usize, rank: usize) -> Result<ControlFlow<()>, Error> {
+        let (size, dropped, kept) = (self.fixed.len(), parent.order[place], &parent.order[place + 1..]);
+        let is_worth = |value: f64| {
+            let bound =
+                |grown: usize| self.scorer.bound(Deviance { value, rank: rank + (grown - size) * parent.least_rank });
+            self.board.has_room(size..=self.space.cap.min(size + kept.len()), bound)
+        };
+        if !is_worth(parent.costs[dropped].at_least) {
+            // Later children are only larger, and none fits better than their parent.
+            let is_last = matches!(self.board.goal, Goal::Top(_)) && !is_worth(parent.node.deviance().value);
+            return Ok(if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) });
+        }
+        let child = parent.node.without(dropped, kept)?;
+        if is_worth(child.deviance().value) {
+            self.visit(&*child, &kept.iter().map(|&at| parent.free[at]).collect::<Vec<_>>(), rank)?;
+        } else {
+            self.spend(child.work())?;
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Searches the children from `first` on side by side, each with its own copy of the board.
+    fn fork(&mut self, parent: &Parent<'_>, first: usize, rank: usize) -> Result<(), Error> {
+        let search = |place: usize| {
+            let passed = &parent.order[first..place];
+            let fixed = self.fixed.iter().copied().chain(passed.iter().map(|&at| parent.free[at])).collect();
+            let mut own = Self { board: self.board.clone(), fixed, spent: 0, counted: 0, ..*self };
+            let _ =
+                own.visit_child(parent, place, rank + passed.iter().map(|&at| parent.costs[at].rank).sum::<usize>())?;
+            own.count().map(|()| own)
+        };
+        let forks: Vec<Result<Self, Error>> =
+            (first..parent.order.len()).into_par_iter().with_max_len(1).map(search).collect();
+        for fork in forks {
+            let Self { board, spent, .. } = fork?;
+            board.into_subsets().into_iter().for_each(|subset| self.board.offer(subset));
+            (self.spent, self.counted) = (self.spent + spent, self.counted + spent);
+        }
         Ok(())
     }
 
@@ -121,14 +180,20 @@ impl<L: Learner> Tree<'_, L> {
     }
 
     fn spend(&mut self, work: u64) -> Result<(), Error> {
+        self.spent = self.spent.saturating_add(work);
+        if self.spent - self.counted > FORK_WORK / 8 { self.count() } else { Ok(()) }
+    }
+
+    fn count(&mut self) -> Result<(), Error> {
         let percent = |spent: u64| (spent / (self.limit / 100 + 1)) as usize;
-        let before = self.spent;
-        self.spent = before.saturating_add(work);
-        if before == 0 || percent(self.spent) > percent(before) {
-            let done = if before == 0 { 0 } else { percent(self.spent).min(100) };
+        let work = self.spent - std::mem::replace(&mut self.counted, self.spent);
+        let before = self.total.fetch_add(work, Ordering::Relaxed);
+        let total = before.saturating_add(work);
+        if before == 0 || percent(total) > percent(before) {
+            let done = if before == 0 { 0 } else { percent(total).min(100) };
             self.scorer.data.report(Progress { stage: "searching (share of the work limit)", done, total: 100 });
         }
-        if self.spent > self.limit { Err(Error::SearchTooLarge { terms: self.space.free.len() }) } else { Ok(()) }
+        if total > self.limit { Err(Error::SearchTooLarge { terms: self.space.free.len() }) } else { Ok(()) }
     }
 }
 

@@ -58,7 +58,7 @@ pub trait SubsetFit: Sync {
 }
 
 /// A node of an exact search: a fit, some of whose terms are still free to be dropped.
-pub trait Branch {
+pub trait Branch: Sync {
     /// Its deviance.
     fn deviance(&self) -> Deviance;
 

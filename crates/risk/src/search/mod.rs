@@ -21,7 +21,7 @@ use scorer::Scorer;
 pub use selected::{Action, SelectedModel, Selection, Step};
 use space::Space;
 
-use crate::{Dataset, Error, Learner, Metric, Tunable};
+use crate::{Dataset, Error, FromMoments, Learner, Metric, Tunable};
 
 /// The arithmetic that an exact search may spend, which is about half a minute of one core.
 pub const DEFAULT_WORK_LIMIT: u64 = 200_000_000_000;
@@ -175,3 +175,14 @@ impl<L: Learner> Learner for Search<L> {
 }
 
 impl<L: Learner> Tunable for Search<L> {}
+
+impl<L: FromMoments> FromMoments for Search<L> {
+    fn check_moments_suffice(&self) -> Result<(), Error> {
+        match self.criterion {
+            Criterion::LeaveOneOut | Criterion::CrossValidation(_) => {
+                Err(Error::NeedsRows { what: self.criterion.label() })
+            }
+            _ => self.learner.check_moments_suffice(),
+        }
+    }
+}

@@ -22,16 +22,25 @@ pub(super) fn find<'a>(data: &'a Dataset<'_>) -> Result<Option<(&'a str, Layout)
     if terms.peek().is_none() || data.groups().is_some() {
         return Ok(None);
     }
-    let response = responses(data)?.swap_remove(0);
-    Ok(terms.find_map(|(index, term)| Some((term.name.as_str(), layout(&response, &levels(data, index))?))))
+    let response = responses(data)?.next().unwrap_or_default();
+    for (index, term) in terms {
+        if let Some(layout) = layout(&response, &levels(data, index)?) {
+            return Ok(Some((&term.name, layout)));
+        }
+    }
+    Ok(None)
 }
 
-fn levels(data: &Dataset<'_>, term: usize) -> Vec<usize> {
+fn levels(data: &Dataset<'_>, term: usize) -> Result<Vec<usize>, Error> {
     let mut levels = vec![0; data.nrows()];
-    for (level, j) in (1..).zip(data.schema().columns_of(term)) {
-        levels.iter_mut().zip(data.x().col(j).iter()).filter(|(_, is)| **is == 1.0).for_each(|(own, _)| *own = level);
-    }
-    levels
+    data.for_each_batch(|x, first| {
+        for (level, j) in (1..).zip(data.schema().columns_of(term)) {
+            let members = levels[first..].iter_mut().zip(x.col(j).iter()).filter(|(_, is)| **is == 1.0);
+            members.for_each(|(own, _)| *own = level);
+        }
+        Ok(())
+    })?;
+    Ok(levels)
 }
 
 fn layout(response: &[f64], levels: &[usize]) -> Option<Layout> {

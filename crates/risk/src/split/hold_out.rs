@@ -54,23 +54,23 @@ impl HoldOut {
                 let units = Units::of(data);
                 Folds::Exactly(2).resolve(0, units.sizes.len(), units.name)?;
                 let is_test = self.draw_units(&units.shuffled_strata(data, seed), &units.sizes);
-                Ok((0..data.nrows()).partition(|&row| !is_test[units.of_row[row]]))
+                Ok((0..data.nrows()).partition(|&row| !is_test[units.of_row[row] as usize]))
             }
         }
     }
 
     /// Takes units from each stratum while they bring the running total nearer its share; each side gets at least one.
-    fn draw_units(&self, strata: &[Vec<usize>], sizes: &[usize]) -> Vec<bool> {
+    fn draw_units(&self, strata: &[Vec<u32>], sizes: &[u32]) -> Vec<bool> {
         let (mut is_test, mut owed) = (vec![false; sizes.len()], 0.0);
         for stratum in strata {
-            owed += self.fraction * stratum.iter().map(|&unit| sizes[unit]).sum::<usize>() as f64;
-            for &unit in stratum {
+            owed += self.fraction * stratum.iter().map(|&unit| f64::from(sizes[unit as usize])).sum::<f64>();
+            for unit in stratum.iter().map(|&unit| unit as usize) {
                 is_test[unit] = 2.0 * owed >= sizes[unit] as f64;
                 owed -= if is_test[unit] { sizes[unit] as f64 } else { 0.0 };
             }
         }
         if let (Some(&first), true) = (strata.iter().flatten().next(), is_test.iter().all(|&side| side == is_test[0])) {
-            is_test[first] = !is_test[first];
+            is_test[first as usize] = !is_test[first as usize];
         }
         is_test
     }

@@ -38,24 +38,26 @@ impl Splitter for KFold {
         let units = Units::of(data);
         let count = units.sizes.len();
         let folds = self.folds.resolve(0, count, units.name)?;
-        let fold_of_unit: Vec<usize> = match self.seed {
+        let fold_of_unit: Vec<u32> = match self.seed {
             Some(seed) => deal(units.shuffled_strata(data, seed), &units.sizes, folds),
-            None => (0..folds).flat_map(|fold| even_part(count, folds, fold).map(move |_| fold)).collect(),
+            None => (0..folds).flat_map(|fold| even_part(count, folds, fold).map(move |_| fold as u32)).collect(),
         };
-        Splits::from_folds(&units.of_row.iter().map(|&unit| fold_of_unit[unit]).collect::<Vec<_>>())
+        Splits::from_numbered_folds(units.of_row.into_iter().map(|unit| fold_of_unit[unit as usize]).collect())
     }
 }
 
 /// Gives each unit, largest first, to the fold with the fewest rows of its class, then the fewest in all.
-fn deal(strata: Vec<Vec<usize>>, sizes: &[usize], folds: usize) -> Vec<usize> {
+fn deal(strata: Vec<Vec<u32>>, sizes: &[u32], folds: usize) -> Vec<u32> {
     let (mut fold_of_unit, mut totals) = (vec![0; sizes.len()], vec![0; folds]);
     for mut stratum in strata {
-        stratum.sort_by_key(|&unit| Reverse(sizes[unit]));
+        if sizes.iter().any(|&size| size > 1) {
+            stratum.sort_by_key(|&unit| Reverse(sizes[unit as usize]));
+        }
         let mut loads: BinaryHeap<_> = (0..folds).map(|fold| Reverse((0, totals[fold], fold))).collect();
-        for unit in stratum {
+        for unit in stratum.into_iter().map(|unit| unit as usize) {
             let mut lightest = loads.peek_mut().expect("there are at least two folds");
             let Reverse((own, _, fold)) = *lightest;
-            fold_of_unit[unit] = fold;
+            fold_of_unit[unit] = fold as u32;
             totals[fold] += sizes[unit];
             *lightest = Reverse((own + sizes[unit], totals[fold], fold));
         }
@@ -71,7 +73,7 @@ impl Splitter for LeaveOneOut {
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         let units = Units::of(data);
         Folds::Exactly(2).resolve(0, units.sizes.len(), units.name)?;
-        Splits::from_folds(&units.of_row)
+        Splits::from_numbered_folds(units.of_row)
     }
 
     fn split_coarsely(&self, data: &Dataset<'_>) -> Result<Splits, Error> {

@@ -3,7 +3,7 @@
 //! Rows of coarse values coincide by chance and are separate observations, so only those with a finely measured column
 //! count. Cost: O(nk + n log n).
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 
@@ -14,26 +14,47 @@ const BLOCK_ROWS: usize = 1024;
 /// With fewer distinct rows, no column can show that it is finely measured.
 const FEWEST_DISTINCT: usize = 30;
 
+/// How finely a column is measured is judged on this many rows.
+const JUDGED_ROWS: usize = 50_000;
+
 /// The number of repeats and each row's first copy, if at least one row in a hundred is a repeat.
 pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Error> {
-    let (x, y) = (data.x(), data.y()?);
     let mix = |hash: u64, value: f64| (hash.rotate_left(23) ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let mut order: Vec<(u64, usize)> = y.iter().map(|&y| mix(0, y)).zip(0..).collect();
-    order.par_chunks_mut(BLOCK_ROWS).for_each(|block| {
-        for column in x.col_iter() {
-            block.iter_mut().for_each(|(hash, row)| *hash = mix(*hash, column[*row]));
-        }
-    });
-    order.par_sort_unstable();
-    let are_equal =
-        |a: usize, b: usize| y[a] == y[b] && x.col_iter().all(|column| column[a].to_bits() == column[b].to_bits());
-    let mut first: Vec<usize> = (0..y.len()).collect();
-    for pair in order.windows(2).filter(|pair| pair[0].0 == pair[1].0 && are_equal(pair[0].1, pair[1].1)) {
-        first[pair[1].1] = first[pair[0].1];
+    let mut hashes: Vec<u64> = data.y()?.iter().map(|&y| mix(0, y)).collect();
+    let has_many_repeats = |hashes: &[u64]| 100 * (hashes.len() - count_distinct(hashes.to_vec())) >= hashes.len();
+    if !has_many_repeats(&hashes) {
+        return Ok(None);
     }
-    let distinct = (0..y.len()).filter(|&row| first[row] == row).count();
-    let is_fine = |j: usize| 2 * x.col(j).iter().map(|value| value.to_bits()).collect::<HashSet<_>>().len() >= distinct;
-    let repeats = y.len() - distinct;
-    Ok((100 * repeats >= y.len() && distinct >= FEWEST_DISTINCT && (0..x.ncols()).any(is_fine))
-        .then_some((repeats, first)))
+    data.for_each_batch(|x, first| {
+        hashes[first..first + x.nrows()].par_chunks_mut(BLOCK_ROWS).enumerate().for_each(|(block, hashes)| {
+            for column in x.subrows(block * BLOCK_ROWS, hashes.len()).col_iter() {
+                hashes.iter_mut().zip(column.iter()).for_each(|(hash, &value)| *hash = mix(*hash, value));
+            }
+        });
+        Ok(())
+    })?;
+    if !has_many_repeats(&hashes) || !has_fine_column(data, &hashes[..hashes.len().min(JUDGED_ROWS)])? {
+        return Ok(None);
+    }
+    // Two different rows with one hash would only share a fold, which does no harm.
+    let mut first_with = HashMap::new();
+    let first = hashes.iter().enumerate().map(|(row, hash)| *first_with.entry(hash).or_insert(row)).collect();
+    Ok(Some((hashes.len() - first_with.len(), first)))
+}
+
+/// Whether some column alone tells apart half of the distinct rows among the first, which have these hashes.
+fn has_fine_column(data: &Dataset<'_>, hashes: &[u64]) -> Result<bool, Error> {
+    let (distinct, rows): (_, Vec<usize>) = (count_distinct(hashes.to_vec()), (0..hashes.len()).collect());
+    for j in (0..data.ncols()).filter(|_| distinct >= FEWEST_DISTINCT) {
+        let column = data.predictors().with_rows(&rows).columns(&[j]).map_err(|fault| data.schema().explain(fault))?;
+        if 2 * count_distinct(column.values().iter().map(|value| value.to_bits()).collect()) >= distinct {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn count_distinct(mut keys: Vec<u64>) -> usize {
+    keys.par_sort_unstable();
+    keys.chunk_by(|a, b| a == b).count()
 }

@@ -39,21 +39,15 @@ pub(super) fn raised_band(correlations: &[f64], length: usize) -> Option<Range<u
 
 /// The autocorrelation at each lag from 0 to a tenth of the series.
 pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
-    let position_of_row = data.times().map_or_else(|| (0..data.nrows()).collect(), |times| number_in_order(times).0);
-    let length = position_of_row.iter().max().map_or(0, |last| last + 1);
-    let mut rows_at = vec![0.0; length];
-    position_of_row.iter().for_each(|&position| rows_at[position] += 1.0);
-
+    let dated = data.times().map(number_in_order);
+    let length = dated.as_ref().map_or(data.nrows(), |(_, distinct)| distinct.len());
     let (mut products, mut size) = (vec![0.0; length / 10 + 1], 0.0);
-    for mut values in responses(data)? {
-        if let (Some(groups), None) = (data.groups(), data.times()) {
-            subtract_group_means(&mut values, groups);
+    for mut series in responses(data)? {
+        match (&dated, data.groups()) {
+            (Some((position_of_row, _)), _) => series = means_by_position(&series, position_of_row, length),
+            (None, Some(groups)) => subtract_group_means(&mut series, groups),
+            (None, None) => {}
         }
-        let mut series = vec![0.0; length];
-        values
-            .iter()
-            .zip(&position_of_row)
-            .for_each(|(value, &position)| series[position] += value / rows_at[position]);
         size += dot(&series, &series);
         subtract_trend(&mut series);
         core_linalg::add_scaled(&mut products, 1.0, &lagged_products(&series, length / 10));
@@ -62,15 +56,23 @@ pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
     Ok(products.iter().map(|product| if variance > 1e-20 * size { product / variance } else { 0.0 }).collect())
 }
 
-pub(super) fn responses(data: &Dataset<'_>) -> Result<Vec<Vec<f64>>, Error> {
-    let y = data.y()?;
-    let Ok(weights) = data.class_weights() else {
-        return Ok(vec![ranks(y, None)]);
-    };
+fn means_by_position(values: &[f64], position_of_row: &[usize], length: usize) -> Vec<f64> {
+    let (mut rows_at, mut means) = (vec![0.0; length], vec![0.0; length]);
+    position_of_row.iter().for_each(|&position| rows_at[position] += 1.0);
+    values.iter().zip(position_of_row).for_each(|(value, &position)| means[position] += value / rows_at[position]);
+    means
+}
+
+/// The ranks of a number, or an indicator of each class, the commonest first. Each is made when it is wanted.
+pub(super) fn responses<'a>(data: &'a Dataset<'_>) -> Result<impl Iterator<Item = Vec<f64>> + 'a, Error> {
+    let (y, weights) = (data.y()?, data.class_weights().unwrap_or_default());
     let mut classes: Vec<usize> = (0..weights.len()).collect();
     classes.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
-    let indicator = |&class: &usize| y.iter().map(|&own| f64::from(own as usize == class)).collect();
-    Ok(classes.iter().take(MAX_INDICATORS).map(indicator).collect())
+    // Of two classes, each indicator is the other's mirror image.
+    classes.truncate(if classes.len() == 2 { 1 } else { MAX_INDICATORS });
+    let ranked = classes.is_empty().then(|| ranks(y, None));
+    let indicator = move |class: usize| y.iter().map(|&own| f64::from(own as usize == class)).collect();
+    Ok(ranked.into_iter().chain(classes.into_iter().map(indicator)))
 }
 
 /// Folds keep a group whole, so what its rows share cannot leak and is not a sign of order.

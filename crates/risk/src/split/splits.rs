@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use crate::data::number_in_order;
+use crate::data::distinct;
 use crate::{Dataset, Error, Progress};
 
 /// Training and test rows for each of several splits. One side need not be the other's complement.
@@ -20,9 +20,9 @@ pub struct Splits {
 
 #[derive(Debug, PartialEq, Eq)]
 struct Blocks {
-    of_row: Vec<usize>,
+    of_row: Vec<u32>,
     /// The rows, block by block.
-    rows: Vec<usize>,
+    rows: Vec<u32>,
     /// Where each block starts in `rows`, and then their number.
     bounds: Vec<usize>,
 }
@@ -45,9 +45,15 @@ impl Splits {
     ///
     /// # Errors
     /// [`Error::NoTrainingRows`] if there is only one label.
-    pub fn from_folds(fold_of_row: &[usize]) -> Result<Self, Error> {
-        let (of_row, labels) = number_in_order(fold_of_row);
-        let folds = labels.len();
+    pub fn from_folds<F: Ord>(fold_of_row: &[F]) -> Result<Self, Error> {
+        let labels = distinct(fold_of_row);
+        let of_row = fold_of_row.iter().map(|fold| labels.partition_point(|known| *known < fold) as u32).collect();
+        Self::from_numbered_folds(of_row)
+    }
+
+    /// As [`Splits::from_folds`], for labels that count from 0 without a gap.
+    pub(super) fn from_numbered_folds(of_row: Vec<u32>) -> Result<Self, Error> {
+        let folds = of_row.iter().max().map_or(0, |&last| last as usize + 1);
         if folds < 2 {
             return Err(Error::NoTrainingRows { fold: 1, remedy: "cross-validation needs at least two folds" });
         }
@@ -92,7 +98,7 @@ impl Splits {
             members.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len()).collect()
         };
         let sides = pairs.iter().map(|(train, test)| Sides { train: runs(train), test: runs(test) }).collect();
-        Ok(Self { blocks: Blocks::new(of_row, count), sides })
+        Ok(Self { blocks: Blocks::new(of_row.iter().map(|&block| block as u32).collect(), count), sides })
     }
 
     /// The number of splits, which is at least 1.
@@ -119,7 +125,7 @@ impl Splits {
     }
 
     /// Each row's block.
-    pub fn block_of_row(&self) -> &[usize] {
+    pub fn block_of_row(&self) -> &[u32] {
         &self.blocks.of_row
     }
 
@@ -159,7 +165,9 @@ impl Splits {
             };
             indices.map(run).collect::<Vec<_>>()
         };
-        let workers = (0..total.min(rayon::current_num_threads())).into_par_iter().with_max_len(1);
+        // Streamed folds take turns, since each would have its own reader.
+        let threads = if data.is_streamed() { 1 } else { rayon::current_num_threads() };
+        let workers = (0..total.min(threads)).into_par_iter().with_max_len(1);
         let mut results: Vec<_> = workers.flat_map_iter(worker).collect();
         results.sort_unstable_by_key(|(index, _)| *index);
         let place = |index: usize, cause: Error| match total {
@@ -171,21 +179,22 @@ impl Splits {
 }
 
 impl Blocks {
-    fn new(of_row: Vec<usize>, count: usize) -> Arc<Self> {
+    fn new(of_row: Vec<u32>, count: usize) -> Arc<Self> {
         let mut bounds = vec![0; count + 1];
-        of_row.iter().for_each(|&block| bounds[block + 1] += 1);
+        of_row.iter().for_each(|&block| bounds[block as usize + 1] += 1);
         (0..count).for_each(|block| bounds[block + 1] += bounds[block]);
         let (mut rows, mut next) = (vec![0; of_row.len()], bounds.clone());
-        for (row, &block) in of_row.iter().enumerate() {
-            rows[next[block]] = row;
-            next[block] += 1;
+        for (row, &block) in (0..).zip(&of_row) {
+            rows[next[block as usize]] = row;
+            next[block as usize] += 1;
         }
         Arc::new(Self { of_row, rows, bounds })
     }
 
     fn rows_in(&self, runs: &[Range<usize>]) -> Vec<usize> {
-        let mut rows: Vec<usize> =
-            runs.iter().flat_map(|run| &self.rows[self.bounds[run.start]..self.bounds[run.end]]).copied().collect();
+        let members = runs.iter().flat_map(|run| &self.rows[self.bounds[run.start]..self.bounds[run.end]]);
+        let mut rows = Vec::with_capacity(self.size(runs));
+        rows.extend(members.map(|&row| row as usize));
         // Each block is already in order, which the stable sort exploits.
         rows.sort();
         rows

@@ -3,6 +3,8 @@
 //! Folds of consecutive rows would put every date on both sides. A column that all the entities share gives the dates
 //! away, by running through one sequence again and again. Cost: O(k) short scans, then O(n) for that column.
 
+use core_linalg::Matrix;
+
 use super::serial::subtract_trend;
 use crate::data::number_in_order;
 use crate::score::ranks;
@@ -18,28 +20,35 @@ pub(super) const SHORTEST_HISTORY: usize = 30;
 const PROBES: usize = 7;
 const SCANNED_ROWS: usize = 50_000;
 
+/// Columns whose first rows are copied together.
+const SCANNED_COLUMNS: usize = 16;
+
 /// How much more the response must vary between dates than within them, as an F ratio, for a regular column to count.
 const SHARED_SHOCKS: f64 = 2.0;
 
 /// A column that shows the dates, and each row's date.
 pub(super) fn recover_dates(data: &Dataset<'_>) -> Result<Option<(String, Vec<i64>)>, Error> {
-    let (x, mut unaligned) = (data.x(), None);
+    let (x, first_rows): (_, Vec<usize>) = (data.predictors(), (0..data.nrows().min(SCANNED_ROWS)).collect());
+    let (explain, mut heads, mut unaligned) = (|failure| data.schema().explain(failure), Matrix::default(), None);
     for (j, name) in data.schema().columns().iter().enumerate() {
-        let head: Vec<f64> = x.col(j).iter().take(SCANNED_ROWS).copied().collect();
-        let found: Vec<(&[f64], usize)> = (0..PROBES).filter_map(|probe| recurrence(&head, probe)).collect();
+        if j % SCANNED_COLUMNS == 0 {
+            let columns: Vec<usize> = (j..data.ncols().min(j + SCANNED_COLUMNS)).collect();
+            heads = x.with_rows(&first_rows).columns(&columns).map_err(explain)?;
+        }
+        let head = heads.column(j % SCANNED_COLUMNS);
+        let found: Vec<(&[f64], usize)> = (0..PROBES).filter_map(|probe| recurrence(head, probe)).collect();
         if 2 * found.len() < PROBES {
             continue;
         }
         let most =
             |holds: fn(&[f64]) -> bool| 2 * found.iter().filter(|(window, _)| holds(window)).count() > found.len();
         let (period, is_market_data) = (found[0].1, most(zigzags));
-        let times: Vec<i64> = if (period..x.nrows()).all(|row| x[(row, j)] == x[(row - period, j)]) {
+        let column = x.columns(&[j]).map_err(explain)?;
+        let column = column.values();
+        let times: Vec<i64> = if column[period..].iter().zip(column).all(|(later, earlier)| later == earlier) {
             (0..x.nrows()).map(|row| (row % period) as i64).collect()
-        } else if most(|window| window.is_sorted()) && !x.col(j).has_nan() {
-            ranks(&x.col(j).iter().copied().collect::<Vec<_>>(), None)
-                .into_iter()
-                .map(|rank| (2.0 * rank) as i64)
-                .collect()
+        } else if most(|window| window.is_sorted()) && !column.iter().any(|value| value.is_nan()) {
+            ranks(column, None).into_iter().map(|rank| (2.0 * rank) as i64).collect()
         } else {
             unaligned = unaligned.or(is_market_data.then_some(name));
             continue;

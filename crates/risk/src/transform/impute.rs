@@ -31,7 +31,7 @@ impl Transform for Impute {
     type Mapping = Imputation;
 
     fn learn(&self, data: &Dataset<'_>) -> Result<Imputation, Error> {
-        let x = data.x();
+        let x = data.load()?;
         let medians =
             (0..data.ncols()).into_par_iter().map(|j| median(x.col(j).iter().copied(), data.weights())).collect();
         let incomplete = data.schema().columns().iter().zip(x.col_iter()).filter(|(_, column)| column.has_nan());

@@ -43,7 +43,7 @@ pub trait Transform: Send + Sync {
 }
 
 /// A fixed function from each row of predictors to a new row.
-pub trait Mapping: Clone + Send + Sync {
+pub trait Mapping: Clone + Send + Sync + 'static {
     /// The columns that it takes.
     fn input(&self) -> &Arc<Schema>;
 
@@ -66,10 +66,8 @@ pub trait Mapping: Clone + Send + Sync {
     /// # Errors
     /// As [`Mapping::apply`].
     fn transform<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
-        let (x, schema) = (self.apply(data.x())?, self.output());
-        Error::check_shape("rows from the transform", data.nrows(), x.nrows())?;
-        schema.check(x.as_ref())?;
-        Ok(data.with_predictors(x, schema))
+        let mapping = self.clone();
+        data.mapped(self.output(), move |x| mapping.apply(x))
     }
 }
 

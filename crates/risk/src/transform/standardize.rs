@@ -29,7 +29,7 @@ impl Transform for Standardize {
     type Mapping = Standardization;
 
     fn learn(&self, data: &Dataset<'_>) -> Result<Standardization, Error> {
-        let marginals = Marginals::of(data.unlabelled_sample()?).map_err(|failure| data.schema().explain(failure))?;
+        let marginals = Marginals::of(data.unlabelled_rows()?).map_err(|failure| data.schema().explain(failure))?;
         let (means, sds) = (0..data.ncols()).map(|j| (marginals.mean(j), marginals.sd(j))).unzip();
         Ok(Standardization { schema: Arc::clone(data.schema()), means, sds })
     }

@@ -82,12 +82,13 @@ pub fn losses_by_refitting(
     metric: Metric,
 ) -> Result<Vec<FoldLosses>, Error> {
     let score = |models: Vec<_>, test: &Dataset<'_>| {
-        models.iter().map(|model| metric.total(&Model::forecast(model, test.x())?, test)).collect()
+        models.iter().map(|model| metric.total(&Model::forecast_for(model, test)?, test)).collect()
     };
-    losses_by_forecasting(data, splits, grid.len(), metric, |training| learner.fit_path(training, grid), score)
+    let fit = |rows: &[usize]| data.on_rows(rows, |training| learner.fit_path(training, grid));
+    losses_by_forecasting(data, splits, grid.len(), metric, fit, score)
 }
 
-/// [`Tunable::losses`] for a learner that can `fit` something once a fold, and `score` all its `settings` from that.
+/// [`Tunable::losses`] for a learner that can `fit` something to a fold's training rows, and `score` all its `settings` from that.
 ///
 /// # Errors
 /// The first fold's error, as [`Error::InFold`].
@@ -96,12 +97,12 @@ pub fn losses_by_forecasting<F>(
     splits: &Splits,
     settings: usize,
     metric: Metric,
-    fit: impl Fn(&Dataset<'_>) -> Result<F, Error> + Sync,
+    fit: impl Fn(&[usize]) -> Result<F, Error> + Sync,
     score: impl Fn(F, &Dataset<'_>) -> Result<Vec<f64>, Error> + Sync,
 ) -> Result<Vec<FoldLosses>, Error> {
     splits.map(data, "tuning", |split| {
         let rows = split.test_rows();
-        let totals = match data.on_rows(&split.train_rows(), &fit) {
+        let totals = match fit(&split.train_rows()) {
             Ok(fitted) => data.on_rows(&rows, |test| score(fitted, test))?,
             Err(error) => {
                 let forecast = Forecast::of_lone_class(data, rows.len(), error)?;

@@ -10,8 +10,37 @@ pub(crate) enum Cells {
     Dates(Vec<Option<i64>>),
     /// Anything not yet known to be numbers or dates.
     Text(Texts),
+    /// A column of a large file that has been left there.
+    Deferred(Deferred),
     /// A Parquet type, such as a list, that is an error only if the column is used.
     Unsupported(String),
+}
+
+/// What one look through a large file showed of a column.
+#[derive(Clone, Debug)]
+pub(crate) enum Deferred {
+    /// Plain, finite numbers.
+    Numbers {
+        /// The first of them.
+        head: Vec<f64>,
+        /// The rows that have none.
+        gaps: Vec<usize>,
+        has_fraction: bool,
+    },
+    Words,
+}
+
+impl Cells {
+    /// Adds the next batch of the same column.
+    pub(crate) fn append(&mut self, other: Self) -> Option<()> {
+        match (self, other) {
+            (Self::Numbers(own), Self::Numbers(other)) => own.extend(other),
+            (Self::Dates(own), Self::Dates(other)) => own.extend(other),
+            (Self::Text(own), Self::Text(other)) => own.append(&other),
+            _ => return None,
+        }
+        Some(())
+    }
 }
 
 /// Trimmed cells, end to end in one string.

@@ -8,6 +8,18 @@ use crate::{DateOrder, Error};
 
 type Numbering = fn(f64) -> Option<i64>;
 
+/// Nothing but its name tells a spreadsheet's day count from a price.
+fn is_called_date(name: &str) -> bool {
+    let name = name_key(name);
+    name.ends_with("日期") || name.rsplit([' ', '_', '.']).next() == Some("date")
+}
+
+/// Whether a column that begins with these numbers could stand for dates.
+pub(crate) fn could_be_dates(name: &str, head: &[f64]) -> bool {
+    let fits = |numbering: Numbering| head.iter().all(|&value| value.is_nan() || numbering(value).is_some());
+    fits(from_yyyymmdd) || fits(from_yyyymm) || (fits(from_serial) && is_called_date(name))
+}
+
 impl Column<'_> {
     /// Microseconds since 1970.
     pub(crate) fn dates(&self) -> Result<Vec<Option<i64>>, Error> {
@@ -21,11 +33,7 @@ impl Column<'_> {
     /// How the column's numbers stand for dates, if every one of them does.
     pub(super) fn numbering(&self) -> Option<Numbering> {
         let fits = |numbering: Numbering| self.plain_numbers().flatten().all(|value| numbering(value).is_some());
-        // Nothing but its name tells a spreadsheet's day count from a price.
-        let is_called_date = || {
-            let name = name_key(self.origin.name(self.index));
-            name.ends_with("日期") || name.rsplit([' ', '_', '.']).next() == Some("date")
-        };
+        let is_called_date = || is_called_date(self.origin.name(self.index));
         // A few round amounts or codes could pass for months, but not amounts that end in each of 01 to 12 and in nothing else.
         let has_every_month = || {
             let months = self.plain_numbers().flatten().fold(0_u16, |seen, value| seen | 1 << (value as u32 % 100));
@@ -48,7 +56,7 @@ impl Column<'_> {
             Cells::Text(texts) => {
                 Some(parse_number(texts.get(row), Mark::Point).map_or(f64::NAN, |number| number.value))
             }
-            Cells::Dates(_) | Cells::Unsupported(_) => Some(f64::NAN),
+            Cells::Dates(_) | Cells::Deferred(_) | Cells::Unsupported(_) => Some(f64::NAN),
         })
     }
 

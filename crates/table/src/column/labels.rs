@@ -38,7 +38,7 @@ impl Column<'_> {
                 let mark = self.mark(texts).ok();
                 tally(texts.iter().map(|cell| (!is_absent(cell)).then_some(cell)), |cell| canonical(cell, mark))
             }
-            Cells::Unsupported(_) => Default::default(),
+            Cells::Deferred(_) | Cells::Unsupported(_) => Default::default(),
         };
         sort_and_merge(spelled, codes, spellings)
     }

@@ -8,7 +8,8 @@ mod numbers;
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-pub(crate) use cells::{Cells, Texts};
+pub(crate) use cells::{Cells, Deferred, Texts};
+pub(crate) use dates::could_be_dates;
 pub(crate) use labels::{Labels, LevelIndex, Spellings};
 pub(crate) use numbers::marks_shown;
 
@@ -63,7 +64,7 @@ impl<'a> Column<'a> {
             Cells::Numbers(values) if !values[row].is_nan() => show_number(values[row]),
             Cells::Dates(dates) => dates[row].map(show_date).unwrap_or_default(),
             Cells::Text(texts) => texts.get(row).to_owned(),
-            Cells::Numbers(_) | Cells::Unsupported(_) => String::new(),
+            Cells::Numbers(_) | Cells::Deferred(_) | Cells::Unsupported(_) => String::new(),
         }
     }
 
@@ -72,9 +73,16 @@ impl<'a> Column<'a> {
             Cells::Numbers(values) if values.iter().any(|value| !value.is_nan()) => Content::Numbers,
             Cells::Dates(dates) if dates.iter().any(Option::is_some) => Content::Dates,
             Cells::Text(texts) => text_content(texts),
+            Cells::Deferred(Deferred::Numbers { .. }) => return Content::Numbers,
+            Cells::Deferred(Deferred::Words) => Content::Words,
             _ => Content::Nothing,
         };
         if content == Content::Numbers && self.numbering().is_some() { Content::NumberedDates } else { content }
+    }
+
+    /// The rows without a value, if the column's numbers are still in the file.
+    pub(crate) fn deferred_gaps(&self) -> Option<&[usize]> {
+        if let Cells::Deferred(Deferred::Numbers { gaps, .. }) = &*self.cells { Some(gaps) } else { None }
     }
 
     /// Finite numbers, with NaN where one is missing. A date counts the days since 1970.
@@ -109,7 +117,7 @@ impl<'a> Column<'a> {
 }
 
 /// Judged on a spread of cells: reading the column then finds any that disagree.
-fn text_content(texts: &Texts) -> Content {
+pub(crate) fn text_content(texts: &Texts) -> Content {
     const JUDGED: usize = 2_000;
     /// More distinct numbers than this are measurements, however often a word stands among them.
     const FEW: usize = 10;

@@ -6,8 +6,8 @@ use crate::{Error, Missing};
 
 /// The rows in which a column has no value.
 pub(super) struct Gaps {
-    column: usize,
-    rows: Vec<usize>,
+    pub(super) column: usize,
+    pub(super) rows: Vec<usize>,
 }
 
 impl Gaps {
@@ -76,7 +76,9 @@ pub(super) fn predictable_rows(origin: &Origin, gaps: &[Gaps], impute: bool, not
 fn rows_without(origin: &Origin, gaps: &[Gaps]) -> Vec<usize> {
     let mut is_complete = vec![true; origin.lines.len()];
     gaps.iter().flat_map(|gaps| &gaps.rows).for_each(|&row| is_complete[row] = false);
-    (0..is_complete.len()).filter(|&row| is_complete[row]).collect()
+    let mut rows = Vec::with_capacity(is_complete.len());
+    rows.extend((0..is_complete.len()).filter(|&row| is_complete[row]));
+    rows
 }
 
 /// The columns that have gaps, the emptiest first.

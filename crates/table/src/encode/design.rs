@@ -6,39 +6,63 @@ use rayon::prelude::*;
 use risk::Matrix;
 
 use super::complete::Gaps;
-use crate::column::Labels;
+use crate::column::{Column, Content, Labels};
 use crate::origin::Origin;
 use crate::{Error, limits};
 
 /// A column of the table that has been given its meaning.
+#[derive(Debug)]
 pub(super) struct Variable<'a> {
     pub(super) column: usize,
     pub(super) values: Values<'a>,
 }
 
+#[derive(Debug)]
 pub(super) enum Values<'a> {
     Numbers(Cow<'a, [f64]>),
     Labels(Labels),
+    /// Numbers that are still in the file, and the rows that have none.
+    Deferred(Vec<usize>),
+}
+
+impl<'a> Values<'a> {
+    pub(super) fn numbers(column: Column<'a>, content: Content, remedy: &'static str) -> Result<Self, Error> {
+        match column.deferred_gaps() {
+            Some(gaps) => Ok(Self::Deferred(gaps.to_vec())),
+            None => column.into_numbers(content, remedy).map(Self::Numbers),
+        }
+    }
 }
 
 impl Variable<'_> {
+    pub(super) fn into_owned(self) -> Variable<'static> {
+        let values = match self.values {
+            Values::Numbers(values) => Values::Numbers(values.into_owned().into()),
+            Values::Labels(labels) => Values::Labels(labels),
+            Values::Deferred(gaps) => Values::Deferred(gaps),
+        };
+        Variable { column: self.column, values }
+    }
+
     pub(super) fn gaps(&self) -> Gaps {
         match &self.values {
             Values::Numbers(values) => Gaps::in_numbers(self.column, values),
             Values::Labels(labels) => Gaps::in_options(self.column, &labels.codes),
+            Values::Deferred(rows) => Gaps { column: self.column, rows: rows.clone() },
         }
     }
 
-    fn width(&self) -> usize {
+    pub(super) fn width(&self) -> usize {
         match &self.values {
-            Values::Numbers(_) => 1,
+            Values::Numbers(_) | Values::Deferred(_) => 1,
             Values::Labels(labels) => labels.levels.len().saturating_sub(1),
         }
     }
 
     /// Fills its zeroed columns. A row without a level stays at the baseline.
-    fn write(&self, rows: &[usize], columns: &mut [f64]) {
+    pub(super) fn write(&self, rows: &[usize], columns: &mut [f64]) {
         match &self.values {
+            Values::Deferred(_) => unreachable!("a batch of the file stands in for it"),
             Values::Numbers(values) if values.len() == rows.len() => columns.copy_from_slice(values),
             Values::Numbers(values) => columns.iter_mut().zip(rows).for_each(|(cell, &row)| *cell = values[row]),
             Values::Labels(labels) => {

@@ -79,7 +79,7 @@ fn fate<'a>(origin: &Origin, column: Column<'a>, is_listed: bool, is_categorical
             labels if !is_listed && identifies_rows(&labels) => return Ok(Fate::Identifier(index)),
             labels => Values::Labels(labels),
         },
-        _ => Values::Numbers(column.into_numbers(content, STRAY_WORD)?),
+        _ => Values::numbers(column, content, STRAY_WORD)?,
     };
     Ok(Fate::Predictor(Variable { column: index, values }))
 }

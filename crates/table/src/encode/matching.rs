@@ -1,6 +1,7 @@
 //! Encoding another file as the training file was, with columns and levels matched by name.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 use risk::{Kind, Schema, Term};
@@ -10,10 +11,10 @@ use super::design::{self, Values, Variable};
 use super::side::Side;
 use super::training::refuse_totals;
 use super::{Encoded, MISSING_LEVEL, Predictors, Unclaimed, dataset, pick, row_counts, target};
-use crate::column::{Column, Labels, LevelIndex, Spellings};
+use crate::column::{Column, Deferred, Labels, LevelIndex, Spellings};
 use crate::error::{count_rows, excerpt, list};
 use crate::origin::Origin;
-use crate::{Error, Table};
+use crate::{Error, Missing, Table};
 
 impl Table {
     /// Makes test data with the terms, levels, classes and missing-value policy of `training`. The
@@ -22,10 +23,19 @@ impl Table {
     /// # Errors
     /// As [`Table::encode`], and [`Error::UnseenClass`].
     pub fn encode_like(self, training: &Encoded) -> Result<Encoded, Error> {
-        let Self { origin, cells, body } = self;
-        drop(body);
+        let schema = training.data.schema();
+        let sides = training.weights.iter().map(|own| own.0.as_str()).chain(training.time_column());
+        let held = self.held_columns(
+            schema,
+            training.missing == Missing::Impute,
+            &sides.chain([schema.response()]).collect::<Vec<_>>(),
+        );
+        let batches = self.batches();
+        let (origin, cells) = self.into_parts(|column, deferred| {
+            held(column, deferred) || (column == 0 && matches!(deferred, Deferred::Words))
+        })?;
         let mut notes = origin.notes.clone();
-        let (origin, schema) = (&origin, training.data.schema());
+        let origin = &origin;
         refuse_totals(origin, &cells)?;
         let mut columns = Unclaimed::new(origin, cells.into_iter().map(Cow::Owned));
         let mut predictors = read_terms(&mut columns, schema)?;
@@ -41,13 +51,13 @@ impl Table {
 
         let rows = complete::usable_rows(origin, essential, design::gaps(&predictors), training.missing, &mut notes)?;
         adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
-        let (x, y) = (design::matrix(origin, predictors, &rows)?, y.map(|y| pick(&y, &rows)));
-        let data = dataset(origin, Schema::clone(schema), x, y.as_deref(), training.missing)?;
+        let y = y.map(|y| pick(&y, &rows));
+        let data = dataset(origin, Schema::clone(schema), (batches, predictors), (&rows, y), training.missing)?;
         Ok(Encoded {
             data: side.attach(origin, data, &rows)?,
             rows: row_counts(origin, &rows),
             notes,
-            source_rows: pick(&origin.lines, &rows),
+            source_rows: origin.lines.pick(&rows),
             file: origin.file.clone(),
             unit: origin.unit,
             missing: training.missing,
@@ -63,10 +73,27 @@ impl Table {
     /// If a column is absent, or a cell does not fit its term or is ambiguous.
     pub fn predictors(&self, schema: &Schema, impute: bool) -> Result<Predictors, Error> {
         let (origin, mut notes) = (&self.origin, self.origin.notes.clone());
-        let mut predictors = read_terms(&mut Unclaimed::new(origin, self.cells.iter().map(Cow::Borrowed)), schema)?;
+        let fetched = self.fetched(self.held_columns(schema, false, &[]))?;
+        let cells = self.cells.iter().zip(fetched).map(|(own, fetched)| fetched.map_or(Cow::Borrowed(own), Cow::Owned));
+        let mut predictors = read_terms(&mut Unclaimed::new(origin, cells), schema)?;
         let rows = complete::predictable_rows(origin, &design::gaps(&predictors), impute, &mut notes);
         adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
-        Ok(Predictors { x: design::matrix(origin, predictors, &rows)?, rows, notes })
+        let mut predictors = Predictors::new(origin, self.batches(), predictors, &rows);
+        predictors.notes = notes;
+        Ok(predictors)
+    }
+
+    /// Tells which columns cannot stay in the file: the `others`, and any term that is not plain numbers or is `imputed`.
+    fn held_columns(
+        &self,
+        schema: &Schema,
+        imputed: bool,
+        others: &[&str],
+    ) -> impl Fn(usize, &Deferred) -> bool + use<> {
+        let (find, mut always) = (|name: &str| self.origin.names.find(name), HashMap::new());
+        always.extend(inputs(schema).filter_map(|(name, levels)| Some((find(name)?, imputed || levels.is_some()))));
+        always.extend(others.iter().copied().filter_map(find).map(|column| (column, true)));
+        move |column, deferred| always.get(&column).is_some_and(|&always| always || matches!(deferred, Deferred::Words))
     }
 }
 
@@ -87,7 +114,7 @@ fn read_terms<'a>(columns: &mut Unclaimed<'a>, schema: &Schema) -> Result<Vec<Va
             Values::Labels(column.labels(Spellings::KeepApart))
         } else {
             let content = column.content();
-            Values::Numbers(column.into_numbers(content, "the model takes numbers here, so mend or empty the cell")?)
+            Values::numbers(column, content, "the model takes numbers here, so mend or empty the cell")?
         };
         Ok(Variable { column: index, values })
     };

@@ -6,18 +6,23 @@ mod design;
 mod features;
 mod matching;
 mod period;
+mod predictors;
 mod side;
 mod target;
 mod training;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use risk::{Dataset, Matrix, Schema};
+use risk::{Dataset, Schema};
 use serde::Serialize;
 
 use crate::column::{Cells, Column};
 use crate::origin::Origin;
-use crate::{Error, Missing};
+use crate::read::Batches;
+use crate::{Error, Missing, RowNumbers};
+use design::Variable;
+pub use predictors::Predictors;
 
 /// The last level of a categorical predictor that has missing values, under [`Missing::Impute`].
 pub const MISSING_LEVEL: &str = "(missing)";
@@ -32,7 +37,7 @@ pub struct Encoded {
     /// Sentences on whatever was left out or decided for the user.
     pub notes: Vec<String>,
     /// The line or row of the file, from 1, that each row of `data` came from.
-    pub source_rows: Vec<usize>,
+    pub source_rows: RowNumbers,
     file: String,
     unit: &'static str,
     missing: Missing,
@@ -49,17 +54,6 @@ pub struct RowCounts {
     pub used: usize,
     /// Those left out for a missing value.
     pub dropped: usize,
-}
-
-/// A table's rows, laid out as a model expects them.
-#[derive(Clone, Debug)]
-pub struct Predictors {
-    /// The usable rows; there may be none.
-    pub x: Matrix,
-    /// Their positions among the table's rows, from 0.
-    pub rows: Vec<usize>,
-    /// Sentences on missing values and unseen levels.
-    pub notes: Vec<String>,
 }
 
 impl Encoded {
@@ -101,15 +95,21 @@ impl<'a> Unclaimed<'a> {
     }
 }
 
+/// The data are streamed if there is a file to go back to, unless medians are needed, which take whole columns.
 fn dataset(
     origin: &Origin,
     schema: Schema,
-    x: Matrix,
-    y: Option<&[f64]>,
+    (batches, predictors): (Option<Arc<Batches>>, Vec<Variable<'_>>),
+    (rows, y): (&[usize], Option<Vec<f64>>),
     missing: Missing,
 ) -> Result<Dataset<'static>, Error> {
-    let build = if missing == Missing::Impute { Dataset::incomplete } else { Dataset::from_schema };
-    build(schema, x, y).map_err(|cause| rejected(origin, cause))
+    let y = y.as_deref();
+    let data = match (missing, batches) {
+        (Missing::Impute, _) => Dataset::incomplete(schema, design::matrix(origin, predictors, rows)?, y),
+        (_, None) => Dataset::from_schema(schema, design::matrix(origin, predictors, rows)?, y),
+        (_, batches) => Dataset::streamed(schema, Predictors::new(origin, batches, predictors, rows), y),
+    };
+    data.map_err(|cause| rejected(origin, cause))
 }
 
 fn rejected(origin: &Origin, cause: risk::Error) -> Error {

@@ -36,13 +36,18 @@ pub(super) fn find<'v>(origin: &Origin, predictors: &'v [Variable<'_>]) -> Optio
             Values::Labels(labels) => {
                 labels.codes.iter().map(|code| code.map_or(0, |code| u64::from(code) + 1)).collect()
             }
-            Values::Numbers(_) => whole(variable).unwrap_or_default().iter().map(|value| value.to_bits()).collect(),
+            _ => whole(variable).unwrap_or_default().iter().map(|value| value.to_bits()).collect(),
         };
         let (entities, mut seen) = (keys.iter().collect::<HashSet<_>>().len(), HashSet::new());
         let when = |row: usize| periods.iter().map(|(.., values)| values[row].to_bits()).collect::<Vec<_>>();
         (2..=keys.len() / 2).contains(&entities) && (0..keys.len()).all(|row| seen.insert((keys[row], when(row))))
     };
     predictors.iter().any(names_entities).then_some((column, coarsest))
+}
+
+/// Whether [`find`] could need a table's columns of whole numbers.
+pub(super) fn is_named_in(origin: &Origin) -> bool {
+    origin.names.all.iter().any(|name| rank_of(name, &CERTAIN).or(rank_of(name, &POSSIBLE)).is_some())
 }
 
 /// The place among `words` of a name that is one of them, alone or with a word such as "id" or "fiscal".

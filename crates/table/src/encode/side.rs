@@ -122,6 +122,7 @@ impl<'a> Side<'a> {
         data: Dataset<'static>,
         rows: &[usize],
     ) -> Result<Dataset<'static>, Error> {
+        let codes = |all: &[Option<u32>]| rows.iter().map(|&row| all[row].unwrap_or_default()).collect::<Vec<_>>();
         let attach = |mut data: Dataset<'static>| {
             data = match &self.weights {
                 Some((_, Weighting::Counts, counts)) => data.with_counts(&pick(counts, rows))?,
@@ -132,10 +133,10 @@ impl<'a> Side<'a> {
                 data = data.with_times(&rows.iter().filter_map(|&row| times[row]).collect::<Vec<_>>())?;
             }
             if let Some((_, groups)) = &self.groups {
-                data = data.with_groups(&pick(groups, rows))?;
+                data = data.with_groups(&codes(groups))?;
             }
             match &self.folds {
-                Some((_, folds)) => data.with_folds(&pick(folds, rows)),
+                Some((_, folds)) => data.with_folds(&codes(folds)),
                 None => Ok(data),
             }
         };

@@ -43,6 +43,7 @@ pub(super) fn settle(
     let name = origin.name(target.column);
     let mut labels = match target.values {
         Values::Labels(labels) => labels,
+        Values::Deferred(_) => unreachable!("the target is always fetched"),
         Values::Numbers(values) => {
             let y = pick(&values, rows);
             if roles.task == Task::Classification || (roles.task == Task::Either && is_two_valued(&y)) {

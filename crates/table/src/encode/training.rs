@@ -6,12 +6,12 @@ use risk::Schema;
 
 use super::assign::{Assignment, Role};
 use super::side::{Side, Weighting};
-use super::{Encoded, Unclaimed, complete, dataset, design, features, period, pick, row_counts, target};
-use crate::column::{Cells, Column};
+use super::{Encoded, Unclaimed, complete, dataset, design, features, period, row_counts, target};
+use crate::column::{Cells, Column, Deferred, could_be_dates};
 use crate::error::{excerpt, list};
 use crate::origin::Origin;
 use crate::spelling::is_total;
-use crate::{Error, Roles, Table};
+use crate::{Error, Missing, Roles, Table};
 
 impl Table {
     /// Makes training data, freeing each column as it goes into the matrix.
@@ -20,11 +20,25 @@ impl Table {
     /// If a name matches no column or has two roles, a cell does not fit its column or is ambiguous,
     /// the missing values are more than `roles` allows, or a limit is passed.
     pub fn encode(self, roles: &Roles) -> Result<Encoded, Error> {
-        let Self { origin, cells, body } = self;
-        drop(body);
+        let assignment = Assignment::new(&self.origin, roles)?;
+        let (names, has_periods) = (self.names().to_vec(), period::is_named_in(&self.origin));
+        let is_needed = |column: usize, deferred: &Deferred| {
+            let is_predictor = assignment.roles[column].map_or(roles.features.is_none(), |role| role == Role::Feature);
+            match (assignment.roles[column], deferred) {
+                (Some(role), _) if role != Role::Feature && role != Role::Dropped => true,
+                // The first column may end in a word such as "Total".
+                (_, Deferred::Words) => is_predictor || column == 0,
+                (_, Deferred::Numbers { head, .. }) => {
+                    let could_be_period = has_periods && head.iter().all(|value| value.fract() == 0.0);
+                    let is_held = assignment.is_categorical[column] || roles.missing == Missing::Impute;
+                    could_be_dates(&names[column], head) || (is_predictor && (is_held || could_be_period))
+                }
+            }
+        };
+        let batches = self.batches();
+        let (origin, cells) = self.into_parts(is_needed)?;
         let mut notes = origin.notes.clone();
         let origin = &origin;
-        let assignment = Assignment::new(origin, roles)?;
         refuse_totals(origin, &cells)?;
         let mut columns = Unclaimed::new(origin, cells.into_iter().map(Cow::Owned));
 
@@ -65,12 +79,12 @@ impl Table {
             let (values, classes) = target::settle(origin, target, &rows, roles)?;
             (schema, y) = (schema.with_response(name).with_classes(classes), Some(values));
         }
-        let data = dataset(origin, schema, design::matrix(origin, predictors, &rows)?, y.as_deref(), roles.missing)?;
+        let data = dataset(origin, schema, (batches, predictors), (&rows, y), roles.missing)?;
         Ok(Encoded {
             data: side.attach(origin, data, &rows)?,
             rows: row_counts(origin, &rows),
             notes,
-            source_rows: pick(&origin.lines, &rows),
+            source_rows: origin.lines.pick(&rows),
             file: origin.file.clone(),
             unit: origin.unit,
             missing: roles.missing,

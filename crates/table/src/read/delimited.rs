@@ -1,14 +1,37 @@
 //! A delimited text file: its encoding, its separator, and where its rows begin.
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 
 use super::records::{Dialect, Records, field_text};
-use super::{Body, Contents, bytes, header};
-use crate::spelling::{Mark, mark_of, trim};
+use super::rows::Layout;
+use super::{Body, Contents, Rest, Want, bytes, header};
+use crate::spelling::{Mark, mark_of, plain_number, trim};
 use crate::{Error, Format, limits};
+
+/// What the top of a text file says about the rest.
+pub(super) struct Top {
+    pub(super) header: Vec<String>,
+    pub(super) layout: Layout,
+    /// Which columns to try as plain numbers.
+    pub(super) wants: Vec<Want>,
+    pub(super) notes: Vec<String>,
+}
 
 pub(super) fn read(bytes: Vec<u8>, file: &str, format: &Format, decimal: Option<Mark>) -> Result<Contents, Error> {
     let (text, encoding) = bytes::decode(bytes, file, format.encoding.as_deref())?;
+    let Top { header, layout, wants, notes } = top(&text, encoding, file, format, decimal)?;
+    let (mark, body) = (Some(layout.mark), Body { text, layout });
+    let (cells, lines) = body.read(&wants)?;
+    Ok(Contents { header, cells, lines: lines.into_iter().collect(), mark, rest: Rest::Text(body), notes })
+}
+
+pub(super) fn top(
+    text: &[u8],
+    encoding: &'static Encoding,
+    file: &str,
+    format: &Format,
+    decimal: Option<Mark>,
+) -> Result<Top, Error> {
     let first_byte = if text.starts_with("\u{feff}".as_bytes()) { "\u{feff}".len() } else { 0 };
     let content = &text[first_byte..];
     let line_end = if memchr::memchr(b'\n', content).is_some() { b'\n' } else { b'\r' };
@@ -41,9 +64,12 @@ pub(super) fn read(bytes: Vec<u8>, file: &str, format: &Format, decimal: Option<
     let (start, line) = starts[header.row + 1];
     let rows = &top[header.row + 1..];
     let mark = decimal.or_else(|| rows.iter().flatten().find_map(|cell| mark_of(cell))).unwrap_or(Mark::Point);
-    let body = Body::new(text, start, line, dialect, header.names.len(), mark);
-    let (cells, lines) = body.read(rows)?;
-    Ok(Contents { header: header.names, cells, lines, body: Some(body), notes })
+    let want = |column: usize| {
+        let mut cells = rows.iter().filter_map(|row| row.get(column));
+        if cells.all(|cell| plain_number(cell.as_bytes(), mark).is_some()) { Want::Numbers } else { Want::Text }
+    };
+    let layout = Layout { start, first_line: line, dialect, width: header.names.len(), mark };
+    Ok(Top { wants: (0..layout.width).map(want).collect(), header: header.names, layout, notes })
 }
 
 fn checked(separator: u8) -> Result<u8, Error> {

@@ -10,7 +10,7 @@ use crate::{Error, limits};
 /// Fed in after the text. A finished record takes at most the first byte, and an open quotation both.
 const PADDING: &[u8] = b"\n\n";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Dialect {
     pub(super) file: String,
     pub(super) separator: u8,

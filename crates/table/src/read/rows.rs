@@ -9,6 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::records::{Dialect, Records, field_text, is_blank};
+use super::{Scan, Want};
 use crate::column::{Cells, Texts};
 use crate::spelling::{Mark, plain_number};
 use crate::{Error, limits};
@@ -16,22 +17,21 @@ use crate::{Error, limits};
 const SMALLEST_BLOCK: usize = 1 << 18;
 const MOST_BLOCKS: usize = 64;
 
-/// The UTF-8 text below a header.
-pub(crate) struct Body {
-    text: Vec<u8>,
-    start: usize,
-    first_line: usize,
-    dialect: Dialect,
-    width: usize,
+/// Where the rows begin, and how they are written.
+#[derive(Clone, Debug)]
+pub(super) struct Layout {
+    pub(super) start: usize,
+    pub(super) first_line: usize,
+    pub(super) dialect: Dialect,
+    pub(super) width: usize,
     /// The decimal mark that plain numbers are taken to have.
     pub(super) mark: Mark,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Want {
-    Numbers,
-    Text,
-    Nothing,
+/// UTF-8 text that holds whole rows.
+pub(crate) struct Body {
+    pub(super) text: Vec<u8>,
+    pub(super) layout: Layout,
 }
 
 struct Block {
@@ -48,63 +48,17 @@ enum Sink<'a> {
     Nothing,
 }
 
-/// The columns, with `None` for those not wanted or not after all plain numbers, and each row's line.
-type Scan = (Vec<Option<Cells>>, Vec<usize>);
-
 impl Body {
-    pub(super) fn new(
-        text: Vec<u8>,
-        start: usize,
-        first_line: usize,
-        dialect: Dialect,
-        width: usize,
-        mark: Mark,
-    ) -> Self {
-        Self { text, start, first_line, dialect, width, mark }
+    /// Every column, and each row's line. Those wanted as numbers that turn out not to be are read as text.
+    pub(super) fn read(&self, wants: &[Want]) -> Result<(Vec<Cells>, Vec<usize>), Error> {
+        let (columns, lines) = self.scan(wants)?;
+        let retry = |cells: &Option<Cells>| if cells.is_none() { Want::Text } else { Want::Nothing };
+        let wants: Vec<Want> = columns.iter().map(retry).collect();
+        let texts = if wants.contains(&Want::Text) { self.scan(&wants)?.0 } else { vec![None; wants.len()] };
+        Ok((columns.into_iter().zip(texts).filter_map(|(first, text)| first.or(text)).collect(), lines))
     }
 
-    /// Every column, and each row's line. The `top` rows tell which columns to try as plain numbers.
-    pub(super) fn read(&self, top: &[Vec<String>]) -> Result<(Vec<Cells>, Vec<usize>), Error> {
-        let want = |column| {
-            let mut cells = top.iter().filter_map(|row| row.get::<usize>(column));
-            if cells.all(|cell| plain_number(cell.as_bytes(), self.mark).is_some()) {
-                Want::Numbers
-            } else {
-                Want::Text
-            }
-        };
-        let (columns, lines) = self.scan(&(0..self.width).map(want).collect::<Vec<_>>())?;
-        let failed: Vec<bool> = columns.iter().map(Option::is_none).collect();
-        let mut cells: Vec<Cells> =
-            columns.into_iter().map(|cells| cells.unwrap_or(Cells::Numbers(Vec::new()))).collect();
-        self.reread_as_text(&mut cells, |column| failed[column])?;
-        Ok((cells, lines))
-    }
-
-    /// Replaces the chosen numeric columns by their text.
-    pub(super) fn reread_as_text(&self, cells: &mut [Cells], is_chosen: impl Fn(usize) -> bool) -> Result<(), Error> {
-        let want = |(column, cells): (usize, &Cells)| match cells {
-            Cells::Numbers(_) if is_chosen(column) => Want::Text,
-            _ => Want::Nothing,
-        };
-        let wants: Vec<Want> = cells.iter().enumerate().map(want).collect();
-        if wants.contains(&Want::Text) {
-            for (cells, text) in cells.iter_mut().zip(self.scan(&wants)?.0) {
-                if let Some(text) = text {
-                    *cells = text;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub(crate) fn column_as_text(&self, column: usize) -> Result<Cells, Error> {
-        let mut cells = vec![Cells::Numbers(Vec::new()); self.width];
-        self.reread_as_text(&mut cells, |other| other == column)?;
-        Ok(cells.swap_remove(column))
-    }
-
-    fn scan(&self, wants: &[Want]) -> Result<Scan, Error> {
+    pub(super) fn scan(&self, wants: &[Want]) -> Result<Scan, Error> {
         let blocks = self.blocks(SMALLEST_BLOCK.max(self.text.len() / MOST_BLOCKS));
         match self.scan_blocks(&blocks, wants) {
             Err(Error::OpenQuote { .. }) if blocks.len() > 1 => self.scan_blocks(&self.blocks(self.text.len()), wants),
@@ -113,16 +67,16 @@ impl Body {
     }
 
     fn blocks(&self, size: usize) -> Vec<Block> {
-        let (mut ranges, mut start) = (Vec::new(), self.start);
+        let (mut ranges, mut start) = (Vec::new(), self.layout.start);
         while start < self.text.len() {
             let cut = self.text.len().min(start + size);
-            let end =
-                memchr::memchr(self.dialect.line_end, &self.text[cut..]).map_or(self.text.len(), |at| cut + at + 1);
+            let end = memchr::memchr(self.layout.dialect.line_end, &self.text[cut..])
+                .map_or(self.text.len(), |at| cut + at + 1);
             ranges.push(start..end);
             start = end;
         }
         let counts: Vec<_> = ranges.par_iter().map(|bytes| self.count_lines(&self.text[bytes.clone()])).collect();
-        let mut next_line = self.first_line;
+        let mut next_line = self.layout.first_line;
         let block = |(bytes, (lines, room))| {
             next_line += lines;
             Block { bytes, first_line: next_line - lines, room }
@@ -134,7 +88,7 @@ impl Body {
     fn count_lines(&self, text: &[u8]) -> (usize, usize) {
         let (mut lines, mut filled, mut start) = (0, 0, 0);
         for end in memchr::memchr2_iter(b'\n', b'\r', text) {
-            lines += usize::from(text[end] == self.dialect.line_end);
+            lines += usize::from(text[end] == self.layout.dialect.line_end);
             filled += usize::from(end > start);
             start = end + 1;
         }
@@ -143,7 +97,7 @@ impl Body {
 
     fn scan_blocks(&self, blocks: &[Block], wants: &[Want]) -> Result<Scan, Error> {
         let room = blocks.iter().map(|block| block.room).sum();
-        limits::check_shape(&self.dialect.file, room, self.width)?;
+        limits::check_shape(&self.layout.dialect.file, room, self.layout.width)?;
         let mut numbers: Vec<Vec<f64>> =
             wants.iter().map(|&want| vec![0.0; if want == Want::Numbers { room } else { 0 }]).collect();
         let mut unclaimed: Vec<&mut [f64]> = numbers.iter_mut().map(Vec::as_mut_slice).collect();
@@ -159,8 +113,8 @@ impl Body {
         let lines: Vec<_> = blocks.par_iter().zip(&mut sinks).map(|(block, sinks)| self.fill(block, sinks)).collect();
         let lines: Vec<Vec<usize>> = lines.into_iter().collect::<Result<_, _>>()?;
 
-        let mut texts = vec![Texts::default(); self.width];
-        let mut is_abandoned = vec![false; self.width];
+        let mut texts = vec![Texts::default(); self.layout.width];
+        let mut is_abandoned = vec![false; self.layout.width];
         for (column, sink) in sinks.into_iter().flat_map(|row| row.into_iter().enumerate()) {
             match sink {
                 Sink::Numbers(_) => {}
@@ -169,6 +123,7 @@ impl Body {
             }
         }
         let columns = numbers.into_iter().zip(texts).enumerate().map(|(column, (values, texts))| match wants[column] {
+            Want::Nothing => None,
             _ if is_abandoned[column] => None,
             Want::Text => Some(Cells::Text(texts)),
             _ => Some(Cells::Numbers(close_gaps(values, blocks, &lines))),
@@ -178,24 +133,25 @@ impl Body {
 
     /// Parses one block, and returns each of its rows' lines.
     fn fill(&self, block: &Block, sinks: &mut [Sink]) -> Result<Vec<usize>, Error> {
-        let mut records = Records::new(&self.text[block.bytes.clone()], &self.dialect, block.first_line);
+        let mut records = Records::new(&self.text[block.bytes.clone()], &self.layout.dialect, block.first_line);
         let mut lines = Vec::with_capacity(block.room);
         while records.advance()? {
             let record = &records.record;
-            if record.len() < self.width || (record.len() > self.width && !record.iter().skip(self.width).all(is_blank))
+            if record.len() < self.layout.width
+                || (record.len() > self.layout.width && !record.iter().skip(self.layout.width).all(is_blank))
             {
-                let (file, separator) = (self.dialect.file.clone(), self.dialect.separator.into());
+                let (file, separator) = (self.layout.dialect.file.clone(), self.layout.dialect.separator.into());
                 return Err(Error::Ragged {
                     file,
                     line: records.line,
-                    expected: self.width,
+                    expected: self.layout.width,
                     found: record.len(),
                     separator,
                 });
             }
             for (field, sink) in record.iter().zip(&mut *sinks) {
                 match sink {
-                    Sink::Numbers(values) => match plain_number(field, self.mark) {
+                    Sink::Numbers(values) => match plain_number(field, self.layout.mark) {
                         Some(value) => values[lines.len()] = value,
                         None => *sink = Sink::Nothing,
                     },
@@ -224,6 +180,9 @@ fn close_gaps(mut values: Vec<f64>, blocks: &[Block], lines: &[Vec<usize>]) -> V
 
 impl std::fmt::Debug for Body {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Body").field("bytes", &self.text.len()).field("dialect", &self.dialect).finish_non_exhaustive()
+        f.debug_struct("Body")
+            .field("bytes", &self.text.len())
+            .field("dialect", &self.layout.dialect)
+            .finish_non_exhaustive()
     }
 }

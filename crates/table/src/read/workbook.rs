@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 
 use calamine::{Data, Range, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::{Contents, damaged, header};
+use super::{Contents, Rest, damaged, header};
 use crate::column::Cells;
 use crate::error::{excerpt, list};
 use crate::spelling::{name_key, show_number, trim};
@@ -29,7 +29,14 @@ pub(super) fn read(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<Con
 
     let below = header.row + 1;
     let cells = (0..header.names.len()).map(|column| convert(rows[below..].iter().map(|row| &row[column]))).collect();
-    Ok(Contents { header: header.names, cells, lines: lines[below..].to_vec(), body: None, notes })
+    Ok(Contents {
+        header: header.names,
+        cells,
+        lines: lines[below..].iter().copied().collect(),
+        mark: None,
+        rest: Rest::Nothing,
+        notes,
+    })
 }
 
 /// Counted by unpacking, just past the limit at most, since the sizes that an archive declares may be false.

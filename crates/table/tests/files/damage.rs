@@ -18,7 +18,7 @@ fn assert_accounts_for_its_rows(bytes: &[u8], roles: &Roles) {
     let Ok(encoded) = encode(bytes, roles) else { return };
     assert_eq!((encoded.rows.used, encoded.source_rows.len()), (encoded.data.nrows(), encoded.data.nrows()));
     let again = read(bytes).unwrap().predictors(encoded.data.schema(), true).unwrap();
-    assert_eq!((again.x.nrows(), again.x.ncols()), (encoded.rows.read, encoded.data.ncols()));
+    assert_eq!((matrix(&again).nrows(), matrix(&again).ncols()), (encoded.rows.read, encoded.data.ncols()));
 }
 
 #[test]

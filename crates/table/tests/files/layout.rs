@@ -17,7 +17,7 @@ fn a_clean_file_gives_its_values() {
     assert_eq!(shops.data.y().unwrap(), [1229.35, 21.0, 24.0, -3.0]);
     assert_eq!(times(&shops), ["2024-01-30", "2024-01-31", "2024-02-02", "2024-02-13"]);
     assert_eq!(shops.source_rows, [2, 3, 5, 6]);
-    assert!(shops.locate(2).unwrap().ends_with("data, line 5"));
+    assert!(shops.locate(2).unwrap().ends_with(", line 5"));
 }
 
 #[test]
@@ -39,7 +39,10 @@ fn any_other_separator_can_be_named() {
 
 #[test]
 fn a_lone_column_is_not_split() {
-    assert_eq!(read("day\n2024/01/02\n2024/01/03\n").unwrap().text("day").unwrap(), ["2024/01/02", "2024/01/03"]);
+    assert_eq!(
+        read("day\n2024/01/02\n2024/01/03\n").unwrap().text("day").unwrap().collect::<Vec<_>>(),
+        ["2024/01/02", "2024/01/03"]
+    );
 }
 
 #[test]
@@ -145,7 +148,10 @@ fn blocks_join_up_on_any_number_of_threads() {
         assert_eq!(column(&encoded, 0), (0..ROWS).map(|row| row as f64).collect::<Vec<_>>());
         assert_eq!(column(&encoded, 1), (0..ROWS).map(|row| f64::from(row % 3 == 1)).collect::<Vec<_>>());
         assert_eq!(encoded.data.y().unwrap(), (0..ROWS).map(|row| row as f64 + 0.5).collect::<Vec<_>>());
-        assert_eq!(encoded.source_rows[ROWS - 1], 2 + (ROWS - 1) * label.split('\n').count() + ROWS / 1000);
+        assert_eq!(
+            encoded.source_rows.get(ROWS - 1).unwrap(),
+            2 + (ROWS - 1) * label.split('\n').count() + ROWS / 1000
+        );
     }
 }
 

@@ -1,5 +1,6 @@
 //! Every test writes the files that it reads.
 
+mod batches;
 mod damage;
 mod dates;
 mod layout;
@@ -9,7 +10,10 @@ mod parquet;
 mod roles;
 mod workbook;
 
-use table::{Encoded, Error, Format, Roles, Table};
+use std::ops::ControlFlow;
+
+use risk::{Matrix, Source};
+use table::{Encoded, Error, Format, Predictors, Roles, Table};
 
 /// A clean file with a column of each kind, which the other formats and dialects must equal.
 const SHOPS: &str = "\
@@ -37,7 +41,17 @@ fn target(name: &str) -> Roles {
 }
 
 fn encode(bytes: impl AsRef<[u8]>, roles: &Roles) -> Result<Encoded, Error> {
-    read(bytes)?.encode(roles)
+    batches::encode_both_ways(bytes.as_ref(), roles)
+}
+
+fn matrix(predictors: &Predictors) -> Matrix {
+    let mut rows: Vec<Vec<f64>> = Vec::new();
+    let read = predictors.read(&mut |x| {
+        rows.extend(x.row_iter().map(|row| row.iter().copied().collect()));
+        ControlFlow::Continue(())
+    });
+    assert_eq!((read, rows.len()), (Ok(()), predictors.nrows()));
+    Matrix::from_fn(rows.len(), predictors.ncols(), |i, j| rows[i][j])
 }
 
 fn names(names: &[&str]) -> Vec<String> {

@@ -46,12 +46,12 @@ fn a_missing_value_costs_its_prediction_unless_imputed() {
     let table = read("region,size\nnorth,1\nsouth,\n,3\n").unwrap();
     let schema = training(Missing::Drop).data.schema().clone();
     let complete = table.predictors(&schema, false).unwrap();
-    assert_eq!((complete.rows, complete.x.values()), (vec![0], &[1.0, 1.0, 0.0][..]));
+    assert_eq!((complete.rows.iter().collect(), matrix(&complete).values()), (vec![0], &[1.0, 1.0, 0.0][..]));
     assert_noted(&complete.notes, &["No prediction for 2 rows", "`region` and `size`"]);
     let imputed = table.predictors(&schema, true).unwrap();
-    assert_eq!((imputed.rows, imputed.x.row(2)), (vec![0, 1, 2], vec![3.0, 0.0, 0.0]));
+    assert_eq!((imputed.rows.iter().collect(), matrix(&imputed).row(2)), (vec![0, 1, 2], vec![3.0, 0.0, 0.0]));
     assert_noted(&imputed.notes, &["`(missing)` in 1 row", "baseline"]);
-    assert_eq!(read("region,size\nnorth,\n").unwrap().predictors(&schema, false).unwrap().x.nrows(), 0);
+    assert_eq!(read("region,size\nnorth,\n").unwrap().predictors(&schema, false).unwrap().rows.len(), 0);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn numeric_levels_match_by_value() {
     let roles = Roles { categorical: names(&["x"]), ..target("y") };
     let trained = encode(with_x(&["1", "02", "3+"]), &roles).unwrap();
     let found = read("x\n2.0\n1\n").unwrap().predictors(trained.data.schema(), false).unwrap();
-    assert_eq!((found.x.values(), found.notes), (&[1.0, 0.0, 0.0, 0.0][..], vec![]));
+    assert_eq!((matrix(&found).values(), found.notes), (&[1.0, 0.0, 0.0, 0.0][..], vec![]));
 }
 
 #[test]
@@ -71,6 +71,6 @@ fn one_column_cannot_stand_for_two() {
 #[test]
 fn identifiers_are_carried_as_written() {
     let table = read("code,x\n000123,1\n 1.50 ,2\n,3\n").unwrap();
-    assert_eq!(table.text("Code").unwrap(), ["000123", "1.50", ""]);
-    assert_refused(table.text("cod"), &["did you mean `code`?"]);
+    assert_eq!(table.text("Code").unwrap().collect::<Vec<_>>(), ["000123", "1.50", ""]);
+    assert_refused(table.text("cod").map(|_| ()), &["did you mean `code`?"]);
 }

@@ -51,7 +51,7 @@ fn narrow_numbers_widen_and_long_integers_stay_whole() {
     let single = ("single", array(&["0.5", "1", "2"], &DataType::Float32));
     let id = ("id", array(&["9007199254740993", "1", ""], &DataType::Int64));
     let table = read(write(vec![small, single, id], Compression::UNCOMPRESSED)).unwrap();
-    assert_eq!(table.text("id").unwrap(), ["9007199254740993", "1", ""]);
+    assert_eq!(table.text("id").unwrap().collect::<Vec<_>>(), ["9007199254740993", "1", ""]);
     let encoded = table.encode(&Roles { drop: names(&["id"]), ..Roles::default() }).unwrap();
     assert_eq!([column(&encoded, 0), column(&encoded, 1)], [[200.0, 3.0], [0.5, 2.0]]);
 }

@@ -1,0 +1,52 @@
+//! A few made-up rows with the same weight, means and cross-products as the real rows behind some moments.
+//!
+//! With C = Σ rᵢrᵢᵀ over m vectors, they are the 2m rows x̄ ± √(m/W)·rᵢ, each of weight W/2m. Cost: O(k³) a part.
+//! Invariant: a column that depends on earlier ones in the whole does so in these rows too, to rounding.
+
+use super::Moments;
+use crate::problem::independent;
+use crate::{Failure, Matrix, product, symmetric_eigen};
+
+impl Moments {
+    /// For each of some parts with weight, equally many rows that stand for it when they share its weight equally.
+    ///
+    /// # Errors
+    /// [`Failure::Magnitude`] or [`Failure::NotConverged`].
+    pub fn stand_ins(parts: &[&Self]) -> Result<Vec<Matrix>, Failure> {
+        let whole = Self::merge(parts);
+        let marginals = whole.marginals()?;
+        let varying = marginals.informative(whole.width(), true);
+        let sds: Vec<f64> = varying.iter().map(|&j| marginals.sd(j)).collect();
+        let products = whole.scaled_products(&varying, &sds, true);
+        // The square root of rounding error would pass for signal, so dependent columns are made from the others.
+        let (kept, factor) = independent(&products)?;
+        let mut recipes = products.select(&kept, &(0..varying.len()).collect::<Vec<_>>());
+        factor.solve_in_place(recipes.as_mut());
+        let (basis, scales): (Vec<usize>, Vec<f64>) = kept.iter().map(|&at| (varying[at], sds[at])).unzip();
+
+        let rows_of = |part: &&Self| {
+            let (roots, count) = (square_root(&part.scaled_products(&basis, &scales, true))?, basis.len().max(1));
+            let spread = (count as f64 / part.weight()).sqrt();
+            let standardized = Matrix::from_fn(2 * count, basis.len(), |row, at| {
+                let offset = part.mean_less(basis[at], whole.mean(basis[at])) / scales[at];
+                offset + [spread, -spread][row % 2] * roots[(at, row / 2)]
+            });
+            let dependent = product(standardized.as_ref(), recipes.as_ref());
+            let value = |row: usize, j: usize| match (basis.binary_search(&j), varying.binary_search(&j)) {
+                (Ok(at), _) => whole.mean(j) + scales[at] * standardized[(row, at)],
+                (_, Ok(at)) => whole.mean(j) + sds[at] * dependent[(row, at)],
+                _ => whole.mean(j),
+            };
+            Ok(Matrix::from_fn(2 * count, whole.width(), value))
+        };
+        parts.iter().map(rows_of).collect()
+    }
+}
+
+/// A matrix R with RRᵀ equal to a positive semidefinite one. A column without variance gets none from rounding.
+fn square_root(products: &Matrix) -> Result<Matrix, Failure> {
+    let side = products.ncols();
+    let eigen = symmetric_eigen(products.as_ref(), side)?;
+    let entry = |i: usize, j: usize| eigen.vectors[(i, j)] * eigen.values[j].max(0.0).sqrt();
+    Ok(Matrix::from_fn(side, side, |i, j| if products[(i, i)] > 0.0 { entry(i, j) } else { 0.0 }))
+}

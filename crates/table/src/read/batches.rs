@@ -1,0 +1,123 @@
+//! A file too large to hold: one look through it, after which its numbers are read again whenever they are needed.
+//!
+//! Invariant: a column that is fetched has the cells that reading the whole file would have given it.
+
+use std::ops::ControlFlow;
+
+use super::parquet::Parquet;
+use super::text_batches::TextBatches;
+use super::{Scan, Want};
+use crate::column::{Cells, Content, Deferred, text_content};
+use crate::{Error, RowNumbers, limits};
+
+/// The values kept from the top of a numeric column.
+const HEAD: usize = 1000;
+
+#[derive(Debug)]
+pub(crate) enum Batches {
+    Parquet(Parquet),
+    Text(TextBatches),
+}
+
+/// What the batches so far have shown of a column.
+enum Finding {
+    Deferred(Deferred),
+    /// It must be held, and read in this way.
+    Held(Want),
+    Unsupported(String),
+}
+
+impl Batches {
+    pub(crate) fn scan(&self, wants: &[Want], visit: &mut dyn FnMut(Scan) -> ControlFlow<()>) -> Result<(), Error> {
+        match self {
+            Self::Parquet(parquet) => parquet.scan(wants, visit),
+            Self::Text(text) => text.scan(wants, visit),
+        }
+    }
+
+    /// Every column, with plain numbers and words left in the file, and each row's line.
+    pub(super) fn survey(&self, file: &str, wants: &[Want]) -> Result<(Vec<Cells>, RowNumbers), Error> {
+        let (mut findings, mut lines) = (Vec::new(), RowNumbers::default());
+        self.scan(wants, &mut |(cells, lines)| {
+            findings = cells.iter().map(Finding::begin).collect();
+            if lines.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        let follow = |finding: &Finding| match finding {
+            Finding::Deferred(Deferred::Numbers { .. }) => Want::Numbers,
+            _ => Want::Nothing,
+        };
+        self.scan(&findings.iter().map(follow).collect::<Vec<_>>(), &mut |(cells, own_lines)| {
+            findings.iter_mut().zip(cells).for_each(|(finding, cells)| finding.update(cells, lines.len()));
+            lines.extend(own_lines);
+            if lines.len() > limits::ROWS.most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        limits::ROWS.check(file, lines.len())?;
+        let settle = |finding: Finding| match finding {
+            Finding::Deferred(deferred) => (Cells::Deferred(deferred), Want::Nothing),
+            Finding::Held(want) => (Cells::Deferred(Deferred::Words), want),
+            Finding::Unsupported(kind) => (Cells::Unsupported(kind), Want::Nothing),
+        };
+        let (mut cells, held): (Vec<Cells>, Vec<Want>) = findings.into_iter().map(settle).unzip();
+        self.fetch(file, lines.len(), &held, &mut cells)?;
+        Ok((cells, lines))
+    }
+
+    /// Replaces the wanted columns by all their cells, in one pass.
+    pub(crate) fn fetch(&self, file: &str, rows: usize, wants: &[Want], cells: &mut [Cells]) -> Result<(), Error> {
+        let wanted: Vec<usize> = (0..wants.len()).filter(|&column| wants[column] != Want::Nothing).collect();
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        limits::check_shape(file, rows, wanted.len())?;
+        let (mut seen, mut is_whole) = (0, true);
+        self.scan(wants, &mut |(mut batch, lines)| {
+            for &column in &wanted {
+                is_whole &= match (batch[column].take(), &mut cells[column]) {
+                    (Some(mut own), slot @ Cells::Deferred(_)) => {
+                        if let Cells::Numbers(values) = &mut own {
+                            values.reserve_exact(rows.saturating_sub(values.len()));
+                        }
+                        *slot = own;
+                        true
+                    }
+                    (own, slot) => own.and_then(|own| slot.append(own)).is_some(),
+                };
+            }
+            seen += lines.len();
+            if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        if is_whole && seen == rows { Ok(()) } else { Err(Error::Changed { file: file.to_owned() }) }
+    }
+}
+
+impl Finding {
+    fn begin(first: &Option<Cells>) -> Self {
+        match first {
+            Some(Cells::Numbers(values)) => {
+                let head = values[..values.len().min(HEAD)].to_vec();
+                Self::Deferred(Deferred::Numbers { head, gaps: Vec::new(), has_fraction: false })
+            }
+            Some(Cells::Text(texts)) if text_content(texts) == Content::Words => Self::Deferred(Deferred::Words),
+            Some(Cells::Unsupported(kind)) => Self::Unsupported(kind.clone()),
+            _ => Self::Held(Want::Text),
+        }
+    }
+
+    fn update(&mut self, batch: Option<Cells>, first_row: usize) {
+        match (&mut *self, batch) {
+            (Self::Deferred(Deferred::Numbers { gaps, has_fraction, .. }), Some(Cells::Numbers(values))) => {
+                *has_fraction = *has_fraction || values.iter().any(|value| value.fract().abs() > 0.0);
+                // Not stopping early lets the common, clean case vectorise.
+                if values.iter().fold(false, |found, value| found | !value.is_finite()) {
+                    gaps.extend((first_row..).zip(&values).filter(|(_, value)| value.is_nan()).map(|(row, _)| row));
+                    if values.iter().any(|value| value.is_infinite()) {
+                        *self = Self::Held(Want::Numbers);
+                    }
+                }
+            }
+            (Self::Held(Want::Numbers), Some(Cells::Numbers(_))) => {}
+            (Self::Deferred(Deferred::Numbers { .. }) | Self::Held(Want::Numbers), _) => *self = Self::Held(Want::Text),
+            _ => {}
+        }
+    }
+}
