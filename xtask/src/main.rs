@@ -1,7 +1,8 @@
-//! `cargo xtask`: the workspace's own tasks. `docs/reproduction.md` describes the reproduction suite.
+//! `cargo xtask`: the workspace's own tasks. `docs/reproduction.md` and `docs/performance.md` describe them.
 
 mod experiments;
 mod frame;
+mod race;
 mod reproduce;
 
 use std::io;
@@ -14,11 +15,16 @@ use clap::Parser;
 enum Task {
     /// Rerun the textbooks' experiments, and check our figures against theirs and against theory
     Reproduce(reproduce::Options),
+    /// Time the command beside its fastest peers, or measure how it scales
+    Race(race::Options),
 }
 
 fn main() -> ExitCode {
-    let Task::Reproduce(options) = Task::parse();
-    match reproduce::run(experiments::ALL, &options, &mut io::stdout()) {
+    let outcome = match Task::parse() {
+        Task::Reproduce(options) => reproduce::run(experiments::ALL, &options, &mut io::stdout()),
+        Task::Race(options) => race::run(&options),
+    };
+    match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {

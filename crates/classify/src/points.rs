@@ -80,21 +80,6 @@ pub(crate) fn squared_distances(block: &[Column], row: &[f64]) -> Lanes {
     sums
 }
 
-/// [`squared_distances`] for two rows, which share the reading of the block and overlap their arithmetic.
-#[inline(always)]
-pub(crate) fn squared_distances_of_two(block: &[Column], first: &[f64], second: &[f64]) -> [Lanes; 2] {
-    let (mut sums, mut others) = ([0.0; LANES], [0.0; LANES]);
-    for (column, (&first, &second)) in block.iter().zip(first.iter().zip(second)) {
-        for (sum, &own) in sums.iter_mut().zip(&column.0) {
-            *sum = (own - first).mul_add(own - first, *sum);
-        }
-        for (sum, &own) in others.iter_mut().zip(&column.0) {
-            *sum = (own - second).mul_add(own - second, *sum);
-        }
-    }
-    [sums, others]
-}
-
 #[inline(always)]
 pub(crate) fn products(block: &[Column], row: &[f64]) -> Lanes {
     let mut sums = [0.0; LANES];

@@ -5,7 +5,8 @@
 //! Invariant: the largest entry of each vⱼ is positive.
 
 use crate::problem::Form;
-use crate::{Eigen, Failure, LinearPredictor, Matrix, Problem, add_scaled, dot, product, symmetric_eigen};
+use crate::tridiagonal::leading_eigen;
+use crate::{Eigen, Failure, LinearPredictor, MatRef, Matrix, Problem, add_scaled, dot, product, symmetric_eigen};
 
 /// Entries this close in size count as tied, so that rounding cannot choose a component's sign.
 const TIE: f64 = 1e-9;
@@ -17,11 +18,19 @@ impl Problem {
     /// # Errors
     /// [`Failure::NotConverged`] or [`Failure::TooLarge`].
     pub fn components(&self, wanted: usize) -> Result<Eigen, Failure> {
+        self.components_by(symmetric_eigen, wanted)
+    }
+
+    fn components_by(
+        &self,
+        solve: fn(MatRef<'_, f64>, usize) -> Result<Eigen, Failure>,
+        wanted: usize,
+    ) -> Result<Eigen, Failure> {
         let Eigen { mut values, vectors } = match self.form {
-            Form::Gram(_) => symmetric_eigen(self.matrix(), wanted)?,
-            Form::Rows(_) => symmetric_eigen(self.kernel()?.as_ref(), wanted)?,
+            Form::Gram(_) => solve(self.matrix(), wanted)?,
+            Form::Rows(_) => solve(self.kernel()?.as_ref(), wanted)?,
         };
-        let noise = values.first().map_or(0.0, |largest| largest * f64::EPSILON * (values.len() as f64 + 8.0));
+        let noise = values.first().map_or(0.0, |largest| largest * f64::EPSILON * (vectors.nrows() as f64 + 8.0));
         values.retain(|&value| value > noise);
         let leading = vectors.as_ref().subcols(0, wanted.min(values.len()));
         let mut vectors = match self.form {
@@ -32,12 +41,13 @@ impl Problem {
         Ok(Eigen { values, vectors })
     }
 
-    /// Least squares on the first p components, for each p, and the rank, past which components add nothing.
+    /// Least squares on the first p components, for each p, and how many the largest p really uses: those
+    /// past the rank add nothing.
     ///
     /// # Errors
     /// As [`Problem::components`].
     pub fn component_regressions(&self, counts: &[usize]) -> Result<(Vec<LinearPredictor>, usize), Failure> {
-        let Eigen { values, vectors } = self.components(counts.iter().copied().max().unwrap_or(0))?;
+        let Eigen { values, vectors } = self.components_by(leading_eigen, counts.iter().copied().max().unwrap_or(0))?;
         let cross = self.cross();
         let mut coefficients = vec![0.0; cross.len()];
         let mut running = Matrix::zeros(cross.len(), 1);
@@ -47,7 +57,7 @@ impl Problem {
         }
         let predictor =
             |&count: &usize| self.predictor(running.column(count.min(vectors.ncols())).iter().copied().enumerate());
-        Ok((counts.iter().map(predictor).collect(), values.len()))
+        Ok((counts.iter().map(predictor).collect(), vectors.ncols()))
     }
 }
 

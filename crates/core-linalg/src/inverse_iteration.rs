@@ -40,7 +40,7 @@ pub(crate) fn eigenvectors(diagonal: &[f64], off: &[f64], values: &[f64]) -> Opt
 
 /// T − λI after elimination with row swaps.
 struct Factors {
-    /// Each row of the upper triangle, from the diagonal on.
+    /// Each row of the upper triangle, from the diagonal on, with the reciprocal in place of the first entry.
     upper: Vec<[f64; 3]>,
     /// For each row but the last: whether it swapped with the next, and its multiplier.
     steps: Vec<(bool, f64)>,
@@ -61,6 +61,7 @@ impl Factors {
             steps.push((swaps, multiplier));
         }
         upper.push(raised(row));
+        upper.iter_mut().for_each(|row| row[0] = row[0].recip());
         Self { upper, steps }
     }
 
@@ -70,8 +71,8 @@ impl Factors {
             x[i + 1] -= multiplier * x[i];
         }
         let (mut next, mut after) = (0.0, 0.0);
-        for (x, [pivot, second, third]) in x.iter_mut().zip(&self.upper).rev() {
-            *x = (*x - second * next - third * after) / pivot;
+        for (x, [reciprocal, second, third]) in x.iter_mut().zip(&self.upper).rev() {
+            *x = (*x - third * after - second * next) * reciprocal;
             (next, after) = (*x, next);
         }
     }

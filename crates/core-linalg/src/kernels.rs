@@ -13,16 +13,6 @@ pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     Arch::new().dispatch(work)
 }
 
-/// The numbers that this processor's vector registers hold in all, which says how many sums a kernel can keep there.
-pub fn register_capacity() -> usize {
-    #[pulp::with_simd(capacity = Arch::new())]
-    #[inline(always)]
-    fn capacity_with<S: Simd>(simd: S) -> usize {
-        S::REGISTER_COUNT * size_of_val(&simd.splat_f64s(0.0)) / size_of::<f64>()
-    }
-    capacity()
-}
-
 /// Σ aᵢbᵢ.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     dispatch_dot(a, b)

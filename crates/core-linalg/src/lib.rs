@@ -15,6 +15,7 @@
 //! ```
 
 mod autocovariance;
+mod bisection;
 mod centred;
 mod checked;
 mod cholesky;
@@ -49,7 +50,7 @@ pub use exponential::{exp, ln_1p, softmax};
 pub use faer::MatRef;
 pub use failure::{Failure, MAX_SQUARE_SIDE, check_side};
 pub use inverse_gram::{InverseGram, Spreads};
-pub use kernels::{add_scaled, dot, first_non_finite, ordered_bits, register_capacity, vectorized};
+pub use kernels::{add_scaled, dot, first_non_finite, ordered_bits, vectorized};
 pub use lambda_grid::lambda_grid;
 pub use lasso::{lambda_stages, proximal_step};
 pub use least_squares::{Duals, LeastSquares, Subspace};

@@ -10,6 +10,7 @@ use faer::linalg::householder;
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::{Conj, Mat, MatMut, MatRef, Par};
 
+use crate::bisection::largest_eigenvalues;
 use crate::inverse_iteration::eigenvectors;
 use crate::{Failure, Matrix};
 
@@ -34,6 +35,19 @@ pub fn symmetric_eigen(matrix: MatRef<'_, f64>, vectors: usize) -> Result<Eigen,
         return Ok(Eigen { values: Vec::new(), vectors: Matrix::default() });
     }
     Tridiagonal::new(matrix).eigen(vectors.min(matrix.nrows()))
+}
+
+/// As [`symmetric_eigen`], but faster when few are wanted, since it may leave out the eigenvalues after those.
+pub(crate) fn leading_eigen(matrix: MatRef<'_, f64>, wanted: usize) -> Result<Eigen, Failure> {
+    if wanted == 0 || FEW_VECTORS * wanted > matrix.nrows() {
+        return symmetric_eigen(matrix, wanted);
+    }
+    let reduced = Tridiagonal::new(matrix);
+    let values = largest_eigenvalues(&reduced.diagonal, &reduced.subdiagonal, wanted);
+    match eigenvectors(&reduced.diagonal, &reduced.subdiagonal, &values) {
+        Some(vectors) => Ok(reduced.lift(values, vectors)),
+        None => reduced.eigen(wanted),
+    }
 }
 
 pub(crate) struct Tridiagonal {
@@ -107,42 +121,28 @@ impl Tridiagonal {
     }
 
     fn eigen(&self, wanted: usize) -> Result<Eigen, Failure> {
-        let (side, mut found) = (self.diagonal.len(), None);
-        if FEW_VECTORS * wanted <= side {
-            let values = self.spectrum(None)?;
-            found = eigenvectors(&self.diagonal, &self.subdiagonal, &values[..wanted]).map(|vectors| (values, vectors));
-        }
-        let (values, mut vectors) = match found {
-            Some(found) => found,
-            None => {
-                let mut basis = Mat::zeros(side, side);
-                (
-                    self.spectrum(Some(basis.as_mut()))?,
-                    Matrix::from_view(basis.as_ref().reverse_cols().subcols(0, wanted)),
-                )
-            }
-        };
-        self.apply_q(vectors.as_mut(), false);
-        Ok(Eigen { values: values.iter().map(|value| value * self.scale).collect(), vectors })
-    }
-
-    /// T's eigenvalues, largest first. Any `basis` gets the vectors, smallest first.
-    fn spectrum(&self, basis: Option<MatMut<'_, f64>>) -> Result<Vec<f64>, Failure> {
         let side = self.diagonal.len();
-        let vectors = if basis.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
-        let (mut ascending, scratch) =
-            (Diag::zeros(side), evd::self_adjoint_evd_scratch::<f64>(side, vectors, Par::Seq, Default::default()));
+        let (mut ascending, mut basis) = (Diag::zeros(side), Mat::zeros(side, side));
+        let scratch =
+            evd::self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, Default::default());
         evd::tridiagonal_self_adjoint_evd(
             DiagRef::from_slice(&self.diagonal),
             DiagRef::from_slice(&self.subdiagonal),
             ascending.as_mut(),
-            basis,
+            Some(basis.as_mut()),
             Par::Seq,
             MemStack::new(&mut MemBuffer::new(scratch)),
             Default::default(),
         )
         .map_err(|_| Failure::NotConverged { solver: "the eigendecomposition" })?;
-        Ok((0..side).rev().map(|i| ascending[i]).collect())
+        let vectors = Matrix::from_view(basis.as_ref().reverse_cols().subcols(0, wanted));
+        Ok(self.lift((0..side).rev().map(|i| ascending[i]).collect(), vectors))
+    }
+
+    /// A's eigenvalues and eigenvectors from T's.
+    fn lift(&self, values: Vec<f64>, mut vectors: Matrix) -> Eigen {
+        self.apply_q(vectors.as_mut(), false);
+        Eigen { values: values.iter().map(|value| value * self.scale).collect(), vectors }
     }
 
     /// Replaces B by QB, or by QᵀB.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use risk::{Dataset, Error};
 
 use super::bins::Bins;
-use super::grow::Grower;
+use super::grow::{Grower, Leaf};
 use super::histogram::Sums;
 use super::model::Stage;
 use super::{Boosting, BoostingModel};
@@ -71,11 +71,17 @@ impl Booster {
             self.differentiate(score, probabilities.as_ref());
             let (nodes, leaves) = self.grower.grow(&self.gradients);
             let (mut values, scores) = (vec![0.0; nodes.count()], self.scores.column_mut(score));
-            for leaf in leaves {
-                let step = self.rate * leaf.total.step().clamp(-longest, longest);
-                self.grower.rows[leaf.run].iter().for_each(|&row| scores[row as usize] += step);
-                values[leaf.node] = step * self.unit;
-            }
+            let step = |leaf: &Leaf| self.rate * leaf.total.step().clamp(-longest, longest);
+            // A leaf's rows ascend, so its share of a stretch of scores is one run.
+            scores.par_chunks_mut(8 * CHUNK).zip(0..u32::MAX).for_each(|(scores, stretch)| {
+                let first = stretch * 8 * CHUNK as u32;
+                for (rows, step) in leaves.iter().map(|leaf| (&self.grower.rows[leaf.run.clone()], step(leaf))) {
+                    let [start, end] =
+                        [first, first + scores.len() as u32].map(|edge| rows.partition_point(|&row| row < edge));
+                    rows[start..end].iter().for_each(|&row| scores[(row - first) as usize] += step);
+                }
+            });
+            leaves.iter().for_each(|leaf| values[leaf.node] = step(leaf) * self.unit);
             self.model.stages.push(Stage { nodes, values });
         }
     }

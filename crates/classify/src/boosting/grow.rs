@@ -44,7 +44,7 @@ impl Grower {
         histogram.fill(&self.bins, &self.rows, values);
         let total =
             histogram.total().unwrap_or_else(|| values.iter().fold(Sums::default(), |total, &own| total.plus(own)));
-        let mut leaves = vec![self.leaf(0, 0..values.len(), total, Some(histogram))];
+        let mut leaves = vec![self.leaf((0, 0..values.len(), total), self.best_split(&histogram, total), histogram)];
         while leaves.len() < self.max_leaves {
             let gains = leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, leaf.plan.as_ref()?.0.gain)));
             let Some((at, _)) = gains.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
@@ -66,25 +66,33 @@ impl Grower {
         let mut children = [(left, run.start..middle, left_total), (right, middle..run.end, total.less(left_total))];
         children.sort_by_key(|(_, run, _)| run.len());
         let [small, large] = children;
-        let (smaller, larger) = if is_last {
+        if is_last {
             self.spare_histograms.push(larger);
-            (None, None)
-        } else {
-            let (mut smaller, rows) = (self.histogram(), &self.rows[small.1.clone()]);
-            rows.par_iter()
-                .with_min_len(HALVED_ROWS / 4)
-                .map(|&row| values[row as usize])
-                .collect_into_vec(&mut self.gathered);
-            smaller.fill(&self.bins, rows, &self.gathered);
+            return Some([small, large].map(|(node, run, total)| Leaf { node, run, total, plan: None }));
+        }
+        let (mut smaller, rows) = (self.histogram(), &self.rows[small.1.clone()]);
+        let gather = rows.par_iter().with_min_len(HALVED_ROWS / 4).map(|&row| values[row as usize]);
+        gather.collect_into_vec(&mut self.gathered);
+        smaller.fill(&self.bins, rows, &self.gathered);
+        let of_larger = || {
             larger.subtract(&smaller);
-            (Some(smaller), Some(larger))
+            self.best_split(&larger, large.2)
         };
-        Some([self.leaf(small.0, small.1, small.2, smaller), self.leaf(large.0, large.1, large.2, larger)])
+        let (second, first) = rayon::join(of_larger, || self.best_split(&smaller, small.2));
+        Some([self.leaf(small, first, smaller), self.leaf(large, second, larger)])
     }
 
-    fn leaf(&mut self, node: usize, run: Range<usize>, total: Sums, mut histogram: Option<Histogram>) -> Leaf {
-        let splittable = histogram.as_ref().filter(|_| total.copies() >= 2.0 * self.min_leaf);
-        let split = splittable.and_then(|histogram| histogram.best_split(&self.bins, total, self.min_leaf));
+    fn best_split(&self, histogram: &Histogram, total: Sums) -> Option<Split> {
+        (total.copies() >= 2.0 * self.min_leaf).then(|| histogram.best_split(&self.bins, total, self.min_leaf))?
+    }
+
+    fn leaf(
+        &mut self,
+        (node, run, total): (usize, Range<usize>, Sums),
+        split: Option<Split>,
+        histogram: Histogram,
+    ) -> Leaf {
+        let mut histogram = Some(histogram);
         let plan = split.and_then(|split| Some((split, histogram.take()?)));
         self.spare_histograms.extend(histogram);
         Leaf { node, run, total, plan }

@@ -4,10 +4,11 @@
 
 use std::ops::Range;
 
-use core_linalg::{MatRef, Matrix, register_capacity, vectorized};
+use core_linalg::{MatRef, Matrix, vectorized};
 
 use super::nearest::Nearest;
-use crate::points::{LANES, Points, Queries, squared_distances, squared_distances_of_two};
+use super::screen::{ABREAST, Probes, Screen};
+use crate::points::{LANES, Points, Queries, squared_distances};
 
 /// The tree pays only with this many points for each corner of the space.
 const POINTS_PER_CORNER: usize = 16;
@@ -23,6 +24,8 @@ pub(super) struct Index {
     points: Points,
     /// For each block after the first: the cut that parts it from the one before. Empty without a tree.
     cuts: Vec<Cut>,
+    /// Empty with a tree.
+    screen: Screen,
     width: usize,
 }
 
@@ -61,10 +64,12 @@ impl Index {
     /// The cuts are measured from the rows, so the search is exact in any order; [`arrange`] only makes it fast.
     pub fn new(x: &Matrix) -> Self {
         let points = Points::all(x.as_ref());
-        let mut index = Self { cuts: Vec::new(), points, width: x.ncols() };
+        let mut index = Self { cuts: Vec::new(), screen: Screen::default(), points, width: x.ncols() };
         if uses_tree(x.as_ref()) {
             index.cuts.resize(index.points.blocks(), Cut::default());
             index.measure(x, 0..index.points.blocks());
+        } else {
+            index.screen = Screen::new(x);
         }
         index
     }
@@ -104,20 +109,22 @@ impl Index {
                 .for_each(|(at, found)| self.descend(0..self.cuts.len(), queries.row(at), &mut gaps, 0.0, found));
         }
         let (blocks, tile) = (self.points.blocks(), TILE_VALUES.div_ceil(LANES * self.width.max(1)));
-        let (abreast, count) = (if register_capacity() > 2 * LANES { 2 } else { 1 }, self.points.count());
+        let (count, last) = (self.points.count(), found.len().saturating_sub(1));
+        let probe = |first: usize| Probes::new(std::array::from_fn(|at| queries.row(last.min(first + at))));
+        let probes: Vec<Probes> = (0..found.len()).step_by(ABREAST).map(probe).collect();
         vectorized(
             #[inline(always)]
             || {
                 for first in (0..blocks).step_by(tile) {
-                    for (at, found) in (0..).step_by(abreast).zip(found.chunks_mut(abreast)) {
+                    for (group, (found, probes)) in found.chunks_mut(ABREAST).zip(&probes).enumerate() {
                         for block in first..blocks.min(first + tile) {
-                            let (points, query) = (self.points.block(block), queries.row(at));
-                            if let [one, other] = found {
-                                let distances = squared_distances_of_two(points, query, queries.row(at + 1));
-                                one.offer(&distances[0], block, count);
-                                other.offer(&distances[1], block, count);
-                            } else {
-                                found[0].offer(&squared_distances(points, query), block, count);
+                            let bounds = std::array::from_fn(|at| found.get(at).map_or(0.0, |own| own.bound));
+                            let admitted = self.screen.admits(block, probes, bounds);
+                            for (at, found) in found.iter_mut().enumerate() {
+                                if admitted[at] {
+                                    let query = queries.row(group * ABREAST + at);
+                                    found.offer(&squared_distances(self.points.block(block), query), block, count);
+                                }
                             }
                         }
                     }

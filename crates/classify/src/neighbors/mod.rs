@@ -5,6 +5,7 @@
 mod index;
 mod nearest;
 mod reference;
+mod screen;
 
 use std::sync::Arc;
 

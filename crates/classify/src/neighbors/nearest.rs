@@ -3,7 +3,7 @@
 //! Candidates pile up unsorted, and are cut back whenever their number has grown by half. Cost: O(1) each, amortised.
 //! Invariant: no point within the k-th distance, or tied with it, is ever dropped.
 
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 use core_linalg::vectorized;
 
@@ -39,6 +39,8 @@ impl Nearest {
     /// Considers the points of one block, out of `count` in all.
     #[inline(always)]
     pub fn offer(&mut self, distances: &Lanes, block: usize, count: usize) {
+        // Seen through, the tests below lead the compiler to compute the distances in odd, half-scalar pieces.
+        let distances = black_box(distances);
         if !distances.iter().fold(false, |any, &distance| any | (distance <= self.bound)) {
             return;
         }

@@ -18,7 +18,7 @@ use crate::points::Queries;
 use crate::scaling::Scaling;
 
 /// Queries that share one scan of the points.
-const BATCH: usize = 64;
+const BATCH: usize = 96;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Reference {

@@ -131,7 +131,8 @@ impl<L: Learner> Tree<'_, L> {
             return Ok(if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) });
         }
         let child = parent.node.without(dropped, kept)?;
-        if is_worth(child.deviance().value) {
+        if child.deviance().value <= parent.costs[dropped].at_least * (1.0 + 1e-12) || is_worth(child.deviance().value)
+        {
             self.visit(&*child, &kept.iter().map(|&at| parent.free[at]).collect::<Vec<_>>(), rank)?;
         } else {
             self.spend(child.work())?;

@@ -1,0 +1,63 @@
+//! `cargo xtask race`: builds the command, installs the peers once, and runs the scripts in `benches/race`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+use clap::Args;
+
+#[derive(Args)]
+pub struct Options {
+    /// Jobs to race, such as `lasso` or `knn` [default: all]; or `growth`, or `files`, for the measurements of scale
+    words: Vec<String>,
+
+    /// The folder of the schools' files, without which their three jobs are not run
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+
+    /// Each side's best lap counts
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
+    laps: u32,
+
+    /// Where the peers and the tables are kept, about 12 GB in all
+    #[arg(long, value_name = "DIR", default_value = "target/race")]
+    home: PathBuf,
+}
+
+/// Whether every target was met.
+pub fn run(options: &Options) -> anyhow::Result<bool> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let (scripts, home) = (root.join("benches/race"), std::path::absolute(&options.home)?);
+    let (python, target) = (home.join("python/bin/python"), std::env::var_os("CARGO_TARGET_DIR"));
+    let build = || {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--release"]).current_dir(&root);
+        cargo
+    };
+    succeed(&mut build())?;
+    if !python.exists() {
+        succeed(Command::new("python3").args(["-m", "venv"]).arg(home.join("python")))?;
+    }
+    succeed(Command::new(&python).args(["-m", "pip", "install", "-q", "-r"]).arg(scripts.join("requirements.txt")))?;
+    if !matches!(&options.words[..], [word] if word == "growth" || word == "files") {
+        if !home.join("r/bin/Rscript").exists() {
+            let packages = ["-c", "conda-forge", "r-base", "r-glmnet", "r-domc", "r-leaps"];
+            succeed(Command::new("micromamba").args(["create", "-y", "-q", "-p"]).arg(home.join("r")).args(packages))?;
+        }
+        succeed(build().current_dir(scripts.join("rust")).arg("--target-dir").arg(home.join("rust")))?;
+    }
+    let binary = root.join(target.unwrap_or("target".into())).join("release/outsample");
+    let mut race = Command::new(python);
+    race.arg("-B").args([scripts.join("race.py"), home, binary, options.data.clone().unwrap_or_default()]);
+    // These would hold the peers to slower kernels.
+    race.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
+    Ok(race.arg(options.laps.to_string()).args(&options.words).status()?.success())
+}
+
+fn succeed(command: &mut Command) -> anyhow::Result<()> {
+    let program = command.get_program().display().to_string();
+    let status =
+        command.status().with_context(|| format!("cannot run {program}; the race needs python3 and micromamba"))?;
+    ensure!(status.success(), "{program} failed");
+    Ok(())
+}
