@@ -4,6 +4,7 @@
 //! distance has the same bits in any batch and loses nothing to a large offset.
 
 use core_linalg::MatRef;
+use rayon::prelude::*;
 
 pub(crate) const LANES: usize = 32;
 
@@ -25,7 +26,9 @@ pub(crate) struct Points {
 impl Points {
     pub fn new(x: MatRef<'_, f64>, rows: &[usize]) -> Self {
         let column = |block: &[usize], j| Column(std::array::from_fn(|lane| x[(block[lane.min(block.len() - 1)], j)]));
-        let columns = rows.chunks(LANES).flat_map(|block| (0..x.ncols()).map(move |j| column(block, j))).collect();
+        let (blocks, width): (Vec<&[usize]>, _) = (rows.chunks(LANES).collect(), x.ncols());
+        let places = (0..blocks.len() * width).into_par_iter().with_min_len(1 << 12);
+        let columns = places.map(|at| column(blocks[at / width], at % width)).collect();
         Self { columns, width: x.ncols(), count: rows.len() }
     }
 
@@ -78,6 +81,16 @@ pub(crate) fn squared_distances(block: &[Column], row: &[f64]) -> Lanes {
         }
     }
     sums
+}
+
+/// One lane of [`squared_distances`].
+#[inline(always)]
+pub(crate) fn squared_distance(block: &[Column], lane: usize, row: &[f64]) -> f64 {
+    let mut sum = 0.0;
+    for (column, &value) in block.iter().zip(row) {
+        sum = (column.0[lane] - value).mul_add(column.0[lane] - value, sum);
+    }
+    sum
 }
 
 #[inline(always)]

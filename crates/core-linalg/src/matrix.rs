@@ -135,7 +135,9 @@ impl Matrix {
 
     /// The entries in the given rows and columns.
     pub fn select(&self, rows: &[usize], columns: &[usize]) -> Self {
-        Self::from_fn(rows.len(), columns.len(), |i, j| self[(rows[i], columns[j])])
+        Self::fill_columns(rows.len(), columns.len(), |j, out| {
+            out.iter_mut().zip(rows).for_each(|(out, &i)| *out = self[(i, columns[j])]);
+        })
     }
 
     /// Copies the lower triangle of a square matrix onto the upper.

@@ -8,7 +8,7 @@ use core_linalg::{MatRef, Matrix, vectorized};
 
 use super::nearest::Nearest;
 use super::screen::{ABREAST, Probes, Screen};
-use crate::points::{LANES, Points, Queries, squared_distances};
+use crate::points::{LANES, Points, Queries, squared_distance, squared_distances};
 
 /// The tree pays only with this many points for each corner of the space.
 const POINTS_PER_CORNER: usize = 16;
@@ -17,15 +17,15 @@ const POINTS_PER_CORNER: usize = 16;
 const LEAF_BLOCKS: usize = 2;
 
 /// Blocks of points that a batch of queries scans while they are in the fastest cache.
-const TILE_VALUES: usize = 2048;
+const TILE_VALUES: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub(super) struct Index {
     points: Points,
     /// For each block after the first: the cut that parts it from the one before. Empty without a tree.
     cuts: Vec<Cut>,
-    /// Empty with a tree.
-    screen: Screen,
+    /// `None` with a tree.
+    screen: Option<Screen>,
     width: usize,
 }
 
@@ -64,7 +64,7 @@ impl Index {
     /// The cuts are measured from the rows, so the search is exact in any order; [`arrange`] only makes it fast.
     pub fn new(x: &Matrix) -> Self {
         let points = Points::all(x.as_ref());
-        let mut index = Self { cuts: Vec::new(), screen: Screen::default(), points, width: x.ncols() };
+        let mut index = Self { cuts: Vec::new(), screen: None, points, width: x.ncols() };
         if uses_tree(x.as_ref()) {
             index.cuts.resize(index.points.blocks(), Cut::default());
             index.measure(x, 0..index.points.blocks());
@@ -101,33 +101,47 @@ impl Index {
 
     /// Fills one `Nearest` for each query.
     pub fn search(&self, queries: &Queries, found: &mut [Nearest]) {
-        if !self.cuts.is_empty() {
-            let mut gaps = vec![0.0; self.width];
-            return found
-                .iter_mut()
-                .enumerate()
-                .for_each(|(at, found)| self.descend(0..self.cuts.len(), queries.row(at), &mut gaps, 0.0, found));
+        let (mut gaps, last) = (vec![0.0; self.width], found.len().saturating_sub(1));
+        if let Some(screen) = &self.screen {
+            let probe = |first: usize| screen.probe(std::array::from_fn(|at| queries.row(last.min(first + at))));
+            if let Some(probes) = (0..found.len()).step_by(ABREAST).map(probe).collect::<Option<Vec<_>>>() {
+                return self.scan(screen, &probes, queries, found);
+            }
         }
+        for (at, found) in found.iter_mut().enumerate() {
+            self.descend(0..self.points.blocks(), queries.row(at), &mut gaps, 0.0, found);
+        }
+    }
+
+    /// Finds candidates by their bounds, and then measures only those.
+    fn scan(&self, screen: &Screen, probes: &[Probes], queries: &Queries, found: &mut [Nearest]) {
         let (blocks, tile) = (self.points.blocks(), TILE_VALUES.div_ceil(LANES * self.width.max(1)));
-        let (count, last) = (self.points.count(), found.len().saturating_sub(1));
-        let probe = |first: usize| Probes::new(std::array::from_fn(|at| queries.row(last.min(first + at))));
-        let probes: Vec<Probes> = (0..found.len()).step_by(ABREAST).map(probe).collect();
+        found
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, own)| own.slack = screen.slack(&probes[at / ABREAST], at % ABREAST));
         vectorized(
             #[inline(always)]
             || {
                 for first in (0..blocks).step_by(tile) {
-                    for (group, (found, probes)) in found.chunks_mut(ABREAST).zip(&probes).enumerate() {
+                    for (found, probes) in found.chunks_mut(ABREAST).zip(probes) {
                         for block in first..blocks.min(first + tile) {
-                            let bounds = std::array::from_fn(|at| found.get(at).map_or(0.0, |own| own.bound));
-                            let admitted = self.screen.admits(block, probes, bounds);
-                            for (at, found) in found.iter_mut().enumerate() {
-                                if admitted[at] {
-                                    let query = queries.row(group * ABREAST + at);
-                                    found.offer(&squared_distances(self.points.block(block), query), block, count);
-                                }
-                            }
+                            let limits = std::array::from_fn(|at| found.get(at).map_or(f64::NAN, |own| own.bound));
+                            screen.scan(
+                                block,
+                                probes,
+                                limits,
+                                #[inline(always)]
+                                |at, bounds| found[at].offer(bounds, block, self.points.count()),
+                            );
                         }
                     }
+                }
+                for (at, found) in found.iter_mut().enumerate() {
+                    found.settle(
+                        #[inline(always)]
+                        |point| squared_distance(self.points.block(point / LANES), point % LANES, queries.row(at)),
+                    );
                 }
             },
         );
@@ -135,7 +149,7 @@ impl Index {
 
     /// `gaps` holds the least squared distance, along each column, from the query to these blocks, and `least` their sum.
     fn descend(&self, blocks: Range<usize>, query: &[f64], gaps: &mut [f64], least: f64, found: &mut Nearest) {
-        if blocks.len() <= LEAF_BLOCKS {
+        if blocks.len() <= LEAF_BLOCKS || self.cuts.is_empty() {
             return vectorized(
                 #[inline(always)]
                 || {

@@ -14,6 +14,15 @@ pub(super) const TIE: f64 = 1e-10;
 
 const MAX_HALVINGS: usize = 40;
 
+/// A true distance is at least the one offered, and at most (that + added) × factor.
+#[derive(Clone, Copy)]
+pub(super) struct Slack {
+    pub added: f64,
+    pub factor: f64,
+}
+
+const EXACT: Slack = Slack { added: 0.0, factor: 1.0 };
+
 pub(super) struct Nearest {
     /// The squared distance of each of the `points`.
     distances: Vec<f64>,
@@ -23,11 +32,20 @@ pub(super) struct Nearest {
     room: usize,
     /// No point farther than this matters.
     pub bound: f64,
+    pub slack: Slack,
 }
 
 impl Nearest {
     pub fn new(wanted: usize) -> Self {
-        Self { distances: Vec::new(), points: Vec::new(), sorted: Vec::new(), wanted, room: wanted, bound: f64::MAX }
+        Self {
+            distances: Vec::new(),
+            points: Vec::new(),
+            sorted: Vec::new(),
+            wanted,
+            room: wanted,
+            bound: f64::MAX,
+            slack: EXACT,
+        }
     }
 
     pub fn clear(&mut self) {
@@ -60,11 +78,23 @@ impl Nearest {
         }
     }
 
+    /// Replaces the distances that were offered with slack by each point's `exact` one.
+    #[inline(always)]
+    pub fn settle(&mut self, exact: impl Fn(usize) -> f64) {
+        self.tighten(1);
+        for (distance, &point) in self.distances.iter_mut().zip(&self.points) {
+            *distance = exact(point as usize);
+        }
+        self.slack = EXACT;
+    }
+
     /// Drops all but the wanted points and about `spare` more.
     #[inline(never)]
     fn tighten(&mut self, spare: usize) {
         let (distances, points) = (&mut self.distances[..], &mut self.points[..]);
-        self.bound = (reach(distances, self.wanted, spare) * (1.0 + 2.0 * TIE)).min(self.bound);
+        self.bound =
+            ((reach(distances, self.wanted, spare) + self.slack.added) * self.slack.factor * (1.0 + 2.0 * TIE))
+                .min(self.bound);
         let mut kept = 0;
         for at in 0..distances.len() {
             let distance = distances[at];

@@ -1,76 +1,97 @@
-//! A quick test, in single precision, that no point of a block is near a query: ‖p − q‖² = ‖p‖² − 2p·q + ‖q‖².
+//! Lower bounds on squared distances, in single precision: ‖p − q‖² = ‖p‖² − 2p·q + ‖q‖², about the points' mean.
 //!
-//! Cost: a quarter of that of the exact distances. Invariant: the lengths are shrunk by more than rounding could add,
-//! so a block that fails holds no point within the bound.
+//! The two lengths are shrunk by a share s that covers all rounding. Since ‖p‖² ≤ 2‖q‖² + 2d², the true d² is then at
+//! most (bound + 6s‖q‖²)/(1 − 4s). Cost: a quarter of that of the exact distances.
 
 use core_linalg::Matrix;
+use rayon::prelude::*;
 
-use crate::points::LANES;
+use super::nearest::Slack;
+use crate::points::{LANES, Lanes};
 
-/// Queries tested together, which share the reading of a block. More would not fit in sixteen registers.
+/// Queries screened together, which share the reading of a block. More would not fit in sixteen registers.
 pub(super) const ABREAST: usize = 3;
 
-/// Longer squared lengths could overflow, and become NaN, which fails no test.
+/// Longer squared lengths could overflow.
 const LONGEST: f64 = 1e30;
 
 /// Covers whatever underflows.
 const FLOOR: f64 = 1e-30;
 
+/// With more columns, rounding leaves the bounds too loose to be of use.
+const MAX_WIDTH: usize = 10_000;
+
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 struct Column([f32; LANES]);
 
-/// For each block of points, their shrunken squared lengths and then their columns.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Screen {
+    /// For each block of points, their shrunken squared lengths and then their columns.
     columns: Vec<Column>,
-    width: usize,
+    centres: Vec<f64>,
+    share: f64,
 }
 
-/// Some queries: −2q, column by column, and each one's shrunken squared length.
+/// Some queries: −2q, column by column, and each one's squared length.
 pub(super) struct Probes {
     values: Vec<[f32; ABREAST]>,
     lengths: [f64; ABREAST],
 }
 
-fn slack(width: usize) -> f64 {
-    (width + 8) as f64 * f64::from(f32::EPSILON)
-}
-
-fn shrunken_length(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let (width, squares) = (values.len(), values.map(|value| value * value).sum::<f64>());
-    if squares <= LONGEST { squares * (1.0 - slack(width)) } else { f64::NAN }
-}
-
 impl Screen {
-    pub fn new(x: &Matrix) -> Self {
-        let (width, mut columns) = (x.ncols(), Vec::new());
-        for start in (0..x.nrows()).step_by(LANES) {
-            let column = |value: &dyn Fn(usize) -> f64| {
-                Column(std::array::from_fn(|lane| value((start + lane).min(x.nrows() - 1)) as f32))
-            };
-            columns.push(column(&|row| shrunken_length((0..width).map(|j| x[(row, j)]))));
-            columns.extend((0..width).map(|j| column(&|row| x[(row, j)])));
-        }
-        Self { columns, width }
+    /// `None` if the points do not suit single precision.
+    pub fn new(x: &Matrix) -> Option<Self> {
+        let (width, rows) = (Some(x.ncols()).filter(|&width| width <= MAX_WIDTH)?, x.nrows());
+        let centres: Vec<f64> = (0..width).map(|j| x.column(j).iter().sum::<f64>() / rows as f64).collect();
+        let share = (width + 8) as f64 * f64::from(f32::EPSILON);
+        let mut columns = vec![Column([0.0; LANES]); rows.div_ceil(LANES) * (width + 1)];
+        let fits = columns.par_chunks_mut(width + 1).enumerate().all(|(block, columns)| {
+            let mut lengths = [0.0; LANES];
+            for (j, column) in columns[1..].iter_mut().enumerate() {
+                for ((own, length), value) in column.0.iter_mut().zip(&mut lengths).zip(&x.column(j)[block * LANES..]) {
+                    (*own, *length) = ((value - centres[j]) as f32, *length + (value - centres[j]).powi(2));
+                }
+            }
+            columns[0].0 = lengths.map(|length| (length * (1.0 - share)) as f32);
+            lengths.iter().all(|&length| length <= LONGEST)
+        });
+        fits.then_some(Self { columns, centres, share })
     }
 
-    /// Whether each query could have a point of this block within its bound.
+    /// `None` if a query does not suit single precision.
+    pub fn probe(&self, queries: [&[f64]; ABREAST]) -> Option<Probes> {
+        let centred = |j: usize| queries.map(|query| query[j] - self.centres[j]);
+        let values = (0..self.centres.len()).map(|j| centred(j).map(|value| (-2.0 * value) as f32)).collect();
+        let lengths: [f64; ABREAST] =
+            std::array::from_fn(|at| (0..self.centres.len()).map(|j| centred(j)[at].powi(2)).sum());
+        lengths.iter().all(|&length| length <= LONGEST).then_some(Probes { values, lengths })
+    }
+
+    /// How far one query's true distances can be above their bounds.
+    pub fn slack(&self, probes: &Probes, query: usize) -> Slack {
+        Slack { added: 6.0 * self.share * probes.lengths[query] + 2.0 * FLOOR, factor: 1.0 / (1.0 - 4.0 * self.share) }
+    }
+
+    /// Gives `visit` each query's bounds for a block, unless they are all above its limit.
     #[inline(always)]
-    pub fn admits(&self, block: usize, probes: &Probes, bounds: [f64; ABREAST]) -> [bool; ABREAST] {
-        let columns = &self.columns[block * (self.width + 1)..][..=self.width];
+    pub fn scan(&self, block: usize, probes: &Probes, limits: [f64; ABREAST], mut visit: impl FnMut(usize, &Lanes)) {
+        let columns = &self.columns[block * (self.centres.len() + 1)..][..=self.centres.len()];
         let [mut first, mut second, mut third] = [columns[0].0; ABREAST];
         for (column, values) in columns[1..].iter().zip(&probes.values) {
             add_multiple(&mut first, column, values[0]);
             add_multiple(&mut second, column, values[1]);
             add_multiple(&mut third, column, values[2]);
         }
-        let mut verdicts = [false; ABREAST];
         for (at, sums) in std::hint::black_box([first, second, third]).iter().enumerate() {
-            let limit = (bounds[at] * (1.0 + slack(self.width)) + FLOOR - probes.lengths[at]) as f32;
-            verdicts[at] = !sums.iter().fold(true, |are_far, &sum| are_far & (sum > limit));
+            let rest = probes.lengths[at] * (1.0 - self.share) - FLOOR;
+            let limit = ((limits[at] - rest) as f32).next_up();
+            if sums.iter().fold(false, |any, &sum| any | (sum <= limit)) {
+                let mut bounds = [0.0; LANES];
+                bounds.iter_mut().zip(sums).for_each(|(bound, &sum)| *bound = (f64::from(sum) + rest).max(0.0));
+                visit(at, &bounds);
+            }
         }
-        verdicts
     }
 }
 
@@ -81,29 +102,32 @@ fn add_multiple(sums: &mut [f32; LANES], column: &Column, factor: f32) {
     }
 }
 
-impl Probes {
-    pub fn new(queries: [&[f64]; ABREAST]) -> Self {
-        let values = (0..queries[0].len()).map(|j| queries.map(|query| (-2.0 * query[j]) as f32)).collect();
-        Self { values, lengths: queries.map(|query| shrunken_length(query.iter().copied())) }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_block_passes_at_its_exact_distance_whatever_the_scale_and_fails_well_short_of_it() {
-        for (offset, scale) in [(0.0, 1.0), (1e3, 1.0), (1e9, 1.0), (0.0, 1e-25), (0.0, 1e14), (0.0, 1e100)] {
-            let x = Matrix::from_fn(LANES + 60, 40, |i, j| offset + scale * ((i * i * (j + 1)) as f64).sin());
-            let screen = Screen::new(&x);
-            for query in (LANES..x.nrows()).map(|row| x.row(row)) {
-                let distance = |row: usize| x.row(row).iter().zip(&query).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
-                let nearest = (0..LANES).map(distance).fold(f64::INFINITY, f64::min);
-                let [exact, short, _] =
-                    screen.admits(0, &Probes::new([&query; ABREAST]), [nearest, 0.99 * nearest, 0.0]);
-                assert!(exact && (!short || (offset, scale) != (0.0, 1.0)), "{offset} + {scale}·x");
+    fn the_bounds_hold_the_exact_distances_whatever_the_scale() {
+        let points = |gulf: f64, scale: f64| {
+            Matrix::from_fn(LANES, 40, |i, j| gulf * (i % 2) as f64 + scale * ((i * i * (j + 1)) as f64).sin())
+        };
+        for x in
+            [(0.0, 1.0), (1e3, 1.0), (1e9, 1.0), (0.0, 1e-25), (0.0, 1e13)].map(|(gulf, scale)| points(gulf, scale))
+        {
+            let (screen, mut visits) = (Screen::new(&x).unwrap(), 0);
+            for query in (0..LANES).map(|row| x.row(row)) {
+                let probes = screen.probe([&query; ABREAST]).unwrap();
+                screen.scan(0, &probes, [0.0; ABREAST], |at, bounds| {
+                    let Slack { added, factor } = screen.slack(&probes, at);
+                    for (row, &bound) in bounds.iter().enumerate() {
+                        let exact: f64 = x.row(row).iter().zip(&query).map(|(a, b)| (a - b).powi(2)).sum();
+                        assert!(bound <= exact && exact <= (bound + added) * factor);
+                    }
+                    visits += 1;
+                });
             }
+            assert_eq!(visits, LANES * ABREAST, "each query is one of the points");
         }
+        assert!(Screen::new(&points(0.0, 1e100)).is_none());
     }
 }
