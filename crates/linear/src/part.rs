@@ -47,6 +47,15 @@ impl<'a> Folds<'a> {
         Ok(Self { data, sample, limit, tree: moments.map(|moments| (MomentTree::new(moments), blocks)) })
     }
 
+    /// The moments of each split's training and test rows, if the blocks have theirs.
+    pub fn moments(&self, splits: &Splits) -> Option<Vec<[Moments; 2]>> {
+        let (tree, _) =
+            self.tree.as_ref().filter(|_| 2 * splits.count() * self.sample.width().pow(2) <= MOMENT_BUDGET)?;
+        let sides =
+            |split: Split<'_>| [split.train_blocks(), split.test_blocks()].map(|runs| tree.merge(runs).into_owned());
+        Some(splits.iter().map(sides).collect())
+    }
+
     /// All the rows.
     pub fn whole(&self) -> Part<'_> {
         let moments = self.tree.as_ref().map(|(tree, blocks)| tree.merge(std::slice::from_ref(&(0..*blocks))));

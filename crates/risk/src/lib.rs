@@ -50,8 +50,8 @@ pub use score::{
     evaluate, information_coefficient, mean_over_time, roc_curve,
 };
 pub use search::{
-    Action, AveragedModel, Averaging, Branch, Criterion, DEFAULT_WORK_LIMIT, Deviance, DropCost, Search, SearchMethod,
-    SelectedModel, Selection, Step, Subset, SubsetFit, SubsetFitter,
+    Action, AveragedModel, Averaging, Branch, Criterion, DEFAULT_WORK_LIMIT, Deviance, DropCost, HeldOutLoss, Search,
+    SearchMethod, SelectedModel, Selection, Step, Subset, SubsetFit, SubsetFitter,
 };
 pub use split::{
     DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice,

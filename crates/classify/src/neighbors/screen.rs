@@ -1,4 +1,4 @@
-//! Lower bounds on squared distances, in single precision: ‖p − q‖² = ‖p‖² − 2p·q + ‖q‖², about the points' mean.
+//! Lower bounds on squared distances, in single precision: ‖p − q‖² = ‖p‖² − 2p·q + ‖q‖², about a typical point.
 //!
 //! The two lengths are shrunk by a share s that covers all rounding. Since ‖p‖² ≤ 2‖q‖² + 2d², the true d² is then at
 //! most (bound + 6s‖q‖²)/(1 − 4s). Cost: a quarter of that of the exact distances.
@@ -43,7 +43,7 @@ impl Screen {
     /// `None` if the points do not suit single precision.
     pub fn new(x: &Matrix) -> Option<Self> {
         let (width, rows) = (Some(x.ncols()).filter(|&width| width <= MAX_WIDTH)?, x.nrows());
-        let centres: Vec<f64> = (0..width).map(|j| x.column(j).iter().sum::<f64>() / rows as f64).collect();
+        let centres: Vec<f64> = (0..width).map(|j| rough_median(x.column(j))).collect();
         let share = (width + 8) as f64 * f64::from(f32::EPSILON);
         let mut columns = vec![Column([0.0; LANES]); rows.div_ceil(LANES) * (width + 1)];
         let fits = columns.par_chunks_mut(width + 1).enumerate().all(|(block, columns)| {
@@ -93,6 +93,13 @@ impl Screen {
             }
         }
     }
+}
+
+/// An outlier would drag a mean far from all the other points, and so loosen every bound.
+fn rough_median(values: &[f64]) -> f64 {
+    let mut some: Vec<f64> = values.iter().step_by(values.len() / 100 + 1).copied().collect();
+    some.sort_by(f64::total_cmp);
+    some[some.len() / 2]
 }
 
 #[inline(always)]

@@ -42,17 +42,22 @@ impl<'a> Pruning<'a> {
         }
         // The bits of numbers that are not negative compare as the numbers do.
         let price = |saved: f64, splits: usize| (saved.max(0.0) / splits as f64).abs().to_bits();
-        let inner = (0..count).filter(|&node| splits[node] > 0);
-        let mut queue: BinaryHeap<_> = inner.map(|node| (Reverse(price(saved[node], splits[node])), node)).collect();
-        let mut cuts = Vec::new();
-        while let Some((Reverse(alpha), node)) = queue.pop() {
+        // Of branches at one price the deepest goes first, however the nodes happen to be numbered.
+        let (mut by_depth, mut queue, mut cuts) = (vec![0], BinaryHeap::new(), Vec::new());
+        for place in 0..count {
+            let node = by_depth[place];
+            by_depth.extend(tree.nodes.children(node).into_iter().flatten());
+            queue.extend((splits[node] > 0).then(|| (Reverse(price(saved[node], splits[node])), place)));
+        }
+        while let Some((Reverse(alpha), place)) = queue.pop() {
+            let node = by_depth[place];
             let ancestors = || std::iter::successors(parents[node], |&above| parents[above]);
             if ancestors().any(|above| splits[above] == 0) {
                 continue;
             }
             // A cut only raises the prices above it, so they can be brought up to date as they come to the front.
             if price(saved[node], splits[node]) > alpha {
-                queue.push((Reverse(price(saved[node], splits[node])), node));
+                queue.push((Reverse(price(saved[node], splits[node])), place));
                 continue;
             }
             let lost = (saved[node], std::mem::take(&mut splits[node]));

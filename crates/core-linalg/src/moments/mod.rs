@@ -107,6 +107,13 @@ impl Moments {
         Self { means, products }
     }
 
+    /// The moments of some ascending columns alone.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        debug_assert!(columns.is_sorted());
+        let means = Means { columns: columns.iter().map(|&j| self.means.columns[j]).collect(), ..self.means };
+        Self { means, products: self.products.select(columns, columns) }
+    }
+
     /// The number of columns, the response included.
     pub fn width(&self) -> usize {
         self.products.ncols()

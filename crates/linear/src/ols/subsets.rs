@@ -4,13 +4,16 @@
 
 use std::ops::Range;
 
-use core_linalg::{Duals, Subspace};
-use risk::{Branch, Dataset, Deviance, DropCost, Error, Schema, SubsetFit, SubsetFitter};
+use core_linalg::{Duals, LeastSquares, Moments, Subspace, squared_errors_from_moments};
+use risk::{Branch, Dataset, Deviance, DropCost, Error, HeldOutLoss, Schema, Splits, SubsetFit, SubsetFitter};
+
+use crate::part::{Folds, GramLimit};
 
 /// The cost of a node's bookkeeping, in operations.
 const NODE_OVERHEAD: usize = 3000;
 
 pub(crate) struct OlsSubsets<'a> {
+    data: &'a Dataset<'a>,
     schema: &'a Schema,
     empty: Subspace,
     intercept: usize,
@@ -19,11 +22,11 @@ pub(crate) struct OlsSubsets<'a> {
 }
 
 impl<'a> OlsSubsets<'a> {
-    pub fn new(data: &'a Dataset<'_>, intercept: bool) -> Result<Self, Error> {
+    pub fn new(data: &'a Dataset<'a>, intercept: bool) -> Result<Self, Error> {
         let empty =
             Subspace::new(data.regression_rows()?, intercept).map_err(|failure| data.schema().explain(failure))?;
         let rows = (0..data.nrows()).filter(|&row| data.weight(row) > 0.0).count();
-        Ok(Self { schema: data.schema(), empty, intercept: intercept.into(), rows })
+        Ok(Self { data, schema: data.schema(), empty, intercept: intercept.into(), rows })
     }
 
     /// Refuses a fit that leaves no row to judge it by.
@@ -60,6 +63,22 @@ impl SubsetFitter for OlsSubsets<'_> {
 
     fn work(&self, columns: usize) -> u64 {
         (NODE_OVERHEAD + 4 * self.rows.min(self.schema.width()) * (columns + 1).pow(2)) as u64
+    }
+
+    fn held_out_loss(&self, splits: &Splits) -> Result<Option<HeldOutLoss>, Error> {
+        let Some(folds) = Folds::new(self.data, splits, GramLimit::ANY)?.moments(splits) else { return Ok(None) };
+        let (schema, intercept) = (self.data.schema().clone(), self.intercept == 1);
+        Ok(Some(Box::new(move |terms| {
+            let mut columns = schema.columns_of_all(terms);
+            columns.sort_unstable();
+            columns.push(schema.width());
+            let loss = |[training, test]: &[Moments; 2]| {
+                let training = Some(training.select(&columns)).filter(|own| own.weight() > 0.0)?;
+                let fit = LeastSquares::from_moments(&training, intercept).ok()??;
+                Some(squared_errors_from_moments(&[fit.predictor], &test.select(&columns))?[0])
+            };
+            folds.iter().map(loss).sum()
+        })))
     }
 
     fn redundant(&self) -> Vec<usize> {

@@ -254,3 +254,26 @@ fn a_search_is_capped_before_the_rows_run_out() {
     let data = Dataset::new(x, &(0..50).map(|i| f64::from(i * i * i).cos()).collect::<Vec<_>>()).unwrap();
     assert!(search().method(SearchMethod::Both).select(&data).unwrap().names.len() <= 12);
 }
+
+#[test]
+fn a_search_large_enough_to_fork_ranks_as_a_plain_list_would_on_any_number_of_threads() {
+    let x = Matrix::from_fn(80, 46, |i, j| ((i * i * (j + 1) + 3 * j * j) as f64).sin());
+    let data = Dataset::new(&x, &(0..80).map(|i| f64::from(i * i * i).cos()).collect::<Vec<_>>()).unwrap();
+    let search = Search::new(Ols::default()).max_size(3).criterion(Criterion::TrainingError);
+    let on = |threads| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(|| search.top(&data, 200).unwrap())
+    };
+    let (found, ols) = (on(1), Ols::default());
+    assert_eq!(found, on(4));
+    let fitter = ols.subset_fitter(&data).unwrap().unwrap();
+    let triples = (0..46)
+        .flat_map(|a| (a..46).flat_map(move |b| (b..46).map(move |c| std::collections::BTreeSet::from([a, b, c]))));
+    let sets: std::collections::BTreeSet<_> = triples.map(Vec::from_iter).collect();
+    let mut all: Vec<_> = sets.into_iter().map(|terms| (fitter.deviance(&terms).unwrap().value, terms)).collect();
+    all.sort_by(|a, b| a.0.total_cmp(&b.0));
+    assert!(found.iter().map(|subset| &subset.terms).eq(all.iter().take(200).map(|(_, terms)| terms)));
+}

@@ -109,6 +109,11 @@ fn tuning_takes_one_pass_and_logistic_regression_one_a_step() {
     Lasso::default().tuned(GivenFolds).fit(&data).unwrap();
     assert_eq!(passes.load(Ordering::Relaxed), 1);
 
+    Lasso::default().tuned(GivenFolds).metric(Metric::Mae).fit(&data).unwrap();
+    assert_eq!(passes.swap(0, Ordering::Relaxed), 1 + 2 + 2 * 4, "the grid, the refit, and two for each fold");
+    Search::new(Ols::default()).criterion(Criterion::cross_validation(GivenFolds)).fit(&data).unwrap();
+    assert_eq!(passes.load(Ordering::Relaxed), 4);
+
     let (data, passes) = in_batches(&example(Task::TwoClasses), 17);
     let statistics = Logistic::default().fit(&data).unwrap().summary().statistics;
     let steps = statistics.iter().find(|statistic| statistic.name == "iterations").unwrap().value.unwrap();

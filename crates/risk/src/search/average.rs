@@ -43,6 +43,8 @@ impl<L: Learner> Learner for Averaging<L> {
     type Model = AveragedModel<L::Model>;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
+        // Each member is refitted, which for streamed rows would be a pass each.
+        data.load()?;
         let (scorer, space) = self.search.prepare(data)?;
         let subsets = self.search.rank(&scorer, &space, Goal::Top(self.models))?;
         let best = self.search.describe(data, &space, subsets[0].clone(), None);

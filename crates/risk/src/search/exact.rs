@@ -6,7 +6,6 @@
 //! Invariant: it returns the true optimum or an error, never a partial answer. Where the search forks depends on
 //! the data alone, so the thread count changes neither.
 
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use core_linalg::ordered_bits;
@@ -19,7 +18,8 @@ use crate::{Error, Learner, Progress};
 /// With more free terms than this, a path down the tree holds too much memory to be worth trying.
 const MAX_BRANCHING_TERMS: usize = 300;
 
-/// Once a node's first children have taken this much work, the bounds have settled, and the rest are searched in parallel.
+/// Once a node's first children have taken this much work without a new find, the bounds have settled,
+/// and the rest are searched in parallel.
 const FORK_WORK: u64 = 8_000_000;
 
 /// Subsets scored between two reports of progress.
@@ -44,10 +44,11 @@ pub(super) fn search<L: Learner>(
     };
     seed(scorer, space, board)?;
     let (fixed, total) = (space.forced.clone(), &AtomicU64::new(0));
-    let mut tree = Tree { scorer, space, board: board.clone(), fixed, spent: 0, counted: 0, total, limit };
+    let mut tree =
+        Tree { scorer, space, board: board.fork(), fixed, spent: 0, counted: 0, at_last_find: 0, total, limit };
     tree.visit(&*full.branch(&space.free), &space.free, fitter.deviance(&space.forced)?.rank)?;
     tree.count()?;
-    *board = tree.board;
+    board.join(tree.board);
     Ok(())
 }
 
@@ -75,6 +76,8 @@ struct Tree<'a, L> {
     spent: u64,
     counted: u64,
     total: &'a AtomicU64,
+    /// What had been spent when the board last changed.
+    at_last_find: u64,
     limit: u64,
 }
 
@@ -101,60 +104,56 @@ impl<L: Learner> Tree<'_, L> {
         let parent =
             Parent { node, free, costs, order: keys.into_iter().map(|key| key as u16 as usize).collect(), least_rank };
 
-        let (depth, before) = (self.fixed.len(), self.spent);
+        let (depth, before, mut later) = (self.fixed.len(), self.spent, Vec::new());
         for (place, &dropped) in parent.order.iter().enumerate() {
-            if self.spent - before > FORK_WORK {
-                self.fork(&parent, place, rank)?;
-                break;
-            }
-            if self.visit_child(&parent, place, rank)?.is_break() {
-                break;
+            let is_worth = |value: f64| self.is_worth(&parent, place, (self.fixed.len(), rank), value);
+            if !is_worth(parent.costs[dropped].at_least) {
+                // Later children are only larger, and none fits better than this node.
+                if matches!(self.board.goal, Goal::Top(_)) && !is_worth(node.deviance().value) {
+                    break;
+                }
+            } else if !later.is_empty() || self.spent - before.max(self.at_last_find) > FORK_WORK {
+                later.push((place, self.fixed.clone(), rank));
+            } else {
+                self.visit_child(&parent, place, rank)?;
             }
             self.fixed.push(free[dropped]);
             rank += parent.costs[dropped].rank;
         }
         self.fixed.truncate(depth);
-        Ok(())
+        if later.is_empty() { Ok(()) } else { self.fork(&parent, later) }
     }
 
-    /// Breaks if no later child can matter either.
-    fn visit_child(&mut self, parent: &Parent<'_>, place: usize, rank: usize) -> Result<ControlFlow<()>, Error> {
-        let (size, dropped, kept) = (self.fixed.len(), parent.order[place], &parent.order[place + 1..]);
-        let is_worth = |value: f64| {
-            let bound =
-                |grown: usize| self.scorer.bound(Deviance { value, rank: rank + (grown - size) * parent.least_rank });
-            self.board.has_room(size..=self.space.cap.min(size + kept.len()), bound)
-        };
-        if !is_worth(parent.costs[dropped].at_least) {
-            // Later children are only larger, and none fits better than their parent.
-            let is_last = matches!(self.board.goal, Goal::Top(_)) && !is_worth(parent.node.deviance().value);
-            return Ok(if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) });
-        }
+    /// Whether anything could earn a place below the child at `place`, with `size` fixed terms of `rank` and this deviance.
+    fn is_worth(&self, parent: &Parent<'_>, place: usize, (size, rank): (usize, usize), value: f64) -> bool {
+        let bound =
+            |grown: usize| self.scorer.bound(Deviance { value, rank: rank + (grown - size) * parent.least_rank });
+        self.board.has_room(size..=self.space.cap.min(size + parent.order.len() - place - 1), bound)
+    }
+
+    fn visit_child(&mut self, parent: &Parent<'_>, place: usize, rank: usize) -> Result<(), Error> {
+        let (dropped, kept) = (parent.order[place], &parent.order[place + 1..]);
         let child = parent.node.without(dropped, kept)?;
-        if child.deviance().value <= parent.costs[dropped].at_least * (1.0 + 1e-12) || is_worth(child.deviance().value)
-        {
-            self.visit(&*child, &kept.iter().map(|&at| parent.free[at]).collect::<Vec<_>>(), rank)?;
+        let value = child.deviance().value;
+        let is_as_bounded = value <= parent.costs[dropped].at_least * (1.0 + 1e-12);
+        if is_as_bounded || self.is_worth(parent, place, (self.fixed.len(), rank), value) {
+            self.visit(&*child, &kept.iter().map(|&at| parent.free[at]).collect::<Vec<_>>(), rank)
         } else {
-            self.spend(child.work())?;
+            self.spend(child.work())
         }
-        Ok(ControlFlow::Continue(()))
     }
 
-    /// Searches the children from `first` on side by side, each with its own copy of the board.
-    fn fork(&mut self, parent: &Parent<'_>, first: usize, rank: usize) -> Result<(), Error> {
-        let search = |place: usize| {
-            let passed = &parent.order[first..place];
-            let fixed = self.fixed.iter().copied().chain(passed.iter().map(|&at| parent.free[at])).collect();
-            let mut own = Self { board: self.board.clone(), fixed, spent: 0, counted: 0, ..*self };
-            let _ =
-                own.visit_child(parent, place, rank + passed.iter().map(|&at| parent.costs[at].rank).sum::<usize>())?;
+    /// Searches some (place, fixed terms, their rank) side by side, each with its own copy of the board.
+    fn fork(&mut self, parent: &Parent<'_>, children: Vec<(usize, Vec<usize>, usize)>) -> Result<(), Error> {
+        let search = |(place, fixed, rank)| {
+            let mut own = Self { board: self.board.fork(), fixed, spent: 0, counted: 0, at_last_find: 0, ..*self };
+            own.visit_child(parent, place, rank)?;
             own.count().map(|()| own)
         };
-        let forks: Vec<Result<Self, Error>> =
-            (first..parent.order.len()).into_par_iter().with_max_len(1).map(search).collect();
+        let forks: Vec<Result<Self, Error>> = children.into_par_iter().with_max_len(1).map(search).collect();
         for fork in forks {
             let Self { board, spent, .. } = fork?;
-            board.into_subsets().into_iter().for_each(|subset| self.board.offer(subset));
+            self.board.join(board);
             (self.spent, self.counted) = (self.spent + spent, self.counted + spent);
         }
         Ok(())
@@ -176,6 +175,7 @@ impl<L: Learner> Tree<'_, L> {
         };
         if let Some(score) = score {
             self.board.offer(Subset { terms, score });
+            self.at_last_find = self.spent;
         }
         Ok(())
     }

@@ -2,7 +2,10 @@
 //!
 //! Terms are known by position. Invariant: a subset's deviance is never below that of a set that contains it.
 
-use crate::Error;
+use crate::{Error, Splits};
+
+/// From some terms to the weighted sum of their held-out losses, or `None` where that needs a refit after all.
+pub type HeldOutLoss = Box<dyn Fn(&[usize]) -> Option<f64> + Sync>;
 
 /// How well a subset fits, and with how many coefficients.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +34,15 @@ pub trait SubsetFitter: Sync {
 
     /// Roughly the operations that [`SubsetFitter::deviance`] takes on this many columns.
     fn work(&self, columns: usize) -> u64;
+
+    /// A way to cross-validate subsets without going back to the rows, if it has one.
+    ///
+    /// # Errors
+    /// As the learner's own `fit`.
+    fn held_out_loss(&self, splits: &Splits) -> Result<Option<HeldOutLoss>, Error> {
+        let _ = splits;
+        Ok(None)
+    }
 
     /// The terms that no best subset needs, being constant or copies of earlier ones.
     fn redundant(&self) -> Vec<usize>;

@@ -16,7 +16,7 @@ pub use average::{AveragedModel, Averaging};
 pub use board::Subset;
 use board::{Board, Goal};
 pub use criterion::Criterion;
-pub use fitter::{Branch, Deviance, DropCost, SubsetFit, SubsetFitter};
+pub use fitter::{Branch, Deviance, DropCost, HeldOutLoss, SubsetFit, SubsetFitter};
 use scorer::Scorer;
 pub use selected::{Action, SelectedModel, Selection, Step};
 use space::Space;

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Criterion, Deviance, SubsetFit, SubsetFitter};
+use super::{Criterion, Deviance, HeldOutLoss, SubsetFit, SubsetFitter};
 use crate::{Dataset, Error, Learner, LeaveOneOut, Likelihood, Model, Splits, Splitter};
 
 /// The fixed cost of any refit, in operations.
@@ -22,17 +22,22 @@ enum Method {
     /// By the model's own leave-one-out shortcut. The total weight turns an RSS into a lower bound on it.
     Shortcut { weight: f64 },
     /// By held-out forecasts, against each split's test rows.
-    HeldOut { splits: Splits, tests: Vec<Dataset<'static>> },
+    HeldOut { splits: Splits, tests: Vec<Dataset<'static>>, weight: f64, shortcut: Option<HeldOutLoss> },
 }
 
 impl<'a, L: Learner> Scorer<'a, L> {
     pub fn new(learner: &'a L, data: &'a Dataset<'a>, criterion: &'a Criterion) -> Result<Self, Error> {
+        if let Criterion::LeaveOneOut = criterion {
+            // Each subset needs every row's leverage, which for streamed rows would be several passes each.
+            data.load()?;
+        }
+        let fitter = learner.subset_fitter(data)?;
         let held_out = |splitter: &dyn Splitter| {
             let splits = splitter.split(data)?;
-            Ok(Method::HeldOut {
-                tests: splits.iter().map(|split| data.select_outcomes(&split.test_rows())).collect(),
-                splits,
-            })
+            let tests: Vec<_> = splits.iter().map(|split| data.select_outcomes(&split.test_rows())).collect();
+            let weight = tests.iter().flat_map(|test| (0..test.nrows()).map(|row| test.weight(row))).sum();
+            let shortcut = fitter.as_ref().map(|fitter| fitter.held_out_loss(&splits)).transpose()?.flatten();
+            Ok(Method::HeldOut { splits, tests, weight, shortcut })
         };
         let without_terms = data.quiet().select_terms(&[]);
         let method: Result<Method, Error> = match criterion {
@@ -46,7 +51,7 @@ impl<'a, L: Learner> Scorer<'a, L> {
                 noise_variance: 1.0,
             }),
         };
-        let mut scorer = Self { learner, data, criterion, fitter: learner.subset_fitter(data)?, method: method? };
+        let mut scorer = Self { learner, data, criterion, method: method?, fitter };
         if let (Criterion::Cp, &Method::Formula { empty, .. }) = (criterion, &scorer.method) {
             let full = scorer.deviance(&(0..data.schema().terms().len()).collect::<Vec<_>>()).map_err(|error| {
                 let needs =
@@ -71,7 +76,10 @@ impl<'a, L: Learner> Scorer<'a, L> {
                 let undefined = Error::NoResidualDf { rank: subset.ncols() };
                 shortcut(&self.learner.fit(&subset)?, &subset)?.flatten().ok_or(undefined)
             }
-            Method::HeldOut { splits, tests } => {
+            Method::HeldOut { splits, tests, weight, shortcut } => {
+                if let Some(total) = shortcut.as_ref().and_then(|loss| loss(terms)) {
+                    return Ok(total / weight);
+                }
                 let (metric, forecasts) =
                     (self.learner.usual_metric(self.data), self.learner.held_out(&subset(), splits)?);
                 let total: f64 = forecasts
@@ -79,7 +87,7 @@ impl<'a, L: Learner> Scorer<'a, L> {
                     .zip(tests)
                     .map(|(forecast, test)| metric.total(forecast, test))
                     .sum::<Result<_, _>>()?;
-                Ok(total / tests.iter().flat_map(|test| (0..test.nrows()).map(|row| test.weight(row))).sum::<f64>())
+                Ok(total / weight)
             }
         }
     }

@@ -82,7 +82,16 @@ pub fn losses_by_refitting(
     metric: Metric,
 ) -> Result<Vec<FoldLosses>, Error> {
     let score = |models: Vec<_>, test: &Dataset<'_>| {
-        models.iter().map(|model| metric.total(&Model::forecast_for(model, test)?, test)).collect()
+        let mut totals = vec![0.0; models.len()];
+        // Every model sees a batch while it is at hand, so streamed rows are read once.
+        test.for_each_batch(|x, first| {
+            let outcomes = test.select_outcomes(&(first..first + x.nrows()).collect::<Vec<_>>());
+            for (total, model) in totals.iter_mut().zip(&models) {
+                *total += metric.total(&Model::forecast(model, x)?, &outcomes)?;
+            }
+            Ok(())
+        })?;
+        Ok(totals)
     };
     let fit = |rows: &[usize]| data.on_rows(rows, |training| learner.fit_path(training, grid));
     losses_by_forecasting(data, splits, grid.len(), metric, fit, score)
