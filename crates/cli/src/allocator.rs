@@ -1,17 +1,32 @@
 //! The command's allocator. The system's hands each fold's matrices back to the kernel and then pays for fresh pages,
-//! which makes tuned ridge and lasso-logistic half as slow again.
+//! which can make tuned ridge and lasso-logistic half as slow again. This one keeps freed memory for a second, which
+//! would double the peak of reading a table, so it is told when to let go.
 
-use libmimalloc_sys::{mi_option_set, mi_option_t};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// The place of `mi_option_purge_delay` in `mimalloc.h`. The bindings do not name it, so their version is pinned.
-const PURGE_DELAY: mi_option_t = 15;
+/// Often enough to keep one stage's memory from adding to the next's.
+pub const USUALLY: Duration = Duration::from_millis(50);
 
-/// Has freed memory returned after 50 ms. By default it is kept for a second, which adds a quarter to a streamed fit's peak.
-#[expect(unsafe_code, reason = "the option has no safe setter")]
-pub fn configure() {
-    // SAFETY: the call only stores a number, and `main` makes it before there is a second thread to read that.
-    unsafe { mi_option_set(PURGE_DELAY, 50) }
+/// Often enough to keep up with columns that are freed as they are copied.
+pub const EAGERLY: Duration = Duration::from_millis(2);
+
+/// Runs `work`, and meanwhile returns freed memory to the system at this interval.
+pub fn releasing<T>(interval: Duration, work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        let (_working, finished) = channel::<()>();
+        scope.spawn(move || {
+            while finished.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+                #[expect(unsafe_code, reason = "the bindings have no safe wrapper")]
+                // SAFETY: it takes no pointer, touches only memory that is free, and may be called from any thread.
+                unsafe {
+                    libmimalloc_sys::mi_collect(true);
+                }
+            }
+        });
+        work()
+    })
 }

@@ -85,9 +85,13 @@ impl FitOptions {
             self.save.iter().chain(&self.output.report),
         )?;
         let started = Instant::now();
-        let training = self.format.read(&self.data.path)?.encode(&self.roles(task))?;
-        let test =
-            self.validation.test.as_ref().map(|path| self.format.read(path)?.encode_like(&training)).transpose()?;
+        let training = self.format.read(&self.data.path, |table| table.encode(&self.roles(task)))?;
+        let test = self
+            .validation
+            .test
+            .as_ref()
+            .map(|path| self.format.read(path, |table| table.encode_like(&training)))
+            .transpose()?;
         self.validation.check_metric(training.data.schema())?;
         Ok(Input {
             training,

@@ -87,8 +87,7 @@ impl std::fmt::Display for Usage {
 impl std::error::Error for Usage {}
 
 fn main() -> ExitCode {
-    allocator::configure();
-    let Err(error) = run(Cli::parse()) else {
+    let Err(error) = allocator::releasing(allocator::USUALLY, || run(Cli::parse())) else {
         return ExitCode::SUCCESS;
     };
     if let Some(Usage(message)) = error.downcast_ref() {

@@ -28,7 +28,7 @@ impl PcaCommand {
     pub fn run(self) -> anyhow::Result<()> {
         crate::files::check_paths([&self.data.path], &self.output.report)?;
         let started = Instant::now();
-        let table = self.format.read(&self.data.path)?.encode(&self.data.roles())?;
+        let table = self.format.read(&self.data.path, |table| table.encode(&self.data.roles()))?;
         let read = Instant::now();
         let (data, mut notes) = self
             .data

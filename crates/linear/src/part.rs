@@ -1,7 +1,7 @@
 //! A training set as the linear models see it: its moments when they help, and its rows when they are needed.
 //!
 //! In cross-validation one pass summarises each block of rows, and every training set is a merge of
-//! blocks. Cost: O(nk²) once, then O(k²) a fold. Invariant: the result equals a plain refit.
+//! blocks; with many columns and small folds, it is the whole less its test rows. Cost: O(nk²) once, then O(k²) a fold. Invariant: the result equals a plain refit.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -14,6 +14,9 @@ use risk::{Dataset, Error, Schema, Split, Splits};
 
 /// Block moments may take this many numbers (512 MB), or as many as the data if that is more.
 const MOMENT_BUDGET: usize = 1 << 26;
+
+/// From this many columns, the memory for every block's moments costs noticeable time.
+const WIDE: usize = 256;
 
 /// The most columns for which a method would rather have cross-products than rows.
 #[derive(Clone, Copy)]
@@ -33,6 +36,8 @@ pub(crate) struct Folds<'a> {
     sample: Rows<'a>,
     limit: GramLimit,
     tree: Option<(MomentTree, usize)>,
+    /// In place of the tree when a test set's rows take less memory than its moments would.
+    total: Option<Moments>,
 }
 
 impl<'a> Folds<'a> {
@@ -42,9 +47,15 @@ impl<'a> Folds<'a> {
         let width = sample.width();
         let is_affordable = blocks.saturating_mul(width * (width + 4)) <= MOMENT_BUDGET.max(data.nrows() * width);
         let is_wanted = splits.count() > 1 && splits.iter().any(|split| limit.admits(split.train_size(), data.ncols()));
+        let is_thin =
+            |split: Split<'_>| split.test_size() < width / 2 && split.test_size() + split.train_size() == data.nrows();
+        if is_wanted && width >= WIDE && splits.iter().all(is_thin) {
+            let total = Moments::of(sample).map_err(|failure| data.schema().explain(failure))?;
+            return Ok(Self { data, sample, limit, tree: None, total: Some(total) });
+        }
         let moments = (is_affordable && is_wanted).then(|| Moments::of_blocks(sample, splits.block_of_row(), blocks));
         let moments = moments.transpose().map_err(|failure| data.schema().explain(failure))?;
-        Ok(Self { data, sample, limit, tree: moments.map(|moments| (MomentTree::new(moments), blocks)) })
+        Ok(Self { data, sample, limit, tree: moments.map(|moments| (MomentTree::new(moments), blocks)), total: None })
     }
 
     /// The moments of each split's training and test rows, if the blocks have theirs.
@@ -59,6 +70,7 @@ impl<'a> Folds<'a> {
     /// All the rows.
     pub fn whole(&self) -> Part<'_> {
         let moments = self.tree.as_ref().map(|(tree, blocks)| tree.merge(std::slice::from_ref(&(0..*blocks))));
+        let moments = moments.or(self.total.as_ref().map(Cow::Borrowed));
         Part {
             moments: moments.map_or_else(OnceCell::new, OnceCell::from),
             ..Part::new(self.data.schema(), self.sample, self.limit)
@@ -68,6 +80,9 @@ impl<'a> Folds<'a> {
     /// A split's training rows.
     pub fn training<'s>(&'s self, split: Split<'s>) -> Part<'s> {
         let moments = self.tree.as_ref().map(|(tree, _)| tree.merge(split.train_blocks()));
+        // Where the subtraction would cancel, the part makes its own moments from its rows.
+        let less_test = |total: &Moments| total.without(Moments::of(self.sample.with_rows(&split.test_rows())).ok()?);
+        let moments = moments.or_else(|| self.total.as_ref().and_then(less_test).map(Cow::Owned));
         let moments = moments.map_or_else(OnceCell::new, OnceCell::from);
         Part { split: Some(split), moments, ..Part::new(self.data.schema(), self.sample, self.limit) }
     }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use table::{DateOrder, Format, Table};
+use table::{DateOrder, Encoded, Format, Table};
+
+use crate::allocator;
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading (each is detected unless given)")]
@@ -53,8 +55,13 @@ fn decimal_mark(text: &str) -> Result<char, &'static str> {
 
 impl FormatOptions {
     /// For fitting, which makes several passes and so would rather hold a file.
-    pub fn read(&self, path: &Path) -> Result<Table, table::Error> {
-        self.read_within(path, 800)
+    pub fn read(
+        &self,
+        path: &Path,
+        encode: impl FnOnce(Table) -> Result<Encoded, table::Error>,
+    ) -> Result<Encoded, table::Error> {
+        let table = self.read_within(path, 800)?;
+        allocator::releasing(allocator::EAGERLY, || encode(table))
     }
 
     pub fn read_within(&self, path: &Path, usual_megabytes: usize) -> Result<Table, table::Error> {

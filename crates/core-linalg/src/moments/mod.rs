@@ -1,7 +1,7 @@
 //! Mergeable moments: the weight W, the means x̄ and the centred cross-products C = Σw(x − x̄)(x − x̄)ᵀ.
 //!
 //! Parts merge as C = ΣCₚ + ΣWₚ(x̄ₚ − x̄)(x̄ₚ − x̄)ᵀ. Every term is positive semidefinite, so nothing
-//! cancels; that is why a training set is a merge of blocks and never the whole less a fold.
+//! cancels; the whole less a part can, so that is checked.
 //! Cost: O(nk²) to summarise, O(k²) a part to merge.
 //! Invariant: merged moments equal those of one pass, to rounding.
 
@@ -14,11 +14,14 @@ mod tree;
 use serde::{Deserialize, Serialize};
 
 pub use marginals::Marginals;
-use means::Means;
+use means::{ColumnMean, Means};
 pub use tree::MomentTree;
 
 use crate::failure::check_side;
 use crate::{Failure, Matrix, Rows, add_gram_lower, add_scaled, expect_length};
+
+/// A subtraction that leaves this share loses at most two digits.
+const LEAST_SHARE_KEPT: f64 = 0.01;
 
 /// Everything that a linear model needs to know about some rows of `[X y]`.
 ///
@@ -96,6 +99,24 @@ impl Moments {
             }
         }
         Self::pool(&parts.iter().map(|part| &part.means).collect::<Vec<_>>(), products)
+    }
+
+    /// The moments of the rows that `part` does not have, or `None` where that would cancel: if it holds nearly all the
+    /// weight or of some column's spread.
+    pub fn without(&self, part: Self) -> Option<Self> {
+        let (weight, mut products) = (self.weight() - part.weight(), part.products);
+        let shift = part.means.weight / weight;
+        let pairs = || self.means.columns.iter().zip(&part.means.columns);
+        let gaps: Vec<f64> = pairs().map(|(all, own)| all.deviation(own.origin) + own.offset).collect();
+        let columns = pairs().zip(&gaps).map(|((&all, _), gap)| ColumnMean { offset: all.offset - shift * gap, ..all });
+        let means = Means { weight, rows: self.means.rows - part.means.rows, columns: columns.collect() };
+        for (j, gap) in gaps.iter().enumerate() {
+            let column = &mut products.column_mut(j)[j..];
+            column.iter_mut().zip(&self.products.column(j)[j..]).for_each(|(own, all)| *own = all - *own);
+            add_scaled(column, -shift * self.weight() * gap, &gaps[j..]);
+        }
+        let is_kept = |j: usize| products[(j, j)] >= LEAST_SHARE_KEPT * self.products[(j, j)];
+        (weight >= LEAST_SHARE_KEPT * self.weight() && (0..gaps.len()).all(is_kept)).then_some(Self { means, products })
     }
 
     /// Completes the summed within-part products with the spread between the parts' means.

@@ -123,3 +123,20 @@ fn ledoit_wolf_equals_its_definition() {
     assert_close(&[shrunk.intensity], &[intensity], 1e-12);
     assert_close(shrunk.covariance.values(), expected.values(), 1e-12);
 }
+
+#[test]
+fn the_whole_less_a_part_is_the_rest_unless_that_would_cancel() {
+    let x =
+        Matrix::from_fn(40, 3, |i, j| 1e9 * j as f64 + ((i * i * (j + 1)) as f64).sin() + 1e4 * f64::from(i + j == 41));
+    let weights: Vec<f64> = (0..40).map(|i| f64::from(i % 4)).collect();
+    let all = Sample::new(x.as_ref(), None, Some(&weights));
+    let of = |rows: std::ops::Range<usize>| Moments::of(all.slice(rows)).unwrap();
+    let (rest, direct) = (of(0..40).without(of(0..7)).unwrap(), of(7..40));
+    assert_close(rest.covariance().values(), direct.covariance().values(), 1e-12);
+    assert_close(
+        &[rest.weight(), rest.mean(0), rest.mean(1)],
+        &[direct.weight(), direct.mean(0), direct.mean(1)],
+        1e-14,
+    );
+    assert_eq!(of(0..40).without(of(35..40)), None, "the last row holds nearly all of a column's spread");
+}

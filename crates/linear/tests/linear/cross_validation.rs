@@ -84,3 +84,15 @@ fn a_nearly_exact_fit_is_scored_from_its_rows() {
         Ridge::default().lambdas([0.0, 1e-9]).tuned(KFold::new(4)).fit(&data.with_response(&y).unwrap()).unwrap();
     assert!(model.tuning().curve().iter().all(|point| (1e-19..1e-18).contains(&point.loss)), "{:?}", model.tuning());
 }
+
+#[test]
+fn small_folds_of_many_columns_equal_refits_even_with_an_outlier() {
+    let x = Matrix::from_fn(400, 260, |i, j| if (i, j) == (5, 9) { 1e6 } else { ((i * i * (j + 1) + j) as f64).sin() });
+    let data = Dataset::new(&x, &(0..400).map(|i| x[(i, 0)] + (i as f64).cos()).collect::<Vec<_>>()).unwrap();
+    let (ridge, splits) = (Ridge::default().lambda(3.0), KFold::new(5).split(&data).unwrap());
+    for (split, found) in splits.iter().zip(ridge.held_out(&data, &splits).unwrap()) {
+        let expected =
+            ridge.fit(&data.select(&split.train_rows())).unwrap().forecast_for(&data.select(&split.test_rows()));
+        assert!(found.values.iter().zip(expected.unwrap().values).all(|(a, b)| (a - b).abs() < 1e-9 * (1.0 + b.abs())));
+    }
+}

@@ -41,6 +41,8 @@ impl ClassificationScores {
         let mean = |metric: Metric| {
             forecast.probabilities.as_ref().map(|_| Ok(metric.total(forecast, data)? / weight)).transpose()
         };
+        let errors = Metric::ErrorRate.total(forecast, data)?;
+        let (log_loss, brier): (Result<_, Error>, Result<_, Error>) = (mean(Metric::LogLoss), mean(Metric::Brier));
         let auc = match (&forecast.probabilities, &totals[..]) {
             (Some(probabilities), &[negative, positive]) if negative > 0.0 && positive > 0.0 => {
                 let mut rank_sum = 0.0;
@@ -50,8 +52,6 @@ impl ClassificationScores {
             }
             _ => None,
         };
-        let errors = Metric::ErrorRate.total(forecast, data)?;
-        let (log_loss, brier): (Result<_, Error>, Result<_, Error>) = (mean(Metric::LogLoss), mean(Metric::Brier));
         Ok(Self { errors, error_rate: errors / weight, confusion, log_loss: log_loss?, brier: brier?, auc })
     }
 }
