@@ -14,12 +14,14 @@ pub const USUALLY: Duration = Duration::from_millis(50);
 /// Often enough to keep up with columns that are freed as they are copied.
 pub const EAGERLY: Duration = Duration::from_millis(2);
 
-/// Runs `work`, and meanwhile returns freed memory to the system at this interval.
+/// Runs `work`, and meanwhile returns freed memory to the system at this interval. The first wait is five
+/// times as long: work that ends sooner has little to return, and would only have to ask for it again.
 pub fn releasing<T>(interval: Duration, work: impl FnOnce() -> T) -> T {
     std::thread::scope(|scope| {
         let (_working, finished) = channel::<()>();
         scope.spawn(move || {
-            while finished.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+            let mut wait = 5 * interval;
+            while finished.recv_timeout(std::mem::replace(&mut wait, interval)) == Err(RecvTimeoutError::Timeout) {
                 #[expect(unsafe_code, reason = "the bindings have no safe wrapper")]
                 // SAFETY: it takes no pointer, touches only memory that is free, and may be called from any thread.
                 unsafe {

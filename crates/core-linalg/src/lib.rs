@@ -24,6 +24,7 @@ mod duplicates;
 mod exponential;
 mod failure;
 mod growing_cholesky;
+mod householder;
 mod inverse_gram;
 mod inverse_iteration;
 mod kernels;

@@ -5,12 +5,11 @@
 
 use faer::diag::{Diag, DiagRef};
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::{self, ComputeEigenvectors, tridiag};
-use faer::linalg::householder;
-use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
-use faer::{Conj, Mat, MatMut, MatRef, Par};
+use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::{Mat, MatRef, Par};
 
 use crate::bisection::largest_eigenvalues;
+use crate::householder::Reduction;
 use crate::inverse_iteration::eigenvectors;
 use crate::{Failure, Matrix};
 
@@ -43,8 +42,8 @@ pub(crate) fn leading_eigen(matrix: MatRef<'_, f64>, wanted: usize) -> Result<Ei
         return symmetric_eigen(matrix, wanted);
     }
     let reduced = Tridiagonal::new(matrix);
-    let values = largest_eigenvalues(&reduced.diagonal, &reduced.subdiagonal, wanted);
-    match eigenvectors(&reduced.diagonal, &reduced.subdiagonal, &values) {
+    let values = largest_eigenvalues(&reduced.reduction.diagonal, &reduced.reduction.subdiagonal, wanted);
+    match eigenvectors(&reduced.reduction.diagonal, &reduced.reduction.subdiagonal, &values) {
         Some(vectors) => Ok(reduced.lift(values, vectors)),
         None => reduced.eigen(wanted),
     }
@@ -53,43 +52,21 @@ pub(crate) fn leading_eigen(matrix: MatRef<'_, f64>, wanted: usize) -> Result<Ei
 pub(crate) struct Tridiagonal {
     /// A is divided by this first, since the routines have absolute thresholds.
     scale: f64,
-    diagonal: Vec<f64>,
-    /// Ends with a zero, as faer expects.
-    subdiagonal: Vec<f64>,
-    reflectors: Mat<f64>,
-    reflector_blocks: Mat<f64>,
+    reduction: Reduction,
 }
 
 impl Tridiagonal {
-    /// Reduces a matrix with at least one row, reading its lower triangle.
+    /// Reduces a symmetric matrix with at least one row.
     pub fn new(matrix: MatRef<'_, f64>) -> Self {
-        let side = matrix.nrows();
-        let largest = matrix.norm_max();
-        let scale = if largest > 0.0 { largest } else { 1.0 };
-        let mut reflectors = matrix * faer::Scale(scale.recip());
-        let mut reflector_blocks = Mat::zeros(recommended_block_size::<f64>(side, side), side - 1);
-        if side > 1 {
-            let mut memory =
-                MemBuffer::new(tridiag::tridiag_in_place_scratch::<f64>(side, Par::Seq, Default::default()));
-            let stack = MemStack::new(&mut memory);
-            tridiag::tridiag_in_place(
-                reflectors.as_mut(),
-                reflector_blocks.as_mut(),
-                Par::Seq,
-                stack,
-                Default::default(),
-            );
-        }
-        let diagonal = (0..side).map(|i| reflectors[(i, i)]).collect();
-        let subdiagonal = (1..side).map(|i| reflectors[(i, i - 1)]).chain([0.0]).collect();
-        Self { scale, diagonal, subdiagonal, reflectors, reflector_blocks }
+        let scale = Some(matrix.norm_max()).filter(|&largest| largest > 0.0).unwrap_or(1.0);
+        Self { scale, reduction: Reduction::new(matrix, scale.recip()) }
     }
 
     /// (A + λI)⁻¹b as a column for each shift λ, and each tr((A + λI)⁻¹). Every A + λI must be positive definite.
     pub fn shifted_solves(&self, b: &[f64], shifts: &[f64]) -> (Matrix, Vec<f64>) {
         let side = b.len();
         let mut rotated = Matrix::from_fn(side, 1, |i, _| b[i] / self.scale);
-        self.apply_q(rotated.as_mut(), true);
+        self.reduction.apply(rotated.as_mut(), true);
         let mut solutions = Matrix::zeros(side, shifts.len());
         let mut traces = Vec::with_capacity(shifts.len());
         for (index, shift) in shifts.iter().enumerate() {
@@ -97,7 +74,7 @@ impl Tridiagonal {
             solution.copy_from_slice(rotated.values());
             traces.push(self.solve_shifted(shift / self.scale, solution) / self.scale);
         }
-        self.apply_q(solutions.as_mut(), false);
+        self.reduction.apply(solutions.as_mut(), false);
         (solutions, traces)
     }
 
@@ -105,14 +82,14 @@ impl Tridiagonal {
     /// which is the derivative in λ of log det = Σ log Dᵢ.
     fn solve_shifted(&self, shift: f64, x: &mut [f64]) -> f64 {
         let mut multipliers = vec![0.0; x.len()];
-        let (mut pivot, mut slope, mut trace) = (self.diagonal[0] + shift, 1.0, 0.0);
+        let (mut pivot, mut slope, mut trace) = (self.reduction.diagonal[0] + shift, 1.0, 0.0);
         for i in 0..x.len() {
             trace += slope / pivot;
-            let (multiplier, entry) = (self.subdiagonal[i] / pivot, x[i]);
+            let (multiplier, entry) = (self.reduction.subdiagonal[i] / pivot, x[i]);
             (multipliers[i], x[i]) = (multiplier, entry / pivot);
             if i + 1 < x.len() {
                 x[i + 1] -= multiplier * entry;
-                pivot = self.diagonal[i + 1] + shift - multiplier * self.subdiagonal[i];
+                pivot = self.reduction.diagonal[i + 1] + shift - multiplier * self.reduction.subdiagonal[i];
                 slope = 1.0 + multiplier * multiplier * slope;
             }
         }
@@ -121,13 +98,13 @@ impl Tridiagonal {
     }
 
     fn eigen(&self, wanted: usize) -> Result<Eigen, Failure> {
-        let side = self.diagonal.len();
+        let side = self.reduction.diagonal.len();
         let (mut ascending, mut basis) = (Diag::zeros(side), Mat::zeros(side, side));
         let scratch =
             evd::self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, Default::default());
         evd::tridiagonal_self_adjoint_evd(
-            DiagRef::from_slice(&self.diagonal),
-            DiagRef::from_slice(&self.subdiagonal),
+            DiagRef::from_slice(&self.reduction.diagonal),
+            DiagRef::from_slice(&self.reduction.subdiagonal),
             ascending.as_mut(),
             Some(basis.as_mut()),
             Par::Seq,
@@ -141,25 +118,7 @@ impl Tridiagonal {
 
     /// A's eigenvalues and eigenvectors from T's.
     fn lift(&self, values: Vec<f64>, mut vectors: Matrix) -> Eigen {
-        self.apply_q(vectors.as_mut(), false);
+        self.reduction.apply(vectors.as_mut(), false);
         Eigen { values: values.iter().map(|value| value * self.scale).collect(), vectors }
-    }
-
-    /// Replaces B by QB, or by QᵀB.
-    fn apply_q(&self, b: MatMut<'_, f64>, transpose: bool) {
-        let inner = self.diagonal.len() - 1;
-        if inner == 0 {
-            return;
-        }
-        let (reflectors, blocks) = (self.reflectors.submatrix(1, 0, inner, inner), self.reflector_blocks.as_ref());
-        let mut memory = MemBuffer::new(householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<
-            f64,
-        >(inner, blocks.nrows(), b.ncols()));
-        let apply = if transpose {
-            householder::apply_block_householder_sequence_transpose_on_the_left_in_place_with_conj
-        } else {
-            householder::apply_block_householder_sequence_on_the_left_in_place_with_conj
-        };
-        apply(reflectors, blocks, Conj::No, b.subrows_mut(1, inner), Par::Seq, MemStack::new(&mut memory));
     }
 }
