@@ -3,8 +3,8 @@
 use std::hint::black_box;
 
 use criterion::Criterion;
-use outsample::core_linalg::{LeastSquares, Moments};
 use outsample::prelude::*;
+use outsample::risk::authoring::kernels::{LeastSquares, Moments};
 use outsample_benches::regression;
 
 fn main() {

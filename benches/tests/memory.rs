@@ -44,7 +44,7 @@ fn one_row_takes_no_memory_and_a_fit_takes_under_half_the_data() {
         ("lasso", &numbers, AnyLearner::new(Lasso::default().tuned(folds))),
         ("PCR", &numbers, AnyLearner::new(Pcr::default().tuned(folds))),
         ("logistic", &classes, AnyLearner::new(Logistic::default())),
-        ("lasso-logistic", &classes, AnyLearner::new(Logistic::default().lasso().lambdas([3e4, 2e4]).tuned(folds))),
+        ("lasso-logistic", &classes, AnyLearner::new(Logistic::default().lasso().lambda_grid([3e4, 2e4]).tuned(folds))),
     ];
     for (name, data, learner) in fits {
         let (_, bytes) = measure(|| pair.install(|| learner.fit(data).unwrap()));

@@ -1,9 +1,12 @@
-//! `cargo xtask`: the workspace's own tasks. `docs/reproduction.md` and `docs/performance.md` describe them.
+//! `cargo xtask`: the workspace's own tasks.
 
 mod experiments;
 mod frame;
+mod install_check;
+mod process;
 mod race;
 mod reproduce;
+mod snippets;
 
 use std::io;
 use std::process::ExitCode;
@@ -17,12 +20,18 @@ enum Task {
     Reproduce(reproduce::Options),
     /// Time the command beside its fastest peers, or measure how it scales
     Race(race::Options),
+    /// Use each library and the command from outside the checkout, by git URL and from their packages
+    InstallCheck,
+    /// Run the shell snippets of the READMEs and the manual; `cargo test` runs the Rust ones
+    Snippets,
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Reproduce(options) => reproduce::run(experiments::ALL, &options, &mut io::stdout()),
         Task::Race(options) => race::run(&options),
+        Task::InstallCheck => install_check::run().map(|()| true),
+        Task::Snippets => snippets::run().map(|()| true),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,

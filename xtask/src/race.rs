@@ -1,10 +1,11 @@
 //! `cargo xtask race`: builds the command, installs the peers once, and runs the scripts in `benches/race`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, ensure};
 use clap::Args;
+
+use crate::process::{root, succeed};
 
 #[derive(Args)]
 pub struct Options {
@@ -26,12 +27,12 @@ pub struct Options {
 
 /// Whether every target was met.
 pub fn run(options: &Options) -> anyhow::Result<bool> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let root = root();
     let (scripts, home) = (root.join("benches/race"), std::path::absolute(&options.home)?);
     let (python, target) = (home.join("python/bin/python"), std::env::var_os("CARGO_TARGET_DIR"));
     let build = || {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--release"]).current_dir(&root);
+        cargo.args(["build", "--release"]).current_dir(root);
         cargo
     };
     succeed(&mut build())?;
@@ -52,12 +53,4 @@ pub fn run(options: &Options) -> anyhow::Result<bool> {
     // These would hold the peers to slower kernels.
     race.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
     Ok(race.arg(options.laps.to_string()).args(&options.words).status()?.success())
-}
-
-fn succeed(command: &mut Command) -> anyhow::Result<()> {
-    let program = command.get_program().display().to_string();
-    let status =
-        command.status().with_context(|| format!("cannot run {program}; the race needs python3 and micromamba"))?;
-    ensure!(status.success(), "{program} failed");
-    Ok(())
 }

@@ -66,7 +66,7 @@ impl Choices {
 
     /// The model at the only value.
     pub fn fit<L: Tunable>(&self, learner: &L, data: &Dataset<'_>) -> Result<L::Model, Error> {
-        risk::fit_setting(learner, data, &Setting::new(self.name, self.only()?, self.simpler))
+        risk::authoring::fit_setting(learner, data, &Setting::new(self.name, self.only()?, self.simpler))
     }
 
     pub fn values_in(&self, grid: &[Setting]) -> Result<Vec<f64>, Error> {

@@ -192,7 +192,7 @@ impl ScaledKernel {
 
 /// The function x ↦ offset + Σⱼ coefficientⱼ·K(centreⱼ, x).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Expansion {
+pub(crate) struct KernelExpansion {
     pub kernel: ScaledKernel,
     /// A row for each coefficient.
     pub centres: Arc<Matrix>,
@@ -200,7 +200,7 @@ pub(crate) struct Expansion {
     pub offset: f64,
 }
 
-impl Expansion {
+impl KernelExpansion {
     pub fn evaluate(&self, x: MatRef<'_, f64>) -> Vec<f64> {
         let (points, rows): (_, Vec<usize>) = (Points::all(Matrix::as_ref(&self.centres)), (0..x.nrows()).collect());
         self.kernel.sums(&points, &self.coefficients, x, &rows).into_iter().map(|sum| sum + self.offset).collect()

@@ -1,19 +1,4 @@
-//! Classifiers, from the Bayes rule to kernels and ensembles. Trees, neighbours, bagging, gradient
-//! boosting and the network also predict numbers.
-//!
-//! This one crate is enough: it re-exports the datasets, splitters and scores of [`risk`].
-//!
-//! ```
-//! use classify::prelude::*;
-//!
-//! let x = Matrix::from_fn(300, 2, |i, j| ((i * i * (j + 1)) as f64).sin());
-//! let inside: Vec<bool> = (0..300).map(|i| x[(i, 0)].hypot(x[(i, 1)]) < 1.0).collect();
-//! let data = Dataset::classified(&x, &inside)?;
-//! let line = cross_validate(&Lda::default(), &data, &KFold::new(5))?.scores.loss();
-//! let forest = cross_validate(&Forest::default().trees(50), &data, &KFold::new(5))?.scores.loss();
-//! assert!(forest < line / 2.0);
-//! # Ok::<(), Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod bayes;
 mod boosting;
@@ -32,10 +17,7 @@ mod tree;
 
 pub use bayes::{BayesRule, CostModel, Costs, WithCosts};
 pub use boosting::{Boosting, BoostingModel};
-pub use discriminant::{
-    Fisher, FisherModel, KernelFisher, KernelFisherModel, Lda, LdaModel, MAX_KERNEL_FISHER_ROWS, Qda, QdaModel,
-    Shrinkage,
-};
+pub use discriminant::{Fisher, FisherModel, KernelFisher, KernelFisherModel, Lda, LdaModel, Qda, QdaModel, Shrinkage};
 pub use ensemble::{AdaBoost, AdaBoostModel, BaggedModel, Bagging, Forest, OutOfBag};
 pub use kernel::{CustomKernel, Kernel};
 pub use naive_bayes::{Density, NaiveBayes, NaiveBayesModel};

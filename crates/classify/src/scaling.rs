@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use core_linalg::{LinearPredictor, MatRef, Matrix, expect_length};
+use core_linalg::{LinearPredictor, MatRef, Matrix, expect_length, hash_number};
 use risk::{Coefficient, Dataset, Error, INTERCEPT, Mapping, Schema, Standardization, Standardize, Transform};
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,14 @@ impl Scaling {
 
     pub fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
         if self.is_applied { self.columns.apply(x) } else { self.schema().check(x).map(|()| Matrix::from_view(x)) }
+    }
+
+    /// A hash of a row that no change of its columns' units or offsets alters.
+    pub fn hash_of(&self, x: MatRef<'_, f64>, row: usize) -> u64 {
+        let columns = x.row(row).iter().zip(self.columns.means().iter().zip(self.columns.sds()));
+        let steps =
+            columns.filter(|(_, (_, sd))| **sd > 0.0).map(|(value, (mean, sd))| ((value - mean) / sd * 64.0).round());
+        steps.fold(0, hash_number)
     }
 
     /// The sum of the columns' variances once scaled.

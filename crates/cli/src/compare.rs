@@ -2,18 +2,19 @@
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use outsample::{Candidate, Comparison, MODEL_NAMES};
+use outsample::{Candidate, Comparison};
 use table::Task;
 
 use crate::Usage;
 use crate::fit::FitOptions;
+use crate::models::MODELS;
 use crate::render::CompareResult;
 
 #[derive(Args)]
 #[command(next_help_heading = "Models")]
 pub struct CompareCommand {
     /// The models to try, however slow [default: those that suit the target and the size]
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = PossibleValuesParser::new(MODEL_NAMES))]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = PossibleValuesParser::new(MODELS.iter().map(|(name, _)| name)))]
     models: Option<Vec<String>>,
 
     #[command(flatten)]
@@ -21,19 +22,21 @@ pub struct CompareCommand {
 }
 
 impl CompareCommand {
-    pub fn run(self, seed: u64) -> anyhow::Result<()> {
-        let options = &self.options;
+    pub fn run(self) -> anyhow::Result<()> {
+        let (options, seed) = (&self.options, self.options.seed);
         let is_plain = options.intercept() && options.standardize() && !options.has_costs();
         Usage::first_of([(
             !is_plain,
             "--no-intercept, --no-standardize and --costs suit only some models; give them to `fit`",
         )])?;
-        let protocol = options.protocol(true, seed)?;
+        let protocol = options.protocol(true)?;
         let input = options.read(Task::Either)?;
-        let mut names = self.models.clone().unwrap_or_default();
-        names.sort_by_key(|name| MODEL_NAMES.iter().position(|known| known == name));
-        names.dedup();
-        let named = names.iter().map(|name| Candidate::named(name, &input.training.data, protocol.folds, seed));
+        let asked = MODELS.iter().filter(|(name, _)| self.models.iter().flatten().any(|asked| asked == name));
+        let named =
+            asked.map(|(name, recipe)| match Candidate::named(name, &input.training.data, protocol.folds, seed) {
+                Some(candidate) => Ok(candidate),
+                None => recipe(options).map(|recipe| Candidate::new(name, recipe.learner)),
+            });
         let comparison = Comparison {
             candidates: self.models.is_some().then(|| named.collect()).transpose()?,
             preprocessing: options.preprocessing(),

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use outsample::risk::RegressionRoute;
+use outsample::risk::{RegressionRoute, Tunable};
 use outsample::{AnyLearner, AnyModel, Folding, Preprocessing, Protocol, Reserved};
 use report::Document;
 use serde_json::Value;
 use table::{Roles, Task};
 
 use crate::input::Input;
+use crate::models::MakeRecipe;
 use crate::options::{DataOptions, FormatOptions, OutputOptions, TargetOptions, ValidationOptions};
 use crate::progress::ProgressBar;
 use crate::render::{FitResult, View};
@@ -20,10 +21,42 @@ use crate::{Usage, files};
 #[derive(Args)]
 pub struct Fit<M: Args> {
     #[command(flatten)]
-    pub model: M,
-
+    model: M,
     #[command(flatten)]
-    pub options: FitOptions,
+    options: FitOptions,
+}
+
+impl<M: Args> Fit<M> {
+    pub fn run(&self, task: Task, recipe: MakeRecipe<M>) -> anyhow::Result<()> {
+        let Recipe { learner, has_intercept, splits_rows, importances } = recipe(&self.model, &self.options)?;
+        Usage::first_of([(
+            !self.options.intercept() && !has_intercept,
+            "this model has no intercept to leave out; drop --no-intercept",
+        )])?;
+        let protocol =
+            Protocol { learner_splits: splits_rows, importances, ..self.options.protocol(learner.has_choices())? };
+        self.options.run(learner, task, &protocol)
+    }
+}
+
+/// A learner, and what the command must know of it.
+pub struct Recipe {
+    pub learner: AnyLearner,
+    pub has_intercept: bool,
+    /// Whether it holds rows out by itself.
+    pub splits_rows: bool,
+    pub importances: bool,
+}
+
+impl Recipe {
+    pub fn new(learner: impl Tunable<Model: Into<AnyModel>> + 'static) -> Self {
+        Self { learner: AnyLearner::new(learner), has_intercept: false, splits_rows: false, importances: false }
+    }
+
+    /// For a learner that heeds `--no-intercept`.
+    pub fn linear(learner: impl Tunable<Model: Into<AnyModel>> + 'static) -> Self {
+        Self { has_intercept: true, ..Self::new(learner) }
+    }
 }
 
 #[derive(Args)]
@@ -46,6 +79,8 @@ pub struct FitOptions {
 
     #[command(flatten)]
     format: FormatOptions,
+    #[arg(from_global)]
+    pub seed: u64,
 }
 
 impl FitOptions {
@@ -62,16 +97,16 @@ impl FitOptions {
     }
 
     /// The folds, for a learner that holds rows out by itself.
-    pub fn folding(&self, seed: u64) -> Folding {
-        self.validation.folding(seed)
+    pub fn folding(&self) -> Folding {
+        self.validation.folding(self.seed)
     }
 
-    pub fn protocol(&self, tunes: bool, seed: u64) -> Result<Protocol, Usage> {
-        self.validation.protocol(tunes, seed)
+    pub fn protocol(&self, tunes: bool) -> Result<Protocol, Usage> {
+        self.validation.protocol(tunes, self.seed)
     }
 
     pub fn preprocessing(&self) -> Preprocessing {
-        Preprocessing { keep_baseline: !self.intercept(), ..self.data.preprocessing() }
+        Preprocessing { all_levels: !self.intercept(), ..self.data.preprocessing() }
     }
 
     fn roles(&self, task: Task) -> Roles {
@@ -110,7 +145,7 @@ impl FitOptions {
         document: impl Fn(View) -> Document,
     ) -> anyhow::Result<()> {
         if let Some(path) = &self.save {
-            let json = model.to_json()?;
+            let json = outsample::to_json(model)?;
             files::write(path, |file| writeln!(file, "{json}"))?;
         }
         self.output.deliver(bar, json, document)
@@ -127,7 +162,7 @@ impl FitOptions {
             ),
         ])?;
         let learner = if (task, asked) == (Task::Regression, Task::Classification) {
-            AnyLearner::new(RegressionRoute(learner))
+            AnyLearner::new(RegressionRoute::new(learner))
         } else {
             learner
         };

@@ -103,9 +103,9 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build()?;
     pool.install(|| match cli.command {
-        Command::Compare(command) => command.run(cli.seed),
-        Command::Fit(command) => command.run(cli.seed),
-        Command::Select(command) => command.run(cli.seed),
+        Command::Compare(command) => command.run(),
+        Command::Fit(command) => command.run(),
+        Command::Select(command) => command.run(),
         Command::Pca(command) => command.run(),
         Command::Predict(command) => command.run(),
     })

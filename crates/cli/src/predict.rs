@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 use outsample::AnyModel;
-use outsample::risk::{Error, MatRef, Matrix, Model, Source};
+use outsample::risk::{Error, MatRef, Matrix, Model, SelectedModel, Source};
 use report::spreadsheet_safe;
-use table::Predictors;
+use table::EncodedRows;
 
 use crate::options::{FormatOptions, fraction};
 use crate::{files, render};
@@ -52,13 +52,12 @@ struct Column {
 impl PredictCommand {
     pub fn run(self) -> anyhow::Result<()> {
         files::check_paths([&self.saved, &self.data], &self.output)?;
-        let unreadable = || format!("cannot load {}", self.saved.display());
-        let model =
-            AnyModel::from_json(&std::fs::read(&self.saved).with_context(unreadable)?).with_context(unreadable)?;
-        let model = model.without_unused_terms();
+        let model = outsample::load(&self.saved).with_context(|| format!("cannot load {}", self.saved.display()))?;
+        // The file need not have the columns that a selection dropped.
+        let model = model.downcast_ref::<SelectedModel<AnyModel>>().map_or(&model, SelectedModel::inner);
         let table = self.format.read_within(&self.data, HELD_MEGABYTES)?;
         let kept: Vec<_> = self.keep.iter().map(|name| table.text(name)).collect::<Result<_, _>>()?;
-        let predictors = table.predictors(model.schema(), model.imputes())?;
+        let predictors = table.predictors(model.schema(), model.accepts_missing())?;
         predictors.notes.iter().for_each(|note| render::tell(&format!("note: {note}")));
 
         let mut fault = None;
@@ -81,7 +80,7 @@ impl PredictCommand {
     fn write(
         &self,
         model: &AnyModel,
-        predictors: &Predictors,
+        predictors: &EncodedRows,
         rows: usize,
         mut sheet: Sheet<'_, impl Iterator<Item = String>>,
     ) -> anyhow::Result<()> {

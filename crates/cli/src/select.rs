@@ -84,7 +84,7 @@ enum CriterionName {
 }
 
 impl SelectCommand {
-    pub fn run(self, seed: u64) -> anyhow::Result<()> {
+    pub fn run(self) -> anyhow::Result<()> {
         self.check()?;
         let intercept = self.options.intercept();
         let ols = Ols::default().intercept(intercept);
@@ -96,7 +96,7 @@ impl SelectCommand {
             ModelName::Probit => (Task::Classification, AnyLearner::new(Probit::default().intercept(intercept))),
             ModelName::Poisson => (Task::Regression, AnyLearner::new(Poisson::default().intercept(intercept))),
         };
-        let mut protocol = self.options.protocol(false, seed)?;
+        let mut protocol = self.options.protocol(false)?;
         // Without --nested, only this criterion has a use for folds.
         protocol.cross_validate = self.criterion == Some(CriterionName::Cv);
         let criterion = match self.criterion {
@@ -119,7 +119,9 @@ impl SelectCommand {
             SearchName::Forward => by(SearchMethod::Forward),
             SearchName::Backward => by(SearchMethod::Backward),
             SearchName::Both => by(SearchMethod::Both),
-            SearchName::Random => by(SearchMethod::Random { starts: self.starts.unwrap_or(RANDOM_STARTS), seed }),
+            SearchName::Random => {
+                by(SearchMethod::Random { starts: self.starts.unwrap_or(RANDOM_STARTS), seed: self.options.seed })
+            }
             SearchName::ZhengLoh => AnyLearner::new(
                 self.max_size.into_iter().fold(ZhengLoh::new(ols).force(&self.force), ZhengLoh::max_size),
             ),

@@ -54,13 +54,13 @@ impl Cholesky {
     }
 
     /// Replaces B by A⁻¹B.
-    pub fn solve_in_place(&self, mut b: MatMut<'_, f64>) {
+    pub(crate) fn solve_in_place(&self, mut b: MatMut<'_, f64>) {
         self.whiten(b.rb_mut());
         solve_upper_triangular_in_place(self.lower.as_ref().transpose(), b, Par::Seq);
     }
 
     /// Replaces B by L⁻¹B, so that a column b has squared length bᵀA⁻¹b.
-    pub fn whiten(&self, b: MatMut<'_, f64>) {
+    pub(crate) fn whiten(&self, b: MatMut<'_, f64>) {
         solve_lower_triangular_in_place(self.lower.as_ref(), b, Par::Seq);
     }
 

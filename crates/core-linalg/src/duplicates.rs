@@ -9,6 +9,9 @@ use crate::{Matrix, Problem, dot};
 /// Correlations this close to ±1 cannot be told from it.
 const CLOSENESS: f64 = 1e-13;
 
+/// The most that the projections of columns so close can differ.
+const PROJECTION_GAP: f64 = 1e-6;
+
 impl Problem {
     /// Each penalised column that is perfectly correlated with an earlier one, as (column, earlier one).
     pub fn duplicates(&self) -> Vec<(usize, usize)> {
@@ -34,7 +37,7 @@ pub(crate) fn find(matrix: &Matrix, norms: &[f64], is_gram: bool) -> Vec<(usize,
     let product = |i: usize, j: usize| if is_gram { matrix[(i, j)] } else { dot(matrix.column(i), matrix.column(j)) };
     let repeats = |i: usize, j: usize| (product(i, j) / norms[i] / norms[j]).abs() >= 1.0 - CLOSENESS;
     let mut pairs = Vec::new();
-    for run in order.chunk_by(|a, b| b.0 - a.0 < 1e-9 && repeats(a.1, b.1)) {
+    for run in order.chunk_by(|a, b| b.0 - a.0 < PROJECTION_GAP && repeats(a.1, b.1)) {
         let first = run.iter().map(|&(_, j)| j).min().unwrap_or_default();
         pairs.extend(run.iter().filter(|&&(_, j)| j != first).map(|&(_, j)| (j, first)));
     }

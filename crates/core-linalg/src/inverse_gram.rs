@@ -6,6 +6,7 @@
 
 use faer::Par;
 use faer::linalg::triangular_solve::solve_upper_triangular_in_place;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::predictor::check_columns;
@@ -35,6 +36,13 @@ pub struct Spreads {
     pub intercept: f64,
     /// Of the slopes of [`InverseGram::columns`].
     pub slopes: Vec<f64>,
+}
+
+impl Spreads {
+    /// Each one times `factor`.
+    pub fn scaled(&self, factor: f64) -> Self {
+        Self { intercept: factor * self.intercept, slopes: self.slopes.iter().map(|spread| factor * spread).collect() }
+    }
 }
 
 impl InverseGram {
@@ -85,10 +93,8 @@ impl InverseGram {
     /// [`Failure::Unreadable`].
     pub fn sandwich_spreads(&self, rows: Rows<'_>, scores: &[f64]) -> Result<Spreads, Failure> {
         let chunks = rows.map_chunks(chunk_rows(self.columns.len()), |chunk, positions| {
-            // Row i of `influence` is how each slope moves with yᵢ.
-            let mut influence = product(self.whitened(chunk).as_ref(), self.factor.as_ref().transpose());
-            let through_slopes = product(influence.as_ref(), as_column(&self.centres));
-            influence.push_column(&through_slopes.values().iter().map(|shift| self.base - shift).collect::<Vec<_>>());
+            // Row i of `influence` is how each coefficient moves with yᵢ.
+            let mut influence = self.influences(&self.whitened(chunk), &vec![1.0; chunk.nrows()]);
             let spread = |j: usize| {
                 let column = influence.column_mut(j);
                 column.iter_mut().zip(&scores[positions.clone()]).for_each(|(entry, score)| *entry *= score);
@@ -98,6 +104,40 @@ impl InverseGram {
         })?;
         let total = |j: usize| chunks.iter().fold(0.0_f64, |total, chunk| total.hypot(chunk[j]));
         Ok(Spreads { intercept: total(self.columns.len()), slopes: (0..self.columns.len()).map(total).collect() })
+    }
+
+    /// A row for each cluster, holding (XᵀWX)⁻¹ Σ sᵢxᵢ over its rows: the slopes' entries, then the intercept's.
+    ///
+    /// # Errors
+    /// [`Failure::Unreadable`].
+    pub fn cluster_influences(
+        &self,
+        rows: Rows<'_>,
+        scores: &[f64],
+        cluster_of_row: &[u16],
+        clusters: usize,
+    ) -> Result<Matrix, Failure> {
+        let (mut sums, mut totals) = (Matrix::zeros(clusters, self.columns.len()), vec![0.0; clusters]);
+        scores.iter().zip(cluster_of_row).for_each(|(score, &cluster)| totals[usize::from(cluster)] += score);
+        rows.for_each(|batch, first| {
+            sums.values_mut().par_chunks_mut(clusters).enumerate().for_each_init(Vec::new, |scratch, (at, sums)| {
+                let values = batch.column(self.columns[at], scratch).iter();
+                for ((value, score), &cluster) in values.zip(&scores[first..]).zip(&cluster_of_row[first..]) {
+                    sums[usize::from(cluster)] += score * (value - self.centres[at]);
+                }
+            });
+            Ok(())
+        })?;
+        Ok(self.influences(&product_with_upper(sums.as_ref(), self.factor.as_ref()), &totals))
+    }
+
+    /// The moves of the slopes and then the intercept, given rows of Fᵀ Σ s(x − c) and each Σ s.
+    fn influences(&self, whitened: &Matrix, totals: &[f64]) -> Matrix {
+        let mut moves = product(whitened.as_ref(), self.factor.as_ref().transpose());
+        let through_slopes = product(moves.as_ref(), as_column(&self.centres));
+        let intercept = totals.iter().zip(through_slopes.values()).map(|(total, shift)| self.base * total - shift);
+        moves.push_column(&intercept.collect::<Vec<_>>());
+        moves
     }
 
     /// log det(XᵀWX), the intercept's column included.

@@ -1,18 +1,4 @@
-//! The numerical kernels behind `outsample`: moments that merge, least squares with a sound rank
-//! decision, and the ridge, principal-component and lasso solvers.
-//!
-//! This crate knows columns by position and trusts its input: values are finite, weights are not
-//! negative, and a wrong shape panics. The `risk` crate checks users' data and names their columns.
-//!
-//! ```
-//! use core_linalg::{LeastSquares, Matrix, Sample};
-//!
-//! let x = Matrix::from_columns(&[[0.0, 1.0, 2.0, 3.0], [0.0, 2.0, 4.0, 6.0]]);
-//! let fit = LeastSquares::fit(Sample::new(x.as_ref(), Some(&[1.0, 3.0, 4.0, 8.0]), None), true)?;
-//! assert_eq!(fit.inverse.columns(), [0]); // the second column is twice the first
-//! assert!((fit.predictor.slopes()[0] - 2.2).abs() < 1e-14);
-//! # Ok::<(), core_linalg::Failure>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod autocovariance;
 mod bisection;
@@ -24,6 +10,7 @@ mod duplicates;
 mod exponential;
 mod failure;
 mod growing_cholesky;
+mod hash;
 mod householder;
 mod inverse_gram;
 mod inverse_iteration;
@@ -50,6 +37,7 @@ pub use cholesky::Cholesky;
 pub use exponential::{exp, ln_1p, softmax};
 pub use faer::MatRef;
 pub use failure::{Failure, MAX_SQUARE_SIDE, check_side};
+pub use hash::{hash_number, hash_word};
 pub use inverse_gram::{InverseGram, Spreads};
 pub use kernels::{add_scaled, dot, first_non_finite, ordered_bits, vectorized};
 pub use lambda_grid::lambda_grid;

@@ -38,7 +38,7 @@ impl LinearPredictor {
 
     /// The function with these (column, slope) pairs that passes through the means of `[X y]`, or
     /// through zero without an intercept.
-    pub fn through_means(
+    pub(crate) fn through_means(
         marginals: &Marginals,
         intercept: bool,
         slopes: impl IntoIterator<Item = (usize, f64)>,

@@ -82,7 +82,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Whether the rows carry weights.
-    pub fn is_weighted(&self) -> bool {
+    pub(crate) fn is_weighted(&self) -> bool {
         self.weights.is_some()
     }
 

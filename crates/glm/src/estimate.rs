@@ -1,6 +1,8 @@
 //! A maximum-likelihood fit of one equation or several, or the error that explains why there is none.
 
-use core_linalg::{Failure, LinearPredictor, Marginals, Spreads};
+use std::sync::Arc;
+
+use core_linalg::{Failure, InverseGram, LinearPredictor, Marginals, Spreads};
 use risk::Error;
 
 use crate::Family;
@@ -16,6 +18,8 @@ pub(crate) struct Estimate {
     pub columns: Vec<usize>,
     /// The standard errors of each equation.
     pub spreads: Vec<Spreads>,
+    /// The inverse information, if there is one equation.
+    pub inverse: Option<Arc<InverseGram>>,
     pub deviance: f64,
     pub steps: usize,
 }
@@ -64,6 +68,7 @@ impl Estimate {
                 predictors: vec![fit.predictor],
                 columns: fit.inverse.columns().to_vec(),
                 spreads: vec![fit.inverse.spreads()],
+                inverse: Some(Arc::new(fit.inverse)),
                 deviance: fit.deviance,
                 steps: fit.steps,
             })

@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use risk::{Dataset, Error, Forecast, Learner, Metric, Splits, SubsetFitter, Tunable};
+use risk::authoring::SubsetFitter;
+use risk::{Dataset, Error, Forecast, Learner, Metric, Splits, Tunable};
 
 use crate::estimate::Estimate;
 use crate::problem::Problem;
@@ -26,6 +27,15 @@ const SLIGHT_RIDGE: f64 = 0.01;
 pub type Logistic = Glm<link::Logit>;
 
 /// Probit regression, for two classes.
+///
+/// ```
+/// use glm::prelude::*;
+///
+/// let exposed = Matrix::from_columns(&[[1.0, 1.0, 1.0, 1.0, 0.0, 0.0]]);
+/// let model = Probit::default().fit(&Dataset::classified(&exposed, &[1, 1, 1, 0, 1, 0])?)?;
+/// assert!((model.equations()[0].slopes()[0] - 0.6745).abs() < 1e-4); // the normal's upper quartile
+/// # Ok::<(), Error>(())
+/// ```
 pub type Probit = Glm<link::Normal>;
 
 /// Poisson regression, for counts.
@@ -79,16 +89,21 @@ use link::Link;
 /// A generalised linear model, without a penalty unless one is asked for.
 ///
 /// Where no maximum of the likelihood exists, fitting gives [`Error::Separation`].
+///
+/// Its standard errors come from the Fisher information unless the data refute that. Overdispersed counts get
+/// quasi-Poisson errors. Where dates or groups show that rows err together, the errors of a single equation without
+/// Firth's correction are clustered. The summary says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Glm<L> {
     intercept: bool,
     firth: bool,
+    classical_errors: bool,
     link: PhantomData<L>,
 }
 
 impl<L> Default for Glm<L> {
     fn default() -> Self {
-        Self { intercept: true, firth: false, link: PhantomData }
+        Self { intercept: true, firth: false, classical_errors: false, link: PhantomData }
     }
 }
 
@@ -100,9 +115,14 @@ impl Logistic {
 }
 
 impl<L: Link> Glm<L> {
-    /// Whether to fit an intercept. Without one, a categorical term needs [`risk::KeepBaseline`].
+    /// Whether to fit an intercept. Without one, a categorical term needs [`risk::AllLevels`].
     pub fn intercept(self, intercept: bool) -> Self {
         Self { intercept, ..self }
+    }
+
+    /// Whether to keep the Fisher information's standard errors, as R's `glm` does, even where the data refute them.
+    pub fn classical_errors(self, classical_errors: bool) -> Self {
+        Self { classical_errors, ..self }
     }
 
     /// This model with the ridge penalty, which takes the place of any Firth correction.
@@ -126,7 +146,13 @@ impl<L: Link> Learner for Glm<L> {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<GlmModel, Error> {
         let problem = Problem::new(data, L::FAMILY, self.intercept)?;
-        GlmModel::from_estimate(data, &problem, Estimate::of(&problem, self.firth, None)?, self.firth)
+        GlmModel::from_estimate(
+            data,
+            &problem,
+            Estimate::of(&problem, self.firth, None)?,
+            self.firth,
+            self.classical_errors,
+        )
     }
 
     fn usual_metric(&self, _: &Dataset<'_>) -> Metric {
@@ -135,13 +161,14 @@ impl<L: Link> Learner for Glm<L> {
 
     /// A rare level can separate one fold's training rows though not the whole. That fold is forecast with a slight ridge.
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
-        let fit = |training: &Dataset<'_>| match self.fit(training) {
+        let plain = Self { classical_errors: true, ..*self };
+        let fit = |training: &Dataset<'_>| match plain.fit(training) {
             Err(Error::Separation { .. }) => {
                 PenalizedGlm::new(L::FAMILY, self.intercept, 0.0).lambda(SLIGHT_RIDGE).fit(training)
             }
             other => other,
         };
-        risk::held_out_by_refitting(data, splits, |rows| data.on_weighted_rows(rows, fit))
+        risk::authoring::held_out_by_refitting(data, splits, |rows| data.on_weighted_rows(rows, fit))
     }
 
     fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {

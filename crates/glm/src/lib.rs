@@ -1,18 +1,4 @@
-//! Logistic, probit and Poisson regression with real inference: Wald tests, odds ratios,
-//! likelihood-ratio tests, Firth's correction, penalised paths and multinomial models.
-//!
-//! This one crate is enough: it re-exports the datasets, splitters, searches and scores of [`risk`].
-//!
-//! ```
-//! use glm::prelude::*;
-//!
-//! let dose = Matrix::from_columns(&[[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]]);
-//! let data = Dataset::classified(&dose, &["ill", "ill", "ill", "well", "well", "well"])?.with_names(["dose"])?;
-//! // The dose splits the classes perfectly, so no maximum-likelihood estimate exists.
-//! assert!(matches!(Logistic::default().fit(&data), Err(Error::Separation { .. })));
-//! println!("{}", Logistic::default().firth(true).fit(&data)?);
-//! # Ok::<(), Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod dense;
 mod estimate;
@@ -25,6 +11,7 @@ mod multinomial;
 mod newton;
 mod penalized;
 mod problem;
+mod std_errors;
 mod subsets;
 mod summary;
 mod warm_start;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, Marginals, Sample, Spreads, expect_length, softmax};
-use risk::{ColumnFacts, Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary};
+use risk::authoring::{ColumnFacts, Dependence};
+use risk::{Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::Family;
@@ -22,21 +23,24 @@ pub struct GlmModel {
 }
 
 core_linalg::checked_serde!(GlmModel);
-risk::display_as_summary!(GlmModel);
+risk::model_kind!("glm", GlmModel);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Estimation {
-    Likelihood(Inference),
+    Likelihood(LikelihoodFit),
     Penalized { lambda: f64, alpha: f64, unpenalized: Vec<String> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Inference {
+pub(crate) struct LikelihoodFit {
     pub firth: bool,
     /// The columns that are not aliased.
     pub columns: Vec<usize>,
     pub std_errors: Vec<Spreads>,
+    /// For overdispersed counts, their variance over their mean.
+    pub dispersion: Option<f64>,
+    pub dependence: Dependence,
     pub fit: Likelihood,
     pub null: Likelihood,
     pub steps: usize,
@@ -62,18 +66,24 @@ impl GlmModel {
         problem: &Problem<'_>,
         estimate: Estimate,
         firth: bool,
+        classical_errors: bool,
     ) -> Result<Self, Error> {
         let marginals = Marginals::of(problem.sample()).map_err(|failure| problem.schema.explain(failure))?;
         let null = problem.null_likelihood(data.observations());
         let fit = null.at(estimate.deviance, estimate.rank(problem.intercept));
-        let inference = Inference {
+        let mut inference = LikelihoodFit {
             firth,
-            columns: estimate.columns,
-            std_errors: estimate.spreads,
+            columns: estimate.columns.clone(),
+            std_errors: estimate.spreads.clone(),
+            dispersion: None,
+            dependence: Dependence::Unknown,
             fit,
             null,
             steps: estimate.steps,
         };
+        if !classical_errors {
+            inference.widen(data, problem, &estimate)?;
+        }
         let facts = Arc::new(ColumnFacts::new(data.schema(), &marginals, problem.intercept));
         Self::new(problem, &facts, estimate.predictors, Estimation::Likelihood(inference))
     }
@@ -90,7 +100,7 @@ impl GlmModel {
     }
 
     /// For each equation, the standard error of its intercept, if it has one, and of each slope; `None`
-    /// for an aliased column. They come from the inverse Fisher information.
+    /// for an aliased column. They come from the inverse Fisher information; see [`Glm`](crate::Glm) for the exceptions.
     ///
     /// # Errors
     /// [`Error::Unsupported`] for a penalised model.
@@ -101,8 +111,7 @@ impl GlmModel {
                 remedy: "a penalty biases the slopes, so fit without one",
             });
         };
-        let spread_out =
-            |(spreads, equation): (&Spreads, &Equation)| equation.spread_out(&inference.columns, spreads, 1.0);
+        let spread_out = |(spreads, equation): (&Spreads, &Equation)| equation.spread_out(&inference.columns, spreads);
         Ok(inference.std_errors.iter().zip(&self.equations).map(spread_out).collect())
     }
 
@@ -163,7 +172,7 @@ impl GlmModel {
         {
             return Err("the equations do not match the classes".to_owned());
         }
-        let Estimation::Likelihood(Inference { columns, std_errors, .. }) = &self.estimation else {
+        let Estimation::Likelihood(LikelihoodFit { columns, std_errors, .. }) = &self.estimation else {
             return Ok(());
         };
         expect_length("sets of standard errors", std_errors.len(), count)?;

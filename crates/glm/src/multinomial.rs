@@ -69,5 +69,12 @@ pub(crate) fn fit(problem: &Problem<'_>) -> Result<Estimate, Stop<Vec<LinearPred
         }
     }
     let (deviance, steps) = (optimum.deviance, optimum.steps);
-    Ok(Estimate { predictors: predictors(&optimum.point), columns: basis.columns().to_vec(), spreads, deviance, steps })
+    Ok(Estimate {
+        inverse: None,
+        predictors: predictors(&optimum.point),
+        columns: basis.columns().to_vec(),
+        spreads,
+        deviance,
+        steps,
+    })
 }

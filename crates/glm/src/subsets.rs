@@ -5,7 +5,8 @@
 //! or, for a separated subset, the limit that a refit tends to. So separation stops a search only if such a subset wins.
 
 use core_linalg::{LeastSquares, LinearPredictor, Subspace};
-use risk::{Branch, Dataset, Deviance, DropCost, Error, SubsetFit, SubsetFitter};
+use risk::authoring::{Branch, Deviance, DropCost, SubsetFit, SubsetFitter};
+use risk::{Dataset, Error};
 
 use crate::Family;
 use crate::estimate::Estimate;

@@ -1,10 +1,9 @@
 //! The coefficient table and fit statistics of a generalised linear model.
 
-use risk::{
-    Coefficient, Likelihood, Model, Statistic, Summary, WaldTest, chi_squared_upper_tail, format_number, list_names,
-};
+use risk::authoring::{Dependence, WaldTest, list_names};
+use risk::{Coefficient, Model, Statistic, Summary, format_number};
 
-use crate::model::{Estimation, Inference};
+use crate::model::{Estimation, LikelihoodFit};
 use crate::{Family, GlmModel};
 
 pub(crate) fn summarize(model: &GlmModel) -> Summary {
@@ -13,7 +12,7 @@ pub(crate) fn summarize(model: &GlmModel) -> Summary {
     let (title, statistics) = match &model.estimation {
         Estimation::Likelihood(inference) => {
             notes.extend(model.equations[0].aliasing_note(&inference.columns));
-            notes.extend(overdispersion(&inference.fit).filter(|_| model.family == Family::Poisson));
+            notes.extend(inference.notes());
             (format!("{name}{}", if inference.firth { ", with Firth's correction" } else { "" }), statistics(inference))
         }
         Estimation::Penalized { lambda, alpha, unpenalized } => {
@@ -28,20 +27,9 @@ pub(crate) fn summarize(model: &GlmModel) -> Summary {
             (format!("{name}, {penalty}, lambda = {}", format_number(*lambda)), statistics)
         }
     };
-    Summary { title, coefficients: coefficients(model), statistics, notes, ..Summary::default() }
-}
-
-/// A sentence if the counts vary well beyond what a Poisson model allows.
-fn overdispersion(fit: &Likelihood) -> Option<String> {
-    let df = fit.observations - fit.rank as f64;
-    let dispersion = fit.deviance / df;
-    (df >= 1.0 && dispersion > 1.5 && chi_squared_upper_tail(fit.deviance, df) < 1e-3).then(|| {
-        format!(
-            "The counts are overdispersed: the deviance is {dispersion:.1} times its degrees of freedom. The standard errors are \
-             about {:.1} times too small, and AIC and BIC keep too many terms.",
-            dispersion.sqrt()
-        )
-    })
+    let allows_for_dependence =
+        matches!(&model.estimation, Estimation::Likelihood(own) if own.dependence != Dependence::Unknown);
+    Summary { title, coefficients: coefficients(model), statistics, notes, allows_for_dependence, ..Summary::default() }
 }
 
 /// What the coefficients are coefficients of.
@@ -65,15 +53,17 @@ fn meaning(model: &GlmModel) -> Option<String> {
 }
 
 fn coefficients(model: &GlmModel) -> Vec<Coefficient> {
-    let (errors, test) = (model.std_errors().unwrap_or_default(), WaldTest::new(f64::INFINITY));
+    let errors = model.std_errors().unwrap_or_default();
     let mut all = Vec::new();
     for (index, equation) in model.equations.iter().enumerate() {
         let class =
             (model.equations.len() > 1).then(|| model.schema().classes()[model.equation_classes()[index]].clone());
         let rows = match &model.estimation {
-            Estimation::Likelihood(inference) => {
-                equation.tested_coefficients(&inference.columns, &errors[index], Some(test))
-            }
+            Estimation::Likelihood(inference) => equation.tested_coefficients(
+                &inference.columns,
+                &errors[index],
+                Some(WaldTest::new(inference.test_df())),
+            ),
             Estimation::Penalized { .. } => equation.coefficients(),
         };
         let has_odds = model.family == Family::Logistic && !errors.is_empty();
@@ -85,10 +75,12 @@ fn coefficients(model: &GlmModel) -> Vec<Coefficient> {
     all
 }
 
-fn statistics(Inference { firth, fit, null, steps, .. }: &Inference) -> Vec<Statistic> {
-    // Firth's estimate is not the maximum that the test assumes.
-    let test = null.test_against(fit).ok().filter(|_| !firth);
-    vec![
+fn statistics(inference: &LikelihoodFit) -> Vec<Statistic> {
+    let LikelihoodFit { firth, fit, null, steps, dispersion, dependence, .. } = inference;
+    // The test assumes the maximum, which Firth's estimate is not, and the model's own variance.
+    let test = null.test_against(fit).ok().filter(|_| !firth && inference.test_df().is_infinite());
+    let dispersion = dispersion.map(|dispersion| Statistic::new("dispersion", "dispersion", dispersion));
+    let usual = [
         Statistic::new("rank", "rank", fit.rank as f64),
         Statistic::new("deviance", "deviance", fit.deviance),
         Statistic::new("null_deviance", "null deviance", null.deviance),
@@ -98,5 +90,6 @@ fn statistics(Inference { firth, fit, null, steps, .. }: &Inference) -> Vec<Stat
         Statistic::new("bic", "BIC", fit.bic().0),
         Statistic::new("lr_statistic", "likelihood ratio", test.map(|test| test.statistic)),
         Statistic::new("lr_p_value", "p-value of the likelihood ratio", test.map(|test| test.p_value)),
-    ]
+    ];
+    usual.into_iter().chain(dispersion).chain(dependence.statistic()).collect()
 }

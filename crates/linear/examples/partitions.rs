@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for partition in 1..8 {
         whole = whole.merge(&serde_json::from_str(&summarize(partition)?)?)?;
     }
-    let (_, lasso) = whole.tune(&Lasso::default(), true)?;
+    let lasso = whole.tune(&Lasso::default(), true)?;
     println!("{lasso}\n{}", whole.fit(&Ols::default())?);
     Ok(())
 }

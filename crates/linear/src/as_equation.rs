@@ -1,8 +1,8 @@
 //! What every linear regression shares.
 
-/// Lets a model with an `equation` field be used as that equation, and displays it as its summary.
+/// Lets a model with an `equation` field be used as that equation, and names its kind.
 macro_rules! linear_model {
-    ($model:ident) => {
+    ($kind:literal, $model:ident) => {
         impl std::ops::Deref for $model {
             type Target = $crate::Equation;
 
@@ -11,7 +11,7 @@ macro_rules! linear_model {
             }
         }
 
-        risk::display_as_summary!($model);
+        risk::model_kind!($kind, $model);
     };
 }
 pub(crate) use linear_model;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use core_linalg::LinearPredictor;
-use risk::{Dataset, Error, FoldLosses, Forecast, Metric, Rule, Schema, Setting, Splits, Tunable, Tuning};
+use risk::authoring::{FoldLosses, Rule};
+use risk::{Dataset, Error, Forecast, Metric, Schema, Setting, Splits, Tunable, Tuning};
 
 use crate::part::{Folds, GramLimit, Part};
 
@@ -28,7 +29,7 @@ macro_rules! learner_from_path {
             type Model = $model;
 
             fn fit(&self, data: &Dataset<'_>) -> Result<$model, Error> {
-                risk::fit_setting(self, data, &self.only_setting()?)
+                risk::authoring::fit_setting(self, data, &self.only_setting()?)
             }
 
             fn held_out(&self, data: &Dataset<'_>, splits: &risk::Splits) -> Result<Vec<risk::Forecast>, Error> {
@@ -37,7 +38,7 @@ macro_rules! learner_from_path {
             }
         }
 
-        impl$(<$parameter: $bound>)? risk::FromMoments for $learner {}
+        impl$(<$parameter: $bound>)? risk::authoring::FromMoments for $learner {}
 
         impl$(<$parameter: $bound>)? risk::Tunable for $learner {
             fn has_choices(&self) -> bool {
@@ -59,11 +60,11 @@ macro_rules! learner_from_path {
                 splits: &risk::Splits,
                 grid: &[Setting],
                 metric: risk::Metric,
-            ) -> Result<Vec<risk::FoldLosses>, Error> {
+            ) -> Result<Vec<risk::authoring::FoldLosses>, Error> {
                 $crate::path::losses(self, data, splits, grid, metric)
             }
 
-            fn tune(&self, data: &Dataset<'_>, splits: &risk::Splits, rule: risk::Rule) -> Result<(risk::Tuning, $model), Error> {
+            fn tune(&self, data: &Dataset<'_>, splits: &risk::Splits, rule: risk::authoring::Rule) -> Result<(risk::Tuning, $model), Error> {
                 $crate::path::tune(self, data, splits, rule)
             }
         }
@@ -92,7 +93,7 @@ pub(crate) fn losses(
     metric: Metric,
 ) -> Result<Vec<FoldLosses>, Error> {
     if metric != Metric::Mspe {
-        return risk::losses_by_refitting(method, data, splits, grid, metric);
+        return risk::authoring::losses_by_refitting(method, data, splits, grid, metric);
     }
     squared_losses(method, data, splits, &Folds::new(data, splits, method.gram_limit())?, grid)
 }
@@ -105,7 +106,7 @@ pub(crate) fn tune<P: LinearPath>(
     rule: Rule,
 ) -> Result<(Tuning, P::Model), Error> {
     if rule.metric.is_some_and(|metric| metric != Metric::Mspe) {
-        return risk::tune_step_by_step(method, data, splits, rule);
+        return risk::authoring::tune_step_by_step(method, data, splits, rule);
     }
     let folds = Folds::new(data, splits, method.gram_limit())?;
     let whole = folds.whole();

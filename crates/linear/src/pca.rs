@@ -7,7 +7,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, Preparation, expect_length};
-use risk::{ColumnFacts, Dataset, Error, Forecast, Mapping, MatRef, Matrix, Schema, Term, Transform, format_number};
+use risk::authoring::ColumnFacts;
+use risk::{Dataset, Error, Forecast, Mapping, MatRef, Matrix, Schema, Term, Transform, format_number};
 use serde::{Deserialize, Serialize};
 
 use crate::part::{GramLimit, Part};
@@ -114,6 +115,7 @@ pub struct PcaModel {
 }
 
 core_linalg::checked_serde!(PcaModel);
+risk::mapping_kind!("pca", PcaModel);
 
 impl PcaModel {
     /// Each component's variance, largest first.

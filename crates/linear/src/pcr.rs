@@ -5,9 +5,8 @@
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, Preparation, Problem};
-use risk::{
-    ColumnFacts, Dataset, Equation, Error, Forecast, MatRef, Model, Schema, Setting, Simpler, Statistic, Summary,
-};
+use risk::authoring::ColumnFacts;
+use risk::{Dataset, Equation, Error, Forecast, MatRef, Model, Schema, Setting, Simpler, Statistic, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::as_equation::linear_model;
@@ -154,7 +153,7 @@ pub struct PcrModel {
     components: usize,
 }
 
-linear_model!(PcrModel);
+linear_model!("pcr", PcrModel);
 
 impl PcrModel {
     /// The number of components used, which is fewer than was asked for if the training rows have no more.

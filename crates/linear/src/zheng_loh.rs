@@ -4,7 +4,8 @@
 //! A categorical term is ordered by its F statistic and counts once for each coefficient.
 //! Cost: one QR and O(k³). Invariant: it looks at only k + 1 of the 2ᵏ subsets.
 
-use risk::{Dataset, Error, Learner, SelectedModel, Selection, Subset, SubsetFitter, Tunable};
+use risk::authoring::SubsetFitter;
+use risk::{Dataset, Error, Learner, SelectedModel, Selection, Subset, Tunable};
 
 use crate::ols::OlsSubsets;
 use crate::{Ols, OlsModel};
@@ -72,7 +73,8 @@ impl Learner for ZhengLoh {
         order.truncate(self.max_size.unwrap_or(usize::MAX).saturating_sub(terms.len()));
 
         let price = whole.value / (data.observations() - whole.rank as f64) * data.observations().ln();
-        let score = |fit: risk::Deviance| fit.value + price * (fit.rank - usize::from(self.ols.intercept)) as f64;
+        let score =
+            |fit: risk::authoring::Deviance| fit.value + price * (fit.rank - usize::from(self.ols.intercept)) as f64;
         let mut fit = subsets.start(&terms)?;
         let mut best = Subset { terms: terms.clone(), score: score(fit.deviance()) };
         for (_, term) in order {

@@ -1,10 +1,21 @@
 //! What a reader must be told about the rows and the scores.
 
-use risk::{Dataset, Forecast, SafeDefault, Schema, Scheme};
+use risk::{Dataset, Forecast, SafeDefault, Schema, Scheme, Summary};
 
-pub(crate) const DEPENDENT_INFERENCE: &str = "Standard errors, p-values and criteria such as BIC assume independent rows. These are ordered or grouped, so the evidence may be far weaker, and only cross-validation can judge a choice of terms.";
-
-pub(crate) const DEPENDENT_IMPORTANCES: &str = "The importances assume independent rows. These are ordered or grouped, so a column that merely tells neighbours apart can seem to matter.";
+/// Sentences on whatever in the summary presumes independent rows.
+pub(crate) fn dependence(summary: &Summary) -> impl Iterator<Item = String> {
+    let is_unchecked = !summary.allows_for_dependence && summary.coefficients.iter().any(|row| row.inference.is_some());
+    let inference = "These standard errors presume independent rows, and these rows are ordered or grouped, so the evidence may be \
+                     far weaker. Least squares and two-class or count models allow for that by default, given the time or the groups.";
+    let has_criterion =
+        summary.selection.as_ref().is_some_and(|search| !search.criterion.starts_with("cross-validated"));
+    let selection = "The criterion presumes independent rows. These are ordered or grouped, so it may keep terms that predict \
+                     nothing; choose by cross-validation.";
+    [(is_unchecked, inference), (has_criterion, selection)]
+        .into_iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, text)| text.to_owned())
+}
 
 /// Whether a row could be left out alone without its neighbours giving it away.
 pub(crate) fn rows_are_independent(data: &Dataset<'_>, scheme: Option<Scheme>) -> bool {

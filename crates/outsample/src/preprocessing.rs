@@ -1,6 +1,6 @@
 //! The steps ahead of a model, chosen at run time: imputing, then expanding.
 
-use risk::{Dataset, Error, Expand, Impute, KeepBaseline, Mapping, Transform};
+use risk::{AllLevels, Dataset, Error, Expand, Impute, Mapping, Transform};
 
 use crate::AnyLearner;
 
@@ -11,15 +11,15 @@ pub struct Preprocessing {
     pub impute: bool,
     /// Powers and products to add.
     pub expand: Option<Expand>,
-    /// Whether the model has no intercept, and so needs [`KeepBaseline`].
-    pub keep_baseline: bool,
+    /// Whether the model has no intercept, and so needs [`AllLevels`].
+    pub all_levels: bool,
 }
 
 impl Preprocessing {
     /// The learner that runs these steps inside each fold, ahead of `learner`.
     pub fn then(&self, mut learner: AnyLearner) -> AnyLearner {
-        if self.keep_baseline {
-            learner = AnyLearner::new(KeepBaseline.then(learner));
+        if self.all_levels {
+            learner = AnyLearner::new(AllLevels.then(learner));
         }
         if let Some(expand) = &self.expand {
             learner = AnyLearner::new(expand.clone().then(learner));

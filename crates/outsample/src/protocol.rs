@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use risk::{
     CrossValidation, Dataset, Error, Forecast, Learner, Metric, Model, Scheme, Scores, Splitter, Statistic, Summary,
-    Tunable, cross_validate,
+    Tunable, cross_validate, permutation_importance,
 };
 use serde::Serialize;
 
@@ -25,7 +25,7 @@ pub struct Protocol {
     pub metric: Option<Metric>,
     /// Whether the learner holds rows out by itself, as in early stopping, so that the scheme should be reported.
     pub learner_splits: bool,
-    /// Whether to measure [`AnyModel::importances`].
+    /// Whether to measure a bagged model's [`importances`](Model::importances); on ordered or grouped rows, by folds.
     pub importances: bool,
     /// The seed for drawing reserved rows.
     pub seed: u64,
@@ -164,12 +164,15 @@ impl Protocol {
         let train = score((fitted_rows, model.forecast_for(fitted_rows)?))?;
         summary.notes.extend(scheme.and_then(|_| caveats::whole_counts(training)));
         summary.notes.extend(caveats::one_sided(&train.forecast, training.schema()));
-        let importances = self.importances.then(|| model.importances(fitted_rows)).transpose()?;
+        let importances = match (self.importances, are_independent) {
+            (false, _) => None,
+            (true, true) => Some(model.importances(fitted_rows)?),
+            (true, false) => Some(self.held_out_importances(&tuned(scheme.map(Scheme::lenient)), training)?),
+        };
         summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
         if !are_independent {
-            let has_inference = summary.coefficients.iter().any(|row| row.inference.is_some());
-            summary.notes.extend(has_inference.then(|| caveats::DEPENDENT_INFERENCE.to_owned()));
-            summary.notes.extend(self.importances.then(|| caveats::DEPENDENT_IMPORTANCES.to_owned()));
+            let sentences: Vec<String> = caveats::dependence(&summary).collect();
+            summary.notes.extend(sentences);
         }
         let outer = scheme
             .filter(|_| self.nested || (self.cross_validate && !chooses))
@@ -195,6 +198,20 @@ impl Protocol {
             score: predicted.elapsed().as_secs_f64(),
         };
         Ok(Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds })
+    }
+
+    /// Rows left out of a bag would be given away by their neighbours, so these come from whole folds.
+    fn held_out_importances(&self, learner: &AnyLearner, data: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
+        let folds = self.folds.split_coarsely(data)?.map(data, "measuring importances", |split| {
+            let model = data.on_rows(&split.train_rows(), |training| learner.fit(training))?;
+            let rises = |test: &Dataset<'_>| {
+                (test.total_weight() > 0.0).then(|| permutation_importance(&model, test, self.seed)).transpose()
+            };
+            data.on_rows(&split.test_rows(), rises)
+        })?;
+        let folds: Vec<Vec<f64>> = folds.into_iter().flatten().collect();
+        let mean = |term: usize| folds.iter().map(|rises| rises[term] / folds.len() as f64).sum();
+        Ok(data.schema().terms().iter().enumerate().map(|(at, term)| (term.name.clone(), mean(at))).collect())
     }
 
     fn tuned(&self, learner: &AnyLearner, scheme: Scheme) -> AnyLearner {

@@ -8,6 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Statistic, Summary, Tunable};
 
 /// What any other learner must beat.
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let data = Dataset::new(Matrix::zeros(3, 0), &[1.0, 2.0, 6.0])?;
+/// assert_eq!(cross_validate(&Baseline, &data, &LeaveOneOut)?.forecast.values, [4.0, 3.5, 1.5]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Baseline;
 
@@ -20,7 +28,7 @@ pub struct BaselineModel {
 }
 
 core_linalg::checked_serde!(BaselineModel);
-crate::display_as_summary!(BaselineModel);
+crate::model_kind!("baseline", BaselineModel);
 
 impl Learner for Baseline {
     type Model = BaselineModel;

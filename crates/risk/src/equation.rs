@@ -132,11 +132,11 @@ impl Equation {
             .map(|names| format!("Aliased, as combinations of earlier columns, and so left out: {names}."))
     }
 
-    /// The `spreads` of the `estimated` columns times `scale`, laid out as the rows of [`Equation::coefficients`].
-    pub fn spread_out(&self, estimated: &[usize], spreads: &Spreads, scale: f64) -> Vec<Option<f64>> {
+    /// The `spreads` of the `estimated` columns, laid out as the rows of [`Equation::coefficients`].
+    pub fn spread_out(&self, estimated: &[usize], spreads: &Spreads) -> Vec<Option<f64>> {
         let mut slopes = vec![None; self.schema().width()];
-        estimated.iter().zip(&spreads.slopes).for_each(|(&j, spread)| slopes[j] = Some(scale * spread));
-        self.has_intercept().then_some(Some(scale * spreads.intercept)).into_iter().chain(slopes).collect()
+        estimated.iter().zip(&spreads.slopes).for_each(|(&j, spread)| slopes[j] = Some(*spread));
+        self.has_intercept().then_some(Some(spreads.intercept)).into_iter().chain(slopes).collect()
     }
 
     /// The coefficients with a test each. Only the ascending `estimated` columns have an estimate.

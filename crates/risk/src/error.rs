@@ -102,6 +102,8 @@ pub enum Error {
     #[error("{what} overflows for row {row}; check that row for extreme values, or rescale its columns")]
     Overflow { what: String, row: usize },
 
+    #[error("{needed_for} needs probabilities, and this model gives none; choose one that does")]
+    NoProbabilities { needed_for: &'static str },
     #[error("this model has no {what}; {remedy}")]
     Unsupported { what: &'static str, remedy: &'static str },
 

@@ -1,8 +1,8 @@
 //! The two traits that everything is built from: a learner is parameters, a model is what it fits.
 
-use core_linalg::{MatRef, Matrix, first_non_finite};
+use core_linalg::{MatRef, Matrix};
 
-use crate::{Dataset, Error, Likelihood, Metric, Schema, Splits, Statistic, SubsetFitter, Summary};
+use crate::{Dataset, Error, Forecast, Interval, Likelihood, Metric, Schema, Splits, Statistic, SubsetFitter, Summary};
 
 /// A way to fit a model. Fitting does not change it, so one learner serves every fold.
 pub trait Learner: Send + Sync {
@@ -108,6 +108,20 @@ pub trait Model: Send + Sync {
         Ok(self.forecast(x)?.values)
     }
 
+    /// For each row of `x`, the range that holds a new outcome with probability `level`.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`]; [`Error::InvalidParameter`]; [`Error::Unsupported`] unless it is least squares.
+    fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+        let _ = (x, level);
+        Err(Error::Unsupported { what: "prediction intervals", remedy: "only least squares gives them" })
+    }
+
+    /// Whether it fills in missing values, so that its input may hold NaN.
+    fn accepts_missing(&self) -> bool {
+        false
+    }
+
     /// Its coefficients, statistics and notes.
     fn summary(&self) -> Summary;
 
@@ -127,92 +141,15 @@ pub trait Model: Send + Sync {
         let _ = training;
         Ok(Vec::new())
     }
-}
 
-/// What a model says about some rows.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Forecast {
-    /// For each row, the predicted number or the index of the predicted class.
-    pub values: Vec<f64>,
-    /// A row for each row and a column for each of the schema's classes, from a model that has probabilities.
-    pub probabilities: Option<Matrix>,
-}
-
-impl Forecast {
-    /// Predictions without probabilities.
+    /// Each term's [`permutation_importance`](crate::permutation_importance) on the training rows that parts of the
+    /// model did not see. That presumes independent rows.
     ///
     /// # Errors
-    /// [`Error::Overflow`] if one is not finite.
-    pub fn from_values(values: Vec<f64>) -> Result<Self, Error> {
-        match first_non_finite(&values) {
-            Some(row) => Err(Error::Overflow { what: "the prediction".to_owned(), row }),
-            None => Ok(Self { values, probabilities: None }),
-        }
-    }
-
-    /// The class with the highest score in each row, the first on a tie.
-    ///
-    /// # Errors
-    /// [`Error::Overflow`] if a score is not finite.
-    pub fn from_class_scores(scores: &Matrix) -> Result<Self, Error> {
-        if let Some(cell) = first_non_finite(scores.values()) {
-            return Err(Error::Overflow { what: "the prediction".to_owned(), row: cell % scores.nrows() });
-        }
-        let (mut values, mut highest) = (vec![0.0; scores.nrows()], vec![f64::NEG_INFINITY; scores.nrows()]);
-        for class in 0..scores.ncols() {
-            for ((value, highest), &score) in values.iter_mut().zip(&mut highest).zip(scores.column(class)) {
-                // Arithmetic, since a branch here could not be predicted.
-                *value += f64::from(score > *highest) * (class as f64 - *value);
-                *highest = highest.max(score);
-            }
-        }
-        Ok(Self { values, probabilities: None })
-    }
-
-    /// Class probabilities, predicting the most probable class.
-    ///
-    /// # Errors
-    /// As [`Forecast::from_class_scores`].
-    pub fn from_probabilities(probabilities: Matrix) -> Result<Self, Error> {
-        Ok(Self { values: Self::from_class_scores(&probabilities)?.values, probabilities: Some(probabilities) })
-    }
-
-    /// A class's probability for one row. A model without probabilities counts as certain.
-    pub fn probability(&self, row: usize, class: usize) -> f64 {
-        self.probabilities.as_ref().map_or(f64::from(self.values[row] as usize == class), |all| all[(row, class)])
-    }
-
-    /// The same forecast with [`Forecast::probability`] of each of this many classes, if there are any.
-    pub fn with_probabilities(self, classes: usize) -> Self {
-        let probabilities = (classes > 0)
-            .then(|| Matrix::from_fn(self.values.len(), classes, |row, class| self.probability(row, class)));
-        Self { probabilities, ..self }
-    }
-
-    /// The forecast of a fold that could not be fitted because its training rows hold one class of
-    /// several: that class, for certain. Any other error is passed on.
-    pub(crate) fn of_lone_class(data: &Dataset<'_>, rows: usize, error: Error) -> Result<Self, Error> {
-        let Error::OneClass { class, .. } = error.cause() else {
-            return Err(error);
-        };
-        data.classification_rows()?;
-        let classes = data.schema().classes();
-        Self::from_probabilities(Matrix::from_fn(rows, classes.len(), |_, index| f64::from(classes[index] == *class)))
-    }
-
-    /// The forecasts one after another.
-    pub(crate) fn concat(parts: &[Self]) -> Self {
-        let values: Vec<f64> = parts.iter().flat_map(|part| part.values.iter().copied()).collect();
-        let tables: Option<Vec<&Matrix>> = parts.iter().map(|part| part.probabilities.as_ref()).collect();
-        let probabilities = tables.filter(|tables| !tables.is_empty()).map(|tables| {
-            Matrix::fill_columns(values.len(), tables[0].ncols(), |class, column| {
-                column
-                    .iter_mut()
-                    .zip(tables.iter().flat_map(|table| table.column(class)))
-                    .for_each(|(out, p)| *out = *p);
-            })
-        });
-        Self { values, probabilities }
+    /// If `training` does not match the model; [`Error::Unsupported`] unless it is bagged.
+    fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
+        let _ = training;
+        Err(Error::Unsupported { what: "importances", remedy: "only bagging and forests give them" })
     }
 }
 
@@ -225,16 +162,4 @@ pub struct Progress {
     pub done: usize,
     /// Steps in this stage.
     pub total: usize,
-}
-
-/// Implements `Display` for a model as its [`Summary`]; `{:#}` lists every coefficient.
-#[macro_export]
-macro_rules! display_as_summary {
-    ($name:ident $(<$($parameter:ident : $bound:path),+>)?) => {
-        impl$(<$($parameter: $bound),+>)? ::core::fmt::Display for $name$(<$($parameter),+>)? {
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::fmt::Display::fmt(&$crate::Model::summary(self), f)
-            }
-        }
-    };
 }

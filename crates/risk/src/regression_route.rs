@@ -10,8 +10,23 @@ use serde::{Deserialize, Serialize};
 use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Setting, Summary, Tunable};
 
 /// Turns any regression learner into a classifier. Fitted values are not probabilities, so it gives none.
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let data = Dataset::classified(Matrix::zeros(3, 0), &["a", "b", "b"])?;
+/// assert_eq!(RegressionRoute::new(Baseline).fit(&data)?.predict(data.x())?, [1.0; 3]); // ⅔ is above ½
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegressionRoute<L>(pub L);
+pub struct RegressionRoute<L>(L);
+
+impl<L: Learner> RegressionRoute<L> {
+    /// The classifier that regresses with `learner`.
+    pub fn new(learner: L) -> Self {
+        Self(learner)
+    }
+}
 
 /// The regression of each class's indicator; with two classes, of the later one alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,4 +139,4 @@ impl<M: Model> Model for RegressionRouteModel<M> {
     }
 }
 
-crate::display_as_summary!(RegressionRouteModel<M: Model>);
+crate::model_kind!("regression_route", RegressionRouteModel<M>);

@@ -1,20 +1,4 @@
-//! Seeded data generators that know their own truth.
-//!
-//! Each generator draws samples and gives the exact risk of a predictor, so an experiment can judge an estimate of
-//! out-of-sample error against the real thing rather than against another estimate.
-//!
-//! ```
-//! use sim::{Covariance, LinearModel, Random};
-//!
-//! let model = LinearModel::new(vec![0.4, 0.25, 0.0], 1.0)?.with_covariance(Covariance::autoregressive(3, 0.5)?)?;
-//! let sample = model.draw(200, &mut Random::new(42, 0));
-//! assert_eq!((sample.x.nrows(), sample.x.ncols(), sample.y.len()), (200, 3, 200));
-//!
-//! // Leaving out the second predictor costs the square of its slope.
-//! let risk = model.exact_risk(0.0, &[0.4, 0.0, 0.0])?;
-//! assert!((risk - 1.0625).abs() < 1e-12);
-//! # Ok::<(), sim::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod covariance;
 mod entity_means;

@@ -160,7 +160,7 @@ pub(crate) fn excerpt(text: &str) -> String {
 /// The first few names, as in "`a`, `b` and 3 more".
 pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let names: Vec<String> = names.into_iter().map(|name| excerpt(name.as_ref())).collect();
-    risk::list_names(&names).unwrap_or_default()
+    risk::authoring::list_names(&names).unwrap_or_default()
 }
 
 /// "1 row" or "3 rows".

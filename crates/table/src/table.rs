@@ -57,10 +57,7 @@ impl Table {
             Cells::Deferred(own) if needed(column, own) => Want::Numbers,
             _ => Want::Nothing,
         };
-        let wants: Vec<Want> = self.cells.iter().enumerate().map(want).collect();
-        let mut cells = vec![Cells::Deferred(Deferred::Words); wants.len()];
-        batches.fetch(&self.origin.file, self.nrows(), &wants, &mut cells)?;
-        Ok(cells.into_iter().zip(wants).map(|(cells, want)| (want != Want::Nothing).then_some(cells)).collect())
+        batches.fetch(&self.origin.file, self.nrows(), &self.cells.iter().enumerate().map(want).collect::<Vec<_>>())
     }
 
     /// Its parts, with the `needed` columns fetched and any text of the file freed.

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use outsample::prelude::*;
-use outsample::risk::{Likelihood, chi_squared_upper_tail};
+use outsample::risk::Likelihood;
+use outsample::risk::authoring::chi_squared_upper_tail;
 
 use crate::frame::{Check, Experiment, Findings, Lab};
 

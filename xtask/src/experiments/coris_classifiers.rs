@@ -32,7 +32,7 @@ fn run(lab: &Lab) -> Result<Findings> {
         Check::differs("LDA", "0.27", rate(lda)),
         Check::differs("QDA", "0.26", rate(qda)),
         Check::printed("logistic", "0.27", rate(errors(&Logistic::default(), &data)?)),
-        Check::printed("linear regression", "0.26", rate(errors(&RegressionRoute(Ols::default()), &data)?)),
+        Check::printed("linear regression", "0.26", rate(errors(&RegressionRoute::new(Ols::default()), &data)?)),
         Check::printed("logistic, with squares and products", "0.22", rate(errors(&quadratic, &data)?)),
         Check::printed("tree", "0.21", rate(errors(&full, &data)?)),
         Check::printed("tree on tobacco and age", "0.29", rate(errors(&full, &smoking)?)),

@@ -167,7 +167,7 @@ fn tuning_optimism(random: &mut Random) -> Result<f64> {
     let truth = &population(random)?;
     let training = &draw(truth, FEW_ROWS, random)?;
     let tuned = Ridge::default().tuned(KFold::new(FOLDS)).fit(training)?;
-    let both = Ridge::default().lambdas([tuned.lambda(), FIXED_LAMBDA]);
+    let both = Ridge::default().lambda_grid([tuned.lambda(), FIXED_LAMBDA]);
     let grid = both.grid(training)?;
     let mut optimism = -tuned.tuning().chosen_point().loss;
     for split in KFold::new(FOLDS).split(training)?.iter() {

@@ -6,6 +6,7 @@ mod common;
 mod consistency;
 mod coris_classifiers;
 mod coris_logistic;
+mod coverage;
 mod crime;
 mod daily_direction;
 mod ensembles;
@@ -14,6 +15,7 @@ mod james_stein;
 mod kernels;
 mod lda_logistic;
 mod leakage;
+mod nested;
 mod ols_inflation;
 mod optimism;
 mod schools;
@@ -43,5 +45,7 @@ pub const ALL: &[Experiment] = &[
     coris_classifiers::EXPERIMENT,
     ensembles::EXPERIMENT,
     kernels::EXPERIMENT,
+    coverage::EXPERIMENT,
+    nested::EXPERIMENT,
     skill::EXPERIMENT,
 ];

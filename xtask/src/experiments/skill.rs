@@ -40,7 +40,7 @@ fn claims_skill(candidates: &[Candidate], folds: Folding, data: &Dataset) -> Res
 
 fn run(lab: &Lab) -> Result<Findings> {
     let cheap = [
-        Candidate::new("ridge", Ridge::default().lambdas([1e1, 1e3, 1e5])),
+        Candidate::new("ridge", Ridge::default().lambda_grid([1e1, 1e3, 1e5])),
         Candidate::new("knn", Knn::default().neighbor_grid([5, 25])),
     ];
     let (repeats, layouts) = (
@@ -64,7 +64,7 @@ fn run(lab: &Lab) -> Result<Findings> {
     checks.push(Check::estimate("for contrast, with shuffled folds", fooled.mean(|&claim| claim)));
 
     let (lasso, draws) =
-        ([Candidate::new("lasso", Lasso::default().lambdas([600.0, 300.0, 150.0, 75.0]))], lab.repeats(60, 50));
+        ([Candidate::new("lasso", Lasso::default().lambda_grid([600.0, 300.0, 150.0, 75.0]))], lab.repeats(60, 50));
     let found = lab.simulate("600 factors", draws, |random| {
         let sample = FactorModel::new(&FactorDesign::book(), random)?.draw(2000, random);
         claims_skill(&lasso, Folding::default(), &Dataset::new(&sample.x, &sample.y)?)

@@ -66,8 +66,8 @@ impl Choice {
     fn by(search: &impl Learner<Model = SelectedModel<OlsModel>>, data: &Dataset, truth: &LinearModel) -> Result<Self> {
         let model = search.fit(data)?;
         let (terms, mut slopes) = (model.selection().chosen.terms.clone(), vec![0.0; data.ncols()]);
-        terms.iter().zip(model.slopes()).for_each(|(&term, slope)| slopes[term] = slope);
-        Ok(Self { terms, risk: truth.exact_risk(model.intercept(), &slopes)? })
+        terms.iter().zip(model.inner().slopes()).for_each(|(&term, slope)| slopes[term] = slope);
+        Ok(Self { terms, risk: truth.exact_risk(model.inner().intercept(), &slopes)? })
     }
 
     fn figures(&self) -> [f64; 3] {

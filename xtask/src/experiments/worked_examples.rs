@@ -5,7 +5,8 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use anyhow::Result;
 use outsample::classify::BayesRule;
 use outsample::prelude::*;
-use outsample::risk::{Coefficient, Likelihood, WaldTest, normal_two_sided};
+use outsample::risk::authoring::{WaldTest, normal_two_sided};
+use outsample::risk::{Coefficient, Likelihood};
 use outsample::sim::EntityMeans;
 
 use crate::frame::{Check, Experiment, Findings, Lab};

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use outsample::risk::{normal_two_sided, t_critical};
+use outsample::risk::authoring::{normal_two_sided, t_critical};
 
 /// How many Monte Carlo standard errors a mean may lie from its exact value.
 ///

@@ -3,14 +3,14 @@
 //! For two classes that is class 1 when P(1 | x) > c₀₁/(c₀₁ + c₁₀). Invariant: the probabilities are left as they are.
 
 use core_linalg::{MatRef, Matrix};
+use risk::authoring::FoldLosses;
 use risk::{
-    ClassificationScores, Dataset, Error, FoldLosses, Forecast, Learner, Likelihood, Metric, Model, Schema, Setting,
-    Splits, Summary, Tunable, format_number,
+    ClassificationScores, Dataset, Error, Forecast, Learner, Likelihood, Metric, Model, Schema, Setting, Splits,
+    Summary, Tunable, format_number,
 };
 use serde::{Deserialize, Serialize};
 
-const NO_PROBABILITIES: Error =
-    Error::Unsupported { what: "probabilities to weigh costs by", remedy: "choose a model that gives them" };
+const NO_PROBABILITIES: Error = Error::NoProbabilities { needed_for: "deciding by costs" };
 
 /// What each kind of mistake costs.
 ///
@@ -85,7 +85,7 @@ impl Costs {
     /// A fitted model that now decides by these costs.
     ///
     /// # Errors
-    /// [`Error::InvalidParameter`] if it has another number of classes; [`Error::Unsupported`] if it has no probabilities.
+    /// [`Error::InvalidParameter`] if it has another number of classes; [`Error::NoProbabilities`].
     pub fn applied_to<M: Model>(&self, model: M) -> Result<CostModel<M>, Error> {
         self.check(model.schema())?;
         model.forecast(Matrix::zeros(0, model.schema().width()).as_ref())?.probabilities.ok_or(NO_PROBABILITIES)?;
@@ -155,7 +155,7 @@ impl<L: Tunable> Tunable for WithCosts<L> {
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
         match metric {
-            Metric::ErrorRate => risk::losses_by_refitting(self, data, splits, grid, metric),
+            Metric::ErrorRate => risk::authoring::losses_by_refitting(self, data, splits, grid, metric),
             _ => self.learner.losses(data, splits, grid, metric),
         }
     }
@@ -170,7 +170,7 @@ pub struct CostModel<M> {
 }
 
 core_linalg::checked_serde!(CostModel<M: Model>);
-risk::display_as_summary!(CostModel<M: Model>);
+risk::model_kind!("costs", CostModel<M>);
 
 impl<M: Model> CostModel<M> {
     /// The model that gives the probabilities.
@@ -216,5 +216,13 @@ impl<M: Model> Model for CostModel<M> {
 
     fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
         self.model.likelihood()
+    }
+
+    fn accepts_missing(&self) -> bool {
+        self.model.accepts_missing()
+    }
+
+    fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
+        self.model.importances(training)
     }
 }

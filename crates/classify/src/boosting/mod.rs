@@ -10,9 +10,8 @@ mod histogram;
 mod model;
 
 use rayon::prelude::*;
-use risk::{
-    Dataset, Error, Learner, Metric, Progress, SafeDefault, Setting, SharedSplitter, Simpler, Splitter, Tunable,
-};
+use risk::authoring::SharedSplitter;
+use risk::{Dataset, Error, Learner, Metric, Progress, SafeDefault, Setting, Simpler, Splitter, Tunable};
 
 use crate::checks::{Choices, count};
 use crate::classes::labelled_sample;
@@ -144,7 +143,7 @@ impl Boosting {
                 trials.push((booster.model.starting_scores(test.nrows()), booster, test));
             }
         }
-        let weight: f64 = trials.iter().flat_map(|(.., test)| (0..test.nrows()).map(|row| test.weight(row))).sum();
+        let weight: f64 = trials.iter().map(|(.., test)| test.total_weight()).sum();
         if weight == 0.0 {
             return Err(Error::Empty);
         }

@@ -23,7 +23,7 @@ pub struct BoostingModel {
 }
 
 core_linalg::checked_serde!(BoostingModel);
-risk::display_as_summary!(BoostingModel);
+risk::model_kind!("boosting", BoostingModel);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Stage {

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use core_linalg::{
     Cholesky, Failure, LeastSquares, LinearPredictor, Marginals, Matrix, Moments, Sample, add_scaled, ledoit_wolf,
 };
-use risk::{ColumnFacts, Dataset, Equation, Error, format_number, list_names};
+use risk::authoring::{ColumnFacts, list_names};
+use risk::{Dataset, Equation, Error, format_number};
 
 use crate::classes::present;
 

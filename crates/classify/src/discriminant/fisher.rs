@@ -56,7 +56,7 @@ pub struct FisherModel {
 }
 
 core_linalg::checked_serde!(FisherModel);
-risk::display_as_summary!(FisherModel);
+risk::model_kind!("fisher", FisherModel);
 
 impl FisherModel {
     /// The projection less the cut: its slopes are w, and it is positive on the first class's side.

@@ -15,16 +15,16 @@ use super::fisher::{cut_at_zero, prior_shift};
 use crate::Kernel;
 use crate::checks::{Choices, positive};
 use crate::classes::{only_two, used_rows};
-use crate::kernel::{Expansion, ScaledKernel};
+use crate::kernel::{KernelExpansion, ScaledKernel};
 use crate::points::Points;
 use crate::scaling::Scaling;
 
 /// The most rows that [`KernelFisher`] takes, since it holds three n × n matrices.
-pub const MAX_KERNEL_FISHER_ROWS: usize = 8000;
+const MAX_KERNEL_FISHER_ROWS: usize = 8000;
 
 const RIDGES: Choices = Choices::open("shrinkage", Simpler::Larger);
 
-/// Fisher's discriminant in a kernel's feature space, for two classes. Give it a [`shrinkage`](Self::shrinkage), or have one
+/// Fisher's discriminant in a kernel's feature space, for two classes and up to 8000 rows. Give it a [`shrinkage`](Self::shrinkage), or have one
 /// [`tuned`](Tunable::tuned).
 ///
 /// ```
@@ -159,7 +159,7 @@ impl Tunable for KernelFisher {
             let coefficients: Vec<f64> = solved.iter().zip(roots).map(|(solved, root)| solved * root).collect();
             let cut = dot(&coefficients, first).midpoint(dot(&coefficients, second));
             let offset = if gap > 0.0 { shift * variance / gap - cut } else { shift };
-            let projection = Expansion {
+            let projection = KernelExpansion {
                 kernel: scatter.kernel.clone(),
                 centres: Arc::clone(&scatter.centres),
                 coefficients,
@@ -177,13 +177,13 @@ impl Tunable for KernelFisher {
 #[serde(remote = "Self")]
 pub struct KernelFisherModel {
     scaling: Scaling,
-    projection: Expansion,
+    projection: KernelExpansion,
     shrinkage: f64,
     rayleigh_quotient: Option<f64>,
 }
 
 core_linalg::checked_serde!(KernelFisherModel);
-risk::display_as_summary!(KernelFisherModel);
+risk::model_kind!("kernel_fisher", KernelFisherModel);
 
 impl KernelFisherModel {
     /// Each row's projection less the cut, which is positive on the first class's side.

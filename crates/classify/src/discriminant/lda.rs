@@ -3,7 +3,8 @@
 //! Cost: O(nk² + k³). Invariant: without shrinkage, no invertible recombination of the columns changes a forecast.
 
 use core_linalg::{MatRef, expect_length};
-use risk::{Coefficient, Dataset, Equation, Error, Forecast, FromMoments, Learner, Model, Schema, Summary};
+use risk::authoring::FromMoments;
+use risk::{Coefficient, Dataset, Equation, Error, Forecast, Learner, Model, Schema, Summary};
 use serde::{Deserialize, Serialize};
 
 use super::covariance::Classes;
@@ -58,7 +59,7 @@ pub struct LdaModel {
 }
 
 core_linalg::checked_serde!(LdaModel);
-risk::display_as_summary!(LdaModel);
+risk::model_kind!("lda", LdaModel);
 
 impl LdaModel {
     /// Each later class's log odds against the first.

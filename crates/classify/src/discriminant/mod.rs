@@ -8,7 +8,7 @@ mod qda;
 
 pub use covariance::Shrinkage;
 pub use fisher::{Fisher, FisherModel};
-pub use kernel_fisher::{KernelFisher, KernelFisherModel, MAX_KERNEL_FISHER_ROWS};
+pub use kernel_fisher::{KernelFisher, KernelFisherModel};
 pub use lda::{Lda, LdaModel};
 pub use qda::{Qda, QdaModel};
 

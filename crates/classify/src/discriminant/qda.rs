@@ -56,7 +56,7 @@ pub struct QdaModel {
 }
 
 core_linalg::checked_serde!(QdaModel);
-risk::display_as_summary!(QdaModel);
+risk::model_kind!("qda", QdaModel);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Normal {

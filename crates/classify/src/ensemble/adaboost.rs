@@ -6,9 +6,13 @@
 use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, dot, expect_length, vectorized};
-use risk::{Dataset, Error, Forecast, Learner, Model, Progress, Schema, Statistic, Summary, Tunable};
+use risk::authoring::SharedSplitter;
+use risk::{
+    Dataset, Error, Forecast, Learner, Model, Progress, SafeDefault, Schema, Splitter, Statistic, Summary, Tunable,
+};
 use serde::{Deserialize, Serialize};
 
+use super::vote_shares::VoteShares;
 use super::{MAX_MEMBERS, check_members, poll};
 use crate::Tree;
 use crate::checks::{count, positive};
@@ -19,6 +23,9 @@ const LEAST_WEIGHT: f64 = 1e-14;
 
 /// An error within this of chance is chance, but for rounding.
 const CHANCE_MARGIN: f64 = 1e-12;
+
+/// One number needs no more held-out rows than these give.
+const CALIBRATION_FOLDS: usize = 5;
 
 /// Boosting of any learner that takes weights; by default, of Gini stumps.
 ///
@@ -31,11 +38,12 @@ const CHANCE_MARGIN: f64 = 1e-12;
 /// assert_eq!(model.training_errors().last(), Some(&0.0));
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct AdaBoost<L> {
     learner: L,
     rounds: usize,
     learning_rate: f64,
+    calibration: SharedSplitter,
 }
 
 impl Default for AdaBoost<Tree> {
@@ -47,7 +55,7 @@ impl Default for AdaBoost<Tree> {
 impl<L: Learner> AdaBoost<L> {
     /// 200 rounds of `learner`.
     pub fn new(learner: L) -> Self {
-        Self { learner, rounds: 200, learning_rate: 1.0 }
+        Self { learner, rounds: 200, learning_rate: 1.0, calibration: SharedSplitter::new(SafeDefault::default()) }
     }
 
     /// The most rounds. It stops early at a round without mistakes, or one no better than chance.
@@ -59,6 +67,11 @@ impl<L: Learner> AdaBoost<L> {
     pub fn learning_rate(self, learning_rate: f64) -> Self {
         Self { learning_rate, ..self }
     }
+
+    /// The folds, in place of [`SafeDefault`], that calibrate the probabilities of a vote without training errors.
+    pub fn calibrated_on(self, splitter: impl Splitter + 'static) -> Self {
+        Self { calibration: SharedSplitter::new(splitter), ..self }
+    }
 }
 
 impl<L: Learner> Learner for AdaBoost<L> {
@@ -66,11 +79,34 @@ impl<L: Learner> Learner for AdaBoost<L> {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
         // From outside the thread pool, each round's small jobs would put this thread to sleep.
-        rayon::scope(|_| self.boost(data))
+        rayon::scope(|_| {
+            let mut model = self.boost(data)?;
+            // Once every row is right the votes only grow, and no longer estimate log probabilities.
+            if model.training_errors.last() == Some(&0.0) {
+                model.calibration = Some(self.calibrate(&model, data)?);
+            }
+            Ok(model)
+        })
     }
 }
 
 impl<L: Learner> AdaBoost<L> {
+    /// The factor on the model's votes that best explains held-out rows or, if none can be held out, its own rows.
+    fn calibrate(&self, model: &AdaBoostModel<L::Model>, data: &Dataset<'_>) -> Result<f64, Error> {
+        let (splits, mut shares) = (self.calibration.split_coarsely(data).ok(), VoteShares::new(&model.classes));
+        for split in
+            splits.iter().flat_map(|splits| splits.iter().skip(splits.count().saturating_sub(CALIBRATION_FOLDS)))
+        {
+            if let Ok(fold) = self.boost(&data.select(&split.train_rows())) {
+                data.on_rows(&split.test_rows(), |test| shares.add(&fold.votes(test.x())?, fold.total_say(), test))?;
+            }
+        }
+        if shares.is_empty() {
+            shares.add(&model.votes(data.x())?, model.total_say(), data)?;
+        }
+        Ok(shares.best_factor() / model.total_say())
+    }
+
     fn boost(&self, data: &Dataset<'_>) -> Result<AdaBoostModel<L::Model>, Error> {
         let (start, y, classes) = (data.classification_sample()?.weights(), data.y()?, present(data)?);
         let (total, rate) =
@@ -128,7 +164,8 @@ fn share_missed(predictions: &[f64], y: &[f64], weights: &[f64]) -> f64 {
     dot(&missed, weights) / dot(&vec![1.0; weights.len()], weights)
 }
 
-/// A weighted vote of the rounds' fits. The votes estimate log probabilities, which is where its probabilities come from.
+/// A weighted vote of the rounds' fits. The votes estimate log probabilities, unless they leave no training
+/// error; they are then calibrated on held-out rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct AdaBoostModel<M> {
@@ -138,15 +175,27 @@ pub struct AdaBoostModel<M> {
     says: Vec<f64>,
     weighted_errors: Vec<f64>,
     training_errors: Vec<f64>,
+    /// The factor on the votes, if they had to be calibrated.
+    calibration: Option<f64>,
 }
 
 core_linalg::checked_serde!(AdaBoostModel<M: Model>);
-risk::display_as_summary!(AdaBoostModel<M: Model>);
+risk::model_kind!("adaboost", AdaBoostModel<M>);
 
 impl<M: Model> AdaBoostModel<M> {
     fn empty(schema: &Arc<Schema>, classes: Vec<usize>) -> Self {
         let (members, says, weighted_errors, training_errors) = Default::default();
-        Self { schema: Arc::clone(schema), classes, members, says, weighted_errors, training_errors }
+        Self { schema: Arc::clone(schema), classes, members, says, weighted_errors, training_errors, calibration: None }
+    }
+
+    fn votes(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
+        poll(&self.schema, &self.members, x, |votes, round, member, rows| {
+            member.predict(rows).map(|classes| cast(votes, &classes, self.says[round]))
+        })
+    }
+
+    fn total_say(&self) -> f64 {
+        self.says.iter().sum()
     }
 
     /// Each round's fit.
@@ -185,9 +234,9 @@ impl<M: Model> AdaBoostModel<M> {
 
     /// The same vote of converted members.
     pub fn map<N>(self, convert: impl FnMut(M) -> N) -> AdaBoostModel<N> {
-        let Self { schema, classes, members, says, weighted_errors, training_errors } = self;
+        let Self { schema, classes, members, says, weighted_errors, training_errors, calibration } = self;
         let members = members.into_iter().map(convert).collect();
-        AdaBoostModel { schema, classes, members, says, weighted_errors, training_errors }
+        AdaBoostModel { schema, classes, members, says, weighted_errors, training_errors, calibration }
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -204,10 +253,9 @@ impl<M: Model> Model for AdaBoostModel<M> {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let votes = poll(&self.schema, &self.members, x, |votes, round, member, rows| {
-            member.predict(rows).map(|classes| cast(votes, &classes, self.says[round]))
-        })?;
-        let scores: Vec<Vec<f64>> = self.classes.iter().map(|&class| votes.column(class).to_vec()).collect();
+        let (votes, factor) = (self.votes(x)?, self.calibration.unwrap_or(1.0));
+        let of_class = |&class: &usize| votes.column(class).iter().map(|vote| factor * vote).collect();
+        let scores: Vec<Vec<f64>> = self.classes.iter().map(of_class).collect();
         from_log_scores(&self.schema, &self.classes, &scores)
     }
 
@@ -215,12 +263,10 @@ impl<M: Model> Model for AdaBoostModel<M> {
         Summary {
             title: format!("{}, boosted by AdaBoost", self.members[0].summary().title),
             statistics: vec![Statistic::new("iterations", "rounds", self.members.len() as f64)],
-            notes: (self.training_errors.last() == Some(&0.0))
-                .then(|| {
-                    "It makes no training error, so its probabilities are far too sure; gradient boosting's are better."
-                        .to_owned()
-                })
-                .into_iter()
+            notes: self
+                .calibration
+                .iter()
+                .map(|_| "It makes no training error, so its probabilities are calibrated.".to_owned())
                 .collect(),
             curves: vec![("training_error", self.training_errors.clone())],
             ..Summary::default()

@@ -5,10 +5,9 @@
 
 use std::sync::Arc;
 
-use core_linalg::{MatRef, Matrix, Sample, add_scaled};
-use rand::seq::SliceRandom;
+use core_linalg::{MatRef, Matrix, add_scaled};
 use rayon::prelude::*;
-use risk::{Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary, random_stream};
+use risk::{Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary, permutation_importance};
 use serde::{Deserialize, Serialize};
 
 use super::bags::Bag;
@@ -30,7 +29,7 @@ pub struct BaggedModel<M> {
 }
 
 core_linalg::checked_serde!(BaggedModel<M: Model>);
-risk::display_as_summary!(BaggedModel<M: Model>);
+risk::model_kind!("bagged", BaggedModel<M>);
 
 /// Each training row as predicted by the members that did not see it. Like shuffled folds, it flatters a model of ordered rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,43 +73,12 @@ impl<M: Model> BaggedModel<M> {
         let predictions: Vec<Option<f64>> =
             (0..voters.len()).map(|row| (voters[row] > 0.0).then(|| prediction(row))).collect();
         let scored: Vec<usize> = (0..voters.len()).filter(|&row| voters[row] > 0.0).collect();
-        let loss = mean_loss(predictions.iter().flatten().copied().collect(), &training.select(&scored))?;
+        let (forecast, rows) =
+            (Forecast::from_values(predictions.iter().flatten().copied().collect())?, training.select(&scored));
+        let total = Metric::usual_for(&self.schema).total(&forecast, &rows)?;
+        let loss = (!scored.is_empty()).then(|| total / rows.total_weight());
         let unscored = (0..voters.len()).filter(|&row| training.weight(row) > 0.0).count() - scored.len();
         Ok(OutOfBag { predictions, loss, unscored })
-    }
-
-    /// For each term, how much a member's out-of-bag error rate or MSPE rises, on average, when that term is shuffled.
-    ///
-    /// # Errors
-    /// As [`BaggedModel::out_of_bag`].
-    pub fn permutation_importance(&self, training: &Dataset<'_>) -> Result<Vec<f64>, Error> {
-        let terms = self.schema.terms().len();
-        let rises = |member: &M, bag: &Bag, rows: Vec<usize>| {
-            let unseen = training.select(&rows);
-            let Some(usual) = mean_loss(member.predict(unseen.x())?, &unseen)? else { return Ok(None) };
-            let (mut x, mut order): (_, Vec<usize>) = (Matrix::from_view(unseen.x()), (0..rows.len()).collect());
-            let (original, mut generator) = (Sample::new(unseen.x(), None, None), random_stream(bag.seed, 0));
-            let rise = |term: usize| {
-                order.shuffle(&mut generator);
-                self.schema.columns_of(term).for_each(|j| original.with_rows(&order).read_column(j, x.column_mut(j)));
-                let shuffled = mean_loss(member.predict(x.as_ref())?, &unseen)?;
-                self.schema.columns_of(term).for_each(|j| original.read_column(j, x.column_mut(j)));
-                Ok(shuffled.unwrap_or(usual) - usual)
-            };
-            (0..terms).map(rise).collect::<Result<Vec<f64>, Error>>().map(Some)
-        };
-        let (mut totals, mut members) = (vec![0.0; terms], 0);
-        self.for_each_bag(training, rises, |rises| {
-            members += usize::from(rises.is_some());
-            totals.iter_mut().zip(rises.into_iter().flatten()).for_each(|(total, rise)| *total += rise);
-        })?;
-        if members == 0 {
-            return Err(Error::Lacks {
-                what: "row outside the bags",
-                remedy: "grow more trees, or give counted rows one by one",
-            });
-        }
-        Ok(totals.into_iter().map(|total| total / members as f64).collect())
     }
 
     /// Runs `work` on each member's left-out rows in parallel, and hands the results to `collect` in order.
@@ -149,12 +117,6 @@ fn outputs(member: &impl Model, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
     }))
 }
 
-fn mean_loss(predictions: Vec<f64>, rows: &Dataset<'_>) -> Result<Option<f64>, Error> {
-    let weight: f64 = (0..rows.nrows()).map(|row| rows.weight(row)).sum();
-    let total = Metric::usual_for(rows.schema()).total(&Forecast::from_values(predictions)?, rows)?;
-    Ok((weight > 0.0).then(|| total / weight))
-}
-
 impl<M: Model> Model for BaggedModel<M> {
     fn schema(&self) -> &Schema {
         &self.schema
@@ -188,5 +150,22 @@ impl<M: Model> Model for BaggedModel<M> {
         let label = if self.schema.classes().is_empty() { "out-of-bag MSPE" } else { "out-of-bag error rate" };
         let unscored = (unscored > 0).then(|| Statistic::new("oob_unscored", "rows in every bag", unscored as f64));
         Ok([Statistic::new("oob_error", label, loss)].into_iter().chain(unscored).collect())
+    }
+
+    /// The mean over the members, each on the rows that its bag left out.
+    fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
+        let rises = |member: &M, bag: &Bag, rows: Vec<usize>| {
+            (!rows.is_empty()).then(|| permutation_importance(member, &training.select(&rows), bag.seed)).transpose()
+        };
+        let (mut totals, mut members) = (vec![0.0; self.schema.terms().len()], 0.0);
+        self.for_each_bag(training, rises, |rises| {
+            members += f64::from(rises.is_some());
+            totals.iter_mut().zip(rises.into_iter().flatten()).for_each(|(total, rise)| *total += rise);
+        })?;
+        if members == 0.0 {
+            let remedy = "grow more trees, or give counted rows one by one";
+            return Err(Error::Lacks { what: "row outside the bags", remedy });
+        }
+        Ok(self.schema.terms().iter().zip(totals).map(|(term, total)| (term.name.clone(), total / members)).collect())
     }
 }

@@ -85,8 +85,8 @@ impl<L: Learner> Tunable for Bagging<L> {}
 ///
 /// let x = Matrix::from_fn(200, 3, |i, j| ((i * i * (j + 1)) as f64).sin());
 /// let data = Dataset::new(&x, &x.column(1).iter().map(|x| x * x).collect::<Vec<_>>())?;
-/// let importance = Forest::default().trees(30).fit(&data)?.permutation_importance(&data)?;
-/// assert!(importance[1] > importance[2]);
+/// let importance = Forest::default().trees(30).fit(&data)?.importances(&data)?;
+/// assert!(importance[1].1 > importance[2].1);
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]

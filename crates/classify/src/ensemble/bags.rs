@@ -5,7 +5,8 @@
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, RngExt};
 use rand_distr::Binomial;
-use risk::{Dataset, Error, random_stream};
+use risk::authoring::random_stream;
+use risk::{Dataset, Error};
 
 use crate::classes::used_rows;
 

@@ -4,6 +4,7 @@ mod adaboost;
 mod bagged;
 mod bagging;
 mod bags;
+mod vote_shares;
 
 pub use adaboost::{AdaBoost, AdaBoostModel};
 pub use bagged::{BaggedModel, OutOfBag};

@@ -216,7 +216,7 @@ pub struct NaiveBayesModel {
 }
 
 core_linalg::checked_serde!(NaiveBayesModel);
-risk::display_as_summary!(NaiveBayesModel);
+risk::model_kind!("naive_bayes", NaiveBayesModel);
 
 impl NaiveBayesModel {
     fn validate(&self) -> Result<(), String> {

@@ -10,9 +10,8 @@ mod screen;
 use std::sync::Arc;
 
 use core_linalg::MatRef;
-use risk::{
-    Dataset, Error, FoldLosses, Forecast, Learner, Metric, Model, Schema, Setting, Simpler, Splits, Summary, Tunable,
-};
+use risk::authoring::FoldLosses;
+use risk::{Dataset, Error, Forecast, Learner, Metric, Model, Schema, Setting, Simpler, Splits, Summary, Tunable};
 use serde::{Deserialize, Serialize};
 
 use crate::checks::Choices;
@@ -105,7 +104,7 @@ impl Tunable for Knn {
     ) -> Result<Vec<FoldLosses>, Error> {
         let counts = self.neighbors.counts_in(grid, data.observations().ceil() as usize)?;
         let fit = |rows: &[usize]| data.on_rows(rows, |training| Reference::new(training, self.standardize));
-        risk::losses_by_forecasting(data, splits, grid.len(), metric, fit, |reference, test| {
+        risk::authoring::losses_by_forecasting(data, splits, grid.len(), metric, fit, |reference, test| {
             reference
                 .forecasts(test.x(), &counts, self.seed)?
                 .iter()
@@ -125,7 +124,7 @@ pub struct KnnModel {
 }
 
 core_linalg::checked_serde!(KnnModel);
-risk::display_as_summary!(KnnModel);
+risk::model_kind!("knn", KnnModel);
 
 impl KnnModel {
     fn validate(&self) -> Result<(), String> {

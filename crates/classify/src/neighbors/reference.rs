@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 use core_linalg::{MatRef, Matrix, expect_length};
 use rand::RngExt;
 use rayon::prelude::*;
-use risk::{Dataset, Error, Forecast, random_stream};
+use risk::authoring::random_stream;
+use risk::{Dataset, Error, Forecast};
 use serde::{Deserialize, Serialize};
 
 use super::index::{Index, arrange};
@@ -106,7 +107,7 @@ impl Reference {
                 .values
                 .iter_mut()
                 .enumerate()
-                .for_each(|(row, class)| *class = settle_tie(&shares, x, row, *class as usize, seed) as f64);
+                .for_each(|(row, class)| *class = self.settle_tie(&shares, x, row, *class as usize, seed) as f64);
             Ok(Forecast { probabilities: Some(shares), ..forecast })
         };
         (0..counts.len()).map(forecast).collect()
@@ -132,22 +133,20 @@ impl Reference {
         }
     }
 
+    /// Draws among the classes tied with `best`, from the seed and the row's own values.
+    fn settle_tie(&self, shares: &Matrix, x: MatRef<'_, f64>, row: usize, best: usize, seed: u64) -> usize {
+        let tied = || (0..shares.ncols()).filter(|&class| shares[(row, class)] >= shares[(row, best)] - TIE);
+        let count = tied().count();
+        if count < 2 {
+            return best;
+        }
+        tied().nth(random_stream(seed, self.scaling.hash_of(x, row)).random_range(0..count)).unwrap_or(best)
+    }
+
     pub fn validate(&self) -> Result<(), String> {
         self.scaling.check_width(self.points.ncols())?;
         expect_length("totals for a point", self.tallies.nrows(), 2 + self.scaling.schema().classes().len().max(1))?;
         expect_length("points", self.points.nrows(), self.tallies.ncols().max(1))?;
         expect_length("points with totals", self.tallies.ncols(), self.points.nrows())
     }
-}
-
-/// Draws among the classes tied with `best`, from the seed and the row's own values.
-fn settle_tie(shares: &Matrix, x: MatRef<'_, f64>, row: usize, best: usize, seed: u64) -> usize {
-    let tied = || (0..shares.ncols()).filter(|&class| shares[(row, class)] >= shares[(row, best)] - TIE);
-    let count = tied().count();
-    if count < 2 {
-        return best;
-    }
-    let mix =
-        |hash: u64, value: &f64| (hash.rotate_left(23) ^ (value + 0.0).to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    tied().nth(random_stream(seed, x.row(row).iter().fold(0, mix)).random_range(0..count)).unwrap_or(best)
 }

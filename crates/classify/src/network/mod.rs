@@ -9,9 +9,9 @@ mod loss;
 use core_linalg::{LinearPredictor, MatRef, Matrix, expect_length};
 use rand::RngExt;
 use rayon::prelude::*;
+use risk::authoring::random_stream;
 use risk::{
     Dataset, Error, Forecast, Learner, Model, Schema, Setting, Simpler, Statistic, Summary, Tunable, format_number,
-    random_stream,
 };
 use serde::{Deserialize, Serialize};
 
@@ -171,7 +171,7 @@ pub struct NetworkModel {
 }
 
 core_linalg::checked_serde!(NetworkModel);
-risk::display_as_summary!(NetworkModel);
+risk::model_kind!("network", NetworkModel);
 
 impl NetworkModel {
     fn validate(&self) -> Result<(), String> {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::calibrate::Sigmoid;
 use super::{dual, primal};
 use crate::Kernel;
-use crate::kernel::{Expansion, ScaledKernel};
+use crate::kernel::{KernelExpansion, ScaledKernel};
 
 /// With more columns than this, or than rows, a linear machine is cheaper in the dual.
 const MAX_PRIMAL_COLUMNS: usize = 2000;
@@ -28,7 +28,7 @@ pub struct Machine {
 #[serde(rename_all = "snake_case")]
 enum Function {
     Linear { predictor: LinearPredictor, coefficients: Vec<f64> },
-    Kernel(Expansion),
+    Kernel(KernelExpansion),
 }
 
 impl Machine {
@@ -72,7 +72,7 @@ impl Machine {
             let centres = Arc::new(x.select(&support, &columns));
             (
                 support,
-                Function::Kernel(Expansion { kernel: kernel.clone(), centres, coefficients, offset }),
+                Function::Kernel(KernelExpansion { kernel: kernel.clone(), centres, coefficients, offset }),
                 squared_norm,
             )
         };
@@ -93,7 +93,9 @@ impl Machine {
     /// αᵢyᵢ for each support vector, with y = 1 for the later class.
     pub fn dual_coefficients(&self) -> &[f64] {
         match &self.function {
-            Function::Linear { coefficients, .. } | Function::Kernel(Expansion { coefficients, .. }) => coefficients,
+            Function::Linear { coefficients, .. } | Function::Kernel(KernelExpansion { coefficients, .. }) => {
+                coefficients
+            }
         }
     }
 

@@ -11,10 +11,8 @@ mod primal;
 mod smo;
 
 use rayon::prelude::*;
-use risk::{
-    Dataset, Error, FoldLosses, Learner, Metric, SafeDefault, Setting, SharedSplitter, Simpler, Splits, Splitter,
-    Tunable,
-};
+use risk::authoring::{FoldLosses, SharedSplitter};
+use risk::{Dataset, Error, Learner, Metric, SafeDefault, Setting, Simpler, Splits, Splitter, Tunable};
 
 use crate::Kernel;
 use crate::checks::{Choices, positive};
@@ -202,6 +200,6 @@ impl Tunable for Svm {
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
         let calibration = self.calibration.clone().filter(|_| metric != Metric::ErrorRate);
-        risk::losses_by_refitting(&Self { calibration, ..self.clone() }, data, splits, grid, metric)
+        risk::authoring::losses_by_refitting(&Self { calibration, ..self.clone() }, data, splits, grid, metric)
     }
 }

@@ -23,7 +23,7 @@ pub struct SvmModel {
 }
 
 core_linalg::checked_serde!(SvmModel);
-risk::display_as_summary!(SvmModel);
+risk::model_kind!("svm", SvmModel);
 
 impl SvmModel {
     /// The machine for each pair of classes; with two classes there is one.

@@ -14,7 +14,8 @@ pub(crate) use grow::move_right;
 pub use impurity::Impurity;
 pub use model::TreeModel;
 pub use prune::PruningStep;
-use risk::{Dataset, Error, Learner, Refitter, Setting, Simpler, Tunable};
+use risk::authoring::Refitter;
+use risk::{Dataset, Error, Learner, Setting, Simpler, Tunable};
 
 use crate::checks::{Choices, count, non_negative};
 use crate::classes::labelled_sample;

@@ -20,7 +20,7 @@ pub struct TreeModel {
 }
 
 core_linalg::checked_serde!(TreeModel);
-risk::display_as_summary!(TreeModel);
+risk::model_kind!("tree", TreeModel);
 
 impl TreeModel {
     /// The number of leaves.

@@ -38,7 +38,7 @@ fn a_cost_matrix_can_make_the_middle_class_the_safe_choice() {
     let data = random_data(3, (90, 2), 0);
     let costs = Costs::new(Matrix::from_fn(3, 3, |truth, choice| [0.0, 1.0, 1e12][truth.abs_diff(choice)])).unwrap();
     assert_eq!(costs.clone().over(Lda::default()).fit(&data).unwrap().predict(data.x()).unwrap(), [1.0; 90]);
-    assert!(matches!(costs.clone().over(Svm::default().cost(1.0)).fit(&data), Err(Error::Unsupported { .. })));
+    assert!(matches!(costs.clone().over(Svm::default().cost(1.0)).fit(&data), Err(Error::NoProbabilities { .. })));
     assert!(matches!(costs.over(Lda::default()).fit(&random_data(2, (20, 1), 0)), Err(Error::InvalidParameter { .. })));
 }
 

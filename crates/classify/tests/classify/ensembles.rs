@@ -75,7 +75,7 @@ fn the_out_of_bag_error_is_near_that_on_fresh_rows_and_importance_finds_the_sign
     let model = Forest::default().trees(80).fit(&data).unwrap();
     // Four standard errors of the difference.
     assert!((model.out_of_bag(&data).unwrap().loss.unwrap() - training_loss(&model, &fresh)).abs() < 0.045);
-    let importance = model.permutation_importance(&data).unwrap();
+    let importance = model.importances(&data).unwrap().into_iter().map(|(_, rise)| rise).collect::<Vec<_>>();
     assert!(
         importance[0] > importance[3] && importance[3] > 3.0 * importance[1].abs().max(importance[2].abs()),
         "{importance:?}"
@@ -98,8 +98,7 @@ fn each_seed_repeats_its_bits_at_any_thread_count() {
         at_any_thread_count(|| {
             let forest = Forest::default().trees(60).seed(seed).fit(&data).unwrap();
             let bagged = Bagging::new(Tree::default().unpruned()).bags(60).seed(seed).fit(&data).unwrap();
-            [forest, bagged]
-                .map(|model| (model.forecast(data.x()), model.out_of_bag(&data), model.permutation_importance(&data)))
+            [forest, bagged].map(|model| (model.forecast(data.x()), model.out_of_bag(&data), model.importances(&data)))
         })
     };
     assert_ne!(results(0), results(1));

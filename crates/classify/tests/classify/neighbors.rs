@@ -29,7 +29,7 @@ fn one_search_gives_the_curve_of_separate_fits() {
     for metric in [Metric::ErrorRate, Metric::Brier] {
         assert_eq!(
             knn.losses(&data, &splits, &grid, metric),
-            classify::risk::losses_by_refitting(&knn, &data, &splits, &grid, metric)
+            classify::risk::authoring::losses_by_refitting(&knn, &data, &splits, &grid, metric)
         );
     }
 }

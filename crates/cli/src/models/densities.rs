@@ -1,14 +1,14 @@
 //! The options of the classifiers that model each class: the discriminants and naive Bayes.
 
 use clap::{Args, ValueEnum};
-use outsample::AnyLearner;
-use outsample::classify::{Density, Fisher, KernelFisher, Lda, NaiveBayes, Qda, Shrinkage};
+use outsample::classify::{Density, KernelFisher, NaiveBayes, Shrinkage};
 use outsample::risk::Simpler::Larger;
+use outsample::risk::{AnyLearner, AnyModel, Tunable};
 
 use super::kernels::KernelOptions;
 use super::knobs::{Knob, finite, positive, turn};
 use crate::Usage;
-use crate::fit::FitOptions;
+use crate::fit::{FitOptions, Recipe};
 
 #[derive(Args)]
 struct PriorOptions {
@@ -52,26 +52,16 @@ fn amounts(list: &[Shrinkage]) -> Result<Option<Vec<f64>>, Usage> {
 }
 
 impl DiscriminantOptions {
-    fn each(&self, make: &dyn Fn(Shrinkage) -> AnyLearner) -> Result<AnyLearner, Usage> {
-        let Some(shares) = amounts(&self.shrinkage)? else { return Ok(make(Shrinkage::Auto)) };
+    /// The recipe of the learner that has these two setters.
+    pub fn recipe<L>(&self, shrink: fn(L, Shrinkage) -> L, priors: fn(L, Vec<f64>) -> L) -> Result<Recipe, Usage>
+    where
+        L: Default + Tunable<Model: Into<AnyModel>> + 'static,
+    {
+        let make = |shrinkage| AnyLearner::new(self.priors.set(shrink(L::default(), shrinkage), priors));
+        let Some(shares) = amounts(&self.shrinkage)? else { return Ok(Recipe::new(make(Shrinkage::Auto))) };
         Usage::first_of([(shares.iter().any(|&share| share > 1.0), "--shrinkage is a share, from 0 to 1")])?;
-        Ok(turn(
-            Shrinkage::None,
-            &[Knob::number("shrinkage", &shares, Larger, |_, share| Shrinkage::Fixed(share))],
-            make,
-        ))
-    }
-
-    pub fn lda(&self) -> Result<AnyLearner, Usage> {
-        self.each(&|shrinkage| AnyLearner::new(self.priors.set(Lda::default().shrinkage(shrinkage), Lda::priors)))
-    }
-
-    pub fn qda(&self) -> Result<AnyLearner, Usage> {
-        self.each(&|shrinkage| AnyLearner::new(self.priors.set(Qda::default().shrinkage(shrinkage), Qda::priors)))
-    }
-
-    pub fn fisher(&self) -> Result<AnyLearner, Usage> {
-        self.each(&|shrinkage| AnyLearner::new(self.priors.set(Fisher::default().shrinkage(shrinkage), Fisher::priors)))
+        let knobs = [Knob::number("shrinkage", &shares, Larger, |_, share| Shrinkage::Fixed(share))];
+        Ok(Recipe::new(turn(Shrinkage::None, &knobs, &make)))
     }
 }
 
@@ -89,14 +79,13 @@ pub struct KernelFisherOptions {
     kernel: KernelOptions,
 }
 
-impl KernelFisherOptions {
-    pub fn learner(&self, options: &FitOptions) -> Result<AnyLearner, Usage> {
-        let fisher = self.priors.set(KernelFisher::default().standardize(options.standardize()), KernelFisher::priors);
-        let fisher = amounts(&self.shrinkage)?.into_iter().fold(fisher, KernelFisher::shrinkage_grid);
-        self.kernel.each(&|kernel, gamma| {
-            AnyLearner::new(gamma.into_iter().fold(fisher.clone().kernel(kernel), KernelFisher::gamma))
-        })
-    }
+pub fn kernel_fisher(own: &KernelFisherOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let fisher = own.priors.set(KernelFisher::default().standardize(common.standardize()), KernelFisher::priors);
+    let fisher = amounts(&own.shrinkage)?.into_iter().fold(fisher, KernelFisher::shrinkage_grid);
+    let at = |kernel, gamma: Option<f64>| {
+        AnyLearner::new(gamma.into_iter().fold(fisher.clone().kernel(kernel), KernelFisher::gamma))
+    };
+    Ok(Recipe::new(own.kernel.each(&at)?))
 }
 
 #[derive(Args)]
@@ -121,14 +110,12 @@ enum DensityName {
     Multinomial,
 }
 
-impl NaiveBayesOptions {
-    pub fn learner(&self) -> AnyLearner {
-        let bayes = NaiveBayes::default().density(match self.density {
-            DensityName::Gaussian => Density::Gaussian,
-            DensityName::Kernel => Density::Kernel,
-            DensityName::Multinomial => Density::Multinomial,
-        });
-        let knobs = [Knob::number("smoothing", &self.smoothing, Larger, NaiveBayes::smoothing)];
-        turn(self.priors.set(bayes, NaiveBayes::priors), &knobs, &AnyLearner::new)
-    }
+pub fn naive_bayes(own: &NaiveBayesOptions, _: &FitOptions) -> Result<Recipe, Usage> {
+    let bayes = NaiveBayes::default().density(match own.density {
+        DensityName::Gaussian => Density::Gaussian,
+        DensityName::Kernel => Density::Kernel,
+        DensityName::Multinomial => Density::Multinomial,
+    });
+    let knobs = [Knob::number("smoothing", &own.smoothing, Larger, NaiveBayes::smoothing)];
+    Ok(Recipe::new(turn(own.priors.set(bayes, NaiveBayes::priors), &knobs, &AnyLearner::new)))
 }

@@ -7,9 +7,9 @@ use outsample::glm::{Glm, Logistic, PenalizedGlm};
 use outsample::risk::Simpler;
 
 use super::knobs::{share, sweep};
-use super::linear::PenaltyOptions;
+use super::linear::{ErrorOptions, PenaltyOptions};
 use crate::Usage;
-use crate::fit::FitOptions;
+use crate::fit::{FitOptions, Recipe};
 
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
@@ -23,6 +23,8 @@ pub struct GlmOptions {
     alpha: Option<Vec<f64>>,
 
     #[command(flatten)]
+    errors: ErrorOptions,
+    #[command(flatten)]
     strength: PenaltyOptions,
 }
 
@@ -34,7 +36,7 @@ enum PenaltyName {
 }
 
 impl GlmOptions {
-    pub fn learner<L: Link + Copy + 'static>(&self, glm: Glm<L>, options: &FitOptions) -> Result<AnyLearner, Usage> {
+    pub fn recipe<L: Link + Copy + 'static>(&self, glm: Glm<L>, options: &FitOptions) -> Result<Recipe, Usage> {
         let PenaltyOptions { lambda, unpenalized } = &self.strength;
         Usage::first_of([
             (
@@ -45,18 +47,22 @@ impl GlmOptions {
                 self.alpha.is_some() && self.penalty != Some(PenaltyName::ElasticNet),
                 "--alpha needs --penalty elastic-net",
             ),
+            (
+                self.errors.classical_errors && self.penalty.is_some(),
+                "a penalised model has no standard errors; drop --classical-errors",
+            ),
         ])?;
-        let glm = glm.intercept(options.intercept());
+        let glm = glm.intercept(options.intercept()).classical_errors(self.errors.classical_errors);
         let alphas = match self.penalty {
-            None => return Ok(AnyLearner::new(glm)),
+            None => return Ok(Recipe::linear(glm)),
             Some(PenaltyName::Ridge) => &[0.0],
             Some(PenaltyName::Lasso) => &[1.0],
             Some(PenaltyName::ElasticNet) => self.alpha.as_deref().unwrap_or(&[0.5]),
         };
-        Ok(sweep("alpha", alphas, Simpler::Larger, |alpha| {
+        Ok(Recipe::linear(sweep("alpha", alphas, Simpler::Larger, |alpha| {
             let penalized = glm.elastic_net(alpha).standardize(options.standardize()).unpenalized(unpenalized);
-            AnyLearner::new(lambda.clone().into_iter().fold(penalized, PenalizedGlm::lambdas))
-        }))
+            AnyLearner::new(lambda.clone().into_iter().fold(penalized, PenalizedGlm::lambda_grid))
+        })))
     }
 }
 
@@ -71,8 +77,6 @@ pub struct LogisticOptions {
     glm: GlmOptions,
 }
 
-impl LogisticOptions {
-    pub fn learner(&self, options: &FitOptions) -> Result<AnyLearner, Usage> {
-        self.glm.learner(Logistic::default().firth(self.firth), options)
-    }
+pub fn logistic(own: &LogisticOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    own.glm.recipe(Logistic::default().firth(own.firth), common)
 }

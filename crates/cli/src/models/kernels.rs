@@ -7,7 +7,7 @@ use outsample::risk::Simpler::{Larger, Smaller};
 
 use super::knobs::{Knob, count, finite, non_negative, positive, turn};
 use crate::Usage;
-use crate::fit::FitOptions;
+use crate::fit::{FitOptions, Recipe};
 
 #[derive(Args)]
 pub struct KernelOptions {
@@ -92,23 +92,18 @@ pub struct SvmOptions {
     kernel: KernelOptions,
 }
 
-impl SvmOptions {
-    pub fn calibrates(&self, options: &FitOptions) -> bool {
-        self.probabilities || options.has_costs()
+pub fn svm(own: &SvmOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let mut svm = own.cost.clone().into_iter().fold(Svm::default().standardize(common.standardize()), Svm::cost_grid);
+    if own.hard_margin {
+        svm = svm.hard_margin();
     }
-
-    pub fn learner(&self, options: &FitOptions, seed: u64) -> Result<AnyLearner, Usage> {
-        let mut svm =
-            self.cost.clone().into_iter().fold(Svm::default().standardize(options.standardize()), Svm::cost_grid);
-        if self.hard_margin {
-            svm = svm.hard_margin();
-        }
-        if self.calibrates(options) {
-            svm = svm.calibrated_on(options.folding(seed));
-        }
-        self.kernel
-            .each(&|kernel, gamma| AnyLearner::new(gamma.into_iter().fold(svm.clone().kernel(kernel), Svm::gamma)))
+    let splits_rows = own.probabilities || common.has_costs();
+    if splits_rows {
+        svm = svm.calibrated_on(common.folding());
     }
+    let at =
+        |kernel, gamma: Option<f64>| AnyLearner::new(gamma.into_iter().fold(svm.clone().kernel(kernel), Svm::gamma));
+    Ok(Recipe { splits_rows, ..Recipe::new(own.kernel.each(&at)?) })
 }
 
 #[derive(Args)]
@@ -119,11 +114,9 @@ pub struct KnnOptions {
     neighbors: Option<Vec<usize>>,
 }
 
-impl KnnOptions {
-    pub fn learner(&self, options: &FitOptions, seed: u64) -> AnyLearner {
-        let knn = Knn::default().standardize(options.standardize()).seed(seed);
-        AnyLearner::new(self.neighbors.clone().into_iter().fold(knn, Knn::neighbor_grid))
-    }
+pub fn knn(own: &KnnOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let knn = Knn::default().standardize(common.standardize()).seed(common.seed);
+    Ok(Recipe::new(own.neighbors.clone().into_iter().fold(knn, Knn::neighbor_grid)))
 }
 
 #[derive(Args)]
@@ -142,13 +135,11 @@ pub struct NetworkOptions {
     starts: Vec<usize>,
 }
 
-impl NetworkOptions {
-    pub fn learner(&self, options: &FitOptions, seed: u64) -> AnyLearner {
-        let network = Network::default().standardize(options.standardize()).seed(seed);
-        let knobs = [
-            Knob::number("decay", &self.decay, Larger, Network::decay),
-            Knob::count("starts", &self.starts, Smaller, Network::starts),
-        ];
-        turn(self.hidden.clone().into_iter().fold(network, Network::hidden_grid), &knobs, &AnyLearner::new)
-    }
+pub fn network(own: &NetworkOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let network = Network::default().standardize(common.standardize()).seed(common.seed);
+    let knobs = [
+        Knob::number("decay", &own.decay, Larger, Network::decay),
+        Knob::count("starts", &own.starts, Smaller, Network::starts),
+    ];
+    Ok(Recipe::new(turn(own.hidden.clone().into_iter().fold(network, Network::hidden_grid), &knobs, &AnyLearner::new)))
 }

@@ -7,14 +7,24 @@ use outsample::linear::{ElasticNet, Ols, Pcr, Penalized, Robust};
 use outsample::risk::Simpler;
 
 use super::knobs::{non_negative, share, sweep};
-use crate::fit::FitOptions;
+use crate::Usage;
+use crate::fit::{FitOptions, Recipe};
 
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
 pub struct OlsOptions {
     /// Standard errors that allow each row its own variance
-    #[arg(long, value_name = "KIND")]
+    #[arg(long, value_name = "KIND", conflicts_with = "classical_errors")]
     robust: Option<RobustName>,
+    #[command(flatten)]
+    errors: ErrorOptions,
+}
+
+#[derive(Args)]
+pub struct ErrorOptions {
+    /// Keep R's standard errors even where dates, groups or overdispersion show them to be too small
+    #[arg(long)]
+    pub classical_errors: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -23,15 +33,13 @@ enum RobustName {
     Hc3,
 }
 
-impl OlsOptions {
-    pub fn learner(&self, options: &FitOptions) -> AnyLearner {
-        let ols = Ols::default().intercept(options.intercept());
-        AnyLearner::new(match self.robust {
-            Some(RobustName::Hc1) => ols.robust(Robust::Hc1),
-            Some(RobustName::Hc3) => ols.robust(Robust::Hc3),
-            None => ols,
-        })
-    }
+pub fn ols(own: &OlsOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let ols = Ols::default().intercept(common.intercept()).classical_errors(own.errors.classical_errors);
+    Ok(Recipe::linear(match own.robust {
+        Some(RobustName::Hc1) => ols.robust(Robust::Hc1),
+        Some(RobustName::Hc3) => ols.robust(Robust::Hc3),
+        None => ols,
+    }))
 }
 
 #[derive(Args)]
@@ -50,7 +58,7 @@ impl PenaltyOptions {
     pub fn set<P: Penalty>(&self, learner: Penalized<P>, options: &FitOptions) -> Penalized<P> {
         let learner =
             learner.intercept(options.intercept()).standardize(options.standardize()).unpenalized(&self.unpenalized);
-        self.lambda.clone().into_iter().fold(learner, Penalized::lambdas)
+        self.lambda.clone().into_iter().fold(learner, Penalized::lambda_grid)
     }
 }
 
@@ -65,11 +73,9 @@ pub struct ElasticNetOptions {
     penalty: PenaltyOptions,
 }
 
-impl ElasticNetOptions {
-    pub fn learner(&self, options: &FitOptions) -> AnyLearner {
-        let at = |alpha| AnyLearner::new(self.penalty.set(ElasticNet::default().alpha(alpha), options));
-        sweep("alpha", &self.alpha, Simpler::Larger, at)
-    }
+pub fn elastic_net(own: &ElasticNetOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let at = |alpha| AnyLearner::new(own.penalty.set(ElasticNet::default().alpha(alpha), common));
+    Ok(Recipe::linear(sweep("alpha", &own.alpha, Simpler::Larger, at)))
 }
 
 #[derive(Args)]
@@ -80,9 +86,7 @@ pub struct PcrOptions {
     components: Option<Vec<usize>>,
 }
 
-impl PcrOptions {
-    pub fn learner(&self, options: &FitOptions) -> AnyLearner {
-        let pcr = Pcr::default().intercept(options.intercept()).standardize(options.standardize());
-        AnyLearner::new(self.components.clone().into_iter().fold(pcr, Pcr::component_grid))
-    }
+pub fn pcr(own: &PcrOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let pcr = Pcr::default().intercept(common.intercept()).standardize(common.standardize());
+    Ok(Recipe::linear(own.components.clone().into_iter().fold(pcr, Pcr::component_grid)))
 }

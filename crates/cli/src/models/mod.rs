@@ -7,114 +7,84 @@ pub mod knobs;
 mod linear;
 mod trees;
 
-use clap::Subcommand;
-use outsample::AnyLearner;
-use outsample::glm::{Poisson, Probit};
-use outsample::linear::{Lasso, Ridge};
-use outsample::risk::Tunable;
-use table::Task::{Classification, Either, Regression};
+use clap::{Args, Command, Subcommand};
+use outsample::prelude::*;
+use table::Task;
 
 use crate::Usage;
-use crate::fit::Fit;
-use densities::{DiscriminantOptions, KernelFisherOptions, NaiveBayesOptions};
-use glm::{GlmOptions, LogisticOptions};
-use kernels::{KnnOptions, NetworkOptions, SvmOptions};
-use linear::{ElasticNetOptions, OlsOptions, PcrOptions, PenaltyOptions};
-use trees::{AdaBoostOptions, BoostingOptions, ForestOptions, TreeOptions};
+use crate::fit::{Fit, FitOptions, Recipe};
 
-#[derive(Subcommand)]
-pub enum ModelCommand {
-    /// Least squares, with standard errors and tests
-    Ols(Fit<OlsOptions>),
-    /// Ridge regression: shrinks every slope
-    Ridge(Fit<PenaltyOptions>),
-    /// The lasso: shrinks, and sets many slopes to zero
-    Lasso(Fit<PenaltyOptions>),
-    /// The elastic net: a mixture of ridge and the lasso
-    ElasticNet(Fit<ElasticNetOptions>),
-    /// Regression on the leading principal components
-    Pcr(Fit<PcrOptions>),
-    /// Logistic regression, with odds ratios; multinomial for more than two classes
-    Logistic(Fit<LogisticOptions>),
-    /// Probit regression, for two classes
-    Probit(Fit<GlmOptions>),
-    /// Poisson regression, for counts
-    Poisson(Fit<GlmOptions>),
-    /// Linear discriminant analysis
-    Lda(Fit<DiscriminantOptions>),
-    /// Quadratic discriminant analysis
-    Qda(Fit<DiscriminantOptions>),
-    /// Fisher's discriminant, for two classes
-    Fisher(Fit<DiscriminantOptions>),
-    /// Fisher's discriminant with a kernel, for two classes
-    KernelFisher(Fit<KernelFisherOptions>),
-    /// Naive Bayes: columns taken to be independent within each class
-    NaiveBayes(Fit<NaiveBayesOptions>),
-    /// A decision tree, pruned by cross-validation
-    Tree(Fit<TreeOptions>),
-    /// Nearest neighbours
-    Knn(Fit<KnnOptions>),
-    /// A support vector machine
-    Svm(Fit<SvmOptions>),
-    /// Trees on bootstrap samples
-    Bagging(Fit<ForestOptions>),
-    /// A random forest
-    Forest(Fit<ForestOptions>),
-    /// AdaBoost on stumps, or on deeper trees
-    Adaboost(Fit<AdaBoostOptions>),
-    /// Gradient-boosted trees, with early stopping
-    Boosting(Fit<BoostingOptions>),
-    /// A neural network with one hidden layer
-    Network(Fit<NetworkOptions>),
+/// Makes `fit`'s subcommands, and what `compare` knows of them, from one entry each:
+/// its name, its own options (or `()`), its task, and its recipe given those options and the common ones.
+macro_rules! models {
+    ($($(#[$about:meta])* $name:literal => $variant:ident($options:ty), $task:ident, $recipe:expr;)+) => {
+        #[derive(Subcommand)]
+        pub enum ModelCommand {
+            $($(#[$about])* #[command(name = $name)] $variant(Fit<$options>),)+
+        }
+
+        impl ModelCommand {
+            pub fn run(self) -> anyhow::Result<()> {
+                match self {
+                    $(Self::$variant(fit) => fit.run(Task::$task, $recipe),)+
+                }
+            }
+        }
+
+        /// Each model's name, and its recipe when none of its own options is given.
+        pub const MODELS: &[(&str, fn(&FitOptions) -> anyhow::Result<Recipe>)] =
+            &[$(($name, |common| with_defaults::<$options>(common, $recipe)),)+];
+    };
 }
 
-impl ModelCommand {
-    fn has_intercept(&self) -> bool {
-        use ModelCommand::{ElasticNet, Lasso, Logistic, Ols, Pcr, Poisson, Probit, Ridge};
-        matches!(self, Ols(_) | Ridge(_) | Lasso(_) | ElasticNet(_) | Pcr(_) | Logistic(_) | Probit(_) | Poisson(_))
-    }
+pub type MakeRecipe<O> = fn(&O, &FitOptions) -> Result<Recipe, Usage>;
 
-    pub fn run(self, seed: u64) -> anyhow::Result<()> {
-        let (options, task, learner) = match &self {
-            Self::Ols(Fit { model, options }) => (options, Regression, model.learner(options)),
-            Self::Ridge(Fit { model, options }) => {
-                (options, Regression, AnyLearner::new(model.set(Ridge::default(), options)))
-            }
-            Self::Lasso(Fit { model, options }) => {
-                (options, Regression, AnyLearner::new(model.set(Lasso::default(), options)))
-            }
-            Self::ElasticNet(Fit { model, options }) => (options, Regression, model.learner(options)),
-            Self::Pcr(Fit { model, options }) => (options, Regression, model.learner(options)),
-            Self::Logistic(Fit { model, options }) => (options, Classification, model.learner(options)?),
-            Self::Probit(Fit { model, options }) => {
-                (options, Classification, model.learner(Probit::default(), options)?)
-            }
-            Self::Poisson(Fit { model, options }) => (options, Regression, model.learner(Poisson::default(), options)?),
-            Self::Lda(Fit { model, options }) => (options, Classification, model.lda()?),
-            Self::Qda(Fit { model, options }) => (options, Classification, model.qda()?),
-            Self::Fisher(Fit { model, options }) => (options, Classification, model.fisher()?),
-            Self::KernelFisher(Fit { model, options }) => (options, Classification, model.learner(options)?),
-            Self::NaiveBayes(Fit { model, options }) => (options, Classification, model.learner()),
-            Self::Tree(Fit { model, options }) => (options, Either, model.learner()),
-            Self::Knn(Fit { model, options }) => (options, Either, model.learner(options, seed)),
-            Self::Svm(Fit { model, options }) => (options, Classification, model.learner(options, seed)?),
-            Self::Bagging(Fit { model, options }) => (options, Either, model.bagging(seed)),
-            Self::Forest(Fit { model, options }) => (options, Either, model.forest(seed)),
-            Self::Adaboost(Fit { model, options }) => (options, Classification, model.learner()),
-            Self::Boosting(Fit { model, options }) => (options, Either, model.learner(options, seed)),
-            Self::Network(Fit { model, options }) => (options, Either, model.learner(options, seed)),
-        };
-        Usage::first_of([(
-            !options.intercept() && !self.has_intercept(),
-            "this model has no intercept to leave out; drop --no-intercept",
-        )])?;
-        let mut protocol = options.protocol(learner.has_choices(), seed)?;
-        protocol.learner_splits = match &self {
-            Self::Boosting(fit) => fit.model.stops_early(),
-            Self::Svm(fit) => fit.model.calibrates(options),
-            _ => false,
-        };
-        protocol.importances = matches!(&self, Self::Bagging(fit) | Self::Forest(fit) if fit.model.importance);
-        options.run(learner, task, &protocol)
-    }
+fn with_defaults<O: Args>(common: &FitOptions, recipe: MakeRecipe<O>) -> anyhow::Result<Recipe> {
+    let nothing_given = O::augment_args(Command::new("model")).try_get_matches_from(["model"])?;
+    Ok(recipe(&O::from_arg_matches(&nothing_given)?, common)?)
+}
+
+models! {
+    /// Least squares, with standard errors and tests
+    "ols" => Ols(linear::OlsOptions), Regression, linear::ols;
+    /// Ridge regression: shrinks every slope
+    "ridge" => Ridge(linear::PenaltyOptions), Regression, |own, common| Ok(Recipe::linear(own.set(Ridge::default(), common)));
+    /// The lasso: shrinks, and sets many slopes to zero
+    "lasso" => Lasso(linear::PenaltyOptions), Regression, |own, common| Ok(Recipe::linear(own.set(Lasso::default(), common)));
+    /// The elastic net: a mixture of ridge and the lasso
+    "elastic-net" => ElasticNet(linear::ElasticNetOptions), Regression, linear::elastic_net;
+    /// Regression on the leading principal components
+    "pcr" => Pcr(linear::PcrOptions), Regression, linear::pcr;
+    /// Logistic regression, with odds ratios; multinomial for more than two classes
+    "logistic" => Logistic(glm::LogisticOptions), Classification, glm::logistic;
+    /// Probit regression, for two classes
+    "probit" => Probit(glm::GlmOptions), Classification, |own, common| own.recipe(Probit::default(), common);
+    /// Poisson regression, for counts
+    "poisson" => Poisson(glm::GlmOptions), Regression, |own, common| own.recipe(Poisson::default(), common);
+    /// Linear discriminant analysis
+    "lda" => Lda(densities::DiscriminantOptions), Classification, |own, _| own.recipe(Lda::shrinkage, Lda::priors);
+    /// Quadratic discriminant analysis
+    "qda" => Qda(densities::DiscriminantOptions), Classification, |own, _| own.recipe(Qda::shrinkage, Qda::priors);
+    /// Fisher's discriminant, for two classes
+    "fisher" => Fisher(densities::DiscriminantOptions), Classification, |own, _| own.recipe(Fisher::shrinkage, Fisher::priors);
+    /// Fisher's discriminant with a kernel, for two classes
+    "kernel-fisher" => KernelFisher(densities::KernelFisherOptions), Classification, densities::kernel_fisher;
+    /// Naive Bayes: columns taken to be independent within each class
+    "naive-bayes" => NaiveBayes(densities::NaiveBayesOptions), Classification, densities::naive_bayes;
+    /// A decision tree, pruned by cross-validation
+    "tree" => Tree(trees::TreeOptions), Either, trees::tree;
+    /// Nearest neighbours
+    "knn" => Knn(kernels::KnnOptions), Either, kernels::knn;
+    /// A support vector machine
+    "svm" => Svm(kernels::SvmOptions), Classification, kernels::svm;
+    /// Trees on bootstrap samples
+    "bagging" => Bagging(trees::ForestOptions), Either, trees::bagging;
+    /// A random forest
+    "forest" => Forest(trees::ForestOptions), Either, trees::forest;
+    /// AdaBoost on stumps, or on deeper trees
+    "adaboost" => AdaBoost(trees::AdaBoostOptions), Classification, trees::adaboost;
+    /// Gradient-boosted trees, with early stopping
+    "boosting" => Boosting(trees::BoostingOptions), Either, trees::boosting;
+    /// A neural network with one hidden layer
+    "network" => Network(kernels::NetworkOptions), Either, kernels::network;
 }

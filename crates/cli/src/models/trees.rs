@@ -6,7 +6,8 @@ use outsample::classify::{AdaBoost, Bagging, Boosting, Forest, Impurity, Tree};
 use outsample::risk::Simpler::{Larger, Smaller};
 
 use super::knobs::{Knob, count, positive, share, turn};
-use crate::fit::FitOptions;
+use crate::Usage;
+use crate::fit::{FitOptions, Recipe};
 
 #[derive(Args)]
 struct GrowthOptions {
@@ -70,11 +71,9 @@ pub struct TreeOptions {
     growth: GrowthOptions,
 }
 
-impl TreeOptions {
-    pub fn learner(&self) -> AnyLearner {
-        let tree = if self.no_prune { Tree::default().unpruned() } else { Tree::default() };
-        self.growth.each(self.leaves.clone().into_iter().fold(tree, Tree::leaf_grid), &AnyLearner::new)
-    }
+pub fn tree(own: &TreeOptions, _: &FitOptions) -> Result<Recipe, Usage> {
+    let tree = if own.no_prune { Tree::default().unpruned() } else { Tree::default() };
+    Ok(Recipe::new(own.growth.each(own.leaves.clone().into_iter().fold(tree, Tree::leaf_grid), &AnyLearner::new)))
 }
 
 #[derive(Args)]
@@ -88,31 +87,30 @@ pub struct ForestOptions {
     #[arg(long, value_name = "M,…", value_delimiter = ',', value_parser = count)]
     candidates: Vec<usize>,
 
-    /// Measure how much each column matters, by shuffling it among the out-of-bag rows
+    /// Measure how much each column matters, by shuffling it among rows that were left out
     #[arg(long)]
-    pub importance: bool,
+    importance: bool,
 
     #[command(flatten)]
     growth: GrowthOptions,
 }
 
-impl ForestOptions {
-    pub fn forest(&self, seed: u64) -> AnyLearner {
-        let knobs = [
-            Knob::count("trees", &self.trees, Smaller, Forest::trees),
-            Knob::count("candidates", &self.candidates, Smaller, Forest::candidates),
-        ];
-        self.growth.each(Tree::default(), &|tree| turn(Forest::new(tree).seed(seed), &knobs, &AnyLearner::new))
-    }
+pub fn forest(own: &ForestOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let knobs = [
+        Knob::count("trees", &own.trees, Smaller, Forest::trees),
+        Knob::count("candidates", &own.candidates, Smaller, Forest::candidates),
+    ];
+    let of = |tree| turn(Forest::new(tree).seed(common.seed), &knobs, &AnyLearner::new);
+    Ok(Recipe { importances: own.importance, ..Recipe::new(own.growth.each(Tree::default(), &of)) })
+}
 
-    pub fn bagging(&self, seed: u64) -> AnyLearner {
-        if !self.candidates.is_empty() {
-            return self.forest(seed);
-        }
-        let knobs = [Knob::count("trees", &self.trees, Smaller, Bagging::bags)];
-        self.growth
-            .each(Tree::default().unpruned(), &|tree| turn(Bagging::new(tree).seed(seed), &knobs, &AnyLearner::new))
+pub fn bagging(own: &ForestOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    if !own.candidates.is_empty() {
+        return forest(own, common);
     }
+    let knobs = [Knob::count("trees", &own.trees, Smaller, Bagging::bags)];
+    let of = |tree| turn(Bagging::new(tree).seed(common.seed), &knobs, &AnyLearner::new);
+    Ok(Recipe { importances: own.importance, ..Recipe::new(own.growth.each(Tree::default().unpruned(), &of)) })
 }
 
 #[derive(Args)]
@@ -130,15 +128,13 @@ pub struct AdaBoostOptions {
     growth: GrowthOptions,
 }
 
-impl AdaBoostOptions {
-    pub fn learner(&self) -> AnyLearner {
-        let knobs = [
-            Knob::count("rounds", &self.rounds, Smaller, AdaBoost::rounds),
-            Knob::number("learning-rate", &self.learning_rate, Smaller, AdaBoost::learning_rate),
-        ];
-        self.growth
-            .each(Tree::default().max_depth(1).unpruned(), &|tree| turn(AdaBoost::new(tree), &knobs, &AnyLearner::new))
-    }
+pub fn adaboost(own: &AdaBoostOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let knobs = [
+        Knob::count("rounds", &own.rounds, Smaller, AdaBoost::rounds),
+        Knob::number("learning-rate", &own.learning_rate, Smaller, AdaBoost::learning_rate),
+    ];
+    let of = |tree| turn(AdaBoost::new(tree).calibrated_on(common.folding()), &knobs, &AnyLearner::new);
+    Ok(Recipe::new(own.growth.each(Tree::default().max_depth(1).unpruned(), &of)))
 }
 
 #[derive(Args)]
@@ -161,18 +157,13 @@ pub struct BoostingOptions {
     min_leaf: Vec<usize>,
 }
 
-impl BoostingOptions {
-    pub fn stops_early(&self) -> bool {
-        self.rounds.is_none()
-    }
-
-    pub fn learner(&self, options: &FitOptions, seed: u64) -> AnyLearner {
-        let knobs = [
-            Knob::number("learning-rate", &self.learning_rate, Smaller, Boosting::learning_rate),
-            Knob::count("leaves", &self.leaves, Smaller, Boosting::leaves),
-            Knob::count("min-leaf", &self.min_leaf, Larger, Boosting::min_leaf),
-        ];
-        let boosting = Boosting::default().stopping_on(options.folding(seed));
-        turn(self.rounds.clone().into_iter().fold(boosting, Boosting::round_grid), &knobs, &AnyLearner::new)
-    }
+pub fn boosting(own: &BoostingOptions, common: &FitOptions) -> Result<Recipe, Usage> {
+    let knobs = [
+        Knob::number("learning-rate", &own.learning_rate, Smaller, Boosting::learning_rate),
+        Knob::count("leaves", &own.leaves, Smaller, Boosting::leaves),
+        Knob::count("min-leaf", &own.min_leaf, Larger, Boosting::min_leaf),
+    ];
+    let boosting =
+        own.rounds.clone().into_iter().fold(Boosting::default().stopping_on(common.folding()), Boosting::round_grid);
+    Ok(Recipe { splits_rows: own.rounds.is_none(), ..Recipe::new(turn(boosting, &knobs, &AnyLearner::new)) })
 }

@@ -144,7 +144,7 @@ impl DataOptions {
         Preprocessing {
             impute: self.missing == MissingName::Impute,
             expand: (expand != Expand::default()).then_some(expand),
-            keep_baseline: false,
+            all_levels: false,
         }
     }
 }

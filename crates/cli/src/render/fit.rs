@@ -1,7 +1,8 @@
 //! The result of `fit`.
 
 use outsample::classify::Costs;
-use outsample::risk::{CurvePoint, Model, Scores, Setting, Tuning, Whole, format_number};
+use outsample::risk::authoring::Whole;
+use outsample::risk::{CurvePoint, Model, Scores, Setting, Tuning, format_number};
 use outsample::{AnyLearner, Assessment, Plan, Validation};
 use report::{Block, Column, Document, Section, Table};
 use serde_json::{Map, Value, json};

@@ -1,6 +1,6 @@
 //! The sections that only the HTML report has.
 
-use outsample::risk::{Dataset, Forecast};
+use outsample::risk::{Dataset, Forecast, Model};
 use report::{Block, Section};
 
 use super::FitResult;
@@ -11,17 +11,19 @@ const MOST_TERMS_TO_SHUFFLE: usize = 100;
 impl FitResult<'_> {
     pub(super) fn pictures(&self) -> Vec<Section> {
         let (summary, training) = (&self.assessment.summary, &self.plan.training);
-        let is_narrow = training.schema().terms().len() <= MOST_TERMS_TO_SHUFFLE;
+        // The out-of-bag error is withheld where it would leak, and so would importances from those rows.
+        let is_cheap_and_fair =
+            training.schema().terms().len() <= MOST_TERMS_TO_SHUFFLE && !self.assessment.diagnostics.is_empty();
         let importances = self
             .assessment
             .importances
             .clone()
-            .or_else(|| is_narrow.then(|| self.assessment.model.importances(training).ok())?);
+            .or_else(|| is_cheap_and_fair.then(|| self.assessment.model.importances(training).ok())?);
         let inclusion = summary.selection.as_ref().and_then(|selection| selection.inclusion.as_ref());
         let model = [
             figures::coefficient_intervals(summary),
             importances.map(|terms| {
-                figures::largest_first("Importance", "rise in a tree's out-of-bag error when shuffled", &terms)
+                figures::largest_first("Importance", "rise in the error on unseen rows when shuffled", &terms)
             }),
             inclusion.map(|terms| figures::largest_first("Inclusion", "probability of belonging", terms)),
         ];

@@ -75,6 +75,7 @@ fn only_overdispersed_counts_are_called_so() {
     for (spread, is_over) in [(1, false), (40, true)] {
         let rows: String = (0..40).map(|row| format!("{},{}\n", row % 7, 5 + spread * (row * row % 3))).collect();
         workspace.write("counts.csv", &format!("x,y\n{rows}"));
-        assert_eq!(workspace.text("fit poisson counts.csv --target y").contains("overdispersed"), is_over);
+        assert_eq!(workspace.text("fit poisson counts.csv --target y").contains("quasi-Poisson"), is_over);
+        assert!(!workspace.text("fit poisson counts.csv --target y --classical-errors").contains("quasi-Poisson"));
     }
 }

@@ -5,6 +5,8 @@
 //! break the optimality conditions. Unlike coordinate descent it is not slowed by correlation.
 //! Cost: O(a²) a change of set. Invariant: the objective never rises.
 
+use std::cmp::Reverse;
+
 use super::quadratic::Quadratic;
 use super::{NOT_CONVERGED, Penalty, Solution};
 use crate::growing_cholesky::GrowingCholesky;
@@ -95,7 +97,8 @@ impl ActiveSet {
         let excess = |j: usize| gradient[j].abs() - penalty.threshold;
         let mut violators: Vec<usize> =
             candidates.iter().copied().filter(|&j| excess(j) > slack(j) && !self.is_active[j]).collect();
-        violators.sort_by(|&a, &b| (excess(b) / self.norms[b]).total_cmp(&(excess(a) / self.norms[a])));
+        // Only the leading bits count, so that of two copies of a column the earlier enters, whatever their rounding.
+        violators.sort_by_key(|&j| (Reverse((excess(j) / self.norms[j]).to_bits() >> 32), j));
         violators
     }
 

@@ -236,7 +236,7 @@ impl Duals {
     }
 
     /// The RSS that dropping a group would give.
-    pub fn rss_without(&self, group: usize) -> f64 {
+    fn rss_without(&self, group: usize) -> f64 {
         if self.width(group) != 1 {
             return self.without(group, &[]).rss();
         }

@@ -10,7 +10,8 @@ mod path;
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, lambda_grid, lambda_stages};
-use risk::{ColumnFacts, Dataset, Error, FoldLosses, Learner, Metric, Setting, Splits, Tunable};
+use risk::authoring::{ColumnFacts, FoldLosses};
+use risk::{Dataset, Error, Learner, Metric, Setting, Splits, Tunable};
 
 use crate::estimate::Estimate;
 use crate::model::Estimation;
@@ -48,11 +49,11 @@ impl PenalizedGlm {
 
     /// The strength of the penalty.
     pub fn lambda(self, lambda: f64) -> Self {
-        self.lambdas([lambda])
+        self.lambda_grid([lambda])
     }
 
     /// The strengths to tune over, in place of 100 chosen from the data.
-    pub fn lambdas(self, lambdas: impl IntoIterator<Item = f64>) -> Self {
+    pub fn lambda_grid(self, lambdas: impl IntoIterator<Item = f64>) -> Self {
         Self { lambdas: Some(lambdas.into_iter().collect()), ..self }
     }
 
@@ -111,7 +112,7 @@ impl Learner for PenalizedGlm {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<GlmModel, Error> {
         match self.lambdas.as_deref() {
-            Some(&[lambda]) => risk::fit_setting(self, data, &Setting::lambda(lambda)?),
+            Some(&[lambda]) => risk::authoring::fit_setting(self, data, &Setting::lambda(lambda)?),
             _ => Err(Error::Untuned { name: "lambda" }),
         }
     }
@@ -161,6 +162,6 @@ impl Tunable for PenalizedGlm {
         };
         let fit =
             |rows: &[usize]| data.on_weighted_rows(rows, |training| self.path_within(path::COARSE, training, grid));
-        risk::losses_by_forecasting(data, splits, grid.len(), metric, fit, score)
+        risk::authoring::losses_by_forecasting(data, splits, grid.len(), metric, fit, score)
     }
 }

@@ -112,7 +112,7 @@ fn the_poisson_likelihood_and_its_test_match_the_group_means() {
     let found = ["log_likelihood", "aic", "lr_statistic", "lr_p_value"].map(|name| summary.statistic(name).unwrap());
     assert_each_near(
         &found,
-        &[at(2.0, 6.0), 4.0 - 2.0 * at(2.0, 6.0), ratio, glm::risk::normal_two_sided(ratio.sqrt())],
+        &[at(2.0, 6.0), 4.0 - 2.0 * at(2.0, 6.0), ratio, glm::risk::authoring::normal_two_sided(ratio.sqrt())],
         1e-9,
     );
 }

@@ -93,7 +93,7 @@ fn any_penalty_tames_separation() {
 fn the_tuning_curve_is_that_of_finely_solved_paths() {
     let (data, lasso) = (random_data(Family::Logistic, 2, (300, 12), 0), Logistic::default().lasso());
     let (splits, grid) = (KFold::new(3).split(&data).unwrap(), lasso.grid(&data).unwrap());
-    let fine = glm::risk::losses_by_refitting(&lasso, &data, &splits, &grid, Metric::LogLoss).unwrap();
+    let fine = glm::risk::authoring::losses_by_refitting(&lasso, &data, &splits, &grid, Metric::LogLoss).unwrap();
     for (coarse, fine) in lasso.losses(&data, &splits, &grid, Metric::LogLoss).unwrap().iter().zip(fine) {
         crate::assert_each_near(&coarse.totals, &fine.totals, 1e-5);
     }

@@ -6,15 +6,19 @@ mod model;
 mod subsets;
 mod summary;
 
-use risk::{Dataset, Error, Forecast, FromMoments, Learner, Splits, SubsetFitter, Tunable};
+use risk::authoring::{FromMoments, SubsetFitter};
+use risk::{Dataset, Error, Forecast, Learner, Splits, Tunable};
 use serde::{Deserialize, Serialize};
 
-pub use model::{Interval, OlsModel};
+pub use model::OlsModel;
 pub(crate) use subsets::OlsSubsets;
 
 use crate::part::{GramLimit, Part};
 
 /// Least squares, with an intercept unless told otherwise.
+///
+/// Its standard errors are the classical ones, unless the rows have dates or groups and these show that the rows err
+/// together. They are then clustered, and the summary says so.
 ///
 /// ```
 /// use linear::prelude::*;
@@ -29,6 +33,7 @@ use crate::part::{GramLimit, Part};
 pub struct Ols {
     pub(crate) intercept: bool,
     robust: Option<Robust>,
+    classical_errors: bool,
 }
 
 /// Standard errors that allow each row its own variance.
@@ -43,12 +48,12 @@ pub enum Robust {
 
 impl Default for Ols {
     fn default() -> Self {
-        Self { intercept: true, robust: None }
+        Self { intercept: true, robust: None, classical_errors: false }
     }
 }
 
 impl Ols {
-    /// Whether to fit an intercept. Without one, a categorical term needs [`risk::KeepBaseline`].
+    /// Whether to fit an intercept. Without one, a categorical term needs [`risk::AllLevels`].
     pub fn intercept(self, intercept: bool) -> Self {
         Self { intercept, ..self }
     }
@@ -56,6 +61,11 @@ impl Ols {
     /// Reports these standard errors in place of the classical ones.
     pub fn robust(self, robust: Robust) -> Self {
         Self { robust: Some(robust), ..self }
+    }
+
+    /// Whether to keep the classical standard errors, as R's `lm` does, even where dates or groups refute them.
+    pub fn classical_errors(self, classical_errors: bool) -> Self {
+        Self { classical_errors, ..self }
     }
 }
 
@@ -67,7 +77,8 @@ impl Learner for Ols {
             OlsModel::new(data, Part::of(data, GramLimit::ANY)?.least_squares(self.intercept)?, self.intercept)?;
         match self.robust {
             Some(robust) => model.with_robust_errors(data, robust),
-            None => Ok(model),
+            None if self.classical_errors => Ok(model),
+            None => model.allowing_for_dependence(data),
         }
     }
 

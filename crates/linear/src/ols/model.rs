@@ -5,9 +5,10 @@
 use std::sync::Arc;
 
 use core_linalg::{InverseGram, LeastSquares, Sample, Spreads, expect_length};
+use risk::authoring::{ColumnFacts, Dependence, allow_for_dependence, t_critical};
 use risk::{
-    ColumnFacts, Dataset, Equation, Error, Forecast, Learner, Likelihood, LowerIsBetter, MatRef, Model, Schema,
-    Statistic, Summary, t_critical,
+    Dataset, Equation, Error, Forecast, Interval, Learner, Likelihood, LowerIsBetter, MatRef, Model, Schema, Statistic,
+    Summary,
 };
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,10 @@ const REFIT_WORK: usize = 1 << 32;
 pub struct OlsModel {
     pub(super) equation: Equation,
     pub(super) inverse: InverseGram,
-    pub(super) robust: Option<(Robust, Spreads)>,
+    pub(super) robust: Option<Robust>,
+    pub(super) dependence: Dependence,
+    /// Robust or clustered errors, in place of the classical ones.
+    std_errors: Option<Spreads>,
     rss: f64,
     /// The RSS of the intercept alone, or of zero without one.
     pub(super) null_rss: f64,
@@ -34,18 +38,7 @@ pub struct OlsModel {
 }
 
 core_linalg::checked_serde!(OlsModel);
-linear_model!(OlsModel);
-
-/// A prediction, with the range that should hold a new outcome.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
-    /// The prediction.
-    pub prediction: f64,
-    /// The lower end.
-    pub low: f64,
-    /// The upper end.
-    pub high: f64,
-}
+linear_model!("ols", OlsModel);
 
 impl OlsModel {
     pub(super) fn new(data: &Dataset<'_>, fit: LeastSquares, intercept: bool) -> Result<Self, Error> {
@@ -55,6 +48,8 @@ impl OlsModel {
             equation: Equation::new(columns, fit.predictor, intercept.then_some(fit.intercept))?,
             inverse: fit.inverse,
             robust: None,
+            dependence: Dependence::Unknown,
+            std_errors: None,
             rss: fit.rss,
             null_rss: fit.marginals.norm(data.ncols(), intercept).powi(2),
             observations: data.observations(),
@@ -64,8 +59,7 @@ impl OlsModel {
 
     pub(super) fn with_robust_errors(self, data: &Dataset<'_>, robust: Robust) -> Result<Self, Error> {
         let inflation = (self.observations / self.checked_df()?).sqrt();
-        let residual = |(y, fitted): (&f64, f64)| if self.rss > 0.0 { y - fitted } else { 0.0 };
-        let residuals: Vec<f64> = data.y()?.iter().zip(self.forecast_for(data)?.values).map(residual).collect();
+        let residuals = self.residuals(data)?;
         let mut scores = match robust {
             Robust::Hc1 => residuals.iter().map(|residual| residual * inflation).collect(),
             Robust::Hc3 => {
@@ -78,7 +72,22 @@ impl OlsModel {
         }
         let spreads = self.inverse.sandwich_spreads(data.regression_rows()?, &scores);
         let spreads = spreads.map_err(|failure| data.schema().explain(failure))?;
-        Ok(Self { robust: Some((robust, spreads)), ..self })
+        Ok(Self { robust: Some(robust), std_errors: Some(spreads), ..self })
+    }
+
+    pub(super) fn allowing_for_dependence(self, data: &Dataset<'_>) -> Result<Self, Error> {
+        let (Ok(sigma), true) = (self.sigma(), data.times().is_some() || data.groups().is_some()) else {
+            return Ok(self);
+        };
+        let scores = || Ok(self.residuals(data)?.iter().enumerate().map(|(row, own)| data.weight(row) * own).collect());
+        let (dependence, spreads) =
+            allow_for_dependence(data, &self.inverse, self.inverse.spreads().scaled(sigma), scores)?;
+        Ok(Self { dependence, std_errors: dependence.df().map(|_| spreads), ..self })
+    }
+
+    fn residuals(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+        let residual = |(y, fitted): (&f64, f64)| if self.rss > 0.0 { y - fitted } else { 0.0 };
+        Ok(data.y()?.iter().zip(self.forecast_for(data)?.values).map(residual).collect())
     }
 
     /// The number of coefficients that were estimated, the intercept included.
@@ -120,11 +129,9 @@ impl OlsModel {
     /// # Errors
     /// [`Error::NoResidualDf`].
     pub fn std_errors(&self) -> Result<Vec<Option<f64>>, Error> {
-        let (spreads, scale) = match &self.robust {
-            Some((_, spreads)) => (spreads.clone(), 1.0),
-            None => (self.inverse.spreads(), self.sigma()?),
-        };
-        Ok(self.spread_out(self.inverse.columns(), &spreads, scale))
+        let sigma = self.sigma()?;
+        let spreads = self.std_errors.clone().unwrap_or_else(|| self.inverse.spreads().scaled(sigma));
+        Ok(self.spread_out(self.inverse.columns(), &spreads))
     }
 
     /// n·log(RSS/n) + 2·rank, the form of AIC that R's `step` prints; `None` for an exact fit.
@@ -155,19 +162,42 @@ impl OlsModel {
         if self.residual_df() >= 1.0 && lone.len() * hat.len() * (training.ncols() + 4).pow(2) <= REFIT_WORK {
             for row in lone {
                 let others: Vec<usize> = (0..hat.len()).filter(|&other| other != row).collect();
-                let refit = crate::Ols::default().intercept(self.has_intercept()).fit(&training.select(&others))?;
+                let refit = crate::Ols::default()
+                    .intercept(self.has_intercept())
+                    .classical_errors(true)
+                    .fit(&training.select(&others))?;
                 (fitted[row], hat[row]) = (refit.forecast_for(&training.select(&[row]))?.values[0], 0.0);
             }
         }
         leave_one_out::mspe(training, fitted, &hat)
     }
 
+    fn checked_df(&self) -> Result<f64, Error> {
+        if self.residual_df() > 1e-9 { Ok(self.residual_df()) } else { Err(Error::NoResidualDf { rank: self.rank() }) }
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        expect_length("columns in the covariance", self.inverse.predictors(), self.equation.schema().width())?;
+        if let Some(spreads) = &self.std_errors {
+            expect_length("standard errors", spreads.slopes.len(), self.inverse.columns().len())?;
+        }
+        let is_sound = self.rss >= 0.0 && self.null_rss >= 0.0 && self.observations > 0.0;
+        if is_sound { Ok(()) } else { Err("a sum of squares or the number of rows is negative".to_owned()) }
+    }
+}
+
+impl Model for OlsModel {
+    fn schema(&self) -> &Schema {
+        self.equation.schema()
+    }
+
+    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.equation.evaluate(x)
+    }
+
     /// For each row, ŷ ± t·σ̂·√(1 + leverage): the range that holds a new outcome of weight 1 with
     /// probability `level`, if the errors are normal with one variance.
-    ///
-    /// # Errors
-    /// As [`Model::forecast`]; [`Error::InvalidParameter`]; [`Error::NoResidualDf`].
-    pub fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+    fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         if !(level > 0.0 && level < 1.0) {
             return Err(Error::parameter("level", level, "between 0 and 1, such as 0.95"));
         }
@@ -185,29 +215,6 @@ impl OlsModel {
             .enumerate()
             .map(interval)
             .collect()
-    }
-
-    fn checked_df(&self) -> Result<f64, Error> {
-        if self.residual_df() > 1e-9 { Ok(self.residual_df()) } else { Err(Error::NoResidualDf { rank: self.rank() }) }
-    }
-
-    fn validate(&self) -> Result<(), String> {
-        expect_length("columns in the covariance", self.inverse.predictors(), self.equation.schema().width())?;
-        if let Some((_, spreads)) = &self.robust {
-            expect_length("robust standard errors", spreads.slopes.len(), self.inverse.columns().len())?;
-        }
-        let is_sound = self.rss >= 0.0 && self.null_rss >= 0.0 && self.observations > 0.0;
-        if is_sound { Ok(()) } else { Err("a sum of squares or the number of rows is negative".to_owned()) }
-    }
-}
-
-impl Model for OlsModel {
-    fn schema(&self) -> &Schema {
-        self.equation.schema()
-    }
-
-    fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        self.equation.evaluate(x)
     }
 
     fn summary(&self) -> Summary {

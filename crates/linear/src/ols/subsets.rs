@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 use core_linalg::{Duals, LeastSquares, Moments, Subspace, squared_errors_from_moments};
-use risk::{Branch, Dataset, Deviance, DropCost, Error, HeldOutLoss, Schema, Splits, SubsetFit, SubsetFitter};
+use risk::authoring::{Branch, Deviance, DropCost, HeldOutLoss, SubsetFit, SubsetFitter};
+use risk::{Dataset, Error, Schema, Splits};
 
 use crate::part::{Folds, GramLimit};
 

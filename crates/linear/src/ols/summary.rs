@@ -1,19 +1,21 @@
 //! The inference table and fit statistics of a least-squares model.
 
-use risk::{Coefficient, Model, Statistic, Summary, WaldTest, f_upper_tail};
+use risk::authoring::{Dependence, WaldTest, f_upper_tail};
+use risk::{Coefficient, Model, Statistic, Summary};
 
 use super::{OlsModel, Robust};
 
 pub(super) fn summarize(model: &OlsModel) -> Summary {
     let title = match model.robust {
         None => "Least squares",
-        Some((Robust::Hc1, _)) => "Least squares, with HC1 standard errors",
-        Some((Robust::Hc3, _)) => "Least squares, with HC3 standard errors",
+        Some(Robust::Hc1) => "Least squares, with HC1 standard errors",
+        Some(Robust::Hc3) => "Least squares, with HC3 standard errors",
     };
     Summary {
         title: title.to_owned(),
         coefficients: coefficients(model),
-        statistics: statistics(model),
+        statistics: statistics(model).into_iter().chain(model.dependence.statistic()).collect(),
+        allows_for_dependence: model.dependence != Dependence::Unknown,
         notes: notes(model),
         ..Summary::default()
     }
@@ -21,7 +23,7 @@ pub(super) fn summarize(model: &OlsModel) -> Summary {
 
 fn coefficients(model: &OlsModel) -> Vec<Coefficient> {
     let errors = model.std_errors().ok();
-    let test = errors.as_ref().map(|_| WaldTest::new(model.residual_df()));
+    let test = errors.as_ref().map(|_| WaldTest::new(model.dependence.df().unwrap_or(model.residual_df())));
     model.tested_coefficients(model.inverse.columns(), &errors.unwrap_or_default(), test)
 }
 
@@ -30,7 +32,7 @@ fn statistics(model: &OlsModel) -> Vec<Statistic> {
     let (sigma, likelihood) = (model.sigma().ok(), model.likelihood().ok().flatten());
     let adjusted = sigma.and(model.r_squared()).map(|r_squared| 1.0 - (1.0 - r_squared) * (df + slopes) / df);
     let f = likelihood
-        .filter(|_| slopes > 0.0)
+        .filter(|_| slopes > 0.0 && model.dependence.df().is_none())
         .map(|_| (model.null_rss - model.rss()).max(0.0) / slopes / (model.rss() / df));
     vec![
         Statistic::new("rank", "rank", model.rank() as f64),
@@ -50,6 +52,7 @@ fn statistics(model: &OlsModel) -> Vec<Statistic> {
 fn notes(model: &OlsModel) -> Vec<String> {
     let mut notes = model.notes();
     notes.extend(model.aliasing_note(model.inverse.columns()));
+    notes.extend(model.dependence.note());
     if !model.has_intercept() {
         notes.push("Without an intercept, the model's R² and F are about zero and not about the mean.".to_owned());
     }

@@ -9,7 +9,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, Preparation, Problem, lambda_grid};
-use risk::{ColumnFacts, Dataset, Equation, Error, Schema, Setting};
+use risk::authoring::ColumnFacts;
+use risk::{Dataset, Equation, Error, Schema, Setting};
 
 pub use model::PenalizedModel;
 
@@ -46,6 +47,16 @@ pub type Ridge = Penalized<penalty::Squares>;
 pub type Lasso = Penalized<penalty::Absolutes>;
 
 /// The elastic net, which mixes the two penalties; α is 0.5 unless set.
+///
+/// ```
+/// use linear::prelude::*;
+///
+/// // The lasso would pick one of two identical columns; the elastic net shares between them.
+/// let x = Matrix::from_columns(&[[1.0, 2.0, 3.0, 4.0]; 2]);
+/// let slopes = ElasticNet::default().lambda(1.0).fit(&Dataset::new(&x, &[2.0, 4.0, 6.0, 8.0])?)?.slopes();
+/// assert!(slopes[0] > 0.0 && (slopes[0] - slopes[1]).abs() < 1e-9);
+/// # Ok::<(), Error>(())
+/// ```
 pub type ElasticNet = Penalized<penalty::Mixed>;
 
 /// The kinds of penalty, which tell [`Ridge`], [`Lasso`] and [`ElasticNet`] apart.
@@ -117,11 +128,11 @@ impl ElasticNet {
 impl<P: Penalty> Penalized<P> {
     /// The strength of the penalty.
     pub fn lambda(self, lambda: f64) -> Self {
-        self.lambdas([lambda])
+        self.lambda_grid([lambda])
     }
 
     /// The strengths to tune over, in place of 100 chosen from the data.
-    pub fn lambdas(self, lambdas: impl IntoIterator<Item = f64>) -> Self {
+    pub fn lambda_grid(self, lambdas: impl IntoIterator<Item = f64>) -> Self {
         Self { lambdas: Some(lambdas.into_iter().collect()), ..self }
     }
 

@@ -1,9 +1,8 @@
 //! A fitted ridge, lasso or elastic-net model.
 
 use core_linalg::Preparation;
-use risk::{
-    Dataset, Equation, Error, Forecast, Learner, MatRef, Model, Schema, Statistic, Summary, format_number, list_names,
-};
+use risk::authoring::list_names;
+use risk::{Dataset, Equation, Error, Forecast, Learner, MatRef, Model, Schema, Statistic, Summary, format_number};
 use serde::{Deserialize, Serialize};
 
 use crate::as_equation::linear_model;
@@ -24,7 +23,7 @@ pub struct PenalizedModel {
 }
 
 core_linalg::checked_serde!(PenalizedModel);
-linear_model!(PenalizedModel);
+linear_model!("penalized", PenalizedModel);
 
 impl PenalizedModel {
     /// The strength of the penalty.

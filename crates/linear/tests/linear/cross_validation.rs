@@ -1,5 +1,6 @@
 use linear::prelude::*;
-use linear::risk::{Rule, Splits, losses_by_refitting, tune_step_by_step};
+use linear::risk::Splits;
+use linear::risk::authoring::{Rule, losses_by_refitting, tune_step_by_step};
 use proptest::prelude::*;
 
 use crate::{Y, assert_each_near, distance, random_data, table};
@@ -29,9 +30,9 @@ proptest! {
         let schemes: [&dyn Splitter; 4] = [&KFold::new(4).seed(seed), &WalkForward::new(2).gap(1), &PurgedKFold::new(3).gap(2), &LeaveOneOut];
         let splits = schemes[scheme].split(&data).unwrap();
         let lambdas = [300.0, 30.0, 10.0, 3.0, 1.0, 0.3];
-        assert_curves_agree(&Ridge::default().lambdas(lambdas), &data, &splits);
-        assert_curves_agree(&Lasso::default().lambdas(lambdas).intercept(false), &data, &splits);
-        assert_curves_agree(&ElasticNet::default().lambdas(lambdas).unpenalized(["x0"]), &data, &splits);
+        assert_curves_agree(&Ridge::default().lambda_grid(lambdas), &data, &splits);
+        assert_curves_agree(&Lasso::default().lambda_grid(lambdas).intercept(false), &data, &splits);
+        assert_curves_agree(&ElasticNet::default().lambda_grid(lambdas).unpenalized(["x0"]), &data, &splits);
         assert_curves_agree(&Pcr::default().component_grid(0..=columns.min(4)), &data, &splits);
     }
 
@@ -81,7 +82,7 @@ fn a_nearly_exact_fit_is_scored_from_its_rows() {
     let data = random_data(200, 3, 0);
     let y: Vec<f64> = (0..200).map(|i| data.x()[(i, 0)] + 1e-9 * (i as f64).sin()).collect();
     let model =
-        Ridge::default().lambdas([0.0, 1e-9]).tuned(KFold::new(4)).fit(&data.with_response(&y).unwrap()).unwrap();
+        Ridge::default().lambda_grid([0.0, 1e-9]).tuned(KFold::new(4)).fit(&data.with_response(&y).unwrap()).unwrap();
     assert!(model.tuning().curve().iter().all(|point| (1e-19..1e-18).contains(&point.loss)), "{:?}", model.tuning());
 }
 

@@ -124,7 +124,7 @@ fn a_copy_of_a_column_is_reported_and_not_searched() {
         &[Subset { terms: vec![2], score: 46.75 }, Subset { terms: vec![0, 2], score: 5.748493975904 }],
     );
     let model = search().max_size(1).fit(&data).unwrap();
-    assert_each_near(&[model.intercept(), model.slopes()[0]], &[5.25, 8.75], 1e-9);
+    assert_each_near(&[model.inner().intercept(), model.inner().slopes()[0]], &[5.25, 8.75], 1e-9);
     assert!(model.to_string().contains("not searched: `x1`") && model.summary().coefficient("x2").is_some());
 }
 

@@ -89,7 +89,7 @@ fn bad_parameters_are_typed_errors() {
     assert!(matches!(Pcr::default().components(3).fit(&data), Err(Error::InvalidParameter { name: "components", .. })));
     assert!(matches!(Ridge::default().lambda(1.0).unpenalized(["x9"]).fit(&data), Err(Error::UnknownColumn { .. })));
     assert!(matches!(
-        Ridge::default().lambdas([]).tuned(KFold::new(2)).fit(&data),
+        Ridge::default().lambda_grid([]).tuned(KFold::new(2)).fit(&data),
         Err(Error::InvalidParameter { .. })
     ));
     assert_eq!(Ridge::default().lambda(1e-14).fit(&data), Err(Error::PenaltyTooSmall));

@@ -82,6 +82,15 @@ proptest! {
     }
 
     #[test]
+    fn ridge_in_its_primal_and_dual_forms_agrees(rows in 4..20usize, columns in 1..30usize, lambda in 0.1..100.0, seed: u64) {
+        // With n ≤ k it is solved on the n × n side. Each row's count, spelled out as copies, forces the k × k side.
+        let (data, copies) = (random_data(rows, columns, seed), 8);
+        let dual = Ridge::default().lambda(lambda).fit(&data.clone().with_counts(&vec![copies as f64; rows]).unwrap()).unwrap();
+        let primal = Ridge::default().lambda(lambda).fit(&data.select(&(0..copies * rows).map(|at| at % rows).collect::<Vec<_>>()));
+        prop_assert!(distance(&dual.slopes(), &primal.unwrap().slopes()) < 1e-8);
+    }
+
+    #[test]
     fn the_lasso_on_orthogonal_columns_is_soft_thresholding(lambda in 0.1..60.0, seed: u64) {
         // Columns of a Hadamard matrix: mean 0, standard deviation 1, and orthogonal.
         let x = Matrix::from_fn(16, 10, |i, j| if (i & (j + 1)).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 });

@@ -3,35 +3,10 @@
 //! Costs are formulas in the data's shape, not timings, so the same data always meet the same models.
 
 use classify::prelude::*;
-use glm::{Logistic, Poisson, Probit};
+use glm::Logistic;
 use linear::{ElasticNet, Lasso, Ols, Pcr, Ridge};
 
-use crate::{AnyLearner, AnyModel, Folding, Plan, Preprocessing};
-
-/// The names that [`Candidate::named`] takes.
-pub const MODEL_NAMES: [&str; 21] = [
-    "ols",
-    "ridge",
-    "lasso",
-    "elastic-net",
-    "pcr",
-    "logistic",
-    "probit",
-    "poisson",
-    "lda",
-    "qda",
-    "fisher",
-    "kernel-fisher",
-    "naive-bayes",
-    "tree",
-    "knn",
-    "svm",
-    "bagging",
-    "forest",
-    "adaboost",
-    "boosting",
-    "network",
-];
+use crate::{Folding, Plan, Preprocessing};
 
 const FOR_NUMBERS: [&str; 8] = ["ols", "ridge", "lasso", "pcr", "tree", "knn", "forest", "boosting"];
 const FOR_CLASSES: [&str; 10] =
@@ -48,34 +23,23 @@ const BUDGET_PER_MILLION_CELLS: f64 = 7.0;
 pub struct Candidate {
     pub(super) name: &'static str,
     pub(super) learner: AnyLearner,
-    has_probabilities: bool,
 }
 
 impl Candidate {
-    /// Any learner that predicts a number, or gives probabilities.
+    /// Any learner. One that predicts classes without probabilities counts as certain of each.
     pub fn new(name: &'static str, learner: impl Tunable<Model: Into<AnyModel>> + 'static) -> Self {
-        Self { name, learner: AnyLearner::new(learner), has_probabilities: true }
+        Self { name, learner: AnyLearner::new(learner) }
     }
 
-    /// Declares that it predicts classes without probabilities, so that it counts as certain of each.
-    pub fn without_probabilities(self) -> Self {
-        Self { has_probabilities: false, ..self }
-    }
-
-    /// One of [`MODEL_NAMES`], set up for data like these. For classes, the penalised names mean logistic regression.
-    ///
-    /// # Errors
-    /// [`Error::InvalidParameter`] for another name.
-    pub fn named(name: &str, data: &Dataset<'_>, folds: Folding, seed: u64) -> Result<Self, Error> {
-        let unknown = || Error::parameter("the model", name, format!("one of {}", MODEL_NAMES.join(", ")));
-        let (name, rows) = (MODEL_NAMES.into_iter().find(|known| *known == name).ok_or_else(unknown)?, data.nrows());
-        let (for_classes, logistic) = (!data.schema().classes().is_empty(), Logistic::default());
+    /// A model that a comparison tries unasked, or `elastic-net` or `svm`, set up for data like these; `None` for any
+    /// other name. For classes, the penalised names mean logistic regression.
+    pub fn named(name: &'static str, data: &Dataset<'_>, folds: Folding, seed: u64) -> Option<Self> {
+        let (rows, for_classes, logistic) = (data.nrows(), !data.schema().classes().is_empty(), Logistic::default());
         // Leaves of a few rows give poor probabilities and noisy means, and on many rows they are most of the work.
         let tree = Tree::default().min_leaf(5.max(rows / 2000));
-        let forest = Forest::new(if for_classes { Tree::default() } else { tree.clone() }).seed(seed);
-        Ok(match name {
-            "ols" if for_classes => Self::new(name, RegressionRoute(Ols::default())).without_probabilities(),
-            "pcr" if for_classes => Self::new(name, RegressionRoute(Pcr::default())).without_probabilities(),
+        Some(match name {
+            "ols" if for_classes => Self::new(name, RegressionRoute::new(Ols::default())),
+            "pcr" if for_classes => Self::new(name, RegressionRoute::new(Pcr::default())),
             "ridge" if for_classes => Self::new(name, logistic.ridge()),
             "lasso" if for_classes => Self::new(name, logistic.lasso()),
             "elastic-net" if for_classes => Self::new(name, logistic.elastic_net(0.5)),
@@ -85,24 +49,18 @@ impl Candidate {
             "lasso" => Self::new(name, Lasso::default()),
             "elastic-net" => Self::new(name, ElasticNet::default()),
             "logistic" => Self::new(name, logistic),
-            "probit" => Self::new(name, Probit::default()),
-            "poisson" => Self::new(name, Poisson::default()),
             "lda" => Self::new(name, Lda::default().shrinkage(Shrinkage::Auto)),
             "qda" => Self::new(name, Qda::default().shrinkage(Shrinkage::Auto)),
-            "fisher" => Self::new(name, Fisher::default()).without_probabilities(),
-            "kernel-fisher" => Self::new(name, KernelFisher::default()).without_probabilities(),
             "naive-bayes" => Self::new(name, NaiveBayes::default()),
             "tree" => Self::new(name, tree),
             "knn" => Self::new(name, Knn::default().seed(seed)),
             "svm" => Self::new(name, Svm::default().calibrated_on(folds)),
-            "bagging" => Self::new(name, Bagging::new(Tree::default().unpruned()).seed(seed)),
-            "forest" => Self::new(name, forest),
-            "adaboost" => Self::new(name, AdaBoost::default()),
+            "forest" => Self::new(name, Forest::new(if for_classes { Tree::default() } else { tree }).seed(seed)),
             "boosting" => {
                 let boosting = Boosting::default().leaves(boosting_leaves(rows)).min_leaf((rows / 10).clamp(1, 20));
                 Self::new(name, boosting.round_grid(BOOSTING_ROUNDS))
             }
-            _ => Self::new(name, Network::default().seed(seed)),
+            _ => return None,
         })
     }
 
@@ -131,7 +89,7 @@ impl Candidate {
         let (mut usual, mut slow) = (Vec::new(), Vec::new());
         for &name in if schema.classes().is_empty() { &FOR_NUMBERS[..] } else { &FOR_CLASSES[..] } {
             match shape.seconds(name) * if is_nested { shape.fits } else { 1.0 } {
-                seconds if seconds <= budget => usual.push(Self::named(name, data, folds, seed)?),
+                seconds if seconds <= budget => usual.extend(Self::named(name, data, folds, seed)),
                 seconds => slow.push((
                     name,
                     format!("it would take roughly {} of one core; name it to run it anyway", duration(seconds)),
@@ -139,11 +97,6 @@ impl Candidate {
             }
         }
         Ok((usual, slow))
-    }
-
-    /// The error rate is the Brier score of a model that is certain.
-    pub(super) fn metric_for(&self, metric: Metric) -> Metric {
-        if !self.has_probabilities && metric == Metric::Brier { Metric::ErrorRate } else { metric }
     }
 }
 

@@ -7,7 +7,7 @@ mod candidates;
 mod nested;
 mod verdict;
 
-pub use candidates::{Candidate, MODEL_NAMES};
+pub use candidates::Candidate;
 use risk::{Dataset, Error, Estimate, Metric, Progress, Splitter};
 pub use verdict::{Evidence, Verdict};
 
@@ -30,7 +30,7 @@ pub const BASELINE: &str = "baseline";
 ///
 /// let sample = LinearModel::new(vec![1.0, 0.0, -0.5], 1.0)?.draw(400, &mut Random::new(0, 0));
 /// let data = Dataset::new(&sample.x, &sample.y)?;
-/// let candidates = vec![Candidate::named("ridge", &data, Folding::default(), 0)?, Candidate::new("my tree", Tree::default())];
+/// let candidates = vec![Candidate::new("ridge", Ridge::default()), Candidate::new("my tree", Tree::default())];
 /// let result = Comparison { candidates: Some(candidates), ..Comparison::default() }.run(&data, None)?;
 /// assert_eq!((result.chosen().name, result.verdict.skill), ("ridge", true));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -133,7 +133,12 @@ impl Comparison {
     fn round(&self, candidates: &[Candidate], plan: &Plan<'_>, metric: Metric) -> Result<Round, Error> {
         let (mut ranking, mut failed) = (Vec::new(), Vec::new());
         for candidate in candidates {
-            match self.fit(candidate, plan, metric) {
+            // The error rate is the Brier score of a model that is certain.
+            let as_certain = |error: Error| match (error.cause(), metric) {
+                (Error::NoProbabilities { .. }, Metric::Brier) => self.fit(candidate, plan, Metric::ErrorRate),
+                _ => Err(error),
+            };
+            match self.fit(candidate, plan, metric).or_else(as_certain) {
                 Ok(ranked) => ranking.push(ranked),
                 Err(error) if ranking.is_empty() => return Err(error),
                 Err(error) => failed.push((candidate.name, plan.renumber(error).to_string())),
@@ -150,7 +155,7 @@ impl Comparison {
     fn fit(&self, candidate: &Candidate, plan: &Plan<'_>, metric: Metric) -> Result<Ranked, Error> {
         let report = |progress| plan.training.report(Progress { stage: candidate.name, ..progress });
         let own = Plan { training: plan.training.clone().with_progress(&report), ..plan.clone() };
-        let (learner, metric) = (self.preprocessing.then(candidate.learner.clone()), candidate.metric_for(metric));
+        let learner = self.preprocessing.then(candidate.learner.clone());
         let protocol =
             Protocol { cross_validate: true, one_se: self.one_se, metric: Some(metric), ..Protocol::default() };
         let assessment = protocol.assess_unnumbered(&learner, &own)?;

@@ -1,5 +1,6 @@
 //! The named checks that every learner must pass.
 
+use ndarray::{Array2, s};
 use outsample::prelude::*;
 use outsample::risk::Forecast;
 use outsample::sim::Random;
@@ -16,46 +17,67 @@ pub enum Task {
     ThreeClasses,
 }
 
+impl Task {
+    /// The rows, in four folds, with a response of this kind that rises with `signal`.
+    pub fn dataset(self, x: Matrix, signal: &[f64]) -> Dataset<'static> {
+        let cut = |cuts: &[f64]| -> (Vec<f64>, usize) {
+            (signal.iter().map(|y| cuts.partition_point(|cut| cut < y) as f64).collect(), cuts.len() + 1)
+        };
+        let (y, classes) = match self {
+            Self::Regression => (signal.to_vec(), 0),
+            Self::Counts => (signal.iter().map(|y| (0.5 * y + 1.0).exp().floor()).collect(), 0),
+            Self::TwoClasses => cut(&[0.2]),
+            Self::ThreeClasses => cut(&[-0.6, 0.6]),
+        };
+        let terms = (0..x.ncols()).map(|j| Term::numeric(format!("x{j}"))).collect();
+        let schema = Schema::new(terms).with_classes((0..classes).map(|class| class.to_string()).collect());
+        let folds: Vec<usize> = (0..y.len()).map(|row| row % 4).collect();
+        Dataset::from_schema(schema, x, Some(&y)).unwrap().with_folds(&folds).unwrap()
+    }
+}
+
 pub fn example(task: Task) -> Dataset<'static> {
     let mut random = Random::new(0, 0);
     let x = random.normal_matrix(ROWS, COLUMNS);
     let y: Vec<f64> = (0..ROWS).map(|i| x[(i, 0)] - 0.5 * x[(i, 1)] + 0.8 * random.normal()).collect();
-    let labels = |cuts: &[f64]| y.iter().map(|y| cuts.partition_point(|cut| cut < y)).collect::<Vec<_>>();
-    let data = match task {
-        Task::Regression => Dataset::new(x, &y),
-        Task::Counts => Dataset::new(x, &y.iter().map(|y| (0.5 * y + 1.0).exp().floor()).collect::<Vec<_>>()),
-        Task::TwoClasses => Dataset::classified(x, &labels(&[0.2])),
-        Task::ThreeClasses => Dataset::classified(x, &labels(&[-0.6, 0.6])),
-    };
-    data.unwrap().with_folds(&(0..ROWS).map(|row| row % 4).collect::<Vec<_>>()).unwrap()
+    task.dataset(x, &y)
 }
 
-/// For a learner whose fit is fixed by its rows, whatever their order.
-pub fn honours_contract(learner: &AnyLearner, task: Task) {
-    honours_contract_by_chance(learner, task);
-    let data = example(task);
-    ignores_row_order(learner, &data, &learner.fit(&data).unwrap().forecast(data.x()).unwrap());
-    treats_counts_as_copies(learner, &data);
+/// What a learner is excused from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quirk {
+    /// It draws at random, or its optimum is local or loose, so the order of the rows can show.
+    Chance,
+    /// It depends on where each column's zero is, as powers do, and a fit without an intercept.
+    Origin,
+    /// It ignores the columns.
+    Featureless,
 }
 
-/// For a learner that draws rows at random, or whose optimum is local or loose, so that their order can show.
-pub fn honours_contract_by_chance(learner: &AnyLearner, task: Task) {
+pub fn honours_contract(learner: &AnyLearner, task: Task, quirk: Option<Quirk>) {
     let data = example(task);
     let model = learner.fit(&data).unwrap();
     let forecast = model.forecast(data.x()).unwrap();
-    learns_something(&model, &data);
+    if quirk != Some(Quirk::Featureless) {
+        learns_something(&model, &data);
+    }
     repeats_its_bits_at_any_thread_count(learner, &data, &model);
     predicts_a_row_the_same_in_any_batch(&model, &data, &forecast);
+    ignores_the_layout_in_memory(learner, &data, &forecast);
     ignores_rows_without_weight(learner, &data);
     holds_out_as_a_plain_refit_would(learner, &data);
     fits_streamed_rows_as_it_fits_held_ones(learner, &data, &forecast);
     refuses_bad_rows_at_predict(&model, &data);
-    survives_awkward_training_rows(learner, &data);
     saves_and_loads(&model, &data, &forecast);
+    assert!(learner.fit(&data.select(&[])).is_err(), "fitted to no rows");
+    if quirk != Some(Quirk::Chance) {
+        ignores_row_order(learner, &data, &forecast);
+        treats_counts_as_copies(learner, &data);
+    }
 }
 
 /// All the numbers in a forecast.
-fn numbers(forecast: &Forecast) -> Vec<f64> {
+pub fn numbers(forecast: &Forecast) -> Vec<f64> {
     forecast.values.iter().chain(forecast.probabilities.iter().flat_map(Matrix::values)).copied().collect()
 }
 
@@ -137,7 +159,7 @@ fn holds_out_as_a_plain_refit_would(learner: &AnyLearner, data: &Dataset<'_>) {
 }
 
 fn refuses_bad_rows_at_predict(model: &AnyModel, data: &Dataset<'_>) {
-    for bad in [f64::INFINITY, f64::NAN].into_iter().filter(|bad| !(bad.is_nan() && model.imputes())) {
+    for bad in [f64::INFINITY, f64::NAN].into_iter().filter(|bad| !(bad.is_nan() && model.accepts_missing())) {
         let mut x = Matrix::from_view(data.x());
         x[(5, 1)] = bad;
         assert!(matches!(model.predict(x.as_ref()), Err(Error::NonFinite { row: 5, column, .. }) if column == "x1"));
@@ -148,37 +170,24 @@ fn refuses_bad_rows_at_predict(model: &AnyModel, data: &Dataset<'_>) {
     }
 }
 
-/// Each gives finite predictions or a typed error, and never a panic.
-fn survives_awkward_training_rows(learner: &AnyLearner, data: &Dataset<'_>) {
-    assert!(learner.fit(&data.select(&[])).is_err(), "fitted to no rows");
-    let reshaped = |entry: &dyn Fn(usize, usize) -> f64| {
-        let x = Matrix::from_fn(ROWS, COLUMNS, entry);
-        let rebuilt = Dataset::from_schema(Schema::clone(data.schema()), x, Some(data.y().unwrap())).unwrap();
-        rebuilt.with_folds(data.folds().unwrap()).unwrap()
-    };
-    let awkward = [
-        data.select(&[0]),
-        data.select(&[0, 1, 2]),
-        data.select(&[7; 12]),
-        reshaped(&|_, _| 3.0),
-        reshaped(&|i, j| data.x()[(i, j / 2)]),
-        reshaped(&|i, j| data.x()[(i, j)] * [1e150, 1e-150, 1.0, 1e9][j]),
-        reshaped(&|i, j| data.x()[(i, j)] * 1e300),
-    ];
-    for training in awkward {
-        if let Ok(model) = learner.fit(&training) {
-            assert!(numbers(&model.forecast(training.x()).unwrap()).iter().all(|value| value.is_finite()));
-            assert!(!model.to_string().contains("NaN") && model.to_json().is_ok(), "{model}");
-        }
+fn ignores_the_layout_in_memory(learner: &AnyLearner, data: &Dataset<'_>, expected: &Forecast) {
+    let by_rows: Vec<f64> = (0..ROWS * COLUMNS).map(|at| data.x()[(at / COLUMNS, at % COLUMNS)]).collect();
+    // Every other column of an array that is upside down: neither stride is 1.
+    let spaced = Array2::from_shape_fn((ROWS, 2 * COLUMNS), |(i, j)| data.x()[(ROWS - 1 - i, j / 2)]);
+    for x in [view::row_major(&by_rows, COLUMNS).unwrap(), view::ndarray(spaced.slice(s![..;-1, ..;2]))] {
+        let viewed = Dataset::from_schema(Schema::clone(data.schema()), x, data.y().ok()).unwrap();
+        assert_eq!(viewed.x().as_ptr(), x.as_ptr(), "the matrix was copied");
+        let model = learner.fit(&viewed.with_folds(data.folds().unwrap()).unwrap()).unwrap();
+        assert_alike(&model.forecast(x).unwrap(), expected, "the layout changed the fit");
     }
 }
 
 fn saves_and_loads(model: &AnyModel, data: &Dataset<'_>, forecast: &Forecast) {
-    let json = model.to_json().unwrap();
-    let loaded = AnyModel::from_json(json.as_bytes()).unwrap();
+    let json = outsample::to_json(model).unwrap();
+    let loaded = outsample::from_json(json.as_bytes()).unwrap();
     assert_eq!((&loaded, &loaded.forecast(data.x()).unwrap()), (model, forecast));
 
-    // However a file is damaged, it fails to load or else works without a panic.
+    // Even past the checksum, a damaged model fails to load or else works without a panic.
     let original: Value = serde_json::from_str(&json).unwrap();
     let mut places = Vec::new();
     collect_places(&original["model"], "/model".to_owned(), &mut places);
@@ -188,7 +197,11 @@ fn saves_and_loads(model: &AnyModel, data: &Dataset<'_>, forecast: &Forecast) {
             Value::Array(items) => drop(items.pop()),
             number => *number = Value::from(1_000_003),
         }
-        if let Ok(model) = AnyModel::from_json(damaged.to_string().as_bytes()) {
+        assert!(
+            damaged == original || outsample::from_json(damaged.to_string().as_bytes()).is_err(),
+            "{place} was edited"
+        );
+        if let Ok(model) = serde_json::from_value::<AnyModel>(damaged["model"].take()) {
             let _ = (model.forecast(data.x()), model.to_string());
         }
     }

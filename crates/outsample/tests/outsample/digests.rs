@@ -1,7 +1,7 @@
 //! Partitions that are digested apart, sent as text and merged give the fit to all their rows.
 
 use outsample::prelude::*;
-use outsample::risk::{FromMoments, Rule};
+use outsample::risk::authoring::{FromMoments, Rule};
 use serde_json::json;
 
 use crate::contract::{Task, example};
@@ -47,10 +47,10 @@ fn every_learner_that_needs_only_moments_fits_from_them() {
 #[test]
 fn tuning_gives_the_curve_of_the_rows() {
     let (data, lasso) = (example(Task::Regression), Lasso::default());
-    let (found, _) = digest(&data).tune(&lasso, true).unwrap();
+    let found = digest(&data).tune(&lasso, true).unwrap();
     let (expected, _) =
         lasso.tune(&data, &GivenFolds.split(&data).unwrap(), Rule { metric: None, one_se: true }).unwrap();
-    assert_same_numbers(&json!(found), &json!(expected), 1e-9);
+    assert_same_numbers(&json!(found.tuning()), &json!(expected), 1e-9);
 }
 
 #[test]

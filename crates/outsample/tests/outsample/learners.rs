@@ -1,22 +1,28 @@
 //! Every learner, each held to the same contract.
 
 use outsample::prelude::*;
+use outsample::risk::AllLevels;
 
-use crate::contract::{Task, honours_contract, honours_contract_by_chance};
+use crate::contract::{Quirk, Task, honours_contract};
+use crate::{fixtures, hostile};
 
+/// A line gives the test's name, the task, any [`Quirk`] in brackets, and the learner.
 macro_rules! contract_tests {
-    ($contract:ident; $($name:ident: $task:ident, $learner:expr;)+) => {$(
+    ($($name:ident: $task:ident $([$quirk:ident])?, $learner:expr;)+) => {$(
         #[test]
         fn $name() {
-            $contract(&AnyLearner::new($learner), Task::$task);
+            let (learner, quirk) = (AnyLearner::new($learner), None$(.or(Some(Quirk::$quirk)))?);
+            honours_contract(&learner, Task::$task, quirk);
+            hostile::withstands_hostile_numbers(&learner, Task::$task, quirk);
+            fixtures::write_if_asked(stringify!($name), &learner, Task::$task);
         }
     )+};
 }
 
 contract_tests! {
-    honours_contract;
+    baseline: Regression [Featureless], Baseline;
     ols: Regression, Ols::default();
-    ols_robust_without_intercept: Regression, Ols::default().intercept(false).robust(Robust::Hc3);
+    ols_robust_without_intercept: Regression [Origin], Ols::default().intercept(false).robust(Robust::Hc3);
     ridge: Regression, Ridge::default().lambda(5.0);
     lasso: Regression, Lasso::default().lambda(5.0);
     elastic_net: Regression, ElasticNet::default().lambda(5.0).unpenalized(["x1"]);
@@ -27,7 +33,8 @@ contract_tests! {
     swept_elastic_net: Regression,
         Sweep::new("alpha", &[0.2, 0.9], Simpler::Larger, |alpha| ElasticNet::default().alpha(alpha)).tuned(GivenFolds);
     standardized: Regression, Standardize.then(Ridge::default().lambda(5.0).standardize(false));
-    imputed_and_expanded: Regression, Impute.then(Expand::default().degree(2).interactions(true).then(Lasso::default())).tuned(GivenFolds);
+    imputed_and_expanded: Regression [Origin], Impute.then(Expand::default().degree(2).interactions(true).then(Lasso::default())).tuned(GivenFolds);
+    all_levels: Regression [Origin], AllLevels.then(Ols::default().intercept(false));
     components: Regression, Pca::default().components(3).then(Ols::default());
     best_subset: Regression, Search::new(Ols::default());
     stepwise_by_folds: Regression,
@@ -44,8 +51,8 @@ contract_tests! {
     elastic_net_poisson: Counts, Poisson::default().elastic_net(0.5).lambda(2.0);
     selected_logistic: TwoClasses, Search::new(Logistic::default());
     averaged_multinomial: ThreeClasses, Search::new(Logistic::default()).averaged();
-    regression_route: TwoClasses, RegressionRoute(Ols::default());
-    regression_route_of_three: ThreeClasses, RegressionRoute(Ridge::default().lambdas([1.0, 100.0])).tuned(GivenFolds);
+    regression_route: TwoClasses, RegressionRoute::new(Ols::default());
+    regression_route_of_three: ThreeClasses, RegressionRoute::new(Ridge::default().lambda_grid([1.0, 100.0])).tuned(GivenFolds);
     lda: ThreeClasses, Lda::default();
     shrunken_lda: TwoClasses, Lda::default().shrinkage(Shrinkage::Auto).priors([0.4, 0.6]);
     qda: ThreeClasses, Qda::default().shrinkage(Shrinkage::Fixed(0.1));
@@ -62,14 +69,11 @@ contract_tests! {
     adaboost: ThreeClasses, AdaBoost::default().rounds(20);
     boosting: ThreeClasses, Boosting::default().min_leaf(10).rounds(10);
     regression_boosting: Regression, Boosting::default().min_leaf(10).stopping_on(GivenFolds);
-}
-
-contract_tests! {
-    honours_contract_by_chance;
-    calibrated_svm: ThreeClasses, Svm::default().calibrated_on(GivenFolds).tuned(GivenFolds);
-    forest: ThreeClasses, Forest::default().trees(10);
-    regression_forest: Regression, Forest::default().trees(10);
-    bagged_logistic: TwoClasses, Bagging::new(Logistic::default()).bags(5);
-    network: ThreeClasses, Network::default().hidden(3);
-    regression_network: Regression, Network::default().hidden_grid([1, 2]).tuned(GivenFolds);
+    calibrated_svm: ThreeClasses [Chance], Svm::default().calibrated_on(GivenFolds).tuned(GivenFolds);
+    calibrated_adaboost: TwoClasses [Chance], AdaBoost::new(Tree::default().max_depth(3).unpruned()).rounds(12).calibrated_on(GivenFolds);
+    forest: ThreeClasses [Chance], Forest::default().trees(10);
+    regression_forest: Regression [Chance], Forest::default().trees(10);
+    bagged_logistic: TwoClasses [Chance], Bagging::new(Logistic::default()).bags(5);
+    network: ThreeClasses [Chance], Network::default().hidden(3);
+    regression_network: Regression [Chance], Network::default().hidden_grid([1, 2]).tuned(GivenFolds);
 }

@@ -2,7 +2,10 @@
 
 mod compare;
 mod contract;
+mod dependence;
 mod digests;
+mod fixtures;
+mod hostile;
 mod learners;
 mod protocol;
 mod saved;

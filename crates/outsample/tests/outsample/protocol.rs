@@ -96,9 +96,15 @@ fn inner_folds_give_way_where_a_training_set_is_short() {
 fn dependent_rows_and_overlapping_test_dates_are_pointed_out() {
     let (plain, ols) = (example(Task::Regression), AnyLearner::new(Ols::default()));
     let dated = plain.clone().with_times(&(0..90).collect::<Vec<_>>()).unwrap();
-    let notes = |data: &Dataset<'_>| {
-        Protocol::default().assess(&ols, data, Reserved::Rows(data)).unwrap().summary.notes.join(" ")
+    let notes = |learner: &AnyLearner, data: &Dataset<'_>| {
+        Protocol::default().assess(learner, data, Reserved::Rows(data)).unwrap().summary.notes.join(" ")
     };
-    assert_eq!(notes(&plain), "");
-    assert!(notes(&dated).contains("assume independent rows") && notes(&dated).contains("90 of the 90 test rows"));
+    assert_eq!(notes(&ols, &plain), "");
+    assert!(
+        !notes(&ols, &dated).contains("independent rows") && notes(&ols, &dated).contains("90 of the 90 test rows")
+    );
+    for unchecked in [AnyLearner::new(Ols::default().robust(Robust::Hc1)), AnyLearner::new(Search::new(Ols::default()))]
+    {
+        assert!(notes(&unchecked, &dated).contains("independent rows"));
+    }
 }

@@ -1,5 +1,5 @@
 use outsample::prelude::*;
-use outsample::{FORMAT_VERSION, SavedModelError};
+use outsample::{FORMAT_VERSION, SavedModelError, from_json, to_json};
 use serde_json::Value;
 
 fn aliased_model() -> AnyModel {
@@ -8,10 +8,14 @@ fn aliased_model() -> AnyModel {
     Ols::default().fit(&Dataset::new(&x, &[1.0, 3.0, 2.0, 5.0, 4.0, 7.0, 6.0, 9.0]).unwrap()).unwrap().into()
 }
 
+fn saved() -> Value {
+    serde_json::from_str(&to_json(&aliased_model()).unwrap()).unwrap()
+}
+
 fn load_edited(edit: impl FnOnce(&mut Value)) -> Result<AnyModel, SavedModelError> {
-    let mut json = serde_json::from_str(&aliased_model().to_json().unwrap()).unwrap();
+    let mut json = saved();
     edit(&mut json);
-    AnyModel::from_json(json.to_string().as_bytes())
+    from_json(json.to_string().as_bytes())
 }
 
 #[test]
@@ -22,22 +26,79 @@ fn an_aliased_column_is_still_aliased_after_loading() {
 #[test]
 fn a_stored_eleventh_reads_back_to_the_bit() {
     let data = Dataset::new(Matrix::zeros(2, 0), &[1.0 / 11.0; 2]).unwrap();
-    let json = AnyModel::from(Ols::default().fit(&data).unwrap()).to_json().unwrap();
-    assert_eq!(AnyModel::from_json(json.as_bytes()).unwrap().predict(data.x()).unwrap(), [1.0 / 11.0; 2]);
+    let json = to_json(&Ols::default().fit(&data).unwrap().into()).unwrap();
+    assert_eq!(from_json(json.as_bytes()).unwrap().predict(data.x()).unwrap(), [1.0 / 11.0; 2]);
 }
 
 #[test]
-fn a_damaged_newer_or_foreign_file_is_an_error_at_load() {
-    let shortened =
-        load_edited(|json| drop(json["model"]["ols"]["equation"]["predictor"]["slopes"].as_array_mut().unwrap().pop()));
-    assert!(matches!(shortened, Err(SavedModelError::Damaged(_))));
+fn an_edited_newer_or_foreign_file_is_an_error_at_load() {
+    let shorten =
+        |json: &mut Value| drop(json["model"]["ols"]["equation"]["predictor"]["slopes"].as_array_mut().unwrap().pop());
+    let nudge =
+        |json: &mut Value| json["model"]["ols"]["rss"] = json["model"]["ols"]["rss"].as_f64().unwrap().next_up().into();
+    let rename = |json: &mut Value| json["model"]["ols"]["equation"]["columns"]["schema"]["response"] = "z".into();
+    for edit in [shorten, nudge, rename] {
+        assert!(matches!(load_edited(edit), Err(SavedModelError::Edited)));
+    }
+    let mut unsummed = saved();
+    shorten(&mut unsummed);
+    assert!(serde_json::from_value::<AnyModel>(unsummed["model"].take()).is_err(), "the shapes are checked too");
+
     let newer = load_edited(|json| (json["version"], json["model"]) = ((FORMAT_VERSION + 1).into(), "unknown".into()));
     assert!(matches!(newer, Err(SavedModelError::Newer { .. })));
-    assert!(matches!(
-        AnyModel::from_json(&aliased_model().to_json().unwrap().as_bytes()[..200]),
-        Err(SavedModelError::Damaged(_))
-    ));
     for foreign in ["", "a,b\n1,2\n", "{\"rows\": 3}", "[]"] {
-        assert!(matches!(AnyModel::from_json(foreign.as_bytes()), Err(SavedModelError::NotAModel)), "{foreign}");
+        assert!(matches!(from_json(foreign.as_bytes()), Err(SavedModelError::NotAModel)), "{foreign}");
     }
+}
+
+#[test]
+fn a_file_cut_anywhere_is_damaged() {
+    let json = to_json(&aliased_model()).unwrap();
+    assert!(
+        (1..json.len()).all(|length| matches!(from_json(&json.as_bytes()[..length]), Err(SavedModelError::Damaged(_))))
+    );
+}
+
+#[test]
+fn a_file_that_is_only_reformatted_is_the_same_model() {
+    let mut json = saved();
+    json.sort_all_objects();
+    let pretty = format!("{json:#}").replace(".0,\n", ",\n").replace('\n', "\r\n");
+    assert!(pretty.contains("\"observations\": 8,"));
+    assert_eq!(from_json(pretty.as_bytes()).unwrap(), aliased_model());
+}
+
+#[test]
+fn a_file_nested_without_end_or_past_the_size_limit_is_refused() {
+    let deep = r#"{"tuned":{"model":"#.repeat(100_000);
+    assert!(serde_json::from_str::<AnyModel>(&deep).is_err());
+    let whole = format!(r#"{{"format":"outsample-model","version":1,"model":{deep}0{}}}"#, "}}".repeat(100_000));
+    assert!(matches!(from_json(whole.as_bytes()), Err(SavedModelError::Damaged(_))));
+
+    let sparse = tempfile::NamedTempFile::new().unwrap();
+    sparse.as_file().set_len(5 << 30).unwrap();
+    assert!(matches!(outsample::load(sparse.path()), Err(SavedModelError::TooLarge)));
+}
+
+#[test]
+fn a_tree_thousands_deep_and_extreme_thresholds_survive_on_a_small_stack() {
+    let round_trip = |x: Vec<f64>, labels: Vec<bool>| {
+        let data = Dataset::classified(Matrix::from_columns(&[x]), &labels).unwrap();
+        let json = to_json(&Tree::default().unpruned().fit(&data).unwrap().into()).unwrap();
+        assert_eq!(from_json(json.as_bytes()).unwrap().predict(data.x()).unwrap(), data.y().unwrap());
+    };
+    let work = move || {
+        round_trip((0..3000).map(f64::from).collect(), (0..3000).map(|i| i % 2 == 1).collect());
+        for pair in [[1.0, 1.0 + f64::EPSILON], [1.0 + f64::EPSILON, 1.0 + 2.0 * f64::EPSILON], [1e308, 1.7e308]] {
+            round_trip(pair.to_vec(), vec![false, true]);
+        }
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_custom_kernel_is_refused_when_it_is_saved() {
+    let data = Dataset::classified(Matrix::from_columns(&[[0.0, 1.0]]), &[0, 1]).unwrap();
+    let model = Svm::default().kernel(Kernel::custom(|a, b| a[0] * b[0])).cost(1.0).fit(&data).unwrap();
+    assert!(matches!(to_json(&model.into()), Err(SavedModelError::Unsavable(_))));
 }

@@ -1,6 +1,7 @@
 //! What a row may carry besides its values: a weight, a time, a label span, a group, a fold.
 
 use super::Dataset;
+use crate::labels::{distinct, positions};
 use crate::{Error, Progress};
 
 impl<'a> Dataset<'a> {
@@ -43,8 +44,7 @@ impl<'a> Dataset<'a> {
     /// As [`Dataset::with_weights`].
     pub fn reweighted(mut self, weights: &[f64]) -> Result<Self, Error> {
         self.check_weights(weights)?;
-        let total = self.weights().map_or(self.nrows() as f64, |own| own.iter().sum());
-        let factor = total / weights.iter().sum::<f64>();
+        let factor = self.total_weight() / weights.iter().sum::<f64>();
         self.annotations.weights = Some(weights.iter().map(|weight| weight * factor).collect());
         self.annotations.weights_are_relative = true;
         Ok(self)
@@ -81,7 +81,8 @@ impl<'a> Dataset<'a> {
     /// # Errors
     /// [`Error::Shape`].
     pub fn with_groups<G: Ord>(mut self, groups: &[G]) -> Result<Self, Error> {
-        self.annotations.groups = Some(self.numbered("groups", groups)?.collect());
+        Error::check_shape("groups", self.nrows(), groups.len())?;
+        self.annotations.groups = Some(positions(groups, &distinct(groups)).collect());
         Ok(self)
     }
 
@@ -90,23 +91,14 @@ impl<'a> Dataset<'a> {
     /// # Errors
     /// [`Error::Shape`].
     pub fn with_folds<F: Ord>(mut self, folds: &[F]) -> Result<Self, Error> {
-        self.annotations.folds = Some(self.numbered("fold labels", folds)?.map(|fold| fold as u32).collect());
+        Error::check_shape("fold labels", self.nrows(), folds.len())?;
+        self.annotations.folds = Some(positions(folds, &distinct(folds)).map(|fold| fold as u32).collect());
         Ok(self)
     }
 
     /// Has long work on these data report to `callback`, which may be called from any thread.
     pub fn with_progress(self, callback: &'a (dyn Fn(Progress) + Sync)) -> Self {
         Self { progress: Some(callback), ..self }
-    }
-
-    fn numbered<'l, L: Ord>(
-        &self,
-        what: &'static str,
-        labels: &'l [L],
-    ) -> Result<impl Iterator<Item = usize> + use<'l, L>, Error> {
-        Error::check_shape(what, self.nrows(), labels.len())?;
-        let distinct = distinct(labels);
-        Ok(labels.iter().map(move |label| distinct.partition_point(|known| *known < label)))
     }
 
     fn check_weights(&self, weights: &[f64]) -> Result<(), Error> {
@@ -116,22 +108,4 @@ impl<'a> Dataset<'a> {
         }
         if weights.iter().any(|&weight| weight > 0.0) { Ok(()) } else { Err(Error::Empty) }
     }
-}
-
-/// Each label's position among the distinct labels, and those labels, sorted.
-pub(crate) fn number_in_order<L: Ord>(labels: &[L]) -> (Vec<usize>, Vec<&L>) {
-    let distinct = distinct(labels);
-    (labels.iter().map(|label| distinct.partition_point(|known| *known < label)).collect(), distinct)
-}
-
-/// The distinct labels, sorted. They are weeded as they come, so that a few labels take little memory.
-pub(crate) fn distinct<L: Ord>(labels: &[L]) -> Vec<&L> {
-    let (mut distinct, mut rest): (Vec<&L>, _) = (Vec::new(), labels);
-    while let Some(next) = rest.split_off(..rest.len().min(distinct.len().max(1 << 12))).filter(|next| !next.is_empty())
-    {
-        distinct.extend(next);
-        distinct.sort();
-        distinct.dedup();
-    }
-    distinct
 }

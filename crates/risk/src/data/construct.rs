@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, Source, first_non_finite};
 
-use super::annotate::number_in_order;
 use super::{Annotations, Dataset, Predictors, Schema, Store, Stream, Term};
 use crate::Error;
+use crate::labels::number_in_order;
 
 /// Splitters number rows in 32 bits.
 const MAX_ROWS: usize = u32::MAX as usize;

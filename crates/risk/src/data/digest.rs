@@ -6,7 +6,7 @@ use core_linalg::{Matrix, Moments, expect_length};
 use serde::{Deserialize, Serialize};
 
 use super::{Dataset, Schema};
-use crate::{Error, GivenFolds, Learner, Metric, Rule, Splitter, Tunable, Tuning};
+use crate::{Error, GivenFolds, Learner, Metric, Rule, Splitter, Tunable, TunedModel};
 
 /// The most numbers in a digest (2 GB).
 const MAX_NUMBERS: usize = 1 << 28;
@@ -103,13 +103,15 @@ impl Digest {
     ///
     /// # Errors
     /// As [`Digest::fit`]; [`Error::NoTrainingRows`] with only one fold.
-    pub fn tune<L: FromMoments + Tunable>(&self, learner: &L, one_se: bool) -> Result<(Tuning, L::Model), Error> {
+    pub fn tune<L: FromMoments + Tunable>(&self, learner: &L, one_se: bool) -> Result<TunedModel<L::Model>, Error> {
         learner.check_moments_suffice()?;
         if !self.schema.classes().is_empty() {
             return Err(Error::NeedsRows { what: "a classifier's held-out losses" });
         }
         let data = self.stand_ins()?;
-        learner.tune(&data, &GivenFolds.split(&data)?, Rule { metric: Some(Metric::Mspe), one_se })
+        let (tuning, model) =
+            learner.tune(&data, &GivenFolds.split(&data)?, Rule { metric: Some(Metric::Mspe), one_se })?;
+        Ok(TunedModel::new(tuning, model))
     }
 
     /// Made-up, counted rows with the same moments in every block.

@@ -12,8 +12,6 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix};
 
-pub(crate) use annotate::distinct;
-pub(crate) use annotate::number_in_order;
 pub use digest::{Digest, FromMoments};
 pub use schema::{Kind, Schema, Term};
 use stream::Stream;
@@ -22,7 +20,8 @@ use crate::{Error, Progress};
 
 /// Rows of finite predictors with their response, weights, dates and groups.
 ///
-/// It borrows or shares its matrix, or [streams](Dataset::streamed) it, so cloning is cheap. It is checked when made.
+/// It [borrows](crate::view) or shares its matrix, or [streams](Dataset::streamed) it, so cloning is cheap. Only the
+/// lists of one value a row are copied. It is checked when made.
 ///
 /// ```
 /// use risk::prelude::*;
@@ -122,6 +121,11 @@ impl<'a> Dataset<'a> {
     #[inline]
     pub fn weights_are_relative(&self) -> bool {
         self.annotations.weights_are_relative
+    }
+
+    /// The sum of the rows' weights.
+    pub fn total_weight(&self) -> f64 {
+        self.weights().map_or(self.nrows() as f64, |weights| weights.iter().sum())
     }
 
     /// The sample size for inference: the sum of the counts, or the number of rows of positive weight.

@@ -5,6 +5,7 @@ use core_linalg::{Failure, MatRef, Rows, Sample};
 use super::{Dataset, Store, schema};
 use crate::Error;
 
+/// The rows as the [author of a learner](crate::authoring) needs them.
 impl Dataset<'_> {
     /// Whether the predictors are read from their source on every pass, and not held.
     pub fn is_streamed(&self) -> bool {

@@ -107,7 +107,7 @@ impl Schema {
     }
 
     /// Names the response.
-    pub fn with_response(mut self, name: impl Into<String>) -> Self {
+    pub fn with_response_name(mut self, name: impl Into<String>) -> Self {
         self.stored.response = name.into();
         self
     }
@@ -191,7 +191,7 @@ impl Schema {
     ///
     /// # Errors
     /// [`Error::Shape`] or [`Error::NonFinite`].
-    pub fn check_allowing_missing(&self, x: MatRef<'_, f64>) -> Result<(), Error> {
+    pub(crate) fn check_allowing_missing(&self, x: MatRef<'_, f64>) -> Result<(), Error> {
         self.check_cells(x, true)
     }
 

@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 use core_linalg::{MatRef, Matrix, Rows, Sample, Source};
 
 use super::Schema;
-use crate::{Error, MAX_CELLS};
+use crate::Error;
+use crate::transform::MAX_CELLS;
 
 /// A mapping is given rows in pieces whose result has about this many cells, since it may widen them a hundredfold.
 const MAPPED_CELLS: usize = 1 << 20;

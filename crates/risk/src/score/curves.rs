@@ -39,7 +39,7 @@ struct Level {
 /// The distinct probabilities of `class`, ascending.
 fn levels(forecast: &Forecast, data: &Dataset<'_>, class: usize) -> Result<Vec<Level>, Error> {
     check_forecast(forecast, data)?;
-    let lacks = Error::Lacks { what: "forecast probabilities", remedy: "use a model that gives them" };
+    let lacks = Error::NoProbabilities { needed_for: "this curve" };
     let (table, y) = (forecast.probabilities.as_ref().ok_or(lacks)?, data.y()?);
     if class >= table.ncols() {
         return Err(Error::parameter("class", class, format!("an index below {}", table.ncols())));
@@ -58,7 +58,7 @@ fn levels(forecast: &Forecast, data: &Dataset<'_>, class: usize) -> Result<Vec<L
 /// The ROC curve of `class` against the rest, from the highest threshold down. It sets out from (0, 0).
 ///
 /// # Errors
-/// [`Error::Lacks`] without probabilities, or without rows on both sides.
+/// [`Error::NoProbabilities`]; [`Error::Lacks`] without rows on both sides.
 pub fn roc_curve(forecast: &Forecast, data: &Dataset<'_>, class: usize) -> Result<Vec<RocPoint>, Error> {
     let (mut inside, mut outside) = (0.0, 0.0);
     let above = |level: &Level| {
@@ -83,7 +83,7 @@ pub fn roc_curve(forecast: &Forecast, data: &Dataset<'_>, class: usize) -> Resul
 /// Predicted against observed frequency of `class`, in at most `bins` bins of about equal weight.
 ///
 /// # Errors
-/// [`Error::Lacks`] without probabilities; [`Error::InvalidParameter`] for no bins.
+/// [`Error::NoProbabilities`]; [`Error::InvalidParameter`] for no bins.
 pub fn calibration(
     forecast: &Forecast,
     data: &Dataset<'_>,

@@ -41,7 +41,7 @@ impl Metric {
     /// The weighted sum of this loss over the rows of `data`.
     ///
     /// # Errors
-    /// [`Error::InvalidParameter`] if it does not suit the response or the forecast; [`Error::Shape`].
+    /// [`Error::InvalidParameter`] if it does not suit the response; [`Error::NoProbabilities`]; [`Error::Shape`].
     pub fn total(self, forecast: &Forecast, data: &Dataset<'_>) -> Result<f64, Error> {
         self.with_loss(forecast, data, |loss| (0..data.nrows()).map(|row| data.weight(row) * loss(row)).sum())
     }
@@ -72,7 +72,7 @@ impl Metric {
                 unsuitable("the error rate, log loss or Brier score, since the target is a class")
             }
             (Self::ErrorRate, ..) => Ok(each(&|row| f64::from(y[row] != values[row]))),
-            (_, _, None) => unsuitable("the error rate, since this model gives no probabilities"),
+            (_, _, None) => Err(Error::NoProbabilities { needed_for: "a metric other than the error rate" }),
             (Self::LogLoss, _, Some(p)) => Ok(each(&|row| -p[(row, y[row] as usize)].max(f64::EPSILON).ln())),
             (Self::Brier, _, Some(p)) => Ok(each(&|row| {
                 (0..classes).map(|class| (p[(row, class)] - f64::from(class == y[row] as usize)).powi(2)).sum::<f64>()

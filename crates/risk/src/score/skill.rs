@@ -6,7 +6,7 @@
 use core_linalg::lagged_products;
 
 use super::check_forecast;
-use crate::data::number_in_order;
+use crate::labels::number_in_order;
 use crate::{Dataset, Error, Estimate, Forecast};
 
 /// The weighted mean of a value for each row, with a standard error that allows for dependence within a time or group, and

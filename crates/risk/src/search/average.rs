@@ -173,4 +173,4 @@ impl<M: Model> Model for AveragedModel<M> {
     }
 }
 
-crate::display_as_summary!(AveragedModel<M: Model>);
+crate::model_kind!("averaged", AveragedModel<M>);

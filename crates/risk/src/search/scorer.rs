@@ -35,7 +35,7 @@ impl<'a, L: Learner> Scorer<'a, L> {
         let held_out = |splitter: &dyn Splitter| {
             let splits = splitter.split(data)?;
             let tests: Vec<_> = splits.iter().map(|split| data.select_outcomes(&split.test_rows())).collect();
-            let weight = tests.iter().flat_map(|test| (0..test.nrows()).map(|row| test.weight(row))).sum();
+            let weight = tests.iter().map(Dataset::total_weight).sum();
             let shortcut = fitter.as_ref().map(|fitter| fitter.held_out_loss(&splits)).transpose()?.flatten();
             Ok(Method::HeldOut { splits, tests, weight, shortcut })
         };
@@ -43,7 +43,7 @@ impl<'a, L: Learner> Scorer<'a, L> {
         let method: Result<Method, Error> = match criterion {
             Criterion::CrossValidation(splitter) => held_out(&**splitter),
             Criterion::LeaveOneOut => match learner.fit(&without_terms).map(|model| shortcut(&model, &without_terms)) {
-                Ok(Ok(Some(_))) => Ok(Method::Shortcut { weight: (0..data.nrows()).map(|row| data.weight(row)).sum() }),
+                Ok(Ok(Some(_))) => Ok(Method::Shortcut { weight: data.total_weight() }),
                 _ => held_out(&LeaveOneOut),
             },
             _ => Ok(Method::Formula {

@@ -1,6 +1,5 @@
 //! What a search chose, and the model fitted to it.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, expect_length};
@@ -8,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Subset;
 use super::criterion::CP;
-use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Statistic, Summary, list_names};
+use crate::{Dataset, Error, Forecast, Interval, Learner, Model, Schema, Statistic, Summary, list_names};
 
 /// The outcome of a search.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,7 +82,7 @@ impl Selection {
     }
 }
 
-/// A model of the chosen terms that takes rows of all of them. It dereferences to the inner model.
+/// A model of the chosen terms that takes rows of all of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 pub struct SelectedModel<M> {
@@ -115,11 +114,12 @@ impl<M: Model> SelectedModel<M> {
         &self.selection
     }
 
-    /// The columns of `x` that the inner model takes.
-    ///
-    /// # Errors
-    /// [`Error::Shape`] or [`Error::NonFinite`].
-    pub fn selected_columns(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
+    /// The model, which takes the chosen terms alone.
+    pub fn inner(&self) -> &M {
+        &self.model
+    }
+
+    fn selected_columns(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
         self.schema.check(x)?;
         Ok(self.schema.project(&self.selection.chosen.terms, x))
     }
@@ -149,14 +149,6 @@ const SEPARATED_CHOICE: &str =
 pub(super) const NOT_CAUSAL: &str =
     "Selection is about prediction: a kept term is not thereby a cause, nor a dropped one harmless.";
 
-impl<M> Deref for SelectedModel<M> {
-    type Target = M;
-
-    fn deref(&self) -> &M {
-        &self.model
-    }
-}
-
 impl<M: Model> Model for SelectedModel<M> {
     fn schema(&self) -> &Schema {
         &self.schema
@@ -164,6 +156,10 @@ impl<M: Model> Model for SelectedModel<M> {
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         self.model.forecast(self.selected_columns(x)?.as_ref())
+    }
+
+    fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+        self.model.prediction_intervals(self.selected_columns(x)?.as_ref(), level)
     }
 
     fn summary(&self) -> Summary {
@@ -186,4 +182,4 @@ impl<M: Model> Model for SelectedModel<M> {
     }
 }
 
-crate::display_as_summary!(SelectedModel<M: Model>);
+crate::model_kind!("selected", SelectedModel<M>);

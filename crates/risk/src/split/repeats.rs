@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use core_linalg::hash_number;
 use rayon::prelude::*;
 
 use crate::{Dataset, Error};
@@ -19,8 +20,7 @@ const JUDGED_ROWS: usize = 50_000;
 
 /// The number of repeats and each row's first copy, if at least one row in a hundred is a repeat.
 pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Error> {
-    let mix = |hash: u64, value: f64| (hash.rotate_left(23) ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let mut hashes: Vec<u64> = data.y()?.iter().map(|&y| mix(0, y)).collect();
+    let mut hashes: Vec<u64> = data.y()?.iter().map(|&y| hash_number(0, y)).collect();
     let has_many_repeats = |hashes: &[u64]| 100 * (hashes.len() - count_distinct(hashes.to_vec())) >= hashes.len();
     if !has_many_repeats(&hashes) {
         return Ok(None);
@@ -28,7 +28,7 @@ pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Er
     data.for_each_batch(|x, first| {
         hashes[first..first + x.nrows()].par_chunks_mut(BLOCK_ROWS).enumerate().for_each(|(block, hashes)| {
             for column in x.subrows(block * BLOCK_ROWS, hashes.len()).col_iter() {
-                hashes.iter_mut().zip(column.iter()).for_each(|(hash, &value)| *hash = mix(*hash, value));
+                hashes.iter_mut().zip(column.iter()).for_each(|(hash, &value)| *hash = hash_number(*hash, value));
             }
         });
         Ok(())

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::entities::{self, Layout};
 use super::serial::{autocorrelations, is_sorted_by_response, raised_band, significant};
 use super::{Folds, KFold, PurgedKFold, Scheme, Splits, Splitter, WalkForward, repeats, stacked};
-use crate::data::number_in_order;
+use crate::labels::number_in_order;
 use crate::{Dataset, Error};
 
 /// The number of folds when none is given.

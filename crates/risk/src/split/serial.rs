@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use core_linalg::{Cholesky, Matrix, dot, lagged_products};
 
-use crate::data::number_in_order;
+use crate::labels::number_in_order;
 use crate::score::ranks;
 use crate::{Dataset, Error};
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use crate::data::distinct;
+use crate::labels::{distinct, positions};
 use crate::{Dataset, Error, Progress};
 
 /// Training and test rows for each of several splits. One side need not be the other's complement.
@@ -45,10 +45,8 @@ impl Splits {
     ///
     /// # Errors
     /// [`Error::NoTrainingRows`] if there is only one label.
-    pub fn from_folds<F: Ord>(fold_of_row: &[F]) -> Result<Self, Error> {
-        let labels = distinct(fold_of_row);
-        let of_row = fold_of_row.iter().map(|fold| labels.partition_point(|known| *known < fold) as u32).collect();
-        Self::from_numbered_folds(of_row)
+    pub(super) fn from_folds<F: Ord>(fold_of_row: &[F]) -> Result<Self, Error> {
+        Self::from_numbered_folds(positions(fold_of_row, &distinct(fold_of_row)).map(|fold| fold as u32).collect())
     }
 
     /// As [`Splits::from_folds`], for labels that count from 0 without a gap.

@@ -6,7 +6,7 @@
 use core_linalg::Matrix;
 
 use super::serial::subtract_trend;
-use crate::data::number_in_order;
+use crate::labels::number_in_order;
 use crate::score::ranks;
 use crate::{Dataset, Error};
 

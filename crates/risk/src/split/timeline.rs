@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::data::number_in_order;
+use crate::labels::number_in_order;
 use crate::{Dataset, Error};
 
 pub(super) struct Timeline<'a> {

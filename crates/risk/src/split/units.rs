@@ -2,7 +2,7 @@
 
 use rand::seq::SliceRandom;
 
-use crate::data::number_in_order;
+use crate::labels::number_in_order;
 use crate::{Dataset, random_stream};
 
 /// Numbers are 32 bits wide, since the rows of a streamed file are held nowhere else.

@@ -32,6 +32,8 @@ pub struct Summary {
     pub tuning: Option<Tuning>,
     /// The search that chose its terms.
     pub selection: Option<Selection>,
+    /// Whether its standard errors hold on dated or grouped rows, having been checked against them.
+    pub allows_for_dependence: bool,
     /// Sentences that a reader needs, such as which columns were aliased.
     pub notes: Vec<String>,
 }

@@ -11,14 +11,15 @@ use super::{Mapping, Transform, check_overflow};
 use crate::{Dataset, Error, Kind, Schema, Term};
 
 /// The most columns that an expansion may give.
-pub const MAX_EXPANDED_COLUMNS: usize = 50_000;
+const MAX_EXPANDED_COLUMNS: usize = 50_000;
 
 /// The most cells that an expansion may give (8 GB).
-pub const MAX_CELLS: usize = 1 << 30;
+pub(crate) const MAX_CELLS: usize = 1 << 30;
 
 const MAX_DEGREE: usize = 100;
 
 /// Adds powers of the numeric terms (`age^2`) and products of pairs of terms (`ldl:age`).
+/// It refuses to give over 50,000 columns or 2³⁰ cells.
 ///
 /// ```
 /// use risk::prelude::*;
@@ -136,6 +137,7 @@ pub struct Expansion {
 }
 
 core_linalg::checked_serde!(Expansion);
+crate::mapping_kind!("expansion", Expansion);
 
 impl Expansion {
     fn width(&self) -> usize {

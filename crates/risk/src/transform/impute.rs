@@ -26,6 +26,7 @@ pub struct Imputation {
 }
 
 core_linalg::checked_serde!(Imputation);
+crate::mapping_kind!("imputation", Imputation);
 
 impl Transform for Impute {
     type Mapping = Imputation;
@@ -95,6 +96,10 @@ impl Mapping for Imputation {
                 column.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = median);
             }
         }))
+    }
+
+    fn accepts_missing(&self) -> bool {
+        true
     }
 
     fn describe(&self) -> Option<String> {

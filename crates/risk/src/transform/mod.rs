@@ -1,7 +1,7 @@
 //! Transforms of the predictors. One ahead of a learner is a learner, so whatever it learns is
 //! learned from each fold's training rows alone.
 
-mod baseline;
+mod all_levels;
 mod expand;
 mod impute;
 mod pipeline;
@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix};
 
-pub use baseline::{BaselineColumn, KeepBaseline};
-pub use expand::{Expand, Expansion, MAX_CELLS, MAX_EXPANDED_COLUMNS};
+pub use all_levels::{AllLevels, LevelColumns};
+pub(crate) use expand::MAX_CELLS;
+pub use expand::{Expand, Expansion};
 pub use impute::{Imputation, Impute};
 pub use pipeline::{Pipeline, PipelineModel};
 pub use standardize::{Standardization, Standardize};
@@ -22,7 +23,7 @@ use crate::{Dataset, Error, Learner, Schema};
 /// A way to learn a [`Mapping`] of the predictors.
 pub trait Transform: Send + Sync {
     /// What it learns.
-    type Mapping: Mapping;
+    type Mapping: Mapping + Clone;
 
     /// Whether the mapping depends on the rows' values. If not, it is applied once, before splitting.
     const LEARNS_FROM_ROWS: bool = true;
@@ -43,7 +44,7 @@ pub trait Transform: Send + Sync {
 }
 
 /// A fixed function from each row of predictors to a new row.
-pub trait Mapping: Clone + Send + Sync + 'static {
+pub trait Mapping: Send + Sync + 'static {
     /// The columns that it takes.
     fn input(&self) -> &Arc<Schema>;
 
@@ -58,6 +59,11 @@ pub trait Mapping: Clone + Send + Sync + 'static {
     /// [`Error::Shape`], [`Error::NonFinite`] or [`Error::Overflow`].
     fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error>;
 
+    /// Whether it takes NaN for a missing value.
+    fn accepts_missing(&self) -> bool {
+        false
+    }
+
     /// A sentence on what it does, for a model's summary.
     fn describe(&self) -> Option<String>;
 
@@ -65,7 +71,10 @@ pub trait Mapping: Clone + Send + Sync + 'static {
     ///
     /// # Errors
     /// As [`Mapping::apply`].
-    fn transform<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+    fn transform<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error>
+    where
+        Self: Clone,
+    {
         let mapping = self.clone();
         data.mapped(self.output(), move |x| mapping.apply(x))
     }

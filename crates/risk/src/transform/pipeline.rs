@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Mapping, Transform};
 use crate::{
-    Dataset, Error, FoldLosses, Forecast, Learner, Likelihood, Metric, Model, Rule, Schema, Setting, Splits, Statistic,
-    Summary, Tunable, Tuning, tune_step_by_step,
+    AnyMapping, AnyModel, Dataset, Error, FoldLosses, Forecast, Interval, Learner, Likelihood, Metric, Model, Rule,
+    SavedMapping, Schema, Setting, Splits, Statistic, Summary, Tunable, Tuning, tune_step_by_step,
 };
 
 /// A learner made by [`Transform::then`].
@@ -120,11 +120,6 @@ impl<P: Mapping, M: Model> PipelineModel<P, M> {
         &self.model
     }
 
-    /// The same mapping ahead of a converted model.
-    pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> PipelineModel<P, N> {
-        PipelineModel { mapping: self.mapping, model: convert(self.model) }
-    }
-
     fn validate(&self) -> Result<(), String> {
         let (given, taken) = (self.mapping.output(), self.model.schema());
         expect_length("classes after the transform", taken.classes().len(), self.mapping.input().classes().len())?;
@@ -132,13 +127,21 @@ impl<P: Mapping, M: Model> PipelineModel<P, M> {
     }
 }
 
-impl<P: Mapping, M: Model> Model for PipelineModel<P, M> {
+impl<P: Mapping + Clone, M: Model> Model for PipelineModel<P, M> {
     fn schema(&self) -> &Schema {
         self.mapping.input()
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         self.model.forecast(self.mapping.apply(x)?.as_ref())
+    }
+
+    fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+        self.model.prediction_intervals(self.mapping.apply(x)?.as_ref(), level)
+    }
+
+    fn accepts_missing(&self) -> bool {
+        self.mapping.accepts_missing()
     }
 
     fn summary(&self) -> Summary {
@@ -154,6 +157,17 @@ impl<P: Mapping, M: Model> Model for PipelineModel<P, M> {
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
         self.model.diagnostics(&self.mapping.transform(training)?)
     }
+
+    fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
+        self.model.importances(&self.mapping.transform(training)?)
+    }
 }
 
-crate::display_as_summary!(PipelineModel<P: Mapping, M: Model>);
+crate::model_kind!(@saved "pipeline", PipelineModel<AnyMapping, AnyModel>);
+crate::model_kind!(@display PipelineModel<P, M>, P: Mapping + Clone, M: Model);
+
+impl<P: SavedMapping, M: Into<AnyModel>> From<PipelineModel<P, M>> for AnyModel {
+    fn from(PipelineModel { mapping, model }: PipelineModel<P, M>) -> Self {
+        Self::erase(PipelineModel::<_, Self> { mapping: AnyMapping::erase(mapping), model: model.into() })
+    }
+}

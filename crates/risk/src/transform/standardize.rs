@@ -24,6 +24,7 @@ pub struct Standardization {
 }
 
 core_linalg::checked_serde!(Standardization);
+crate::mapping_kind!("standardization", Standardization);
 
 impl Transform for Standardize {
     type Mapping = Standardization;

@@ -6,7 +6,9 @@ use core_linalg::MatRef;
 use serde::{Deserialize, Serialize};
 
 use super::{Rule, Tunable, Tuning, fit_setting};
-use crate::{Dataset, Error, Forecast, Learner, Metric, Model, Schema, SharedSplitter, Splitter, Statistic, Summary};
+use crate::{
+    Dataset, Error, Forecast, Interval, Learner, Metric, Model, Schema, SharedSplitter, Splitter, Statistic, Summary,
+};
 
 /// A learner that tunes another; made by [`Tunable::tuned`]. Cross-validating it is nested cross-validation.
 #[derive(Clone, Debug)]
@@ -49,7 +51,8 @@ impl<L: Tunable> Learner for Tuned<L> {
 
 impl<L: Tunable> Tunable for Tuned<L> {}
 
-/// The refitted model, with the curve that chose its setting. It dereferences to that model.
+/// The refitted model, with the curve that chose its setting. It forecasts just as that model does, and so
+/// dereferences to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TunedModel<M> {
     tuning: Tuning,
@@ -57,6 +60,10 @@ pub struct TunedModel<M> {
 }
 
 impl<M> TunedModel<M> {
+    pub(crate) fn new(tuning: Tuning, model: M) -> Self {
+        Self { tuning, model }
+    }
+
     /// The curve and the choice.
     pub fn tuning(&self) -> &Tuning {
         &self.tuning
@@ -85,6 +92,14 @@ impl<M: Model> Model for TunedModel<M> {
         self.model.forecast(x)
     }
 
+    fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+        self.model.prediction_intervals(x, level)
+    }
+
+    fn accepts_missing(&self) -> bool {
+        self.model.accepts_missing()
+    }
+
     fn summary(&self) -> Summary {
         Summary { tuning: Some(self.tuning.clone()), ..self.model.summary() }
     }
@@ -92,6 +107,10 @@ impl<M: Model> Model for TunedModel<M> {
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
         self.model.diagnostics(training)
     }
+
+    fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
+        self.model.importances(training)
+    }
 }
 
-crate::display_as_summary!(TunedModel<M: Model>);
+crate::model_kind!("tuned", TunedModel<M>);

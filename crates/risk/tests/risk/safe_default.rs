@@ -1,6 +1,7 @@
 use rand_distr::{Distribution, StandardNormal};
+use risk::Scheme;
+use risk::authoring::random_stream;
 use risk::prelude::*;
-use risk::{Scheme, random_stream};
 
 use crate::outcomes;
 

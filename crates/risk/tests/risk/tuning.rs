@@ -1,7 +1,8 @@
 use std::sync::Mutex;
 
+use risk::authoring::FoldLosses;
 use risk::prelude::*;
-use risk::{FoldLosses, Progress, Setting, Tuning};
+use risk::{Progress, Setting, Tuning};
 
 use crate::{ScaledMean, assert_near, outcomes};
 

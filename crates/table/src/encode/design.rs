@@ -85,9 +85,13 @@ pub(super) fn matrix(origin: &Origin, variables: Vec<Variable>, rows: &[usize]) 
     let width: usize = variables.iter().map(Variable::width).sum();
     limits::ENCODED_CELLS.check(&origin.file, width.saturating_mul(rows.len()))?;
     let mut matrix = Matrix::zeros(rows.len(), width);
-    let mut rest = matrix.values_mut();
-    let shares: Vec<&mut [f64]> =
-        variables.iter().filter_map(|variable| rest.split_off_mut(..variable.width() * rows.len())).collect();
+    let shares = share_out(&mut matrix, &variables);
     variables.into_par_iter().zip(shares).for_each(|(variable, columns)| variable.write(rows, columns));
     Ok(matrix)
+}
+
+/// Each variable's columns of the matrix.
+pub(super) fn share_out<'m>(matrix: &'m mut Matrix, variables: &[Variable]) -> Vec<&'m mut [f64]> {
+    let (rows, mut rest) = (matrix.nrows(), matrix.values_mut());
+    variables.iter().filter_map(|variable| rest.split_off_mut(..variable.width() * rows)).collect()
 }

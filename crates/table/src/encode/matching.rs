@@ -10,7 +10,7 @@ use super::complete::{self, Gaps};
 use super::design::{self, Values, Variable};
 use super::side::Side;
 use super::training::refuse_totals;
-use super::{Encoded, MISSING_LEVEL, Predictors, Unclaimed, dataset, pick, row_counts, target};
+use super::{Encoded, EncodedRows, MISSING_LEVEL, Unclaimed, dataset, pick, row_counts, target};
 use crate::column::{Column, Deferred, Labels, LevelIndex, Spellings};
 use crate::error::{count_rows, excerpt, list};
 use crate::origin::Origin;
@@ -71,14 +71,14 @@ impl Table {
     ///
     /// # Errors
     /// If a column is absent, or a cell does not fit its term or is ambiguous.
-    pub fn predictors(&self, schema: &Schema, impute: bool) -> Result<Predictors, Error> {
+    pub fn predictors(&self, schema: &Schema, impute: bool) -> Result<EncodedRows, Error> {
         let (origin, mut notes) = (&self.origin, self.origin.notes.clone());
         let fetched = self.fetched(self.held_columns(schema, false, &[]))?;
         let cells = self.cells.iter().zip(fetched).map(|(own, fetched)| fetched.map_or(Cow::Borrowed(own), Cow::Owned));
         let mut predictors = read_terms(&mut Unclaimed::new(origin, cells), schema)?;
         let rows = complete::predictable_rows(origin, &design::gaps(&predictors), impute, &mut notes);
         adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
-        let mut predictors = Predictors::new(origin, self.batches(), predictors, &rows);
+        let mut predictors = EncodedRows::new(origin, self.batches(), predictors, &rows);
         predictors.notes = notes;
         Ok(predictors)
     }

@@ -6,7 +6,7 @@ mod design;
 mod features;
 mod matching;
 mod period;
-mod predictors;
+mod rows;
 mod side;
 mod target;
 mod training;
@@ -22,7 +22,7 @@ use crate::origin::Origin;
 use crate::read::Batches;
 use crate::{Error, Missing, RowNumbers};
 use design::Variable;
-pub use predictors::Predictors;
+pub use rows::EncodedRows;
 
 /// The last level of a categorical predictor that has missing values, under [`Missing::Impute`].
 pub const MISSING_LEVEL: &str = "(missing)";
@@ -107,7 +107,7 @@ fn dataset(
     let data = match (missing, batches) {
         (Missing::Impute, _) => Dataset::incomplete(schema, design::matrix(origin, predictors, rows)?, y),
         (_, None) => Dataset::from_schema(schema, design::matrix(origin, predictors, rows)?, y),
-        (_, batches) => Dataset::streamed(schema, Predictors::new(origin, batches, predictors, rows), y),
+        (_, batches) => Dataset::streamed(schema, EncodedRows::new(origin, batches, predictors, rows), y),
     };
     data.map_err(|cause| rejected(origin, cause))
 }

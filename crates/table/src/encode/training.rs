@@ -77,7 +77,7 @@ impl Table {
         if let Some(target) = target {
             let name = origin.name(target.column);
             let (values, classes) = target::settle(origin, target, &rows, roles)?;
-            (schema, y) = (schema.with_response(name).with_classes(classes), Some(values));
+            (schema, y) = (schema.with_response_name(name).with_classes(classes), Some(values));
         }
         let data = dataset(origin, schema, (batches, predictors), (&rows, y), roles.missing)?;
         Ok(Encoded {

@@ -52,41 +52,43 @@ impl Batches {
             if lines.len() > limits::ROWS.most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         limits::ROWS.check(file, lines.len())?;
-        let settle = |finding: Finding| match finding {
-            Finding::Deferred(deferred) => (Cells::Deferred(deferred), Want::Nothing),
-            Finding::Held(want) => (Cells::Deferred(Deferred::Words), want),
-            Finding::Unsupported(kind) => (Cells::Unsupported(kind), Want::Nothing),
+        let want = |finding: &Finding| if let Finding::Held(want) = finding { *want } else { Want::Nothing };
+        let held = self.fetch(file, lines.len(), &findings.iter().map(want).collect::<Vec<_>>())?;
+        let settle = |(finding, held)| match finding {
+            Finding::Deferred(deferred) => Some(Cells::Deferred(deferred)),
+            Finding::Held(_) => held,
+            Finding::Unsupported(kind) => Some(Cells::Unsupported(kind)),
         };
-        let (mut cells, held): (Vec<Cells>, Vec<Want>) = findings.into_iter().map(settle).unzip();
-        self.fetch(file, lines.len(), &held, &mut cells)?;
-        Ok((cells, lines))
+        let cells: Option<Vec<Cells>> = findings.into_iter().zip(held).map(settle).collect();
+        Ok((cells.ok_or_else(|| Error::Changed { file: file.to_owned() })?, lines))
     }
 
-    /// Replaces the wanted columns by all their cells, in one pass.
-    pub(crate) fn fetch(&self, file: &str, rows: usize, wants: &[Want], cells: &mut [Cells]) -> Result<(), Error> {
+    /// All the cells of each wanted column, in one pass.
+    pub(crate) fn fetch(&self, file: &str, rows: usize, wants: &[Want]) -> Result<Vec<Option<Cells>>, Error> {
         let wanted: Vec<usize> = (0..wants.len()).filter(|&column| wants[column] != Want::Nothing).collect();
+        let mut cells: Vec<Option<Cells>> = vec![None; wants.len()];
         if wanted.is_empty() {
-            return Ok(());
+            return Ok(cells);
         }
         limits::check_shape(file, rows, wanted.len())?;
         let (mut seen, mut is_whole) = (0, true);
         self.scan(wants, &mut |(mut batch, lines)| {
             for &column in &wanted {
                 is_whole &= match (batch[column].take(), &mut cells[column]) {
-                    (Some(mut own), slot @ Cells::Deferred(_)) => {
-                        if let Cells::Numbers(values) = &mut own {
+                    (None, _) => false,
+                    (Some(own), Some(earlier)) => earlier.append(own).is_some(),
+                    (Some(own), first) => {
+                        if let Cells::Numbers(values) = first.insert(own) {
                             values.reserve_exact(rows.saturating_sub(values.len()));
                         }
-                        *slot = own;
                         true
                     }
-                    (own, slot) => own.and_then(|own| slot.append(own)).is_some(),
                 };
             }
             seen += lines.len();
             if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
-        if is_whole && seen == rows { Ok(()) } else { Err(Error::Changed { file: file.to_owned() }) }
+        if is_whole && seen == rows { Ok(cells) } else { Err(Error::Changed { file: file.to_owned() }) }
     }
 }
 

@@ -128,15 +128,12 @@ impl Rest {
         width: usize,
         columns: &[usize],
     ) -> Result<Vec<Cells>, Error> {
-        let (mut wants, mut cells) = (vec![Want::Nothing; width], vec![Cells::Deferred(Deferred::Words); width]);
+        let mut wants = vec![Want::Nothing; width];
         columns.iter().for_each(|&column| wants[column] = Want::Text);
         match self {
             Self::Nothing => Ok(Vec::new()),
             Self::Text(body) => Ok(body.scan(&wants)?.0.into_iter().flatten().collect()),
-            Self::File(batches) => {
-                batches.fetch(file, rows, &wants, &mut cells)?;
-                Ok(cells.into_iter().filter(|cells| !matches!(cells, Cells::Deferred(_))).collect())
-            }
+            Self::File(batches) => Ok(batches.fetch(file, rows, &wants)?.into_iter().flatten().collect()),
         }
     }
 }

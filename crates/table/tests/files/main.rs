@@ -13,7 +13,7 @@ mod workbook;
 use std::ops::ControlFlow;
 
 use risk::{Matrix, Source};
-use table::{Encoded, Error, Format, Predictors, Roles, Table};
+use table::{Encoded, EncodedRows, Error, Format, Roles, Table};
 
 /// A clean file with a column of each kind, which the other formats and dialects must equal.
 const SHOPS: &str = "\
@@ -44,7 +44,7 @@ fn encode(bytes: impl AsRef<[u8]>, roles: &Roles) -> Result<Encoded, Error> {
     batches::encode_both_ways(bytes.as_ref(), roles)
 }
 
-fn matrix(predictors: &Predictors) -> Matrix {
+fn matrix(predictors: &EncodedRows) -> Matrix {
     let mut rows: Vec<Vec<f64>> = Vec::new();
     let read = predictors.read(&mut |x| {
         rows.extend(x.row_iter().map(|row| row.iter().copied().collect()));

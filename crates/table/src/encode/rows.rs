@@ -18,7 +18,7 @@ const BATCH_CELLS: usize = 1 << 20;
 
 /// A table's usable rows, laid out as a model expects them. Read them as a [`Source`]; there may be none.
 #[derive(Debug)]
-pub struct Predictors {
+pub struct EncodedRows {
     /// Their positions among the table's rows, from 0.
     pub rows: RowNumbers,
     /// Sentences on missing values and unseen levels.
@@ -30,7 +30,7 @@ pub struct Predictors {
     table_rows: usize,
 }
 
-impl Predictors {
+impl EncodedRows {
     pub(super) fn new(
         origin: &Origin,
         batches: Option<Arc<Batches>>,
@@ -55,9 +55,7 @@ impl Predictors {
     fn matrix(&self, rows: &[usize], batch: &[Option<Cells>], first: usize) -> Matrix {
         let (mut matrix, within): (_, Vec<usize>) =
             (Matrix::zeros(rows.len(), self.ncols()), rows.iter().map(|row| row - first).collect());
-        let mut rest = matrix.values_mut();
-        let shares: Vec<&mut [f64]> =
-            self.variables.iter().filter_map(|own| rest.split_off_mut(..own.width() * rows.len())).collect();
+        let shares = super::design::share_out(&mut matrix, &self.variables);
         self.variables.par_iter().zip(shares).for_each(|(variable, columns)| match batch.get(variable.column) {
             Some(Some(Cells::Numbers(values))) => {
                 Variable { column: variable.column, values: Values::Numbers(Cow::Borrowed(values)) }
@@ -69,7 +67,7 @@ impl Predictors {
     }
 }
 
-impl Source for Predictors {
+impl Source for EncodedRows {
     fn nrows(&self) -> usize {
         self.rows.len()
     }

@@ -14,25 +14,27 @@ use crate::{Dataset, Error, Kind, Schema, Term};
 ///
 /// Put it ahead of a learner that fits no intercept, or that term's baseline level is held at zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct KeepBaseline;
+pub struct AllLevels;
 
-/// The columns that [`KeepBaseline`] applies to.
+/// The columns that [`AllLevels`] applies to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct BaselineColumn {
+pub struct LevelColumns {
     schema: Arc<Schema>,
 }
 
-impl Transform for KeepBaseline {
-    type Mapping = BaselineColumn;
+crate::mapping_kind!("all_levels", LevelColumns);
+
+impl Transform for AllLevels {
+    type Mapping = LevelColumns;
     const LEARNS_FROM_ROWS: bool = false;
 
-    fn learn(&self, data: &Dataset<'_>) -> Result<BaselineColumn, Error> {
+    fn learn(&self, data: &Dataset<'_>) -> Result<LevelColumns, Error> {
         data.check_no_missing()?;
-        Ok(BaselineColumn { schema: Arc::clone(data.schema()) })
+        Ok(LevelColumns { schema: Arc::clone(data.schema()) })
     }
 }
 
-impl BaselineColumn {
+impl LevelColumns {
     /// The position and levels of the first categorical term.
     fn term(&self) -> Option<(usize, &[String])> {
         self.schema.terms().iter().enumerate().find_map(|(index, term)| match &term.kind {
@@ -42,7 +44,7 @@ impl BaselineColumn {
     }
 }
 
-impl Mapping for BaselineColumn {
+impl Mapping for LevelColumns {
     fn input(&self) -> &Arc<Schema> {
         &self.schema
     }

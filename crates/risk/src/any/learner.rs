@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use risk::{
-    Dataset, Error, FoldLosses, Forecast, Learner, Metric, Refitter, Rule, Setting, Splits, SubsetFitter, Tunable,
-    Tuning,
+use crate::{
+    AnyModel, Dataset, Error, FoldLosses, Forecast, Learner, Metric, Refitter, Rule, Setting, Splits, SubsetFitter,
+    Tunable, Tuning,
 };
-
-use crate::AnyModel;
 
 /// Any learner whose model is an [`AnyModel`].
 #[derive(Clone)]

@@ -1,0 +1,124 @@
+//! Defaults on data that refute a method's usual assumptions.
+
+use outsample::prelude::*;
+use outsample::risk::Summary;
+use outsample::risk::authoring::t_critical;
+use outsample::sim::{OverlappingLabels, Random};
+
+const GROUPS: usize = 32;
+const SIZE: usize = 10;
+
+/// One predictor, and noise of which this much is shared within each run of ten rows.
+fn runs(shared: f64) -> (Vec<f64>, Vec<f64>, Vec<i64>) {
+    let mut random = Random::new(0, 0);
+    let (levels, shocks) = (random.normals(GROUPS, 1.0), random.normals(GROUPS, shared));
+    let x: Vec<f64> = (0..GROUPS * SIZE).map(|row| 2.0 + levels[row / SIZE] + 0.3 * random.normal()).collect();
+    let y = (0..x.len()).map(|row| 0.5 * x[row] + shocks[row / SIZE] + random.normal()).collect();
+    (x, y, (0..GROUPS * SIZE).map(|row| (row / SIZE) as i64).collect())
+}
+
+/// The sandwich for an intercept and one slope, written out, with clusters of `length` consecutive rows.
+fn sandwich(x: &[f64], scores: &[f64], information: &[f64], length: usize) -> [f64; 2] {
+    let [a, b, c] = [0, 1, 2].map(|power| x.iter().zip(information).map(|(x, w)| w * x.powi(power)).sum::<f64>());
+    let count = (x.len() / length) as f64;
+    [[c, -b], [-b, a]].map(|row| {
+        let of_cluster = |(x, scores): (&[f64], &[f64])| {
+            x.iter().zip(scores).map(|(x, score)| score * (row[0] + row[1] * x) / (a * c - b * b)).sum::<f64>().powi(2)
+        };
+        (x.chunks(length).zip(scores.chunks(length)).map(of_cluster).sum::<f64>() * count / (count - 1.0)).sqrt()
+    })
+}
+
+#[track_caller]
+fn assert_errors(summary: &Summary, expected: [f64; 2], df: f64) {
+    for (row, expected) in summary.coefficients.iter().zip(expected) {
+        let test = row.inference.unwrap();
+        assert!((test.std_error.unwrap() / expected - 1.0).abs() < 1e-6, "{test:?} has not {expected}");
+        assert!(
+            ((test.conf_high.unwrap() - row.estimate.unwrap()) / expected / t_critical(0.95, df) - 1.0).abs() < 1e-6
+        );
+    }
+}
+
+#[test]
+fn least_squares_clusters_its_errors_by_group_or_by_span_of_time() {
+    let (x, y, labels) = runs(2.0);
+    let data = Dataset::new(Matrix::from_columns(&[&x]), &y).unwrap();
+    let plain = Ols::default().fit(&data).unwrap();
+    let residuals: Vec<f64> = y.iter().zip(plain.predict(data.x()).unwrap()).map(|(y, fit)| y - fit).collect();
+    for (data, clusters) in
+        [(data.clone().with_groups(&labels).unwrap(), GROUPS), (data.with_times(&labels).unwrap(), 16)]
+    {
+        let summary = Ols::default().fit(&data).unwrap().summary();
+        assert_errors(
+            &summary,
+            sandwich(&x, &residuals, &vec![1.0; x.len()], x.len() / clusters),
+            clusters as f64 - 1.0,
+        );
+        assert_eq!((summary.statistic("clusters"), summary.statistic("f_p_value")), (Some(clusters as f64), None));
+        assert_eq!(Ols::default().classical_errors(true).fit(&data).unwrap().summary(), plain.summary());
+    }
+}
+
+#[test]
+fn dates_that_show_no_dependence_change_no_standard_error() {
+    let (x, y, labels) = runs(0.0);
+    let data = Dataset::new(Matrix::from_columns(&[&x]), &y).unwrap();
+    let [plain, dated] =
+        [data.clone(), data.with_times(&labels).unwrap()].map(|data| Ols::default().fit(&data).unwrap().summary());
+    assert_eq!(
+        (&plain.coefficients, plain.allows_for_dependence, dated.allows_for_dependence),
+        (&dated.coefficients, false, true)
+    );
+}
+
+#[test]
+fn logistic_regression_clusters_its_errors() {
+    let (x, y, labels) = runs(3.0);
+    let up: Vec<bool> = y.iter().map(|&y| y > 1.0).collect();
+    let data = Dataset::classified(Matrix::from_columns(&[&x]), &up).unwrap().with_groups(&labels).unwrap();
+    let model = Logistic::default().fit(&data).unwrap();
+    let p: Vec<f64> = x.iter().map(|&x| model.mean_of_row(&[x]).unwrap()).collect();
+    let (scores, information): (Vec<f64>, Vec<f64>) =
+        up.iter().zip(p).map(|(&y, p)| (f64::from(y) - p, p * (1.0 - p))).unzip();
+    assert_errors(&model.summary(), sandwich(&x, &scores, &information, SIZE), GROUPS as f64 - 1.0);
+}
+
+#[test]
+fn overdispersed_counts_get_quasi_poisson_errors() {
+    // The two levels have means 10 and 20, and Pearson's statistic is 4·64/10 + 4·225/20.
+    let x = Matrix::from_fn(8, 1, |i, _| f64::from(i >= 4));
+    let data = Dataset::new(x, &[2.0, 18.0, 2.0, 18.0, 5.0, 35.0, 5.0, 35.0]).unwrap();
+    let (dispersion, variances): (f64, [f64; 2]) = (70.6 / 6.0, [1.0 / 40.0, 1.0 / 40.0 + 1.0 / 80.0]);
+    assert_errors(
+        &Poisson::default().fit(&data).unwrap().summary(),
+        variances.map(|own| (dispersion * own).sqrt()),
+        6.0,
+    );
+    let classical = Poisson::default().classical_errors(true).fit(&data).unwrap();
+    assert_errors(&classical.summary(), variances.map(f64::sqrt), f64::INFINITY);
+}
+
+#[test]
+fn columns_that_only_tell_neighbours_apart_are_not_important_on_dated_rows() {
+    let sample = OverlappingLabels { features: 3, horizon: 20 }.draw(1500, &mut Random::new(0, 0));
+    let data = Dataset::new(&sample.x, &sample.y).unwrap().with_times(&(0..1500).collect::<Vec<_>>()).unwrap();
+    let (forest, protocol) = (Forest::default().trees(20), Protocol { importances: true, ..Protocol::default() });
+    let leaked = forest.fit(&data).unwrap().importances(&data).unwrap();
+    let honest = protocol.assess(&AnyLearner::new(forest), &data, Reserved::Nothing).unwrap().importances.unwrap();
+    assert!(
+        honest.iter().zip(&leaked).all(|(honest, leaked)| honest.1.abs() < leaked.1 / 3.0),
+        "{honest:?} {leaked:?}"
+    );
+}
+
+#[test]
+fn adaboost_without_training_errors_is_not_sure_of_itself() {
+    let (truth, mut random) = (outsample::sim::LogitModel::new(3, |x: &[f64]| 1.5 * x[0]), Random::new(0, 0));
+    let [training, test] = [400, 4000].map(|rows| truth.draw(rows, &mut random));
+    let [training, test] = [training, test].map(|own| Dataset::new(own.x, &own.y).unwrap().into_classes().unwrap());
+    let model = AdaBoost::new(Tree::default().max_depth(5).unpruned()).rounds(60).fit(&training).unwrap();
+    assert_eq!(model.training_errors().last(), Some(&0.0));
+    let scores = evaluate(&model, &training, &test).unwrap();
+    assert!(scores.classification().unwrap().log_loss < Some(2_f64.ln()), "worse than a coin: {scores:?}");
+}

@@ -1,0 +1,103 @@
+//! What a model says about some rows: numbers or classes, probabilities, and intervals.
+
+use core_linalg::{Matrix, first_non_finite};
+
+use crate::{Dataset, Error};
+
+/// What a model says about some rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Forecast {
+    /// For each row, the predicted number or the index of the predicted class.
+    pub values: Vec<f64>,
+    /// A row for each row and a column for each of the schema's classes, from a model that has probabilities.
+    pub probabilities: Option<Matrix>,
+}
+
+impl Forecast {
+    /// Predictions without probabilities.
+    ///
+    /// # Errors
+    /// [`Error::Overflow`] if one is not finite.
+    pub fn from_values(values: Vec<f64>) -> Result<Self, Error> {
+        match first_non_finite(&values) {
+            Some(row) => Err(Error::Overflow { what: "the prediction".to_owned(), row }),
+            None => Ok(Self { values, probabilities: None }),
+        }
+    }
+
+    /// The class with the highest score in each row, the first on a tie.
+    ///
+    /// # Errors
+    /// [`Error::Overflow`] if a score is not finite.
+    pub fn from_class_scores(scores: &Matrix) -> Result<Self, Error> {
+        if let Some(cell) = first_non_finite(scores.values()) {
+            return Err(Error::Overflow { what: "the prediction".to_owned(), row: cell % scores.nrows() });
+        }
+        let (mut values, mut highest) = (vec![0.0; scores.nrows()], vec![f64::NEG_INFINITY; scores.nrows()]);
+        for class in 0..scores.ncols() {
+            for ((value, highest), &score) in values.iter_mut().zip(&mut highest).zip(scores.column(class)) {
+                // Arithmetic, since a branch here could not be predicted.
+                *value += f64::from(score > *highest) * (class as f64 - *value);
+                *highest = highest.max(score);
+            }
+        }
+        Ok(Self { values, probabilities: None })
+    }
+
+    /// Class probabilities, predicting the most probable class.
+    ///
+    /// # Errors
+    /// As [`Forecast::from_class_scores`].
+    pub fn from_probabilities(probabilities: Matrix) -> Result<Self, Error> {
+        Ok(Self { values: Self::from_class_scores(&probabilities)?.values, probabilities: Some(probabilities) })
+    }
+
+    /// A class's probability for one row. A model without probabilities counts as certain.
+    pub fn probability(&self, row: usize, class: usize) -> f64 {
+        self.probabilities.as_ref().map_or(f64::from(self.values[row] as usize == class), |all| all[(row, class)])
+    }
+
+    /// The same forecast with [`Forecast::probability`] of each of this many classes, if there are any.
+    pub fn with_probabilities(self, classes: usize) -> Self {
+        let probabilities = (classes > 0)
+            .then(|| Matrix::from_fn(self.values.len(), classes, |row, class| self.probability(row, class)));
+        Self { probabilities, ..self }
+    }
+
+    /// The forecast of a fold that could not be fitted because its training rows hold one class of
+    /// several: that class, for certain. Any other error is passed on.
+    pub(crate) fn of_lone_class(data: &Dataset<'_>, rows: usize, error: Error) -> Result<Self, Error> {
+        let Error::OneClass { class, .. } = error.cause() else {
+            return Err(error);
+        };
+        data.classification_rows()?;
+        let classes = data.schema().classes();
+        Self::from_probabilities(Matrix::from_fn(rows, classes.len(), |_, index| f64::from(classes[index] == *class)))
+    }
+
+    /// The forecasts one after another.
+    pub(crate) fn concat(parts: &[Self]) -> Self {
+        let values: Vec<f64> = parts.iter().flat_map(|part| part.values.iter().copied()).collect();
+        let tables: Option<Vec<&Matrix>> = parts.iter().map(|part| part.probabilities.as_ref()).collect();
+        let probabilities = tables.filter(|tables| !tables.is_empty()).map(|tables| {
+            Matrix::fill_columns(values.len(), tables[0].ncols(), |class, column| {
+                column
+                    .iter_mut()
+                    .zip(tables.iter().flat_map(|table| table.column(class)))
+                    .for_each(|(out, p)| *out = *p);
+            })
+        });
+        Self { values, probabilities }
+    }
+}
+
+/// A prediction, with the range that should hold a new outcome.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    /// The prediction.
+    pub prediction: f64,
+    /// The lower end.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}

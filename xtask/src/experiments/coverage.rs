@@ -1,0 +1,115 @@
+//! A 95% interval must hold the truth in 95% of samples.
+
+use anyhow::{Context, Result};
+use outsample::prelude::*;
+use outsample::risk::INTERCEPT;
+use outsample::sim::{Covariance, LinearModel, LogitModel, OverlappingLabels, Random};
+
+use crate::frame::{Check, Experiment, Findings, Lab};
+
+pub const EXPERIMENT: Experiment = Experiment { name: "coverage", title: "Whether 95% intervals cover 95%", run };
+
+const LEVEL: f64 = 0.95;
+/// Clustered and quasi-Poisson intervals are approximate, so they are held to a bound and not to the level.
+const MOST_MISSES: f64 = 0.1;
+
+/// 1 if the fitted model's interval for this term holds `truth`.
+fn covers(learner: &impl Learner, data: &Dataset, term: &str, truth: f64) -> Result<f64> {
+    let summary = learner.fit(data)?.summary();
+    let test = summary.coefficient(term).and_then(|row| row.inference).context("there is no interval")?;
+    Ok(f64::from(test.conf_low <= Some(truth) && Some(truth) <= test.conf_high))
+}
+
+fn independent_rows(lab: &Lab) -> Result<Vec<Check>> {
+    let (repeats, ols) = (lab.repeats(20_000, 4000), Ols::default());
+    let linear = LinearModel::new(vec![1.0, -0.5, 0.0], 2.0)?.with_intercept(3.0)?;
+    let linear = linear.with_covariance(Covariance::autoregressive(3, 0.7)?)?;
+    let small = lab.simulate("least squares", repeats, |random| {
+        let (sample, fresh) = (linear.draw(10, random), linear.draw(1, random));
+        let data = Dataset::new(sample.x, &sample.y)?;
+        let range = ols.fit(&data)?.prediction_intervals(fresh.x.as_ref(), LEVEL)?[0];
+        let holds_outcome = f64::from((range.low..=range.high).contains(&fresh.y[0]));
+        Ok([covers(&ols, &data, INTERCEPT, 3.0)?, covers(&ols, &data, "x1", -0.5)?, holds_outcome])
+    })?;
+    let uneven = lab.simulate("uneven noise", repeats, |random| {
+        let x = random.normal_matrix(500, 1);
+        let y: Vec<f64> = x.values().iter().map(|x| x + x * random.normal()).collect();
+        let data = Dataset::new(x, &y)?;
+        Ok([covers(&ols.robust(Robust::Hc3), &data, "x0", 1.0)?, covers(&ols, &data, "x0", 1.0)?])
+    })?;
+    let logit = LogitModel::new(3, |x: &[f64]| -0.5 + 0.8 * x[0] - 0.4 * x[1]);
+    let logistic = lab.simulate("logistic", repeats, |random| {
+        let sample = logit.draw(1000, random);
+        let (data, logistic) = (Dataset::new(sample.x, &sample.y)?.into_classes()?, Logistic::default());
+        Ok([covers(&logistic, &data, INTERCEPT, -0.5)?, covers(&logistic, &data, "x0", 0.8)?])
+    })?;
+    Ok(vec![
+        Check::theory("OLS on 10 rows: intercept", LEVEL, small.mean(|own| own[0])),
+        Check::theory("OLS on 10 rows: slope", LEVEL, small.mean(|own| own[1])),
+        Check::theory("OLS on 10 rows: a new outcome", LEVEL, small.mean(|own| own[2])),
+        Check::theory("HC3 on 500 rows of uneven noise", LEVEL, uneven.mean(|own| own[0])),
+        Check::estimate("for contrast, the classical interval there", uneven.mean(|own| own[1])),
+        Check::theory("logistic on 1000 rows: intercept", LEVEL, logistic.mean(|own| own[0])),
+        Check::theory("logistic on 1000 rows: slope", LEVEL, logistic.mean(|own| own[1])),
+    ])
+}
+
+fn dated(assets: usize, days: usize, random: &mut Random) -> Result<Dataset<'static>> {
+    let sample = OverlappingLabels { features: 2, horizon: 10 }.draw_panel(assets, days, random);
+    Ok(Dataset::new(sample.x, &sample.y)?
+        .with_times(&(0..assets * days).map(|row| (row % days) as i64).collect::<Vec<_>>())?)
+}
+
+fn grouped(random: &mut Random) -> Result<Dataset<'static>> {
+    let (groups, levels, shocks): (Vec<usize>, _, _) =
+        ((0..400).map(|row| row / 8).collect(), random.normals(50, 1.0), random.normals(50, 1.0));
+    let x = Matrix::from_fn(groups.len(), 1, |row, _| levels[groups[row]] + random.normal());
+    let y: Vec<f64> = groups.iter().map(|&group| shocks[group] + random.normal()).collect();
+    Ok(Dataset::new(x, &y)?.with_groups(&groups)?)
+}
+
+/// Geometric counts of mean about 9.5, whose variance is ten times that.
+fn overdispersed(random: &mut Random) -> Result<Dataset<'static>> {
+    let y: Vec<f64> = random.uniforms(200).iter().map(|draw| (-10.0 * (1.0 - draw).ln()).floor()).collect();
+    Ok(Dataset::new(random.normal_matrix(200, 1), &y)?)
+}
+
+/// How often the default interval, and then the classical one, misses a slope of 0.
+fn misses<L: Learner>(
+    lab: &Lab,
+    label: &str,
+    learners: [L; 2],
+    draw: impl Fn(&mut Random) -> Result<Dataset<'static>> + Sync,
+) -> Result<[Check; 2]> {
+    let hits = lab.simulate(label, lab.repeats(4000, 2000), |random| {
+        let data = draw(random)?;
+        Ok([covers(&learners[0], &data, "x0", 0.0)?, covers(&learners[1], &data, "x0", 0.0)?])
+    })?;
+    Ok([
+        Check::below(label, MOST_MISSES, hits.mean(|own| 1.0 - own[0])),
+        Check::estimate("  with classical errors", hits.mean(|own| 1.0 - own[1])),
+    ])
+}
+
+fn run(lab: &Lab) -> Result<Findings> {
+    let ols = [false, true].map(|classical| Ols::default().classical_errors(classical));
+    let logistic = [false, true].map(|classical| Logistic::default().classical_errors(classical));
+    let poisson = [false, true].map(|classical| Poisson::default().classical_errors(classical));
+    let direction = |data: Dataset<'static>| {
+        let up: Vec<f64> = data.y()?.iter().map(|&y| f64::from(y > 0.0)).collect();
+        Ok(data.with_response(&up)?.into_classes()?)
+    };
+    let dependent = [
+        misses(lab, "OLS, a dated series of 3000 days", ols, |random| dated(1, 3000, random))?,
+        misses(lab, "OLS, 4 assets over 1500 days", ols, |random| dated(4, 1500, random))?,
+        misses(lab, "OLS, 50 groups of 8", ols, grouped)?,
+        misses(lab, "logistic, a dated series of 3000 days", logistic, |random| direction(dated(1, 3000, random)?))?,
+        misses(lab, "Poisson, 200 overdispersed counts", poisson, overdispersed)?,
+    ];
+    let design = "Each repeat draws a sample from a known model, fits it, and asks whether an interval holds the true coefficient or \
+                  a new outcome. In the second table the rows break the classical assumptions: labels overlap by 10 days beside \
+                  persistent features, or a group shares half its noise, or counts vary ten times too much.";
+    Ok(Findings::new(design)
+        .checks("Share that cover", independent_rows(lab)?)
+        .checks("Share that miss", dependent.into_iter().flatten()))
+}

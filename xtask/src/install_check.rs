@@ -1,0 +1,151 @@
+//! `cargo xtask install-check`: what a stranger does, from projects outside the checkout, on the minimum Rust version.
+//!
+//! The git URL gives the last commit, and the packages the working tree. Nothing is optimised, to keep the check short.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::process::{output, root, succeed};
+use crate::snippets::blocks;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const MINIMUM_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
+const COMMAND: &str = "outsample-cli";
+/// The packages that may compile a file reader, a plotter or C.
+const AT_THE_EDGE: [&str; 4] = [COMMAND, "outsample-figures", "outsample-report", "outsample-table"];
+const HEAVY: [&str; 7] = ["calamine", "cc", "clap", "cmake", "csv", "maud", "parquet"];
+
+/// It names no model, so this shows that the linker keeps every kind.
+const LOADER: &str = r#"fn main() {
+    for path in std::env::args().skip(1) {
+        outsample::load(&path).expect(&path);
+    }
+}"#;
+
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    Git,
+    Packages,
+}
+
+struct Stranger {
+    home: tempfile::TempDir,
+    /// Each published package's name, and where its archive is unpacked.
+    packages: Vec<(String, PathBuf)>,
+    is_on_minimum: bool,
+}
+
+pub fn run() -> Result<()> {
+    let stranger = Stranger::new()?;
+    for source in [Source::Packages, Source::Git] {
+        for (name, unpacked) in stranger.packages.iter().filter(|(name, _)| name != COMMAND) {
+            stranger.use_library(source, name, unpacked).with_context(|| format!("{name}, from {source:?}"))?;
+            println!("{name}, from {source:?}: its example runs");
+        }
+        stranger.use_command(source).with_context(|| format!("{COMMAND}, from {source:?}"))?;
+        println!("{COMMAND}, from {source:?}: it installs and compares");
+    }
+    Ok(())
+}
+
+impl Stranger {
+    fn new() -> Result<Self> {
+        let (home, target) = (tempfile::tempdir()?, root().join("target/install-check"));
+        let package = ["package", "--quiet", "--workspace", "--no-verify", "--allow-dirty", "--target-dir"];
+        succeed(Command::new(env!("CARGO")).args(package).arg(&target).current_dir(root()))?;
+        let mut packages = Vec::new();
+        for folder in fs::read_dir(root().join("crates"))? {
+            let folder = folder?.file_name().display().to_string();
+            let name = if folder == "outsample" { folder } else { format!("outsample-{folder}") };
+            let archive = target.join(format!("package/{name}-{VERSION}.crate"));
+            succeed(Command::new("tar").arg("-xzmf").arg(archive).current_dir(&home))?;
+            let unpacked = home.path().join(format!("{name}-{VERSION}"));
+            for file in ["LICENSE-APACHE", "LICENSE-MIT"] {
+                ensure!(fs::read(unpacked.join(file))? == fs::read(root().join(file))?, "{name} lacks {file}");
+            }
+            packages.push((name, unpacked));
+        }
+        packages.sort();
+
+        let profile =
+            |name: &str| format!("[profile.dev{name}]\nopt-level = 0\ndebug = false\ndebug-assertions = true\n");
+        let profiles =
+            ["", ".package.'*'", ".package.outsample-classify", ".package.outsample-core-linalg"].map(profile).concat();
+        let common = format!("[build]\ntarget-dir = {target:?}\nincremental = false\n{profiles}");
+        let patches: String = packages.iter().map(|(name, path)| format!("{name}.path = {path:?}\n")).collect();
+        fs::write(home.path().join("Git.toml"), &common)?;
+        fs::write(home.path().join("Packages.toml"), format!("{common}[patch.crates-io]\n{patches}"))?;
+        let is_on_minimum =
+            output(Command::new("rustc").arg("--version"))?.starts_with(&format!("rustc {MINIMUM_RUST}."));
+        Ok(Self { home, packages, is_on_minimum })
+    }
+
+    fn cargo(&self, source: Source, verb: &str, folder: &Path) -> Command {
+        let mut cargo = Command::new(if self.is_on_minimum { "cargo" } else { "rustup" });
+        if !self.is_on_minimum {
+            cargo.args(["run", "--install", MINIMUM_RUST, "cargo"]);
+        }
+        cargo
+            .args([verb, "--quiet", "--config"])
+            .arg(self.home.path().join(format!("{source:?}.toml")))
+            .current_dir(folder);
+        cargo
+    }
+
+    fn use_library(&self, source: Source, name: &str, unpacked: &Path) -> Result<()> {
+        let project = self.home.path().join(format!("{source:?}/{name}"));
+        let place = match source {
+            Source::Git => format!("git = {:?}", git_url()),
+            Source::Packages => format!("version = {VERSION:?}"),
+        };
+        fs::create_dir_all(project.join("src"))?;
+        let manifest =
+            format!("[package]\nname = \"study\"\nedition = \"2024\"\n[dependencies]\n{name} = {{ {place} }}\n");
+        fs::write(project.join("Cargo.toml"), manifest)?;
+        let readme = fs::read_to_string(unpacked.join("README.md"))?;
+        let (_, example) =
+            blocks(&readme).find(|(language, _)| *language == "rust").context("its README has no example")?;
+        fs::write(project.join("src/main.rs"), example)?;
+        output(&mut self.cargo(source, "run", &project))?;
+
+        if !AT_THE_EDGE.contains(&name) {
+            let tree =
+                output(self.cargo(source, "tree", &project).args(["--edges", "normal,build", "--prefix", "none"]))?;
+            let mut names = tree.lines().filter_map(|line| line.split(' ').next());
+            let heavy = names.find(|own| HEAVY.contains(own) || AT_THE_EDGE.contains(own) || own.ends_with("-sys"));
+            ensure!(heavy.is_none(), "it makes its users compile {heavy:?}");
+        }
+        if name == "outsample" {
+            let files = fs::read_dir(unpacked.join("tests/fixtures/format-1"))?.map(|entry| Ok(entry?.path()));
+            let mut models: Vec<PathBuf> = files.collect::<Result<_>>()?;
+            models.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+            fs::write(project.join("src/main.rs"), LOADER)?;
+            succeed(self.cargo(source, "run", &project).args(models))?;
+        }
+        Ok(())
+    }
+
+    fn use_command(&self, source: Source) -> Result<()> {
+        let (installed, mut install) =
+            (self.home.path().join(format!("{source:?}")), self.cargo(source, "install", self.home.path()));
+        match source {
+            Source::Git => install.args(["--locked", "--git", &git_url(), COMMAND]),
+            Source::Packages => install.arg("--path").arg(self.home.path().join(format!("{COMMAND}-{VERSION}"))),
+        };
+        succeed(install.args(["--debug", "--root"]).arg(&installed))?;
+        let mut compare = Command::new(installed.join("bin/outsample"));
+        compare.arg("compare").arg(root().join("xtask/data/coris.csv")).args(["--target", "chd", "--json"]);
+        ensure!(
+            output(&mut compare)?.replace(' ', "").contains(r#""skill":true"#),
+            "it finds no skill in the heart data"
+        );
+        Ok(())
+    }
+}
+
+fn git_url() -> String {
+    format!("file://{}", root().display())
+}

@@ -1,0 +1,55 @@
+//! `cargo xtask snippets`: runs each shell block of the documentation, from the top of the checkout as a reader would.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Result, bail, ensure};
+
+use crate::process::{output, root};
+
+/// Each fenced block's language and text.
+pub fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap_or((block, "")))
+}
+
+pub fn run() -> Result<()> {
+    // The README comes first, and installs the command here for the pages that follow.
+    let installed = tempfile::tempdir()?;
+    let path = env::join_paths(
+        [installed.path().join("bin")].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
+    )?;
+    let doctests = fs::read_to_string(root().join("xtask/src/manual.rs"))?;
+    let pages = output(Command::new("git").args(["ls-files", "*.md"]).current_dir(root()))?;
+    let mut pages: Vec<PathBuf> = pages.lines().map(PathBuf::from).collect();
+    pages.sort_by_key(|page| page != Path::new("README.md"));
+    for page in pages {
+        for (language, code) in blocks(&fs::read_to_string(root().join(&page))?) {
+            let page = page.display().to_string();
+            match language {
+                "sh" => {
+                    println!("{page}:\n{code}\n");
+                    let mut shell = Command::new("sh");
+                    shell
+                        .args(["-ec", code])
+                        .current_dir(root())
+                        .env("PATH", &path)
+                        .env("CARGO_INSTALL_ROOT", installed.path());
+                    // What cargo tells a running program would make the inner cargo rebuild whatever watches it.
+                    for (name, _) in env::vars()
+                        .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+                    {
+                        shell.env_remove(name);
+                    }
+                    output(&mut shell)?;
+                }
+                "rust" => ensure!(
+                    page.starts_with("crates/") || doctests.contains(&format!("../../{page}")),
+                    "nothing runs the Rust in {page}; list that page in xtask/src/manual.rs"
+                ),
+                _ => bail!("nothing runs the `{language}` block in {page}; make it `sh` or `rust`"),
+            }
+        }
+    }
+    Ok(())
+}
