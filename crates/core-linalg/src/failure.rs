@@ -36,12 +36,31 @@ pub enum Failure {
         /// The side that was asked for.
         side: usize,
     },
+    /// The system will not give this much memory.
+    #[error("{bytes} bytes of memory cannot be had")]
+    OutOfMemory {
+        /// What was asked for.
+        bytes: usize,
+    },
+}
+
+/// Asks whether this many numbers can be allocated, since an allocation that fails would end the process.
+///
+/// # Errors
+/// [`Failure::OutOfMemory`].
+pub fn check_memory(numbers: usize) -> Result<(), Failure> {
+    const SURELY_AVAILABLE: usize = 1 << 26;
+    // The probe is never touched, so it takes no pages.
+    let mut probe: Vec<f64> = Vec::new();
+    let is_available = numbers <= SURELY_AVAILABLE || probe.try_reserve_exact(numbers).is_ok();
+    std::hint::black_box(&probe);
+    if is_available { Ok(()) } else { Err(Failure::OutOfMemory { bytes: numbers.saturating_mul(8) }) }
 }
 
 /// Refuses a square matrix past [`MAX_SQUARE_SIDE`] before it is allocated.
 ///
 /// # Errors
-/// [`Failure::TooLarge`].
+/// [`Failure::TooLarge`], or [`Failure::OutOfMemory`] if it and a factor of it cannot be held.
 pub fn check_side(side: usize) -> Result<(), Failure> {
-    if side > MAX_SQUARE_SIDE { Err(Failure::TooLarge { side }) } else { Ok(()) }
+    if side > MAX_SQUARE_SIDE { Err(Failure::TooLarge { side }) } else { check_memory(2 * side * side) }
 }

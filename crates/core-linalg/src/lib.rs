@@ -36,7 +36,7 @@ pub use checked::expect_length;
 pub use cholesky::Cholesky;
 pub use exponential::{exp, ln_1p, softmax};
 pub use faer::MatRef;
-pub use failure::{Failure, MAX_SQUARE_SIDE, check_side};
+pub use failure::{Failure, MAX_SQUARE_SIDE, check_memory, check_side};
 pub use hash::{hash_number, hash_word};
 pub use inverse_gram::{InverseGram, Spreads};
 pub use kernels::{add_scaled, dot, first_non_finite, ordered_bits, vectorized};

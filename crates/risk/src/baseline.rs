@@ -44,7 +44,9 @@ impl Tunable for Baseline {}
 
 impl BaselineModel {
     fn validate(&self) -> Result<(), String> {
-        expect_length("means", self.means.len(), self.schema.classes().len().max(1))
+        expect_length("means", self.means.len(), self.schema.classes().len().max(1))?;
+        let are_shares = self.schema.classes().is_empty() || self.means.iter().all(|share| (0.0..=1.0).contains(share));
+        if are_shares { Ok(()) } else { Err("a class's share is not between 0 and 1".to_owned()) }
     }
 }
 

@@ -148,6 +148,8 @@ pub enum Error {
     #[error("{solver} did not converge; {remedy}")]
     NotConverged { solver: &'static str, remedy: &'static str },
 
+    #[error("this would need {:.1} GB of memory, which the system will not give; use fewer rows, columns, levels or powers", *bytes as f64 / 1e9)]
+    OutOfMemory { bytes: usize },
     #[error("this would need {size} {what}, past the limit of {limit}; {remedy}")]
     TooLarge { what: &'static str, size: usize, limit: usize, remedy: &'static str },
 }

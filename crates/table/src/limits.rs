@@ -16,6 +16,11 @@ pub(crate) const STREAM_BYTES: Limit =
     Limit { most: GIB.saturating_mul(4), what: "bytes from a pipe", remedy: "save it to a file first" };
 pub(crate) const WORKBOOK_BYTES: Limit =
     Limit { most: GIB, what: "bytes once unpacked", remedy: "save the sheet as CSV or Parquet" };
+const STRAY_CELLS: &str = "clear any stray cell far from the table, or save the sheet as CSV or Parquet";
+pub(crate) const SHEET_CELLS: Limit =
+    Limit { most: 100_000_000, what: "cells in a sheet's rectangle", remedy: STRAY_CELLS };
+pub(crate) const EMPTY_SHEET_CELLS: Limit =
+    Limit { most: 30_000_000, what: "empty cells in a sheet's rectangle", remedy: STRAY_CELLS };
 pub(crate) const COLUMNS: Limit =
     Limit { most: 1_000_000, what: "columns", remedy: "keep fewer, or check the --separator" };
 pub(crate) const ROWS: Limit = Limit { most: 200_000_000, what: "rows", remedy: "take a sample of them" };

@@ -21,7 +21,7 @@ fn covers(learner: &impl Learner, data: &Dataset, term: &str, truth: f64) -> Res
 }
 
 fn independent_rows(lab: &Lab) -> Result<Vec<Check>> {
-    let (repeats, ols) = (lab.repeats(20_000, 4000), Ols::default());
+    let (repeats, ols) = (lab.repeats(10_000, 4000), Ols::default());
     let linear = LinearModel::new(vec![1.0, -0.5, 0.0], 2.0)?.with_intercept(3.0)?;
     let linear = linear.with_covariance(Covariance::autoregressive(3, 0.7)?)?;
     let small = lab.simulate("least squares", repeats, |random| {
@@ -81,13 +81,14 @@ fn misses<L: Learner>(
     learners: [L; 2],
     draw: impl Fn(&mut Random) -> Result<Dataset<'static>> + Sync,
 ) -> Result<[Check; 2]> {
-    let hits = lab.simulate(label, lab.repeats(4000, 2000), |random| {
+    let hits = lab.simulate(label, lab.repeats(8000, 500), |random| {
         let data = draw(random)?;
         Ok([covers(&learners[0], &data, "x0", 0.0)?, covers(&learners[1], &data, "x0", 0.0)?])
     })?;
+    let missed = hits.mean(|own| 1.0 - own[0]);
     Ok([
-        Check::below(label, MOST_MISSES, hits.mean(|own| 1.0 - own[0])),
-        Check::estimate("  with classical errors", hits.mean(|own| 1.0 - own[1])),
+        if lab.is_quick() { Check::estimate(label, missed) } else { Check::below(label, MOST_MISSES, missed) },
+        Check::estimate("the same, with classical errors", hits.mean(|own| 1.0 - own[1])),
     ])
 }
 

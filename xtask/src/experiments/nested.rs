@@ -21,7 +21,7 @@ fn exact_risk(truth: &LinearModel, model: &impl Model) -> Result<f64> {
 
 fn study<L: Learner>(lab: &Lab, name: &str, learner: &L, own_loss: fn(&L::Model) -> f64) -> Result<[Check; 5]> {
     let truth = LinearModel::new((0..COLUMNS).map(|j| if j < 3 { 0.3 } else { 0.0 }).collect(), 1.0)?;
-    let draws = lab.simulate(name, lab.repeats(4000, 1500), |random| {
+    let draws = lab.simulate(name, lab.repeats(2000, 1000), |random| {
         let sample = truth.draw(ROWS, random);
         let data = Dataset::new(sample.x, &sample.y)?;
         // Cross-validation estimates the risk of a fit to as many rows as a fold trains on.

@@ -147,6 +147,13 @@ impl Reference {
         self.scaling.check_width(self.points.ncols())?;
         expect_length("totals for a point", self.tallies.nrows(), 2 + self.scaling.schema().classes().len().max(1))?;
         expect_length("points", self.points.nrows(), self.tallies.ncols().max(1))?;
-        expect_length("points with totals", self.tallies.ncols(), self.points.nrows())
+        expect_length("points with totals", self.tallies.ncols(), self.points.nrows())?;
+        let is_sound = |point: usize| {
+            let (&[copies, weight], sums) = self.tallies.column(point).split_first_chunk().unwrap_or((&[0.0; 2], &[]));
+            let are_shares =
+                sums.iter().all(|&own| own >= 0.0) && (sums.iter().sum::<f64>() / weight - 1.0).abs() < 1e-6;
+            copies > 0.0 && weight > 0.0 && (are_shares || self.scaling.schema().classes().is_empty())
+        };
+        if (0..self.tallies.ncols()).all(is_sound) { Ok(()) } else { Err("a point's weights do not add up".to_owned()) }
     }
 }

@@ -100,8 +100,9 @@ impl TreeModel {
     fn validate(&self) -> Result<(), String> {
         self.nodes.validate(self.schema.width())?;
         expect_length("node totals", self.tallies.len(), self.nodes.count() * self.stride())?;
-        let has_weight = (0..self.nodes.count()).all(|node| self.weight(node) > 0.0);
-        if has_weight { Ok(()) } else { Err("a node has no weight".to_owned()) }
+        let has_weight = (0..self.nodes.count()).all(|node| self.weight(node) > 0.0)
+            && (self.is_regression() || self.tallies.iter().all(|&weight| weight >= 0.0));
+        if has_weight { Ok(()) } else { Err("a node's weight is not positive".to_owned()) }
     }
 }
 

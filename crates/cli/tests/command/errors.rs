@@ -38,3 +38,34 @@ fn no_file_is_lost() {
     shops.fails("fit ols shops.csv --target nothing --save model.json", 1, "nothing");
     assert_eq!((shops.read("shops.csv"), shops.read("model.json")), (before, "earlier".to_owned()));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_job_too_large_is_refused_before_its_memory_is_asked_for() {
+    let workspace = Workspace::new();
+    let table = |rows: usize, columns: usize| {
+        let line = |cell: &dyn Fn(usize) -> String| (0..columns).map(cell).collect::<Vec<_>>().join(",") + "\n";
+        line(&|j| format!("x{j}")) + &(0..rows).map(|i| line(&|j| (i * (j + 1) % 251).to_string())).collect::<String>()
+    };
+    workspace.write("wide.csv", &table(50, 2000));
+    workspace.write("long.csv", &table(15_000, 200));
+    workspace.write(
+        "levels.csv",
+        &(0..60_000).fold("k,x0\n".to_owned(), |text, i| text + &format!("a{},{}\n", i % 9000, i % 13)),
+    );
+    let expanded = "--degree 50 --interactions";
+    let jobs =
+        [("wide", expanded, "limit of 50000"), ("long", expanded, "GB of memory"), ("levels", "", "GB of memory")];
+    for (file, options, cause) in jobs {
+        // Two gigabytes of address space.
+        let script = format!("ulimit -v 2000000; exec \"$0\" fit ridge {file}.csv --target x0 --threads 2 {options}");
+        let mut shell = std::process::Command::new("sh");
+        let output = shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_outsample")])
+            .current_dir(workspace.0.path())
+            .output()
+            .unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && message.contains(cause), "{file}: {message}");
+    }
+}

@@ -4,7 +4,6 @@ use ndarray::{Array2, s};
 use outsample::prelude::*;
 use outsample::risk::Forecast;
 use outsample::sim::Random;
-use serde_json::Value;
 
 const ROWS: usize = 90;
 const COLUMNS: usize = 4;
@@ -186,39 +185,5 @@ fn saves_and_loads(model: &AnyModel, data: &Dataset<'_>, forecast: &Forecast) {
     let json = outsample::to_json(model).unwrap();
     let loaded = outsample::from_json(json.as_bytes()).unwrap();
     assert_eq!((&loaded, &loaded.forecast(data.x()).unwrap()), (model, forecast));
-
-    // Even past the checksum, a damaged model fails to load or else works without a panic.
-    let original: Value = serde_json::from_str(&json).unwrap();
-    let mut places = Vec::new();
-    collect_places(&original["model"], "/model".to_owned(), &mut places);
-    for place in places {
-        let mut damaged = original.clone();
-        match damaged.pointer_mut(&place).unwrap() {
-            Value::Array(items) => drop(items.pop()),
-            number => *number = Value::from(1_000_003),
-        }
-        assert!(
-            damaged == original || outsample::from_json(damaged.to_string().as_bytes()).is_err(),
-            "{place} was edited"
-        );
-        if let Ok(model) = serde_json::from_value::<AnyModel>(damaged["model"].take()) {
-            let _ = (model.forecast(data.x()), model.to_string());
-        }
-    }
-}
-
-/// The JSON pointers of each list and whole number, looking into only the ends of a list.
-fn collect_places(value: &Value, place: String, places: &mut Vec<String>) {
-    match value {
-        Value::Object(fields) => {
-            fields.iter().for_each(|(key, field)| collect_places(field, format!("{place}/{key}"), places))
-        }
-        Value::Array(items) => {
-            let ends = items.iter().enumerate().filter(|&(at, _)| at == 0 || at + 1 == items.len());
-            ends.for_each(|(at, item)| collect_places(item, format!("{place}/{at}"), places));
-            places.push(place);
-        }
-        Value::Number(number) if number.is_u64() => places.push(place),
-        _ => {}
-    }
+    crate::damage::is_refused_or_harmless(&json, data.x());
 }

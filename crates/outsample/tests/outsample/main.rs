@@ -2,6 +2,7 @@
 
 mod compare;
 mod contract;
+mod damage;
 mod dependence;
 mod digests;
 mod fixtures;

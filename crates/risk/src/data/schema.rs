@@ -231,6 +231,7 @@ impl Schema {
                 Error::Magnitude { column: self.columns.get(column).unwrap_or(&self.stored.response).clone() }
             }
             Failure::Unreadable { cause } => Error::Unreadable { cause },
+            Failure::OutOfMemory { bytes } => Error::OutOfMemory { bytes },
             Failure::Singular { .. } => Error::PenaltyTooSmall,
             Failure::NotConverged { solver } => Error::NotConverged {
                 solver,
@@ -243,6 +244,14 @@ impl Schema {
                 remedy: "use fewer columns, or fit the lasso",
             },
         }
+    }
+
+    /// Checks that this many rows of these columns can be held.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`].
+    pub fn check_memory(&self, rows: usize) -> Result<(), Error> {
+        core_linalg::check_memory(rows.saturating_mul(self.width())).map_err(|failure| self.explain(failure))
     }
 
     pub(crate) fn check_names_differ(&self) -> Result<(), Error> {

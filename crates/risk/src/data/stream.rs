@@ -52,6 +52,7 @@ impl Stream {
             let remedy = "fit a linear or logistic model or LDA, which read in batches, or take a sample of the rows";
             return Err(Error::TooLarge { what: "cells in memory", size, limit, remedy });
         }
+        schema.check_memory(self.nrows())?;
         // Reading inside `get_or_init` could deadlock, since a thread that waits for others takes on new work.
         let all = self.rows().columns(&(0..schema.width()).collect::<Vec<_>>());
         let all = all.map_err(|failure| schema.explain(failure))?;

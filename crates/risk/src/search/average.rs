@@ -133,8 +133,9 @@ impl<M: Model> AveragedModel<M> {
     }
 
     fn validate(&self) -> Result<(), String> {
-        if (self.members().map(|(_, weight, _)| weight.abs()).sum::<f64>() - 1.0).abs() > 1e-9 {
-            return Err("the averaged models' weights do not sum to 1".to_owned());
+        let weights = || self.members().map(|(_, weight, _)| weight);
+        if weights().any(|weight| weight < 0.0) || (weights().sum::<f64>() - 1.0).abs() > 1e-9 {
+            return Err("the averaged models' weights are not shares that sum to 1".to_owned());
         }
         self.members().try_for_each(|(terms, _, model)| check_member(&self.schema, terms, model))
     }

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use core_linalg::{MatRef, Matrix, Sample};
+use core_linalg::{MatRef, Matrix, Sample, check_memory};
 use serde::{Deserialize, Serialize};
 
 use super::{Mapping, Transform, check_overflow};
@@ -186,6 +186,7 @@ impl Mapping for Expansion {
     fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
         self.schema.check(x)?;
         check_size(x.nrows(), self.width())?;
+        check_memory(x.nrows() * self.width()).map_err(|failure| self.schema.explain(failure))?;
         // Each new column is a first column, multiplied by a second so many times.
         let originals = (0..x.ncols()).map(|j| (j, j, 0));
         let powers = self

@@ -6,9 +6,8 @@ use rayon::prelude::*;
 use risk::Matrix;
 
 use super::complete::Gaps;
+use crate::Error;
 use crate::column::{Column, Content, Labels};
-use crate::origin::Origin;
-use crate::{Error, limits};
 
 /// A column of the table that has been given its meaning.
 #[derive(Debug)]
@@ -81,13 +80,12 @@ pub(super) fn gaps(variables: &[Variable]) -> Vec<Gaps> {
 }
 
 /// The matrix's pages are first touched as each variable is freed, so the two are never both whole in memory.
-pub(super) fn matrix(origin: &Origin, variables: Vec<Variable>, rows: &[usize]) -> Result<Matrix, Error> {
+pub(super) fn matrix(variables: Vec<Variable>, rows: &[usize]) -> Matrix {
     let width: usize = variables.iter().map(Variable::width).sum();
-    limits::ENCODED_CELLS.check(&origin.file, width.saturating_mul(rows.len()))?;
     let mut matrix = Matrix::zeros(rows.len(), width);
     let shares = share_out(&mut matrix, &variables);
     variables.into_par_iter().zip(shares).for_each(|(variable, columns)| variable.write(rows, columns));
-    Ok(matrix)
+    matrix
 }
 
 /// Each variable's columns of the matrix.

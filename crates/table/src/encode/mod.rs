@@ -20,7 +20,7 @@ use serde::Serialize;
 use crate::column::{Cells, Column};
 use crate::origin::Origin;
 use crate::read::Batches;
-use crate::{Error, Missing, RowNumbers};
+use crate::{Error, Missing, RowNumbers, limits};
 use design::Variable;
 pub use rows::EncodedRows;
 
@@ -104,9 +104,13 @@ fn dataset(
     missing: Missing,
 ) -> Result<Dataset<'static>, Error> {
     let y = y.as_deref();
+    if missing == Missing::Impute || batches.is_none() {
+        limits::ENCODED_CELLS.check(&origin.file, schema.width().saturating_mul(rows.len()))?;
+        schema.check_memory(rows.len()).map_err(|cause| rejected(origin, cause))?;
+    }
     let data = match (missing, batches) {
-        (Missing::Impute, _) => Dataset::incomplete(schema, design::matrix(origin, predictors, rows)?, y),
-        (_, None) => Dataset::from_schema(schema, design::matrix(origin, predictors, rows)?, y),
+        (Missing::Impute, _) => Dataset::incomplete(schema, design::matrix(predictors, rows), y),
+        (_, None) => Dataset::from_schema(schema, design::matrix(predictors, rows), y),
         (_, batches) => Dataset::streamed(schema, EncodedRows::new(origin, batches, predictors, rows), y),
     };
     data.map_err(|cause| rejected(origin, cause))

@@ -54,7 +54,7 @@ fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Range
     let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let sheets = sheets.filter(|sheet| wanted.is_some() || sheet.visible == SheetVisible::Visible);
     let names: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();
-    let mut load = |name: &str| workbook.worksheet_range(name).map_err(|cause| damaged(file, KIND, cause));
+    let mut load = |name: &str| read_sheet(&mut workbook, name, file);
     if let Some(wanted) = wanted {
         let name =
             names.iter().find(|name| name_key(name) == name_key(wanted)).ok_or_else(|| Error::InvalidOption {
@@ -73,6 +73,24 @@ fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Range
         }
     }
     Err(Error::Empty { file: file.to_owned() })
+}
+
+/// The sheet's rectangle. One stray cell can make that vast, so it is measured before it is laid out.
+fn read_sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, file: &str) -> Result<Range<Data>, Error> {
+    let mut reader = workbook.worksheet_cells_reader(name).map_err(|cause| damaged(file, KIND, cause))?;
+    let mut cells = Vec::new();
+    while let Some(cell) = reader.next_cell().map_err(|cause| damaged(file, KIND, cause))? {
+        let value = Data::from(cell.get_value().clone());
+        cells.extend((value != Data::Empty).then(|| calamine::Cell::new(cell.get_position(), value)));
+    }
+    let span = |place: fn((u32, u32)) -> u32| {
+        let places = || cells.iter().map(|cell| place(cell.get_position()) as usize);
+        places().max().zip(places().min()).map_or(0, |(last, first)| last - first + 1)
+    };
+    let size = span(|(row, _)| row).saturating_mul(span(|(_, column)| column));
+    limits::SHEET_CELLS.check(file, size)?;
+    limits::EMPTY_SHEET_CELLS.check(file, size.saturating_sub(cells.len()))?;
+    Range::from_sparse(cells).map_err(|cause| damaged(file, KIND, cause))
 }
 
 fn convert<'a>(cells: impl Iterator<Item = &'a Data> + Clone) -> Cells {

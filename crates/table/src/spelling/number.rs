@@ -81,9 +81,9 @@ pub(crate) fn show_number(value: f64) -> String {
 
 /// Reads a trimmed cell. The value may be infinite, but is never NaN.
 pub(crate) fn parse_number(cell: &str, mark: Mark) -> Option<Number> {
-    if (mark == Mark::Point || !cell.contains('.'))
-        && let Ok(value) = fast_float2::parse::<f64, _>(cell)
-    {
+    let with_point =
+        (mark == Mark::Point || !cell.contains('.')).then(|| fast_float2::parse::<f64, _>(cell).ok()).flatten();
+    if let Some(value) = with_point.or_else(|| parse_with_comma(cell.as_bytes()).filter(|_| mark == Mark::Comma)) {
         return (!value.is_nan()).then_some(Number { value, is_percentage: false });
     }
     if cell.len() > LONGEST {

@@ -101,3 +101,9 @@ proptest! {
 fn a_minus_sign_may_come_last() {
     assert_eq!(column(&encode(with_x(&["0.25-", "1,200.5-", "3"]), &target("y")).unwrap(), 0), [-0.25, -1200.5, 3.0]);
 }
+
+#[test]
+fn a_long_exponent_after_a_decimal_comma_is_read_alike_among_plain_and_decorated_cells() {
+    assert_eq!(values(&[",0e0622222", "1,5"]).unwrap(), [0.0, 1.5]);
+    assert_eq!(values(&[",0e0622222", "1,5 €"]).unwrap(), [0.0, 1.5]);
+}

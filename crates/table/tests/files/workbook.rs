@@ -54,3 +54,12 @@ fn a_true_number_among_text_is_never_taken_for_thousands() {
 fn a_stray_word_is_placed_by_its_row() {
     assert_refused(encode(write(&[("Data", "x,y\n1,1\n2,2\nten,3\n")]), &target("y")), &["row 6, column `x`: `ten`"]);
 }
+
+#[test]
+fn a_stray_cell_far_from_the_table_is_refused_before_the_sheet_is_laid_out() {
+    for (row, limit) in [(6000, "30000000 empty cells"), (1_000_000, "100000000 cells")] {
+        let mut workbook = Workbook::new();
+        workbook.add_worksheet().write(0, 0, "y").unwrap().write(row, 16_000, 1.0).unwrap();
+        assert_refused(encode(workbook.save_to_buffer().unwrap(), &target("y")), &[limit, "stray cell"]);
+    }
+}
