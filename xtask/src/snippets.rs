@@ -13,18 +13,30 @@ pub fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap_or((block, "")))
 }
 
+/// Whether the page is the front of a library's documentation, or is listed in `manual.rs`.
+fn is_doctested(page: &Path) -> bool {
+    let includes = |source: PathBuf, name: String| {
+        let source = fs::read_to_string(root().join(source)).unwrap_or_default();
+        source.lines().any(|line| line.starts_with("#![") && line.contains(&format!("include_str!({name:?})")))
+    };
+    let beside = page.with_file_name("src/lib.rs");
+    includes(beside, format!("../{}", page.file_name().unwrap_or_default().display()))
+        || includes("xtask/src/manual.rs".into(), format!("../../{}", page.display()))
+}
+
 pub fn run() -> Result<()> {
     // The README comes first, and installs the command here for the pages that follow.
     let installed = tempfile::tempdir()?;
     let path = env::join_paths(
         [installed.path().join("bin")].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
     )?;
-    let doctests = fs::read_to_string(root().join("xtask/src/manual.rs"))?;
     let pages = output(Command::new("git").args(["ls-files", "*.md"]).current_dir(root()))?;
     let mut pages: Vec<PathBuf> = pages.lines().map(PathBuf::from).collect();
     pages.sort_by_key(|page| page != Path::new("README.md"));
     for page in pages {
-        for (language, code) in blocks(&fs::read_to_string(root().join(&page))?) {
+        let text = fs::read_to_string(root().join(&page))?;
+        ensure!(!text.contains(" ```"), "nothing runs the indented block in {}", page.display());
+        for (language, code) in blocks(&text) {
             let page = page.display().to_string();
             match language {
                 "sh" => {
@@ -44,7 +56,7 @@ pub fn run() -> Result<()> {
                     output(&mut shell)?;
                 }
                 "rust" => ensure!(
-                    page.starts_with("crates/") || doctests.contains(&format!("../../{page}")),
+                    is_doctested(Path::new(&page)),
                     "nothing runs the Rust in {page}; list that page in xtask/src/manual.rs"
                 ),
                 _ => bail!("nothing runs the `{language}` block in {page}; make it `sh` or `rust`"),

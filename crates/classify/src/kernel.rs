@@ -19,6 +19,7 @@ const BATCH: usize = 32;
 /// A similarity between two rows. Where it has a γ, the learner holds that.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Kernel {
     /// exp(−γ‖x − x′‖²).
     #[default]
@@ -78,7 +79,7 @@ impl Kernel {
 /// A kernel with its γ.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ScaledKernel {
-    pub kernel: Kernel,
+    pub kind: Kernel,
     gamma: f64,
 }
 
@@ -95,12 +96,12 @@ impl ScaledKernel {
             _ => {}
         }
         let usual = if total_variance > 0.0 { total_variance.recip() } else { 1.0 };
-        Ok(Self { kernel: kernel.clone(), gamma: positive("gamma", gamma.unwrap_or(usual))? })
+        Ok(Self { kind: kernel.clone(), gamma: positive("gamma", gamma.unwrap_or(usual))? })
     }
 
     pub fn describe(&self) -> String {
         let gamma = format_number(self.gamma);
-        match self.kernel {
+        match self.kind {
             Kernel::Rbf => format!("RBF kernel, gamma = {gamma}"),
             Kernel::Linear => "linear kernel".to_owned(),
             Kernel::Polynomial { degree, .. } => format!("polynomial kernel of degree {degree}, gamma = {gamma}"),
@@ -112,8 +113,8 @@ impl ScaledKernel {
     #[inline(always)]
     fn against(&self, block: &[Column], row: &[f64]) -> Lanes {
         let mut values =
-            if matches!(self.kernel, Kernel::Rbf) { squared_distances(block, row) } else { products(block, row) };
-        match &self.kernel {
+            if matches!(self.kind, Kernel::Rbf) { squared_distances(block, row) } else { products(block, row) };
+        match &self.kind {
             Kernel::Linear => {}
             Kernel::Rbf => {
                 for value in &mut values {

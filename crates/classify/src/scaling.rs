@@ -1,4 +1,6 @@
 //! The standardising that distance-based methods do by default.
+//!
+//! (x − mean)/sd, with the training rows' figures. Cost: O(nk). Invariant: they are kept even where they are not applied.
 
 use std::sync::Arc;
 
@@ -8,26 +10,26 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scaling {
-    columns: Standardization,
-    is_applied: bool,
+    moments: Standardization,
+    standardize: bool,
 }
 
 impl Scaling {
     pub fn learn(data: &Dataset<'_>, standardize: bool) -> Result<Self, Error> {
-        Ok(Self { columns: Standardize.learn(data)?, is_applied: standardize })
+        Ok(Self { moments: Standardize.learn(data)?, standardize })
     }
 
     pub fn schema(&self) -> &Arc<Schema> {
-        self.columns.input()
+        self.moments.input()
     }
 
     pub fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
-        if self.is_applied { self.columns.apply(x) } else { self.schema().check(x).map(|()| Matrix::from_view(x)) }
+        if self.standardize { self.moments.apply(x) } else { self.schema().check(x).map(|()| Matrix::from_view(x)) }
     }
 
     /// A hash of a row that no change of its columns' units or offsets alters.
     pub fn hash_of(&self, x: MatRef<'_, f64>, row: usize) -> u64 {
-        let columns = x.row(row).iter().zip(self.columns.means().iter().zip(self.columns.sds()));
+        let columns = x.row(row).iter().zip(self.moments.means().iter().zip(self.moments.sds()));
         let steps =
             columns.filter(|(_, (_, sd))| **sd > 0.0).map(|(value, (mean, sd))| ((value - mean) / sd * 64.0).round());
         steps.fold(0, hash_number)
@@ -35,7 +37,7 @@ impl Scaling {
 
     /// The sum of the columns' variances once scaled.
     pub fn total_variance(&self) -> f64 {
-        self.columns.sds().iter().map(|&sd| if self.is_applied { f64::from(sd > 0.0) } else { sd * sd }).sum()
+        self.moments.sds().iter().map(|&sd| if self.standardize { f64::from(sd > 0.0) } else { sd * sd }).sum()
     }
 
     /// A function of the scaled columns, in the original units.
@@ -47,8 +49,8 @@ impl Scaling {
         };
         let mut rows = vec![row(INTERCEPT, predictor.intercept())];
         for (j, scaled) in predictor.slopes().into_iter().enumerate() {
-            let (mean, sd) = (self.columns.means()[j], self.columns.sds()[j]);
-            let (centre, slope) = if self.is_applied && sd > 0.0 { (mean, scaled / sd) } else { (0.0, scaled) };
+            let (mean, sd) = (self.moments.means()[j], self.moments.sds()[j]);
+            let (centre, slope) = if self.standardize && sd > 0.0 { (mean, scaled / sd) } else { (0.0, scaled) };
             rows[0].estimate = rows[0].estimate.map(|intercept| intercept - slope * centre);
             rows.push(Coefficient { standardized: Some(slope * sd), ..row(&self.schema().columns()[j], slope) });
         }
@@ -56,7 +58,7 @@ impl Scaling {
     }
 
     pub fn note(&self) -> Option<String> {
-        self.columns.describe().filter(|_| self.is_applied)
+        self.moments.describe().filter(|_| self.standardize)
     }
 
     pub fn check_width(&self, width: usize) -> Result<(), String> {

@@ -35,7 +35,7 @@ impl CompareCommand {
         let named =
             asked.map(|(name, recipe)| match Candidate::named(name, &input.training.data, protocol.folds, seed) {
                 Some(candidate) => Ok(candidate),
-                None => recipe(options).map(|recipe| Candidate::new(name, recipe.learner)),
+                None => recipe(options).map(|recipe| Candidate::new(*name, recipe.learner)),
             });
         let comparison = Comparison {
             candidates: self.models.is_some().then(|| named.collect()).transpose()?,

@@ -28,13 +28,12 @@ pub struct Fit<M: Args> {
 
 impl<M: Args> Fit<M> {
     pub fn run(&self, task: Task, recipe: MakeRecipe<M>) -> anyhow::Result<()> {
-        let Recipe { learner, has_intercept, splits_rows, importances } = recipe(&self.model, &self.options)?;
+        let Recipe { learner, has_intercept, learner_splits, importances } = recipe(&self.model, &self.options)?;
         Usage::first_of([(
             !self.options.intercept() && !has_intercept,
             "this model has no intercept to leave out; drop --no-intercept",
         )])?;
-        let protocol =
-            Protocol { learner_splits: splits_rows, importances, ..self.options.protocol(learner.has_choices())? };
+        let protocol = Protocol { learner_splits, importances, ..self.options.protocol(learner.has_choices())? };
         self.options.run(learner, task, &protocol)
     }
 }
@@ -44,13 +43,13 @@ pub struct Recipe {
     pub learner: AnyLearner,
     pub has_intercept: bool,
     /// Whether it holds rows out by itself.
-    pub splits_rows: bool,
+    pub learner_splits: bool,
     pub importances: bool,
 }
 
 impl Recipe {
     pub fn new(learner: impl Tunable<Model: Into<AnyModel>> + 'static) -> Self {
-        Self { learner: AnyLearner::new(learner), has_intercept: false, splits_rows: false, importances: false }
+        Self { learner: AnyLearner::new(learner), has_intercept: false, learner_splits: false, importances: false }
     }
 
     /// For a learner that heeds `--no-intercept`.

@@ -18,7 +18,7 @@ impl ProgressBar {
 
     pub fn show(&self, Progress { stage, done, total }: Progress) {
         self.0.set_length(total as u64);
-        self.0.set_message(stage);
+        self.0.set_message(stage.to_owned());
         self.0.set_position(done as u64);
     }
 }

@@ -1,21 +1,22 @@
 //! Deserialisation that validates, so that a damaged file fails at load and never at predict.
 
-/// Implements `Serialize` and `Deserialize` for a type derived with `#[serde(remote = "Self")]`,
-/// running its `fn validate(&self) -> Result<(), String>` on every value read.
+/// Implements `Deserialize` for a struct with these fields, running its `fn validate(&self) -> Result<(), String>` on
+/// every value read. The compiler checks that the list is whole.
 #[macro_export]
-macro_rules! checked_serde {
-    ($name:ident $(<$($parameter:ident : $bound:path),+>)?) => {
-        impl$(<$($parameter: $bound + ::serde::Serialize),+>)? ::serde::Serialize for $name$(<$($parameter),+>)? {
-            fn serialize<S: ::serde::Serializer>(&self, to: S) -> ::core::result::Result<S::Ok, S::Error> {
-                Self::serialize(self, to)
-            }
-        }
-
+macro_rules! checked_deserialize {
+    ($name:ident $(<$($parameter:ident : $bound:path),+>)? { $($field:ident),+ }) => {
+        #[allow(non_camel_case_types, reason = "each field's type is a parameter of the same name, and is inferred")]
         impl<'de $($(, $parameter: $bound + ::serde::Deserialize<'de>)+)?> ::serde::Deserialize<'de>
             for $name$(<$($parameter),+>)?
         {
             fn deserialize<D: ::serde::Deserializer<'de>>(from: D) -> ::core::result::Result<Self, D::Error> {
-                let value = Self::deserialize(from)?;
+                #[derive(::serde::Deserialize)]
+                struct Unchecked<$($field),+> {
+                    $($field: $field),+
+                }
+
+                let Unchecked { $($field),+ } = ::serde::Deserialize::deserialize(from)?;
+                let value = Self { $($field),+ };
                 value.validate().map_err(::serde::de::Error::custom)?;
                 Ok(value)
             }

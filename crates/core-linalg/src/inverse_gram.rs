@@ -12,13 +12,12 @@ use serde::{Deserialize, Serialize};
 use crate::predictor::check_columns;
 use crate::products::{product_with_upper, row_squares};
 use crate::{
-    Failure, LinearPredictor, Marginals, Matrix, Rows, Sample, as_column, centred_dots, chunk_rows, dot, expect_length,
-    product,
+    Failure, LinearPredictor, Marginals, MatRef, Matrix, Rows, Sample, as_column, centred_dots, chunk_rows, dot,
+    expect_length, product,
 };
 
 /// The inverse of a design's weighted Gram matrix, over the columns that are not aliased.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct InverseGram {
     predictors: usize,
     columns: Vec<usize>,
@@ -27,7 +26,7 @@ pub struct InverseGram {
     factor: Matrix,
 }
 
-crate::checked_serde!(InverseGram);
+crate::checked_deserialize!(InverseGram { predictors, columns, centres, base, factor });
 
 /// The spread of each coefficient, as a standard deviation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,7 +93,7 @@ impl InverseGram {
     pub fn sandwich_spreads(&self, rows: Rows<'_>, scores: &[f64]) -> Result<Spreads, Failure> {
         let chunks = rows.map_chunks(chunk_rows(self.columns.len()), |chunk, positions| {
             // Row i of `influence` is how each coefficient moves with yᵢ.
-            let mut influence = self.influences(&self.whitened(chunk), &vec![1.0; chunk.nrows()]);
+            let mut influence = self.influences(self.whitened(chunk).as_ref(), &vec![1.0; chunk.nrows()]);
             let spread = |j: usize| {
                 let column = influence.column_mut(j);
                 column.iter_mut().zip(&scores[positions.clone()]).for_each(|(entry, score)| *entry *= score);
@@ -106,11 +105,11 @@ impl InverseGram {
         Ok(Spreads { intercept: total(self.columns.len()), slopes: (0..self.columns.len()).map(total).collect() })
     }
 
-    /// A row for each cluster, holding (XᵀWX)⁻¹ Σ sᵢxᵢ over its rows: the slopes' entries, then the intercept's.
+    /// A row for each cluster, holding Σ sᵢxᵢ over its rows in the basis of [`InverseGram::orthonormal_rows`].
     ///
     /// # Errors
     /// [`Failure::Unreadable`].
-    pub fn cluster_influences(
+    pub fn cluster_sums(
         &self,
         rows: Rows<'_>,
         scores: &[f64],
@@ -128,12 +127,23 @@ impl InverseGram {
             });
             Ok(())
         })?;
-        Ok(self.influences(&product_with_upper(sums.as_ref(), self.factor.as_ref()), &totals))
+        let constant: Vec<f64> =
+            totals.iter().filter(|_| self.base > 0.0).map(|total| total * self.base.sqrt()).collect();
+        let whitened = product_with_upper(sums.as_ref(), self.factor.as_ref());
+        Ok(Matrix::from_values(clusters, self.rank(), [&constant, whitened.values()].concat()))
+    }
+
+    /// For each row of coordinates in that basis, the slopes and then the intercept of the same function.
+    pub fn coefficients(&self, coordinates: MatRef<'_, f64>) -> Matrix {
+        let (constant, whitened) = coordinates.split_at_col(usize::from(self.base > 0.0));
+        let totals: Vec<f64> =
+            constant.row_iter().map(|own| own.iter().map(|own| own / self.base.sqrt()).sum()).collect();
+        self.influences(whitened, &totals)
     }
 
     /// The moves of the slopes and then the intercept, given rows of Fᵀ Σ s(x − c) and each Σ s.
-    fn influences(&self, whitened: &Matrix, totals: &[f64]) -> Matrix {
-        let mut moves = product(whitened.as_ref(), self.factor.as_ref().transpose());
+    fn influences(&self, whitened: MatRef<'_, f64>, totals: &[f64]) -> Matrix {
+        let mut moves = product(whitened, self.factor.as_ref().transpose());
         let through_slopes = product(moves.as_ref(), as_column(&self.centres));
         let intercept = totals.iter().zip(through_slopes.values()).map(|(total, shift)| self.base * total - shift);
         moves.push_column(&intercept.collect::<Vec<_>>());

@@ -1,4 +1,6 @@
 //! The default grid of λ: evenly spaced in logarithm, from a model near the mean to one near least squares.
+//!
+//! Cost: O(k). Invariant: the values descend.
 
 const SIZE: usize = 100;
 

@@ -6,20 +6,19 @@ use std::ops::{Index, IndexMut};
 
 use faer::{MatMut, MatRef};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::expect_length;
 
 /// A dense matrix stored column by column.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
     values: Vec<f64>,
 }
 
-crate::checked_serde!(Matrix);
+crate::checked_deserialize!(Matrix { rows, columns, values });
 
 /// Below this many cells, handing columns to other threads costs more than filling them.
 const PARALLEL_CELLS: usize = 1 << 16;

@@ -5,13 +5,12 @@
 //! prediction has the same bits in any batch, any layout and on any processor.
 
 use faer::MatRef;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{Marginals, Sample, add_centred, expect_length, vectorized};
 
 /// An intercept and slopes, in the original units.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LinearPredictor {
     predictors: usize,
     columns: Vec<usize>,
@@ -20,7 +19,7 @@ pub struct LinearPredictor {
     level: f64,
 }
 
-crate::checked_serde!(LinearPredictor);
+crate::checked_deserialize!(LinearPredictor { predictors, columns, centres, slopes, level });
 
 impl LinearPredictor {
     /// The function that is `level` at the centres; `terms` holds (column, centre, slope).

@@ -64,12 +64,12 @@ pub fn ranking(compared: &Compared<'_>) -> [Plot; 2] {
     let omitted = if shown.len() < compared.ranking.len() { "; the far worse are not drawn" } else { "" };
     let losses = Plot::new(format!("The ranking, with one standard error{omitted}"))
         .x_label(format!("{}; lower is better", compared.metric.label()))
-        .rows(shown.iter().map(|ranked| ranked.name))
+        .rows(shown.iter().map(|ranked| &ranked.name))
         .series(series(|ranked| Some((ranked.fold_loss, ranked.fold_std_error))).label("the folds that chose"))
         .series(series(|ranked| ranked.honest_loss.map(|loss| (loss.mean, Some(loss.std_error)))).label(unseen));
     let gains = Plot::new(format!("Gain on the baseline, on {unseen}"))
         .x_label(format!("fall in {}; higher is better", compared.metric.label()))
-        .rows(shown.iter().map(|ranked| ranked.name))
+        .rows(shown.iter().map(|ranked| &ranked.name))
         .series(series(|ranked| ranked.gain.map(|gain| (gain.mean, Some(gain.std_error)))));
     [losses, gains.vertical_line(0.0, "")]
 }

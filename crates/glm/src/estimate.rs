@@ -1,8 +1,10 @@
 //! A maximum-likelihood fit of one equation or several, or the error that explains why there is none.
+//!
+//! Cost: O(nk²) a Newton step. Invariant: an estimate is an optimum.
 
 use std::sync::Arc;
 
-use core_linalg::{Failure, InverseGram, LinearPredictor, Marginals, Spreads};
+use core_linalg::{Cholesky, Failure, InverseGram, LinearPredictor, Marginals, Spreads};
 use risk::Error;
 
 use crate::Family;
@@ -18,10 +20,16 @@ pub(crate) struct Estimate {
     pub columns: Vec<usize>,
     /// The standard errors of each equation.
     pub spreads: Vec<Spreads>,
-    /// The inverse information, if there is one equation.
-    pub inverse: Option<Arc<InverseGram>>,
+    pub curvature: Arc<Curvature>,
     pub deviance: f64,
     pub steps: usize,
+}
+
+/// The Fisher information at the optimum.
+pub(crate) struct Curvature {
+    pub basis: InverseGram,
+    /// In that basis, equation by equation. For one equation it is the identity, and is left out.
+    pub information: Option<Cholesky>,
 }
 
 /// Where a separated fit is heading.
@@ -68,7 +76,7 @@ impl Estimate {
                 predictors: vec![fit.predictor],
                 columns: fit.inverse.columns().to_vec(),
                 spreads: vec![fit.inverse.spreads()],
-                inverse: Some(Arc::new(fit.inverse)),
+                curvature: Arc::new(Curvature { basis: fit.inverse, information: None }),
                 deviance: fit.deviance,
                 steps: fit.steps,
             })

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 /// A distribution for the response, with its link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Family {
     /// Classes whose log odds are linear.
     Logistic,

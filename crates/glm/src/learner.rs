@@ -90,9 +90,9 @@ use link::Link;
 ///
 /// Where no maximum of the likelihood exists, fitting gives [`Error::Separation`].
 ///
-/// Its standard errors come from the Fisher information unless the data refute that. Overdispersed counts get
-/// quasi-Poisson errors. Where dates or groups show that rows err together, the errors of a single equation without
-/// Firth's correction are clustered. The summary says so.
+/// Its standard errors come from the Fisher information unless the data refute that. Counts that are overdispersed, or
+/// have relative weights, get quasi-Poisson errors. Where dates or groups show that rows err together, the errors
+/// are clustered. The summary says so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Glm<L> {
     intercept: bool,

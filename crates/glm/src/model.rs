@@ -12,8 +12,7 @@ use crate::estimate::Estimate;
 use crate::problem::Problem;
 
 /// A fitted logistic, probit or Poisson regression, with or without a penalty.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct GlmModel {
     pub(crate) family: Family,
     /// The classes that the training rows had. Any other gets probability 0.
@@ -22,7 +21,7 @@ pub struct GlmModel {
     pub(crate) estimation: Estimation,
 }
 
-core_linalg::checked_serde!(GlmModel);
+core_linalg::checked_deserialize!(GlmModel { family, classes, equations, estimation });
 risk::model_kind!("glm", GlmModel);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,7 +81,7 @@ impl GlmModel {
             steps: estimate.steps,
         };
         if !classical_errors {
-            inference.widen(data, problem, &estimate)?;
+            inference.adjust(data, problem, &estimate)?;
         }
         let facts = Arc::new(ColumnFacts::new(data.schema(), &marginals, problem.intercept));
         Self::new(problem, &facts, estimate.predictors, Estimation::Likelihood(inference))

@@ -3,11 +3,13 @@
 //! The columns are made orthonormal first, so Newton's method sees only the conditioning that the
 //! probabilities bring. Cost: O(n(Kk)²) a step. Invariant: the baseline's η is 0.
 
+use std::sync::Arc;
+
 use core_linalg::{Cholesky, Failure, LeastSquares, LinearPredictor, Spreads, check_side, chunk_rows, dot};
 use rayon::prelude::*;
 
 use crate::dense::{Column, Coordinate, Dense};
-use crate::estimate::Estimate;
+use crate::estimate::{Curvature, Estimate};
 use crate::motion::Motion;
 use crate::newton::{Evaluation, Newton, Stop, Surface, climb};
 use crate::problem::Problem;
@@ -69,12 +71,7 @@ pub(crate) fn fit(problem: &Problem<'_>) -> Result<Estimate, Stop<Vec<LinearPred
         }
     }
     let (deviance, steps) = (optimum.deviance, optimum.steps);
-    Ok(Estimate {
-        inverse: None,
-        predictors: predictors(&optimum.point),
-        columns: basis.columns().to_vec(),
-        spreads,
-        deviance,
-        steps,
-    })
+    let (predictors, columns) = (predictors(&optimum.point), basis.columns().to_vec());
+    let curvature = Arc::new(Curvature { basis, information: Some(optimum.information) });
+    Ok(Estimate { predictors, columns, spreads, curvature, deviance, steps })
 }

@@ -117,6 +117,7 @@ impl<'a> Problem<'a> {
             deviance,
             rank,
             estimates_variance: false,
+            inflation: 1.0,
             observations,
         }
     }

@@ -3,31 +3,45 @@
 //! Overdispersed counts get quasi-Poisson errors, √(Σw(y − μ)²/μ ÷ df) times the model's. Cost: up to three passes.
 //! Invariant: the estimates do not change.
 
-use risk::authoring::{allow_for_dependence, chi_squared_upper_tail};
-use risk::{Dataset, Error, Likelihood};
+use core_linalg::{Matrix, softmax};
+use risk::authoring::{allow_for_dependence, chi_squared_upper_tail, variance_inflation};
+use risk::{Dataset, Error, format_number};
 
 use crate::Family;
-use crate::estimate::Estimate;
+use crate::estimate::{Curvature, Estimate};
 use crate::model::LikelihoodFit;
 use crate::problem::Problem;
 
+/// Counts are overdispersed if they vary this many times too much, and chance would do so this rarely.
+const LEAST_DISPERSION: f64 = 1.25;
+const FALSE_ALARM: f64 = 1e-3;
+
 impl LikelihoodFit {
-    /// Widens the standard errors of one equation as far as the rows require.
-    pub fn widen(&mut self, data: &Dataset<'_>, problem: &Problem<'_>, estimate: &Estimate) -> Result<(), Error> {
-        let Some(inverse) = estimate.inverse.as_ref().filter(|_| !self.firth) else { return Ok(()) };
-        let respond = || {
-            let eta = problem.x.map_rows(|batch| estimate.predictors[0].predict_sample(batch));
-            Ok(problem.respond(0..problem.y.len(), &eta.map_err(|failure| problem.schema.explain(failure))?))
-        };
-        if problem.family == Family::Poisson && is_overdispersed(&self.fit) {
-            let response = respond()?;
-            let terms =
-                response.scores.iter().zip(&response.information).filter(|(_, information)| **information > 0.0);
-            let pearson: f64 = terms.map(|(score, information)| score / information * score).sum();
-            self.dispersion = Some(pearson / self.residual_df()).filter(|own| (1.0..f64::INFINITY).contains(own));
+    /// Changes the standard errors as far as the rows require.
+    pub fn adjust(&mut self, data: &Dataset<'_>, problem: &Problem<'_>, estimate: &Estimate) -> Result<(), Error> {
+        let is_linked = data.times().is_some() || data.groups().is_some();
+        if !is_linked && problem.family != Family::Poisson {
+            return Ok(());
         }
-        let own = self.std_errors[0].scaled(self.dispersion.map_or(1.0, f64::sqrt));
-        (self.dependence, self.std_errors[0]) = allow_for_dependence(data, inverse, own, || Ok(respond()?.scores))?;
+        let etas = estimate.predictors.iter().map(|own| problem.x.map_rows(|batch| own.predict_sample(batch)));
+        let etas: Vec<Vec<f64>> = etas.collect::<Result<_, _>>().map_err(|failure| problem.schema.explain(failure))?;
+        if let (Family::Poisson, df @ 1.0..) = (problem.family, self.residual_df()) {
+            let term =
+                |row: usize| problem.weight(row) * (problem.y[row] - etas[0][row].exp()).powi(2) / etas[0][row].exp();
+            let pearson: f64 = problem.rows().map(term).sum();
+            let is_evident = pearson > LEAST_DISPERSION * df && chi_squared_upper_tail(pearson, df) < FALSE_ALARM;
+            // Relative weights have no unit, so they leave the scale of the variance to be estimated.
+            self.dispersion =
+                Some(pearson / df).filter(|own| own.is_normal() && (is_evident || data.weights_are_relative()));
+            self.std_errors[0] = self.std_errors[0].scaled(self.dispersion.map_or(1.0, f64::sqrt));
+        }
+        if is_linked {
+            let scores = scores(problem, etas);
+            let moves =
+                |cluster_of_row: &[u16], clusters| estimate.curvature.moves(problem, &scores, cluster_of_row, clusters);
+            (self.dependence, self.std_errors) = allow_for_dependence(data, &self.std_errors, moves)?;
+        }
+        self.fit.inflation = variance_inflation(&self.std_errors, &estimate.spreads);
         Ok(())
     }
 
@@ -42,17 +56,51 @@ impl LikelihoodFit {
 
     /// Sentences on why the errors are not the model's own.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        let overdispersed = self.dispersion.map(|dispersion| {
-            format!(
-                "The counts vary {dispersion:.1} times as much as Poisson counts, so the standard errors are quasi-Poisson's. \
-                 AIC and BIC make no such allowance."
-            )
+        let quasi = self.dispersion.map(|dispersion| {
+            let dispersion = format_number(dispersion);
+            format!("The variance is {dispersion} times the mean, so the standard errors are quasi-Poisson's.")
         });
-        self.dependence.note().or(overdispersed).into_iter()
+        self.dependence.note().or(quasi).into_iter()
     }
 }
 
-fn is_overdispersed(fit: &Likelihood) -> bool {
-    let df = fit.observations - fit.rank as f64;
-    df >= 1.0 && fit.deviance > 1.25 * df && chi_squared_upper_tail(fit.deviance, df) < 1e-3
+/// For each equation, the slope of each row's weighted log-likelihood in its η.
+fn scores(problem: &Problem<'_>, mut etas: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+    if let [eta] = &etas[..] {
+        return vec![problem.respond(0..eta.len(), eta).scores];
+    }
+    for (row, &y) in problem.y.iter().enumerate() {
+        let mut chances: Vec<f64> = [0.0].into_iter().chain(etas.iter().map(|eta| eta[row])).collect();
+        softmax(&mut chances);
+        for (class, own) in (1..).zip(&mut etas) {
+            own[row] = problem.weight(row) * (f64::from(y as usize == class) - chances[class]);
+        }
+    }
+    etas
+}
+
+impl Curvature {
+    /// A row for each cluster, with the Newton step that its scores alone would take.
+    fn moves(
+        &self,
+        problem: &Problem<'_>,
+        scores: &[Vec<f64>],
+        cluster_of_row: &[u16],
+        clusters: usize,
+    ) -> Result<Matrix, Error> {
+        let (rank, mut sums) = (self.basis.rank(), Vec::new());
+        for own in scores {
+            let block = self.basis.cluster_sums(problem.x, own, cluster_of_row, clusters);
+            sums.extend_from_slice(block.map_err(|failure| problem.schema.explain(failure))?.values());
+        }
+        let mut steps = Matrix::from_values(clusters, rank * scores.len(), sums);
+        if let Some(information) = &self.information {
+            let solved: Vec<Vec<f64>> = (0..clusters).map(|cluster| information.solve(&steps.row(cluster))).collect();
+            steps = Matrix::from_fn(clusters, steps.ncols(), |cluster, at| solved[cluster][at]);
+        }
+        let of_equation =
+            |at: usize| self.basis.coefficients(steps.as_ref().subcols(at * rank, rank)).values().to_vec();
+        let values: Vec<f64> = (0..scores.len()).flat_map(of_equation).collect();
+        Ok(Matrix::from_values(clusters, values.len() / clusters, values))
+    }
 }

@@ -1,4 +1,6 @@
 //! Cross-validation and tuning for every method whose fits are linear predictors, on shared fold moments.
+//!
+//! Cost: O(nk²) once, then a path for each fold. Invariant: the curve is that of plain refits.
 
 use std::sync::Arc;
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use core_linalg::{LinearPredictor, Preparation, expect_length};
 use risk::authoring::ColumnFacts;
 use risk::{Dataset, Error, Forecast, Mapping, MatRef, Matrix, Schema, Term, Transform, format_number};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::part::{GramLimit, Part};
 
@@ -102,8 +102,7 @@ impl Transform for Pca {
 }
 
 /// Fitted principal components.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct PcaModel {
     schema: Arc<Schema>,
     means: Vec<f64>,
@@ -114,7 +113,7 @@ pub struct PcaModel {
     notes: Vec<String>,
 }
 
-core_linalg::checked_serde!(PcaModel);
+core_linalg::checked_deserialize!(PcaModel { schema, means, scales, variances, total_variance, loadings, notes });
 risk::mapping_kind!("pca", PcaModel);
 
 impl PcaModel {

@@ -4,8 +4,8 @@
 //! A categorical term is ordered by its F statistic and counts once for each coefficient.
 //! Cost: one QR and O(k³). Invariant: it looks at only k + 1 of the 2ᵏ subsets.
 
-use risk::authoring::SubsetFitter;
-use risk::{Dataset, Error, Learner, SelectedModel, Selection, Subset, Tunable};
+use risk::authoring::{SubsetFitter, full_inflation, tempering_note};
+use risk::{Dataset, Error, Learner, Model, SelectedModel, Selection, Subset, Tunable};
 
 use crate::ols::OlsSubsets;
 use crate::{Ols, OlsModel};
@@ -72,7 +72,9 @@ impl Learner for ZhengLoh {
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
         order.truncate(self.max_size.unwrap_or(usize::MAX).saturating_sub(terms.len()));
 
-        let price = whole.value / (data.observations() - whole.rank as f64) * data.observations().ln();
+        let empty = self.ols.fit(&data.select_terms(&[]))?.likelihood()?;
+        let inflation = empty.map_or(1.0, |empty| full_inflation(&self.ols, data, &empty));
+        let price = inflation * whole.value / (data.observations() - whole.rank as f64) * data.observations().ln();
         let score =
             |fit: risk::authoring::Deviance| fit.value + price * (fit.rank - usize::from(self.ols.intercept)) as f64;
         let mut fit = subsets.start(&terms)?;
@@ -85,7 +87,9 @@ impl Learner for ZhengLoh {
             }
         }
         best.terms.sort_unstable();
-        SelectedModel::fit(&self.ols, data, Selection::new(schema, "The Zheng–Loh ordering", "penalised RSS", best))
+        let mut selection = Selection::new(schema, "The Zheng–Loh ordering", "penalised RSS", best);
+        selection.notes.extend((inflation != 1.0).then(|| tempering_note(inflation)));
+        SelectedModel::fit(&self.ols, data, selection)
     }
 }
 

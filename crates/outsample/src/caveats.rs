@@ -2,26 +2,43 @@
 
 use risk::{Dataset, Forecast, SafeDefault, Schema, Scheme, Summary};
 
-/// Sentences on whatever in the summary presumes independent rows.
-pub(crate) fn dependence(summary: &Summary) -> impl Iterator<Item = String> {
-    let is_unchecked = !summary.allows_for_dependence && summary.coefficients.iter().any(|row| row.inference.is_some());
-    let inference = "These standard errors presume independent rows, and these rows are ordered or grouped, so the evidence may be \
-                     far weaker. Least squares and two-class or count models allow for that by default, given the time or the groups.";
-    let has_criterion =
-        summary.selection.as_ref().is_some_and(|search| !search.criterion.starts_with("cross-validated"));
-    let selection = "The criterion presumes independent rows. These are ordered or grouped, so it may keep terms that predict \
-                     nothing; choose by cross-validation.";
-    [(is_unchecked, inference), (has_criterion, selection)]
-        .into_iter()
-        .filter(|(holds, _)| *holds)
-        .map(|(_, text)| text.to_owned())
+/// A gap this short is what rows without any dependence get.
+const NEEDLESS_GAP: usize = 2;
+
+/// The gap that the default folds would leave, if they would take the rows to be ordered.
+pub(crate) fn safe_gap(data: &Dataset<'_>) -> Option<usize> {
+    SafeDefault::default().choose(data).map_or(Some(0), |choice| choice.scheme.gap())
 }
 
 /// Whether a row could be left out alone without its neighbours giving it away.
 pub(crate) fn rows_are_independent(data: &Dataset<'_>, scheme: Option<Scheme>) -> bool {
     let is_declared =
         data.groups().is_some() || data.times().is_some() || scheme.is_some_and(|scheme| scheme.gap().is_some());
-    !is_declared && SafeDefault::default().choose(data).is_ok_and(|choice| choice.scheme.gap().is_none())
+    !is_declared && safe_gap(data).is_none()
+}
+
+/// Whether the summary has standard errors or a criterion that presume independent rows.
+pub(crate) fn presumes_independence(summary: &Summary) -> bool {
+    let is_inferred = summary.coefficients.iter().any(|row| row.inference.is_some());
+    let is_averaged = summary.selection.as_ref().is_some_and(|search| search.inclusion.is_some());
+    (is_inferred || is_averaged) && !summary.allows_for_dependence
+}
+
+/// A sentence if it does, for rows that are not independent.
+pub(crate) fn unchecked(summary: &Summary) -> Option<String> {
+    let sentence = "These standard errors presume independent rows, and the rows are ordered or grouped, so the evidence may be \
+                    far weaker. They were kept as asked, or because there are under four dates or groups to check them by.";
+    presumes_independence(summary).then(|| sentence.to_owned())
+}
+
+/// A sentence if a scheme leaves no gap between rows that need one.
+pub(crate) fn no_gap(data: &Dataset<'_>, scheme: Scheme) -> Option<String> {
+    let has_none = scheme != Scheme::GivenFolds && scheme.gap().unwrap_or(0) == 0;
+    let gap = has_none.then(|| safe_gap(data))?.filter(|&gap| gap > NEEDLESS_GAP)?;
+    Some(format!(
+        "The target resembles its own past, and these folds leave no gap, so their scores may be far too good. \
+         The default folds would leave a gap of {gap}."
+    ))
 }
 
 /// A sentence if some test rows are dated no later than the training rows.

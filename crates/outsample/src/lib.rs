@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod assessment;
 mod caveats;
 mod compare;
 mod plan;
@@ -7,10 +8,11 @@ mod preprocessing;
 mod protocol;
 mod saved;
 
+pub use assessment::{Assessment, Scored, Seconds, Validation};
 pub use compare::{BASELINE, Candidate, Compared, Comparison, Evidence, Ranked, Verdict};
 pub use plan::{Folding, Plan, Reserved};
 pub use preprocessing::Preprocessing;
-pub use protocol::{Assessment, Protocol, Scored, Seconds, Validation};
+pub use protocol::Protocol;
 pub use risk::{AnyLearner, AnyModel, Error};
 pub use saved::{FORMAT_VERSION, SavedModelError, from_json, load, to_json};
 pub use {classify, glm, linear, risk, sim};

@@ -90,8 +90,13 @@ impl<'a> Plan<'a> {
         let Some(choice) = choice.transpose()? else { return Ok(Self::unsplit(data.clone(), reserved, None)) };
         let (data, folds) = (choice.link(data)?, Some((choice.scheme, choice.reason.clone())));
         let Reserved::Fraction(fraction) = reserved else { return Ok(Self::unsplit(data, reserved, folds)) };
-        // Given folds do not say whether the rows are ordered.
-        let order = if choice.scheme == Scheme::GivenFolds { SafeDefault::default().choose(&data)? } else { choice };
+        // Given folds do not say whether the rows are ordered, and shuffling the folds does not undate the reserved rows.
+        let is_shuffled_in_time = data.times().is_some() && choice.scheme.gap().is_none();
+        let order = if choice.scheme == Scheme::GivenFolds || is_shuffled_in_time {
+            SafeDefault::default().choose(&data)?
+        } else {
+            choice
+        };
         let hold_out = order.scheme.hold_out(fraction, seed);
         let (train_rows, test_rows) = hold_out.rows(&order.link(&data)?)?;
         let (mut training, test) = (data.select(&train_rows).reporting_like(&data), data.select(&test_rows));

@@ -3,14 +3,23 @@
 use std::time::Instant;
 
 use risk::{
-    CrossValidation, Dataset, Error, Forecast, Learner, Metric, Model, Scheme, Scores, Splitter, Statistic, Summary,
-    Tunable, cross_validate, permutation_importance,
+    Dataset, Error, Learner, Metric, Model, SafeDefault, Scheme, Scores, Splitter, Tunable, cross_validate,
+    permutation_importance,
 };
-use serde::Serialize;
 
-use crate::{AnyLearner, AnyModel, Folding, Plan, Reserved, caveats};
+use crate::{AnyLearner, Assessment, Folding, Plan, Reserved, Scored, Seconds, Validation, caveats};
 
 /// How a learner is tuned and judged. The default tunes on safe folds if it must, and does nothing more.
+///
+/// ```
+/// use outsample::prelude::*;
+///
+/// let x = Matrix::from_fn(60, 3, |i, j| ((i * i * (j + 1)) as f64).sin());
+/// let (data, lasso) = (Dataset::new(&x, x.column(0))?, AnyLearner::new(Lasso::default()));
+/// let result = Protocol { nested: true, ..Protocol::default() }.assess(&lasso, &data, Reserved::Nothing)?;
+/// assert!(result.cv.is_some_and(|cv| cv.scores.loss() < 0.01));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Protocol {
     /// Where the folds come from.
@@ -29,71 +38,6 @@ pub struct Protocol {
     pub importances: bool,
     /// The seed for drawing reserved rows.
     pub seed: u64,
-}
-
-/// A fitted model and everything measured about it.
-#[derive(Clone, Debug)]
-pub struct Assessment {
-    /// The model, fitted to all the training rows, or to the latest window of them.
-    pub model: AnyModel,
-    /// Its summary, with the diagnostics where they are fair estimates of out-of-sample error.
-    pub summary: Summary,
-    /// Errors estimated by leaving out single rows; see [`Model::diagnostics`]. They are optimistic
-    /// after tuning or a search. They would leak on ordered or grouped rows, which therefore have none.
-    pub diagnostics: Vec<Statistic>,
-    /// Each term's importance, if that was asked for.
-    pub importances: Option<Vec<(String, f64)>>,
-    /// The scheme, if anything was split.
-    pub validation: Option<Validation>,
-    /// Scores on the rows that it was fitted to, which flatter it.
-    pub train: Scored,
-    /// Cross-validation of the whole procedure.
-    pub cv: Option<CrossValidation>,
-    /// Scores on the reserved rows.
-    pub test: Option<Scored>,
-    /// Where the time went.
-    pub seconds: Seconds,
-}
-
-/// Scores, and how many rows they are over.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Scored {
-    /// The number of rows.
-    pub rows: usize,
-    /// The scores.
-    #[serde(flatten)]
-    pub scores: Scores,
-    /// What was scored.
-    #[serde(skip)]
-    pub forecast: Forecast,
-}
-
-/// How the rows were split, and why.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Validation {
-    /// See [`Scheme::name`].
-    pub scheme: &'static str,
-    /// The number of folds; `None` if rows were only reserved.
-    pub folds: Option<usize>,
-    /// The times or rows left out between training and test rows.
-    pub gap: usize,
-    /// The most times or rows that a fold, and the final model, is trained on.
-    pub window: Option<usize>,
-    /// How rows were reserved from the data: `"latest"` or `"random"`.
-    pub reserved: Option<&'static str>,
-    /// Why this scheme.
-    pub reason: String,
-}
-
-/// Wall-clock time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Seconds {
-    /// From the data to the fitted model and its inference: expansion, folds, tuning and refit.
-    pub fit: f64,
-    /// Predicting the reserved rows.
-    pub predict: f64,
-    /// All other scoring.
-    pub score: f64,
 }
 
 impl Protocol {
@@ -143,12 +87,29 @@ impl Protocol {
         let tuned = |scheme: Option<Scheme>| {
             scheme.filter(|_| tunes).map_or_else(|| learner.clone(), |scheme| self.tuned(learner, scheme))
         };
+        let fit =
+            |training: &Dataset<'_>| match scheme.and_then(|scheme| scheme.final_rows(training)).filter(|_| !tunes) {
+                Some(window) => tuned(scheme).fit(&training.select(&window)),
+                None => tuned(scheme).fit(training),
+            };
+        let mut model = fit(training)?;
+        let (mut summary, mut fit_time) = (model.summary(), started.elapsed());
+        let are_independent = caveats::rows_are_independent(training, scheme);
+        // Rows that prove to be a series are fitted again with their order as their dates, for the model to check against.
+        let is_undated = training.times().is_none() && training.groups().is_none();
+        let dated = (!are_independent && is_undated && caveats::presumes_independence(&summary))
+            .then(|| dated_by_order(training, scheme))
+            .transpose()?;
+        if let Some(dated) = &dated {
+            let restarted = Instant::now();
+            model = fit(dated)?;
+            (summary, fit_time) = (model.summary(), fit_time + restarted.elapsed());
+        }
+        let training = dated.as_ref().unwrap_or(training);
         let window = scheme.and_then(|scheme| scheme.final_rows(training)).map(|rows| training.select(&rows));
-        let fitted_rows = window.as_ref().unwrap_or(training);
-        let model = tuned(scheme).fit(if tunes { training } else { fitted_rows })?;
-        let mut summary = model.summary();
-        let chooses = tunes || summary.selection.is_some();
+        let (fitted_rows, chooses) = (window.as_ref().unwrap_or(training), tunes || summary.selection.is_some());
         let fitted = Instant::now();
+
         let in_test = |cause| Error::InTest { cause: Box::new(cause) };
         let forecast = test.map(|test| model.forecast_for(test)).transpose().map_err(in_test)?;
         let predicted = Instant::now();
@@ -159,7 +120,6 @@ impl Protocol {
             Ok(Scored { rows: test.nrows(), scores: Scores::of(&forecast, test, mean)?, forecast })
         };
         let test = test.zip(forecast).map(score).transpose().map_err(in_test)?;
-        let are_independent = caveats::rows_are_independent(training, scheme);
         let diagnostics = if are_independent { model.diagnostics(fitted_rows)? } else { Vec::new() };
         let train = score((fitted_rows, model.forecast_for(fitted_rows)?))?;
         summary.notes.extend(scheme.and_then(|_| caveats::whole_counts(training)));
@@ -171,8 +131,8 @@ impl Protocol {
         };
         summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
         if !are_independent {
-            let sentences: Vec<String> = caveats::dependence(&summary).collect();
-            summary.notes.extend(sentences);
+            summary.notes.extend(caveats::unchecked(&summary));
+            summary.notes.extend(scheme.and_then(|scheme| caveats::no_gap(training, scheme)));
         }
         let outer = scheme
             .filter(|_| self.nested || (self.cross_validate && !chooses))
@@ -193,9 +153,9 @@ impl Protocol {
             reason,
         });
         let seconds = Seconds {
-            fit: (fitted - started).as_secs_f64(),
+            fit: fit_time.as_secs_f64(),
             predict: (predicted - fitted).as_secs_f64(),
-            score: predicted.elapsed().as_secs_f64(),
+            score: started.elapsed().saturating_sub(fit_time + (predicted - fitted)).as_secs_f64(),
         };
         Ok(Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds })
     }
@@ -230,5 +190,14 @@ impl Protocol {
             }
             _ => scheme,
         }
+    }
+}
+
+/// The rows with the dates of the panel that they prove to be, or else with their positions.
+fn dated_by_order<'a>(data: &Dataset<'a>, scheme: Option<Scheme>) -> Result<Dataset<'a>, Error> {
+    let choice = scheme.is_none().then(|| SafeDefault::default().choose(data).ok()).flatten();
+    match choice.map(|choice| choice.link(data)).transpose()? {
+        Some(panel) if panel.times().is_some() => Ok(panel),
+        _ => data.clone().with_times(&(0..data.nrows() as i64).collect::<Vec<_>>()),
     }
 }

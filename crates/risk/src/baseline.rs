@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, expect_length};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Statistic, Summary, Tunable};
 
@@ -20,14 +20,13 @@ use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Statistic, Summary
 pub struct Baseline;
 
 /// The training mean, or each class's training share.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BaselineModel {
     schema: Arc<Schema>,
     means: Vec<f64>,
 }
 
-core_linalg::checked_serde!(BaselineModel);
+core_linalg::checked_deserialize!(BaselineModel { schema, means });
 crate::model_kind!("baseline", BaselineModel);
 
 impl Learner for Baseline {

@@ -4,11 +4,11 @@
 //! A cluster is a group, or a long span of time. The classical variance V is kept unless the rows refute it: were it
 //! right, G·Σψ²/V would be χ² on G − 1. Cost: one pass, O(nk). Invariant: no standard error is made smaller.
 
-use core_linalg::{InverseGram, Matrix, Spreads, as_column};
+use core_linalg::{Matrix, Spreads, as_column};
 use serde::{Deserialize, Serialize};
 
 use crate::labels::{distinct, positions};
-use crate::{Dataset, Error, Statistic, chi_squared_upper_tail};
+use crate::{Dataset, Error, SafeDefault, Statistic, chi_squared_upper_tail};
 
 /// The chance that independent rows of one variance refute the classical errors.
 const FALSE_ALARM: f64 = 0.01;
@@ -52,55 +52,74 @@ impl Dependence {
 
     /// A sentence on clustered errors.
     pub fn note(self) -> Option<String> {
-        let (rows, clusters) = match self {
+        let (between, clusters) = match self {
             Self::Unknown | Self::Absent => return None,
-            Self::WithinGroups(_) => ("in a group", "group".to_owned()),
-            Self::OverTime(spans) => ("close in time", format!("{spans} spans of time")),
+            Self::WithinGroups(_) => ("between groups", "group".to_owned()),
+            Self::OverTime(spans) => ("over time", format!("{spans} spans of time")),
         };
         Some(format!(
-            "Rows {rows} err together, so classical standard errors would be too small. These are clustered by {clusters}, \
-             and there is no test of the whole model."
+            "The fit varies {between} by more than the usual standard errors allow, as when rows err together. These are \
+             clustered by {clusters}, and there is no test of the whole model."
         ))
     }
 }
 
-/// The standard errors to report, given the `classical` ones. `scores` gives each row's weighted residual or, in
-/// general, the slope of its log-likelihood in its linear predictor, on the scale of `inverse`.
+/// The standard errors of each equation to report, given the `usual` ones. `moves(cluster_of_row, clusters)` has a row for
+/// each cluster, with the move that its scores make in each equation's slopes and then its intercept.
 ///
 /// # Errors
-/// Those of `scores`; [`Error::Unreadable`].
+/// Those of `moves`.
 pub fn allow_for_dependence(
     data: &Dataset<'_>,
-    inverse: &InverseGram,
-    classical: Spreads,
-    scores: impl FnOnce() -> Result<Vec<f64>, Error>,
-) -> Result<(Dependence, Spreads), Error> {
+    usual: &[Spreads],
+    moves: impl Fn(&[u16], usize) -> Result<Matrix, Error>,
+) -> Result<(Dependence, Vec<Spreads>), Error> {
     let by_group = data.groups().map(|groups| clusters_of(data, groups, |at, _| at % MOST_GROUPS));
     let by_time = data.times().map(|times| clusters_of(data, times, |at, count| at * count.min(SHORT_SPANS) / count));
-    let [by_group, by_time] = [by_group, by_time].map(|own| own.filter(|(_, count)| *count >= FEWEST_CLUSTERS));
+    let [by_group, by_time] = [by_group, by_time].map(|own| {
+        own.filter(|(_, count)| *count >= FEWEST_CLUSTERS)
+            .map(|(cluster_of_row, count)| moves(&cluster_of_row, count))
+            .transpose()
+    });
+    let (by_group, by_time) = (by_group?, by_time?);
     if by_group.is_none() && by_time.is_none() {
-        return Ok((Dependence::Unknown, classical));
+        return Ok((Dependence::Unknown, usual.to_vec()));
     }
-    let (scores, usual) = (scores()?, [&classical.slopes[..], &[classical.intercept]].concat());
-    let influences = |(cluster_of_row, count): (Vec<u16>, usize)| {
-        let moves = inverse.cluster_influences(data.unlabelled_rows()?, &scores, &cluster_of_row, count);
-        moves.map_err(|failure| data.schema().explain(failure))
-    };
+    let flat: Vec<f64> = usual.iter().flat_map(|own| own.slopes.iter().chain([&own.intercept]).copied()).collect();
     let mut found = Vec::new();
-    if let Some(moves) = by_group.map(influences).transpose()?.filter(|moves| refutes(moves, &usual)) {
+    if let Some(moves) = by_group.filter(|moves| refutes(moves, &flat)) {
         found.push((Dependence::WithinGroups(moves.nrows() as u16), moves));
     }
-    if let Some(short) = by_time.map(influences).transpose()? {
-        let long = joined(&short, LONG_SPANS.min(short.nrows()));
-        if refutes(&short, &usual) || refutes(&long, &usual) {
-            found.push((Dependence::OverTime(long.nrows() as u16), long));
-        }
+    if let Some(short) = by_time.filter(|short| refutes(short, &flat) || refutes(&joined(short, LONG_SPANS), &flat)) {
+        let long = joined(&short, long_spans(data)?);
+        found.push((Dependence::OverTime(long.nrows() as u16), long));
     }
     // Where both the groups and the dates show dependence, each coefficient takes its larger error.
-    let largest = |j: usize| found.iter().map(|(_, moves)| spread(moves, j)).fold(usual[j], f64::max);
-    let spreads = Spreads { intercept: largest(usual.len() - 1), slopes: (0..usual.len() - 1).map(largest).collect() };
+    let largest = |j: usize| found.iter().map(|(_, moves)| spread(moves, j)).fold(flat[j], f64::max);
+    let of_equation = |(at, own): (usize, &Spreads)| {
+        let columns = at * (own.slopes.len() + 1)..(at + 1) * (own.slopes.len() + 1) - 1;
+        Spreads { intercept: largest(columns.end), slopes: columns.map(largest).collect() }
+    };
     let fewest = found.iter().min_by_key(|(_, moves)| moves.nrows());
-    Ok((fewest.map_or(Dependence::Absent, |(dependence, _)| *dependence), spreads))
+    Ok((
+        fewest.map_or(Dependence::Absent, |(dependence, _)| *dependence),
+        usual.iter().enumerate().map(of_equation).collect(),
+    ))
+}
+
+/// The mean ratio of the slopes' variances to their `classical` ones, after Rao and Scott; without slopes, the intercepts'.
+pub fn variance_inflation(reported: &[Spreads], classical: &[Spreads]) -> f64 {
+    let entries = |own: &Spreads| if own.slopes.is_empty() { vec![own.intercept] } else { own.slopes.clone() };
+    let pairs = reported.iter().flat_map(entries).zip(classical.iter().flat_map(entries));
+    let ratios: Vec<f64> =
+        pairs.map(|(own, classical)| (own / classical).powi(2)).filter(|ratio| ratio.is_normal()).collect();
+    if ratios.is_empty() { 1.0 } else { ratios.iter().sum::<f64>() / ratios.len() as f64 }
+}
+
+/// As many spans as leaves each twice as long as the gap that the folds would take.
+fn long_spans(data: &Dataset<'_>) -> Result<usize, Error> {
+    let gap = SafeDefault::default().choose(data)?.scheme.gap().unwrap_or(0).max(1);
+    Ok((distinct(data.times().unwrap_or_default()).len() / (2 * gap)).clamp(FEWEST_CLUSTERS, LONG_SPANS))
 }
 
 /// Each row's cluster and their number, given `place(position, count)` of each label that has rows with weight.
@@ -114,8 +133,9 @@ fn clusters_of<L: Ord + Copy>(data: &Dataset<'_>, labels: &[L], place: fn(usize,
     (clusters, count)
 }
 
-/// The moves of `count` clusters, each made of neighbouring ones.
+/// The moves of at most `count` clusters, each made of neighbouring ones.
 fn joined(moves: &Matrix, count: usize) -> Matrix {
+    let count = count.min(moves.nrows());
     Matrix::fill_columns(count, moves.ncols(), |j, sums| {
         moves.column(j).iter().enumerate().for_each(|(at, own)| sums[at * count / moves.nrows()] += own);
     })

@@ -1,4 +1,6 @@
 //! Tail probabilities and quantiles for inference, accurate far into the tails and at any degrees of freedom.
+//!
+//! Cost: O(1), and some sixty tails for a quantile. Invariant: a small tail is never found by subtracting from 1.
 
 use statrs::function::beta::beta_reg;
 use statrs::function::gamma::gamma_ur;

@@ -8,15 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::{Coefficient, Error, Forecast, INTERCEPT, MatRef, Schema, WaldTest, list_names};
 
 /// A fitted intercept and slopes. Every linear regression dereferences to one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Equation {
-    columns: Arc<ColumnFacts>,
+    facts: Arc<ColumnFacts>,
     predictor: LinearPredictor,
     intercept: Option<f64>,
 }
 
-core_linalg::checked_serde!(Equation);
+core_linalg::checked_deserialize!(Equation { facts, predictor, intercept });
 
 /// What the training rows showed about the columns. The models on a path share it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,12 +66,12 @@ impl Equation {
     ///
     /// # Errors
     /// [`Error::Magnitude`] if a coefficient overflowed.
-    pub fn new(columns: Arc<ColumnFacts>, predictor: LinearPredictor, intercept: Option<f64>) -> Result<Self, Error> {
+    pub fn new(facts: Arc<ColumnFacts>, predictor: LinearPredictor, intercept: Option<f64>) -> Result<Self, Error> {
         if predictor.is_finite() {
-            return Ok(Self { columns, predictor, intercept });
+            return Ok(Self { facts, predictor, intercept });
         }
         let culprit = predictor.slopes().iter().position(|slope| !slope.is_finite()).unwrap_or(predictor.predictors());
-        Err(columns.schema.explain(core_linalg::Failure::Magnitude { column: culprit }))
+        Err(facts.schema.explain(core_linalg::Failure::Magnitude { column: culprit }))
     }
 
     /// The intercept; 0 in a model fitted without one.
@@ -87,7 +86,7 @@ impl Equation {
 
     /// Each slope times its column's training standard deviation.
     pub fn standardized_slopes(&self) -> Vec<f64> {
-        self.slopes().iter().zip(&self.columns.sds).map(|(slope, sd)| slope * sd).collect()
+        self.slopes().iter().zip(&self.facts.sds).map(|(slope, sd)| slope * sd).collect()
     }
 
     /// The columns whose slope is not zero, ascending.
@@ -114,7 +113,7 @@ impl Equation {
 
     /// The columns that it takes.
     pub fn schema(&self) -> &Schema {
-        &self.columns.schema
+        &self.facts.schema
     }
 
     /// Whether it was fitted with an intercept.
@@ -126,7 +125,7 @@ impl Equation {
     pub fn aliasing_note(&self, estimated: &[usize]) -> Option<String> {
         let names = self.schema().columns().iter().enumerate();
         let is_aliased =
-            |(j, name): &(usize, &String)| estimated.binary_search(j).is_err() && !self.columns.constant.contains(name);
+            |(j, name): &(usize, &String)| estimated.binary_search(j).is_err() && !self.facts.constant.contains(name);
         let aliased: Vec<&String> = names.filter(is_aliased).map(|(_, name)| name).collect();
         list_names(&aliased)
             .map(|names| format!("Aliased, as combinations of earlier columns, and so left out: {names}."))
@@ -189,11 +188,11 @@ impl Equation {
 
     /// Sentences on the constant and duplicate columns.
     pub fn notes(&self) -> Vec<String> {
-        self.columns.notes()
+        self.facts.notes()
     }
 
     fn validate(&self) -> Result<(), String> {
-        expect_length("standard deviations", self.columns.sds.len(), self.schema().width())?;
+        expect_length("standard deviations", self.facts.sds.len(), self.schema().width())?;
         expect_length("columns in the equation", self.predictor.predictors(), self.schema().width())
     }
 }

@@ -56,7 +56,7 @@ pub enum Error {
     NeedsNumbers { response: String },
 
     #[error(
-        "`{response}` holds numbers, but this needs classes; declare them with `Dataset::classified` or `into_classes`"
+        "`{response}` holds numbers, but this needs classes; fit a regression, or declare the target to be categorical"
     )]
     NeedsClasses { response: String },
 

@@ -155,9 +155,9 @@ pub trait Model: Send + Sync {
 
 /// How far some long work has come; see [`Dataset::with_progress`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Progress {
+pub struct Progress<'a> {
     /// What is being done, such as `"tuning"`.
-    pub stage: &'static str,
+    pub stage: &'a str,
     /// Steps finished.
     pub done: usize,
     /// Steps in this stage.

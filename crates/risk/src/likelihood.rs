@@ -1,4 +1,6 @@
 //! Information criteria from a maximised log-likelihood ℓ with d parameters and n observations.
+//!
+//! Cost: O(1). Invariant: each score's type says which way is better.
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +41,8 @@ pub struct Likelihood {
     pub estimates_variance: bool,
     /// n.
     pub observations: f64,
+    /// How many times too small the model's own variances are, on dependent rows or overdispersed counts; otherwise 1.
+    pub inflation: f64,
 }
 
 /// A test of a model against a larger one that contains it.
@@ -56,7 +60,7 @@ impl Likelihood {
     /// For normal errors at the maximum-likelihood variance RSS/n.
     pub fn gaussian(rss: f64, rank: usize, observations: f64) -> Self {
         let log_likelihood = -observations / 2.0 * ((std::f64::consts::TAU * rss / observations).ln() + 1.0);
-        Self { log_likelihood, deviance: rss, rank, estimates_variance: true, observations }
+        Self { log_likelihood, deviance: rss, rank, estimates_variance: true, observations, inflation: 1.0 }
     }
 
     /// The likelihood of another model of the same kind on the same rows.
@@ -67,6 +71,11 @@ impl Likelihood {
             deviance - self.deviance
         };
         Self { log_likelihood: self.log_likelihood - loss / 2.0, deviance, rank, ..*self }
+    }
+
+    /// The quasi-likelihood ℓ/inflation, whose criteria do not overstate the evidence. Searches use it.
+    pub fn tempered(&self) -> Self {
+        Self { log_likelihood: self.log_likelihood / self.inflation, inflation: 1.0, ..*self }
     }
 
     /// d: the coefficients, and σ if it is estimated.

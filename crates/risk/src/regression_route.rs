@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, expect_length};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Setting, Summary, Tunable};
 
@@ -29,14 +29,13 @@ impl<L: Learner> RegressionRoute<L> {
 }
 
 /// The regression of each class's indicator; with two classes, of the later one alone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RegressionRouteModel<M> {
     schema: Arc<Schema>,
-    regressions: Vec<M>,
+    members: Vec<M>,
 }
 
-core_linalg::checked_serde!(RegressionRouteModel<M: Model>);
+core_linalg::checked_deserialize!(RegressionRouteModel<M: Model> { schema, members });
 
 fn regressed_classes(schema: &Schema) -> std::ops::Range<usize> {
     usize::from(schema.classes().len() == 2)..schema.classes().len()
@@ -54,8 +53,8 @@ impl<L: Learner> Learner for RegressionRoute<L> {
     type Model = RegressionRouteModel<L::Model>;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
-        let regressions = indicators(data)?.iter().map(|data| self.0.fit(data)).collect::<Result<_, _>>()?;
-        Ok(RegressionRouteModel { schema: Arc::clone(data.schema()), regressions })
+        let members = indicators(data)?.iter().map(|data| self.0.fit(data)).collect::<Result<_, _>>()?;
+        Ok(RegressionRouteModel { schema: Arc::clone(data.schema()), members })
     }
 }
 
@@ -73,13 +72,10 @@ impl<L: Tunable> Tunable for RegressionRoute<L> {
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
-        let empty = |_| RegressionRouteModel { schema: Arc::clone(data.schema()), regressions: Vec::new() };
+        let empty = |_| RegressionRouteModel { schema: Arc::clone(data.schema()), members: Vec::new() };
         let mut models: Vec<Self::Model> = grid.iter().map(empty).collect();
         for indicator in indicators(data)? {
-            models
-                .iter_mut()
-                .zip(self.0.fit_path(&indicator, grid)?)
-                .for_each(|(model, fit)| model.regressions.push(fit));
+            models.iter_mut().zip(self.0.fit_path(&indicator, grid)?).for_each(|(model, fit)| model.members.push(fit));
         }
         Ok(models)
     }
@@ -87,21 +83,21 @@ impl<L: Tunable> Tunable for RegressionRoute<L> {
 
 impl<M: Model> RegressionRouteModel<M> {
     /// The fitted regressions.
-    pub fn regressions(&self) -> &[M] {
-        &self.regressions
+    pub fn members(&self) -> &[M] {
+        &self.members
     }
 
     /// The same classifier over converted regressions.
     pub fn map<N>(self, convert: impl FnMut(M) -> N) -> RegressionRouteModel<N> {
-        RegressionRouteModel { schema: self.schema, regressions: self.regressions.into_iter().map(convert).collect() }
+        RegressionRouteModel { schema: self.schema, members: self.members.into_iter().map(convert).collect() }
     }
 
     fn validate(&self) -> Result<(), String> {
         if self.schema.classes().len() < 2 {
             return Err("a classifier needs two classes".to_owned());
         }
-        expect_length("regressions", self.regressions.len(), regressed_classes(&self.schema).len())?;
-        self.regressions.iter().try_for_each(|fit| expect_length("columns", fit.schema().width(), self.schema.width()))
+        expect_length("regressions", self.members.len(), regressed_classes(&self.schema).len())?;
+        self.members.iter().try_for_each(|fit| expect_length("columns", fit.schema().width(), self.schema.width()))
     }
 }
 
@@ -112,21 +108,21 @@ impl<M: Model> Model for RegressionRouteModel<M> {
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         let mut scores = Matrix::from_fn(x.nrows(), regressed_classes(&self.schema).start, |_, _| 0.5);
-        for regression in &self.regressions {
+        for regression in &self.members {
             scores.push_column(&regression.predict(x)?);
         }
         Forecast::from_class_scores(&scores)
     }
 
     fn summary(&self) -> Summary {
-        let (classes, mut summary) = (self.schema.classes(), self.regressions[0].summary());
+        let (classes, mut summary) = (self.schema.classes(), self.members[0].summary());
         if let [_, positive] = classes {
             summary.notes.push(format!("Predicts `{positive}` where the fitted value is above ½."));
             return summary;
         }
         summary.statistics.clear();
         summary.coefficients.clear();
-        for (class, regression) in classes.iter().zip(&self.regressions) {
+        for (class, regression) in classes.iter().zip(&self.members) {
             let own = regression.summary().coefficients.into_iter();
             summary
                 .coefficients

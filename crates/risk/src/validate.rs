@@ -7,6 +7,7 @@ use crate::{Dataset, Error, Forecast, Learner, Metric, Scores, Splits, Splitter}
 
 /// The held-out forecasts of every split, and their scores.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct CrossValidation {
     /// The test rows, split by split.
     pub rows: Vec<usize>,

@@ -6,7 +6,7 @@
 pub enum Error {
     /// A list or matrix has the wrong size.
     #[error("expected {expected} {what}, found {found}")]
-    Length {
+    Shape {
         /// What was counted.
         what: &'static str,
         /// How many there should be.
@@ -16,7 +16,7 @@ pub enum Error {
     },
     /// A value is outside its range.
     #[error("{name} must be {requirement}, not {value}")]
-    Parameter {
+    InvalidParameter {
         /// The parameter.
         name: &'static str,
         /// The values that it may take.
@@ -51,11 +51,11 @@ pub enum Error {
 }
 
 pub(crate) fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
-    if expected == found { Ok(()) } else { Err(Error::Length { what, expected, found }) }
+    if expected == found { Ok(()) } else { Err(Error::Shape { what, expected, found }) }
 }
 
 pub(crate) fn require(holds: bool, name: &'static str, requirement: &'static str, value: f64) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Parameter { name, requirement, value }) }
+    if holds { Ok(()) } else { Err(Error::InvalidParameter { name, requirement, value }) }
 }
 
 pub(crate) fn check_finite(name: &'static str, values: &[f64]) -> Result<(), Error> {

@@ -146,7 +146,7 @@ impl FactorModel {
         require(own_variance > 0.0, "idiosyncratic_sd", "positive for least squares", self.idiosyncratic_sd)?;
         let factors = self.factor_effects.len();
         let overlap = Matrix::from_fn(factors, factors, |a, b| dot(&self.loadings.row(a), &self.loadings.row(b)));
-        let overlap = Cholesky::new(overlap.as_ref(), own_variance).map_err(|_| Error::Parameter {
+        let overlap = Cholesky::new(overlap.as_ref(), own_variance).map_err(|_| Error::InvalidParameter {
             name: "idiosyncratic_sd",
             requirement: "more than rounding error",
             value: self.idiosyncratic_sd,

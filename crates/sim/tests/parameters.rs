@@ -26,10 +26,10 @@ fn a_matrix_that_is_no_covariance_is_refused() {
     assert_eq!(refusal(&[[1.0, 1.0], [1.0, 1.0]]), Error::NotPositiveDefinite { predictor: 1 });
     assert_eq!(refusal(&[[-1.0, 0.0], [0.0, 1.0]]), Error::NotPositiveDefinite { predictor: 0 });
     assert_eq!(refusal(&[[1.0, 0.5], [0.0, 1.0]]), Error::NotSymmetric { row: 1, column: 0 });
-    assert!(matches!(refusal(&[[1.0, 0.0]]), Error::Length { expected: 2, found: 1, .. }));
-    assert!(matches!(refusal(&[[1.0, 0.0], [0.0, f64::NAN]]), Error::Parameter { .. }));
+    assert!(matches!(refusal(&[[1.0, 0.0]]), Error::Shape { expected: 2, found: 1, .. }));
+    assert!(matches!(refusal(&[[1.0, 0.0], [0.0, f64::NAN]]), Error::InvalidParameter { .. }));
     assert_eq!(Covariance::equicorrelated(3, -0.5), Err(Error::NotPositiveDefinite { predictor: 2 }));
-    assert!(matches!(Covariance::autoregressive(3, 1.0), Err(Error::Parameter { .. })));
+    assert!(matches!(Covariance::autoregressive(3, 1.0), Err(Error::InvalidParameter { .. })));
     assert!(matches!(Covariance::correlated_pair(3, 0, 3, 0.5), Err(Error::Pair { .. })));
     assert!(matches!(Covariance::correlated_pair(3, 1, 1, 0.5), Err(Error::Pair { .. })));
 }
@@ -46,7 +46,7 @@ fn mismatched_lengths_are_refused() {
         NormalMeans::new(vec![0.0; 3], 1.0).unwrap().loss(&[1.0]).err(),
         EntityMeans::new(vec![0.0; 3], 1.0).unwrap().exact_risk(&[1.0]).err(),
     ] {
-        assert!(matches!(refusal, Some(Error::Length { found: 1, .. })), "{refusal:?}");
+        assert!(matches!(refusal, Some(Error::Shape { found: 1, .. })), "{refusal:?}");
     }
 }
 
@@ -65,6 +65,6 @@ fn values_out_of_range_are_refused() {
         EntityMeans::new(Vec::new(), 1.0).err(),
         EntityMeans::new(vec![0.0], 1.0).unwrap().sample_mean_risk(0).err(),
     ] {
-        assert!(matches!(refusal, Some(Error::Parameter { .. })), "{refusal:?}");
+        assert!(matches!(refusal, Some(Error::InvalidParameter { .. })), "{refusal:?}");
     }
 }

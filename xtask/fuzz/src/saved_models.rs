@@ -3,13 +3,14 @@
 //! Give it the fixtures in `crates/outsample/tests/fixtures` to start from.
 
 use outsample::prelude::*;
+use outsample::risk::authoring::with_schema_table;
+use serde_json::from_value;
 
 pub fn check(bytes: &[u8]) {
     let _ = outsample::from_json(bytes);
-    let Ok(mut file) = serde_json::from_slice::<serde_json::Value>(bytes) else { return };
-    let Some(Ok(model)) = file.get_mut("model").map(|model| serde_json::from_value::<AnyModel>(model.take())) else {
-        return;
-    };
+    let Ok(file) = serde_json::from_slice::<serde_json::Value>(bytes) else { return };
+    let Ok(mut schemas) = from_value(file["schemas"].clone()) else { return };
+    let Ok(model) = with_schema_table(&mut schemas, || from_value::<AnyModel>(file["model"].clone())) else { return };
     let _ = format!("{model:#}");
     let (width, classes) = (model.schema().width(), model.schema().classes().len());
     let x = Matrix::from_fn(5, width, |i, j| ((i + j) % 3) as f64 * [0.5, 1.0, -3.0, 1e9, 0.0][i]);

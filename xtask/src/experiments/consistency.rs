@@ -34,5 +34,5 @@ fn run(lab: &Lab) -> Result<Findings> {
 fn zero_mean(y: &[f64]) -> Likelihood {
     let (deviance, observations) = (y.iter().map(|y| y * y).sum::<f64>(), y.len() as f64);
     let log_likelihood = -(deviance + observations * std::f64::consts::TAU.ln()) / 2.0;
-    Likelihood { log_likelihood, deviance, rank: 0, estimates_variance: false, observations }
+    Likelihood { log_likelihood, deviance, rank: 0, inflation: 1.0, estimates_variance: false, observations }
 }

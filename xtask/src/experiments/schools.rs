@@ -24,7 +24,7 @@ const BOOK_COMPONENTS: usize = 46;
 
 fn run(lab: &Lab) -> Result<Findings> {
     let Some(folder) = lab.data_folder() else { return Ok(Findings::not_run(SOURCE)) };
-    let progress = |progress| lab.progress(progress);
+    let progress = |progress: outsample::risk::Progress| lab.progress(progress);
     let main = Halves::read(folder, "schools")?.with_progress(&progress);
     let large = main.expanded(&Expand::default().degree(3).interactions(true))?;
 

@@ -162,14 +162,13 @@ impl<L: Tunable> Tunable for WithCosts<L> {
 }
 
 /// A model with probabilities, and the costs that it decides by.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CostModel<M> {
     costs: Costs,
     model: M,
 }
 
-core_linalg::checked_serde!(CostModel<M: Model>);
+core_linalg::checked_deserialize!(CostModel<M: Model> { costs, model });
 risk::model_kind!("costs", CostModel<M>);
 
 impl<M: Model> CostModel<M> {

@@ -10,8 +10,7 @@ use crate::classes::{check_present_or_none, from_outputs, outputs_for};
 use crate::tree::nodes::{Nodes, WALKING_ROWS};
 
 /// A fitted gradient-boosting model.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BoostingModel {
     pub(super) schema: Arc<Schema>,
     /// The classes that the training rows had; none for a number.
@@ -22,7 +21,7 @@ pub struct BoostingModel {
     pub(super) held_out_losses: Vec<f64>,
 }
 
-core_linalg::checked_serde!(BoostingModel);
+core_linalg::checked_deserialize!(BoostingModel { schema, classes, baselines, stages, held_out_losses });
 risk::model_kind!("boosting", BoostingModel);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@
 
 use core_linalg::{MatRef, dot};
 use risk::{Dataset, Equation, Error, Forecast, Learner, Model, Schema, Statistic, Summary};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::covariance::Classes;
 use crate::classes::{log_priors, only_two};
@@ -47,15 +47,14 @@ impl Learner for Fisher {
 }
 
 /// A fitted Fisher discriminant.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FisherModel {
     projection: Equation,
     rayleigh_quotient: f64,
     notes: Vec<String>,
 }
 
-core_linalg::checked_serde!(FisherModel);
+core_linalg::checked_deserialize!(FisherModel { projection, rayleigh_quotient, notes });
 risk::model_kind!("fisher", FisherModel);
 
 impl FisherModel {

@@ -9,7 +9,7 @@ use core_linalg::{Cholesky, MatRef, Matrix, as_column, dot, gram, product};
 use risk::{
     Dataset, Error, Forecast, Learner, Model, Schema, Setting, Simpler, Statistic, Summary, Tunable, format_number,
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::fisher::{cut_at_zero, prior_shift};
 use crate::Kernel;
@@ -173,8 +173,7 @@ impl Tunable for KernelFisher {
 }
 
 /// A fitted kernel Fisher discriminant.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct KernelFisherModel {
     scaling: Scaling,
     projection: KernelExpansion,
@@ -182,7 +181,7 @@ pub struct KernelFisherModel {
     rayleigh_quotient: Option<f64>,
 }
 
-core_linalg::checked_serde!(KernelFisherModel);
+core_linalg::checked_deserialize!(KernelFisherModel { scaling, projection, shrinkage, rayleigh_quotient });
 risk::model_kind!("kernel_fisher", KernelFisherModel);
 
 impl KernelFisherModel {

@@ -5,7 +5,7 @@
 use core_linalg::{MatRef, expect_length};
 use risk::authoring::FromMoments;
 use risk::{Coefficient, Dataset, Equation, Error, Forecast, Learner, Model, Schema, Summary};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::covariance::Classes;
 use crate::classes::{check_present, from_log_scores, log_priors};
@@ -50,15 +50,14 @@ impl FromMoments for Lda {
 }
 
 /// A fitted linear discriminant.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LdaModel {
     classes: Vec<usize>,
     log_odds: Vec<Equation>,
     notes: Vec<String>,
 }
 
-core_linalg::checked_serde!(LdaModel);
+core_linalg::checked_deserialize!(LdaModel { classes, log_odds, notes });
 risk::model_kind!("lda", LdaModel);
 
 impl LdaModel {

@@ -46,8 +46,7 @@ impl Learner for Qda {
 }
 
 /// A fitted quadratic discriminant.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct QdaModel {
     schema: Arc<Schema>,
     classes: Vec<usize>,
@@ -55,7 +54,7 @@ pub struct QdaModel {
     notes: Vec<String>,
 }
 
-core_linalg::checked_serde!(QdaModel);
+core_linalg::checked_deserialize!(QdaModel { schema, classes, normals, notes });
 risk::model_kind!("qda", QdaModel);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

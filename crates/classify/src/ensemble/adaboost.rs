@@ -10,7 +10,7 @@ use risk::authoring::SharedSplitter;
 use risk::{
     Dataset, Error, Forecast, Learner, Model, Progress, SafeDefault, Schema, Splitter, Statistic, Summary, Tunable,
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::vote_shares::VoteShares;
 use super::{MAX_MEMBERS, check_members, poll};
@@ -26,6 +26,9 @@ const CHANCE_MARGIN: f64 = 1e-12;
 
 /// One number needs no more held-out rows than these give.
 const CALIBRATION_FOLDS: usize = 5;
+const CALIBRATION_ROWS: f64 = 2000.0;
+/// With this many rows for each split of its trees, the votes are log odds as they stand.
+const ROWS_PER_SPLIT: f64 = 50.0;
 
 /// Boosting of any learner that takes weights; by default, of Gini stumps.
 ///
@@ -68,7 +71,7 @@ impl<L: Learner> AdaBoost<L> {
         Self { learning_rate, ..self }
     }
 
-    /// The folds, in place of [`SafeDefault`], that calibrate the probabilities of a vote without training errors.
+    /// The folds, in place of [`SafeDefault`], that calibrate the probabilities of a vote that may be overfitted.
     pub fn calibrated_on(self, splitter: impl Splitter + 'static) -> Self {
         Self { calibration: SharedSplitter::new(splitter), ..self }
     }
@@ -81,8 +84,7 @@ impl<L: Learner> Learner for AdaBoost<L> {
         // From outside the thread pool, each round's small jobs would put this thread to sleep.
         rayon::scope(|_| {
             let mut model = self.boost(data)?;
-            // Once every row is right the votes only grow, and no longer estimate log probabilities.
-            if model.training_errors.last() == Some(&0.0) {
+            if model.may_overfit(data) {
                 model.calibration = Some(self.calibrate(&model, data)?);
             }
             Ok(model)
@@ -94,14 +96,17 @@ impl<L: Learner> AdaBoost<L> {
     /// The factor on the model's votes that best explains held-out rows or, if none can be held out, its own rows.
     fn calibrate(&self, model: &AdaBoostModel<L::Model>, data: &Dataset<'_>) -> Result<f64, Error> {
         let (splits, mut shares) = (self.calibration.split_coarsely(data).ok(), VoteShares::new(&model.classes));
-        for split in
-            splits.iter().flat_map(|splits| splits.iter().skip(splits.count().saturating_sub(CALIBRATION_FOLDS)))
+        for split in splits
+            .iter()
+            .flat_map(|splits| (0..splits.count()).rev().take(CALIBRATION_FOLDS).map(|index| splits.get(index)))
         {
-            if let Ok(fold) = self.boost(&data.select(&split.train_rows())) {
+            if shares.observations() < CALIBRATION_ROWS
+                && let Ok(fold) = self.boost(&data.select(&split.train_rows()))
+            {
                 data.on_rows(&split.test_rows(), |test| shares.add(&fold.votes(test.x())?, fold.total_say(), test))?;
             }
         }
-        if shares.is_empty() {
+        if shares.observations() == 0.0 {
             shares.add(&model.votes(data.x())?, model.total_say(), data)?;
         }
         Ok(shares.best_factor() / model.total_say())
@@ -164,10 +169,9 @@ fn share_missed(predictions: &[f64], y: &[f64], weights: &[f64]) -> f64 {
     dot(&missed, weights) / dot(&vec![1.0; weights.len()], weights)
 }
 
-/// A weighted vote of the rounds' fits. The votes estimate log probabilities, unless they leave no training
-/// error; they are then calibrated on held-out rows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+/// A weighted vote of the rounds' fits. The votes estimate log probabilities, given 50 rows for each split of
+/// its trees and some training error. Otherwise they are first rescaled to fit held-out rows.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct AdaBoostModel<M> {
     schema: Arc<Schema>,
     classes: Vec<usize>,
@@ -179,7 +183,9 @@ pub struct AdaBoostModel<M> {
     calibration: Option<f64>,
 }
 
-core_linalg::checked_serde!(AdaBoostModel<M: Model>);
+core_linalg::checked_deserialize!(
+    AdaBoostModel<M: Model> { schema, classes, members, says, weighted_errors, training_errors, calibration }
+);
 risk::model_kind!("adaboost", AdaBoostModel<M>);
 
 impl<M: Model> AdaBoostModel<M> {
@@ -192,6 +198,13 @@ impl<M: Model> AdaBoostModel<M> {
         poll(&self.schema, &self.members, x, |votes, round, member, rows| {
             member.predict(rows).map(|classes| cast(votes, &classes, self.says[round]))
         })
+    }
+
+    /// Whether the votes have grown on the training rows' noise, and so no longer estimate log probabilities.
+    fn may_overfit(&self, training: &Dataset<'_>) -> bool {
+        let splits = self.members[0].summary().statistic("leaves").map_or(f64::INFINITY, |leaves| leaves - 1.0);
+        self.training_errors.last() == Some(&0.0)
+            || training.observations() < ROWS_PER_SPLIT * splits * self.members.len() as f64
     }
 
     fn total_say(&self) -> f64 {
@@ -266,7 +279,9 @@ impl<M: Model> Model for AdaBoostModel<M> {
             notes: self
                 .calibration
                 .iter()
-                .map(|_| "It makes no training error, so its probabilities are calibrated.".to_owned())
+                .map(|_| {
+                    "Its votes would be too sure as probabilities, so they were rescaled on held-out folds.".to_owned()
+                })
                 .collect(),
             curves: vec![("training_error", self.training_errors.clone())],
             ..Summary::default()

@@ -8,27 +8,27 @@ use std::sync::Arc;
 use core_linalg::{MatRef, Matrix, add_scaled};
 use rayon::prelude::*;
 use risk::{Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary, permutation_importance};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::bags::Bag;
+use super::bags::{Bag, fingerprint};
 use super::{check_members, poll};
 
 /// Members whose out-of-bag predictions are held at once.
 const BATCH: usize = 32;
 
 /// Fits to bootstrap samples. It averages their numbers or their probabilities; members without probabilities vote.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BaggedModel<M> {
     pub(super) schema: Arc<Schema>,
     pub(super) members: Vec<M>,
     pub(super) seed: u64,
-    pub(super) rows: usize,
+    /// Of the training rows, by which the bags can be drawn again.
+    pub(super) fingerprint: u32,
     /// In a forest, the features drawn at each split.
     pub(super) candidates: Option<usize>,
 }
 
-core_linalg::checked_serde!(BaggedModel<M: Model>);
+core_linalg::checked_deserialize!(BaggedModel<M: Model> { schema, members, seed, fingerprint, candidates });
 risk::model_kind!("bagged", BaggedModel<M>);
 
 /// Each training row as predicted by the members that did not see it. Like shuffled folds, it flatters a model of ordered rows.
@@ -50,14 +50,14 @@ impl<M: Model> BaggedModel<M> {
 
     /// The same ensemble of converted members.
     pub fn map<N>(self, convert: impl FnMut(M) -> N) -> BaggedModel<N> {
-        let Self { schema, members, seed, rows, candidates } = self;
-        BaggedModel { schema, members: members.into_iter().map(convert).collect(), seed, rows, candidates }
+        let Self { schema, members, seed, fingerprint, candidates } = self;
+        BaggedModel { schema, members: members.into_iter().map(convert).collect(), seed, fingerprint, candidates }
     }
 
     /// The out-of-bag predictions and error, given the data that it was fitted to.
     ///
     /// # Errors
-    /// [`Error::Shape`] if they are other data.
+    /// [`Error::InvalidParameter`] if they are other data, or in another order.
     pub fn out_of_bag(&self, training: &Dataset<'_>) -> Result<OutOfBag, Error> {
         let classes = self.schema.classes().len();
         let (mut totals, mut voters) = (Matrix::zeros(training.nrows(), classes.max(1)), vec![0.0; training.nrows()]);
@@ -88,8 +88,12 @@ impl<M: Model> BaggedModel<M> {
         work: impl Fn(&M, &Bag, Vec<usize>) -> Result<T, Error> + Sync,
         mut collect: impl FnMut(T),
     ) -> Result<(), Error> {
-        if training.nrows() != self.rows {
-            return Err(Error::Shape { what: "rows, as in training,", expected: self.rows, found: training.nrows() });
+        if fingerprint(training)? != self.fingerprint {
+            return Err(Error::parameter(
+                "the training data",
+                "different",
+                "the rows that were bagged, in the same order",
+            ));
         }
         self.schema.check(training.x())?;
         for (batch, members) in self.members.chunks(BATCH).enumerate() {

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use risk::{Dataset, Error, Learner, Progress, Tunable};
 
-use super::bags::Bag;
+use super::bags::{Bag, fingerprint};
 use super::{BaggedModel, MAX_MEMBERS};
 use crate::checks::count;
 use crate::classes::labelled_sample;
@@ -70,7 +70,7 @@ impl<L: Learner> Learner for Bagging<L> {
             schema: Arc::clone(data.schema()),
             members,
             seed: self.seed,
-            rows: data.nrows(),
+            fingerprint: fingerprint(data)?,
             candidates: None,
         })
     }

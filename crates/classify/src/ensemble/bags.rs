@@ -2,6 +2,7 @@
 //!
 //! Cost: O(n) a bag. Invariant: a bag depends only on the data, the seed and its number, so it can be drawn again.
 
+use core_linalg::hash_number;
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, RngExt};
 use rand_distr::Binomial;
@@ -50,6 +51,12 @@ impl Bag {
     pub fn left_out(&self, data: &Dataset<'_>) -> Vec<usize> {
         (0..data.nrows()).filter(|&row| self.counts[row] == 0.0 && data.weight(row) > 0.0).collect()
     }
+}
+
+/// A hash of the responses and weights, in order.
+pub(super) fn fingerprint(data: &Dataset<'_>) -> Result<u32, Error> {
+    let values = data.y()?.iter().chain(data.weights().unwrap_or_default());
+    Ok((values.copied().fold(1, hash_number) >> 32) as u32)
 }
 
 /// As many draws as there are observations.

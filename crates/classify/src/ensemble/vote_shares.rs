@@ -21,8 +21,8 @@ impl<'a> VoteShares<'a> {
         Self { classes, rows: Vec::new(), observations: 0.0 }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
+    pub fn observations(&self) -> f64 {
+        self.observations
     }
 
     /// Adds some rows, whose votes each sum to `total`.

@@ -23,6 +23,7 @@ const VARIANCE_FLOOR: f64 = 1e-9;
 /// How a numeric column is distributed within a class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Density {
     /// Normally, with the maximum-likelihood variance.
     #[default]
@@ -205,8 +206,7 @@ impl Factor {
 }
 
 /// A fitted naive Bayes classifier. Its classes are often right, but correlated columns make its probabilities too sure.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct NaiveBayesModel {
     schema: Arc<Schema>,
     density: Density,
@@ -215,7 +215,7 @@ pub struct NaiveBayesModel {
     factors: Vec<Vec<Factor>>,
 }
 
-core_linalg::checked_serde!(NaiveBayesModel);
+core_linalg::checked_deserialize!(NaiveBayesModel { schema, density, classes, log_priors, factors });
 risk::model_kind!("naive_bayes", NaiveBayesModel);
 
 impl NaiveBayesModel {

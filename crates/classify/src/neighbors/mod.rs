@@ -12,7 +12,7 @@ use std::sync::Arc;
 use core_linalg::MatRef;
 use risk::authoring::FoldLosses;
 use risk::{Dataset, Error, Forecast, Learner, Metric, Model, Schema, Setting, Simpler, Splits, Summary, Tunable};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::checks::Choices;
 use reference::Reference;
@@ -115,15 +115,14 @@ impl Tunable for Knn {
 }
 
 /// The training rows, ready to be searched. Its probabilities are shares of the vote.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct KnnModel {
     reference: Arc<Reference>,
     neighbors: usize,
     seed: u64,
 }
 
-core_linalg::checked_serde!(KnnModel);
+core_linalg::checked_deserialize!(KnnModel { reference, neighbors, seed });
 risk::model_kind!("knn", KnnModel);
 
 impl KnnModel {

@@ -13,7 +13,7 @@ use risk::authoring::random_stream;
 use risk::{
     Dataset, Error, Forecast, Learner, Model, Schema, Setting, Simpler, Statistic, Summary, Tunable, format_number,
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::checks::{Choices, count, non_negative};
 use crate::classes::{Targets, check_present_or_none, from_outputs, labelled_sample, outputs_for, squash};
@@ -158,8 +158,7 @@ fn functions(layer: MatRef<'_, f64>, level: f64, unit: f64) -> Vec<LinearPredict
 }
 
 /// A fitted network.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct NetworkModel {
     scaling: Scaling,
     /// The classes that the training rows had; none for a number.
@@ -170,7 +169,7 @@ pub struct NetworkModel {
     steps: usize,
 }
 
-core_linalg::checked_serde!(NetworkModel);
+core_linalg::checked_deserialize!(NetworkModel { scaling, classes, hidden, outputs, decay, steps });
 risk::model_kind!("network", NetworkModel);
 
 impl NetworkModel {

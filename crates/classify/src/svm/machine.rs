@@ -1,4 +1,6 @@
 //! One support vector machine, between two classes.
+//!
+//! f(x) = b + Σ αᵢyᵢK(xᵢ, x). Cost: O(k) a support vector. Invariant: f is positive for the later class.
 
 use std::sync::Arc;
 
@@ -51,7 +53,7 @@ impl Machine {
             beta.iter().copied().enumerate().filter(|(_, beta)| *beta != 0.0).unzip()
         };
 
-        let (support, function, squared_norm) = if kernel.kernel == Kernel::Linear {
+        let (support, function, squared_norm) = if kernel.kind == Kernel::Linear {
             // A shift changes no linear machine, and a large one would swamp its products.
             let centres: Vec<f64> = columns.iter().map(|&j| centre(x.column_mut(j))).collect();
             let (slopes, offset, beta) = if cost.is_finite() && x.ncols() < x.nrows().min(MAX_PRIMAL_COLUMNS) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use core_linalg::{MatRef, Matrix};
 use risk::{Error, Forecast, Model, Schema, Statistic, Summary, format_number};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Machine;
 use crate::kernel::ScaledKernel;
@@ -12,8 +12,7 @@ use crate::scaling::Scaling;
 
 /// A fitted support vector classifier. Its machines vote, and a tie goes to the first class; once calibrated,
 /// it predicts the most probable class instead.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct SvmModel {
     pub(super) scaling: Scaling,
     pub(super) kernel: ScaledKernel,
@@ -22,7 +21,7 @@ pub struct SvmModel {
     pub(super) machines: Vec<Machine>,
 }
 
-core_linalg::checked_serde!(SvmModel);
+core_linalg::checked_deserialize!(SvmModel { scaling, kernel, cost, machines });
 risk::model_kind!("svm", SvmModel);
 
 impl SvmModel {

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, expect_length, first_non_finite};
 use risk::{Error, Forecast, Model, Schema, Statistic, Summary};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::nodes::Nodes;
 use super::prune::{Pruning, PruningStep};
 
 /// A fitted tree. Its probabilities are the class shares in a leaf, and of classes that tie it predicts the first.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TreeModel {
     pub(super) schema: Arc<Schema>,
     pub(super) nodes: Nodes,
@@ -19,7 +18,7 @@ pub struct TreeModel {
     pub(super) tallies: Vec<f64>,
 }
 
-core_linalg::checked_serde!(TreeModel);
+core_linalg::checked_deserialize!(TreeModel { schema, nodes, tallies });
 risk::model_kind!("tree", TreeModel);
 
 impl TreeModel {

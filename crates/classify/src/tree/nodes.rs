@@ -68,7 +68,7 @@ const FIRST_SET: u32 = 1 << 31;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Nodes {
-    nodes: Vec<Node>,
+    list: Vec<Node>,
     sets: Vec<LevelSet>,
 }
 
@@ -81,11 +81,11 @@ impl Node {
 
 impl Nodes {
     pub fn root() -> Self {
-        Self { nodes: vec![Node::leaf(0)], sets: Vec::new() }
+        Self { list: vec![Node::leaf(0)], sets: Vec::new() }
     }
 
     pub fn count(&self) -> usize {
-        self.nodes.len()
+        self.list.len()
     }
 
     pub fn leaves(&self) -> usize {
@@ -95,25 +95,25 @@ impl Nodes {
     /// Gives a leaf two children, and returns them.
     pub fn split(&mut self, leaf: usize, test: Test) -> [usize; 2] {
         let left = self.count();
-        self.nodes[leaf] = match test {
+        self.list[leaf] = match test {
             Test::Above { column, threshold } => Node(column as u32, left as u32, threshold),
             Test::Among(set) => {
                 self.sets.push(set);
                 Node(FIRST_SET + self.sets.len() as u32 - 1, left as u32, 0.0)
             }
         };
-        self.nodes.extend([Node::leaf(left), Node::leaf(left + 1)]);
+        self.list.extend([Node::leaf(left), Node::leaf(left + 1)]);
         [left, left + 1]
     }
 
     pub fn children(&self, node: usize) -> Option<[usize; 2]> {
-        let left = self.nodes[node].1 as usize;
+        let left = self.list[node].1 as usize;
         (left != node).then_some([left, left + 1])
     }
 
     /// The test of a node that has children.
     pub fn test(&self, node: usize) -> Test {
-        let Node(column, _, threshold) = self.nodes[node];
+        let Node(column, _, threshold) = self.list[node];
         match column.checked_sub(FIRST_SET) {
             None => Test::Above { column: column as usize, threshold },
             Some(set) => Test::Among(self.sets[set as usize].clone()),
@@ -124,7 +124,7 @@ impl Nodes {
     pub fn leaf_of(&self, x: MatRef<'_, f64>) -> usize {
         let mut place = 0;
         while let Some([left, _]) = self.children(place) {
-            place = left + usize::from(self.goes_right(self.nodes[place], x, 0));
+            place = left + usize::from(self.goes_right(self.list[place], x, 0));
         }
         place
     }
@@ -160,7 +160,7 @@ impl Nodes {
     /// step that must wait to learn its place in the list cannot overlap the others.
     #[inline(always)]
     fn walk_by(&self, rows: usize, places: &mut [u32; WALKING_ROWS], goes_right: impl Fn(Node, usize) -> bool) {
-        let (nodes, mut list) = (&self.nodes[..], [(0_u32, 0_u32); WALKING_ROWS]);
+        let (nodes, mut list) = (&self.list[..], [(0_u32, 0_u32); WALKING_ROWS]);
         let step = |node: Node, row: u32| node.1 + u32::from(goes_right(node, row as usize));
         if nodes.len() == 3 {
             return (0..).zip(&mut places[..rows]).for_each(|(row, place)| *place = step(nodes[0], row));
@@ -196,8 +196,8 @@ impl Nodes {
             let mut adopt = |child: usize| !std::mem::replace(&mut has_parent[child], true);
             reads_a_column && index < left && right < self.count() && adopt(left) && adopt(right)
         };
-        let is_tree = self.nodes.iter().enumerate().all(is_sound) && has_parent.iter().skip(1).all(|&has| has);
-        if is_tree && !self.nodes.is_empty() { Ok(()) } else { Err("the nodes do not form a tree".to_owned()) }
+        let is_tree = self.list.iter().enumerate().all(is_sound) && has_parent.iter().skip(1).all(|&has| has);
+        if is_tree && !self.list.is_empty() { Ok(()) } else { Err("the nodes do not form a tree".to_owned()) }
     }
 }
 

@@ -27,6 +27,11 @@ fn one_full_step_predicts_a_response_of_any_scale_or_offset() {
     for y in [SEPARABLE.map(|s| 1e-9 * s), SEPARABLE.map(|s| 1e9 + s)] {
         let data = numbers(&[I], &y);
         assert_near(&one_step().fit(&data).unwrap().predict(data.x()).unwrap(), &y, 1e-15 * y[7]);
+        assert_near(
+            &one_step().fit(&data).unwrap().predict(Matrix::from_columns(&[[3.49, 3.51]]).as_ref()).unwrap(),
+            &y[3..5],
+            1e-15 * y[7],
+        );
     }
 }
 

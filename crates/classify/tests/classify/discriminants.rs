@@ -25,6 +25,10 @@ proptest! {
         let (model, y) = (Fisher::default().fit(&data).unwrap(), data.y().unwrap());
         let best = rayleigh_quotient(&model.projection().evaluate(data.x()).unwrap().values, y);
         prop_assert!((best / model.rayleigh_quotient() - 1.0).abs() < 1e-9);
+        // LDA's slopes are Σ⁻¹d, so its log odds differ between the means by dᵀΣ⁻¹d, the squared Mahalanobis distance.
+        let odds = Lda::default().fit(&data)?.log_odds()[0].evaluate(data.x())?.values;
+        let mean = |class: f64| (0..50).filter(|&i| y[i] == class).map(|i| odds[i]).sum::<f64>() / y.iter().filter(|&&own| own == class).count() as f64;
+        prop_assert!(((mean(1.0) - mean(0.0)) / best - 1.0).abs() < 1e-9);
         let nudged: Vec<f64> = model.projection().slopes().iter().zip(Random::new(seed, 1).normals(columns, 0.1)).map(|(w, by)| w + by).collect();
         let other: Vec<f64> = (0..50).map(|i| (0..columns).map(|j| nudged[j] * data.x()[(i, j)]).sum()).collect();
         prop_assert!(rayleigh_quotient(&other, y) <= best * (1.0 + 1e-9));
@@ -34,8 +38,8 @@ proptest! {
     #[test]
     fn qda_on_classes_of_one_shape_is_lda(columns in 1..4usize, seed: u64) {
         let shape = Random::new(seed, 0).normal_matrix(20, columns);
-        let x = Matrix::from_fn(60, columns, |i, j| shape[(i % 20, j)] + ((i / 20 * (j + 1)) as f64).sqrt());
-        let data = Dataset::classified(x, &(0..60).map(|i| i / 20).collect::<Vec<_>>())?;
+        let x = Matrix::from_fn(100, columns, |i, j| shape[(i % 20, j)] + (((i / 20).min(2) * (j + 1)) as f64).sqrt());
+        let data = Dataset::classified(x, &(0..100).map(|i| (i / 20).min(2)).collect::<Vec<_>>())?;
         let (quadratic, linear) = (Qda::default().fit(&data)?.forecast(data.x())?, Lda::default().fit(&data)?.forecast(data.x())?);
         assert_near(quadratic.probabilities.unwrap().values(), linear.probabilities.unwrap().values(), 1e-9);
     }
@@ -78,7 +82,7 @@ fn a_singular_covariance_names_its_class_and_column_and_shrinkage_cures_it() {
     };
     assert_eq!(Qda::default().fit(&flat).unwrap_err(), singular(Some("0")));
     assert_eq!(Lda::default().fit(&perfect).unwrap_err(), singular(None));
-    assert!(singular(None).to_string().contains("shrinkage"));
+    assert!([singular(None), singular(Some("0"))].iter().all(|error| error.to_string().contains("shrinkage")));
     for shrinkage in [Shrinkage::Auto, Shrinkage::Fixed(0.1)] {
         assert!(Qda::default().shrinkage(shrinkage).fit(&flat).is_ok());
         assert_eq!(Lda::default().shrinkage(shrinkage).fit(&perfect).unwrap().predict(perfect.x()).unwrap(), SEPARABLE);

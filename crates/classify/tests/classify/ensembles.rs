@@ -59,7 +59,13 @@ fn adaboost_stops_at_perfection_refuses_chance_and_survives_a_wild_rate() {
 fn a_row_in_every_bag_has_no_out_of_bag_prediction() {
     let data = numbers(&[I], &Y.map(|y| 100.0 + y));
     for seed in 0..10 {
-        let found = Forest::default().trees(2).seed(seed).fit(&data).unwrap().out_of_bag(&data).unwrap();
+        let forest = Forest::default().trees(2).seed(seed).fit(&data).unwrap();
+        let found = forest.out_of_bag(&data).unwrap();
+        // The responses all differ, so a full tree gives back just those that were in its bag.
+        let is_in_both =
+            |row: usize| forest.members().iter().all(|tree| tree.predict_row(&[I[row]]) == Ok(100.0 + Y[row]));
+        assert!(found.unscored > 0 && (0..8).all(|row| found.predictions[row].is_none() == is_in_both(row)));
+        assert!(forest.out_of_bag(&data.select(&[7, 6, 5, 4, 3, 2, 1, 0])).is_err(), "these rows were not bagged");
         let scored: Vec<(f64, f64)> =
             found.predictions.iter().zip(data.y().unwrap()).filter_map(|(own, y)| Some(((*own)?, *y))).collect();
         assert!(found.unscored == 8 - scored.len() && scored.iter().all(|(own, _)| (101.0..=109.0).contains(own)));
@@ -102,6 +108,7 @@ fn each_seed_repeats_its_bits_at_any_thread_count() {
         })
     };
     assert_ne!(results(0), results(1));
+    at_any_thread_count(|| Boosting::default().rounds(60).fit(&data).unwrap());
 }
 
 #[test]

@@ -38,6 +38,7 @@ fn one_search_gives_the_curve_of_separate_fits() {
 fn a_large_offset_loses_no_neighbour() {
     for (zeros, standardize) in [(0, false), (15, false), (0, true)] {
         let columns = |shift: f64| [vec![I.map(|i| 1.7e9 + i + shift)], vec![[0.0; 8]; zeros]].concat();
+
         let model = Knn::default().standardize(standardize).neighbors(1).fit(&numbers(&columns(0.0), &I)).unwrap();
         assert_eq!(model.predict(Matrix::from_columns(&columns(0.25)).as_ref()).unwrap(), I);
     }
@@ -62,4 +63,21 @@ fn more_neighbours_than_rows_is_an_error() {
         Knn::default().neighbors(9).fit(&numbers(&[I], &I)),
         Err(Error::InvalidParameter { name: "neighbors", .. })
     ));
+}
+
+#[test]
+fn a_large_offset_loses_no_neighbour_among_rows_enough_for_the_tree() {
+    let (rows, at) = (500, |shift: f64| Matrix::from_fn(500, 1, |i, _| 1.7e9 + i as f64 + shift));
+    let y: Vec<f64> = (0..rows).map(f64::from).collect();
+    let model = Knn::default().standardize(false).neighbors(1).fit(&Dataset::new(at(0.0), &y).unwrap()).unwrap();
+    assert_eq!(model.predict(at(0.25).as_ref()).unwrap(), y);
+}
+
+#[test]
+fn a_tied_vote_follows_the_querys_own_values_and_not_its_batch() {
+    let model = Knn::default().neighbors(2).fit(&classes(&[[-1.0, 1.0]], &[0.0, 1.0])).unwrap();
+    let queries = Matrix::from_fn(40, 1, |i, _| i as f64 / 10.0);
+    let together = model.predict(queries.as_ref()).unwrap();
+    assert!(together.contains(&0.0) && together.contains(&1.0));
+    assert!((0..40).all(|i| model.predict(queries.as_ref().subrows(i, 1)).unwrap() == [together[i]]));
 }

@@ -49,7 +49,8 @@ proptest! {
 
     #[test]
     fn only_the_support_vectors_matter(seed: u64) {
-        let (data, svm) = (random_data(2, (60, 2), seed), plain(Kernel::Rbf).gamma(0.5).cost(2.0));
+        let kernel = [Kernel::Rbf, Kernel::Linear, Kernel::Polynomial { degree: 2, offset: 1.0 }][seed as usize % 3].clone();
+        let (data, svm) = (random_data(2, (60, 2), seed), plain(kernel).gamma(0.5).cost(2.0));
         let model = svm.fit(&data)?;
         assert_near(&decisions(&svm.fit(&data.select(model.machines()[0].support()))?, &data), &decisions(&model, &data), 0.02);
     }
@@ -120,7 +121,7 @@ fn a_solver_out_of_steps_is_an_error() {
 #[test]
 fn probabilities_rise_with_the_decision_value_and_choose_the_class() {
     let svm = Svm::default().cost(1.0).probabilities();
-    assert!(matches!(svm.fit(&classes(&[[-1.0, 1.0]], &[0.0, 1.0])), Err(Error::Lacks { .. })));
+    assert!(svm.fit(&classes(&[[-1.0, 1.0]], &[0.0, 1.0])).unwrap_err().to_string().contains("calibrate"));
     for data in [classes(&[I], &OVERLAPPING), random_data(2, (400, 2), 0)] {
         let model = svm.fit(&data).unwrap();
         let forecast = model.forecast(data.x()).unwrap();

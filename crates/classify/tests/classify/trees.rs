@@ -129,7 +129,7 @@ fn a_tree_thousands_deep_needs_no_stack() {
 
 #[test]
 fn a_tied_leaf_takes_the_first_class() {
-    for labels in [[0.0, 1.0], [1.0, 0.0]] {
+    for labels in [[0.0, 1.0], [1.0, 0.0]].repeat(20) {
         let data = classes(&[[0.0, 0.0]], &labels);
         assert_eq!(full().fit(&data).unwrap().predict(data.x()).unwrap(), [0.0, 0.0]);
     }

@@ -97,13 +97,13 @@ pub fn svm(own: &SvmOptions, common: &FitOptions) -> Result<Recipe, Usage> {
     if own.hard_margin {
         svm = svm.hard_margin();
     }
-    let splits_rows = own.probabilities || common.has_costs();
-    if splits_rows {
+    let learner_splits = own.probabilities || common.has_costs();
+    if learner_splits {
         svm = svm.calibrated_on(common.folding());
     }
     let at =
         |kernel, gamma: Option<f64>| AnyLearner::new(gamma.into_iter().fold(svm.clone().kernel(kernel), Svm::gamma));
-    Ok(Recipe { splits_rows, ..Recipe::new(own.kernel.each(&at)?) })
+    Ok(Recipe { learner_splits, ..Recipe::new(own.kernel.each(&at)?) })
 }
 
 #[derive(Args)]

@@ -14,7 +14,7 @@ use crate::fit::{FitOptions, Recipe};
 #[command(next_help_heading = "Model")]
 pub struct OlsOptions {
     /// Standard errors that allow each row its own variance
-    #[arg(long, value_name = "KIND", conflicts_with = "classical_errors")]
+    #[arg(long, value_name = "KIND")]
     robust: Option<RobustName>,
     #[command(flatten)]
     errors: ErrorOptions,

@@ -165,5 +165,5 @@ pub fn boosting(own: &BoostingOptions, common: &FitOptions) -> Result<Recipe, Us
     ];
     let boosting =
         own.rounds.clone().into_iter().fold(Boosting::default().stopping_on(common.folding()), Boosting::round_grid);
-    Ok(Recipe { splits_rows: own.rounds.is_none(), ..Recipe::new(turn(boosting, &knobs, &AnyLearner::new)) })
+    Ok(Recipe { learner_splits: own.rounds.is_none(), ..Recipe::new(turn(boosting, &knobs, &AnyLearner::new)) })
 }

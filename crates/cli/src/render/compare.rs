@@ -60,7 +60,7 @@ impl CompareResult<'_> {
             format!("{} classes", schema.classes().len())
         };
         let (columns, rows) = (count(schema.terms().len(), "column"), count(self.input.training.rows.used, "row"));
-        let left_out = compared.left_out.iter().map(|(name, reason)| (*name, reason.as_str()));
+        let left_out = compared.left_out.iter().map(|(name, reason)| (name.as_str(), reason.as_str()));
         let ranking = Section::new("Ranking").table(self.table()).paragraph(self.key());
         let has_model = compared.chosen().name != BASELINE;
         let model =
@@ -91,7 +91,7 @@ impl CompareResult<'_> {
 
     fn answer(&self) -> Vec<String> {
         let (verdict, name, metric) =
-            (&self.compared.verdict, self.compared.chosen().name, self.compared.metric.label());
+            (&self.compared.verdict, self.compared.chosen().name.as_str(), self.compared.metric.label());
         let (unseen, baseline) =
             (self.unseen(), if verdict.scores.regression().is_some() { "the mean" } else { "the classes' shares" });
         if name == BASELINE {
@@ -160,7 +160,7 @@ impl CompareResult<'_> {
         let on_folds =
             |ranked: &Ranked| ranked.fold_std_error.map(|std_error| Estimate { mean: ranked.fold_loss, std_error });
         let row = |(place, (ranked, fields)): (usize, (&Ranked, &Vec<Field>))| {
-            let name = match (place, ranked.name) {
+            let name = match (place, ranked.name.as_str()) {
                 (0, name) if verdict.skill => Cell::good(name),
                 (_, BASELINE) => Cell::muted(BASELINE),
                 (_, name) => Cell::new(name),

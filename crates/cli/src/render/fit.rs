@@ -25,7 +25,7 @@ pub struct FitResult<'a> {
 
 impl FitResult<'_> {
     pub fn json(&self) -> Value {
-        let Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds } =
+        let Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds, .. } =
             self.assessment;
         let statistics: Map<String, Value> = summary
             .statistics
@@ -172,7 +172,7 @@ fn importance_section(mut terms: Vec<(String, f64)>, all: bool) -> Section {
         .then(|| format!("These are the {shown} largest of {}. --all lists every one.", terms.len()));
     let rows = terms.into_iter().take(shown).map(|(term, rise)| [term, format_number(rise)]);
     let table =
-        Table::new([Column::left("term"), Column::right("rise in a tree's out-of-bag error when shuffled")]).rows(rows);
+        Table::new([Column::left("term"), Column::right("rise in the error on unseen rows when shuffled")]).rows(rows);
     Section::new("Importance").table(table).blocks(omitted.map(Block::Paragraph))
 }
 
@@ -180,7 +180,9 @@ fn by_term<N: ToString, V: Clone + Into<Value>>(pairs: &[(N, V)]) -> Map<String,
     pairs.iter().map(|(name, value)| (name.to_string(), value.clone().into())).collect()
 }
 
-pub(super) fn describe_validation(Validation { scheme, folds, gap, window, reserved, reason }: &Validation) -> String {
+pub(super) fn describe_validation(
+    Validation { scheme, folds, gap, window, reserved, reason, .. }: &Validation,
+) -> String {
     let kind = match *scheme {
         "kfold" => "shuffled",
         "loo" => "leave-one-out",
@@ -197,7 +199,7 @@ pub(super) fn describe_validation(Validation { scheme, folds, gap, window, reser
         .collect();
     let gap = if kind == *scheme { format!(", with a gap of {gap}") } else { String::new() };
     let window = window.map_or_else(String::new, |window| format!(" and a window of {window}"));
-    let panel = if kind == "purged" {
+    let panel = if kind == "purged" && reason.starts_with("the target") {
         " If the rows are a panel, name its dates with --time; if their order means nothing, give --cv kfold."
     } else {
         ""

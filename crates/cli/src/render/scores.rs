@@ -54,8 +54,9 @@ pub fn confusion(name: &str, classes: &[String], scores: &ClassificationScores) 
 
 /// The pooled IC is biased by the folds' differing means, so tables show it net of them.
 pub fn net_of_fold_means(cv: &CrossValidation) -> Scores {
-    match &cv.scores {
-        Scores::Regression(pooled) => Scores::Regression(RegressionScores { ic: cv.net_ic, ..pooled.clone() }),
-        classes => classes.clone(),
+    let mut scores = cv.scores.clone();
+    if let Scores::Regression(pooled) = &mut scores {
+        pooled.ic = cv.net_ic;
     }
+    scores
 }

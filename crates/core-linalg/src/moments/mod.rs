@@ -11,7 +11,7 @@ mod pass;
 mod stand_ins;
 mod tree;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use marginals::Marginals;
 use means::{ColumnMean, Means};
@@ -36,15 +36,14 @@ const LEAST_SHARE_KEPT: f64 = 0.01;
 /// assert!((merged.covariance()[(0, 0)] - 3.5).abs() < 1e-14);
 /// # Ok::<(), core_linalg::Failure>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Moments {
     means: Means,
     /// Only the lower triangle is filled.
     products: Matrix,
 }
 
-crate::checked_serde!(Moments);
+crate::checked_deserialize!(Moments { means, products });
 
 impl Moments {
     /// One parallel pass over the sample.

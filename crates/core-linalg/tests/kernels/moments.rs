@@ -26,6 +26,8 @@ proptest! {
         let kept: Vec<usize> = (0..rows).filter(|i| i % blocks != held).collect();
         let expected = plain_covariance(&x, &weights, &kept);
         assert_close(tree.merge(&[0..held, held + 1..blocks]).covariance().values(), expected.values(), 1e-12);
+        let (merged, weight) = (tree.merge(&[0..held, held + 1..blocks]), kept.iter().map(|&i| weights[i]).sum::<f64>());
+        assert_close(&[merged.weight() / weight, merged.mean(0)], &[1.0, kept.iter().map(|&i| weights[i] * x[(i, 0)]).sum::<f64>() / weight], 1e-12);
         assert_close(Moments::of(sample.with_rows(&kept)).unwrap().covariance().values(), expected.values(), 1e-12);
     }
 

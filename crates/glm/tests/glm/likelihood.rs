@@ -88,6 +88,7 @@ fn offsets_units_and_copies_change_nothing() {
     }
     let model = Logistic::default().fit(&classes(&[I, I.map(|i| 2.0 * i)], OVERLAPPING)).unwrap();
     assert_each_near(&coefficients(&model), &[-2.079295261, 0.594084360, 0.0], 1e-6);
+    assert_each_near(&[model.std_errors().unwrap()[0][1].unwrap(), deviance(&model)], &[0.43224158, 8.449581075], 1e-6);
     assert_eq!(
         (model.summary().coefficient("x1").unwrap().estimate, model.summary().statistic("rank")),
         (None, Some(2.0))

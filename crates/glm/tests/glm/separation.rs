@@ -22,6 +22,7 @@ fn blames(names: &[&str], complete: bool) -> (Vec<String>, bool) {
 fn complete_separation_names_its_columns_and_the_remedies() {
     assert_eq!(verdict(Logistic::default(), &classes(&[Z, I], SEPARABLE)), blames(&["x1"], true));
     assert_eq!(verdict(Probit::default(), &classes(&[I], SEPARABLE)), blames(&["x0"], true));
+    assert_eq!(verdict(Logistic::default(), &classes(&[I], SEPARABLE)), blames(&["x0"], true));
     let jointly = classes(&[I, std::array::from_fn(|row| I[row] + Z[row])], Z);
     assert_eq!(verdict(Logistic::default(), &jointly), blames(&["x0", "x1"], true));
     let message = Logistic::default().fit(&jointly).unwrap_err().to_string();
@@ -53,6 +54,11 @@ fn a_far_outlier_on_the_right_side_is_not_separation() {
         assert_each_near(
             &[model.equations()[0].slopes()[0], crate::deviance(&model)],
             &[0.594084360, 8.449581075],
+            1e-6,
+        );
+        assert_each_near(
+            &[model.equations()[0].intercept(), model.std_errors().unwrap()[0][1].unwrap()],
+            &[-2.079295261, 0.43224158],
             1e-6,
         );
     }

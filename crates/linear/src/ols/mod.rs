@@ -37,8 +37,17 @@ pub struct Ols {
 }
 
 /// Standard errors that allow each row its own variance.
+///
+/// ```
+/// use linear::prelude::*;
+///
+/// let data = Dataset::new(Matrix::from_columns(&[[0.0, 1.0, 2.0, 3.0, 4.0]]), &[0.0, 1.1, 1.7, 3.9, 3.0])?;
+/// assert!(Ols::default().robust(Robust::Hc3).fit(&data)?.to_string().contains("HC3"));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Robust {
     /// Squared residuals, scaled by n/(n − rank).
     Hc1,
@@ -58,12 +67,12 @@ impl Ols {
         Self { intercept, ..self }
     }
 
-    /// Reports these standard errors in place of the classical ones.
+    /// Reports these standard errors in place of the classical ones. They too give way to clustered ones.
     pub fn robust(self, robust: Robust) -> Self {
         Self { robust: Some(robust), ..self }
     }
 
-    /// Whether to keep the classical standard errors, as R's `lm` does, even where dates or groups refute them.
+    /// Whether to keep the classical or robust standard errors, as R does, even where dates or groups refute them.
     pub fn classical_errors(self, classical_errors: bool) -> Self {
         Self { classical_errors, ..self }
     }
@@ -75,11 +84,8 @@ impl Learner for Ols {
     fn fit(&self, data: &Dataset<'_>) -> Result<OlsModel, Error> {
         let model =
             OlsModel::new(data, Part::of(data, GramLimit::ANY)?.least_squares(self.intercept)?, self.intercept)?;
-        match self.robust {
-            Some(robust) => model.with_robust_errors(data, robust),
-            None if self.classical_errors => Ok(model),
-            None => model.allowing_for_dependence(data),
-        }
+        let model = self.robust.into_iter().try_fold(model, |model, robust| model.with_robust_errors(data, robust))?;
+        if self.classical_errors { Ok(model) } else { model.allowing_for_dependence(data) }
     }
 
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {

@@ -5,12 +5,12 @@
 use std::sync::Arc;
 
 use core_linalg::{InverseGram, LeastSquares, Sample, Spreads, expect_length};
-use risk::authoring::{ColumnFacts, Dependence, allow_for_dependence, t_critical};
+use risk::authoring::{ColumnFacts, Dependence, allow_for_dependence, t_critical, variance_inflation};
 use risk::{
     Dataset, Equation, Error, Forecast, Interval, Learner, Likelihood, LowerIsBetter, MatRef, Model, Schema, Statistic,
     Summary,
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Robust;
 use crate::as_equation::linear_model;
@@ -20,8 +20,7 @@ use crate::leave_one_out::{self, deleted_residuals, observation_share};
 const REFIT_WORK: usize = 1 << 32;
 
 /// A fitted least-squares regression. It dereferences to its [`Equation`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct OlsModel {
     pub(super) equation: Equation,
     pub(super) inverse: InverseGram,
@@ -37,7 +36,17 @@ pub struct OlsModel {
     log_weights: f64,
 }
 
-core_linalg::checked_serde!(OlsModel);
+core_linalg::checked_deserialize!(OlsModel {
+    equation,
+    inverse,
+    robust,
+    dependence,
+    std_errors,
+    rss,
+    null_rss,
+    observations,
+    log_weights
+});
 linear_model!("ols", OlsModel);
 
 impl OlsModel {
@@ -76,13 +85,25 @@ impl OlsModel {
     }
 
     pub(super) fn allowing_for_dependence(self, data: &Dataset<'_>) -> Result<Self, Error> {
-        let (Ok(sigma), true) = (self.sigma(), data.times().is_some() || data.groups().is_some()) else {
+        if self.sigma().is_err() || (data.times().is_none() && data.groups().is_none()) {
             return Ok(self);
+        }
+        let scores: Vec<f64> =
+            self.residuals(data)?.iter().enumerate().map(|(row, own)| data.weight(row) * own).collect();
+        let moves = |cluster_of_row: &[u16], clusters| {
+            let sums = self.inverse.cluster_sums(data.unlabelled_rows()?, &scores, cluster_of_row, clusters);
+            Ok(self.inverse.coefficients(sums.map_err(|failure| data.schema().explain(failure))?.as_ref()))
         };
-        let scores = || Ok(self.residuals(data)?.iter().enumerate().map(|(row, own)| data.weight(row) * own).collect());
-        let (dependence, spreads) =
-            allow_for_dependence(data, &self.inverse, self.inverse.spreads().scaled(sigma), scores)?;
-        Ok(Self { dependence, std_errors: dependence.df().map(|_| spreads), ..self })
+        let (dependence, mut spreads) = allow_for_dependence(data, &[self.spreads()?], moves)?;
+        Ok(Self { dependence, std_errors: dependence.df().and(spreads.pop()).or(self.std_errors), ..self })
+    }
+
+    fn spreads(&self) -> Result<Spreads, Error> {
+        self.std_errors.clone().map_or_else(|| self.classical_spreads(), Ok)
+    }
+
+    fn classical_spreads(&self) -> Result<Spreads, Error> {
+        Ok(self.inverse.spreads().scaled(self.sigma()?))
     }
 
     fn residuals(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
@@ -129,9 +150,7 @@ impl OlsModel {
     /// # Errors
     /// [`Error::NoResidualDf`].
     pub fn std_errors(&self) -> Result<Vec<Option<f64>>, Error> {
-        let sigma = self.sigma()?;
-        let spreads = self.std_errors.clone().unwrap_or_else(|| self.inverse.spreads().scaled(sigma));
-        Ok(self.spread_out(self.inverse.columns(), &spreads))
+        Ok(self.spread_out(self.inverse.columns(), &self.spreads()?))
     }
 
     /// n·log(RSS/n) + 2·rank, the form of AIC that R's `step` prints; `None` for an exact fit.
@@ -223,7 +242,10 @@ impl Model for OlsModel {
 
     fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
         self.checked_df()?;
-        let plain = Likelihood::gaussian(self.rss, self.rank(), self.observations);
+        let mut plain = Likelihood::gaussian(self.rss, self.rank(), self.observations);
+        if self.dependence.df().is_some() {
+            plain.inflation = variance_inflation(&[self.spreads()?], &[self.classical_spreads()?]);
+        }
         Ok((self.rss > 0.0)
             .then_some(Likelihood { log_likelihood: plain.log_likelihood + self.log_weights / 2.0, ..plain }))
     }

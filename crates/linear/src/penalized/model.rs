@@ -3,7 +3,7 @@
 use core_linalg::Preparation;
 use risk::authoring::list_names;
 use risk::{Dataset, Equation, Error, Forecast, Learner, MatRef, Model, Schema, Statistic, Summary, format_number};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::as_equation::linear_model;
 use crate::part::{GramLimit, Part};
@@ -12,8 +12,7 @@ use crate::{Ols, leave_one_out};
 /// A fitted penalised regression. It dereferences to its [`Equation`].
 ///
 /// It has no standard errors: shrinkage biases the slopes, so the usual intervals would not cover.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct PenalizedModel {
     pub(super) equation: Equation,
     pub(super) lambda: f64,
@@ -22,7 +21,7 @@ pub struct PenalizedModel {
     pub(super) effective_df: Option<f64>,
 }
 
-core_linalg::checked_serde!(PenalizedModel);
+core_linalg::checked_deserialize!(PenalizedModel { equation, lambda, alpha, preparation, effective_df });
 linear_model!("penalized", PenalizedModel);
 
 impl PenalizedModel {

@@ -37,6 +37,20 @@ proptest! {
     }
 
     #[test]
+    fn changing_a_held_out_row_changes_no_model_on_that_folds_path(columns in 2..50usize, row in 0..10usize, seed: u64) {
+        // Changing the row's response by ±d raises the fold's two losses by 2d² in all, unless its models moved.
+        let (data, splits) = (random_data(40, columns, seed), KFold::new(4).contiguous());
+        let curve = |shift: f64| {
+            let y: Vec<f64> = (0..40).map(|i| data.y().unwrap()[i] + shift * f64::from(i == row)).collect();
+            let own = data.clone().with_response(&y).unwrap();
+            let (lasso, splits) = (Lasso::default().lambda_grid([30.0, 3.0, 0.3]), splits.split(&own).unwrap());
+            lasso.losses(&own, &splits, &lasso.grid(&own).unwrap(), Metric::Mspe).unwrap().remove(0).totals
+        };
+        let both: Vec<f64> = curve(10.0).iter().zip(curve(-10.0)).map(|(up, down)| (up + down) / 2.0 - 100.0).collect();
+        assert_each_near(&both, &curve(0.0), 1e-8);
+    }
+
+    #[test]
     fn changing_a_held_out_row_never_changes_that_folds_model(columns in 2..9usize, seed: u64) {
         let data = random_data(40, columns, seed);
         let x = Matrix::from_fn(40, columns, |i, j| if i == 0 { 1e6 } else { data.x()[(i, j)] });

@@ -66,6 +66,7 @@ fn a_column_that_varies_by_one_rounding_is_constant() {
     let data = table(&[I, Z.map(|z| if z == 1.0 { 0.1 + 0.2 } else { 0.3 })], Y);
     let model = Ols::default().fit(&data).unwrap();
     assert_each_near(&model.slopes(), &[85.0 / 84.0, 0.0], 1e-9);
+    assert_each_near(&[model.std_errors().unwrap()[1].unwrap(), model.rss()], &[0.165100349704, 6.869047619048], 1e-9);
     assert_eq!(model.aliased(), ["x1"]);
     for model in [Ridge::default().lambda(1.0).fit(&data).unwrap(), Lasso::default().lambda(1.0).fit(&data).unwrap()] {
         assert_eq!(model.slopes()[1], 0.0);
@@ -79,6 +80,7 @@ fn a_saturated_fit_has_coefficients_but_no_inference() {
     assert_each_near(&[model.intercept(), model.slopes()[0], model.slopes()[1]], &[4.0, -1.0, -3.0], 1e-9);
     assert_eq!(model.std_errors(), Err(Error::NoResidualDf { rank: 3 }));
     assert_eq!(model.likelihood(), Err(Error::NoResidualDf { rank: 3 }));
+    assert!(model.summary().coefficients.iter().all(|row| row.inference.unwrap().p_value.is_none()));
     assert_eq!(
         Ols::default().fit(&table(&[I, Z], Y).select(&[0, 1])),
         Err(Error::Underdetermined { coefficients: 3, rows: 2 })

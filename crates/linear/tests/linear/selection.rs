@@ -126,6 +126,13 @@ fn a_copy_of_a_column_is_reported_and_not_searched() {
     let model = search().max_size(1).fit(&data).unwrap();
     assert_each_near(&[model.inner().intercept(), model.inner().slopes()[0]], &[5.25, 8.75], 1e-9);
     assert!(model.to_string().contains("not searched: `x1`") && model.summary().coefficient("x2").is_some());
+    for subset in &by_size {
+        let refit = Ols::default().fit(&data.select_terms(&subset.terms)).unwrap();
+        let names = subset.terms.iter().map(|term| format!("x{term}"));
+        let model = search().force(names).max_size(subset.terms.len()).fit(&data).unwrap();
+        assert_eq!(model.summary().coefficients, refit.summary().coefficients);
+        assert_each_near(&[subset.score], &[refit.rss()], 1e-9);
+    }
 }
 
 #[test]

@@ -19,21 +19,35 @@ fn the_lasso_is_exactly_zero_above_its_largest_lambda() {
         assert_each_near(&[Lasso::default().grid(&data).unwrap()[0].get("lambda").unwrap()], &[largest], 1e-12);
         let empty = Lasso::default().lambda(largest * 1.000001).fit(&data).unwrap();
         assert_eq!((empty.slopes()[0], empty.intercept()), (0.0, 4.625));
-        assert_each_near(&Lasso::default().lambda(largest / 2.0).fit(&data).unwrap().slopes(), &[85.0 / 168.0], 1e-9);
+        let half = Lasso::default().lambda(largest / 2.0).fit(&data).unwrap();
+        assert_each_near(
+            &[half.intercept(), half.slopes()[0]],
+            &[4.625 - (offset + 3.5) * 85.0 / 168.0, 85.0 / 168.0],
+            1e-9,
+        );
     }
 }
 
 #[test]
 fn the_lasso_reaches_the_optimum_on_nearly_identical_columns() {
     let data = table(&[I, rowwise(|row| I[row] + 0.01 * Z[row])], rowwise(|row| Y[row] + 10.0 * Z[row]));
-    assert_each_near(&Lasso::default().lambda(0.001).fit(&data).unwrap().slopes(), &[-912.115830, 913.107074], 1e-6);
+    let model = Lasso::default().lambda(0.001).fit(&data).unwrap();
+    assert_each_near(&model.slopes(), &[-912.115830, 913.107074], 1e-6);
+    let penalty: f64 = model.standardized_slopes().iter().map(|slope| 0.001 * slope.abs()).sum();
+    assert_each_near(&[8.0 * evaluate(&model, &data, &data).unwrap().loss() + penalty], &[9.956665526], 1e-6);
 }
 
 #[test]
 fn no_penalty_is_least_squares() {
     let data = table(&[I, Z], rowwise(|row| Y[row] + 10.0 * Z[row]));
     for model in [Ridge::default().lambda(0.0).fit(&data), Lasso::default().lambda(0.0).fit(&data)] {
-        assert_each_near(&model.unwrap().slopes(), &[0.993975903614, 9.246987951807], 1e-9);
+        let model = model.unwrap();
+        assert_each_near(&model.slopes(), &[0.993975903614, 9.246987951807], 1e-9);
+        assert_each_near(
+            &[model.intercept(), 8.0 * evaluate(&model, &data, &data).unwrap().loss()],
+            &[1.522590361446, 5.748493975904],
+            1e-9,
+        );
     }
 }
 
@@ -43,6 +57,12 @@ fn duplicate_columns_share_one_slope_and_are_reported() {
     assert!(model.slopes().iter().all(|&slope| slope >= 0.0));
     assert_each_near(&[model.slopes().iter().sum()], &[85.0 / 168.0], 1e-9);
     assert!(model.to_string().contains("`x1` = `x0`"));
+    assert_eq!(model.support(), [0], "the first of the copies takes the slope, on every run");
+    assert_each_near(
+        &model.predict(table(&[I, I], Y).x()).unwrap(),
+        &I.map(|i| 4.625 + (i - 3.5) * 85.0 / 168.0),
+        1e-9,
+    );
 
     let wide = random_data(6, 12, 0);
     let x = Matrix::from_fn(6, 13, |i, j| if j == 12 { 5.0 - 2.0 * wide.x()[(i, 3)] } else { wide.x()[(i, j)] });

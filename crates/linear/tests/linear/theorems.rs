@@ -91,6 +91,19 @@ proptest! {
     }
 
     #[test]
+    fn a_weighted_standardised_lasso_meets_its_kkt_conditions(rows in 6..40usize, columns in 2..50usize, lambda in 0.5..40.0, seed: u64) {
+        let counts: Vec<f64> = (0..rows).map(|row| 1.0 + (row % 3) as f64).collect();
+        let data = random_data(rows, columns, seed).with_counts(&counts).unwrap();
+        let (model, sds) = (Lasso::default().lambda(lambda).unpenalized(["x0"]).fit(&data)?, Standardize.learn(&data)?);
+        let residuals: Vec<f64> = model.predict(data.x())?.iter().enumerate().map(|(i, fit)| counts[i] * (data.y().unwrap()[i] - fit)).collect();
+        for (j, slope) in model.slopes().into_iter().enumerate() {
+            let pull = 2.0 * dot(sds.apply(data.x())?.column(j), &residuals) / lambda;
+            let miss = if j == 0 { pull.abs() } else if slope == 0.0 { pull.abs() - 1.0 } else { (pull - slope.signum()).abs() };
+            prop_assert!(miss < 1e-7, "column {j} misses by {miss}");
+        }
+    }
+
+    #[test]
     fn the_lasso_on_orthogonal_columns_is_soft_thresholding(lambda in 0.1..60.0, seed: u64) {
         // Columns of a Hadamard matrix: mean 0, standard deviation 1, and orthogonal.
         let x = Matrix::from_fn(16, 10, |i, j| if (i & (j + 1)).count_ones().is_multiple_of(2) { 1.0 } else { -1.0 });

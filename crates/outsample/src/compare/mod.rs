@@ -4,11 +4,12 @@
 //! Invariant: the reserved rows reach no model, nor the choice among them; they only help to tell whether rows are ordered.
 
 mod candidates;
+mod cost;
 mod nested;
 mod verdict;
 
 pub use candidates::Candidate;
-use risk::{Dataset, Error, Estimate, Metric, Progress, Splitter};
+use risk::{CrossValidation, Dataset, Error, Estimate, Learner, Metric, Progress, Splitter};
 pub use verdict::{Evidence, Verdict};
 
 use crate::{Assessment, Folding, Plan, Preprocessing, Protocol, Reserved};
@@ -32,7 +33,7 @@ pub const BASELINE: &str = "baseline";
 /// let data = Dataset::new(&sample.x, &sample.y)?;
 /// let candidates = vec![Candidate::new("ridge", Ridge::default()), Candidate::new("my tree", Tree::default())];
 /// let result = Comparison { candidates: Some(candidates), ..Comparison::default() }.run(&data, None)?;
-/// assert_eq!((result.chosen().name, result.verdict.skill), ("ridge", true));
+/// assert_eq!((result.chosen().name.as_str(), result.verdict.skill), ("ridge", true));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -55,6 +56,7 @@ pub struct Comparison {
 
 /// What a comparison found.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Compared<'a> {
     /// How the rows were divided.
     pub plan: Plan<'a>,
@@ -63,16 +65,17 @@ pub struct Compared<'a> {
     /// The models that were fitted and the baseline, best first by their folds. Of two that tie, the earlier listed wins.
     pub ranking: Vec<Ranked>,
     /// The others, each with the reason.
-    pub left_out: Vec<(&'static str, String)>,
+    pub left_out: Vec<(String, String)>,
     /// How the choice did on rows that had no part in it.
     pub verdict: Verdict,
 }
 
 /// One fitted model.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Ranked {
     /// Its name.
-    pub name: &'static str,
+    pub name: String,
     /// What was tuned and fitted, with the preprocessing.
     pub learner: crate::AnyLearner,
     /// Its fit and scores.
@@ -96,13 +99,14 @@ impl Compared<'_> {
 
 /// The fitted models, best first, and the others with their reasons.
 type Round = (Vec<Ranked>, LeftOut);
-type LeftOut = Vec<(&'static str, String)>;
+type LeftOut = Vec<(String, String)>;
 
 impl Comparison {
     /// Compares the models. With no word on what to reserve, it takes a fifth of the rows, or nests the folds of a small table.
     ///
     /// # Errors
     /// If the rows cannot be divided, or not even the baseline can be scored. A model's own error only leaves it out.
+    /// [`Error::DuplicateName`] if two candidates share a name, or one is called [`BASELINE`].
     pub fn run<'a>(&self, data: &Dataset<'a>, reserved: Option<Reserved<'a>>) -> Result<Compared<'a>, Error> {
         let usual = if data.nrows() < SMALL_TABLE { Reserved::Nothing } else { Reserved::Fraction(RESERVED) };
         let plan = Plan::new(data, reserved.unwrap_or(usual), Some(self.folds), self.seed)?;
@@ -118,6 +122,10 @@ impl Comparison {
         };
         let candidates: Vec<Candidate> =
             [Candidate::new(BASELINE, risk::Baseline)].into_iter().chain(candidates).collect();
+        let mut names = std::collections::HashSet::new();
+        if let Some(repeat) = candidates.iter().find(|own| !names.insert(&own.name)) {
+            return Err(Error::DuplicateName { name: repeat.name.clone() });
+        }
         let (mut ranking, failed) = self.round(&candidates, &plan, metric).map_err(|error| plan.renumber(error))?;
         left_out.splice(0..0, failed);
         let fitted: Vec<Candidate> =
@@ -141,7 +149,7 @@ impl Comparison {
             match self.fit(candidate, plan, metric).or_else(as_certain) {
                 Ok(ranked) => ranking.push(ranked),
                 Err(error) if ranking.is_empty() => return Err(error),
-                Err(error) => failed.push((candidate.name, plan.renumber(error).to_string())),
+                Err(error) => failed.push((candidate.name.clone(), plan.renumber(error).to_string())),
             }
         }
         // A model that has shrunk to the baseline differs from it only by rounding, and must not pass it.
@@ -153,7 +161,7 @@ impl Comparison {
     }
 
     fn fit(&self, candidate: &Candidate, plan: &Plan<'_>, metric: Metric) -> Result<Ranked, Error> {
-        let report = |progress| plan.training.report(Progress { stage: candidate.name, ..progress });
+        let report = |progress: Progress<'_>| plan.training.report(Progress { stage: &candidate.name, ..progress });
         let own = Plan { training: plan.training.clone().with_progress(&report), ..plan.clone() };
         let learner = self.preprocessing.then(candidate.learner.clone());
         let protocol =
@@ -162,15 +170,15 @@ impl Comparison {
         let (fold_loss, fold_std_error) = match (&assessment.summary.tuning, &assessment.cv, plan.scheme()) {
             (Some(tuning), ..) => (tuning.chosen_point().loss, tuning.chosen_point().std_error),
             (_, Some(cv), Some(scheme)) => cv.loss_by(metric, &plan.training, &scheme.split(&plan.training)?)?,
-            _ => {
-                return Err(Error::Unsupported {
-                    what: "loss on the folds to rank it by",
-                    remedy: "wrap a search in `tuned`",
-                });
+            // A search has no curve of its own, so it is repeated in each fold.
+            (.., scheme) => {
+                let splits = scheme.ok_or(Error::Empty)?.split(&plan.training)?;
+                let forecasts = learner.held_out(&own.training, &splits)?;
+                CrossValidation::of(&plan.training, &splits, &forecasts)?.loss_by(metric, &plan.training, &splits)?
             }
         };
         Ok(Ranked {
-            name: candidate.name,
+            name: candidate.name.clone(),
             learner,
             assessment,
             fold_loss,

@@ -15,7 +15,7 @@ pub(super) fn run(
 ) -> Result<CrossValidation, Error> {
     let (data, scheme) = (&plan.training, plan.scheme().unwrap_or(Scheme::GivenFolds));
     let splits = Protocol { folds: comparison.folds, ..Protocol::default() }.outer_scheme(scheme, true).split(data)?;
-    let folds: Vec<Vec<(&str, Forecast)>> = splits.map(data, "repeating the comparison in each fold", |split| {
+    let folds: Vec<Vec<(String, Forecast)>> = splits.map(data, "repeating the comparison in each fold", |split| {
         let test = data.select(&split.test_rows());
         let (ranked, _) = data.on_rows(&split.train_rows(), |training| {
             let inner = Plan::unsplit(training.clone(), Reserved::Rows(&test), Some((scheme.lenient(), String::new())));
@@ -24,7 +24,7 @@ pub(super) fn run(
         Ok(ranked.into_iter().filter_map(|own| Some((own.name, own.assessment.test?.forecast))).collect())
     })?;
     for ranked in ranking {
-        let own = |fold: &Vec<(&str, Forecast)>| {
+        let own = |fold: &Vec<(String, Forecast)>| {
             fold.iter().find(|(name, _)| *name == ranked.name).map(|(_, forecast)| forecast.clone())
         };
         let forecasts: Option<Vec<Forecast>> = folds.iter().map(own).collect();

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::{BASELINE, Ranked};
 use crate::Plan;
+use crate::caveats::safe_gap;
 
 /// The rows that a verdict rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -24,6 +25,7 @@ pub enum Evidence {
 
 /// How the choice did on rows that had no part in it. Standard errors allow for the dependence that the folds' gap implies.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Verdict {
     /// Whether it has been shown to beat the baseline.
     pub skill: bool,
@@ -68,7 +70,9 @@ pub(super) fn judge(
         }
         (test, _) => (Evidence::Reserved, test.clone().ok_or(Error::Empty)?, on_test(&ranking[0]), &on_test),
     };
-    let (lags, classes) = (plan.scheme().and_then(|scheme| scheme.gap()).unwrap_or(0), data.schema().classes().len());
+    // Folds without a gap do not make the rows independent.
+    let gap = plan.scheme().and_then(|scheme| scheme.gap()).filter(|&gap| gap > 0);
+    let (lags, classes) = (gap.or_else(|| safe_gap(&plan.training)).unwrap_or(0), data.schema().classes().len());
     let (mean, losses) = (
         |values: &[f64]| mean_over_time(values, &data, lags),
         |forecast: Forecast| metric.by_row(&forecast.with_probabilities(classes), &data),

@@ -18,8 +18,8 @@ enum Start {
 }
 
 impl Checksum {
-    pub fn to_hex(self) -> String {
-        format!("{:016x}", self.0)
+    pub fn of_file(schemas: Self, model: Self) -> String {
+        format!("{:016x}", hash_word(schemas.0, model.0))
     }
 }
 

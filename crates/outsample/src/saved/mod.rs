@@ -1,4 +1,4 @@
-//! The saved-model file: JSON with a format name, a version, the model and its checksum.
+//! The saved-model file: JSON with a format name, a version, the schemas, the model and a checksum.
 
 mod checksum;
 
@@ -6,6 +6,8 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use risk::Schema;
+use risk::authoring::with_schema_table;
 use serde::Deserialize;
 
 use crate::AnyModel;
@@ -18,8 +20,8 @@ pub const FORMAT_VERSION: u64 = 1;
 
 const MAX_GIB: u64 = 4;
 const MAX_BYTES: u64 = MAX_GIB << 30;
-/// What follows the model in a file, and to spare.
-const CLOSING_BYTES: u64 = 64;
+/// All that a file holds besides its schemas and its model, and to spare.
+const ENVELOPE_BYTES: u64 = 128;
 
 /// Why a model could not be saved or loaded.
 #[derive(Debug, thiserror::Error)]
@@ -37,9 +39,14 @@ pub enum SavedModelError {
         /// The file's version.
         found: u64,
     },
-    /// It is cut short, its parts disagree, or this program does not know its kind.
+    /// It is cut short, or lacks a part.
     #[error("the model is damaged ({0}); restore it, or fit it again")]
     Damaged(serde_json::Error),
+    /// It is as it was saved, but of a kind or shape that this program does not know.
+    #[error(
+        "the model is intact, but this program cannot read it ({0}); upgrade outsample, or use the program that saved it"
+    )]
+    Unknown(serde_json::Error),
     /// It does not match its checksum.
     #[error("the model has been changed since it was saved; restore it, or fit it again")]
     Edited,
@@ -60,9 +67,20 @@ struct Header {
 }
 
 #[derive(Deserialize)]
-struct Body<M> {
-    model: M,
+struct Summed {
+    model: Checksum,
+    schemas: Checksum,
     checksum: String,
+}
+
+#[derive(Deserialize)]
+struct Schemas {
+    schemas: Vec<Schema>,
+}
+
+#[derive(Deserialize)]
+struct Body {
+    model: AnyModel,
 }
 
 /// The model as JSON, with its columns, levels and every learned transform.
@@ -70,26 +88,35 @@ struct Body<M> {
 /// # Errors
 /// [`SavedModelError::TooLarge`] or [`SavedModelError::Unsavable`].
 pub fn to_json(model: &AnyModel) -> Result<String, SavedModelError> {
-    let opening = format!(r#"{{"format":"{FORMAT}","version":{FORMAT_VERSION},"model":"#);
-    // Measuring first refuses a model that is too large before its text takes any memory.
-    let mut size = Measure(opening.len() as u64 + CLOSING_BYTES);
-    serde_json::to_writer(&mut size, model).map_err(|cause| {
-        if size.0 > MAX_BYTES { SavedModelError::TooLarge } else { SavedModelError::Unsavable(cause) }
-    })?;
-    let mut json = serde_json::to_string(model).map_err(SavedModelError::Unsavable)?;
-    let checksum = serde_json::from_str::<Checksum>(&json).map_err(SavedModelError::Unsavable)?.to_hex();
-    json.insert_str(0, &opening);
+    // Measuring first finds the schemas, and refuses a model that is too large before its text takes any memory.
+    let (mut schemas, mut size) = (Vec::new(), Measure(ENVELOPE_BYTES));
+    let measured = with_schema_table(&mut schemas, || serde_json::to_writer(&mut size, model));
+    if measured.and_then(|()| serde_json::to_writer(&mut size, &schemas)).is_err() && size.0 > MAX_BYTES {
+        return Err(SavedModelError::TooLarge);
+    }
+    write(model, schemas).map_err(SavedModelError::Unsavable)
+}
+
+fn write(model: &AnyModel, mut schemas: Vec<Schema>) -> serde_json::Result<String> {
+    let table = serde_json::to_string(&schemas)?;
+    let mut json = with_schema_table(&mut schemas, || serde_json::to_string(model))?;
+    let checksum = Checksum::of_file(serde_json::from_str(&table)?, serde_json::from_str(&json)?);
+    json.insert_str(0, &format!(r#"{{"format":"{FORMAT}","version":{FORMAT_VERSION},"schemas":{table},"model":"#));
     json.push_str(&format!(r#","checksum":"{checksum}"}}"#));
     // JSON quietly turns infinity into null; better to learn that now than when the model is needed.
-    serde_json::from_str::<Body<AnyModel>>(&json).map_err(SavedModelError::Unsavable)?;
-    Ok(json)
+    read(json.as_bytes()).map(|_| json)
+}
+
+fn read(json: &[u8]) -> serde_json::Result<AnyModel> {
+    let Schemas { mut schemas } = serde_json::from_slice(json)?;
+    Ok(with_schema_table(&mut schemas, || serde_json::from_slice::<Body>(json))?.model)
 }
 
 /// Reads a saved model, checking its checksum and every shape and index. It predicts the same bits as when it was saved.
 ///
 /// # Errors
-/// [`SavedModelError::NotAModel`], [`Newer`](SavedModelError::Newer), [`Damaged`](SavedModelError::Damaged) or
-/// [`Edited`](SavedModelError::Edited).
+/// [`SavedModelError::NotAModel`], [`Newer`](SavedModelError::Newer), [`Damaged`](SavedModelError::Damaged),
+/// [`Edited`](SavedModelError::Edited) or [`Unknown`](SavedModelError::Unknown).
 pub fn from_json(json: &[u8]) -> Result<AnyModel, SavedModelError> {
     // The version is read alone first, since a newer model need not parse as today's.
     let Header { format, version } = serde_json::from_slice(json).map_err(|cause| {
@@ -102,11 +129,11 @@ pub fn from_json(json: &[u8]) -> Result<AnyModel, SavedModelError> {
     if version > FORMAT_VERSION {
         return Err(SavedModelError::Newer { found: version });
     }
-    let summed: Body<Checksum> = serde_json::from_slice(json).map_err(SavedModelError::Damaged)?;
-    if summed.model.to_hex() != summed.checksum {
+    let Summed { schemas, model, checksum } = serde_json::from_slice(json).map_err(SavedModelError::Damaged)?;
+    if Checksum::of_file(schemas, model) != checksum {
         return Err(SavedModelError::Edited);
     }
-    Ok(serde_json::from_slice::<Body<AnyModel>>(json).map_err(SavedModelError::Damaged)?.model)
+    read(json).map_err(SavedModelError::Unknown)
 }
 
 /// [`from_json`] of a file.

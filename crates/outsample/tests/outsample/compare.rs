@@ -24,8 +24,8 @@ fn the_reserved_rows_change_no_model_and_no_choice() {
     let [fair, foul] = [&test, &reversed].map(|test| cheap().run(&data, Some(Reserved::Rows(test))).unwrap());
     for (own, other) in fair.ranking.iter().zip(&foul.ranking) {
         assert_eq!(
-            (own.name, own.fold_loss, &own.assessment.model),
-            (other.name, other.fold_loss, &other.assessment.model)
+            (&own.name, own.fold_loss, &own.assessment.model),
+            (&other.name, other.fold_loss, &other.assessment.model)
         );
     }
     assert_eq!((fair.verdict.skill, foul.verdict.skill), (true, false));
@@ -54,7 +54,7 @@ fn a_model_that_fails_is_listed_and_one_that_ties_the_baseline_is_not_chosen() {
     let result = Comparison { candidates: Some(candidates), ..Comparison::default() }
         .run(&regression(300, 1.0, 0), None)
         .unwrap();
-    assert_eq!((result.chosen().name, result.verdict.skill, result.left_out[0].0), (BASELINE, false, "lda"));
+    assert_eq!((&*result.chosen().name, result.verdict.skill, &*result.left_out[0].0), (BASELINE, false, "lda"));
 }
 
 fn panel() -> Dataset<'static> {
@@ -108,4 +108,18 @@ fn the_standard_error_over_time_is_newey_and_wests() {
         (variance(&values.repeat(2), &twice.with_times(&[1, 2, 3, 4, 1, 2, 3, 4]).unwrap(), 1) - expected[1]).abs()
             < 1e-12
     );
+}
+
+#[test]
+fn a_search_can_compete_and_names_must_differ() {
+    let data = crate::contract::example(crate::contract::Task::Regression);
+    let run = |names: [&str; 2]| {
+        let candidates =
+            vec![Candidate::new(names[0], Search::new(Ols::default())), Candidate::new(names[1], Knn::default())];
+        Comparison { candidates: Some(candidates), ..Comparison::default() }.run(&data, Some(Reserved::Fraction(0.2)))
+    };
+    assert_eq!(run(["search", "knn"]).unwrap().chosen().name, "search");
+    for names in [["twin", "twin"], ["search", "baseline"]] {
+        assert_eq!(run(names).unwrap_err(), Error::DuplicateName { name: names[1].to_owned() });
+    }
 }

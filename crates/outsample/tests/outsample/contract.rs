@@ -68,6 +68,7 @@ pub fn honours_contract(learner: &AnyLearner, task: Task, quirk: Option<Quirk>) 
     fits_streamed_rows_as_it_fits_held_ones(learner, &data, &forecast);
     refuses_bad_rows_at_predict(&model, &data);
     saves_and_loads(&model, &data, &forecast);
+    keeps_a_column_for_an_absent_class(learner, &data);
     assert!(learner.fit(&data.select(&[])).is_err(), "fitted to no rows");
     if quirk != Some(Quirk::Chance) {
         ignores_row_order(learner, &data, &forecast);
@@ -154,6 +155,18 @@ fn holds_out_as_a_plain_refit_would(learner: &AnyLearner, data: &Dataset<'_>) {
     for (split, held_out) in splits.iter().zip(learner.held_out(data, &splits).unwrap()) {
         let refit = learner.fit(&data.select(&split.train_rows())).unwrap();
         assert_alike(&held_out, &refit.forecast(data.select(&split.test_rows()).x()).unwrap(), "the fast path differs");
+    }
+}
+
+fn keeps_a_column_for_an_absent_class(learner: &AnyLearner, data: &Dataset<'_>) {
+    if data.schema().classes().len() == 3 {
+        let others: Vec<usize> = (0..ROWS).filter(|&row| data.y().unwrap()[row] != 1.0).collect();
+        let forecast = learner.fit(&data.select(&others)).unwrap().forecast(data.x()).unwrap();
+        assert!(!forecast.values.contains(&1.0) && forecast.values.contains(&2.0), "the classes are not aligned");
+        assert!(
+            forecast.probabilities.is_none_or(|table| table.column(1) == [0.0; ROWS]),
+            "an absent class is possible"
+        );
     }
 }
 

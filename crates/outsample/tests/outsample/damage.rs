@@ -1,22 +1,30 @@
 //! An edited model file is refused. Even past its checksum, it fails to load or else forecasts sound numbers.
 
 use outsample::prelude::*;
+use outsample::risk::authoring::with_schema_table;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub fn is_refused_or_harmless(json: &str, x: MatRef<'_, f64>) {
     let (mut file, mut places): (Value, _) = (serde_json::from_str(json).unwrap(), Vec::new());
-    collect_places(&file["model"], "/model".to_owned(), &mut places);
+    ["schemas", "model"].iter().for_each(|key| collect_places(&file[key], format!("/{key}"), &mut places));
     for place in places {
         let original = file.pointer(&place).unwrap().clone();
         for (count, edit) in edits(&original).into_iter().filter(|edit| *edit != original).enumerate() {
             *file.pointer_mut(&place).unwrap() = edit;
             assert!(count > 0 || outsample::from_json(file.to_string().as_bytes()).is_err(), "{place} was edited");
-            if let Ok(model) = serde::Deserialize::deserialize(&file["model"]) {
+            if let Some(model) = unsummed(&file) {
                 assert!(is_sound(&model, x), "{place} may be {}", file.pointer(&place).unwrap());
             }
         }
         *file.pointer_mut(&place).unwrap() = original;
     }
+}
+
+/// The model in a file, whatever its checksum.
+pub fn unsummed(file: &Value) -> Option<AnyModel> {
+    let mut schemas = Vec::deserialize(&file["schemas"]).ok()?;
+    with_schema_table(&mut schemas, || AnyModel::deserialize(&file["model"])).ok()
 }
 
 fn edits(value: &Value) -> Vec<Value> {

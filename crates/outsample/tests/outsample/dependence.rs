@@ -1,8 +1,8 @@
 //! Defaults on data that refute a method's usual assumptions.
 
 use outsample::prelude::*;
-use outsample::risk::Summary;
 use outsample::risk::authoring::t_critical;
+use outsample::risk::{Scheme, Summary};
 use outsample::sim::{OverlappingLabels, Random};
 
 const GROUPS: usize = 32;
@@ -47,7 +47,7 @@ fn least_squares_clusters_its_errors_by_group_or_by_span_of_time() {
     let plain = Ols::default().fit(&data).unwrap();
     let residuals: Vec<f64> = y.iter().zip(plain.predict(data.x()).unwrap()).map(|(y, fit)| y - fit).collect();
     for (data, clusters) in
-        [(data.clone().with_groups(&labels).unwrap(), GROUPS), (data.with_times(&labels).unwrap(), 16)]
+        [(data.clone().with_groups(&labels).unwrap(), GROUPS), (data.with_times(&labels).unwrap(), 8)]
     {
         let summary = Ols::default().fit(&data).unwrap().summary();
         assert_errors(
@@ -121,4 +121,77 @@ fn adaboost_without_training_errors_is_not_sure_of_itself() {
     assert_eq!(model.training_errors().last(), Some(&0.0));
     let scores = evaluate(&model, &training, &test).unwrap();
     assert!(scores.classification().unwrap().log_loss < Some(2_f64.ln()), "worse than a coin: {scores:?}");
+}
+
+/// The errors of the multinomial model with one 0/1 column are those of log ratios of counts, in which the clusters'
+/// influences have a closed form.
+#[test]
+fn multinomial_regression_clusters_its_errors() {
+    let (_, y, labels) = runs(3.0);
+    let (x, classes): (Vec<f64>, Vec<usize>) = y
+        .iter()
+        .enumerate()
+        .map(|(row, &y)| (f64::from(row >= 160), [0.0, 2.0].partition_point(|&cut| cut < y)))
+        .unzip();
+    let data = Dataset::classified(Matrix::from_columns(&[&x]), &classes).unwrap().with_groups(&labels).unwrap();
+    let count = |rows: &[usize], class: usize| rows.iter().filter(|&&own| own == class).count() as f64;
+    let squares = |half: &[usize], class: usize| {
+        let influence = |group| count(group, class) / count(half, class) - count(group, 0) / count(half, 0);
+        half.chunks(SIZE).map(|group| influence(group).powi(2)).sum::<f64>() * 32.0 / 31.0
+    };
+    let mut summary = Logistic::default().fit(&data).unwrap().summary();
+    for class in [1, 2] {
+        let (first, second) = (squares(&classes[..160], class), squares(&classes[160..], class));
+        assert_errors(&summary, [first.sqrt(), (first + second).sqrt()], 31.0);
+        summary.coefficients.drain(..2);
+    }
+}
+
+#[test]
+fn a_rate_weighted_by_its_exposure_has_the_errors_of_an_offset() {
+    // Each level's rate is its events over its exposure: 30/3000 and 90/3000.
+    let (events, exposure) = ([14.0, 16.0, 24.0, 66.0], [1000.0, 2000.0, 1000.0, 2000.0]);
+    let rates: Vec<f64> = events.iter().zip(exposure).map(|(events, exposure)| events / exposure).collect();
+    let data =
+        Dataset::new(Matrix::from_columns(&[[0.0, 0.0, 1.0, 1.0]]), &rates).unwrap().with_weights(&exposure).unwrap();
+    let dispersion: f64 = (16.0 / 10.0 + 16.0 / 20.0 + 36.0 / 30.0 + 36.0 / 60.0) / 2.0;
+    let expected = [1.0 / 30.0, 1.0 / 30.0 + 1.0 / 90.0].map(|variance: f64| (dispersion * variance).sqrt());
+    assert_errors(&Poisson::default().fit(&data).unwrap().summary(), expected, 2.0);
+}
+
+fn overlapping_noise(seed: u64) -> Dataset<'static> {
+    let sample = OverlappingLabels { features: 4, horizon: 20 }.draw(1500, &mut Random::new(seed, 0));
+    Dataset::new(sample.x, &sample.y).unwrap()
+}
+
+#[test]
+fn no_route_to_a_test_or_a_search_takes_a_series_of_noise_for_evidence() {
+    let (ols, mut kept) = (Ols::default(), [0; 3]);
+    let summary = |learner: AnyLearner, data: &Dataset<'_>| {
+        Protocol::default().assess(&learner, data, Reserved::Nothing).unwrap().summary
+    };
+    for data in (0..10).map(overlapping_noise) {
+        assert!(summary(AnyLearner::new(ols.robust(Robust::Hc3)), &data).statistic("clusters").is_some());
+        let searches = [
+            AnyLearner::new(Search::new(ols)),
+            AnyLearner::new(ZhengLoh::default()),
+            AnyLearner::new(Search::new(ols.classical_errors(true))),
+        ];
+        kept.iter_mut()
+            .zip(searches)
+            .for_each(|(kept, search)| *kept += summary(search, &data).selection.unwrap().names.len());
+    }
+    assert!(kept[0] <= 4 && kept[1] <= 4 && kept[2] >= 12, "of 40 noise terms they kept {kept:?}");
+}
+
+#[test]
+fn naming_folds_without_a_gap_neither_shuffles_the_reserved_dates_nor_lowers_the_bar() {
+    let data = overlapping_noise(0).with_times(&(0..1500).collect::<Vec<_>>()).unwrap();
+    for scheme in [Scheme::KFold(KFold::new(5)), Scheme::WalkForward(WalkForward::new(5))] {
+        let candidates = Some(vec![Candidate::new("knn", Knn::default().neighbors(5))]);
+        let result =
+            Comparison { candidates, folds: Folding::Named(scheme), ..Comparison::default() }.run(&data, None).unwrap();
+        assert!(result.plan.reserves_latest() && result.verdict.bar > 2.1 && !result.verdict.skill);
+        assert!(result.chosen().assessment.summary.notes.iter().any(|note| note.contains("leave no gap")));
+    }
 }

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use outsample::prelude::*;
-use outsample::risk::AnyMapping;
+use outsample::risk::authoring::Dependence;
+use outsample::risk::{Action, AnyMapping, Kind};
+use serde_json::json;
 
 use crate::contract::{Task, example, numbers};
 
@@ -67,4 +69,28 @@ fn every_kind_of_model_and_transform_has_a_fixture() {
         let remedy = "WRITE_FIXTURE=1 cargo test -p outsample learners::NAME";
         assert!(all.contains(&format!(r#"{{"{kind}":{{"#)), "`{kind}` has no fixture; write one with {remedy}");
     }
+}
+
+/// What format 1 calls the choices that no fixture happens to hold.
+#[test]
+fn the_names_of_saved_choices_do_not_change() {
+    let counts = Dataset::classified(Matrix::from_columns(&[[1.0, 2.0]]), &[0, 1]).unwrap();
+    let bayes = json!(NaiveBayes::default().density(Density::Multinomial).fit(&counts).unwrap());
+    let found = json!([
+        [Kernel::Polynomial { degree: 2, offset: 1.0 }, Kernel::Sigmoid { offset: 1.0 }],
+        [Dependence::Absent, Dependence::WithinGroups(5), Dependence::OverTime(6)],
+        [Metric::Mspe, Metric::Mae, Metric::ErrorRate, Metric::LogLoss, Metric::Brier],
+        [Action::Add, Action::Drop],
+        [Density::Kernel, Density::Multinomial],
+        (Robust::Hc1, Kind::TwoValued, &bayes["factors"][0][0]),
+    ]);
+    let expected = json!([
+        [{"polynomial": {"degree": 2, "offset": 1.0}}, {"sigmoid": {"offset": 1.0}}],
+        ["absent", {"within_groups": 5}, {"over_time": 6}],
+        ["mspe", "mae", "error_rate", "log_loss", "brier"],
+        ["add", "drop"],
+        ["kernel", "multinomial"],
+        ["hc1", "two_valued", {"count": {"column": 0, "log_share": 0.0}}],
+    ]);
+    assert_eq!(found, expected);
 }

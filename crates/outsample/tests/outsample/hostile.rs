@@ -13,6 +13,7 @@ use crate::contract::{Quirk, Task, numbers};
 const ROWS: usize = 60;
 const WIDEST: usize = 20;
 const QUERIES: usize = 12;
+const STEPS: f64 = (1 << 20) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Shape {
@@ -48,7 +49,7 @@ struct Table {
 }
 
 impl Table {
-    /// The training data, and some other rows. Values are multiples of 2⁻¹⁰, so that an offset of 1e9 loses no digit;
+    /// The training data, and some other rows. Values are multiples of 2⁻²⁰, so that an offset of 1e9 loses no digit;
     /// the other rows lie off that grid, so that none is on a tree's threshold.
     fn draw(self, units: &[Unit]) -> (Dataset<'static>, Matrix) {
         let mut random = Random::new(self.seed, 0);
@@ -66,7 +67,7 @@ impl Table {
                 (ZeroWeights, _) if i < ROWS && !has_weight(i) => 1e6 * normal[(i, j)],
                 _ => normal[(i, j)],
             };
-            let on_grid = ((own * 1024.0).round() + if i < ROWS { 0.0 } else { 0.25 }) / 1024.0;
+            let on_grid = ((own * STEPS).round() + if i < ROWS { 0.0 } else { 0.25 }) / STEPS;
             (on_grid + units[j].0) * 10_f64.powi(units[j].1)
         };
         let signal =

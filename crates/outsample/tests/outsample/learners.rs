@@ -66,11 +66,11 @@ contract_tests! {
     regression_knn: Regression, Knn::default().neighbors(4);
     linear_svm: ThreeClasses, Svm::default().kernel(Kernel::Linear).cost(1.0);
     svm: TwoClasses, Svm::default().cost(1.0);
-    adaboost: ThreeClasses, AdaBoost::default().rounds(20);
+    adaboost: ThreeClasses, AdaBoost::default().rounds(20).calibrated_on(GivenFolds);
     boosting: ThreeClasses, Boosting::default().min_leaf(10).rounds(10);
     regression_boosting: Regression, Boosting::default().min_leaf(10).stopping_on(GivenFolds);
     calibrated_svm: ThreeClasses [Chance], Svm::default().calibrated_on(GivenFolds).tuned(GivenFolds);
-    calibrated_adaboost: TwoClasses [Chance], AdaBoost::new(Tree::default().max_depth(3).unpruned()).rounds(12).calibrated_on(GivenFolds);
+    deep_adaboost: TwoClasses [Chance], AdaBoost::new(Tree::default().max_depth(3).unpruned()).rounds(12).calibrated_on(GivenFolds);
     forest: ThreeClasses [Chance], Forest::default().trees(10);
     regression_forest: Regression [Chance], Forest::default().trees(10);
     bagged_logistic: TwoClasses [Chance], Bagging::new(Logistic::default()).bags(5);

@@ -57,7 +57,10 @@ fn a_rolling_window_also_limits_the_final_model() {
         ..Protocol::default()
     };
     let plain = protocol.assess(&AnyLearner::new(Ols::default()), &data, Reserved::Nothing).unwrap();
-    assert_eq!((plain.model, plain.train.rows), (Ols::default().fit(&latest).unwrap().into(), 30));
+    assert_eq!(
+        (plain.summary.coefficients, plain.train.rows),
+        (Ols::default().fit(&latest).unwrap().summary().coefficients, 30)
+    );
     let tuned = protocol.assess(&ridge(), &data, Reserved::Nothing).unwrap();
     let refit =
         Ridge::default().lambda(tuned.summary.tuning.unwrap().chosen().get("lambda").unwrap()).fit(&latest).unwrap();
@@ -103,8 +106,10 @@ fn dependent_rows_and_overlapping_test_dates_are_pointed_out() {
     assert!(
         !notes(&ols, &dated).contains("independent rows") && notes(&ols, &dated).contains("90 of the 90 test rows")
     );
-    for unchecked in [AnyLearner::new(Ols::default().robust(Robust::Hc1)), AnyLearner::new(Search::new(Ols::default()))]
-    {
+    for unchecked in [
+        AnyLearner::new(Ols::default().classical_errors(true)),
+        AnyLearner::new(Search::new(Ols::default().classical_errors(true)).averaged()),
+    ] {
         assert!(notes(&unchecked, &dated).contains("independent rows"));
     }
 }

@@ -1,6 +1,10 @@
+use outsample::classify::TreeModel;
 use outsample::prelude::*;
 use outsample::{FORMAT_VERSION, SavedModelError, from_json, to_json};
+use serde::Deserialize;
 use serde_json::Value;
+
+use crate::contract::{Task, example};
 
 fn aliased_model() -> AnyModel {
     let (i, z) = ([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0], [1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 0.0]);
@@ -36,13 +40,14 @@ fn an_edited_newer_or_foreign_file_is_an_error_at_load() {
         |json: &mut Value| drop(json["model"]["ols"]["equation"]["predictor"]["slopes"].as_array_mut().unwrap().pop());
     let nudge =
         |json: &mut Value| json["model"]["ols"]["rss"] = json["model"]["ols"]["rss"].as_f64().unwrap().next_up().into();
-    let rename = |json: &mut Value| json["model"]["ols"]["equation"]["columns"]["schema"]["response"] = "z".into();
+    let rename = |json: &mut Value| json["schemas"][0]["response"] = "z".into();
     for edit in [shorten, nudge, rename] {
         assert!(matches!(load_edited(edit), Err(SavedModelError::Edited)));
     }
     let mut unsummed = saved();
+    assert!(crate::damage::unsummed(&unsummed).is_some());
     shorten(&mut unsummed);
-    assert!(serde_json::from_value::<AnyModel>(unsummed["model"].take()).is_err(), "the shapes are checked too");
+    assert!(crate::damage::unsummed(&unsummed).is_none(), "the shapes are checked too");
 
     let newer = load_edited(|json| (json["version"], json["model"]) = ((FORMAT_VERSION + 1).into(), "unknown".into()));
     assert!(matches!(newer, Err(SavedModelError::Newer { .. })));
@@ -101,4 +106,18 @@ fn a_custom_kernel_is_refused_when_it_is_saved() {
     let data = Dataset::classified(Matrix::from_columns(&[[0.0, 1.0]]), &[0, 1]).unwrap();
     let model = Svm::default().kernel(Kernel::custom(|a, b| a[0] * b[0])).cost(1.0).fit(&data).unwrap();
     assert!(matches!(to_json(&model.into()), Err(SavedModelError::Unsavable(_))));
+}
+
+#[test]
+fn an_ensemble_saves_its_schema_once() {
+    let json = to_json(&Forest::default().trees(20).fit(&example(Task::TwoClasses)).unwrap().into()).unwrap();
+    assert_eq!(json.matches(r#""x3""#).count(), 1);
+}
+
+#[test]
+fn a_model_with_its_own_type_is_checked_too() {
+    let mut json = serde_json::to_value(Tree::default().leaves(2).fit(&example(Task::TwoClasses)).unwrap()).unwrap();
+    assert!(TreeModel::deserialize(&json).is_ok());
+    json["nodes"]["list"][0][0] = 4.into();
+    assert!(TreeModel::deserialize(&json).is_err());
 }

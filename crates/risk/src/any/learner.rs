@@ -8,6 +8,16 @@ use crate::{
 };
 
 /// Any learner whose model is an [`AnyModel`].
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let data = Dataset::new(Matrix::from_columns(&[[0.0, 1.0]]), &[1.0, 3.0])?;
+/// for learner in [AnyLearner::new(Baseline), AnyLearner::new(Standardize.then(Baseline))] {
+///     assert_eq!(learner.fit(&data)?.predict(data.x())?, [2.0, 2.0]);
+/// }
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct AnyLearner(Arc<dyn Tunable<Model = AnyModel>>);
 

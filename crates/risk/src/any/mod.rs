@@ -6,6 +6,7 @@
 mod learner;
 mod mapping;
 mod model;
+pub(crate) mod schemas;
 
 pub use learner::AnyLearner;
 pub use mapping::{AnyMapping, SavedMapping};

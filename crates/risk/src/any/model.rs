@@ -94,7 +94,8 @@ impl Model for AnyModel {
 /// Names a [`Model`]'s kind in saved files. It then converts into an [`AnyModel`], and displays as its [`Summary`].
 ///
 /// Write `model_kind!("knn", KnnModel)`, or `model_kind!("tuned", TunedModel<M>)` for a model that holds others and
-/// has a `map` to convert them. The model must be `Debug`, `PartialEq` and serde's two traits. No two kinds may share a name.
+/// has a `map` to convert them. The model must be `Debug`, `PartialEq` and serde's two traits. No two kinds may share a name,
+/// so start yours with your crate's, as in `"acme.midrange"`.
 #[macro_export]
 macro_rules! model_kind {
     ($kind:literal, $name:ident) => {

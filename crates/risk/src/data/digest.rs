@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use core_linalg::{Matrix, Moments, expect_length};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Dataset, Schema};
 use crate::{Error, GivenFolds, Learner, Metric, Rule, Splitter, Tunable, TunedModel};
@@ -16,15 +16,14 @@ const MAX_NUMBERS: usize = 1 << 28;
 /// Digest each partition of the data where it lies, [merge](Digest::merge) the digests, and fit any learner that is
 /// [`FromMoments`]. Cross-products lose twice the digits that rows do, so a column that earlier ones explain to
 /// about one part in a million counts as aliased. The `partitions` example of `outsample-linear` shows the whole trip.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Digest {
     schema: Arc<Schema>,
     /// Fold by fold, one for each class.
     blocks: Vec<Moments>,
 }
 
-core_linalg::checked_serde!(Digest);
+core_linalg::checked_deserialize!(Digest { schema, blocks });
 
 /// A learner whose fit depends on the rows only through their moments.
 pub trait FromMoments: Learner {

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use core_linalg::{Failure, MAX_SQUARE_SIDE, MatRef, Matrix, Rows, Sample, Subspace, first_non_finite};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Error;
+use crate::any::schemas;
 
 /// What a term's columns hold.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,14 +62,13 @@ impl Term {
     }
 }
 
-/// The terms of a dataset or model, and its response.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Stored", into = "Stored")]
+/// The terms of a dataset or model, and its response. Its clones share their memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schema {
-    stored: Stored,
-    columns: Vec<String>,
+    stored: Arc<Stored>,
+    columns: Arc<Vec<String>>,
     /// Where each term starts, and then the width.
-    bounds: Vec<usize>,
+    bounds: Arc<Vec<usize>>,
 }
 
 /// The part of a schema that is saved. The rest follows from it, so the two cannot disagree.
@@ -85,13 +86,25 @@ impl From<Stored> for Schema {
             columns.extend(term.column_names());
             bounds.push(columns.len());
         }
-        Self { stored, columns, bounds }
+        Self { stored: stored.into(), columns: columns.into(), bounds: bounds.into() }
     }
 }
 
-impl From<Schema> for Stored {
-    fn from(schema: Schema) -> Self {
-        schema.stored
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match schemas::position(self) {
+            Some(position) => position.serialize(to),
+            None => self.stored.serialize(to),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Schema {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        if !schemas::is_lent() {
+            return Stored::deserialize(from).map(Self::from);
+        }
+        schemas::at(usize::deserialize(from)?).ok_or_else(|| serde::de::Error::custom("a schema is not in the file"))
     }
 }
 
@@ -108,13 +121,13 @@ impl Schema {
 
     /// Names the response.
     pub fn with_response_name(mut self, name: impl Into<String>) -> Self {
-        self.stored.response = name.into();
+        Arc::make_mut(&mut self.stored).response = name.into();
         self
     }
 
     /// Declares the response to be an index into these classes; none makes it a number.
     pub fn with_classes(mut self, classes: Vec<String>) -> Self {
-        self.stored.classes = classes;
+        Arc::make_mut(&mut self.stored).classes = classes;
         self
     }
 
@@ -285,7 +298,7 @@ impl Schema {
             pass.map_err(|failure| self.explain(failure))?;
         }
         let mut marked = self.clone();
-        open.iter().for_each(|&(term, _)| marked.stored.terms[term].kind = Kind::TwoValued);
+        open.iter().for_each(|&(term, _)| Arc::make_mut(&mut marked.stored).terms[term].kind = Kind::TwoValued);
         Ok(marked)
     }
 }

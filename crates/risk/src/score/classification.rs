@@ -10,6 +10,7 @@ use crate::{Dataset, Error, Forecast};
 
 /// How well classes were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ClassificationScores {
     /// The weight of the rows that were misclassified.
     #[serde(serialize_with = "whole")]

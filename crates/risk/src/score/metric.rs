@@ -1,4 +1,6 @@
 //! The losses that tuning can minimise. Each is a mean over rows, so folds add up.
+//!
+//! Cost: O(n). Invariant: a certain mistake is dear, but finite.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +10,7 @@ use crate::{Dataset, Error, Forecast, Schema};
 /// A loss for one row; lower is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Metric {
     /// The squared error.
     Mspe,

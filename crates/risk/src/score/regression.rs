@@ -9,6 +9,7 @@ use crate::{Dataset, Error};
 
 /// How well numbers were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct RegressionScores {
     /// The mean squared prediction error.
     pub mspe: f64,

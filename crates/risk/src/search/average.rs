@@ -47,7 +47,7 @@ impl<L: Learner> Learner for Averaging<L> {
         data.load()?;
         let (scorer, space) = self.search.prepare(data)?;
         let subsets = self.search.rank(&scorer, &space, Goal::Top(self.models))?;
-        let best = self.search.describe(data, &space, subsets[0].clone(), None);
+        let best = self.search.describe(&scorer, &space, subsets[0].clone(), None);
         let weights = posterior_weights(&subsets.iter().map(|subset| LowerIsBetter(subset.score)).collect::<Vec<_>>());
         let member = |(Subset { terms, .. }, weight)| {
             Ok(Member { model: self.search.learner.fit(&data.quiet().select_terms(&terms))?, terms, weight })
@@ -69,15 +69,14 @@ impl<L: Learner> Learner for Averaging<L> {
 impl<L: Learner> Tunable for Averaging<L> {}
 
 /// Models of several subsets, each with its posterior weight.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct AveragedModel<M> {
     schema: Arc<Schema>,
     best: Selection,
     members: Vec<Member<M>>,
 }
 
-core_linalg::checked_serde!(AveragedModel<M: Model>);
+core_linalg::checked_deserialize!(AveragedModel<M: Model> { schema, best, members });
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Member<M> {
@@ -168,6 +167,7 @@ impl<M: Model> Model for AveragedModel<M> {
                 inclusion: Some(names.zip(self.inclusion_probabilities()).collect()),
                 ..self.best.clone()
             }),
+            allows_for_dependence: best.model.summary().allows_for_dependence,
             notes: self.best.notes.iter().cloned().chain([NOT_CAUSAL.to_owned()]).collect(),
             ..Summary::default()
         }

@@ -7,6 +7,7 @@ pub(super) const CP: &str = "Cp";
 
 /// An estimate of how well a subset of terms will predict; lower is better.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Criterion {
     /// The RSS or deviance, which always prefers the larger model. It serves to compare subsets of one size.
     TrainingError,

@@ -18,6 +18,7 @@ use board::{Board, Goal};
 pub use criterion::Criterion;
 pub use fitter::{Branch, Deviance, DropCost, HeldOutLoss, SubsetFit, SubsetFitter};
 use scorer::Scorer;
+pub use scorer::{full_inflation, tempering_note};
 pub use selected::{Action, SelectedModel, Selection, Step};
 use space::Space;
 
@@ -28,6 +29,7 @@ pub const DEFAULT_WORK_LIMIT: u64 = 200_000_000_000;
 
 /// How subsets are explored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SearchMethod {
     /// The best of all subsets, exactly.
     Best,
@@ -48,7 +50,18 @@ pub enum SearchMethod {
 
 /// The learner that chooses a subset of the terms and fits another learner to it. A categorical term moves whole.
 ///
-/// By default it finds the best of all subsets by BIC.
+/// By default it finds the best of all subsets by BIC. Where dates, groups or overdispersion inflate the full model's
+/// variances, AIC, BIC and Cp are [tempered](crate::Likelihood::tempered).
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// // Any learner can be searched by held-out loss. This one ignores its columns, so none is worth keeping.
+/// let data = Dataset::new(Matrix::from_fn(6, 2, |i, j| (i * (j + 1)) as f64), &[1.0, 3.0, 2.0, 5.0, 4.0, 7.0])?;
+/// let search = Search::new(Baseline).method(SearchMethod::Forward).criterion(Criterion::cross_validation(KFold::new(3)));
+/// assert!(search.fit(&data)?.selection().names.is_empty());
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Search<L> {
     learner: L,
@@ -113,7 +126,7 @@ impl<L: Learner> Search<L> {
                 stepwise::from_an_end(&scorer, &space, stepping).map(|(chosen, steps)| (chosen, Some(steps)))?
             }
         };
-        Ok(self.describe(data, &space, chosen, steps))
+        Ok(self.describe(&scorer, &space, chosen, steps))
     }
 
     /// The best `count` subsets, best first, exactly.
@@ -149,7 +162,7 @@ impl<L: Learner> Search<L> {
         Ok(board.into_subsets())
     }
 
-    fn describe(&self, data: &Dataset<'_>, space: &Space, chosen: Subset, steps: Option<Vec<Step>>) -> Selection {
+    fn describe(&self, scorer: &Scorer<'_, L>, space: &Space, chosen: Subset, steps: Option<Vec<Step>>) -> Selection {
         let search = match self.method {
             SearchMethod::Best => "An exact search of all subsets",
             SearchMethod::Forward => "Forward search",
@@ -157,7 +170,8 @@ impl<L: Learner> Search<L> {
             SearchMethod::Both => "Two-way stepwise search",
             SearchMethod::Random { .. } => "Random search",
         };
-        let notes = space.notes(data.schema(), chosen.terms.len());
+        let data = scorer.data;
+        let notes = space.notes(data.schema(), chosen.terms.len()).into_iter().chain(scorer.note()).collect();
         Selection { steps, notes, ..Selection::new(data.schema(), search, self.criterion.label(), chosen) }
     }
 }

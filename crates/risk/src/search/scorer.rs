@@ -1,9 +1,11 @@
 //! Scoring subsets: through the learner's fitter where the criterion allows, and otherwise by refitting.
+//!
+//! Cost: that of one fit, or one for each fold. Invariant: a bound is never above the score.
 
 use rayon::prelude::*;
 
 use super::{Criterion, Deviance, HeldOutLoss, SubsetFit, SubsetFitter};
-use crate::{Dataset, Error, Learner, LeaveOneOut, Likelihood, Model, Splits, Splitter};
+use crate::{Dataset, Error, Learner, LeaveOneOut, Likelihood, Model, Splits, Splitter, format_number};
 
 /// The fixed cost of any refit, in operations.
 const REFIT_OVERHEAD: u64 = 200_000;
@@ -27,6 +29,7 @@ enum Method {
 
 impl<'a, L: Learner> Scorer<'a, L> {
     pub fn new(learner: &'a L, data: &'a Dataset<'a>, criterion: &'a Criterion) -> Result<Self, Error> {
+        data.check_no_missing()?;
         if let Criterion::LeaveOneOut = criterion {
             // Each subset needs every row's leverage, which for streamed rows would be several passes each.
             data.load()?;
@@ -46,10 +49,13 @@ impl<'a, L: Learner> Scorer<'a, L> {
                 Ok(Ok(Some(_))) => Ok(Method::Shortcut { weight: data.total_weight() }),
                 _ => held_out(&LeaveOneOut),
             },
-            _ => Ok(Method::Formula {
-                empty: likelihood(&learner.fit(&without_terms)?, criterion)?,
-                noise_variance: 1.0,
-            }),
+            _ => {
+                let empty = likelihood(&learner.fit(&without_terms)?, criterion)?;
+                Ok(Method::Formula {
+                    empty: Likelihood { inflation: full_inflation(learner, data, &empty), ..empty },
+                    noise_variance: 1.0,
+                })
+            }
         };
         let mut scorer = Self { learner, data, criterion, method: method?, fitter };
         if let (Criterion::Cp, &Method::Formula { empty, .. }) = (criterion, &scorer.method) {
@@ -61,6 +67,13 @@ impl<'a, L: Learner> Scorer<'a, L> {
             scorer.method = Method::Formula { empty, noise_variance: empty.at(full.value, full.rank).noise_variance() };
         }
         Ok(scorer)
+    }
+
+    /// A sentence if the criterion is not the plain one.
+    pub fn note(&self) -> Option<String> {
+        let Method::Formula { empty, .. } = &self.method else { return None };
+        (empty.inflation != 1.0 && !matches!(self.criterion, Criterion::TrainingError))
+            .then(|| tempering_note(empty.inflation))
     }
 
     pub fn redundant(&self) -> Vec<usize> {
@@ -105,9 +118,11 @@ impl<'a, L: Learner> Scorer<'a, L> {
     /// The lowest score that a subset can have with at least this deviance and rank.
     pub fn bound(&self, Deviance { value, rank }: Deviance) -> f64 {
         match (&self.method, self.criterion) {
-            (Method::Formula { empty, .. }, Criterion::Aic) => empty.at(value, rank).aic().0,
-            (Method::Formula { empty, .. }, Criterion::Bic) => empty.at(value, rank).bic().0,
-            (Method::Formula { empty, noise_variance }, Criterion::Cp) => empty.at(value, rank).cp(*noise_variance).0,
+            (Method::Formula { empty, .. }, Criterion::Aic) => empty.at(value, rank).tempered().aic().0,
+            (Method::Formula { empty, .. }, Criterion::Bic) => empty.at(value, rank).tempered().bic().0,
+            (Method::Formula { empty, noise_variance }, Criterion::Cp) => {
+                empty.at(value, rank).cp(noise_variance * empty.inflation).0
+            }
             (Method::Formula { .. }, _) => value,
             (Method::Shortcut { weight }, _) => value / weight,
             (Method::HeldOut { .. }, _) => f64::NEG_INFINITY,
@@ -138,6 +153,21 @@ impl<'a, L: Learner> Scorer<'a, L> {
         let fit = likelihood(&self.learner.fit(&self.data.quiet().select_terms(terms))?, self.criterion)?;
         Ok(Deviance { value: fit.deviance, rank: fit.rank })
     }
+}
+
+/// The [`Likelihood::inflation`] of the model of all the terms or, if that cannot be fitted, of the `empty` one.
+pub fn full_inflation(learner: &impl Learner, data: &Dataset<'_>, empty: &Likelihood) -> f64 {
+    let could_matter = empty.inflation != 1.0 || data.times().is_some() || data.groups().is_some();
+    let full = could_matter.then(|| learner.fit(&data.quiet()).ok()?.likelihood().ok()?).flatten();
+    full.unwrap_or(*empty).inflation
+}
+
+/// A sentence on a criterion that allows for this inflation.
+pub fn tempering_note(inflation: f64) -> String {
+    format!(
+        "The estimates vary {} times as much as the model presumes, so the search divided its evidence by that.",
+        format_number(inflation)
+    )
 }
 
 fn likelihood(model: &impl Model, criterion: &Criterion) -> Result<Likelihood, Error> {

@@ -83,15 +83,14 @@ impl Selection {
 }
 
 /// A model of the chosen terms that takes rows of all of them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct SelectedModel<M> {
     schema: Arc<Schema>,
     selection: Selection,
     model: M,
 }
 
-core_linalg::checked_serde!(SelectedModel<M: Model>);
+core_linalg::checked_deserialize!(SelectedModel<M: Model> { schema, selection, model });
 
 impl<M: Model> SelectedModel<M> {
     /// Fits `learner` to the terms that were chosen on these data.
@@ -179,6 +178,11 @@ impl<M: Model> Model for SelectedModel<M> {
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
         Error::check_shape("terms", self.schema.terms().len(), training.schema().terms().len())?;
         self.model.diagnostics(&training.select_terms(&self.selection.chosen.terms))
+    }
+
+    fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
+        Error::check_shape("terms", self.schema.terms().len(), training.schema().terms().len())?;
+        self.model.importances(&training.select_terms(&self.selection.chosen.terms))
     }
 }
 

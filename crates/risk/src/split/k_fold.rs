@@ -10,6 +10,14 @@ use crate::{Dataset, Error};
 /// Shuffled folds of nearly equal size, stratified by class, with groups and times kept whole.
 ///
 /// Shuffling leaks when neighbouring rows share information; see [`SafeDefault`](crate::SafeDefault).
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let splits = KFold::new(2).contiguous().split(&Dataset::unlabelled(Matrix::zeros(4, 0))?)?;
+/// assert_eq!((splits.get(0).train_rows(), splits.get(0).test_rows()), (vec![2, 3], vec![0, 1]));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KFold {
     pub(super) folds: Folds,

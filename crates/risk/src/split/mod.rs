@@ -76,6 +76,7 @@ impl std::fmt::Debug for SharedSplitter {
 
 /// Any of the cross-validation splitters, for choosing one at run time.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Scheme {
     /// See [`KFold`].
     KFold(KFold),

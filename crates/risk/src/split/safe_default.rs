@@ -23,6 +23,14 @@ const FADED: f64 = 0.05;
 /// purged folds. Both leave a gap of twice the lag at which that autocorrelation dies out. All other
 /// rows get shuffled folds. An undated panel stacked asset by asset is dated by its ticker, or by the columns that its
 /// assets share. Copies of one row stay together.
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let data = Dataset::new(Matrix::zeros(4, 0), &[0.3, -0.1, 0.2, 0.0])?.with_times(&[1, 2, 3, 4])?;
+/// assert_eq!(SafeDefault::default().choose(&data)?.scheme.name(), "walk-forward");
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SafeDefault {
     folds: Option<usize>,

@@ -5,6 +5,14 @@ use super::{Folds, Splits, Splitter, even_part};
 use crate::{Dataset, Error};
 
 /// Trains on the past and tests on what follows, as scikit-learn's `TimeSeriesSplit` does, over distinct times.
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let splits = WalkForward::new(2).gap(1).split(&Dataset::unlabelled(Matrix::zeros(6, 0))?)?;
+/// assert_eq!((splits.get(1).train_rows(), splits.get(1).test_rows()), (vec![0, 1, 2], vec![4, 5]));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WalkForward {
     folds: Folds,
@@ -72,6 +80,14 @@ impl Splitter for WalkForward {
 }
 
 /// Contiguous folds that train on both sides of the test span, less every row whose label overlaps it.
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let splits = PurgedKFold::new(3).gap(1).split(&Dataset::unlabelled(Matrix::zeros(6, 0))?)?;
+/// assert_eq!((splits.get(1).train_rows(), splits.get(1).test_rows()), (vec![0, 5], vec![2, 3]));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PurgedKFold {
     pub(super) folds: Folds,

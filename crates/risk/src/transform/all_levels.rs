@@ -13,6 +13,15 @@ use crate::{Dataset, Error, Kind, Schema, Term};
 /// Gives every level of the first categorical term its own column, as R does for `y ~ 0 + …`.
 ///
 /// Put it ahead of a learner that fits no intercept, or that term's baseline level is held at zero.
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let schema = Schema::new(vec![Term::categorical("side", ["buy", "sell"])]);
+/// let data = Dataset::from_schema(schema, Matrix::from_columns(&[[0.0, 1.0]]), None)?;
+/// assert_eq!(risk::AllLevels.learn(&data)?.output().columns(), ["side=buy", "side=sell"]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct AllLevels;
 

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, Sample, check_memory};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Mapping, Transform, check_overflow};
 use crate::{Dataset, Error, Kind, Schema, Term};
@@ -126,8 +126,7 @@ fn check_size(rows: usize, columns: usize) -> Result<(), Error> {
 }
 
 /// Which powers and products to form.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Expansion {
     schema: Arc<Schema>,
     degree: usize,
@@ -136,7 +135,7 @@ pub struct Expansion {
     pairs: Vec<(usize, usize)>,
 }
 
-core_linalg::checked_serde!(Expansion);
+core_linalg::checked_deserialize!(Expansion { schema, degree, powered, pairs });
 crate::mapping_kind!("expansion", Expansion);
 
 impl Expansion {

@@ -6,18 +6,26 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, Sample, expect_length};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Mapping, Transform};
 use crate::{Dataset, Error, Schema, list_names};
 
 /// Replaces NaN by the column's median. It is the only step that accepts [`Dataset::incomplete`].
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let (schema, x) = (Schema::new(vec![Term::numeric("age")]), Matrix::from_columns(&[[20.0, f64::NAN, 40.0]]));
+/// let data = Dataset::incomplete(schema, &x, None)?;
+/// assert_eq!(Impute.learn(&data)?.apply(data.x())?.values(), [20.0, 30.0, 40.0]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Impute;
 
 /// The training medians.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Imputation {
     schema: Arc<Schema>,
     /// `None` for a column with no value at all, which can teach a model nothing and maps to 0.
@@ -25,7 +33,7 @@ pub struct Imputation {
     incomplete: Vec<String>,
 }
 
-core_linalg::checked_serde!(Imputation);
+core_linalg::checked_deserialize!(Imputation { schema, medians, incomplete });
 crate::mapping_kind!("imputation", Imputation);
 
 impl Transform for Impute {

@@ -1,7 +1,7 @@
 //! A transform followed by a learner. The learner's own fast paths survive the composition.
 
 use core_linalg::{MatRef, expect_length};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Mapping, Transform};
 use crate::{
@@ -100,14 +100,13 @@ impl<T: Transform, L: Tunable> Tunable for Pipeline<T, L> {
 }
 
 /// A learned mapping and the model fitted to its output.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct PipelineModel<P, M> {
     mapping: P,
     model: M,
 }
 
-core_linalg::checked_serde!(PipelineModel<P: Mapping, M: Model>);
+core_linalg::checked_deserialize!(PipelineModel<P: Mapping, M: Model> { mapping, model });
 
 impl<P: Mapping, M: Model> PipelineModel<P, M> {
     /// The learned mapping.

@@ -5,25 +5,32 @@
 use std::sync::Arc;
 
 use core_linalg::{Marginals, MatRef, Matrix, Sample, expect_length};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Mapping, Transform, check_overflow};
 use crate::{Dataset, Error, Kind, Schema, Term};
 
 /// Gives every column mean 0 and standard deviation 1. The penalised models do this themselves.
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let data = Dataset::unlabelled(Matrix::from_columns(&[[10.0, 30.0]]))?;
+/// assert_eq!(Standardize.learn(&data)?.apply(data.x())?.values(), [-1.0, 1.0]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Standardize;
 
 /// The training means and standard deviations.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Standardization {
     schema: Arc<Schema>,
     means: Vec<f64>,
     sds: Vec<f64>,
 }
 
-core_linalg::checked_serde!(Standardization);
+core_linalg::checked_deserialize!(Standardization { schema, means, sds });
 crate::mapping_kind!("standardization", Standardization);
 
 impl Transform for Standardize {

@@ -44,8 +44,7 @@ pub struct CurvePoint {
 ///
 /// The loss at the chosen setting is optimistic, because it was chosen for being low. For an honest
 /// figure, score reserved rows or [`cross_validate`](crate::cross_validate) the tuned learner.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Tuning {
     metric: Metric,
     one_se: bool,
@@ -54,7 +53,7 @@ pub struct Tuning {
     chosen: usize,
 }
 
-core_linalg::checked_serde!(Tuning);
+core_linalg::checked_deserialize!(Tuning { metric, one_se, folds, curve, chosen });
 
 impl Tuning {
     /// Builds the curve from each fold's losses and chooses on it.

@@ -4,6 +4,17 @@ use super::{FoldLosses, Setting, Simpler, Tunable};
 use crate::{Dataset, Error, Learner, Metric, Splits};
 
 /// A grid over any parameter of any learner, crossed with that learner's own grid. Sweeps nest.
+///
+/// ```
+/// use risk::prelude::*;
+///
+/// let sweep = Sweep::new("degree", &[1.0, 2.0], Simpler::Smaller, |degree| {
+///     Expand::default().degree(degree as usize).then(Baseline)
+/// });
+/// let data = Dataset::new(Matrix::from_fn(6, 1, |i, _| i as f64), &[1.0, 3.0, 2.0, 5.0, 4.0, 7.0])?;
+/// assert_eq!(sweep.tuned(KFold::new(3)).fit(&data)?.tuning().chosen().get("degree")?, 1.0); // a tie goes to the simpler
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Sweep<L> {
     name: &'static str,

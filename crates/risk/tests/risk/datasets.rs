@@ -73,3 +73,22 @@ fn the_schema_knows_its_kinds_of_column() {
     assert_eq!(data.select_terms(&[1]).x()[(2, 1)], 1.0);
     assert!(matches!(ScaledMean(1.0).fit(&data), Err(Error::NeedsNumbers { .. })));
 }
+
+#[test]
+fn declaring_missing_values_admits_no_infinity_and_no_missing_response() {
+    let (schema, x) = (Schema::new(vec![Term::numeric("a")]), |value| Matrix::from_columns(&[[1.0, value]]));
+    let place = |x, y: [f64; 2]| match Dataset::incomplete(schema.clone(), x, Some(&y)) {
+        Err(Error::NonFinite { row, column, .. }) => (row, column),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(place(x(f64::INFINITY), [0.0, 1.0]), (1, "a".to_owned()));
+    assert_eq!(place(x(f64::NAN), [f64::NAN, 1.0]), (0, "y".to_owned()));
+}
+
+#[test]
+fn a_slice_that_is_no_whole_number_of_rows_is_an_error() {
+    assert!([0, 4].iter().all(
+        |&columns| view::row_major(&[0.0; 6], columns).is_err() && view::column_major(&[0.0; 6], columns).is_err()
+    ));
+    assert_eq!(view::column_major(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], 2).unwrap()[(0, 1)], 4.0);
+}

@@ -20,7 +20,7 @@ proptest! {
         let (data, folds) = (blank(rows), folds.min(rows));
         let all: Vec<usize> = (0..rows).collect();
         let schemes = [pairs(KFold::new(folds).seed(seed), &data), pairs(KFold::new(folds).contiguous(), &data), pairs(PurgedKFold::new(folds), &data)];
-        for splits in schemes.into_iter().chain([pairs(LeaveOneOut, &data)]) {
+        for splits in schemes.into_iter().chain([pairs(LeaveOneOut, &data), pairs(GivenFolds, &data.clone().with_folds(&all.iter().map(|row| row % folds).collect::<Vec<_>>()).unwrap())]) {
             let mut tested: Vec<usize> = splits.iter().flat_map(|(_, test)| test.clone()).collect();
             tested.sort_unstable();
             prop_assert_eq!(&tested, &all);
@@ -50,6 +50,19 @@ proptest! {
                 let tested: HashSet<i64> = test.iter().map(|&row| labels[row]).collect();
                 prop_assert!(train.len() + test.len() == rows && train.iter().all(|&row| !tested.contains(&labels[row])));
             }
+        }
+    }
+
+    #[test]
+    fn spans_embargoes_and_windows_leave_out_just_what_they_must(lengths in prop::collection::vec(0..5i64, 60), embargo in 0..4usize, window in 6..20usize) {
+        let (starts, ends): (Vec<i64>, Vec<i64>) = (0..).zip(lengths).map(|(start, length)| (start, start + length)).unzip();
+        let data = blank(60).with_label_spans(&starts, &ends).unwrap();
+        for (train, test) in pairs(PurgedKFold::new(4).embargo(embargo), &data) {
+            let closed = starts[test[0]]..=test.iter().map(|&row| ends[row]).max().unwrap() + embargo as i64;
+            prop_assert_eq!(train, (0..60).filter(|&row| ends[row] < *closed.start() || starts[row] > *closed.end()).collect::<Vec<_>>());
+        }
+        for (train, test) in pairs(WalkForward::new(3).window(window), &data) {
+            prop_assert_eq!(train, (test[0].saturating_sub(window)..test[0]).filter(|&row| ends[row] < starts[test[0]]).collect::<Vec<_>>());
         }
     }
 

@@ -75,12 +75,13 @@ fn an_error_names_its_fold() {
 #[test]
 fn progress_counts_the_outer_folds_alone() {
     let seen = Mutex::new(Vec::new());
-    let record = |progress: Progress| seen.lock().unwrap().push((progress.stage, progress.done, progress.total));
+    let record =
+        |progress: Progress| seen.lock().unwrap().push((progress.stage.to_owned(), progress.done, progress.total));
     let data = outcomes(&[1.0; 12]).with_progress(&record);
     cross_validate(&shares().tuned(KFold::new(2)), &data, &KFold::new(3)).unwrap();
     let mut seen = seen.into_inner().unwrap();
     seen.sort_unstable();
-    assert_eq!(seen, [0, 1, 2, 3].map(|done| ("cross-validating", done, 3)));
+    assert_eq!(seen, [0, 1, 2, 3].map(|done| ("cross-validating".to_owned(), done, 3)));
 }
 
 #[test]
