@@ -79,3 +79,12 @@ fn early_stopping_repeats_its_bits_at_any_thread_count() {
     let losses = model.held_out_losses();
     assert!(losses[model.rounds()] < 0.7 * losses[0] && losses.len() == model.rounds() + 21);
 }
+
+#[test]
+fn a_round_on_classes_is_a_newton_step_from_their_log_odds() {
+    // From p = 1/4, each side's step is Σ(y − p)/Σp(1 − p) = ∓1/(4·3/16).
+    let data = crate::classes(&[SEPARABLE], &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0]);
+    let model = one_step().fit(&data).unwrap();
+    let log_odds = [0.0, 1.0].map(|x| crate::probabilities(&model, &[x])).map(|p| (p[1] / p[0]).ln());
+    assert_near(&log_odds, &[-4.0 / 3.0 - 3_f64.ln(), 4.0 / 3.0 - 3_f64.ln()], 1e-9);
+}

@@ -105,3 +105,21 @@ fn a_class_of_one_row_is_named_since_no_shrinkage_can_help() {
     let data = classes(&[U, V], &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
     assert_eq!(Qda::default().shrinkage(Shrinkage::Auto).fit(&data), Err(Error::LoneRow { class: "1".into() }));
 }
+
+#[test]
+fn shrinkage_scales_the_covariance_off_its_diagonal() {
+    // Both columns have variance 2.5 within the classes and covariance 1.5, and the means differ by (2, −2).
+    let class = |shift: f64| [[2.0, -2.0, 1.0, -1.0].map(|x| x + shift), [2.0, -2.0, -1.0, 1.0].map(|x| x - shift)];
+    let columns = [0, 1].map(|j| [class(0.0)[j], class(2.0)[j]].concat());
+    let model = Lda::default().shrinkage(Shrinkage::Fixed(0.4)).fit(&classes(&columns, &SEPARABLE)).unwrap();
+    let slope = 2.0 / (2.5 - 0.6 * 1.5);
+    assert_near(&model.log_odds()[0].slopes(), &[slope, -slope], 1e-12);
+}
+
+#[test]
+fn priors_move_fishers_cut_as_they_move_ldas() {
+    let data = random_data(2, (200, 2), 0);
+    let lda = Lda::default().priors([0.8, 0.2]).fit(&data).unwrap().predict(data.x());
+    assert_eq!(Fisher::default().priors([0.8, 0.2]).fit(&data).unwrap().predict(data.x()), lda);
+    assert_ne!(Fisher::default().fit(&data).unwrap().predict(data.x()), lda);
+}

@@ -118,3 +118,22 @@ fn a_forests_probabilities_follow_the_class_shares_of_repeated_rows() {
     let model = Forest::default().fit(&classes(&[x], &y)).unwrap();
     crate::assert_near(&[0.0, 1.0].map(|x| crate::probabilities(&model, &[x])[1]), &[0.3, 0.7], 0.01);
 }
+
+#[test]
+fn the_learning_rate_scales_a_rounds_say() {
+    let model = AdaBoost::default().learning_rate(0.5).rounds(1).fit(&classes(&[I], &OVERLAPPING)).unwrap();
+    crate::assert_near(model.says(), &[0.5 * 3_f64.ln()], 1e-12);
+}
+
+#[test]
+fn a_vote_that_is_right_on_every_held_out_row_is_as_sure_as_laplaces_rule() {
+    let data = classes(&[SEPARABLE], &SEPARABLE).with_folds(&[0, 1, 0, 1, 0, 1, 0, 1]).unwrap();
+    let model = AdaBoost::default().calibrated_on(GivenFolds).fit(&data).unwrap();
+    crate::assert_near(&crate::probabilities(&model, &[1.0]), &[0.1, 0.9], 1e-9);
+}
+
+#[test]
+fn a_forest_draws_the_square_root_of_its_columns() {
+    let data = random_data(2, (60, 10), 0);
+    assert_eq!(Forest::default().trees(5).fit(&data), Forest::default().trees(5).candidates(3).fit(&data));
+}

@@ -5,6 +5,7 @@ mod boosting;
 mod discriminants;
 mod ensembles;
 mod neighbors;
+mod network;
 mod svm;
 mod trees;
 

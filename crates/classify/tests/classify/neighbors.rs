@@ -81,3 +81,13 @@ fn a_tied_vote_follows_the_querys_own_values_and_not_its_batch() {
     assert!(together.contains(&0.0) && together.contains(&1.0));
     assert!((0..40).all(|i| model.predict(queries.as_ref().subrows(i, 1)).unwrap() == [together[i]]));
 }
+
+#[test]
+fn relative_weights_weigh_the_neighbours_mean() {
+    let data = numbers(&[[0.0, 1.0, 9.0]], &[10.0, 20.0, 90.0]).with_weights(&[3.0, 1.0, 5.0]).unwrap();
+    assert_near(
+        &Knn::default().neighbors(2).fit(&data).unwrap().predict(Matrix::zeros(1, 1).as_ref()).unwrap(),
+        &[12.5],
+        1e-12,
+    );
+}

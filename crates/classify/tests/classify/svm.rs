@@ -133,3 +133,15 @@ fn probabilities_rise_with_the_decision_value_and_choose_the_class() {
         assert!(pairs.is_sorted_by(|a, b| a.1 <= b.1 + 1e-15));
     }
 }
+
+#[test]
+fn each_kernel_follows_its_formula_and_gamma_is_one_over_the_columns() {
+    // The two rows have product 1 and squared distance 13.
+    let x = Matrix::from_columns(&[[1.0, 3.0], [2.0, -1.0]]);
+    let kernels = [Kernel::Rbf, Kernel::Polynomial { degree: 3, offset: 2.0 }, Kernel::Sigmoid { offset: 0.5 }];
+    let found = kernels.map(|kernel| kernel.gram(0.25, x.as_ref()).unwrap()[(0, 1)]);
+    assert_near(&found, &[(-3.25_f64).exp(), 2.25_f64.powi(3), 0.75_f64.tanh()], 1e-12);
+
+    let (data, svm) = (random_data(2, (40, 4), 0), Svm::default().cost(1.0));
+    assert_eq!(svm.fit(&data), svm.clone().gamma(0.25).fit(&data));
+}

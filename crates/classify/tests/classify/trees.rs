@@ -148,3 +148,11 @@ fn a_large_tree_is_the_same_at_any_thread_count() {
     let data = random_data(2, (30_000, 10), 0);
     assert!(at_any_thread_count(|| full().min_leaf(50).fit(&data).unwrap()).leaves() > 100);
 }
+
+#[test]
+fn unweighted_gini_gains_the_fall_to_the_mean_of_the_two_sides() {
+    // The only split takes the impurity from 0.5 to the mean of 0 and 4/9, which gains 5/9 of it.
+    let data = classes(&[[0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]], &crate::SEPARABLE);
+    let leaves = |share: f64| full().impurity(Impurity::UnweightedGini).min_gain(share).fit(&data).unwrap().leaves();
+    assert_eq!([0.55, 0.56].map(leaves), [2, 1]);
+}

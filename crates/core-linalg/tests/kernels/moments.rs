@@ -142,3 +142,11 @@ fn the_whole_less_a_part_is_the_rest_unless_that_would_cancel() {
     );
     assert_eq!(of(0..40).without(of(35..40)), None, "the last row holds nearly all of a column's spread");
 }
+
+#[test]
+fn the_log_determinant_counts_the_intercepts_column() {
+    // For the columns 1 and x, the determinant is Σw·Σwx² − (Σwx)² = 6·57 − 15².
+    let (x, weights) = (Matrix::from_columns(&[[0.0, 3.0, 4.0]]), [2.0, 1.0, 3.0]);
+    let fit = LeastSquares::fit(Sample::new(x.as_ref(), Some(&[1.0, 0.0, 2.0]), Some(&weights)), true).unwrap();
+    assert_close(&[fit.inverse.log_determinant()], &[117_f64.ln()], 1e-12);
+}

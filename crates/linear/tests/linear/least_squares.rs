@@ -193,3 +193,16 @@ fn refinement_recovers_an_ill_conditioned_polynomial_exactly() {
     assert_each_near(&model.slopes(), &[1.0; 9], 1e-12);
     assert_each_near(&[model.intercept()], &[1.0], 1e-12);
 }
+
+#[test]
+fn adjusted_r_squared_and_the_f_test_have_their_closed_forms() {
+    let summary = Ols::default().fit(&table(&[I, Z], Y)).unwrap().summary();
+    // With two slopes, P(F > f) is the unexplained share to the power df/2.
+    let unexplained: f64 = 5.748493975904 / 49.875;
+    let found = ["adj_r_squared", "f_statistic", "f_p_value"].map(|name| summary.statistic(name).unwrap());
+    assert_each_near(
+        &found,
+        &[1.0 - unexplained * 7.0 / 5.0, (1.0 / unexplained - 1.0) * 2.5, unexplained.powf(2.5)],
+        1e-9,
+    );
+}

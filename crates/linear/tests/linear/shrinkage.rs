@@ -158,3 +158,19 @@ fn one_huge_column_does_not_lift_the_unstandardised_grids() {
 fn pcr_reports_the_components_that_exist() {
     assert_eq!(Pcr::default().components(9).fit(&random_data(5, 12, 0)).unwrap().components(), 4);
 }
+
+#[test]
+fn the_default_grids_run_from_the_mean_down_as_far_as_they_say() {
+    let ends = |grid: Vec<linear::risk::Setting>| [0, 99].map(|at| grid[at].get_lambda().unwrap());
+    for (data, depth) in [(random_data(40, 5, 0), 1e-4), (random_data(20, 50, 0), 1e-2)] {
+        let [top, bottom] = ends(Lasso::default().grid(&data).unwrap());
+        assert_each_near(&[bottom / top], &[depth], 1e-9);
+        let net = ElasticNet::default().alpha(0.25);
+        let sizes = [1.001, 0.999].map(|share| {
+            net.clone().lambda(share * ends(net.grid(&data).unwrap())[0]).fit(&data).unwrap().support().len()
+        });
+        assert_eq!(sizes, [0, 1]);
+        let flattest = Ridge::default().lambda(ends(Ridge::default().grid(&data).unwrap())[0]).fit(&data).unwrap();
+        assert!(flattest.effective_df() < Some(1.011));
+    }
+}

@@ -123,3 +123,18 @@ fn a_search_can_compete_and_names_must_differ() {
         assert_eq!(run(names).unwrap_err(), Error::DuplicateName { name: names[1].to_owned() });
     }
 }
+
+#[test]
+fn a_gain_within_the_noise_is_not_skill() {
+    let verdict = |seed: u64| {
+        let sample = outsample::sim::LinearModel::new(vec![0.15], 1.0)
+            .unwrap()
+            .draw(400, &mut outsample::sim::Random::new(seed, 0));
+        let comparison =
+            Comparison { candidates: Some(vec![Candidate::new("ols", Ols::default())]), ..Comparison::default() };
+        comparison.run(&Dataset::new(sample.x, &sample.y).unwrap(), None).unwrap().verdict
+    };
+    let gaining: Vec<_> = (0..40).map(verdict).filter(|verdict| verdict.gain.unwrap().mean > 0.0).collect();
+    assert!(gaining.iter().all(|verdict| verdict.skill == (verdict.statistic > Some(verdict.bar))));
+    assert!(gaining.iter().any(|verdict| verdict.skill) && gaining.iter().any(|verdict| !verdict.skill));
+}

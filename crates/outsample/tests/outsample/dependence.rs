@@ -195,3 +195,51 @@ fn naming_folds_without_a_gap_neither_shuffles_the_reserved_dates_nor_lowers_the
         assert!(result.chosen().assessment.summary.notes.iter().any(|note| note.contains("leave no gap")));
     }
 }
+
+#[test]
+fn independent_rows_seldom_lose_their_classical_errors() {
+    let is_clustered = |seed: &u64| {
+        let (mut random, labels): (_, Vec<i64>) = (Random::new(*seed, 0), (0..300).collect());
+        let data =
+            Dataset::new(random.normal_matrix(300, 4), &random.normals(300, 1.0)).unwrap().with_times(&labels).unwrap();
+        Ols::default().fit(&data).unwrap().summary().statistic("clusters").is_some()
+    };
+    assert!((0..400).filter(is_clustered).count() <= 20);
+}
+
+#[test]
+fn clustering_never_shrinks_an_error() {
+    // A column that varies within one group alone has scores that cancel there, and so a clustered error near 0.
+    let (x, y, labels) = runs(2.0);
+    let within: Vec<f64> = (0..x.len()).map(|row| if row < SIZE { row as f64 - 4.5 } else { 0.0 }).collect();
+    let data = Dataset::new(Matrix::from_columns(&[x, within]), &y).unwrap().with_groups(&labels).unwrap();
+    let [clustered, classical] =
+        [false, true].map(|keep| Ols::default().classical_errors(keep).fit(&data).unwrap().std_errors().unwrap());
+    assert!(clustered[1] > classical[1] && clustered[2] == classical[2]);
+}
+
+#[test]
+fn counts_that_vary_twice_too_much_are_overdispersed() {
+    let data = Dataset::new(Matrix::zeros(100, 0), &[4.0, 12.0].repeat(50)).unwrap();
+    let dispersion = Poisson::default().fit(&data).unwrap().summary().statistic("dispersion");
+    assert!(dispersion.is_some_and(|own| (own - 200.0 / 99.0).abs() < 1e-9));
+}
+
+#[test]
+fn a_search_scores_subsets_by_the_quasi_likelihood() {
+    let (x, y, labels) = runs(2.0);
+    let data = Dataset::new(Matrix::from_columns(&[&x]), &y).unwrap().with_groups(&labels).unwrap();
+    let [clustered, plain] = [false, true].map(|keep| Ols::default().classical_errors(keep).fit(&data).unwrap());
+    let inflation = (clustered.std_errors().unwrap()[1].unwrap() / plain.std_errors().unwrap()[1].unwrap()).powi(2);
+    let (fit, rss) = (plain.likelihood().unwrap().unwrap(), plain.rss());
+    let expected = [
+        (Criterion::Aic, -2.0 * fit.log_likelihood / inflation + 6.0),
+        (Criterion::Cp, rss + 4.0 * inflation * rss / 318.0),
+    ];
+    for (criterion, expected) in expected {
+        assert!(
+            (criterion.score(&Ols::default(), &data, &[0]).unwrap().0 / expected - 1.0).abs() < 1e-9,
+            "{criterion:?}"
+        );
+    }
+}

@@ -81,3 +81,19 @@ fn simulated_degrees_of_freedom_are_the_trace_of_the_smoother() {
             && found.optimism.std_error < 0.3
     );
 }
+
+#[test]
+fn each_loss_and_the_agreement_follow_their_formulas() {
+    let numbers = Forecast::from_values(vec![3.0, 0.0]).unwrap();
+    assert_eq!(Metric::Mae.by_row(&numbers, &outcomes(&[1.0, 5.0])), Ok(vec![2.0, 5.0]));
+
+    let data = outcomes(&[0.0, 1.0, 1.0]).into_classes().unwrap();
+    let chances =
+        |later: [f64; 3]| Forecast::from_probabilities(Matrix::from_columns(&[later.map(|p| 1.0 - p), later])).unwrap();
+    let (forecast, baseline) = (chances([0.5, 1e-9, 0.0]), chances([0.25; 3]));
+    let losses = Metric::LogLoss.by_row(&forecast, &data).unwrap();
+    losses.into_iter().zip([0.5, 1e-9, f64::EPSILON]).for_each(|(loss, chance)| assert_near(loss, -chance.ln()));
+    // Each of the two classes adds (p − 0.25)(y − 0.25).
+    let leanings = risk::agreement(&forecast, &baseline, &data).unwrap();
+    [0, 2].into_iter().zip([-0.125, -0.375]).for_each(|(row, expected)| assert_near(leanings[row], expected));
+}

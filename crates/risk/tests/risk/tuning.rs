@@ -90,3 +90,20 @@ fn the_net_ic_of_a_model_of_the_mean_is_undefined() {
     assert_near(result.scores.regression().unwrap().ic.unwrap(), -1.0);
     assert_eq!(result.net_ic, None);
 }
+
+#[test]
+fn the_one_se_rule_allows_one_standard_error_and_no_more() {
+    let chosen = |loss: f64| choose(&[(4.0, loss), (1.0, 3.0)], true).chosen().get("lambda");
+    assert_eq!([3.49, 3.51].map(chosen), [Ok(4.0), Ok(1.0)]);
+}
+
+#[test]
+fn every_held_out_loss_is_a_mean_over_rows_by_their_weight() {
+    let folds = [FoldLosses { weight: 1.0, totals: vec![4.0] }, FoldLosses { weight: 3.0, totals: vec![6.0] }];
+    assert_near(Tuning::choose(&[Setting::default()], &folds, Metric::Mspe, false).unwrap().chosen_point().loss, 2.5);
+
+    // Left out in turn, the rows are forecast by 3.25, 3 and 0.5.
+    let data = outcomes(&[0.0, 1.0, 4.0]).with_counts(&[1.0, 1.0, 3.0]).unwrap();
+    let (result, splits) = (cross_validate(&Baseline, &data, &LeaveOneOut).unwrap(), LeaveOneOut.split(&data).unwrap());
+    assert_near(result.loss_by(Metric::Mae, &data, &splits).unwrap().0, (3.25 + 2.0 + 3.0 * 3.5) / 5.0);
+}
