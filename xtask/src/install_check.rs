@@ -1,6 +1,6 @@
 //! `cargo xtask install-check`: what a stranger does, from projects outside the checkout, on the minimum Rust version.
 //!
-//! The git URL gives the last commit, and the packages the working tree. Nothing is optimised, to keep the check short.
+//! The git URL and the packages both give the working tree. Nothing is optimised, to keep the check short.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,6 +35,7 @@ struct Stranger {
     home: tempfile::TempDir,
     /// Each published package's name, and where its archive is unpacked.
     packages: Vec<(String, PathBuf)>,
+    git_url: String,
     is_on_minimum: bool,
 }
 
@@ -80,7 +81,7 @@ impl Stranger {
         fs::write(home.path().join("Packages.toml"), format!("{common}[patch.crates-io]\n{patches}"))?;
         let is_on_minimum =
             output(Command::new("rustc").arg("--version"))?.starts_with(&format!("rustc {MINIMUM_RUST}."));
-        Ok(Self { home, packages, is_on_minimum })
+        Ok(Self { git_url: publish_to_git(&home.path().join("repository"))?, home, packages, is_on_minimum })
     }
 
     fn cargo(&self, source: Source, verb: &str, folder: &Path) -> Command {
@@ -98,7 +99,7 @@ impl Stranger {
     fn use_library(&self, source: Source, name: &str, unpacked: &Path) -> Result<()> {
         let project = self.home.path().join(format!("{source:?}/{name}"));
         let place = match source {
-            Source::Git => format!("git = {:?}", git_url()),
+            Source::Git => format!("git = {:?}", self.git_url),
             Source::Packages => format!("version = {VERSION:?}"),
         };
         fs::create_dir_all(project.join("src"))?;
@@ -132,7 +133,7 @@ impl Stranger {
         let (installed, mut install) =
             (self.home.path().join(format!("{source:?}")), self.cargo(source, "install", self.home.path()));
         match source {
-            Source::Git => install.args(["--locked", "--git", &git_url(), COMMAND]),
+            Source::Git => install.args(["--locked", "--git", &self.git_url, COMMAND]),
             Source::Packages => install.arg("--path").arg(self.home.path().join(format!("{COMMAND}-{VERSION}"))),
         };
         succeed(install.args(["--debug", "--root"]).arg(&installed))?;
@@ -146,6 +147,16 @@ impl Stranger {
     }
 }
 
-fn git_url() -> String {
-    format!("file://{}", root().display())
+/// Commits the working tree to a new repository in `folder`, and returns its URL.
+fn publish_to_git(folder: &Path) -> Result<String> {
+    succeed(Command::new("git").args(["init", "--quiet"]).arg(folder))?;
+    let git = || {
+        let mut git = Command::new("git");
+        git.arg("--git-dir").arg(folder.join(".git")).args(["--work-tree", "."]).current_dir(root());
+        git.args(["-c", "user.name=install-check", "-c", "user.email=", "-c", "commit.gpgsign=false"]);
+        git
+    };
+    succeed(git().args(["add", "--all"]))?;
+    succeed(git().args(["commit", "--quiet", "--no-verify", "--message", "Snapshot"]))?;
+    Ok(format!("file://{}", folder.display()))
 }

@@ -1,4 +1,4 @@
-//! Fits a tuned lasso to partitions that are never in one place: `cargo run -p outsample-linear --example partitions`.
+//! Fits a tuned lasso to partitions that are never in one place: `cargo run --example partitions`.
 //!
 //! A cluster engine would run `summarize` on its workers and `merge` in its reduce step. Only the text travels.
 

@@ -127,9 +127,10 @@ fn the_learning_rate_scales_a_rounds_say() {
 
 #[test]
 fn a_vote_that_is_right_on_every_held_out_row_is_as_sure_as_laplaces_rule() {
-    let data = classes(&[SEPARABLE], &SEPARABLE).with_folds(&[0, 1, 0, 1, 0, 1, 0, 1]).unwrap();
+    let labels = [0.0, 1.0].repeat(6);
+    let data = classes(&[&labels], &labels).with_folds(&[0, 0, 1, 1].repeat(3)).unwrap();
     let model = AdaBoost::default().calibrated_on(GivenFolds).fit(&data).unwrap();
-    crate::assert_near(&crate::probabilities(&model, &[1.0]), &[0.1, 0.9], 1e-9);
+    crate::assert_near(&crate::probabilities(&model, &[1.0]), &[1.0 / 14.0, 13.0 / 14.0], 1e-9);
 }
 
 #[test]
