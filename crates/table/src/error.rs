@@ -24,68 +24,87 @@ impl fmt::Display for Place {
 /// Why a file could not be read or encoded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant and fields")]
+#[allow(missing_docs, reason = "each variant is documented, and its message shows what its fields hold")]
 pub enum Error {
+    /// Two passes over a file disagreed.
     #[error("{file} changed while it was being read; run again once it is complete")]
     Changed { file: String },
 
+    /// The file could not be opened or read.
     #[error("cannot read {file}: {cause}; check the path and its permissions")]
     Io { file: String, cause: std::io::Error },
 
+    /// A Parquet file or workbook does not parse.
     #[error("{file} is not a readable {kind} ({cause}); save it again")]
     Damaged { file: String, kind: &'static str, cause: String },
 
+    /// The bytes are in no format that is read.
     #[error(
         "{file} is not text; unpack it if it is compressed, give Parquet by its path, or name its --encoding, \
          such as utf-16le"
     )]
     NotText { file: String },
 
+    /// The text is not valid in its encoding.
     #[error("{file} is not valid {encoding}; name its encoding with --encoding, such as gbk or windows-1252")]
     Encoding { file: String, encoding: &'static str },
 
+    /// A [`Format`](crate::Format) or [`Roles`](crate::Roles) value is not one that is known.
     #[error("{option} cannot be `{}`; {remedy}", excerpt(value))]
     InvalidOption { option: &'static str, value: String, remedy: String },
 
+    /// There is no row below the header.
     #[error("{file} has no rows of data; it needs a row of column names and at least one row below it")]
     Empty { file: String },
 
+    /// The first row is data.
     #[error("{file} starts with numbers where the column names should be; add a row of names")]
     NoHeader { file: String },
 
+    /// Two columns share a name.
     #[error("{file}: columns {first} and {second} are both called `{}`; rename one of them", excerpt(name))]
     DuplicateName { file: String, name: String, first: usize, second: usize },
 
+    /// A row has more or fewer cells than the header.
     #[error(
         "{file}, line {line}: the header has {expected} cells but this row has {found}, when split at {separator:?}; \
          mend or delete the row, quote any cell that holds the separator, or name another with --separator"
     )]
     Ragged { file: String, line: usize, expected: usize, found: usize, separator: char },
 
+    /// A quoted cell never ends.
     #[error("{file}, line {line}: a quotation mark opens a cell and is never closed; close or remove it")]
     OpenQuote { file: String, line: usize },
 
+    /// A cell passes the limit on length.
     #[error("{file}, line {line}: a cell is longer than the limit of {limit} bytes; look for a stray quotation mark")]
     LongCell { file: String, line: usize, limit: usize },
 
+    /// The file passes a limit on size.
     #[error("{file} is past the limit of {limit} {what}; {remedy}")]
     TooLarge { file: String, what: &'static str, limit: usize, remedy: &'static str },
 
+    /// No column has this name.
     #[error("{file} has no column `{}` {purpose}; {}", excerpt(name), hint)]
     UnknownColumn { file: String, name: String, purpose: String, hint: String },
 
+    /// One column was given two roles.
     #[error("{file}: column `{}` is given to both {first} and {second}; keep one role", excerpt(column))]
     TwoRoles { file: String, column: String, first: &'static str, second: &'static str },
 
+    /// A Parquet column holds lists, records or bytes.
     #[error("{file}: column `{}` holds {kind}, not numbers, text or dates; leave it out with --drop", excerpt(column))]
     UnsupportedType { file: String, column: String, kind: String },
 
+    /// A cell is not what the rest of its column is.
     #[error("{place}: `{}` is not {expected}; {remedy}", excerpt(cell))]
     InvalidCell { place: Box<Place>, cell: String, expected: &'static str, remedy: &'static str },
 
+    /// A cell is infinite.
     #[error("{place}: `{}` is infinite; every value must be finite, so mend or empty the cell", excerpt(cell))]
     Infinite { place: Box<Place>, cell: String },
 
+    /// Nothing settles the decimal mark.
     #[error(
         "{place}: the mark in `{}` may be a decimal mark or may separate thousands; name the decimal mark with \
          --decimal . or --decimal ,",
@@ -93,6 +112,7 @@ pub enum Error {
     )]
     AmbiguousNumber { place: Box<Place>, cell: String },
 
+    /// Nothing settles whether the day or the month comes first.
     #[error(
         "{place}: `{}` may start with the day or the month, and no other date in the column tells; \
          give --dates day-first or --dates month-first",
@@ -100,21 +120,27 @@ pub enum Error {
     )]
     AmbiguousDate { place: Box<Place>, cell: String },
 
+    /// The table ends in a row of totals.
     #[error("{place}: `{}` marks a row of totals, which is not an observation; delete the row", excerpt(cell))]
     Totals { place: Box<Place>, cell: String },
 
+    /// More than one column could be the time.
     #[error("{file} has several date columns, {columns}; name the one that orders the rows with --time")]
     SeveralDates { file: String, columns: String },
 
+    /// A value is missing, and that was to be an error.
     #[error("{place}: the value is missing; fill it in, or use --missing drop or --missing impute")]
     MissingValue { place: Box<Place> },
 
+    /// Dropping incomplete rows would lose over half of them.
     #[error("{file}: {dropped} of {read} rows have a missing value, in {columns}, which is too many to lose; {remedy}")]
     TooManyMissing { file: String, dropped: usize, read: usize, columns: String, remedy: &'static str },
 
+    /// A column passes the limit on levels or classes.
     #[error("{file}: column `{}` has {levels} distinct values, past the limit of {limit}; {remedy}", excerpt(column))]
     TooManyLevels { file: String, column: String, levels: usize, limit: usize, remedy: &'static str },
 
+    /// A regression's target holds classes.
     #[error(
         "{file}: the target `{}` holds classes, such as `{}`, but a regression needs numbers; \
          use a classifier, or --task classification",
@@ -123,6 +149,7 @@ pub enum Error {
     )]
     TextTarget { file: String, column: String, example: String },
 
+    /// A classifier's target holds measurements.
     #[error(
         "{file}: the target `{}` takes {values} numeric values, but a classifier needs classes; fit a regression, \
          or if they are classes, give it to --categorical",
@@ -130,15 +157,18 @@ pub enum Error {
     )]
     NumericTarget { file: String, column: String, values: usize },
 
+    /// A test row has a class that no training row had.
     #[error(
         "{place}: the class `{}` is not among the training rows' classes, {known}; mend or delete the row",
         excerpt(cell)
     )]
     UnseenClass { place: Box<Place>, cell: String, known: String },
 
+    /// A weight or count is negative.
     #[error("{place}: {value} is negative; a weight or count must be zero or more")]
     NegativeWeight { place: Box<Place>, value: f64 },
 
+    /// The cells were read, but do not make a valid dataset.
     #[error("{file}: {cause}")]
     Dataset { file: String, cause: Box<risk::Error> },
 }
