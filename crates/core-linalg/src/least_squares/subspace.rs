@@ -244,7 +244,7 @@ impl Duals {
         self.units.rss(self.share + dot(dual, &self.response).powi(2) / dot(dual, dual))
     }
 
-    /// [`Duals::rss_without`] each group in turn.
+    /// The residual sum of squares without each group in turn.
     pub fn rss_without_each(&self) -> Vec<f64> {
         let (groups, gains) = (self.bounds.len() - 1, squared_shadows(&self.vectors, &self.response));
         let rss = |group: usize| match self.width(group) {
