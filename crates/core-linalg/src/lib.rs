@@ -23,6 +23,7 @@ mod moments;
 mod predictor;
 mod problem;
 mod products;
+mod reflector;
 mod ridge;
 mod rows;
 mod sample;

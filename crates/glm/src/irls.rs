@@ -6,6 +6,7 @@
 //! weights, so a row that has lost its weight cannot spoil the conditioning.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use core_linalg::{Failure, InverseGram, LeastSquares, LinearPredictor, Matrix, Moments, Sample, chunk_rows};
 
@@ -18,8 +19,10 @@ const MAX_SEGMENTS: usize = 32;
 pub(crate) struct Irls<'a> {
     problem: &'a Problem<'a>,
     firth: bool,
-    /// The columns that are not aliased.
+    /// The columns being fitted: all of them, until some prove to be aliased.
     columns: Vec<usize>,
+    /// The columns that least squares keeps at the rows' own weights. It is asked only if the columns are nearly dependent.
+    independent: OnceLock<Vec<usize>>,
 }
 
 /// One fitted equation.
@@ -75,7 +78,8 @@ impl<'a> Irls<'a> {
         firth: bool,
         warm: Option<LinearPredictor>,
     ) -> Result<Solution, Stop<LinearPredictor>> {
-        let mut surface = Self { problem, firth, columns: (0..problem.x.predictors()).collect() };
+        let columns = (0..problem.x.predictors()).collect();
+        let mut surface = Self { problem, firth, columns, independent: OnceLock::new() };
         if let Some(start) = warm.or_else(|| crate::warm_start::find(problem))
             && let Ok(optimum) = surface.climb(start.clone(), surface.evaluate(&start, None)?)
         {
@@ -84,10 +88,19 @@ impl<'a> Irls<'a> {
         let start = LinearPredictor::new(surface.columns.len(), problem.starting_level(), []);
         let mut first = surface.evaluate(&start, None)?;
         if first.newton.is_none() {
-            surface.columns = LeastSquares::fit(problem.sample(), problem.intercept)?.inverse.columns().to_vec();
+            surface.columns = surface.independent()?.to_vec();
             first = surface.evaluate(&start, None)?;
         }
         surface.climb(start, first)
+    }
+
+    /// The rank is decided once. Deciding at each step's weights would flip on a column near the threshold.
+    fn independent(&self) -> Result<&[usize], Failure> {
+        if let Some(columns) = self.independent.get() {
+            return Ok(columns);
+        }
+        let fit = LeastSquares::fit(self.problem.sample(), self.problem.intercept)?;
+        Ok(self.independent.get_or_init(|| fit.inverse.columns().to_vec()))
     }
 
     fn climb(&self, start: LinearPredictor, first: Evaluation<Self>) -> Result<Solution, Stop<LinearPredictor>> {
@@ -159,12 +172,17 @@ impl<'a> Irls<'a> {
         }
         let Working { weights, residuals } = Working::new(response.scores, response.information);
         let rows = problem.x.with_outcomes(Some(&residuals), Some(&weights));
-        let fit = if hat.is_some() {
-            LeastSquares::fit(rows, problem.intercept)
-        } else {
-            LeastSquares::from_rows(rows, problem.intercept)
-        };
-        Ok(Some(fit?).filter(|fit| fit.inverse.columns() == self.columns))
+        let is_whole = |fit: &LeastSquares| fit.inverse.columns() == self.columns;
+        // Firth's step comes here however well conditioned it is.
+        if hat.is_some()
+            && let Some(fit) = LeastSquares::from_moments(&Moments::of(rows)?, problem.intercept)?
+        {
+            return Ok(Some(fit).filter(is_whole));
+        }
+        if self.independent()? != self.columns {
+            return Ok(None);
+        }
+        Ok(Some(LeastSquares::on_columns(rows, problem.intercept, &self.columns)?).filter(is_whole))
     }
 }
 
@@ -219,7 +237,7 @@ mod tests {
         fn a_step_from_anywhere_is_newtons(x in prop::collection::vec(-2.0..2.0f64, 12), level in -1.0..1.0f64, slope in -1.0..1.0f64) {
             let data = Dataset::classified(Matrix::from_columns(&[&x]), &[0, 1, 1, 0].repeat(3))?;
             let (y, problem) = (data.y()?, Problem::new(&data, Family::Logistic, true)?);
-            let surface = Irls { problem: &problem, firth: false, columns: vec![0] };
+            let surface = Irls { problem: &problem, firth: false, columns: vec![0], independent: OnceLock::new() };
             let point = LinearPredictor::new(1, level, [(0, 0.0, slope)]);
             let next = surface.moved(&point, 1.0, &surface.evaluate(&point, None)?.newton.unwrap().step);
 

@@ -3,10 +3,11 @@
 //! Well-conditioned problems are solved from their moments, in O(k³) once those are known. The rest
 //! go back to the rows for a Householder QR, O(nk²), and are refined with compensated residuals.
 //! Invariant: columns are taken in order, and one is aliased only when it depends on those before
-//! it to within the rounding of their values.
+//! it to ten digits, or to within the rounding of their values.
 
 mod compensated;
 mod qr;
+mod rank;
 mod refine;
 mod subspace;
 
@@ -93,9 +94,23 @@ impl LeastSquares {
     /// [`Failure::Magnitude`] or [`Failure::TooLarge`].
     pub fn from_rows<'a>(rows: impl Into<Rows<'a>>, intercept: bool) -> Result<Self, Failure> {
         let sample = rows.into();
+        Self::by_qr(sample, Design::new(Marginals::of(sample)?, intercept), rank::is_aliased)
+    }
+
+    /// Fits the ascending `columns` that an earlier fit kept, under other weights. The rank is not decided again, so
+    /// a column is left out only if these weights leave nothing of it but rounding error.
+    ///
+    /// # Errors
+    /// As [`LeastSquares::from_rows`].
+    pub fn on_columns(sample: Rows<'_>, intercept: bool, columns: &[usize]) -> Result<Self, Failure> {
+        let design = Design::among(Marginals::of(sample)?, intercept, |j| columns.binary_search(&j).is_ok());
+        Self::by_qr(sample, design, rank::is_lost)
+    }
+
+    fn by_qr(sample: Rows<'_>, design: Design, is_dependent: fn(f64, f64) -> bool) -> Result<Self, Failure> {
         crate::failure::check_side(sample.width())?;
-        let design = Design::new(Marginals::of(sample)?, intercept);
-        let reduced = qr::drop_dependent(qr::triangle(sample, &design)?, &design);
+        let intercept = design.intercept;
+        let reduced = qr::drop_dependent(qr::triangle(sample, &design)?, &design, is_dependent);
         let response_norm = design.norms[design.columns.len() - 1];
         let columns: Vec<usize> = reduced.kept.iter().map(|&at| design.columns[at]).collect();
         let slopes =
@@ -126,8 +141,13 @@ struct Design {
 
 impl Design {
     fn new(marginals: Marginals, intercept: bool) -> Self {
+        Self::among(marginals, intercept, |_| true)
+    }
+
+    fn among(marginals: Marginals, intercept: bool, is_wanted: impl Fn(usize) -> bool) -> Self {
         let response = marginals.width() - 1;
         let mut columns = marginals.informative(response, intercept);
+        columns.retain(|&j| is_wanted(j));
         columns.push(response);
         let norms =
             columns.iter().map(|&j| marginals.norm(j, intercept)).map(|norm| if norm > 0.0 { norm } else { 1.0 });

@@ -3,18 +3,13 @@
 //! Cost: 2nk², in memory for one block. Invariant: RᵀR is the design's cross-products, and R is
 //! as accurate as the columns themselves because those products are never formed.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::qr::no_pivoting::factor::{qr_in_place, qr_in_place_scratch, recommended_block_size};
-use faer::{Mat, MatRef, Par};
+use faer::MatRef;
 
 use super::Design;
-use super::subspace::Mirror;
+use crate::reflector::{Reflector, upper_triangle};
 use crate::{Failure, Matrix, Rows, Sample, add_scaled, chunk_rows, dot};
 
 const MAX_SEGMENTS: usize = 16;
-
-/// How many roundings of the columns involved may be left over in a column that is called dependent.
-pub(super) const ROUNDINGS: f64 = 32.0;
 
 /// The triangle of the centred columns, each scaled to length 1.
 pub(super) fn triangle(rows: Rows<'_>, design: &Design) -> Result<Matrix, Failure> {
@@ -48,16 +43,10 @@ pub(super) fn scaled_rows(block: Sample<'_>, design: &Design) -> Matrix {
 fn stack_and_reduce(top: MatRef<'_, f64>, bottom: MatRef<'_, f64>) -> Matrix {
     let width = top.ncols();
     let rows = width.max(top.nrows() + bottom.nrows());
-    let mut stacked = Mat::zeros(rows, width);
-    stacked.subrows_mut(0, top.nrows()).copy_from(top);
-    stacked.subrows_mut(top.nrows(), bottom.nrows()).copy_from(bottom);
-    let block = recommended_block_size::<f64>(rows, width);
-    let mut memory = MemBuffer::new(qr_in_place_scratch::<f64>(rows, width, block, Par::Seq, Default::default()));
-    let mut reflector_blocks = Mat::zeros(block, width);
-    qr_in_place(stacked.as_mut(), reflector_blocks.as_mut(), Par::Seq, MemStack::new(&mut memory), Default::default());
-    let mut upper = Matrix::zeros(width, width);
-    upper.as_mut().copy_from_triangular_upper(stacked.subrows(0, width));
-    upper
+    let mut stacked = Matrix::zeros(rows, width);
+    stacked.as_mut().subrows_mut(0, top.nrows()).copy_from(top);
+    stacked.as_mut().subrows_mut(top.nrows(), bottom.nrows()).copy_from(bottom);
+    upper_triangle(stacked)
 }
 
 /// The independent columns, their triangle, and the response's coefficients on them.
@@ -67,8 +56,8 @@ pub(super) struct Reduced {
     pub slopes: Vec<f64>,
 }
 
-/// Walks the columns in order, skipping each one that those already kept explain to rounding error.
-pub(super) fn drop_dependent(mut r: Matrix, design: &Design) -> Reduced {
+/// Walks the columns in order, skipping each one that `is_dependent(remainder, rounding)` on those already kept.
+pub(super) fn drop_dependent(mut r: Matrix, design: &Design, is_dependent: fn(f64, f64) -> bool) -> Reduced {
     let response = r.ncols() - 1;
     let mut kept: Vec<usize> = Vec::new();
     for j in 0..response {
@@ -78,8 +67,7 @@ pub(super) fn drop_dependent(mut r: Matrix, design: &Design) -> Reduced {
         // The dependence xⱼ = Σaᵢxᵢ holds only as well as every term in it was rounded.
         let shares = back_substitute(&r, &kept, j);
         let inherited: f64 = kept.iter().zip(shares).map(|(&i, share)| share.abs() * design.coarseness(i)).sum();
-        let tolerance = (ROUNDINGS * (design.coarseness(j) + inherited)).min(0.5);
-        if remainder > tolerance {
+        if !is_dependent(remainder, design.coarseness(j) + inherited) {
             gather(&mut r, rank, j);
             kept.push(j);
         }
@@ -102,8 +90,8 @@ fn back_substitute(r: &Matrix, kept: &[usize], target: usize) -> Vec<f64> {
 /// Gathers rows `rank..=j` of column j into the first of them.
 fn gather(r: &mut Matrix, rank: usize, j: usize) {
     if rank < j {
-        let mirror = Mirror::gathering(&r.column(j)[rank..=j], 0);
-        (j..r.ncols()).for_each(|later| mirror.reflect(&mut r.column_mut(later)[rank..=j]));
+        let reflector = Reflector::onto(&r.column(j)[rank..=j], 0);
+        (j..r.ncols()).for_each(|later| reflector.reflect(&mut r.column_mut(later)[rank..=j]));
         r.column_mut(j)[rank + 1..].fill(0.0);
     }
 }

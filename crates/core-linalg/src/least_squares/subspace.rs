@@ -11,9 +11,10 @@ use std::sync::Arc;
 
 use pulp::{Arch, Simd};
 
-use super::{Design, qr};
+use super::{Design, qr, rank};
 use crate::kernels::{add_scaled_with, dot_with};
-use crate::{Failure, Marginals, Matrix, Rows, add_scaled, dot};
+use crate::reflector::Reflector;
+use crate::{Failure, Marginals, Matrix, Rows, dot};
 
 /// A column with more than this left unexplained is independent, unless the data are very coarse.
 const PLAINLY_INDEPENDENT: f64 = 1e-4;
@@ -66,7 +67,8 @@ impl Subspace {
             rotated.column_mut(j).copy_from_slice(compact.column(position));
             coarseness[j] = design.coarseness(position);
         }
-        let floor = (qr::ROUNDINGS * (coarseness[sample.predictors()] + f64::EPSILON * compact.ncols() as f64)).powi(2);
+        let floor =
+            (rank::ROUNDINGS * (coarseness[sample.predictors()] + f64::EPSILON * compact.ncols() as f64)).powi(2);
         let units = Units { total: design.marginals.norm(sample.predictors(), intercept).powi(2), floor };
         Ok(Self {
             rotated,
@@ -94,7 +96,7 @@ impl Subspace {
         self.rotated.values().len()
     }
 
-    /// Whether column `j` depends on the members, to rounding error.
+    /// Whether column `j` depends on the members.
     pub fn explains(&self, j: usize) -> bool {
         let (inside, outside) = self.rotated.column(j).split_at(self.rank());
         let remainder = dot(outside, outside).sqrt();
@@ -103,7 +105,7 @@ impl Subspace {
         }
         let inherited =
             self.members.iter().zip(&self.duals).map(|(&i, dual)| dot(dual, inside).abs() * self.coarseness[i]);
-        remainder <= (qr::ROUNDINGS * (self.coarseness[j] + inherited.sum::<f64>())).min(0.5)
+        rank::is_aliased(remainder, self.coarseness[j] + inherited.sum::<f64>())
     }
 
     /// Each column that repeats an earlier one up to shift and scale, with the first of them. Call it on the empty fit.
@@ -133,8 +135,8 @@ impl Subspace {
             return self.aliased.push(j);
         }
         let rank = self.rank();
-        let mirror = Mirror::gathering(self.remainder(j), 0);
-        (0..self.rotated.ncols()).for_each(|column| mirror.reflect(&mut self.rotated.column_mut(column)[rank..]));
+        let reflector = Reflector::onto(self.remainder(j), 0);
+        (0..self.rotated.ncols()).for_each(|column| reflector.reflect(&mut self.rotated.column_mut(column)[rank..]));
         let column = self.rotated.column(j);
         self.duals.iter_mut().for_each(|dual| dual.push(-dot(dual, &column[..rank]) / column[rank]));
         self.duals.push(std::iter::repeat_n(0.0, rank).chain([column[rank].recip()]).collect());
@@ -147,10 +149,11 @@ impl Subspace {
         while let Some(position) = self.members.iter().position(|j| columns.contains(j)) {
             let rank = self.rank();
             self.members.remove(position);
-            let mirror = Mirror::gathering(&self.duals.remove(position), rank - 1);
-            (0..self.rotated.ncols()).for_each(|column| mirror.reflect(&mut self.rotated.column_mut(column)[..rank]));
+            let reflector = Reflector::onto(&self.duals.remove(position), rank - 1);
+            (0..self.rotated.ncols())
+                .for_each(|column| reflector.reflect(&mut self.rotated.column_mut(column)[..rank]));
             for dual in &mut self.duals {
-                mirror.reflect(dual);
+                reflector.reflect(dual);
                 dual.pop();
             }
         }
@@ -302,23 +305,4 @@ fn squared_shadows_with<S: Simd>(simd: S, vectors: &Matrix, response: &[f64]) ->
         *shadow = dot_with(simd, vector, response).powi(2) / dot_with(simd, vector, vector);
     }
     shadows
-}
-
-/// A Householder reflection.
-pub(super) struct Mirror {
-    normal: Vec<f64>,
-    half_squares: f64,
-}
-
-impl Mirror {
-    /// The reflection that gathers all of a non-zero vector into one coordinate.
-    pub fn gathering(vector: &[f64], coordinate: usize) -> Self {
-        let mut normal = vector.to_vec();
-        normal[coordinate] += dot(vector, vector).sqrt().copysign(vector[coordinate]);
-        Self { half_squares: dot(&normal, &normal) / 2.0, normal }
-    }
-
-    pub fn reflect(&self, vector: &mut [f64]) {
-        add_scaled(vector, -dot(vector, &self.normal) / self.half_squares, &self.normal);
-    }
 }
