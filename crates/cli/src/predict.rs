@@ -1,13 +1,13 @@
 //! `outsample predict`: a saved model's forecast as CSV, one row for each input row.
 
 use std::io::{self, Write};
-use std::ops::ControlFlow;
+
 use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::Args;
 use outsample::AnyModel;
-use outsample::risk::{Error, MatRef, Matrix, Model, SelectedModel, Source};
+use outsample::risk::{Dataset, Error, Matrix, Model, SelectedModel};
 use report::spreadsheet_safe;
 use table::EncodedRows;
 
@@ -84,51 +84,51 @@ impl PredictCommand {
         rows: usize,
         mut sheet: Sheet<'_, impl Iterator<Item = String>>,
     ) -> anyhow::Result<()> {
-        let (mut predicted, mut done, mut outcome) = (predictors.rows.iter(), 0, Ok(()));
-        let forecast = |x: MatRef<'_, f64>, first: usize| {
+        let mut predicted = predictors.rows.iter();
+        let mut outcome = Ok(());
+        let forecast = |x: &Dataset<'_>, first: usize| {
             let place = |row: usize| {
                 Some(format!("{}, data row {}", self.data.display(), predictors.rows.get(first + row)? + 1))
             };
             self.forecast(model, x).map_err(|error| render::locate(&error, place))
         };
-        let blank = forecast(Matrix::zeros(0, predictors.ncols()).as_ref(), 0)?;
-        let headings = || self.keep.iter().chain(blank.iter().map(|column| &column.heading));
-        let mut write_batch = |x: MatRef<'_, f64>| -> anyhow::Result<()> {
+        let zeros = Matrix::zeros(1, model.schema().coded_width());
+        let blank = forecast(&Dataset::coded(model.schema().clone(), zeros, None)?, 0)?;
+        sheet.write_headings(self.keep.iter().chain(blank.iter().map(|column| &column.heading)))?;
+        let mut write_batch = |x: &Dataset<'_>, done: usize| -> anyhow::Result<()> {
             let columns = forecast(x, done)?;
-            if done == 0 {
-                sheet.write_headings(headings())?;
-            }
-            done += x.nrows();
             for (position, row) in (0..x.nrows()).zip(&mut predicted) {
                 sheet.skip_to(row, &columns)?;
                 sheet.write_row(&columns, Some(position))?;
             }
             Ok(())
         };
-        let read = predictors.read(&mut |x| {
-            outcome = write_batch(x);
-            if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        let read = predictors.data.iter().try_for_each(|data| {
+            data.for_each_part(|x, done| {
+                outcome = write_batch(x, done);
+                if outcome.is_ok() { Ok(()) } else { Err(Error::Empty) }
+            })
         });
         outcome?;
-        read.map_err(anyhow::Error::msg)?;
-        if done == 0 {
-            sheet.write_headings(headings())?;
-        }
+        read?;
         sheet.skip_to(rows, &blank)?;
         Ok(sheet.csv.flush()?)
     }
 
-    fn forecast(&self, model: &AnyModel, x: MatRef<'_, f64>) -> Result<Vec<Column>, Error> {
+    fn forecast(&self, model: &AnyModel, x: &Dataset<'_>) -> Result<Vec<Column>, Error> {
         let numbers = |heading: &str, values| Column { heading: heading.to_owned(), values, classes: Vec::new() };
-        let (forecast, classes) = (model.forecast(x)?, model.schema().classes());
+        let (forecast, classes) = (model.forecast_for(x)?, model.schema().classes());
         let mut columns = vec![Column { classes: classes.to_vec(), ..numbers("prediction", forecast.values) }];
         if let Some(probabilities) = forecast.probabilities {
             let column = |(index, class)| numbers(&format!("p_{class}"), probabilities.column(index).to_vec());
             columns.extend(classes.iter().enumerate().map(column));
         }
         if let Some(level) = self.interval {
-            let (low, high) =
-                model.prediction_intervals(x, level)?.iter().map(|interval| (interval.low, interval.high)).unzip();
+            let (low, high) = model
+                .prediction_intervals(x.try_x()?, level)?
+                .iter()
+                .map(|interval| (interval.low, interval.high))
+                .unzip();
             columns.extend([numbers("lower", low), numbers("upper", high)]);
         }
         Ok(columns)

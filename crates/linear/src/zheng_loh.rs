@@ -50,7 +50,7 @@ impl Learner for ZhengLoh {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
         let (schema, subsets) = (data.schema(), OlsSubsets::new(data, self.ols.intercept)?);
-        let named: Vec<usize> = self.forced.iter().map(|name| schema.term(name)).collect::<Result<_, _>>()?;
+        let named = schema.terms_named(&self.forced)?;
         let (mut terms, free): (Vec<usize>, Vec<usize>) =
             (0..schema.terms().len()).partition(|term| named.contains(term));
 

@@ -34,6 +34,13 @@ impl Splitter for Folding {
             Self::Named(scheme) => scheme.split_coarsely(data),
         }
     }
+
+    fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {
+        match self {
+            Self::Safe(default) => default.final_rows(data),
+            Self::Named(scheme) => scheme.final_rows(data),
+        }
+    }
 }
 
 /// The rows that take no part in fitting or tuning.

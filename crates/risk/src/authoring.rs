@@ -15,6 +15,7 @@ pub use crate::data::FromMoments;
 pub use crate::distribution::{chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided};
 pub use crate::equation::ColumnFacts;
 pub use crate::learner::{Refitter, held_out_by_refitting};
+pub use crate::names::rejoin_names;
 pub use crate::random::random_stream;
 pub use crate::search::{
     Branch, Deviance, DropCost, HeldOutLoss, SubsetFit, SubsetFitter, full_inflation, tempering_note,

@@ -205,6 +205,15 @@ impl Error {
         self.among(&(first..first + count).collect::<Vec<_>>())
     }
 
+    /// The failure of a pass that only reads.
+    pub(crate) fn unreadable(failure: core_linalg::Failure) -> Self {
+        match failure {
+            core_linalg::Failure::Unreadable { cause } => Self::Unreadable { cause },
+            core_linalg::Failure::OutOfMemory { bytes } => Self::OutOfMemory { bytes },
+            other => Self::Unreadable { cause: other.to_string() },
+        }
+    }
+
     /// An [`Error::UnknownColumn`] that suggests the closest of the `known` names, if one is close.
     pub fn unknown_column<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let wanted = name.to_lowercase();

@@ -1,8 +1,8 @@
 //! What a model says about some rows: numbers or classes, probabilities, and intervals.
 
-use core_linalg::{Matrix, first_non_finite};
+use core_linalg::{MatRef, Matrix, first_non_finite};
 
-use crate::{Dataset, Error};
+use crate::{Dataset, Error, Schema};
 
 /// What a model says about some rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +62,37 @@ impl Forecast {
         let probabilities = (classes > 0)
             .then(|| Matrix::from_fn(self.values.len(), classes, |row, class| self.probability(row, class)));
         Self { probabilities, ..self }
+    }
+
+    /// The forecast of all the rows of `data`, from `forecast` of each batch of their [codes](Dataset::codes). This is
+    /// [`Model::forecast_for`](crate::Model::forecast_for) for a model of this `schema` that takes codes.
+    ///
+    /// # Errors
+    /// Those of `forecast`; [`Error::Shape`] or [`Error::Unreadable`].
+    pub fn by_codes(
+        schema: &Schema,
+        data: &Dataset<'_>,
+        forecast: impl Fn(MatRef<'_, f64>) -> Result<Self, Error>,
+    ) -> Result<Self, Error> {
+        Error::check_shape("columns", schema.width(), data.ncols())?;
+        let terms = 0..schema.terms().len();
+        let is_alike = |term: usize| {
+            schema.terms()[term].levels().map(<[_]>::len) == data.schema().terms()[term].levels().map(<[_]>::len)
+        };
+        let mut parts = Vec::new();
+        let mut add = |codes: MatRef<'_, f64>| forecast(codes).map(|part| parts.push(part));
+        if terms.len() == data.schema().terms().len() && terms.clone().all(is_alike) {
+            data.for_each_coded_batch(|codes, _| add(codes))?;
+        } else {
+            // The same indicators, declared as other terms.
+            data.for_each_batch(|x, _| add(schema.codes(x).as_ref()))?;
+        }
+        Ok(Self::concat_owned(parts))
+    }
+
+    /// As [`Forecast::concat`], without a copy of a lone part.
+    pub(crate) fn concat_owned(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 { parts.remove(0) } else { Self::concat(&parts) }
     }
 
     /// The forecast of a fold that could not be fitted because its training rows hold one class of

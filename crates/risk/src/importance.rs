@@ -2,10 +2,10 @@
 //!
 //! Cost: one forecast a term. Invariant: a term that the model ignores scores exactly 0.
 
-use core_linalg::{MatRef, Matrix, Sample};
+use core_linalg::{Matrix, Sample};
 use rand::seq::SliceRandom;
 
-use crate::{Dataset, Error, Forecast, Metric, Model, random_stream};
+use crate::{Dataset, Error, Metric, Model, Schema, random_stream};
 
 /// For each term, the rise in the MSPE or error rate on rows that the model has not seen.
 ///
@@ -16,17 +16,21 @@ pub fn permutation_importance(model: &impl Model, unseen: &Dataset<'_>, seed: u6
     if weight == 0.0 {
         return Err(Error::Empty);
     }
-    let loss = |x: MatRef<'_, f64>| {
-        Ok::<_, Error>(Metric::usual_for(schema).total(&Forecast::from_values(model.predict(x)?)?, unseen)? / weight)
+    let loss = |codes: &Matrix| {
+        let forecast = model.forecast_for(&Dataset::coded(Schema::clone(schema), codes.clone(), None)?)?;
+        Ok::<_, Error>(Metric::usual_for(schema).total(&forecast, unseen)? / weight)
     };
-    let (usual, original) = (loss(unseen.load()?)?, Sample::new(unseen.x(), None, None));
-    let (mut x, mut generator) = (Matrix::from_view(unseen.x()), random_stream(seed, 0));
+    let original = unseen.codes()?;
+    let mut codes = Matrix::from_view(original.view());
+    let original = Sample::new(original.view(), None, None);
+    let usual = loss(&codes)?;
+    let mut generator = random_stream(seed, 0);
     let mut order: Vec<usize> = (0..unseen.nrows()).collect();
     let rise = |term: usize| {
         order.shuffle(&mut generator);
-        schema.columns_of(term).for_each(|j| original.with_rows(&order).read_column(j, x.column_mut(j)));
-        let shuffled = loss(x.as_ref())?;
-        schema.columns_of(term).for_each(|j| original.read_column(j, x.column_mut(j)));
+        schema.coded_columns_of(term).for_each(|j| original.with_rows(&order).read_column(j, codes.column_mut(j)));
+        let shuffled = loss(&codes)?;
+        schema.coded_columns_of(term).for_each(|j| original.read_column(j, codes.column_mut(j)));
         Ok(shuffled - usual)
     };
     (0..schema.terms().len()).map(rise).collect()

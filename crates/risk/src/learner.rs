@@ -79,13 +79,14 @@ pub trait Model: Send + Sync {
     /// [`Error::Shape`], [`Error::NonFinite`] or [`Error::Overflow`].
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error>;
 
-    /// Its forecast for each row of `data`, which is read in batches if it is streamed.
+    /// Its forecast for each row of `data`, which is read in batches if it is streamed. A model that takes
+    /// [codes](Dataset::codes) overrides this, and one that holds other models passes it on.
     ///
     /// # Errors
     /// As [`Model::forecast`]; [`Error::Unreadable`].
     fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
         if !data.is_streamed() {
-            return self.forecast(data.x());
+            return self.forecast(data.try_x()?);
         }
         let mut all = Forecast { values: Vec::with_capacity(data.nrows()), probabilities: None };
         data.for_each_batch(|x, first| {

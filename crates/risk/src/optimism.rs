@@ -64,7 +64,7 @@ pub fn simulate_optimism(
             let noise: f64 = StandardNormal.sample(&mut generator);
             y[row] += sigma * noise / truth.weight(row).sqrt();
         }
-        let fitted = learner.fit(&truth.quiet().with_response(&y)?)?.predict(truth.x())?;
+        let fitted = learner.fit(&truth.quiet().with_response(&y)?)?.predict(truth.try_x()?)?;
         let sum = |term: &dyn Fn(usize) -> f64| rows.iter().map(|&row| truth.weight(row) * term(row)).sum::<f64>();
         let training = sum(&|row| (y[row] - fitted[row]).powi(2));
         let risk = sum(&|row| (means[row] - fitted[row]).powi(2)) + rows.len() as f64 * sigma * sigma;

@@ -1,4 +1,6 @@
-//! Why a file could not be used. Each message names the place, the cause and the command's remedy.
+//! Why a file could not be used. Each message names the place, the cause and a remedy.
+//!
+//! A remedy names an option in angle brackets, as in ⟨drop⟩, for each front end to [spell](risk::Spelling) in its own way.
 
 use std::fmt;
 
@@ -40,10 +42,43 @@ pub enum Error {
 
     /// The bytes are in no format that is read.
     #[error(
-        "{file} is not text; unpack it if it is compressed, give Parquet by its path, or name its --encoding, \
-         such as utf-16le"
+        "{file} is not text; unpack it if it is compressed other than by gzip or zip, or name its --encoding, such as utf-16le"
     )]
     NotText { file: String },
+
+    /// A zip archive holds more than one file.
+    #[error("{file} holds several files, {members}; unpack it, and give the one that has the table")]
+    SeveralFiles { file: String, members: String },
+
+    /// A folder holds no Parquet file.
+    #[error("{file} is a folder without Parquet files; give one file, or a folder of Parquet parts")]
+    NoParts { file: String },
+
+    /// A folder keeps old versions of its rows beside the current ones.
+    #[error(
+        "{file} is a Delta, Iceberg or Hudi table, whose files include rows that have been deleted; \
+export its current version as plain Parquet"
+    )]
+    VersionedFolder { file: String },
+
+    /// The parts of a table have different columns.
+    #[error("{first} and {second} differ in {difference}; write every part with the same columns and types")]
+    PartsDiffer { first: String, second: String, difference: String },
+
+    /// Another table follows the first.
+    #[error(
+        "{file}, {unit} {number}: a second table starts here, or a row that does not fit the first; \
+keep one table in the file, with one row of names"
+    )]
+    SecondTable { file: String, unit: &'static str, number: usize },
+
+    /// A column is named as a date, and is written in no known way.
+    #[error(
+        "{place}: `{}` is not a date in any known spelling, and rows that are dated must not be shuffled; \
+write it like 2024-01-31, or give the column to --categorical or --drop if it does not order the rows",
+        excerpt(cell)
+    )]
+    UnknownDate { place: Box<Place>, cell: String },
 
     /// The text is not valid in its encoding.
     #[error("{file} is not valid {encoding}; name its encoding with --encoding, such as gbk or windows-1252")]
@@ -94,7 +129,7 @@ pub enum Error {
 
     /// A Parquet column holds lists, records or bytes.
     #[error("{file}: column `{}` holds {kind}, not numbers, text or dates; leave it out with --drop", excerpt(column))]
-    UnsupportedType { file: String, column: String, kind: String },
+    UnsupportedType { file: String, column: String, kind: &'static str },
 
     /// A cell is not what the rest of its column is.
     #[error("{place}: `{}` is not {expected}; {remedy}", excerpt(cell))]
@@ -112,13 +147,12 @@ pub enum Error {
     )]
     AmbiguousNumber { place: Box<Place>, cell: String },
 
-    /// Nothing settles whether the day or the month comes first.
+    /// Nothing settles whether the day, the month or the year comes first.
     #[error(
-        "{place}: `{}` may start with the day or the month, and no other date in the column tells; \
-         give --dates day-first or --dates month-first",
+        "{place}: `{}` can be read in more than one order, and no other date in the column tells which; give {orders}",
         excerpt(cell)
     )]
-    AmbiguousDate { place: Box<Place>, cell: String },
+    AmbiguousDate { place: Box<Place>, cell: String, orders: String },
 
     /// The table ends in a row of totals.
     #[error("{place}: `{}` marks a row of totals, which is not an observation; delete the row", excerpt(cell))]

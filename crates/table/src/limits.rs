@@ -26,14 +26,9 @@ pub(crate) const COLUMNS: Limit =
 pub(crate) const ROWS: Limit = Limit { most: 200_000_000, what: "rows", remedy: "take a sample of them" };
 pub(crate) const CELLS: Limit =
     Limit { most: 2_000_000_000, what: "cells", remedy: "take a sample of the rows, or keep fewer columns" };
-pub(crate) const ENCODED_CELLS: Limit = Limit {
-    most: CELLS.most,
-    what: "cells once each level has its own column",
-    remedy: "--drop the columns that have many levels",
-};
 
 pub(crate) const CELL_BYTES: usize = 1 << 20;
-pub(crate) const LEVELS: usize = 10_000;
+pub(crate) const LEVELS: usize = 1_000_000;
 pub(crate) const CLASSES: usize = 1_000;
 
 impl Limit {
@@ -43,6 +38,12 @@ impl Limit {
         }
         Err(Error::TooLarge { file: file.to_owned(), what: self.what, limit: self.most, remedy: self.remedy })
     }
+}
+
+/// An allocation that fails would end the process, so a large one is asked about first.
+pub(crate) fn check_memory(file: &str, bytes: usize) -> Result<(), Error> {
+    risk::authoring::kernels::check_memory(bytes / 8)
+        .map_err(|_| Error::Dataset { file: file.to_owned(), cause: Box::new(risk::Error::OutOfMemory { bytes }) })
 }
 
 pub(crate) fn check_shape(file: &str, rows: usize, columns: usize) -> Result<(), Error> {

@@ -1,5 +1,8 @@
 //! What the user says about a file: how it is written, and what each column is for.
 
+pub use risk::Task;
+use serde::{Deserialize, Serialize};
+
 /// How a file is written and read. Whatever is `None` is worked out from the file.
 #[derive(Clone, Debug, Default)]
 pub struct Format {
@@ -18,16 +21,20 @@ pub struct Format {
     pub memory: Option<usize>,
 }
 
-/// Which comes first in a date that ends with its year.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Which comes first in a date of three numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
     /// 01/02/2024 is 1 February.
     DayFirst,
     /// 01/02/2024 is 2 January.
     MonthFirst,
+    /// 24/01/02 is 2 January 2024.
+    YearFirst,
 }
 
 /// What each column is for. Names match whatever their padding and, failing an exact match, their case.
+/// In a list, a name that holds commas may be given in pieces.
 #[derive(Clone, Debug, Default)]
 pub struct Roles {
     /// The response; `None` for predictors alone.
@@ -38,6 +45,8 @@ pub struct Roles {
     pub drop: Vec<String>,
     /// Columns whose values are levels, exactly as written, even if they look like numbers or dates.
     pub categorical: Vec<String>,
+    /// Columns that are quantities, although they are padded with zeros or stored as strings.
+    pub numeric: Vec<String>,
     /// How many copies each row stands for.
     pub counts: Option<String>,
     /// Each row's relative weight.
@@ -56,8 +65,9 @@ pub struct Roles {
     pub positive: Option<String>,
 }
 
-/// What to do with a row that lacks a value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What to do with a row that lacks a value. An infinite predictor counts as missing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Missing {
     /// Leave it out, unless that would lose over half the rows.
     #[default]
@@ -65,18 +75,15 @@ pub enum Missing {
     /// Keep it if only predictors are missing: a number becomes NaN, for [`risk::Impute`] to fill,
     /// and a level becomes [`MISSING_LEVEL`](crate::MISSING_LEVEL).
     Impute,
+    /// As `Impute`, for a learner that takes gaps as they are. A large file can then stay on disk.
+    Keep,
     /// Stop at the first such cell.
     Error,
 }
 
-/// Whether the target is a number or a class.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Task {
-    /// A number.
-    Regression,
-    /// A class.
-    Classification,
-    /// A class when it is text, boolean or two-valued, and otherwise a number.
-    #[default]
-    Either,
+impl Missing {
+    /// Whether a row is kept when only its predictors have gaps.
+    pub fn keeps_rows(self) -> bool {
+        matches!(self, Self::Impute | Self::Keep)
+    }
 }

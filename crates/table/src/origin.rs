@@ -10,9 +10,9 @@ use crate::{DateOrder, Error, Place, RowNumbers};
 pub(crate) struct Origin {
     pub(crate) file: String,
     pub(crate) names: Names,
-    pub(crate) unit: &'static str,
-    /// The line or row of the file that each row starts on.
-    pub(crate) lines: RowNumbers,
+    pub(crate) lines: Lines,
+    /// For each row whose cells are all empty, how many others are above it. It is no observation, but has its forecast.
+    pub(crate) empty_rows: Vec<usize>,
     /// The decimal mark that the user named.
     pub(crate) decimal: Option<Mark>,
     /// The decimal marks that the file's columns show.
@@ -24,8 +24,27 @@ pub(crate) struct Origin {
 
 impl Origin {
     pub(crate) fn place(&self, row: usize, column: usize) -> Box<Place> {
-        let (file, column) = (self.file.clone(), self.name(column).to_owned());
-        Box::new(Place { file, unit: self.unit, number: self.lines.get(row).unwrap_or_default(), column })
+        let (file, number) = self.lines.locate(row).unwrap_or((&self.file, 0));
+        Box::new(Place { file: file.to_owned(), unit: self.lines.unit, number, column: self.name(column).to_owned() })
+    }
+
+    pub(crate) fn nrows(&self) -> usize {
+        self.lines.numbers.len()
+    }
+
+    /// Every row below the header: its position among the rows that have cells, or `None` for an empty one.
+    pub(crate) fn with_empty_rows(&self) -> impl Iterator<Item = Option<usize>> + '_ {
+        let mut empty = self.empty_rows.iter().peekable();
+        let mut rows = (0..self.nrows()).peekable();
+        std::iter::from_fn(move || match empty.next_if(|&&above| rows.peek().is_none_or(|&row| above <= row)) {
+            Some(_) => Some(None),
+            None => rows.next().map(Some),
+        })
+    }
+
+    /// A list of names, with the pieces of any name that holds commas joined again.
+    pub(crate) fn rejoin(&self, pieces: &[String]) -> Vec<String> {
+        risk::authoring::rejoin_names(pieces, |name| self.names.find(name).is_some())
     }
 
     pub(crate) fn name(&self, column: usize) -> &str {
@@ -47,6 +66,36 @@ impl Origin {
             _ => format!("its columns are {}. {}", list(&self.names.all), self.notes.join(" ")),
         };
         Error::UnknownColumn { file: self.file.clone(), name: name.into(), purpose: purpose.into(), hint }
+    }
+}
+
+/// Where some rows are.
+#[derive(Clone, Debug)]
+pub(crate) struct Lines {
+    pub(crate) file: String,
+    /// `line` in a text file, and otherwise `row`.
+    pub(crate) unit: &'static str,
+    /// The line or row that each starts on, counted on through the parts of a folder.
+    pub(crate) numbers: RowNumbers,
+    /// Each file of a folder, with its number of rows.
+    pub(crate) parts: Vec<(String, usize)>,
+}
+
+impl Lines {
+    /// A row's file, and its number there.
+    pub(crate) fn locate(&self, row: usize) -> Option<(&str, usize)> {
+        let mut number = self.numbers.get(row)?;
+        for (part, rows) in &self.parts {
+            if number <= *rows {
+                return Some((part, number));
+            }
+            number -= rows;
+        }
+        Some((&self.file, number))
+    }
+
+    pub(crate) fn pick(&self, rows: &[usize]) -> Self {
+        Self { file: self.file.clone(), unit: self.unit, numbers: self.numbers.pick(rows), parts: self.parts.clone() }
     }
 }
 

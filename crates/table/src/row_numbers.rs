@@ -31,6 +31,22 @@ impl RowNumbers {
         self.runs.iter().zip(ends).flat_map(|(&(start, number), end)| number..number + end - start)
     }
 
+    /// The positions whose number is more than one above the number before.
+    pub(crate) fn skips(&self) -> impl Iterator<Item = usize> + '_ {
+        self.runs.iter().skip(1).map(|run| run.0)
+    }
+
+    /// For each of some ascending `others`, how many of these numbers are below it.
+    pub(crate) fn counts_below(&self, others: &[usize]) -> Vec<usize> {
+        let mut numbers = self.iter().peekable();
+        let mut count = 0;
+        let below = |other: &usize| {
+            count += std::iter::from_fn(|| numbers.next_if(|number| number < other)).count();
+            count
+        };
+        others.iter().map(below).collect()
+    }
+
     /// The numbers at these positions.
     pub(crate) fn pick(&self, positions: &[usize]) -> Self {
         positions.iter().filter_map(|&position| self.get(position)).collect()

@@ -1,15 +1,17 @@
-//! A file's cells, before any column has a role.
+//! A table's cells, before any column has a role.
 
 use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
+
+use arrow_array::RecordBatch;
 
 use crate::column::{Cells, Column, Deferred};
 use crate::origin::Origin;
 use crate::read::{self, Batches, Rest, Want};
 use crate::{Error, Format};
 
-/// The named columns of a file.
+/// The named columns of a file, or of some Arrow batches.
 #[derive(Debug)]
 pub struct Table {
     pub(crate) origin: Origin,
@@ -17,18 +19,38 @@ pub struct Table {
     pub(crate) rest: Rest,
 }
 
+/// What must be in memory of a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Need {
+    Nothing,
+    /// Its cells, unless they are plain numbers that can be streamed.
+    Words,
+    Values,
+    /// Its cells as they are written, since `250.1` and `250.10` may be different levels.
+    Spelling,
+}
+
 impl Table {
-    /// Reads delimited text, Parquet or an xlsx workbook, told apart by their content. `-` is standard input.
+    /// Reads delimited text, Parquet or an xlsx workbook, told apart by their content and unpacked from gzip or zip.
+    /// A folder is read as the parts of one Parquet table, and `-` is standard input.
     ///
     /// # Errors
     /// If the file cannot be read, is damaged, empty, ragged or past a limit, or repeats a column name.
     pub fn read(path: &Path, format: &Format) -> Result<Self, Error> {
-        read::table(path, format)
+        read::from_path(path, format)
     }
 
-    /// The number of rows, without the header and blank rows.
+    /// The rows of some Arrow batches, which messages will call `name`. Their types are believed, as a Parquet file's are.
+    ///
+    /// # Errors
+    /// If there are no rows, the batches' schemas differ, or a column name is repeated.
+    pub fn from_batches(name: &str, batches: Vec<RecordBatch>, format: &Format) -> Result<Self, Error> {
+        read::from_batches(name, batches, format)
+    }
+
+    /// The number of rows below the header, those whose cells are all empty included.
     pub fn nrows(&self) -> usize {
-        self.origin.lines.len()
+        self.origin.nrows() + self.origin.empty_rows.len()
     }
 
     /// The columns' names, trimmed. An unnamed first column is called `(column 1)`, and so on.
@@ -36,38 +58,45 @@ impl Table {
         &self.origin.names.all
     }
 
-    /// A column as the file spells it, trimmed, so that an identifier such as `000123` stays whole.
+    /// A list of names, with the pieces of any name that holds commas joined again.
+    pub fn rejoin(&self, pieces: &[String]) -> Vec<String> {
+        self.origin.rejoin(pieces)
+    }
+
+    /// A column as the file spells it, so that a key such as `000123` or a date in a time zone still joins.
     ///
     /// # Errors
     /// [`Error::UnknownColumn`] or [`Error::UnsupportedType`].
     pub fn text(&self, column: &str) -> Result<impl Iterator<Item = String> + use<'_>, Error> {
         let index = self.origin.require(column, "to carry through")?;
-        let is_parsed = matches!(self.cells[index], Cells::Numbers(_) | Cells::Deferred(_));
-        let spelled = is_parsed.then(|| self.rest.spelled(&self.origin.file, self.nrows(), self.cells.len(), &[index]));
-        let spelled = spelled.transpose()?.and_then(|mut columns| columns.pop());
+        let mut wants = vec![Want::Nothing; self.cells.len()];
+        wants[index] = Want::Spelling;
+        let spelled = self.rest.fetch(&self.origin.file, self.origin.nrows(), &wants)?.swap_remove(index);
         let column = Column::new(&self.origin, index, spelled.map_or(Cow::Borrowed(&self.cells[index]), Cow::Owned))?;
-        Ok((0..self.nrows()).map(move |row| column.show(row)))
+        Ok(self.origin.with_empty_rows().map(move |row| row.map(|row| column.show(row)).unwrap_or_default()))
     }
 
-    /// The cells of each column that was left in the file and is `needed`.
-    pub(crate) fn fetched(&self, needed: impl Fn(usize, &Deferred) -> bool) -> Result<Vec<Option<Cells>>, Error> {
-        let Rest::File(batches) = &self.rest else { return Ok(vec![None; self.cells.len()]) };
-        let want = |(column, cells): (usize, &Cells)| match cells {
-            Cells::Deferred(own @ Deferred::Words) if needed(column, own) => Want::Text,
-            Cells::Deferred(own) if needed(column, own) => Want::Numbers,
+    /// For each column, the cells that had to be read again to meet its `need`.
+    pub(crate) fn fetch(&self, needs: &[Need]) -> Result<Vec<Option<Cells>>, Error> {
+        let want = |(need, cells): (&Need, &Cells)| match (need, cells) {
+            (Need::Nothing, _) => Want::Nothing,
+            (_, Cells::Deferred(Deferred::Words)) => Want::Text,
+            (Need::Values, Cells::Deferred(_)) => Want::Numbers,
+            (Need::Spelling, _) if cells.is_parsed() => Want::Spelling,
             _ => Want::Nothing,
         };
-        batches.fetch(&self.origin.file, self.nrows(), &self.cells.iter().enumerate().map(want).collect::<Vec<_>>())
+        let wants: Vec<Want> = needs.iter().zip(&self.cells).map(want).collect();
+        self.rest.fetch(&self.origin.file, self.origin.nrows(), &wants)
     }
 
-    /// Its parts, with the `needed` columns fetched and any text of the file freed.
-    pub(crate) fn into_parts(self, needed: impl Fn(usize, &Deferred) -> bool) -> Result<(Origin, Vec<Cells>), Error> {
-        let fetched = self.fetched(needed)?;
-        let cells = self.cells.into_iter().zip(fetched).map(|(own, fetched)| fetched.unwrap_or(own)).collect();
+    /// Its parts, with each column's `need` met and any text of the file freed.
+    pub(crate) fn into_parts(self, needs: &[Need]) -> Result<(Origin, Vec<Cells>), Error> {
+        let fetched = self.fetch(needs)?;
+        let cells = self.cells.into_iter().zip(fetched).map(|(held, fetched)| fetched.unwrap_or(held)).collect();
         Ok((self.origin, cells))
     }
 
     pub(crate) fn batches(&self) -> Option<Arc<Batches>> {
-        if let Rest::File(batches) = &self.rest { Some(Arc::clone(batches)) } else { None }
+        if let Rest::Streamed(batches) = &self.rest { Some(Arc::clone(batches)) } else { None }
     }
 }

@@ -131,6 +131,11 @@ impl<L: Learner> Learner for WithCosts<L> {
     fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
         Some(self.learner.usual_metric(data)).filter(|&metric| metric != Metric::ErrorRate).unwrap_or(Metric::Brier)
     }
+
+    fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
+        self.costs.check(data.schema())?;
+        self.learner.held_out(data, splits)?.into_iter().map(|forecast| self.costs.decide(forecast)).collect()
+    }
 }
 
 impl<L: Tunable> Tunable for WithCosts<L> {

@@ -154,7 +154,7 @@ impl Boosting {
             let advance = |(scores, booster, test): &mut (Vec<Vec<f64>>, Booster, Dataset<'_>)| {
                 if rounds > 0 {
                     booster.round();
-                    booster.model.add_rounds(rounds - 1, test.x(), scores);
+                    booster.model.add_rounds(rounds - 1, test.try_x()?, scores);
                 }
                 metric.total(&booster.model.forecast_from(scores)?, test)
             };

@@ -104,7 +104,7 @@ impl KernelFisher {
         }
         let (scaling, totals) = (Scaling::learn(data, self.standardize)?, data.class_weights()?);
         let (kernel, scaled) =
-            (ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?, scaling.apply(data.x())?);
+            (ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?, scaling.apply(data.try_x()?)?);
         let mut deviations = kernel.matrix(&Points::new(scaled.as_ref(), &rows), scaled.as_ref(), &rows)?;
         let means = classes.map(|class| {
             let shares: Vec<f64> = rows

@@ -103,11 +103,13 @@ impl<L: Learner> AdaBoost<L> {
             if shares.observations() < CALIBRATION_ROWS
                 && let Ok(fold) = self.boost(&data.select(&split.train_rows()))
             {
-                data.on_rows(&split.test_rows(), |test| shares.add(&fold.votes(test.x())?, fold.total_say(), test))?;
+                data.on_rows(&split.test_rows(), |test| {
+                    shares.add(&fold.votes(test.try_x()?)?, fold.total_say(), test)
+                })?;
             }
         }
         if shares.observations() == 0.0 {
-            shares.add(&model.votes(data.x())?, model.total_say(), data)?;
+            shares.add(&model.votes(data.try_x()?)?, model.total_say(), data)?;
         }
         Ok(shares.best_factor() / model.total_say())
     }
@@ -121,7 +123,7 @@ impl<L: Learner> AdaBoost<L> {
         let mut model = AdaBoostModel::empty(data.schema(), classes);
         for round in 0..total {
             let member = refit(&data.quiet().reweighted(&weights)?, round as u64)?;
-            let predictions = member.predict(data.x())?;
+            let predictions = member.predict(data.try_x()?)?;
             let error = share_missed(&predictions, y, &weights);
             if error >= rivals / (rivals + 1.0) - CHANCE_MARGIN {
                 return if round == 0 { Err(Error::NoBetterThanChance { error }) } else { Ok(model) };
@@ -239,7 +241,7 @@ impl<M: Model> AdaBoostModel<M> {
         let weights = data.class_weights().and(data.unlabelled_sample())?.weights();
         let mut votes = Matrix::zeros(data.nrows(), self.schema.classes().len());
         let after = |(member, &say): (&M, &f64)| {
-            cast(&mut votes, &member.predict(data.x())?, say);
+            cast(&mut votes, &member.predict(data.try_x()?)?, say);
             Ok(share_missed(&Forecast::from_class_scores(&votes)?.values, data.y()?, &weights))
         };
         self.members.iter().zip(&self.says).map(after).collect()

@@ -61,7 +61,8 @@ impl<M: Model> BaggedModel<M> {
     pub fn out_of_bag(&self, training: &Dataset<'_>) -> Result<OutOfBag, Error> {
         let classes = self.schema.classes().len();
         let (mut totals, mut voters) = (Matrix::zeros(training.nrows(), classes.max(1)), vec![0.0; training.nrows()]);
-        let predict = |member: &M, _: &Bag, rows: Vec<usize>| Ok((outputs(member, training.select(&rows).x())?, rows));
+        let predict =
+            |member: &M, _: &Bag, rows: Vec<usize>| Ok((outputs(member, training.select(&rows).try_x()?)?, rows));
         self.for_each_bag(training, predict, |(outputs, rows)| {
             rows.iter().for_each(|&row| voters[row] += 1.0);
             for column in 0..outputs.ncols() {
@@ -95,7 +96,7 @@ impl<M: Model> BaggedModel<M> {
                 "the rows that were bagged, in the same order",
             ));
         }
-        self.schema.check(training.x())?;
+        self.schema.check(training.try_x()?)?;
         for (batch, members) in self.members.chunks(BATCH).enumerate() {
             let on_member = |(at, member): (usize, &M)| {
                 let bag = Bag::draw(training, self.seed, batch * BATCH + at)?;

@@ -90,7 +90,7 @@ impl NaiveBayes {
         overall: &Marginals,
     ) -> Result<Vec<Factor>, Error> {
         let (x, own) = (
-            data.x(),
+            data.try_x()?,
             Marginals::of(data.unlabelled_sample()?.with_rows(rows))
                 .map_err(|failure| data.schema().explain(failure))?,
         );
@@ -141,7 +141,7 @@ impl Learner for NaiveBayes {
         for (term, density) in &self.exceptions {
             densities[schema.columns_of(schema.term(term)?)].fill(*density);
         }
-        check_counts(schema, data.x(), (0..data.ncols()).filter(|&j| densities[j] == Density::Multinomial))?;
+        check_counts(schema, data.try_x()?, (0..data.ncols()).filter(|&j| densities[j] == Density::Multinomial))?;
         let overall = Marginals::of(data.unlabelled_sample()?).map_err(|failure| schema.explain(failure))?;
         let (classes, mut rows) = (present(data)?, vec![Vec::new(); schema.classes().len()]);
         used_rows(data).into_iter().for_each(|row| rows[y[row] as usize].push(row));

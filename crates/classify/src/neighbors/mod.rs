@@ -106,7 +106,7 @@ impl Tunable for Knn {
         let fit = |rows: &[usize]| data.on_rows(rows, |training| Reference::new(training, self.standardize));
         risk::authoring::losses_by_forecasting(data, splits, grid.len(), metric, fit, |reference, test| {
             reference
-                .forecasts(test.x(), &counts, self.seed)?
+                .forecasts(test.try_x()?, &counts, self.seed)?
                 .iter()
                 .map(|forecast| metric.total(forecast, test))
                 .collect()

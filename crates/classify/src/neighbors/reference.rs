@@ -42,7 +42,7 @@ impl Reference {
         labelled_sample(data)?;
         let (scaling, y, classes) = (Scaling::learn(data, standardize)?, data.y()?, data.schema().classes().len());
         let (x, mut rows, columns): (_, _, Vec<usize>) =
-            (scaling.apply(data.x())?, used_rows(data), (0..data.ncols()).collect());
+            (scaling.apply(data.try_x()?)?, used_rows(data), (0..data.ncols()).collect());
         let compare = |a: usize, b: usize| {
             (0..x.ncols())
                 .filter_map(|j| x[(a, j)].partial_cmp(&x[(b, j)]))

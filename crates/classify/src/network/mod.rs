@@ -123,7 +123,7 @@ impl Tunable for Network {
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<NetworkModel>, Error> {
         let (sample, decay, y) = (labelled_sample(data)?, non_negative("decay", self.decay)?, data.y()?);
         let (scaling, weights) = (Scaling::learn(data, self.standardize)?, sample.weights());
-        let mut x = scaling.apply(data.x())?;
+        let mut x = scaling.apply(data.try_x()?)?;
         x.push_column(&vec![1.0; y.len()]);
         let Targets { classes, values: targets, level, unit } = Targets::of(data)?;
         let model = |hidden: usize| {

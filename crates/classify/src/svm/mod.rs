@@ -111,7 +111,7 @@ impl Svm {
             });
         }
         let (kernel, scaled) =
-            (ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?, scaling.apply(data.x())?);
+            (ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?, scaling.apply(data.try_x()?)?);
         let pairs = classes
             .iter()
             .enumerate()
@@ -128,7 +128,7 @@ impl Svm {
             match data.on_rows(&split.train_rows(), |training| self.fit_machines(training, cost)) {
                 Ok(fold) => {
                     let rows = split.test_rows();
-                    let values = data.on_rows(&rows, |test| fold.decision_values(test.x()))?;
+                    let values = data.on_rows(&rows, |test| fold.decision_values(test.try_x()?))?;
                     Ok(Some((fold.machines.iter().map(Machine::classes).collect::<Vec<_>>(), rows, values)))
                 }
                 Err(Error::OneClass { .. }) => Ok(None),

@@ -128,7 +128,7 @@ pub(crate) fn rank_features(data: &Dataset<'_>) -> Result<Vec<Ranked>, Error> {
             remedy: "fit a sample of them",
         });
     }
-    Ok(Ranked::all(Feature::all(data.schema()), data.x()))
+    Ok(Ranked::all(Feature::all(data.schema()), data.try_x()?))
 }
 
 impl Learner for Tree {

@@ -6,13 +6,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Mapping, MatRef, Matrix, Schema};
+use crate::{Dataset, Error, Mapping, MatRef, Matrix, Schema};
 
 /// A mapping that is saved under the name of its kind; implemented by [`mapping_kind!`](crate::mapping_kind).
 #[typetag::serde]
 pub trait SavedMapping: Mapping + Any + Debug {
     /// Whether `other` is this very mapping.
     fn equals(&self, other: &dyn Any) -> bool;
+
+    /// [`Mapping::transform`], which a trait object cannot call.
+    fn transform_erased<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error>;
 }
 
 /// Any learned transform.
@@ -50,6 +53,10 @@ impl Mapping for AnyMapping {
         self.0.apply(x)
     }
 
+    fn transform<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+        self.0.transform_erased(data)
+    }
+
     fn accepts_missing(&self) -> bool {
         self.0.accepts_missing()
     }
@@ -70,6 +77,13 @@ macro_rules! mapping_kind {
             impl $crate::authoring::SavedMapping for $mapping {
                 fn equals(&self, other: &dyn ::core::any::Any) -> bool {
                     other.downcast_ref() == Some(self)
+                }
+
+                fn transform_erased<'a>(
+                    &self,
+                    data: &$crate::Dataset<'a>,
+                ) -> ::core::result::Result<$crate::Dataset<'a>, $crate::Error> {
+                    $crate::Mapping::transform(self, data)
                 }
             }
         };

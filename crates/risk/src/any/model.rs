@@ -62,6 +62,10 @@ impl Model for AnyModel {
         self.0.forecast(x)
     }
 
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        self.0.forecast_for(data)
+    }
+
     fn predict(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
         self.0.predict(x)
     }

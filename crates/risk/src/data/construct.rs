@@ -13,7 +13,8 @@ use crate::labels::number_in_order;
 const MAX_ROWS: usize = u32::MAX as usize;
 
 impl Predictors<'_> {
-    pub(super) fn view(&self) -> MatRef<'_, f64> {
+    /// The matrix.
+    pub fn view(&self) -> MatRef<'_, f64> {
         match self {
             Self::Borrowed(view) => *view,
             Self::Shared(matrix) => Matrix::as_ref(matrix),
@@ -80,11 +81,11 @@ impl<'a> Dataset<'a> {
     pub fn from_schema(schema: Schema, x: impl Into<Predictors<'a>>, y: Option<&[f64]>) -> Result<Self, Error> {
         let x = x.into();
         schema.check(x.view())?;
-        Self::assemble(schema, Store::Held(x), y, false)
+        Self::assemble(schema, Store::Held(x), None, y, false)
     }
 
-    /// As [`Dataset::from_schema`], declaring that NaN in `x` marks a missing value. Only a
-    /// pipeline that starts with [`Impute`](crate::Impute) accepts such data.
+    /// As [`Dataset::from_schema`], declaring that NaN in `x` marks a missing value. Trees accept such data,
+    /// as does a pipeline that starts with [`Impute`](crate::Impute).
     ///
     /// # Errors
     /// As [`Dataset::from_schema`].
@@ -92,7 +93,7 @@ impl<'a> Dataset<'a> {
         let x = x.into();
         schema.check_allowing_missing(x.view())?;
         let has_missing = x.view().has_nan();
-        Self::assemble(schema, Store::Held(x), y, has_missing)
+        Self::assemble(schema, Store::Held(x), None, y, has_missing)
     }
 
     /// As [`Dataset::from_schema`], for predictors too large to hold. Only the response, weights, dates and groups stay
@@ -103,12 +104,57 @@ impl<'a> Dataset<'a> {
     /// As [`Dataset::from_schema`]. A fault in the predictors is an [`Error::Unreadable`], now or in a later pass.
     pub fn streamed(schema: Schema, source: impl Source + 'static, y: Option<&[f64]>) -> Result<Self, Error> {
         Error::check_shape("columns", schema.width(), source.ncols())?;
-        Self::assemble(schema.clone(), Store::Streamed(Stream::checked(source, schema)), y, false)
+        let layout = schema.clone();
+        Self::assemble(schema, Store::Streamed(Stream::checked(source, move |x| layout.check(x))), None, y, false)
     }
 
-    fn assemble(schema: Schema, x: Store<'a>, y: Option<&[f64]>, has_missing: bool) -> Result<Self, Error> {
-        let (schema, annotations) = (Arc::new(schema), Annotations::default());
-        let data = Self { x, y: y.map(Arc::from), schema, has_missing, annotations, progress: None };
+    /// As [`Dataset::incomplete`], with each categorical term as one column that holds the index of each row's level.
+    /// Memory then follows the rows, however many levels there are.
+    ///
+    /// # Errors
+    /// As [`Dataset::from_schema`]; [`Error::InvalidValue`] for a code that names no level.
+    pub fn coded(schema: Schema, codes: Matrix, y: Option<&[f64]>) -> Result<Self, Error> {
+        schema.as_coded().check_allowing_missing(codes.as_ref())?;
+        schema.check_levels(codes.as_ref())?;
+        let has_missing = first_non_finite(codes.values()).is_some();
+        Self::from_codes(schema, Store::Held(codes.into()), y, has_missing)
+    }
+
+    /// As [`Dataset::streamed`], from a source of [coded](Dataset::coded) rows that holds NaN only if it `has_missing`.
+    ///
+    /// # Errors
+    /// As that function.
+    pub fn streamed_codes(
+        schema: Schema,
+        source: impl Source + 'static,
+        y: Option<&[f64]>,
+        has_missing: bool,
+    ) -> Result<Self, Error> {
+        Error::check_shape("columns", schema.coded_width(), source.ncols())?;
+        let layout = schema.as_coded();
+        let terms = schema.clone();
+        let check = move |codes: MatRef<'_, f64>| {
+            if has_missing { layout.check_allowing_missing(codes) } else { layout.check(codes) }?;
+            terms.check_levels(codes)
+        };
+        Self::from_codes(schema, Store::Streamed(Stream::checked(source, check)), y, has_missing)
+    }
+
+    fn from_codes(schema: Schema, codes: Store<'static>, y: Option<&[f64]>, has_missing: bool) -> Result<Self, Error> {
+        let (x, codes) = codes.with_indicators(&schema);
+        Self::assemble(schema, x, codes, y, has_missing)
+    }
+
+    fn assemble(
+        schema: Schema,
+        x: Store<'a>,
+        codes: Option<Store<'a>>,
+        y: Option<&[f64]>,
+        has_missing: bool,
+    ) -> Result<Self, Error> {
+        let annotations = Annotations::default();
+        let data =
+            Self { x, codes, y: y.map(Arc::from), schema: Arc::new(schema), has_missing, annotations, progress: None };
         y.map(|y| check_response(&data.schema, data.nrows(), y)).transpose()?;
         match data.nrows() {
             0 => return Err(Error::Empty),
@@ -117,7 +163,11 @@ impl<'a> Dataset<'a> {
                 return Err(Error::TooLarge { what: "rows", size, limit: MAX_ROWS, remedy: "digest them in parts" });
             }
         }
-        Ok(Self { schema: Arc::new(data.schema.marking_two_valued(data.predictors())?), ..data })
+        let schema = match &data.codes {
+            Some(codes) => data.schema.marking_two_valued(codes.rows(), Schema::coded_columns_of)?,
+            None => data.schema.marking_two_valued(data.x.rows(), Schema::columns_of)?,
+        };
+        Ok(Self { schema: Arc::new(schema), ..data })
     }
 
     /// Renames the terms.

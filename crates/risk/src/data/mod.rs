@@ -1,12 +1,15 @@
 //! Checked data: predictors, a response, and whatever else must follow a row into a fold.
 
 mod annotate;
+mod codes;
 mod construct;
 mod digest;
 mod rows;
 mod schema;
 mod select;
+mod store;
 mod stream;
+mod task;
 
 use std::sync::Arc;
 
@@ -14,7 +17,10 @@ use core_linalg::{MatRef, Matrix};
 
 pub use digest::{Digest, FromMoments};
 pub use schema::{Kind, Schema, Term};
+use store::Store;
+pub(crate) use stream::MAX_CELLS;
 use stream::Stream;
+pub use task::Task;
 
 use crate::{Error, Progress};
 
@@ -33,7 +39,10 @@ use crate::{Error, Progress};
 /// ```
 #[derive(Clone)]
 pub struct Dataset<'a> {
+    /// The predictors as indicators. If there are `codes`, it is a view of them.
     x: Store<'a>,
+    /// Present when the data were given as codes, and some term is categorical.
+    codes: Option<Store<'a>>,
     y: Option<Arc<[f64]>>,
     schema: Arc<Schema>,
     has_missing: bool,
@@ -50,12 +59,6 @@ pub enum Predictors<'a> {
     Shared(Arc<Matrix>),
 }
 
-#[derive(Clone)]
-enum Store<'a> {
-    Held(Predictors<'a>),
-    Streamed(Arc<Stream>),
-}
-
 #[derive(Clone, Debug, Default)]
 struct Annotations {
     weights: Option<Arc<[f64]>>,
@@ -69,10 +72,7 @@ struct Annotations {
 impl<'a> Dataset<'a> {
     /// The number of rows.
     pub fn nrows(&self) -> usize {
-        match &self.x {
-            Store::Held(x) => x.view().nrows(),
-            Store::Streamed(stream) => stream.nrows(),
-        }
+        self.x.nrows()
     }
 
     /// The number of predictor columns.
@@ -80,10 +80,37 @@ impl<'a> Dataset<'a> {
         self.schema.width()
     }
 
-    /// The predictors. Streamed ones are read into memory, and have no columns if that fails;
-    /// [`Dataset::unlabelled_sample`] tells why.
+    /// The predictors, with a 0/1 column for each level after the first.
+    ///
+    /// # Panics
+    /// If they are [streamed](Dataset::streamed) or [coded](Dataset::coded), and cannot be read into memory. Use [`Dataset::try_x`] for such data.
     pub fn x(&self) -> MatRef<'_, f64> {
-        self.load().unwrap_or_else(|_| MatRef::from_column_major_slice(&[], self.nrows(), 0))
+        self.try_x().unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// The predictors. Streamed or coded ones are laid out in memory.
+    ///
+    /// # Errors
+    /// [`Error::Unreadable`], [`Error::TooLarge`] or [`Error::OutOfMemory`], for such data alone.
+    pub fn try_x(&self) -> Result<MatRef<'_, f64>, Error> {
+        self.x.load()
+    }
+
+    /// The predictors with each categorical term as [one code a row](Schema::codes), and NaN for a missing number.
+    ///
+    /// # Errors
+    /// As [`Dataset::try_x`].
+    pub fn codes(&self) -> Result<Predictors<'_>, Error> {
+        Ok(match &self.codes {
+            Some(codes) => codes.load()?.into(),
+            None if self.schema.has_levels() => self.schema.codes(self.try_x()?).into(),
+            None => self.try_x()?.into(),
+        })
+    }
+
+    /// Whether some predictor may be missing.
+    pub fn has_missing(&self) -> bool {
+        self.has_missing
     }
 
     /// The response: numbers, or indices into the schema's classes.

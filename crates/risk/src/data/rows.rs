@@ -1,15 +1,33 @@
 //! A dataset as the kernels take it: rows in batches, or one sample in memory.
 
-use core_linalg::{Failure, MatRef, Rows, Sample};
+use std::sync::Arc;
 
-use super::{Dataset, Store, schema};
+use core_linalg::{MatRef, Matrix, Rows, Sample};
+
+use super::{Annotations, Dataset, Store, schema};
 use crate::Error;
 
 /// The rows as the [author of a learner](crate::authoring) needs them.
 impl Dataset<'_> {
-    /// Whether the predictors are read from their source on every pass, and not held.
+    /// Whether the predictors come a batch at a time on every pass: from a file, or as indicators too many to hold.
     pub fn is_streamed(&self) -> bool {
-        matches!(&self.x, Store::Streamed(stream) if !stream.is_loaded())
+        self.x.stream().is_some()
+    }
+
+    /// Whether even the [codes](Dataset::codes) come from a source on every pass.
+    pub fn reads_source(&self) -> bool {
+        self.is_streamed() && self.codes.as_ref().is_none_or(|codes| codes.stream().is_some())
+    }
+
+    /// As [`Dataset::classification_rows`] or [`Dataset::regression_rows`], whichever the response calls for, checking
+    /// all but the predictors. It is for a learner that takes [codes](Dataset::codes), gaps and all.
+    ///
+    /// # Errors
+    /// As those methods, but never [`Error::Missing`].
+    pub fn check_outcomes(&self) -> Result<(), Error> {
+        let outcomes = self.select_terms(&[]);
+        if self.schema.classes().is_empty() { outcomes.regression_rows() } else { outcomes.classification_rows() }
+            .map(drop)
     }
 
     /// The predictors and weights, for a learner that needs no response.
@@ -55,7 +73,7 @@ impl Dataset<'_> {
     /// As that method; [`Error::Unreadable`] or [`Error::TooLarge`] if streamed rows cannot be held.
     pub fn unlabelled_sample(&self) -> Result<Sample<'_>, Error> {
         self.unlabelled_rows()?;
-        Ok(Sample::new(self.load()?, None, self.weights()))
+        Ok(Sample::new(self.try_x()?, None, self.weights()))
     }
 
     /// [`Dataset::regression_rows`], all in memory.
@@ -64,7 +82,7 @@ impl Dataset<'_> {
     /// As that method and [`Dataset::unlabelled_sample`].
     pub fn regression_sample(&self) -> Result<Sample<'_>, Error> {
         self.regression_rows()?;
-        Ok(Sample::new(self.load()?, Some(self.y()?), self.weights()))
+        Ok(Sample::new(self.try_x()?, Some(self.y()?), self.weights()))
     }
 
     /// [`Dataset::classification_rows`], all in memory.
@@ -73,46 +91,70 @@ impl Dataset<'_> {
     /// As that method and [`Dataset::unlabelled_sample`].
     pub fn classification_sample(&self) -> Result<Sample<'_>, Error> {
         self.classification_rows()?;
-        Ok(Sample::new(self.load()?, Some(self.y()?), self.weights()))
+        Ok(Sample::new(self.try_x()?, Some(self.y()?), self.weights()))
     }
 
     /// One pass. `visit` gets each batch of predictors and the number of its first row; rows in memory are one batch.
     ///
     /// # Errors
     /// The first of `visit`'s, with any row numbered as in these data; [`Error::Unreadable`].
-    pub fn for_each_batch(
+    pub fn for_each_batch(&self, visit: impl FnMut(MatRef<'_, f64>, usize) -> Result<(), Error>) -> Result<(), Error> {
+        self.x.for_each(visit)
+    }
+
+    /// As [`Dataset::for_each_batch`], with the predictors as [codes](Dataset::codes).
+    ///
+    /// # Errors
+    /// As that method.
+    pub fn for_each_coded_batch(
         &self,
         mut visit: impl FnMut(MatRef<'_, f64>, usize) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut own = None;
-        let outcome = self.predictors().for_each(|batch, first| {
-            let x = batch.consecutive().expect("no rows were chosen");
-            own = visit(x, first).map_err(|error| error.within(first, x.nrows())).err();
-            // Any failure ends the pass; it is the visitor's own error that is returned.
-            own.as_ref().map_or(Ok(()), |error| Err(Failure::Unreadable { cause: error.to_string() }))
-        });
-        outcome.map_err(|failure| own.unwrap_or_else(|| self.schema.explain(failure)))
+        match &self.codes {
+            Some(codes) => codes.for_each(visit),
+            None if self.schema.has_levels() => self.x.for_each(|x, first| visit(self.schema.codes(x).as_ref(), first)),
+            None => self.x.for_each(visit),
+        }
+    }
+
+    /// As [`Dataset::for_each_batch`], with each batch's predictors as a dataset in memory. Held data are one batch.
+    ///
+    /// # Errors
+    /// As that method.
+    pub fn for_each_part(&self, mut visit: impl FnMut(&Dataset<'_>, usize) -> Result<(), Error>) -> Result<(), Error> {
+        if !self.reads_source() {
+            return visit(self, 0);
+        }
+        self.codes.as_ref().unwrap_or(&self.x).for_each(|batch, first| {
+            let (x, codes) = match self.codes {
+                Some(_) => Store::Held(Matrix::from_view(batch).into()).with_indicators(&self.schema),
+                None => (Store::Held(batch.into()), None),
+            };
+            let schema = Arc::clone(&self.schema);
+            let annotations = Annotations::default();
+            visit(
+                &Dataset { x, codes, y: None, schema, has_missing: self.has_missing, annotations, progress: None },
+                first,
+            )
+        })
     }
 
     /// The predictors alone, with any missing values.
     pub(crate) fn predictors(&self) -> Rows<'_> {
-        match &self.x {
-            Store::Held(x) => Sample::new(x.view(), None, None).into(),
-            Store::Streamed(stream) => stream.rows(),
-        }
+        self.x.rows()
     }
 
-    pub(crate) fn load(&self) -> Result<MatRef<'_, f64>, Error> {
-        match &self.x {
-            Store::Held(x) => Ok(x.view()),
-            Store::Streamed(stream) => Ok(stream.load(&self.schema)?.as_ref()),
+    /// Checks that no predictor is missing.
+    ///
+    /// # Errors
+    /// [`Error::Missing`] or [`Error::Unreadable`].
+    pub fn check_no_missing(&self) -> Result<(), Error> {
+        if !self.has_missing {
+            return Ok(());
         }
-    }
-
-    pub(crate) fn check_no_missing(&self) -> Result<(), Error> {
-        match self.has_missing.then(|| schema::find_cell(self.x(), f64::is_nan)).flatten() {
-            Some((row, j)) => Err(Error::Missing { row, column: self.schema.columns()[j].clone() }),
+        self.for_each_coded_batch(|codes, _| match schema::find_cell(codes, f64::is_nan) {
+            Some((row, j)) => Err(Error::Missing { row, column: self.schema.as_coded().columns()[j].clone() }),
             None => Ok(()),
-        }
+        })
     }
 }

@@ -51,6 +51,11 @@ impl Term {
         Self { name: name.into(), kind: Kind::Categorical { levels: levels.into_iter().map(Into::into).collect() } }
     }
 
+    /// Its levels, if it is categorical.
+    pub fn levels(&self) -> Option<&[String]> {
+        if let Kind::Categorical { levels } = &self.kind { Some(levels) } else { None }
+    }
+
     fn column_names(&self) -> Vec<String> {
         match &self.kind {
             Kind::Numeric | Kind::TwoValued => vec![self.name.clone()],
@@ -69,6 +74,8 @@ pub struct Schema {
     columns: Arc<Vec<String>>,
     /// Where each term starts, and then the width.
     bounds: Arc<Vec<usize>>,
+    /// The same among the [codes](Schema::codes).
+    pub(super) coded_bounds: Arc<Vec<usize>>,
 }
 
 /// The part of a schema that is saved. The rest follows from it, so the two cannot disagree.
@@ -81,12 +88,23 @@ struct Stored {
 
 impl From<Stored> for Schema {
     fn from(stored: Stored) -> Self {
-        let (mut columns, mut bounds) = (Vec::new(), vec![0]);
+        let mut columns = Vec::new();
+        let mut bounds = vec![0];
+        let mut coded_bounds = vec![0];
+        let mut coded_width = 0;
         for term in &stored.terms {
-            columns.extend(term.column_names());
+            let names = term.column_names();
+            coded_width += if term.levels().is_some() { 1 } else { names.len() };
+            columns.extend(names);
             bounds.push(columns.len());
+            coded_bounds.push(coded_width);
         }
-        Self { stored: stored.into(), columns: columns.into(), bounds: bounds.into() }
+        Self {
+            stored: stored.into(),
+            columns: columns.into(),
+            bounds: bounds.into(),
+            coded_bounds: coded_bounds.into(),
+        }
     }
 }
 
@@ -170,13 +188,21 @@ impl Schema {
         names().position(|known| known == name).ok_or_else(|| Error::unknown_column(name, names()))
     }
 
+    /// The positions of the terms with these names. A name that holds commas may be given in pieces.
+    ///
+    /// # Errors
+    /// [`Error::UnknownColumn`].
+    pub fn terms_named(&self, names: &[String]) -> Result<Vec<usize>, Error> {
+        let known: HashSet<&str> = self.terms().iter().map(|term| term.name.as_str()).collect();
+        crate::rejoin_names(names, |name| known.contains(name)).iter().map(|name| self.term(name)).collect()
+    }
+
     /// The columns of the named terms, ascending.
     ///
     /// # Errors
     /// [`Error::UnknownColumn`].
     pub fn columns_named(&self, names: &[String]) -> Result<Vec<usize>, Error> {
-        let terms: Vec<usize> = names.iter().map(|name| self.term(name)).collect::<Result<_, _>>()?;
-        let mut columns: Vec<usize> = self.columns_of_all(&terms);
+        let mut columns = self.columns_of_all(&self.terms_named(names)?);
         columns.sort_unstable();
         columns.dedup();
         Ok(columns)
@@ -185,6 +211,11 @@ impl Schema {
     /// The columns of the terms at these positions, in that order.
     pub fn columns_of_all(&self, terms: &[usize]) -> Vec<usize> {
         terms.iter().flat_map(|&term| self.columns_of(term)).collect()
+    }
+
+    /// The same response with the terms at these positions.
+    pub fn select_terms(&self, terms: &[usize]) -> Self {
+        self.with_terms(terms.iter().map(|&term| self.terms()[term].clone()).collect())
     }
 
     /// A copy of those columns of `x`.
@@ -204,7 +235,7 @@ impl Schema {
     ///
     /// # Errors
     /// [`Error::Shape`] or [`Error::NonFinite`].
-    pub(crate) fn check_allowing_missing(&self, x: MatRef<'_, f64>) -> Result<(), Error> {
+    pub fn check_allowing_missing(&self, x: MatRef<'_, f64>) -> Result<(), Error> {
         self.check_cells(x, true)
     }
 
@@ -275,8 +306,12 @@ impl Schema {
         }
     }
 
-    /// This schema with the numeric columns marked that take at most two values in these rows.
-    pub(crate) fn marking_two_valued(&self, rows: Rows<'_>) -> Result<Self, Error> {
+    /// This schema with the numeric columns marked that take at most two values in rows of this `layout`.
+    pub(crate) fn marking_two_valued(
+        &self,
+        rows: Rows<'_>,
+        layout: fn(&Self, usize) -> Range<usize>,
+    ) -> Result<Self, Error> {
         let numeric = (0..self.terms().len()).filter(|&term| self.terms()[term].kind == Kind::Numeric);
         let (mut open, mut scratch): (Vec<(usize, Vec<f64>)>, _) =
             (numeric.map(|term| (term, Vec::new())).collect(), Vec::new());
@@ -288,7 +323,7 @@ impl Schema {
             }
             let pass = rows.for_each(|batch, _| {
                 open.retain_mut(|(term, seen)| {
-                    batch.column(self.bounds[*term], &mut scratch).iter().all(|value| {
+                    batch.column(layout(self, *term).start, &mut scratch).iter().all(|value| {
                         seen.extend((!value.is_nan() && !seen.contains(value)).then_some(*value));
                         seen.len() <= 2
                     })

@@ -14,17 +14,12 @@ impl Dataset<'_> {
     /// # Panics
     /// If a row does not exist.
     pub fn select(&self, rows: &[usize]) -> Dataset<'static> {
-        let (schema, outcomes) = (Arc::clone(&self.schema), self.select_outcomes(rows));
-        if let Store::Streamed(stream) = &self.x
-            && self.is_streamed()
-            && (rows.is_sorted_by(|a, b| a < b) || self.load().is_err())
-        {
-            return Dataset { x: Store::Streamed(stream.choose(rows)), schema, ..outcomes };
-        }
-        let chosen = Sample::new(self.x(), None, None).with_rows(rows);
-        let x = Matrix::fill_columns(rows.len(), self.ncols(), |j, column| chosen.read_column(j, column));
-        let has_missing = self.has_missing && x.values().iter().any(|value| value.is_nan());
-        Dataset { x: Store::Held(x.into()), schema, has_missing, ..outcomes }
+        let (x, codes) = match &self.codes {
+            Some(codes) => codes.select(rows, self.schema.coded_width()).with_indicators(&self.schema),
+            None => (self.x.select(rows, self.ncols()), None),
+        };
+        let has_missing = self.has_missing && !codes.as_ref().unwrap_or(&x).is_complete();
+        Dataset { x, codes, schema: Arc::clone(&self.schema), has_missing, ..self.select_outcomes(rows) }
     }
 
     /// As [`Dataset::on_rows`] without the copy, for work that passes cheaply over rows of no weight: unless the rows
@@ -57,13 +52,14 @@ impl Dataset<'_> {
     }
 
     /// As [`Dataset::select`] without the predictors, which scoring does not need.
-    pub(crate) fn select_outcomes(&self, rows: &[usize]) -> Dataset<'static> {
+    pub fn select_outcomes(&self, rows: &[usize]) -> Dataset<'static> {
         fn pick<T: Copy>(values: &Option<Arc<[T]>>, rows: &[usize]) -> Option<Arc<[T]>> {
             values.as_ref().map(|values| rows.iter().map(|&row| values[row]).collect())
         }
         let own = &self.annotations;
         Dataset {
             x: Store::Held(Matrix::zeros(rows.len(), 0).into()),
+            codes: None,
             y: pick(&self.y, rows),
             schema: Arc::new(self.schema.with_terms(Vec::new())),
             has_missing: false,
@@ -84,19 +80,37 @@ impl Dataset<'_> {
     /// # Panics
     /// If a term does not exist.
     pub fn select_terms(&self, terms: &[usize]) -> Self {
-        let schema = self.schema.with_terms(terms.iter().map(|&term| self.schema.terms()[term].clone()).collect());
-        let (schema, columns) = (Arc::new(schema), self.schema.columns_of_all(terms));
-        let project = move |x: MatRef<'_, f64>| Sample::new(x, None, None).columns(&columns);
-        let x = match &self.x {
-            Store::Streamed(stream) if self.is_streamed() && !terms.is_empty() => {
-                let x = Store::Streamed(stream.map(schema.width(), move |x| Ok(project(x))));
-                return Self { x, schema, ..self.clone() };
-            }
-            _ if terms.is_empty() => Matrix::zeros(self.nrows(), 0),
-            _ => project(self.x()),
+        let schema = Arc::new(self.schema.select_terms(terms));
+        let columns = match self.codes {
+            Some(_) => terms.iter().flat_map(|&term| self.schema.coded_columns_of(term)).collect(),
+            None => self.schema.columns_of_all(terms),
         };
-        let has_missing = self.has_missing && x.values().iter().any(|value| value.is_nan());
-        Self { x: Store::Held(x.into()), schema, has_missing, ..self.clone() }
+        let width = columns.len();
+        let project = move |x: MatRef<'_, f64>| Ok(Sample::new(x, None, None).columns(&columns));
+        let chosen = match terms {
+            [] => Store::Held(Matrix::zeros(self.nrows(), 0).into()),
+            _ => self
+                .codes
+                .as_ref()
+                .unwrap_or(&self.x)
+                .map(width, project)
+                .unwrap_or_else(|error| Store::failed(self.nrows(), width, &error)),
+        };
+        let has_missing = self.has_missing && !chosen.is_complete();
+        let (x, codes) = if self.codes.is_some() { chosen.with_indicators(&schema) } else { (chosen, None) };
+        Self { x, codes, schema, has_missing, ..self.clone() }
+    }
+
+    /// The same rows with the complete codes that `map` makes of their codes.
+    pub(crate) fn with_mapped_codes(
+        &self,
+        map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
+    ) -> Option<Result<Self, Error>> {
+        let mapped = self.codes.as_ref()?.map(self.schema.coded_width(), map);
+        Some(mapped.map(|codes| {
+            let (x, codes) = codes.with_indicators(&self.schema);
+            Self { x, codes, has_missing: false, ..self.clone() }
+        }))
     }
 
     /// The same rows with the predictors that `map` makes, which are checked against `schema`.
@@ -111,10 +125,6 @@ impl Dataset<'_> {
             Error::check_shape("rows from the transform", x.nrows(), mapped.nrows())?;
             output.check(mapped.as_ref()).map(|()| mapped)
         };
-        let x = match &self.x {
-            Store::Streamed(stream) if self.is_streamed() => Store::Streamed(stream.map(schema.width(), checked)),
-            _ => Store::Held(checked(self.x())?.into()),
-        };
-        Ok(Self { x, schema, has_missing: false, ..self.clone() })
+        Ok(Self { x: self.x.map(schema.width(), checked)?, codes: None, schema, has_missing: false, ..self.clone() })
     }
 }

@@ -5,9 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use core_linalg::{MatRef, Matrix, Rows, Sample, Source};
 
-use super::Schema;
+use super::Predictors;
 use crate::Error;
-use crate::transform::MAX_CELLS;
+
+/// The most cells that are laid out in memory at once (8 GB).
+pub(crate) const MAX_CELLS: usize = 1 << 30;
 
 /// A mapping is given rows in pieces whose result has about this many cells, since it may widen them a hundredfold.
 const MAPPED_CELLS: usize = 1 << 20;
@@ -18,44 +20,69 @@ type Visit<'v> = &'v mut dyn FnMut(MatRef<'_, f64>) -> ControlFlow<()>;
 pub(super) struct Stream {
     source: Box<dyn Source>,
     loaded: OnceLock<Matrix>,
+    /// Whether the first pass should keep the rows.
+    is_kept: bool,
 }
 
 impl Stream {
     fn new(source: impl Source + 'static) -> Arc<Self> {
-        Arc::new(Self { source: Box::new(source), loaded: OnceLock::new() })
+        Arc::new(Self { source: Box::new(source), loaded: OnceLock::new(), is_kept: false })
     }
 
-    /// A source from outside, whose every batch is checked against `schema`.
-    pub fn checked(source: impl Source + 'static, schema: Schema) -> Arc<Self> {
-        Self::new(Checked { source, schema })
+    /// A source from outside, whose every batch must pass `check`.
+    pub fn checked(
+        source: impl Source + 'static,
+        check: impl Fn(MatRef<'_, f64>) -> Result<(), Error> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Self::new(Checked { source, check })
+    }
+
+    /// As [`Stream::map`], of rows in memory.
+    pub fn map_held(
+        held: Predictors<'static>,
+        width: usize,
+        is_kept: bool,
+        map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        let source = Box::new(Mapped { whole: Self::new(held), width, map });
+        Arc::new(Self { source, loaded: OnceLock::new(), is_kept })
+    }
+
+    /// Rows of this shape that give `error` whenever they are read.
+    pub fn failed(rows: usize, columns: usize, error: &Error) -> Arc<Self> {
+        Self::new(Failed { rows, columns, cause: error.to_string() })
     }
 
     pub fn nrows(&self) -> usize {
         self.source.nrows()
     }
 
-    pub fn is_loaded(&self) -> bool {
-        self.loaded.get().is_some()
+    pub fn is_held(&self) -> bool {
+        self.is_kept || self.loaded.get().is_some()
     }
 
     pub fn rows(&self) -> Rows<'_> {
-        let held = |matrix| Sample::new(Matrix::as_ref(matrix), None, None).into();
-        self.loaded.get().map_or_else(|| Rows::streamed(&*self.source), held)
+        // Rows that there is no memory to keep can still be read in batches.
+        match self.is_held().then(|| self.load()) {
+            Some(Ok(matrix)) => Sample::new(matrix.as_ref(), None, None).into(),
+            _ => Rows::streamed(&*self.source),
+        }
     }
 
-    pub fn load(&self, schema: &Schema) -> Result<&Matrix, Error> {
+    pub fn load(&self) -> Result<&Matrix, Error> {
         if let Some(matrix) = self.loaded.get() {
             return Ok(matrix);
         }
-        let (size, limit) = (self.nrows().saturating_mul(schema.width()), MAX_CELLS);
-        if size > limit {
-            let remedy = "fit a linear or logistic model or LDA, which read in batches, or take a sample of the rows";
-            return Err(Error::TooLarge { what: "cells in memory", size, limit, remedy });
+        let width = self.source.ncols();
+        let size = self.nrows().saturating_mul(width);
+        if size > MAX_CELLS {
+            let remedy = "fit a linear or logistic model or LDA, which read in batches, leave out columns with many levels, \
+or take a sample of the rows";
+            return Err(Error::TooLarge { what: "cells in memory", size, limit: MAX_CELLS, remedy });
         }
-        schema.check_memory(self.nrows())?;
+        core_linalg::check_memory(size).map_err(Error::unreadable)?;
         // Reading inside `get_or_init` could deadlock, since a thread that waits for others takes on new work.
-        let all = self.rows().columns(&(0..schema.width()).collect::<Vec<_>>());
-        let all = all.map_err(|failure| schema.explain(failure))?;
+        let all = Rows::streamed(&*self.source).columns(&(0..width).collect::<Vec<_>>()).map_err(Error::unreadable)?;
         Ok(self.loaded.get_or_init(|| all))
     }
 
@@ -92,24 +119,59 @@ fn read_numbered(
     outcome
 }
 
-struct Checked<S> {
-    source: S,
-    schema: Schema,
+struct Failed {
+    rows: usize,
+    columns: usize,
+    cause: String,
 }
 
-impl<S: Source> Source for Checked<S> {
+impl Source for Failed {
+    fn nrows(&self) -> usize {
+        self.rows
+    }
+
+    fn ncols(&self) -> usize {
+        self.columns
+    }
+
+    fn read(&self, _: Visit<'_>) -> Result<(), String> {
+        Err(self.cause.clone())
+    }
+}
+
+impl Source for Predictors<'_> {
+    fn nrows(&self) -> usize {
+        self.view().nrows()
+    }
+
+    fn ncols(&self) -> usize {
+        self.view().ncols()
+    }
+
+    fn read(&self, visit: Visit<'_>) -> Result<(), String> {
+        let _ = visit(self.view());
+        Ok(())
+    }
+}
+
+struct Checked<S, F> {
+    source: S,
+    check: F,
+}
+
+impl<S: Source, F: Fn(MatRef<'_, f64>) -> Result<(), Error> + Send + Sync> Source for Checked<S, F> {
     fn nrows(&self) -> usize {
         self.source.nrows()
     }
 
     fn ncols(&self) -> usize {
-        self.schema.width()
+        self.source.ncols()
     }
 
     fn read(&self, visit: Visit<'_>) -> Result<(), String> {
         read_numbered(&self.source, |x, first| {
             Error::check_shape("rows", self.nrows(), self.nrows().max(first + x.nrows()))?;
-            self.schema.check(x).map_err(|error| error.within(first, x.nrows()))?;
+            (self.check)(x).map_err(|error| error.within(first, x.nrows()))?;
             Ok(visit(x))
         })
     }
@@ -155,7 +217,7 @@ impl<F: Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync> Source for M
     }
 
     fn read(&self, visit: Visit<'_>) -> Result<(), String> {
-        let length = (MAPPED_CELLS / self.width.max(1)).max(1024);
+        let length = (MAPPED_CELLS / self.width.max(1)).max(256);
         read_numbered(&*self.whole.source, |x, first| {
             for start in (0..x.nrows()).step_by(length) {
                 let piece = x.subrows(start, length.min(x.nrows() - start));

@@ -44,7 +44,7 @@ impl<L: Learner> Learner for Averaging<L> {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
         // Each member is refitted, which for streamed rows would be a pass each.
-        data.load()?;
+        data.try_x()?;
         let (scorer, space) = self.search.prepare(data)?;
         let subsets = self.search.rank(&scorer, &space, Goal::Top(self.models))?;
         let best = self.search.describe(&scorer, &space, subsets[0].clone(), None);

@@ -22,7 +22,7 @@ pub use scorer::{full_inflation, tempering_note};
 pub use selected::{Action, SelectedModel, Selection, Step};
 use space::Space;
 
-use crate::{Dataset, Error, FromMoments, Learner, Metric, Tunable};
+use crate::{Dataset, Error, Forecast, FromMoments, Learner, Metric, Splits, Tunable};
 
 /// The arithmetic that an exact search may spend, which is about half a minute of one core.
 pub const DEFAULT_WORK_LIMIT: u64 = 200_000_000_000;
@@ -185,6 +185,19 @@ impl<L: Learner> Learner for Search<L> {
 
     fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
         self.learner.usual_metric(data)
+    }
+
+    /// The learner forecasts each fold in its own way, which may serve a subset that it could not fit alone.
+    fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
+        let folds = splits.map(data, "cross-validating", |split| {
+            match data.on_rows(&split.train_rows(), |training| self.select(training)) {
+                Ok(selection) => {
+                    self.learner.held_out(&data.quiet().select_terms(&selection.chosen.terms), &split.alone())
+                }
+                Err(error) => Ok(vec![Forecast::of_lone_class(data, split.test_size(), error)?]),
+            }
+        })?;
+        Ok(folds.into_iter().flatten().collect())
     }
 }
 

@@ -32,7 +32,7 @@ impl<'a, L: Learner> Scorer<'a, L> {
         data.check_no_missing()?;
         if let Criterion::LeaveOneOut = criterion {
             // Each subset needs every row's leverage, which for streamed rows would be several passes each.
-            data.load()?;
+            data.try_x()?;
         }
         let fitter = learner.subset_fitter(data)?;
         let held_out = |splitter: &dyn Splitter| {

@@ -22,7 +22,7 @@ impl Space {
         mut redundant: Vec<usize>,
     ) -> Result<Self, Error> {
         let schema = data.schema();
-        let mut forced: Vec<usize> = forced.iter().map(|name| schema.term(name)).collect::<Result<_, _>>()?;
+        let mut forced = schema.terms_named(forced)?;
         forced.sort_unstable();
         forced.dedup();
         if let Some(size) = max_size.filter(|&size| size < forced.len()) {

@@ -164,7 +164,7 @@ impl Splits {
             indices.map(run).collect::<Vec<_>>()
         };
         // Streamed folds take turns, since each would have its own reader.
-        let threads = if data.is_streamed() { 1 } else { rayon::current_num_threads() };
+        let threads = if data.reads_source() { 1 } else { rayon::current_num_threads() };
         let workers = (0..total.min(threads)).into_par_iter().with_max_len(1);
         let mut results: Vec<_> = workers.flat_map_iter(worker).collect();
         results.sort_unstable_by_key(|(index, _)| *index);

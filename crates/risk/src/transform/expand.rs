@@ -8,13 +8,11 @@ use core_linalg::{MatRef, Matrix, Sample, check_memory};
 use serde::Serialize;
 
 use super::{Mapping, Transform, check_overflow};
+use crate::data::MAX_CELLS;
 use crate::{Dataset, Error, Kind, Schema, Term};
 
 /// The most columns that an expansion may give.
 const MAX_EXPANDED_COLUMNS: usize = 50_000;
-
-/// The most cells that an expansion may give (8 GB).
-pub(crate) const MAX_CELLS: usize = 1 << 30;
 
 const MAX_DEGREE: usize = 100;
 

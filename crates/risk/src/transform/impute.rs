@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Mapping, Transform};
 use crate::{Dataset, Error, Schema, list_names};
 
-/// Replaces NaN by the column's median. It is the only step that accepts [`Dataset::incomplete`].
+/// Replaces NaN by the column's median. Any learner can then take [`Dataset::incomplete`].
 ///
 /// ```
 /// use risk::prelude::*;
@@ -40,16 +40,36 @@ impl Transform for Impute {
     type Mapping = Imputation;
 
     fn learn(&self, data: &Dataset<'_>) -> Result<Imputation, Error> {
-        let x = data.load()?;
-        let medians =
-            (0..data.ncols()).into_par_iter().map(|j| median(x.col(j).iter().copied(), data.weights())).collect();
-        let incomplete = data.schema().columns().iter().zip(x.col_iter()).filter(|(_, column)| column.has_nan());
-        Ok(Imputation {
-            schema: Arc::clone(data.schema()),
-            medians,
-            incomplete: incomplete.map(|(name, _)| name.clone()).collect(),
-        })
+        let schema = data.schema();
+        let codes = data.codes()?;
+        let codes = codes.view();
+        let of_term = |term: usize| -> Vec<Option<f64>> {
+            match schema.terms()[term].levels() {
+                // A missing level is a level of its own, so these columns have no gaps.
+                Some(_) => vec![Some(0.0); schema.columns_of(term).len()],
+                None => schema
+                    .coded_columns_of(term)
+                    .map(|j| median(codes.col(j).iter().copied(), data.weights()))
+                    .collect(),
+            }
+        };
+        let medians = (0..schema.terms().len()).into_par_iter().flat_map_iter(of_term).collect();
+        let pairs =
+            (0..schema.terms().len()).flat_map(|term| schema.columns_of(term).zip(schema.coded_columns_of(term)));
+        let incomplete =
+            pairs.filter(|&(_, j)| codes.col(j).has_nan()).map(|(j, _)| schema.columns()[j].clone()).collect();
+        Ok(Imputation { schema: Arc::clone(schema), medians, incomplete })
     }
+}
+
+fn fill(x: MatRef<'_, f64>, medians: &[Option<f64>]) -> Matrix {
+    let rows = Sample::new(x, None, None);
+    Matrix::fill_columns(x.nrows(), x.ncols(), |j, column| {
+        if let Some(median) = medians[j] {
+            rows.read_column(j, column);
+            column.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = median);
+        }
+    })
 }
 
 fn median(values: impl Iterator<Item = f64>, weights: Option<&[f64]>) -> Option<f64> {
@@ -97,13 +117,19 @@ impl Mapping for Imputation {
 
     fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
         self.schema.check_allowing_missing(x)?;
-        let rows = Sample::new(x, None, None);
-        Ok(Matrix::fill_columns(x.nrows(), x.ncols(), |j, column| {
-            if let Some(median) = self.medians[j] {
-                rows.read_column(j, column);
-                column.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = median);
-            }
-        }))
+        Ok(fill(x, &self.medians))
+    }
+
+    fn transform<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+        Error::check_shape("columns", self.schema.width(), data.ncols())?;
+        let of_term = |term: usize| match self.schema.terms()[term].levels() {
+            Some(_) => &[Some(0.0)],
+            None => &self.medians[self.schema.columns_of(term)],
+        };
+        let coded: Vec<Option<f64>> = (0..self.schema.terms().len()).flat_map(of_term).copied().collect();
+        let imputation = self.clone();
+        data.with_mapped_codes(move |codes| Ok(fill(codes, &coded)))
+            .unwrap_or_else(|| data.mapped(self.output(), move |x| imputation.apply(x)))
     }
 
     fn accepts_missing(&self) -> bool {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use core_linalg::{MatRef, Matrix};
 
 pub use all_levels::{AllLevels, LevelColumns};
-pub(crate) use expand::MAX_CELLS;
+
 pub use expand::{Expand, Expansion};
 pub use impute::{Imputation, Impute};
 pub use pipeline::{Pipeline, PipelineModel};

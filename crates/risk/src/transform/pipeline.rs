@@ -135,6 +135,10 @@ impl<P: Mapping + Clone, M: Model> Model for PipelineModel<P, M> {
         self.model.forecast(self.mapping.apply(x)?.as_ref())
     }
 
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        self.model.forecast_for(&self.mapping.transform(data)?)
+    }
+
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         self.model.prediction_intervals(self.mapping.apply(x)?.as_ref(), level)
     }

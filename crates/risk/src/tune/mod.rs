@@ -84,10 +84,10 @@ pub fn losses_by_refitting(
     let score = |models: Vec<_>, test: &Dataset<'_>| {
         let mut totals = vec![0.0; models.len()];
         // Every model sees a batch while it is at hand, so streamed rows are read once.
-        test.for_each_batch(|x, first| {
-            let outcomes = test.select_outcomes(&(first..first + x.nrows()).collect::<Vec<_>>());
+        test.for_each_part(|part, first| {
+            let outcomes = test.select_outcomes(&(first..first + part.nrows()).collect::<Vec<_>>());
             for (total, model) in totals.iter_mut().zip(&models) {
-                *total += metric.total(&Model::forecast(model, x)?, &outcomes)?;
+                *total += metric.total(&Model::forecast_for(model, part)?, &outcomes)?;
             }
             Ok(())
         })?;

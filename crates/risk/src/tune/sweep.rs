@@ -1,7 +1,7 @@
 //! Tuning a parameter that has no path of its own, by trying a learner for each value.
 
 use super::{FoldLosses, Setting, Simpler, Tunable};
-use crate::{Dataset, Error, Learner, Metric, Splits};
+use crate::{Dataset, Error, Forecast, Learner, Metric, Splits};
 
 /// A grid over any parameter of any learner, crossed with that learner's own grid. Sweeps nest.
 ///
@@ -28,6 +28,13 @@ impl<L> Sweep<L> {
         Self { name, simpler, variants: values.iter().map(|&value| (value, make(value))).collect() }
     }
 
+    fn only(&self) -> Result<&L, Error> {
+        match &self.variants[..] {
+            [(_, only)] => Ok(only),
+            _ => Err(Error::Untuned { name: self.name }),
+        }
+    }
+
     /// Calls `work` on each run of settings that share a value, with that value's learner.
     fn for_each_run<T>(
         &self,
@@ -51,10 +58,11 @@ impl<L: Learner> Learner for Sweep<L> {
     }
 
     fn fit(&self, data: &Dataset<'_>) -> Result<L::Model, Error> {
-        match &self.variants[..] {
-            [(_, only)] => only.fit(data),
-            _ => Err(Error::Untuned { name: self.name }),
-        }
+        self.only()?.fit(data)
+    }
+
+    fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
+        self.only()?.held_out(data, splits)
     }
 }
 

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Rule, Tunable, Tuning, fit_setting};
 use crate::{
-    Dataset, Error, Forecast, Interval, Learner, Metric, Model, Schema, SharedSplitter, Splitter, Statistic, Summary,
+    Dataset, Error, Forecast, Interval, Learner, Likelihood, Metric, Model, Schema, SharedSplitter, Splitter,
+    Statistic, Summary,
 };
 
 /// A learner that tunes another; made by [`Tunable::tuned`]. Cross-validating it is nested cross-validation.
@@ -92,6 +93,10 @@ impl<M: Model> Model for TunedModel<M> {
         self.model.forecast(x)
     }
 
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        self.model.forecast_for(data)
+    }
+
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         self.model.prediction_intervals(x, level)
     }
@@ -102,6 +107,10 @@ impl<M: Model> Model for TunedModel<M> {
 
     fn summary(&self) -> Summary {
         Summary { tuning: Some(self.tuning.clone()), ..self.model.summary() }
+    }
+
+    fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
+        self.model.likelihood()
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {

@@ -1,19 +1,28 @@
 //! How a column is stored between reading and encoding.
 
-use crate::spelling::trim;
+use jiff::tz::TimeZone;
+
+use crate::spelling::{show_number, trim};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Cells {
     /// NaN is a missing value.
     Numbers(Vec<f64>),
-    /// Microseconds since 1970.
-    Dates(Vec<Option<i64>>),
+    Dates(Dates),
     /// Anything not yet known to be numbers or dates.
     Text(Texts),
     /// A column of a large file that has been left there.
     Deferred(Deferred),
-    /// A Parquet type, such as a list, that is an error only if the column is used.
-    Unsupported(String),
+    /// An Arrow type, such as a list, that is an error only if the column is used.
+    Unsupported(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Dates {
+    /// Microseconds since 1970, in UTC.
+    pub(crate) micros: Vec<Option<i64>>,
+    /// The zone whose days they belong to.
+    pub(crate) zone: Option<TimeZone>,
 }
 
 /// What one look through a large file showed of a column.
@@ -32,25 +41,90 @@ pub(crate) enum Deferred {
 
 impl Cells {
     /// Adds the next batch of the same column.
-    pub(crate) fn append(&mut self, other: Self) -> Option<()> {
-        match (self, other) {
-            (Self::Numbers(own), Self::Numbers(other)) => own.extend(other),
-            (Self::Dates(own), Self::Dates(other)) => own.extend(other),
-            (Self::Text(own), Self::Text(other)) => own.append(&other),
+    pub(crate) fn append(&mut self, next: Self) -> Option<()> {
+        match (&mut *self, next) {
+            (Self::Numbers(values), Self::Numbers(next)) => values.extend(next),
+            (Self::Dates(dates), Self::Dates(next)) => dates.micros.extend(next.micros),
+            (Self::Text(texts), Self::Text(next)) => texts.append(&next),
+            // Whole numbers are text in a batch where some are too long for a double.
+            (Self::Text(texts), Self::Numbers(next)) => texts.append(&Texts::of_numbers(&next)),
+            (Self::Numbers(values), next @ Self::Text(_)) => {
+                *self = Self::Text(Texts::of_numbers(values));
+                self.append(next)?;
+            }
+            (Self::Unsupported(_), Self::Unsupported(_)) => {}
             _ => return None,
         }
         Some(())
     }
+
+    /// The cells at these rows; `None` gives a missing one.
+    pub(crate) fn gather(self, rows: impl Iterator<Item = Option<usize>>) -> Self {
+        match self {
+            Self::Numbers(values) => Self::Numbers(rows.map(|row| row.map_or(f64::NAN, |row| values[row])).collect()),
+            Self::Dates(Dates { micros, zone }) => {
+                Self::Dates(Dates { micros: rows.map(|row| micros[row?]).collect(), zone })
+            }
+            Self::Text(texts) => {
+                Self::Text(Texts::exactly(rows.map(|row| row.map(|row| texts.get(row)))).typed(texts.typing))
+            }
+            other => other,
+        }
+    }
+
+    pub(crate) fn as_text(&self) -> Option<&Texts> {
+        if let Self::Text(texts) = self { Some(texts) } else { None }
+    }
+
+    /// Whether it has been read as numbers, which loses their spelling.
+    pub(crate) fn is_parsed(&self) -> bool {
+        matches!(self, Self::Numbers(_) | Self::Deferred(Deferred::Numbers { .. }))
+    }
 }
 
-/// Trimmed cells, end to end in one string.
+/// What a file says about a column of text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Typing {
+    /// Nothing, so the cells must tell.
+    #[default]
+    Inferred,
+    Strings,
+    /// They are the levels of a factor.
+    Levels,
+}
+
+/// Cells, end to end in one string.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Texts {
     joined: String,
     ends: Vec<usize>,
+    pub(crate) typing: Typing,
 }
 
 impl Texts {
+    /// These cells with their padding; `None` is an empty one.
+    pub(crate) fn exactly(cells: impl IntoIterator<Item = Option<impl AsRef<str>>>) -> Self {
+        let mut texts = Self::default();
+        for cell in cells {
+            texts.joined.push_str(cell.as_ref().map_or("", AsRef::as_ref));
+            texts.ends.push(texts.joined.len());
+        }
+        texts
+    }
+
+    fn of_numbers(values: &[f64]) -> Self {
+        Self::exactly(values.iter().map(|&value| (!value.is_nan()).then(|| show_number(value))))
+    }
+
+    pub(crate) fn typed(self, typing: Typing) -> Self {
+        Self { typing, ..self }
+    }
+
+    pub(crate) fn trimmed(self) -> Self {
+        if self.iter().all(|cell| trim(cell).len() == cell.len()) { self } else { self.iter().collect() }
+    }
+
+    /// Adds a cell, trimmed.
     pub(crate) fn push(&mut self, cell: &str) {
         self.joined.push_str(trim(cell));
         self.ends.push(self.joined.len());

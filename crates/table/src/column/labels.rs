@@ -1,14 +1,15 @@
 //! A column as sorted levels, and the matching of one file's levels to another's.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Cells, Column, Content};
+use super::{Cells, Column, Content, Texts, Typing};
 use crate::spelling::{
-    EXACT_INTEGERS, Mark, is_missing, is_missing_quantity, level_key, parse_number, show_date, show_number,
+    EXACT_INTEGERS, Mark, is_missing, is_missing_quantity, is_zero_padded, level_key, parse_number, show_date,
+    show_number,
 };
 
 /// What to make of words that differ only in case, spacing or the like.
@@ -32,15 +33,42 @@ impl Column<'_> {
     pub(crate) fn labels(&self, spellings: Spellings) -> Labels {
         let (spelled, codes) = match &*self.cells {
             Cells::Numbers(values) => return Labels::of_numbers(values),
-            Cells::Dates(dates) => tally(dates.iter().copied(), show_date),
+            Cells::Dates(dates) => tally(dates.micros.iter().copied(), |micros| show_date(micros, None)),
             Cells::Text(texts) => {
-                let is_absent = if self.content() == Content::Words { is_missing } else { is_missing_quantity };
+                let is_absent = self.absence(texts);
                 let mark = self.mark(texts).ok();
-                tally(texts.iter().map(|cell| (!is_absent(cell)).then_some(cell)), |cell| canonical(cell, mark))
+                let (mut spelled, codes) =
+                    tally(texts.iter().map(|cell| (!is_absent(cell)).then_some(cell)), str::to_owned);
+                let mark = mark.filter(|&mark| !zeros_tell_apart(&spelled, mark));
+                spelled.iter_mut().for_each(|cell| *cell = Spelled::new(canonical(&cell.text, mark), cell.rows));
+                (spelled, codes)
             }
             Cells::Deferred(_) | Cells::Unsupported(_) => Default::default(),
         };
         sort_and_merge(spelled, codes, spellings)
+    }
+
+    /// The labels, each spelled as among the `known` levels if it is one of them.
+    pub(crate) fn labels_like(&self, known: &LevelIndex<'_>) -> Labels {
+        let Cells::Text(texts) = &*self.cells else { return self.labels(Spellings::KeepApart) };
+        let is_absent = self.absence(texts);
+        let mark = self.mark(texts).ok();
+        let cells = texts.iter().map(|cell| (!is_absent(cell) || known.exact.contains_key(cell)).then_some(cell));
+        let spell = |cell: &str| {
+            let found = known.exact.get(cell).copied().or_else(|| known.find(&canonical(cell, mark)));
+            found.map_or_else(|| cell.to_owned(), |level| known.levels[level].clone())
+        };
+        let (spelled, codes) = tally(cells, spell);
+        sort_and_merge(spelled, codes, Spellings::KeepApart)
+    }
+
+    /// Tells a missing cell. Where the file has nulls of its own, `NA` may be Namibia.
+    fn absence(&self, texts: &Texts) -> fn(&str) -> bool {
+        match texts.typing {
+            Typing::Strings | Typing::Levels => str::is_empty,
+            Typing::Inferred if self.content() == Content::Words => is_missing,
+            Typing::Inferred => is_missing_quantity,
+        }
     }
 }
 
@@ -53,10 +81,14 @@ struct Spelled {
 }
 
 impl Spelled {
+    fn new(text: String, rows: usize) -> Self {
+        Self { value: text.parse().ok().filter(|value: &f64| value.is_finite()), key: level_key(&text), text, rows }
+    }
+
     fn order(&self, other: &Self) -> Ordering {
         let by_value = match (self.value, other.value) {
-            (Some(own), Some(others)) => own.total_cmp(&others),
-            (own, others) => others.is_some().cmp(&own.is_some()),
+            (Some(left), Some(right)) => left.total_cmp(&right),
+            (left, right) => right.is_some().cmp(&left.is_some()),
         };
         by_value.then_with(|| self.key.cmp(&other.key)).then_with(|| self.text.cmp(&other.text))
     }
@@ -70,9 +102,7 @@ fn tally<T: Copy + Eq + Hash>(
     let (mut seen, mut spelled) = (HashMap::new(), Vec::new());
     let mut code = |cell: T| {
         let code = *seen.entry(cell).or_insert_with(|| {
-            let text = spell(cell);
-            let value = text.parse().ok().filter(|value: &f64| value.is_finite());
-            spelled.push(Spelled { value, key: level_key(&text), text, rows: 0 });
+            spelled.push(Spelled::new(spell(cell), 0));
             spelled.len() - 1
         });
         spelled[code].rows += 1;
@@ -82,10 +112,29 @@ fn tally<T: Copy + Eq + Hash>(
     (spelled, codes)
 }
 
+/// Whether closing zeros are part of some codes, as in `250.10` beside `401.9`. A program writes a quantity with a
+/// fixed number of decimals, or with no closing zero but that of `2.0`.
+fn zeros_tell_apart(cells: &[Spelled], mark: Mark) -> bool {
+    let point = if mark == Mark::Point { '.' } else { ',' };
+    let numbers = || cells.iter().filter(|cell| parse_number(&cell.text, mark).is_some());
+    let fractions = || numbers().map(|cell| cell.text.split_once(point).map_or("", |(_, fraction)| fraction));
+    fractions().any(|fraction| fraction.len() > 1 && fraction.ends_with('0'))
+        && fractions().map(str::len).collect::<HashSet<_>>().len() > 1
+}
+
+/// A level's number. A single-precision 0.1 is called that, however many digits it gained when it was widened.
+fn show_level(value: f64) -> String {
+    let single = value as f32;
+    let is_widened = value.fract() != 0.0 && f64::from(single) == value;
+    show_number(if is_widened { single.to_string().parse().unwrap_or(value) } else { value })
+}
+
 /// Spells numbers, booleans and accents one way, so that `2.0` is `2` and `TRUE` is `true` in any file.
 fn canonical(cell: &str, mark: Option<Mark>) -> String {
     match mark.and_then(|mark| parse_number(cell, mark)) {
-        Some(number) if number.value.abs() < EXACT_INTEGERS && !number.is_percentage => show_number(number.value),
+        Some(number) if number.value.abs() < EXACT_INTEGERS && !number.is_percentage && !is_zero_padded(cell) => {
+            show_level(number.value)
+        }
         _ if cell.eq_ignore_ascii_case("true") || cell.eq_ignore_ascii_case("false") => cell.to_ascii_lowercase(),
         _ => cell.nfc().collect(),
     }
@@ -113,7 +162,7 @@ fn sort_and_merge(spelled: Vec<Spelled>, mut codes: Vec<Option<u32>>, spellings:
 impl Labels {
     pub(crate) fn of_numbers(values: &[f64]) -> Self {
         let bits = values.iter().map(|value| (!value.is_nan()).then(|| value.to_bits()));
-        let (spelled, codes) = tally(bits, |bits| show_number(f64::from_bits(bits)));
+        let (spelled, codes) = tally(bits, |bits| show_level(f64::from_bits(bits)));
         sort_and_merge(spelled, codes, Spellings::Merge)
     }
 
@@ -132,8 +181,9 @@ impl Labels {
     }
 }
 
-/// Finds a spelling among known levels: exactly if possible, or else whatever its case.
+/// Finds a spelling among known levels: exactly if possible, or else whatever its case or, for a number, its zeros.
 pub(crate) struct LevelIndex<'a> {
+    levels: &'a [String],
     exact: HashMap<&'a str, usize>,
     loose: HashMap<String, usize>,
 }
@@ -141,13 +191,24 @@ pub(crate) struct LevelIndex<'a> {
 impl<'a> LevelIndex<'a> {
     pub(crate) fn new(levels: &'a [String]) -> Self {
         Self {
+            levels,
             exact: levels.iter().map(String::as_str).zip(0..).collect(),
-            loose: levels.iter().map(|level| level_key(level)).zip(0..).collect(),
+            loose: levels.iter().map(|level| loose_key(level)).zip(0..).collect(),
         }
     }
 
     pub(crate) fn find(&self, level: &str) -> Option<usize> {
-        let loosely = || self.loose.get(&level_key(&canonical(level.trim(), Some(Mark::Point))));
-        self.exact.get(level).or_else(loosely).copied()
+        self.exact.get(level).or_else(|| self.loose.get(&loose_key(level))).copied()
     }
+}
+
+/// A spreadsheet that has opened `000002` saves it as `2`.
+fn loose_key(level: &str) -> String {
+    let level = level.trim();
+    let unpadded = if is_zero_padded(level) {
+        &level[level[..level.len() - 1].bytes().take_while(|&digit| digit == b'0').count()..]
+    } else {
+        level
+    };
+    level_key(&canonical(unpadded, Some(Mark::Point)))
 }

@@ -8,13 +8,15 @@ mod numbers;
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-pub(crate) use cells::{Cells, Deferred, Texts};
+pub(crate) use cells::{Cells, Dates, Deferred, Texts, Typing};
 pub(crate) use dates::could_be_dates;
 pub(crate) use labels::{Labels, LevelIndex, Spellings};
 pub(crate) use numbers::marks_shown;
 
 use crate::origin::Origin;
-use crate::spelling::{MICROS_PER_DAY, is_date, is_missing_quantity, is_number, show_date, show_number};
+use crate::spelling::{
+    MICROS_PER_DAY, is_date, is_missing_quantity, is_number, is_zero_padded, show_date, show_number,
+};
 use crate::{Error, Place};
 
 /// It owns its cells when the table is being consumed, so that they are freed as soon as they are used.
@@ -32,6 +34,8 @@ pub(crate) enum Content {
     /// Numbers that stand for dates, such as 20240131.
     NumberedDates,
     Dates,
+    /// Numbers that name things, such as 000002.
+    Codes,
     Words,
 }
 
@@ -44,8 +48,11 @@ impl Content {
 impl<'a> Column<'a> {
     pub(crate) fn new(origin: &'a Origin, index: usize, cells: Cow<'a, Cells>) -> Result<Self, Error> {
         if let Cells::Unsupported(kind) = &*cells {
-            let (file, column) = (origin.file.clone(), origin.name(index).to_owned());
-            return Err(Error::UnsupportedType { file, column, kind: kind.clone() });
+            return Err(Error::UnsupportedType {
+                file: origin.file.clone(),
+                column: origin.name(index).to_owned(),
+                kind,
+            });
         }
         Ok(Self { origin, index, cells })
     }
@@ -62,7 +69,9 @@ impl<'a> Column<'a> {
     pub(crate) fn show(&self, row: usize) -> String {
         match &*self.cells {
             Cells::Numbers(values) if !values[row].is_nan() => show_number(values[row]),
-            Cells::Dates(dates) => dates[row].map(show_date).unwrap_or_default(),
+            Cells::Dates(dates) => {
+                dates.micros[row].map(|micros| show_date(micros, dates.zone.as_ref())).unwrap_or_default()
+            }
             Cells::Text(texts) => texts.get(row).to_owned(),
             Cells::Numbers(_) | Cells::Deferred(_) | Cells::Unsupported(_) => String::new(),
         }
@@ -71,13 +80,17 @@ impl<'a> Column<'a> {
     pub(crate) fn content(&self) -> Content {
         let content = match &*self.cells {
             Cells::Numbers(values) if values.iter().any(|value| !value.is_nan()) => Content::Numbers,
-            Cells::Dates(dates) if dates.iter().any(Option::is_some) => Content::Dates,
+            Cells::Dates(dates) if dates.micros.iter().any(Option::is_some) => Content::Dates,
             Cells::Text(texts) => text_content(texts),
             Cells::Deferred(Deferred::Numbers { .. }) => return Content::Numbers,
             Cells::Deferred(Deferred::Words) => Content::Words,
             _ => Content::Nothing,
         };
-        if content == Content::Numbers && self.numbering().is_some() { Content::NumberedDates } else { content }
+        if matches!(content, Content::Numbers | Content::Codes) && self.numbering().is_some() {
+            Content::NumberedDates
+        } else {
+            content
+        }
     }
 
     /// The rows without a value, if the column's numbers are still in the file.
@@ -88,6 +101,17 @@ impl<'a> Column<'a> {
     /// Finite numbers, with NaN where one is missing. A date counts the days since 1970.
     /// `remedy` is offered for a cell that is no number.
     pub(crate) fn into_numbers(self, content: Content, remedy: &'static str) -> Result<Cow<'a, [f64]>, Error> {
+        let origin = self.origin;
+        let index = self.index;
+        let values = self.into_extended_numbers(content, remedy)?;
+        match first_infinite(&values) {
+            Some(row) => Err(Error::Infinite { place: origin.place(row, index), cell: show_number(values[row]) }),
+            None => Ok(values),
+        }
+    }
+
+    /// As [`Column::into_numbers`], but they may be infinite.
+    pub(crate) fn into_extended_numbers(self, content: Content, remedy: &'static str) -> Result<Cow<'a, [f64]>, Error> {
         let values = match &*self.cells {
             Cells::Numbers(values) => Cow::Borrowed(&values[..]),
             Cells::Text(texts) if content != Content::Dates => self.parse_numbers(texts, remedy)?.into(),
@@ -96,11 +120,6 @@ impl<'a> Column<'a> {
                 self.dates()?.into_iter().map(days).collect()
             }
         };
-        // Not stopping early lets the common, clean case vectorise.
-        if values.iter().fold(false, |found, value| found | value.is_infinite()) {
-            let row = values.iter().take_while(|value| !value.is_infinite()).count();
-            return Err(Error::Infinite { place: self.place(row), cell: self.show(row) });
-        }
         if let Cow::Owned(parsed) = values {
             return Ok(parsed.into());
         }
@@ -116,6 +135,12 @@ impl<'a> Column<'a> {
     }
 }
 
+pub(crate) fn first_infinite(values: &[f64]) -> Option<usize> {
+    // Not stopping early lets the common, clean case vectorise.
+    let has_any = values.iter().fold(false, |found, value| found | value.is_infinite());
+    has_any.then(|| values.iter().position(|value| value.is_infinite()))?
+}
+
 /// Judged on a spread of cells: reading the column then finds any that disagree.
 pub(crate) fn text_content(texts: &Texts) -> Content {
     const JUDGED: usize = 2_000;
@@ -127,13 +152,21 @@ pub(crate) fn text_content(texts: &Texts) -> Content {
         return Content::Nothing;
     }
     let judged: Vec<&str> = present.step_by(count.div_ceil(JUDGED)).collect();
+    let distinct = |cells: &[&str]| cells.iter().collect::<HashSet<_>>().len();
     let prevails = |is_of_kind: fn(&str) -> bool| {
         let (alike, others): (Vec<&str>, Vec<&str>) = judged.iter().partition(|cell| is_of_kind(cell));
-        let distinct = |cells: &[&str]| cells.iter().collect::<HashSet<_>>().len();
         alike.len() > others.len() || distinct(&alike) > distinct(&others).max(FEW)
     };
     if prevails(is_number) {
-        Content::Numbers
+        let are_codes = match texts.typing {
+            Typing::Inferred => texts.iter().any(is_zero_padded),
+            // Fractions that mostly differ could serve as no levels: they are measurements that were stored as text.
+            Typing::Strings => {
+                2 * distinct(&judged) <= judged.len() || !judged.iter().any(|cell| cell.contains(['.', ',']))
+            }
+            Typing::Levels => true,
+        };
+        if are_codes { Content::Codes } else { Content::Numbers }
     } else if prevails(is_date) {
         Content::Dates
     } else {

@@ -34,6 +34,7 @@ impl Role {
 pub(super) struct Assignment {
     pub(super) roles: Vec<Option<Role>>,
     pub(super) is_categorical: Vec<bool>,
+    pub(super) is_numeric: Vec<bool>,
 }
 
 impl Assignment {
@@ -43,7 +44,8 @@ impl Assignment {
             return Err(Error::InvalidOption { option: "--weights", value: weights.clone(), remedy });
         }
         let width = origin.names.all.len();
-        let mut assignment = Self { roles: vec![None; width], is_categorical: vec![false; width] };
+        let mut assignment =
+            Self { roles: vec![None; width], is_categorical: vec![false; width], is_numeric: vec![false; width] };
         let clash = |column, first: Role, second| Error::TwoRoles {
             file: origin.file.clone(),
             column: origin.name(column).to_owned(),
@@ -61,19 +63,32 @@ impl Assignment {
             (Role::Dropped, &roles.drop),
         ];
         for (role, names) in named {
-            for name in names {
+            for name in &origin.rejoin(names) {
                 let column = origin.require(name, &format!("for {}", role.option()))?;
                 if let Some(first) = assignment.roles[column].replace(role).filter(|&first| first != role) {
                     return Err(clash(column, first, role.option()));
                 }
             }
         }
-        for name in &roles.categorical {
+        for name in &origin.rejoin(&roles.categorical) {
             let column = origin.require(name, "for --categorical")?;
             if let Some(first @ (Role::Counts | Role::Weights | Role::Time)) = assignment.roles[column] {
                 return Err(clash(column, first, "--categorical"));
             }
             assignment.is_categorical[column] = true;
+        }
+        for name in &origin.rejoin(&roles.numeric) {
+            let column = origin.require(name, "for --numeric")?;
+            if assignment.is_categorical[column] {
+                let file = origin.file.clone();
+                return Err(Error::TwoRoles {
+                    file,
+                    column: name.clone(),
+                    first: "--categorical",
+                    second: "--numeric",
+                });
+            }
+            assignment.is_numeric[column] = true;
         }
         Ok(assignment)
     }

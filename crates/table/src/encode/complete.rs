@@ -1,7 +1,9 @@
 //! Which rows have every value that they need.
 
+use super::design::Variable;
 use crate::error::{count_rows, list};
 use crate::origin::Origin;
+use crate::spelling::show_number;
 use crate::{Error, Missing};
 
 /// The rows in which a column has no value.
@@ -22,6 +24,28 @@ impl Gaps {
     }
 }
 
+/// An infinite predictor, such as a ratio to zero, counts as missing.
+pub(super) fn clear_infinite(
+    origin: &Origin,
+    predictors: &mut [Variable<'_>],
+    missing: Missing,
+    notes: &mut Vec<String>,
+) -> Result<(), Error> {
+    let mut names = Vec::new();
+    for Variable { column, values } in predictors {
+        let Some((row, value)) = values.clear_infinite() else { continue };
+        if missing == Missing::Error {
+            return Err(Error::Infinite { place: origin.place(row, *column), cell: show_number(value) });
+        }
+        names.push(origin.name(*column));
+    }
+    notes.extend(
+        (!names.is_empty())
+            .then(|| format!("The infinite values of {} in {} count as missing.", list(names), origin.file)),
+    );
+    Ok(())
+}
+
 /// The rows to fit or score. `essential` columns, such as the target, are never imputed.
 pub(super) fn usable_rows(
     origin: &Origin,
@@ -30,7 +54,7 @@ pub(super) fn usable_rows(
     missing: Missing,
     notes: &mut Vec<String>,
 ) -> Result<Vec<usize>, Error> {
-    if missing != Missing::Impute {
+    if !missing.keeps_rows() {
         essential.extend(predictors);
     }
     if missing == Missing::Error
@@ -39,11 +63,12 @@ pub(super) fn usable_rows(
         return Err(Error::MissingValue { place: origin.place(row, column) });
     }
     let rows = rows_without(origin, &essential);
-    let (read, dropped) = (origin.lines.len(), origin.lines.len() - rows.len());
+    let read = origin.nrows();
+    let dropped = read - rows.len();
     let columns = worst_columns(origin, &essential);
     if rows.is_empty() || (missing == Missing::Drop && dropped > rows.len()) {
         let remedy = match missing {
-            Missing::Impute => "fill in those columns, which cannot be imputed",
+            Missing::Impute | Missing::Keep => "fill in those columns, which cannot be imputed",
             _ => "use --missing impute, or --drop the emptiest columns",
         };
         return Err(Error::TooManyMissing { file: origin.file.clone(), dropped, read, columns, remedy });
@@ -60,21 +85,23 @@ pub(super) fn usable_rows(
 /// The rows to predict, however few.
 pub(super) fn predictable_rows(origin: &Origin, gaps: &[Gaps], impute: bool, notes: &mut Vec<String>) -> Vec<usize> {
     let complete = rows_without(origin, gaps);
-    let incomplete = origin.lines.len() - complete.len();
+    let incomplete = origin.nrows() - complete.len() + origin.empty_rows.len();
     if incomplete > 0 {
-        let (rows, columns) = (count_rows(incomplete), worst_columns(origin, gaps));
+        let rows = count_rows(incomplete);
+        let columns =
+            if complete.len() < origin.nrows() { worst_columns(origin, gaps) } else { "every column".to_owned() };
         notes.push(if impute {
-            format!("Imputed the missing values of {rows}, in {columns}.")
+            format!("Predicted {rows} despite a missing value in {columns}.")
         } else {
             let remedy = "a model fitted with --missing impute gives one";
             format!("No prediction for {rows} with a missing value in {columns}; {remedy}.")
         });
     }
-    if impute { (0..origin.lines.len()).collect() } else { complete }
+    if impute { (0..origin.nrows()).collect() } else { complete }
 }
 
 fn rows_without(origin: &Origin, gaps: &[Gaps]) -> Vec<usize> {
-    let mut is_complete = vec![true; origin.lines.len()];
+    let mut is_complete = vec![true; origin.nrows()];
     gaps.iter().flat_map(|gaps| &gaps.rows).for_each(|&row| is_complete[row] = false);
     let mut rows = Vec::with_capacity(is_complete.len());
     rows.extend((0..is_complete.len()).filter(|&row| is_complete[row]));

@@ -1,13 +1,14 @@
-//! Variables written into the design matrix.
+//! Variables written into a matrix of codes, which has one column for each.
 
 use std::borrow::Cow;
 
 use rayon::prelude::*;
 use risk::Matrix;
 
+use super::MISSING_LEVEL;
 use super::complete::Gaps;
 use crate::Error;
-use crate::column::{Column, Content, Labels};
+use crate::column::{Column, Content, Labels, first_infinite};
 
 /// A column of the table that has been given its meaning.
 #[derive(Debug)]
@@ -28,7 +29,36 @@ impl<'a> Values<'a> {
     pub(super) fn numbers(column: Column<'a>, content: Content, remedy: &'static str) -> Result<Self, Error> {
         match column.deferred_gaps() {
             Some(gaps) => Ok(Self::Deferred(gaps.to_vec())),
-            None => column.into_numbers(content, remedy).map(Self::Numbers),
+            None => column.into_extended_numbers(content, remedy).map(Self::Numbers),
+        }
+    }
+
+    /// Makes its infinite values missing, and gives the first row that had one.
+    pub(super) fn clear_infinite(&mut self) -> Option<(usize, f64)> {
+        let Self::Numbers(values) = self else { return None };
+        let row = first_infinite(values)?;
+        let first = values[row];
+        values.to_mut().iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN);
+        Some((row, first))
+    }
+
+    /// Writes the value or level of each of these ascending rows. A row without a level has the first.
+    pub(super) fn write(&self, rows: &[usize], codes: &mut [f64]) {
+        match self {
+            Self::Deferred(_) => unreachable!("a batch of the file stands in for it"),
+            Self::Numbers(values) if values.len() == rows.len() => codes.copy_from_slice(values),
+            Self::Numbers(values) => codes.iter_mut().zip(rows).for_each(|(code, &row)| *code = values[row]),
+            Self::Labels(labels) => {
+                codes.iter_mut().zip(rows).for_each(|(code, &row)| *code = labels.codes[row].map_or(0.0, f64::from))
+            }
+        }
+    }
+
+    /// What stands for an empty cell.
+    pub(super) fn missing_code(&self) -> f64 {
+        match self {
+            Self::Labels(labels) => labels.levels.iter().position(|level| level == MISSING_LEVEL).unwrap_or(0) as f64,
+            _ => f64::NAN,
         }
     }
 }
@@ -50,29 +80,6 @@ impl Variable<'_> {
             Values::Deferred(rows) => Gaps { column: self.column, rows: rows.clone() },
         }
     }
-
-    pub(super) fn width(&self) -> usize {
-        match &self.values {
-            Values::Numbers(_) | Values::Deferred(_) => 1,
-            Values::Labels(labels) => labels.levels.len().saturating_sub(1),
-        }
-    }
-
-    /// Fills its zeroed columns. A row without a level stays at the baseline.
-    pub(super) fn write(&self, rows: &[usize], columns: &mut [f64]) {
-        match &self.values {
-            Values::Deferred(_) => unreachable!("a batch of the file stands in for it"),
-            Values::Numbers(values) if values.len() == rows.len() => columns.copy_from_slice(values),
-            Values::Numbers(values) => columns.iter_mut().zip(rows).for_each(|(cell, &row)| *cell = values[row]),
-            Values::Labels(labels) => {
-                for (position, &row) in rows.iter().enumerate() {
-                    if let Some(level @ 1..) = labels.codes[row] {
-                        columns[(level as usize - 1) * rows.len() + position] = 1.0;
-                    }
-                }
-            }
-        }
-    }
 }
 
 pub(super) fn gaps(variables: &[Variable]) -> Vec<Gaps> {
@@ -81,15 +88,8 @@ pub(super) fn gaps(variables: &[Variable]) -> Vec<Gaps> {
 
 /// The matrix's pages are first touched as each variable is freed, so the two are never both whole in memory.
 pub(super) fn matrix(variables: Vec<Variable>, rows: &[usize]) -> Matrix {
-    let width: usize = variables.iter().map(Variable::width).sum();
-    let mut matrix = Matrix::zeros(rows.len(), width);
-    let shares = share_out(&mut matrix, &variables);
-    variables.into_par_iter().zip(shares).for_each(|(variable, columns)| variable.write(rows, columns));
+    let mut matrix = Matrix::zeros(rows.len(), variables.len());
+    let columns = matrix.values_mut().par_chunks_mut(rows.len().max(1));
+    variables.into_par_iter().zip(columns).for_each(|(variable, codes)| variable.values.write(rows, codes));
     matrix
-}
-
-/// Each variable's columns of the matrix.
-pub(super) fn share_out<'m>(matrix: &'m mut Matrix, variables: &[Variable]) -> Vec<&'m mut [f64]> {
-    let (rows, mut rest) = (matrix.nrows(), matrix.values_mut());
-    variables.iter().filter_map(|variable| rest.split_off_mut(..variable.width() * rows)).collect()
 }

@@ -11,7 +11,7 @@ use super::{MISSING_LEVEL, Unclaimed};
 use crate::column::{Column, Content, Labels, Spellings};
 use crate::error::{excerpt, list};
 use crate::origin::Origin;
-use crate::{Error, limits};
+use crate::{Error, Roles, limits};
 
 const STRAY_WORD: &str = "mend or empty the cell, or give the column to --drop or, if it holds levels, --categorical";
 
@@ -20,36 +20,49 @@ const MANY_LEVELS: usize = 30;
 
 enum Fate<'a> {
     Predictor(Variable<'a>),
+    /// A predictor whose labels look like numbers.
+    Codes(Variable<'a>),
     Dates(Column<'a>),
     Identifier(usize),
     Empty(usize),
     Unwanted,
 }
 
-/// The predictors and the date columns, each in file order. With `only_listed`, `--features` was given.
+/// The predictors and the date columns, each in file order.
 pub(super) fn sort_out<'a>(
     columns: &mut Unclaimed<'a>,
     assignment: &Assignment,
-    only_listed: bool,
+    roles: &Roles,
     notes: &mut Vec<String>,
 ) -> Result<(Vec<Variable<'a>>, Vec<Column<'a>>), Error> {
     let origin = columns.origin;
+    let only_listed = roles.features.is_some();
+    let seeks_time = roles.target.is_some() && roles.time.is_none() && roles.group.is_none();
     let open =
         (0..assignment.roles.len()).filter(|&index| matches!(assignment.roles[index], None | Some(Role::Feature)));
     let open: Vec<_> = open.filter_map(|index| Some((index, columns.take(index)?))).collect();
     let judge = |(index, column): (usize, Result<Column<'a>, Error>)| {
         let (is_listed, is_categorical) = (assignment.roles[index].is_some(), assignment.is_categorical[index]);
+        if let (Ok(column), true) = (&column, seeks_time && !is_categorical) {
+            column.refuse_unknown_dates()?;
+        }
         match column {
-            Ok(column) if is_listed || !only_listed => fate(origin, column, is_listed, is_categorical),
+            Ok(column) if is_listed || !only_listed => fate(origin, column, assignment),
             Ok(column) if !is_categorical && column.content().is_dates() => Ok(Fate::Dates(column)),
             Err(error) if is_listed || !only_listed => Err(error),
             _ => Ok(Fate::Unwanted),
         }
     };
-    let (mut predictors, mut dates, mut identifiers, mut empty) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let [mut identifiers, mut empty, mut codes] = [const { Vec::new() }; 3];
+    let mut predictors = Vec::new();
+    let mut dates = Vec::new();
     for fate in open.into_par_iter().map(judge).collect::<Vec<_>>() {
         match fate? {
             Fate::Predictor(variable) => predictors.push(variable),
+            Fate::Codes(variable) => {
+                codes.push(origin.name(variable.column));
+                predictors.push(variable);
+            }
             Fate::Dates(column) => dates.push(column),
             Fate::Identifier(index) => identifiers.push(origin.name(index)),
             Fate::Empty(index) => empty.push(origin.name(index)),
@@ -60,23 +73,36 @@ pub(super) fn sort_out<'a>(
         let kind = if identifiers.len() == 1 { "an identifier" } else { "identifiers" };
         notes.push(format!("Left out {} as {kind}; --features or --categorical keeps one.", list(identifiers)));
     }
+    if !codes.is_empty() {
+        notes.push(format!(
+"The numbers in {} are padded with zeros or stored as text, so they are labels; --numeric makes them quantities.",
+list(codes)
+));
+    }
     if !empty.is_empty() {
         notes.push(format!("Left out {}, with no values.", list(empty)));
     }
     Ok((predictors, dates))
 }
 
-fn fate<'a>(origin: &Origin, column: Column<'a>, is_listed: bool, is_categorical: bool) -> Result<Fate<'a>, Error> {
-    let (index, content) = (column.index(), column.content());
+fn fate<'a>(origin: &Origin, column: Column<'a>, assignment: &Assignment) -> Result<Fate<'a>, Error> {
+    let index = column.index();
+    let content = column.content();
+    let is_listed = assignment.roles[index].is_some();
+    let is_categorical = assignment.is_categorical[index];
     let is_unnamed = origin.names.is_unnamed(index);
     let values = match content {
         Content::Nothing if is_unnamed => return Ok(Fate::Unwanted),
         Content::Nothing => return Ok(Fate::Empty(index)),
         _ if is_categorical => Values::Labels(column.labels(Spellings::KeepApart)),
+        _ if assignment.is_numeric[index] => Values::numbers(column, content, STRAY_WORD)?,
         _ if content.is_dates() && !is_listed => return Ok(Fate::Dates(column)),
         _ if is_unnamed && !is_listed => return Ok(Fate::Identifier(index)),
-        Content::Words => match column.labels(Spellings::Merge) {
+        Content::Words | Content::Codes => match column.labels(Spellings::Merge) {
             labels if !is_listed && identifies_rows(&labels) => return Ok(Fate::Identifier(index)),
+            labels if content == Content::Codes => {
+                return Ok(Fate::Codes(Variable { column: index, values: Values::Labels(labels) }));
+            }
             labels => Values::Labels(labels),
         },
         _ => Values::numbers(column, content, STRAY_WORD)?,
@@ -135,10 +161,7 @@ pub(super) fn terms(
         }
         notes.extend(lookalike_note(name, labels, is_declared));
         if levels > MANY_LEVELS && !is_declared {
-            notes.push(format!(
-                "`{}` is text with {levels} levels, each a column; --drop leaves it out.",
-                excerpt(name)
-            ));
+            notes.push(format!("`{}` is text with {levels} levels; --drop leaves it out.", excerpt(name)));
         }
         if levels > 1 {
             terms.push(Term::categorical(name, &labels.levels));

@@ -1,7 +1,6 @@
 //! Encoding another file as the training file was, with columns and levels matched by name.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use rayon::prelude::*;
 use risk::{Kind, Schema, Term};
@@ -10,10 +9,11 @@ use super::complete::{self, Gaps};
 use super::design::{self, Values, Variable};
 use super::side::Side;
 use super::training::refuse_totals;
-use super::{Encoded, EncodedRows, MISSING_LEVEL, Unclaimed, dataset, pick, row_counts, target};
-use crate::column::{Column, Deferred, Labels, LevelIndex, Spellings};
+use super::{Encoded, EncodedRows, MISSING_LEVEL, Unclaimed, Usable, pick, row_counts, target};
+use crate::column::{Column, Labels, LevelIndex};
 use crate::error::{count_rows, excerpt, list};
 use crate::origin::Origin;
+use crate::table::Need;
 use crate::{Error, Missing, Table};
 
 impl Table {
@@ -23,24 +23,37 @@ impl Table {
     /// # Errors
     /// As [`Table::encode`], and [`Error::UnseenClass`].
     pub fn encode_like(self, training: &Encoded) -> Result<Encoded, Error> {
-        let schema = training.data.schema();
-        let sides = training.weights.iter().map(|own| own.0.as_str()).chain(training.time_column());
-        let held = self.held_columns(
-            schema,
-            training.missing == Missing::Impute,
-            &sides.chain([schema.response()]).collect::<Vec<_>>(),
-        );
-        let batches = self.batches();
-        let (origin, cells) = self.into_parts(|column, deferred| {
-            held(column, deferred) || (column == 0 && matches!(deferred, Deferred::Words))
-        })?;
+        self.encode_terms_like(training, training.data.schema())
+    }
+
+    /// As [`Table::encode_like`], for a model whose `schema` has only some of the training terms. A gap in another
+    /// column then costs no row.
+    ///
+    /// # Errors
+    /// As that method.
+    pub fn encode_terms_like(self, training: &Encoded, schema: &Schema) -> Result<Encoded, Error> {
+        let is_held = training.missing == Missing::Impute;
+        let mut needs = self.needs(schema, if is_held { Need::Values } else { Need::Words });
+        let sides = training.weights.iter().map(|(name, _)| name.as_str()).chain(training.time_column());
+        sides.filter_map(|name| self.origin.names.find(name)).for_each(|column| needs[column] = Need::Values);
+        if let Some(column) = self.origin.names.find(schema.response()) {
+            needs[column] = if schema.classes().is_empty() { Need::Values } else { Need::Spelling };
+        }
+        // The first column may end in a word such as "Total".
+        if needs[0] == Need::Nothing {
+            needs[0] = Need::Words;
+        }
+        let batches = self.batches().filter(|_| !is_held);
+        let (origin, cells) = self.into_parts(&needs)?;
         let mut notes = origin.notes.clone();
         let origin = &origin;
         refuse_totals(origin, &cells)?;
         let mut columns = Unclaimed::new(origin, cells.into_iter().map(Cow::Owned));
         let mut predictors = read_terms(&mut columns, schema)?;
 
-        let (mut essential, mut y) = (Vec::new(), None);
+        complete::clear_infinite(origin, &mut predictors, training.missing, &mut notes)?;
+        let mut essential = Vec::new();
+        let mut y = None;
         if training.data.y().is_ok() {
             let column = columns.take_named(schema.response(), "for --target")?;
             let index = column.index();
@@ -52,14 +65,13 @@ impl Table {
         let rows = complete::usable_rows(origin, essential, design::gaps(&predictors), training.missing, &mut notes)?;
         adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
         let y = y.map(|y| pick(&y, &rows));
-        let data = dataset(origin, Schema::clone(schema), (batches, predictors), (&rows, y), training.missing)?;
+        let data = Usable { origin, schema: schema.clone(), predictors, rows: &rows }.dataset(batches, y.as_deref())?;
         Ok(Encoded {
             data: side.attach(origin, data, &rows)?,
             rows: row_counts(origin, &rows),
             notes,
-            source_rows: origin.lines.pick(&rows),
-            file: origin.file.clone(),
-            unit: origin.unit,
+            source_rows: origin.lines.numbers.pick(&rows),
+            lines: origin.lines.pick(&rows),
             missing: training.missing,
             weights: side.weight_column(origin),
             time: side.time_column(origin),
@@ -67,33 +79,39 @@ impl Table {
     }
 
     /// The predictors that a model with this `schema` takes; other columns are ignored. An unseen level
-    /// counts as the baseline. A missing number is NaN if `impute` is set, and otherwise costs its row.
+    /// counts as the baseline. A missing number is NaN if `keep_gaps` is set, and otherwise costs its row.
     ///
     /// # Errors
     /// If a column is absent, or a cell does not fit its term or is ambiguous.
-    pub fn predictors(&self, schema: &Schema, impute: bool) -> Result<EncodedRows, Error> {
-        let (origin, mut notes) = (&self.origin, self.origin.notes.clone());
-        let fetched = self.fetched(self.held_columns(schema, false, &[]))?;
-        let cells = self.cells.iter().zip(fetched).map(|(own, fetched)| fetched.map_or(Cow::Borrowed(own), Cow::Owned));
+    pub fn predictors(&self, schema: &Schema, keep_gaps: bool) -> Result<EncodedRows, Error> {
+        let origin = &self.origin;
+        let mut notes = origin.notes.clone();
+        let needs = self.needs(schema, Need::Words);
+        let fetched = self.fetch(&needs)?;
+        let cells =
+            self.cells.iter().zip(fetched).map(|(held, fetched)| fetched.map_or(Cow::Borrowed(held), Cow::Owned));
         let mut predictors = read_terms(&mut Unclaimed::new(origin, cells), schema)?;
-        let rows = complete::predictable_rows(origin, &design::gaps(&predictors), impute, &mut notes);
+        complete::clear_infinite(origin, &mut predictors, Missing::Keep, &mut notes)?;
+        let rows = complete::predictable_rows(origin, &design::gaps(&predictors), keep_gaps, &mut notes);
         adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
-        let mut predictors = EncodedRows::new(origin, self.batches(), predictors, &rows);
-        predictors.notes = notes;
-        Ok(predictors)
+
+        let empty_rows = if keep_gaps { &origin.empty_rows[..] } else { &[] };
+        let usable = Usable { origin, schema: schema.clone(), predictors, rows: &rows };
+        let data = (!rows.is_empty()).then(|| usable.streamed(self.batches(), None, empty_rows)).transpose()?;
+        let position = |&row: &usize| row + origin.empty_rows.partition_point(|&above| above <= row);
+        let rows = if keep_gaps { (0..self.nrows()).collect() } else { rows.iter().map(position).collect() };
+        Ok(EncodedRows { data, rows, notes })
     }
 
-    /// Tells which columns cannot stay in the file: the `others`, and any term that is not plain numbers or is `imputed`.
-    fn held_columns(
-        &self,
-        schema: &Schema,
-        imputed: bool,
-        others: &[&str],
-    ) -> impl Fn(usize, &Deferred) -> bool + use<> {
-        let (find, mut always) = (|name: &str| self.origin.names.find(name), HashMap::new());
-        always.extend(inputs(schema).filter_map(|(name, levels)| Some((find(name)?, imputed || levels.is_some()))));
-        always.extend(others.iter().copied().filter_map(find).map(|column| (column, true)));
-        move |column, deferred| always.get(&column).is_some_and(|&always| always || matches!(deferred, Deferred::Words))
+    /// What a model of this schema needs of each column, given what it needs of `numbers`.
+    fn needs(&self, schema: &Schema, numbers: Need) -> Vec<Need> {
+        let mut needs = vec![Need::Nothing; self.cells.len()];
+        for (name, levels) in inputs(schema) {
+            if let Some(column) = self.origin.names.find(name) {
+                needs[column] = if levels.is_some() { Need::Spelling } else { numbers };
+            }
+        }
+        needs
     }
 }
 
@@ -107,11 +125,11 @@ fn inputs(schema: &Schema) -> impl Iterator<Item = (&String, Option<&Vec<String>
 }
 
 fn read_terms<'a>(columns: &mut Unclaimed<'a>, schema: &Schema) -> Result<Vec<Variable<'a>>, Error> {
-    let found = inputs(schema).map(|(name, levels)| Ok((columns.take_named(name, "for the model")?, levels.is_some())));
-    let read = |(column, is_categorical): (Column<'a>, bool)| {
+    let found = inputs(schema).map(|(name, levels)| Ok((columns.take_named(name, "for the model")?, levels)));
+    let read = |(column, levels): (Column<'a>, Option<&Vec<String>>)| {
         let index = column.index();
-        let values = if is_categorical {
-            Values::Labels(column.labels(Spellings::KeepApart))
+        let values = if let Some(levels) = levels {
+            Values::Labels(column.labels_like(&LevelIndex::new(levels)))
         } else {
             let content = column.content();
             Values::numbers(column, content, "the model takes numbers here, so mend or empty the cell")?

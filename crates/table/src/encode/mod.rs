@@ -18,11 +18,11 @@ use risk::{Dataset, Schema};
 use serde::Serialize;
 
 use crate::column::{Cells, Column};
-use crate::origin::Origin;
+use crate::origin::{Lines, Origin};
 use crate::read::Batches;
-use crate::{Error, Missing, RowNumbers, limits};
-use design::Variable;
-pub use rows::EncodedRows;
+use crate::{Error, Missing, RowNumbers};
+use design::{Values, Variable};
+use rows::StreamedRows;
 
 /// The last level of a categorical predictor that has missing values, under [`Missing::Impute`].
 pub const MISSING_LEVEL: &str = "(missing)";
@@ -38,11 +38,21 @@ pub struct Encoded {
     pub notes: Vec<String>,
     /// The line or row of the file, from 1, that each row of `data` came from.
     pub source_rows: RowNumbers,
-    file: String,
-    unit: &'static str,
+    lines: Lines,
     missing: Missing,
     weights: Option<(String, side::Weighting)>,
     time: Option<(String, side::Clock)>,
+}
+
+/// The rows of a table that a model can forecast.
+#[derive(Clone, Debug)]
+pub struct EncodedRows {
+    /// Their predictors, unless there are no such rows.
+    pub data: Option<Dataset<'static>>,
+    /// Their positions among all the rows below the header, from 0.
+    pub rows: RowNumbers,
+    /// Sentences on missing values and unseen levels.
+    pub notes: Vec<String>,
 }
 
 /// What became of a table's rows.
@@ -59,7 +69,7 @@ pub struct RowCounts {
 impl Encoded {
     /// Where a row of `data` came from, as in "shops.csv, line 12".
     pub fn locate(&self, row: usize) -> Option<String> {
-        self.source_rows.get(row).map(|number| format!("{}, {} {number}", self.file, self.unit))
+        self.lines.locate(row).map(|(file, number)| format!("{file}, {} {number}", self.lines.unit))
     }
 
     /// The column that orders the rows, whether it was named or found.
@@ -95,25 +105,40 @@ impl<'a> Unclaimed<'a> {
     }
 }
 
-/// The data are streamed if there is a file to go back to, unless medians are needed, which take whole columns.
-fn dataset(
-    origin: &Origin,
+/// A table's usable rows, before they are laid out.
+struct Usable<'a> {
+    origin: &'a Origin,
     schema: Schema,
-    (batches, predictors): (Option<Arc<Batches>>, Vec<Variable<'_>>),
-    (rows, y): (&[usize], Option<Vec<f64>>),
-    missing: Missing,
-) -> Result<Dataset<'static>, Error> {
-    let y = y.as_deref();
-    if missing == Missing::Impute || batches.is_none() {
-        limits::ENCODED_CELLS.check(&origin.file, schema.width().saturating_mul(rows.len()))?;
-        schema.check_memory(rows.len()).map_err(|cause| rejected(origin, cause))?;
+    predictors: Vec<Variable<'a>>,
+    rows: &'a [usize],
+}
+
+impl Usable<'_> {
+    /// The rows in memory or, given a file to go back to, streamed from it.
+    fn dataset(self, batches: Option<Arc<Batches>>, y: Option<&[f64]>) -> Result<Dataset<'static>, Error> {
+        if batches.is_some() {
+            return self.streamed(batches, y, &[]);
+        }
+        crate::limits::check_memory(&self.origin.file, 8 * self.rows.len() * self.predictors.len())?;
+        Dataset::coded(self.schema, design::matrix(self.predictors, self.rows), y)
+            .map_err(|cause| rejected(self.origin, cause))
     }
-    let data = match (missing, batches) {
-        (Missing::Impute, _) => Dataset::incomplete(schema, design::matrix(predictors, rows), y),
-        (_, None) => Dataset::from_schema(schema, design::matrix(predictors, rows), y),
-        (_, batches) => Dataset::streamed(schema, EncodedRows::new(origin, batches, predictors, rows), y),
-    };
-    data.map_err(|cause| rejected(origin, cause))
+
+    /// The rows and some empty ones, laid out a batch at a time.
+    fn streamed(
+        self,
+        batches: Option<Arc<Batches>>,
+        y: Option<&[f64]>,
+        empty_rows: &[usize],
+    ) -> Result<Dataset<'static>, Error> {
+        let has_gap = |variable: &Variable<'_>| {
+            !matches!(variable.values, Values::Labels(_))
+                && variable.gaps().rows.iter().any(|row| self.rows.binary_search(row).is_ok())
+        };
+        let has_missing = !empty_rows.is_empty() || self.predictors.iter().any(has_gap);
+        let source = StreamedRows::new(self.origin, batches, self.predictors, self.rows, empty_rows);
+        Dataset::streamed_codes(self.schema, source, y, has_missing).map_err(|cause| rejected(self.origin, cause))
+    }
 }
 
 fn rejected(origin: &Origin, cause: risk::Error) -> Error {
@@ -121,7 +146,7 @@ fn rejected(origin: &Origin, cause: risk::Error) -> Error {
 }
 
 fn row_counts(origin: &Origin, rows: &[usize]) -> RowCounts {
-    RowCounts { read: origin.lines.len(), used: rows.len(), dropped: origin.lines.len() - rows.len() }
+    RowCounts { read: origin.nrows(), used: rows.len(), dropped: origin.nrows() - rows.len() }
 }
 
 fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {

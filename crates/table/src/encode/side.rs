@@ -18,18 +18,18 @@ pub(super) enum Weighting {
 }
 
 /// What a dataset's times stand for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Clock {
-    /// Microseconds since 1970.
-    Dates,
+    /// Microseconds since 1970, and the zone that they are shown in.
+    Dates(Option<jiff::tz::TimeZone>),
     /// A double's bits, arranged to sort as it does.
     Numbers,
 }
 
 impl Clock {
-    pub(super) fn show(self, time: i64) -> String {
+    pub(super) fn show(&self, time: i64) -> String {
         match self {
-            Self::Dates => show_date(time),
+            Self::Dates(zone) => show_date(time, zone.as_ref()),
             Self::Numbers => show_number(f64::from_bits(flip_negative(time) as u64)),
         }
     }
@@ -67,10 +67,10 @@ impl<'a> Side<'a> {
 
     pub(super) fn read_times(&mut self, column: Column<'a>) -> Result<(), Error> {
         let (index, content) = (column.index(), column.content());
-        if content == Content::Numbers {
+        if matches!(content, Content::Numbers | Content::Codes) {
             self.number_times(index, &column.into_numbers(content, "mend or empty the cell")?);
         } else {
-            self.times = Some((index, Clock::Dates, column.dates()?));
+            self.times = Some((index, Clock::Dates(column.zone()), column.dates()?));
         }
         Ok(())
     }
@@ -98,7 +98,7 @@ impl<'a> Side<'a> {
     }
 
     pub(super) fn time_column(&self, origin: &Origin) -> Option<(String, Clock)> {
-        self.times.as_ref().map(|(index, clock, _)| (origin.name(*index).to_owned(), *clock))
+        self.times.as_ref().map(|(index, clock, _)| (origin.name(*index).to_owned(), clock.clone()))
     }
 
     /// The first and last times, as in "2024-01-02 to 2024-12-31".

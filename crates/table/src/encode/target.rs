@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::assign::Assignment;
 use super::design::{Values, Variable};
 use super::features::lookalike_note;
 use super::pick;
@@ -17,11 +18,14 @@ pub(super) fn read<'a>(
     origin: &Origin,
     column: Column<'a>,
     task: Task,
-    is_categorical: bool,
+    assignment: &Assignment,
     notes: &mut Vec<String>,
 ) -> Result<Variable<'a>, Error> {
-    let (index, content) = (column.index(), column.content());
-    if !is_categorical && content != Content::Words {
+    let index = column.index();
+    let content = column.content();
+    let is_categorical = assignment.is_categorical[index];
+    let holds_labels = content == Content::Words || (content == Content::Codes && task != Task::Regression);
+    if !is_categorical && (!holds_labels || assignment.is_numeric[index]) {
         return Ok(Variable { column: index, values: Values::Numbers(column.into_numbers(content, STRAY_WORD)?) });
     }
     let labels = column.labels(if is_categorical { Spellings::KeepApart } else { Spellings::Merge });
@@ -100,7 +104,8 @@ pub(super) fn read_like<'a>(column: Column<'a>, classes: &[String]) -> Result<Co
         let content = column.content();
         return column.into_numbers(content, "mend or empty the cell");
     }
-    let (labels, known) = (column.labels(Spellings::KeepApart), LevelIndex::new(classes));
+    let known = LevelIndex::new(classes);
+    let labels = column.labels_like(&known);
     let indices: Vec<Option<usize>> = labels.levels.iter().map(|level| known.find(level)).collect();
     let index = |(row, code): (usize, &Option<u32>)| match code.map(|code| indices[code as usize]) {
         None => Ok(f64::NAN),

@@ -6,11 +6,12 @@ use risk::Schema;
 
 use super::assign::{Assignment, Role};
 use super::side::{Side, Weighting};
-use super::{Encoded, Unclaimed, complete, dataset, design, features, period, row_counts, target};
+use super::{Encoded, Unclaimed, Usable, complete, design, features, period, row_counts, target};
 use crate::column::{Cells, Column, Deferred, could_be_dates};
 use crate::error::{excerpt, list};
 use crate::origin::Origin;
 use crate::spelling::is_total;
+use crate::table::Need;
 use crate::{Error, Missing, Roles, Table};
 
 impl Table {
@@ -21,55 +22,30 @@ impl Table {
     /// the missing values are more than `roles` allows, or a limit is passed.
     pub fn encode(self, roles: &Roles) -> Result<Encoded, Error> {
         let assignment = Assignment::new(&self.origin, roles)?;
-        let (names, has_periods) = (self.names().to_vec(), period::is_named_in(&self.origin));
-        let is_needed = |column: usize, deferred: &Deferred| {
-            let is_predictor = assignment.roles[column].map_or(roles.features.is_none(), |role| role == Role::Feature);
-            match (assignment.roles[column], deferred) {
-                (Some(role), _) if role != Role::Feature && role != Role::Dropped => true,
-                // The first column may end in a word such as "Total".
-                (_, Deferred::Words) => is_predictor || column == 0,
-                (_, Deferred::Numbers { head, .. }) => {
-                    let could_be_period = has_periods && head.iter().all(|value| value.fract() == 0.0);
-                    let is_held = assignment.is_categorical[column] || roles.missing == Missing::Impute;
-                    could_be_dates(&names[column], head) || (is_predictor && (is_held || could_be_period))
-                }
-            }
-        };
-        let batches = self.batches();
-        let (origin, cells) = self.into_parts(is_needed)?;
+        let needs = self.training_needs(roles, &assignment);
+        // Medians take whole columns.
+        let batches = self.batches().filter(|_| roles.missing != Missing::Impute);
+        let (origin, cells) = self.into_parts(&needs)?;
         let mut notes = origin.notes.clone();
         let origin = &origin;
         refuse_totals(origin, &cells)?;
         let mut columns = Unclaimed::new(origin, cells.into_iter().map(Cow::Owned));
 
         let target = match take(&mut columns, &assignment, Role::Target)? {
-            Some(column) => {
-                let is_categorical = assignment.is_categorical[column.index()];
-                Some(target::read(origin, column, roles.task, is_categorical, &mut notes)?)
-            }
+            Some(column) => Some(target::read(origin, column, roles.task, &assignment, &mut notes)?),
             None => None,
         };
         let mut side = read_side(&mut columns, &assignment)?;
-        let (mut predictors, mut dates) =
-            features::sort_out(&mut columns, &assignment, roles.features.is_some(), &mut notes)?;
+        let (mut predictors, mut dates) = features::sort_out(&mut columns, &assignment, roles, &mut notes)?;
         if dates.is_empty() && roles.time.is_none() && roles.group.is_none() && roles.target.is_some() {
             dates.extend(lone_dropped_date(&mut columns, &assignment));
         }
-        let constant: Vec<&str> = dates.extract_if(.., is_one_date).map(|column| origin.name(column.index())).collect();
-        notes.extend((!constant.is_empty()).then(|| format!("Left out {}, with only one date.", list(constant))));
-        notes.extend(use_dates(origin, dates, roles, &mut side)?);
-        if side.times().is_none()
-            && roles.group.is_none()
-            && roles.target.is_some()
-            && let Some((index, values)) = period::find(origin, &predictors)
-        {
-            side.number_times(index, values);
-            notes.push(format!("`{}` counts periods, so it also acts as --time.", excerpt(origin.name(index))));
-        }
+        find_time(origin, dates, &predictors, roles, &mut side, &mut notes)?;
         notes.extend(
             side.times().and_then(|times| features::drop_panel_keys(origin, &assignment, &mut predictors, times)),
         );
 
+        complete::clear_infinite(origin, &mut predictors, roles.missing, &mut notes)?;
         let essential = target.iter().map(design::Variable::gaps).chain(side.gaps()).collect();
         let rows = complete::usable_rows(origin, essential, design::gaps(&predictors), roles.missing, &mut notes)?;
         let mut schema = Schema::new(features::terms(origin, &assignment, &mut predictors, &rows, &mut notes)?);
@@ -77,21 +53,68 @@ impl Table {
         if let Some(target) = target {
             let name = origin.name(target.column);
             let (values, classes) = target::settle(origin, target, &rows, roles)?;
-            (schema, y) = (schema.with_response_name(name).with_classes(classes), Some(values));
+            schema = schema.with_response_name(name).with_classes(classes);
+            y = Some(values);
         }
-        let data = dataset(origin, schema, (batches, predictors), (&rows, y), roles.missing)?;
+        let data = Usable { origin, schema, predictors, rows: &rows }.dataset(batches, y.as_deref())?;
         Ok(Encoded {
             data: side.attach(origin, data, &rows)?,
             rows: row_counts(origin, &rows),
             notes,
-            source_rows: origin.lines.pick(&rows),
-            file: origin.file.clone(),
-            unit: origin.unit,
+            source_rows: origin.lines.numbers.pick(&rows),
+            lines: origin.lines.pick(&rows),
             missing: roles.missing,
             weights: side.weight_column(origin),
             time: side.time_column(origin),
         })
     }
+
+    fn training_needs(&self, roles: &Roles, assignment: &Assignment) -> Vec<Need> {
+        let has_periods = period::is_named_in(&self.origin);
+        let need = |(column, cells): (usize, &Cells)| {
+            let role = assignment.roles[column];
+            let is_predictor = role.map_or(roles.features.is_none(), |role| role == Role::Feature);
+            let is_whole_needed = |head: &[f64]| {
+                let could_be_period = has_periods && head.iter().all(|value| value.fract() == 0.0);
+                could_be_dates(self.origin.name(column), head)
+                    || (is_predictor && (roles.missing == Missing::Impute || could_be_period))
+            };
+            match (role, cells) {
+                _ if assignment.is_categorical[column] && (is_predictor || role == Some(Role::Target)) => {
+                    Need::Spelling
+                }
+                (Some(role), _) if role != Role::Feature && role != Role::Dropped => Need::Values,
+                (_, Cells::Deferred(Deferred::Numbers { head, .. })) if is_whole_needed(head) => Need::Values,
+                // The first column may end in a word such as "Total".
+                _ if is_predictor || column == 0 => Need::Words,
+                _ => Need::Nothing,
+            }
+        };
+        self.cells.iter().enumerate().map(need).collect()
+    }
+}
+
+/// Takes the time from a lone date column or, failing that, from a predictor that counts periods.
+fn find_time<'a>(
+    origin: &Origin,
+    mut dates: Vec<Column<'a>>,
+    predictors: &[design::Variable<'_>],
+    roles: &Roles,
+    side: &mut Side<'a>,
+    notes: &mut Vec<String>,
+) -> Result<(), Error> {
+    let constant: Vec<&str> = dates.extract_if(.., is_one_date).map(|column| origin.name(column.index())).collect();
+    notes.extend((!constant.is_empty()).then(|| format!("Left out {}, with only one date.", list(constant))));
+    notes.extend(use_dates(origin, dates, roles, side)?);
+    if side.times().is_none()
+        && roles.group.is_none()
+        && roles.target.is_some()
+        && let Some((index, values)) = period::find(origin, predictors)
+    {
+        side.number_times(index, values);
+        notes.push(format!("`{}` counts periods, so it also acts as --time.", excerpt(origin.name(index))));
+    }
+    Ok(())
 }
 
 fn take<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment, role: Role) -> Result<Option<Column<'a>>, Error> {
@@ -154,7 +177,7 @@ fn use_dates<'a>(
 
 /// A last row of sums would pass for an observation, and a very influential one.
 pub(super) fn refuse_totals(origin: &Origin, cells: &[Cells]) -> Result<(), Error> {
-    let last = origin.lines.len() - 1;
+    let last = origin.nrows() - 1;
     match cells.first() {
         Some(Cells::Text(texts))
             if is_total(texts.get(last)) && !texts.iter().take(last).any(|cell| cell == texts.get(last)) =>

@@ -5,6 +5,7 @@
 use std::ops::ControlFlow;
 
 use super::parquet::Parquet;
+use super::record_batches::RecordBatches;
 use super::text_batches::TextBatches;
 use super::{Scan, Want};
 use crate::column::{Cells, Content, Deferred, text_content};
@@ -17,6 +18,14 @@ const HEAD: usize = 1000;
 pub(crate) enum Batches {
     Parquet(Parquet),
     Text(TextBatches),
+    Arrow(RecordBatches),
+}
+
+/// Every column, with plain numbers and words left in the file, and the rows' lines.
+pub(super) struct Survey {
+    pub(super) cells: Vec<Cells>,
+    pub(super) lines: RowNumbers,
+    pub(super) empty_lines: Vec<usize>,
 }
 
 /// What the batches so far have shown of a column.
@@ -24,7 +33,7 @@ enum Finding {
     Deferred(Deferred),
     /// It must be held, and read in this way.
     Held(Want),
-    Unsupported(String),
+    Unsupported(&'static str),
 }
 
 impl Batches {
@@ -32,23 +41,29 @@ impl Batches {
         match self {
             Self::Parquet(parquet) => parquet.scan(wants, visit),
             Self::Text(text) => text.scan(wants, visit),
+            Self::Arrow(batches) => {
+                batches.scan(wants, visit);
+                Ok(())
+            }
         }
     }
 
-    /// Every column, with plain numbers and words left in the file, and each row's line.
-    pub(super) fn survey(&self, file: &str, wants: &[Want]) -> Result<(Vec<Cells>, RowNumbers), Error> {
-        let (mut findings, mut lines) = (Vec::new(), RowNumbers::default());
-        self.scan(wants, &mut |(cells, lines)| {
-            findings = cells.iter().map(Finding::begin).collect();
-            if lines.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    pub(super) fn survey(&self, file: &str, wants: &[Want]) -> Result<Survey, Error> {
+        let mut findings = Vec::new();
+        self.scan(wants, &mut |scan| {
+            findings = scan.columns.iter().map(Finding::begin).collect();
+            if scan.lines.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
         let follow = |finding: &Finding| match finding {
             Finding::Deferred(Deferred::Numbers { .. }) => Want::Numbers,
             _ => Want::Nothing,
         };
-        self.scan(&findings.iter().map(follow).collect::<Vec<_>>(), &mut |(cells, own_lines)| {
-            findings.iter_mut().zip(cells).for_each(|(finding, cells)| finding.update(cells, lines.len()));
-            lines.extend(own_lines);
+        let mut lines = RowNumbers::default();
+        let mut empty_lines = Vec::new();
+        self.scan(&findings.iter().map(follow).collect::<Vec<_>>(), &mut |scan| {
+            findings.iter_mut().zip(scan.columns).for_each(|(finding, cells)| finding.update(cells, lines.len()));
+            lines.extend(scan.lines);
+            empty_lines.extend(scan.empty_lines);
             if lines.len() > limits::ROWS.most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         limits::ROWS.check(file, lines.len())?;
@@ -60,7 +75,7 @@ impl Batches {
             Finding::Unsupported(kind) => Some(Cells::Unsupported(kind)),
         };
         let cells: Option<Vec<Cells>> = findings.into_iter().zip(held).map(settle).collect();
-        Ok((cells.ok_or_else(|| Error::Changed { file: file.to_owned() })?, lines))
+        Ok(Survey { cells: cells.ok_or_else(|| Error::Changed { file: file.to_owned() })?, lines, empty_lines })
     }
 
     /// All the cells of each wanted column, in one pass.
@@ -71,14 +86,16 @@ impl Batches {
             return Ok(cells);
         }
         limits::check_shape(file, rows, wanted.len())?;
-        let (mut seen, mut is_whole) = (0, true);
-        self.scan(wants, &mut |(mut batch, lines)| {
+        limits::check_memory(file, 8 * rows * wanted.len())?;
+        let mut seen = 0;
+        let mut is_whole = true;
+        self.scan(wants, &mut |Scan { columns: mut batch, lines, .. }| {
             for &column in &wanted {
                 is_whole &= match (batch[column].take(), &mut cells[column]) {
                     (None, _) => false,
-                    (Some(own), Some(earlier)) => earlier.append(own).is_some(),
-                    (Some(own), first) => {
-                        if let Cells::Numbers(values) = first.insert(own) {
+                    (Some(next), Some(earlier)) => earlier.append(next).is_some(),
+                    (Some(next), first) => {
+                        if let Cells::Numbers(values) = first.insert(next) {
                             values.reserve_exact(rows.saturating_sub(values.len()));
                         }
                         true
@@ -100,7 +117,7 @@ impl Finding {
                 Self::Deferred(Deferred::Numbers { head, gaps: Vec::new(), has_fraction: false })
             }
             Some(Cells::Text(texts)) if text_content(texts) == Content::Words => Self::Deferred(Deferred::Words),
-            Some(Cells::Unsupported(kind)) => Self::Unsupported(kind.clone()),
+            Some(Cells::Unsupported(kind)) => Self::Unsupported(kind),
             _ => Self::Held(Want::Text),
         }
     }

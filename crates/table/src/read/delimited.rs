@@ -2,11 +2,14 @@
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::records::{Dialect, Records, field_text};
+use super::records::{Dialect, Records, follows_blank_line};
 use super::rows::Layout;
-use super::{Body, Contents, Rest, Want, bytes, header};
-use crate::spelling::{Mark, mark_of, plain_number, trim};
+use super::{Body, Contents, Rest, Want, encoding, footer, header, separator};
+use crate::spelling::{Mark, mark_of, plain_number};
 use crate::{Error, Format, limits};
+
+/// Notes under a table are looked for in this much of its end.
+pub(super) const TAIL_BYTES: usize = 32 << 10;
 
 /// What the top of a text file says about the rest.
 pub(super) struct Top {
@@ -15,14 +18,56 @@ pub(super) struct Top {
     /// Which columns to try as plain numbers.
     pub(super) wants: Vec<Want>,
     pub(super) notes: Vec<String>,
+    starts_with_quantity: bool,
+}
+
+impl Top {
+    /// How much of the text's `tail` is rows. What is left is notes under the table, or empty lines.
+    pub(super) fn cut_footer(&mut self, tail: &[u8], starts_a_row: bool) -> usize {
+        let dialect = &self.layout.dialect;
+        // A row starts after a line end that has an even number of quotation marks below it.
+        let is_outside_quotes = |start: &usize| memchr::memchr_iter(b'"', &tail[*start..]).count() % 2 == 0;
+        let mut starts = memchr::memchr_iter(dialect.line_end, tail).map(|end| end + 1);
+        let Some(start) = starts_a_row.then_some(0).or_else(|| starts.find(is_outside_quotes)) else {
+            return tail.len();
+        };
+        let mut records = Records::new(&tail[start..], dialect, 1);
+        let mut rows = Vec::new();
+        let mut ends = vec![start];
+        loop {
+            match records.advance() {
+                Ok(true) => {}
+                Ok(false) => break,
+                // Reading the rows reports it, with its line.
+                Err(_) => return tail.len(),
+            }
+            let follows_blank = follows_blank_line(tail, start + records.start, dialect);
+            rows.push(footer::Row { cells: records.cells(), follows_blank });
+            ends.push(start + records.next_line().0);
+        }
+        match footer::find(&rows, self.layout.width, self.starts_with_quantity) {
+            Some(first) => {
+                self.notes.push(rows[first].note(&dialect.file));
+                ends[first]
+            }
+            None => tail.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1),
+        }
+    }
 }
 
 pub(super) fn read(bytes: Vec<u8>, file: &str, format: &Format, decimal: Option<Mark>) -> Result<Contents, Error> {
-    let (text, encoding) = bytes::decode(bytes, file, format.encoding.as_deref())?;
-    let Top { header, layout, wants, notes } = top(&text, encoding, file, format, decimal)?;
-    let (mark, body) = (Some(layout.mark), Body { text, layout });
-    let (cells, lines) = body.read(&wants)?;
-    Ok(Contents { header, cells, lines: lines.into_iter().collect(), mark, rest: Rest::Text(body), notes })
+    let (mut text, encoding) = encoding::decode(bytes, file, format.encoding.as_deref())?;
+    let mut top = top(&text, encoding, file, format, decimal)?;
+    let tail_start = top.layout.start.max(text.len().saturating_sub(TAIL_BYTES));
+    let kept = top.cut_footer(&text[tail_start..], tail_start == top.layout.start);
+    text.truncate(tail_start + kept);
+
+    let mark = Some(top.layout.mark);
+    let body = Body { text, layout: top.layout };
+    let scan = body.read(&top.wants)?;
+    let cells = scan.columns.into_iter().flatten().collect();
+    let contents = Contents::new(top.header, cells, scan.lines.into_iter().collect(), Rest::Text(body));
+    Ok(Contents { mark, empty_lines: scan.empty_lines, notes: top.notes, ..contents })
 }
 
 pub(super) fn top(
@@ -39,17 +84,18 @@ pub(super) fn top(
     if content.iter().take(16).any(|byte| *byte < b'\t' || *byte == 0x15) {
         return Err(Error::NotText { file: file.to_owned() });
     }
-    let separator = format.separator.map_or_else(|| Ok(sniff(content, line_end)), checked)?;
+    let separator = format.separator.map_or_else(|| Ok(separator::sniff(content, line_end)), separator::checked)?;
     let dialect = Dialect { file: file.to_owned(), separator, line_end };
 
-    let (mut top, mut starts) = (Vec::new(), Vec::new());
+    let mut top = Vec::new();
+    let mut places = Vec::new();
     let mut records = Records::new(content, &dialect, 1);
     let mut cells_seen = 0;
     while header::wants_more(top.len(), cells_seen) && records.advance()? {
         limits::COLUMNS.check(file, records.record.len())?;
         cells_seen += records.record.len();
-        top.push(records.record.iter().map(|field| trim(&field_text(field)).to_owned()).collect::<Vec<_>>());
-        starts.push((first_byte + records.start, records.line));
+        top.push(records.cells());
+        places.push((records.line, records.next_line()));
     }
     let header = header::find(&top, file)?;
 
@@ -58,37 +104,18 @@ pub(super) fn top(
         notes.push(format!("{file} was read as {}; --encoding names another.", encoding.name()));
     }
     if format.separator.is_none() && !matches!(separator, b',' | b'\t') {
-        notes.push(format!("{file} was split at `{}`; --separator names another.", char::from(separator)));
+        let mark = if separator == b' ' { "spaces".to_owned() } else { format!("`{}`", char::from(separator)) };
+        notes.push(format!("{file} was split at {mark}; --separator names another."));
     }
-    notes.extend(header.note(file, "line", starts[header.row].1));
-    let (start, line) = starts[header.row + 1];
-    let rows = &top[header.row + 1..];
+    notes.extend(header.note(file, "line", |row| places[row].0));
+    let (_, (start, first_line)) = places[header.rows.end - 1];
+    let rows = &top[header.rows.end..];
     let mark = decimal.or_else(|| rows.iter().flatten().find_map(|cell| mark_of(cell))).unwrap_or(Mark::Point);
     let want = |column: usize| {
         let mut cells = rows.iter().filter_map(|row| row.get(column));
         if cells.all(|cell| plain_number(cell.as_bytes(), mark).is_some()) { Want::Numbers } else { Want::Text }
     };
-    let layout = Layout { start, first_line: line, dialect, width: header.names.len(), mark };
-    Ok(Top { wants: (0..layout.width).map(want).collect(), header: header.names, layout, notes })
-}
-
-fn checked(separator: u8) -> Result<u8, Error> {
-    if separator.is_ascii() && !matches!(separator, b'"' | b'\n' | b'\r') {
-        return Ok(separator);
-    }
-    let remedy = "give an ASCII character other than a quotation mark or a line end".to_owned();
-    Err(Error::InvalidOption { option: "--separator", value: char::from(separator).into(), remedy })
-}
-
-/// The sniffer also proposes marks such as `/`, and for a lone column ones that are nowhere in the file.
-fn sniff(text: &[u8], line_end: u8) -> u8 {
-    const ENOUGH_BYTES: usize = 16 << 10;
-    const MOST_BYTES: usize = 4 << 20;
-    const FEWEST_LINES: usize = 3;
-    let text = &text[..text.len().min(MOST_BYTES)];
-    let ends = memchr::memchr_iter(line_end, text).zip(1..);
-    let end = ends.clone().find(|&(end, lines)| end >= ENOUGH_BYTES && lines >= FEWEST_LINES).or_else(|| ends.last());
-    let sample = end.map_or(text, |(end, _)| &text[..=end]);
-    let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample).ok().map(|found| found.dialect.delimiter);
-    sniffed.filter(|mark| b";\t|".contains(mark) && sample.contains(mark)).unwrap_or(b',')
+    let layout = Layout { start: first_byte + start, first_line, dialect, width: header.names.len(), mark };
+    let wants = (0..layout.width).map(want).collect();
+    Ok(Top { wants, starts_with_quantity: header.starts_with_quantity, header: header.names, layout, notes })
 }

@@ -1,17 +1,21 @@
-//! Which of the first rows of a file or sheet holds the column names.
+//! Which of the first rows of a file or sheet hold the column names.
 //!
-//! It is the first row, unless that is much emptier than the table and a row of names follows.
+//! They start on the first row, unless that is much emptier than the table and a row of names follows. They go on for
+//! as long as words stand above the columns of numbers.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::Error;
 use crate::error::count_rows;
 use crate::spelling::{Mark, is_date, is_missing_quantity, is_number, parse_number};
 
 pub(super) struct Header {
-    /// Its position among the rows that are not blank. At least one row follows it.
-    pub(super) row: usize,
+    /// Its positions among the rows that are not blank.
+    pub(super) rows: Range<usize>,
     pub(super) names: Vec<String>,
+    /// Whether the first column holds numbers or dates.
+    pub(super) starts_with_quantity: bool,
 }
 
 /// Whether [`find`] should be shown another row, after this many rows and cells.
@@ -31,11 +35,11 @@ pub(super) fn find(top: &[Vec<String>], file: &str) -> Result<Header, Error> {
 
     let titles = top[..top.len() - 1].iter().take_while(|row| is_title(row, width)).count();
     let row = if titles + 1 < top.len() && holds_names(&top[titles], data) { titles } else { titles.saturating_sub(1) };
-    let mut names = top[row].clone();
-    if are_measurements(&names) {
+    if are_measurements(&top[row]) {
         return Err(Error::NoHeader { file: file.to_owned() });
     }
-    let below = &top[row + 1..];
+    let (rows, mut names) = with_other_levels(top, row, data);
+    let below = &top[rows.end..];
     if has_row_names(&names, below) {
         names.insert(0, String::new());
     }
@@ -43,14 +47,106 @@ pub(super) fn find(top: &[Vec<String>], file: &str) -> Result<Header, Error> {
     while names.last().is_some_and(String::is_empty) && below.iter().any(|row| row.len() < names.len()) {
         names.pop();
     }
-    Ok(Header { row, names })
+    Ok(Header { rows, names, starts_with_quantity: holds_quantities(data, 0) })
 }
 
 impl Header {
-    pub(super) fn note(&self, file: &str, unit: &str, number: usize) -> Option<String> {
-        let skipped = count_rows(self.row);
-        (self.row > 0).then(|| format!("{file} has its column names on {unit} {number}; skipped {skipped} above."))
+    /// `number` gives the line or row that one of the first rows is on.
+    pub(super) fn note(&self, file: &str, unit: &str, number: impl Fn(usize) -> usize) -> Option<String> {
+        let place = match (self.rows.start, self.rows.len()) {
+            (0, 1) => return None,
+            (first, 1) => format!("{unit} {}", number(first)),
+            (first, _) => format!("{unit}s {} to {}", number(first), number(self.rows.end - 1)),
+        };
+        let skipped = if self.rows.start > 0 {
+            format!("; skipped {} above", count_rows(self.rows.start))
+        } else {
+            String::new()
+        };
+        Some(format!("{file} has its column names on {place}{skipped}."))
     }
+}
+
+/// The rows of a header that includes `row`, and the names that they make.
+fn with_other_levels(top: &[Vec<String>], row: usize, data: &[Vec<String>]) -> (Range<usize>, Vec<String>) {
+    let width = top[row].len();
+    let numeric: Vec<usize> = (0..width).filter(|&column| holds_quantities(data, column)).collect();
+    // pandas names the index on a row of its own, with nothing above the other columns.
+    let names_index = |at: usize| {
+        let Some(cells) = top.get(at).filter(|_| at + 1 < top.len()) else { return false };
+        let named = filled(cells);
+        cells.len() == width && 2 * named <= width && cells[..named].iter().all(|cell| is_word(cell))
+    };
+    let is_level = |at: usize| {
+        let Some(cells) = top.get(at).filter(|cells| cells.len() == width && at + 1 < top.len()) else { return false };
+        // A word that recurs further down marks a gap, as `n.d.` may.
+        let is_name =
+            |column: usize| is_word(&cells[column]) && data.iter().all(|row| row.get(column) != Some(&cells[column]));
+        let words = numeric.iter().filter(|&&column| is_name(column)).count();
+        let has_only_words = words >= 2 && numeric.iter().all(|&column| is_name(column) || cells[column].is_empty());
+        has_only_words || (at == row + 1 && !are_distinct(&top[row]) && names_index(at + 1))
+    };
+    let mut rows = row..row + 1;
+    while is_level(rows.end) {
+        rows.end += 1;
+    }
+    // A row of group names passes for a title, and is needed only if the names below it repeat or are blank.
+    let heads_groups = |above: &Vec<String>| {
+        let is_completed = top[row].iter().zip(above).any(|(name, upper)| name.is_empty() && !upper.is_empty());
+        above.len() == width && filled(above) >= 2 && (is_completed || !are_distinct(&top[row]))
+    };
+    if row > 0 && heads_groups(&top[row - 1]) {
+        rows.start -= 1;
+    }
+    let mut levels = top[rows.clone()].to_vec();
+    if levels.len() > 1 && names_index(rows.end) {
+        for column in 0..filled(&top[rows.end]) {
+            levels.iter_mut().for_each(|level| level[column].clone_from(&top[rows.end][column]));
+        }
+        rows.end += 1;
+    }
+    (rows, flatten(&levels))
+}
+
+/// The fullest level alone if it tells the columns apart, and otherwise all of them, joined as in `Close_AAPL`.
+fn flatten(levels: &[Vec<String>]) -> Vec<String> {
+    let width = levels[0].len();
+    let most = levels.iter().map(|level| filled(level)).max().unwrap_or(0);
+    for level in levels.iter().filter(|level| filled(level) == most) {
+        let name =
+            |column: usize| [level].into_iter().chain(levels).map(|level| &level[column]).find(|cell| !cell.is_empty());
+        let names: Vec<String> = (0..width).map(|column| name(column).cloned().unwrap_or_default()).collect();
+        if levels.len() == 1 || are_distinct(&names) {
+            return names;
+        }
+    }
+    let mut groups = vec![""; levels.len()];
+    let join = |column: usize| {
+        // A blank cell belongs to the group on its left, until a level above starts a new one.
+        if let Some(first) = levels.iter().position(|level| !level[column].is_empty()) {
+            (first..levels.len()).for_each(|at| groups[at] = &levels[at][column]);
+        } else {
+            groups.fill("");
+        }
+        let mut parts: Vec<&str> = groups.iter().copied().filter(|part| !part.is_empty()).collect();
+        parts.dedup();
+        parts.join("_")
+    };
+    (0..width).map(join).collect()
+}
+
+fn are_distinct(names: &[String]) -> bool {
+    let mut seen = HashSet::new();
+    names.iter().all(|name| name.is_empty() || seen.insert(name))
+}
+
+fn is_word(cell: &str) -> bool {
+    !is_missing_quantity(cell) && !is_quantity(cell)
+}
+
+fn holds_quantities(data: &[Vec<String>], column: usize) -> bool {
+    let cells = || data.iter().filter_map(|row| row.get(column));
+    cells().filter(|cell| is_quantity(cell)).count() > cells().filter(|cell| is_word(cell)).count()
 }
 
 fn filled(row: &[String]) -> usize {
@@ -72,7 +168,7 @@ fn is_quantity(cell: &str) -> bool {
 fn holds_names(row: &[String], data: &[Vec<String>]) -> bool {
     let is_year = |cell: &str| cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
     let heads_numbers = |column: usize| data.iter().any(|row| row.get(column).is_some_and(|cell| is_quantity(cell)));
-    let is_word = |cell: &str| !is_missing_quantity(cell) && !is_quantity(cell);
+
     row.iter().enumerate().any(|(column, cell)| is_word(cell) && heads_numbers(column))
         || row.iter().all(|cell| is_year(cell) || !is_quantity(cell))
 }

@@ -1,12 +1,21 @@
-//! From a path to a table: which reader a file needs, and what all readers' results then share.
+//! From a path or Arrow batches to a table: which reader the data need, and what all readers' results then share.
 
+mod archive;
+mod arrays;
 mod batches;
-mod bytes;
+mod declared;
 mod delimited;
+mod encoding;
+mod folder;
+mod footer;
 mod header;
+mod input;
 mod parquet;
+mod record_batches;
 mod records;
 mod rows;
+mod second_table;
+mod separator;
 mod text_batches;
 mod workbook;
 
@@ -14,37 +23,50 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
+use arrow_array::RecordBatch;
 pub(crate) use batches::Batches;
+use input::Input;
 use parquet::Parquet;
+use rayon::prelude::*;
+use record_batches::RecordBatches;
 use rows::Body;
 use text_batches::TextBatches;
 
 use crate::column::{Cells, Deferred, marks_shown};
-use crate::origin::{Names, Origin};
+use crate::origin::{Lines, Names, Origin};
 use crate::spelling::{Mark, Marks};
 use crate::{Error, Format, RowNumbers, Table};
 
-/// How a reader should take a column.
+/// The container of xls files and of encrypted workbooks.
+const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+
+/// How a reader should take a column. A column that declares its type is read as that type, unless its spelling is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Want {
     Numbers,
     Text,
+    /// Every cell as it is written, with all its digits and zeros.
+    Spelling,
     Nothing,
 }
 
-/// The columns, with `None` for those not wanted or not after all plain numbers, and each row's line.
-type Scan = (Vec<Option<Cells>>, Vec<usize>);
+/// Some rows of a table.
+pub(crate) struct Scan {
+    /// `None` for a column that is not wanted, or is not plain numbers after all.
+    pub(crate) columns: Vec<Option<Cells>>,
+    pub(crate) lines: Vec<usize>,
+    /// The lines of the rows whose cells are all empty, which are not among the others.
+    empty_lines: Vec<usize>,
+}
 
-/// What is kept of a file besides its cells.
+/// The way back to a table's cells, since parsing loses how a number was written.
 #[derive(Debug)]
 pub(crate) enum Rest {
     Nothing,
-    /// A text file's rows, because parsing loses how a number was written.
     Text(Body),
-    /// The way back to the columns that were left in the file.
-    File(Arc<Batches>),
+    Typed(Batches),
+    /// Some columns have been left in the file.
+    Streamed(Arc<Batches>),
 }
 
 /// What a reader finds.
@@ -52,53 +74,64 @@ struct Contents {
     header: Vec<String>,
     cells: Vec<Cells>,
     lines: RowNumbers,
+    empty_lines: Vec<usize>,
     /// In a text file, the decimal mark that plain numbers were taken to have.
     mark: Option<Mark>,
     rest: Rest,
     notes: Vec<String>,
+    /// Each file of a folder, with its number of rows.
+    parts: Vec<(String, usize)>,
 }
 
-pub(crate) fn table(path: &Path, format: &Format) -> Result<Table, Error> {
+pub(crate) fn from_path(path: &Path, format: &Format) -> Result<Table, Error> {
     let decimal = format.decimal.map(decimal_mark).transpose()?;
-    let file = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
-    let mut contents = contents(path, &file, format, decimal)?;
-    if contents.lines.is_empty() || contents.header.is_empty() {
-        return Err(Error::Empty { file });
+    if path.is_dir() {
+        let file = path.display().to_string();
+        let folder = folder::list_parts(path)?;
+        let parquet = Parquet::open(&file, folder.parts, format.memory.unwrap_or(usize::MAX))?;
+        let parts = parquet.part_sizes();
+        let contents = Contents { parts, notes: folder.note.into_iter().collect(), ..read_parquet(&file, parquet)? };
+        return contents.into_table(file, format);
     }
-    let names = Names::new(&file, &contents.header)?;
-    let marks = contents.settle_marks(&file, decimal)?;
-    let Contents { cells, lines, mark, rest, notes, .. } = contents;
-    let unit = if mark.is_some() { "line" } else { "row" };
-    Ok(Table { origin: Origin { file, names, unit, lines, decimal, marks, dates: format.dates, notes }, cells, rest })
+    let input = archive::unpack(Input::open(path)?)?;
+    read_file(&input, format, decimal)?.into_table(input.name, format)
 }
 
-fn contents(path: &Path, file: &str, format: &Format, decimal: Option<Mark>) -> Result<Contents, Error> {
+pub(crate) fn from_batches(name: &str, batches: Vec<RecordBatch>, format: &Format) -> Result<Table, Error> {
+    let batches = RecordBatches::new(name, batches)?;
+    let header = batches.header.clone();
+    let rows = batches.rows;
+    Contents::held(name, Batches::Arrow(batches), header, rows)?.into_table(name.to_owned(), format)
+}
+
+fn read_file(input: &Input, format: &Format, decimal: Option<Mark>) -> Result<Contents, Error> {
+    let file = &input.name;
     let memory = format.memory.unwrap_or(usize::MAX);
-    let surveyed = |batches: Batches, header, wants: &[Want], mark, notes| {
-        let (cells, lines) = batches.survey(file, wants)?;
-        Ok(Contents { header, cells, lines, mark, rest: Rest::File(Arc::new(batches)), notes })
-    };
-    if bytes::is_parquet(path) {
-        let parquet = Parquet::open(path, file, memory)?;
-        if !parquet.is_batched() {
-            return parquet.read();
-        }
-        let (header, wants) = (parquet.header(), parquet.wants());
-        return surveyed(Batches::Parquet(parquet), header, &wants, None, Vec::new());
+    if input.starts_with(parquet::MAGIC)? {
+        return read_parquet(file, Parquet::open(file, vec![(input.clone(), Vec::new())], memory)?);
     }
-    let can_be_reread = path != Path::new("-") && path.is_file();
-    if let Some((text, top)) = can_be_reread.then(|| TextBatches::open(path, file, format, decimal, memory)).flatten() {
-        match surveyed(Batches::Text(text), top.header, &top.wants, Some(top.layout.mark), top.notes) {
+    if input.starts_with(archive::ZIP)? || input.starts_with(COMPOUND_FILE)? {
+        let bytes = input.read_all()?;
+        return guarded(file, workbook::KIND, || workbook::read(&bytes, file, format.sheet.as_deref()));
+    }
+    if let Some((text, top)) = TextBatches::open(input, format, decimal, memory)? {
+        match Contents::streamed(file, Batches::Text(text), top.header, &top.wants) {
             // It only began as UTF-8, and its encoding is told from the whole.
             Err(Error::Encoding { .. }) => {}
-            contents => return contents,
+            contents => return Ok(Contents { mark: Some(top.layout.mark), notes: top.notes, ..contents? }),
         }
     }
-    let bytes = bytes::read(path, file)?;
-    if bytes::is_workbook(&bytes) {
-        guarded(file, workbook::KIND, || workbook::read(&bytes, file, format.sheet.as_deref()))
+    delimited::read(input.read_all()?, file, format, decimal)
+}
+
+fn read_parquet(file: &str, parquet: Parquet) -> Result<Contents, Error> {
+    let header = parquet.header.clone();
+    let rows = parquet.rows;
+    if parquet.is_batched() {
+        let wants = vec![Want::Numbers; header.len()];
+        Contents::streamed(file, Batches::Parquet(parquet), header, &wants)
     } else {
-        delimited::read(bytes, file, format, decimal)
+        Contents::held(file, Batches::Parquet(parquet), header, rows)
     }
 }
 
@@ -120,25 +153,58 @@ fn damaged(file: &str, kind: &'static str, cause: impl ToString) -> Error {
 }
 
 impl Rest {
-    /// These ascending columns of a table of this shape as text, read again; none unless there is a file or its text.
-    pub(crate) fn spelled(
-        &self,
-        file: &str,
-        rows: usize,
-        width: usize,
-        columns: &[usize],
-    ) -> Result<Vec<Cells>, Error> {
-        let mut wants = vec![Want::Nothing; width];
-        columns.iter().for_each(|&column| wants[column] = Want::Text);
+    /// The wanted columns of a table of this many rows, read again; none if there is no way back.
+    pub(crate) fn fetch(&self, file: &str, rows: usize, wants: &[Want]) -> Result<Vec<Option<Cells>>, Error> {
         match self {
-            Self::Nothing => Ok(Vec::new()),
-            Self::Text(body) => Ok(body.scan(&wants)?.0.into_iter().flatten().collect()),
-            Self::File(batches) => Ok(batches.fetch(file, rows, &wants)?.into_iter().flatten().collect()),
+            Self::Text(body) if wants.iter().any(|&want| want != Want::Nothing) => Ok(body.scan(wants)?.columns),
+            Self::Nothing | Self::Text(_) => Ok(vec![None; wants.len()]),
+            Self::Typed(batches) => batches.fetch(file, rows, wants),
+            Self::Streamed(batches) => batches.fetch(file, rows, wants),
         }
     }
 }
 
 impl Contents {
+    fn new(header: Vec<String>, cells: Vec<Cells>, lines: RowNumbers, rest: Rest) -> Self {
+        Self { header, cells, lines, empty_lines: Vec::new(), mark: None, rest, notes: Vec::new(), parts: Vec::new() }
+    }
+
+    fn held(file: &str, batches: Batches, header: Vec<String>, rows: usize) -> Result<Self, Error> {
+        let cells = batches.fetch(file, rows, &vec![Want::Numbers; header.len()])?.into_iter().flatten().collect();
+        Ok(Self::new(header, cells, (1..=rows).collect(), Rest::Typed(batches)))
+    }
+
+    fn streamed(file: &str, batches: Batches, header: Vec<String>, wants: &[Want]) -> Result<Self, Error> {
+        let survey = batches.survey(file, wants)?;
+        let rest = Rest::Streamed(Arc::new(batches));
+        Ok(Self { empty_lines: survey.empty_lines, ..Self::new(header, survey.cells, survey.lines, rest) })
+    }
+
+    fn into_table(mut self, file: String, format: &Format) -> Result<Table, Error> {
+        if self.lines.is_empty() || self.header.is_empty() {
+            return Err(Error::Empty { file });
+        }
+        let decimal = format.decimal.map(decimal_mark).transpose()?;
+        let names = Names::new(&file, &self.header)?;
+        let marks = self.settle_marks(&file, decimal)?;
+        let is_untyped = self.mark.is_some() || matches!(self.rest, Rest::Nothing);
+        let unit = if self.mark.is_some() { "line" } else { "row" };
+        let origin = Origin {
+            empty_rows: self.lines.counts_below(&self.empty_lines),
+            lines: Lines { file: file.clone(), unit, numbers: self.lines, parts: self.parts },
+            file,
+            names,
+            decimal,
+            marks,
+            dates: format.dates,
+            notes: self.notes,
+        };
+        if is_untyped {
+            second_table::refuse(&origin, &self.cells)?;
+        }
+        Ok(Table { origin, cells: self.cells, rest: self.rest })
+    }
+
     /// Finds which decimal marks the file uses.
     fn settle_marks(&mut self, file: &str, named: Option<Mark>) -> Result<Marks, Error> {
         let mut marks = self.marks_in_text();
@@ -149,11 +215,13 @@ impl Contents {
         };
         if other && named.is_none() {
             // What passed for a plain 1.234 may after all be over a thousand.
-            let is_numeric =
-                |cells: &Cells| matches!(cells, Cells::Numbers(_) | Cells::Deferred(Deferred::Numbers { .. }));
-            let numeric: Vec<usize> = (0..self.cells.len()).filter(|&column| is_numeric(&self.cells[column])).collect();
-            let texts = self.rest.spelled(file, self.lines.len(), self.cells.len(), &numeric)?;
-            numeric.into_iter().zip(texts).for_each(|(column, text)| self.cells[column] = text);
+            let want = |cells: &Cells| if cells.is_parsed() { Want::Spelling } else { Want::Nothing };
+            let spelled = self.rest.fetch(file, self.lines.len(), &self.cells.iter().map(want).collect::<Vec<_>>())?;
+            for (cells, spelled) in self.cells.iter_mut().zip(spelled) {
+                if let Some(spelled) = spelled {
+                    *cells = spelled;
+                }
+            }
             return Ok(self.marks_in_text());
         }
         let has_fraction = |cells: &Cells| match cells {
@@ -166,8 +234,6 @@ impl Contents {
     }
 
     fn marks_in_text(&self) -> Marks {
-        marks_shown(
-            self.cells.par_iter().filter_map(|cells| if let Cells::Text(texts) = cells { Some(texts) } else { None }),
-        )
+        marks_shown(self.cells.par_iter().filter_map(Cells::as_text))
     }
 }

@@ -1,111 +1,208 @@
-//! A Parquet file, decoded in parallel by groups of columns.
+//! A Parquet table of one file or many, decoded in parallel by groups of columns.
 
-use std::fs::File;
+use std::collections::HashMap;
+use std::io::BufReader;
 use std::ops::{ControlFlow, Range};
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
-use arrow_array::{Array, ArrayRef, RecordBatch};
-use arrow_cast::cast;
-use arrow_schema::{ArrowError, DataType, FieldRef, TimeUnit};
-use parquet::arrow::ProjectionMask;
+use arrow_array::ArrayRef;
+use arrow_schema::{ArrowError, DataType, Field, Schema, TimeUnit};
+use bytes::Bytes;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_schema};
+use parquet::basic::Type;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{ChunkReader, Length};
 use rayon::prelude::*;
 
-use super::{Contents, Rest, Scan, Want, damaged, guarded};
-use crate::column::{Cells, Texts};
-use crate::spelling::{EXACT_INTEGERS, MICROS_PER_DAY};
+use super::declared::{Declared, nanoseconds, pandas_columns};
+use super::folder::Key;
+use super::input::{Input, Reader};
+use super::{Scan, Want, arrays, damaged, guarded};
+use crate::column::Cells;
+use crate::error::excerpt;
 use crate::{Error, limits};
 
+pub(super) const MAGIC: &[u8] = b"PAR1";
 const KIND: &str = "Parquet file";
-
 /// Each reader walks the whole schema, so one for each column would take quadratic time on a wide file.
 const MOST_READERS: usize = 64;
-
 /// A page often holds 131,072 numbers, and is unpacked again for each batch that touches it.
 const BATCH_ROWS: usize = 1 << 16;
 
 #[derive(Debug)]
 pub(crate) struct Parquet {
-    path: PathBuf,
-    file: String,
-    metadata: ArrowReaderMetadata,
+    parts: Vec<Part>,
+    pub(super) header: Vec<String>,
     pub(super) rows: usize,
     batch_rows: usize,
 }
 
+#[derive(Debug)]
+struct Part {
+    input: Input,
+    metadata: ArrowReaderMetadata,
+    rows: usize,
+    /// In the table's order.
+    columns: Vec<(String, Place)>,
+}
+
+/// Where a part keeps one of the table's columns.
+#[derive(Debug)]
+enum Place {
+    Stored {
+        position: usize,
+        declared: Declared,
+    },
+    /// In the name of a folder above it.
+    Key(String),
+}
+
 impl Parquet {
-    /// Reads the footer. A file whose cells would pass `memory` bytes is scanned in batches, and any other in one.
-    pub(super) fn open(path: &Path, file: &str, memory: usize) -> Result<Self, Error> {
-        let handle = File::open(path).map_err(|cause| Error::Io { file: file.to_owned(), cause })?;
-        // Without the writer's Arrow schema, dictionaries and every kind of string arrive as plain values.
-        let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-        let load = || ArrowReaderMetadata::load(&handle, options).map_err(|cause| damaged(file, KIND, cause));
-        let metadata = guarded(file, KIND, load)?;
-        let rows = usize::try_from(metadata.metadata().file_metadata().num_rows());
-        let (rows, width) = (rows.map_err(|cause| damaged(file, KIND, cause))?, metadata.schema().fields().len());
+    /// Reads the footers. A table whose cells would pass `memory` bytes is scanned in batches.
+    pub(super) fn open(file: &str, inputs: Vec<(Input, Vec<Key>)>, memory: usize) -> Result<Self, Error> {
+        let parts: Vec<_> = inputs.into_par_iter().map(|(input, keys)| Part::open(input, keys)).collect();
+        let mut parts: Vec<Part> = parts.into_iter().collect::<Result<_, _>>()?;
+        parts.retain(|part| part.rows > 0);
+        let first = parts.first().filter(|part| !part.columns.is_empty());
+        let first = first.ok_or_else(|| Error::Empty { file: file.to_owned() })?;
+        let header: Vec<String> = first.columns.iter().map(|(name, _)| name.clone()).collect();
+        align(&mut parts, &header)?;
+        let rows = parts.iter().fold(0_usize, |sum, part| sum.saturating_add(part.rows));
         limits::ROWS.check(file, rows)?;
-        if rows == 0 || width == 0 {
-            return Err(Error::Empty { file: file.to_owned() });
-        }
-        let is_large = rows.saturating_mul(8 * width) > memory;
+        let is_large = rows.saturating_mul(8 * header.len()) > memory;
         let batch_rows = if is_large { (memory / 64).clamp(64, BATCH_ROWS).min(rows) } else { rows };
-        limits::check_shape(file, batch_rows, width)?;
-        Ok(Self { path: path.to_owned(), file: file.to_owned(), metadata, rows, batch_rows })
+        limits::check_shape(file, batch_rows, header.len())?;
+        Ok(Self { parts, header, rows, batch_rows })
     }
 
     pub(super) fn is_batched(&self) -> bool {
         self.batch_rows < self.rows
     }
 
-    pub(super) fn header(&self) -> Vec<String> {
-        self.metadata.schema().fields().iter().map(|field| field.name().clone()).collect()
-    }
-
-    /// Every column, as its own type.
-    pub(super) fn wants(&self) -> Vec<Want> {
-        let want = |field: &FieldRef| if field.data_type().is_numeric() { Want::Numbers } else { Want::Text };
-        self.metadata.schema().fields().iter().map(want).collect()
-    }
-
-    pub(super) fn read(&self) -> Result<Contents, Error> {
-        let mut cells = Vec::new();
-        self.scan(&self.wants(), &mut |(columns, _)| {
-            cells.extend(columns.into_iter().flatten());
-            ControlFlow::Break(())
-        })?;
-        let (header, lines) = (self.header(), (1..=self.rows).collect());
-        Ok(Contents { header, cells, lines, mark: None, rest: Rest::Nothing, notes: Vec::new() })
+    /// Each part's name and number of rows.
+    pub(super) fn part_sizes(&self) -> Vec<(String, usize)> {
+        self.parts.iter().map(|part| (part.input.name.clone(), part.rows)).collect()
     }
 
     pub(super) fn scan(&self, wants: &[Want], visit: &mut dyn FnMut(Scan) -> ControlFlow<()>) -> Result<(), Error> {
-        let (file, fields) = (&self.file, self.metadata.schema().fields());
-        let wanted = (0..fields.len()).filter(|&column| wants[column] != Want::Nothing);
-        let (supported, others): (Vec<usize>, Vec<usize>) =
-            wanted.partition(|&column| is_supported(fields[column].data_type()));
-        for first in (0..self.rows).step_by(self.batch_rows) {
-            let rows = first..self.rows.min(first + self.batch_rows);
-            let groups = supported.par_chunks(supported.len().div_ceil(MOST_READERS).max(1));
-            let decoded: Vec<Result<Vec<Cells>, Error>> =
-                guarded(file, KIND, || Ok(groups.map(|group| self.decode(rows.clone(), group, wants)).collect()))?;
-            let decoded: Vec<Vec<Cells>> = decoded.into_iter().collect::<Result<_, _>>()?;
-            let mut cells = vec![None; fields.len()];
-            supported.iter().zip(decoded.into_iter().flatten()).for_each(|(&column, own)| cells[column] = Some(own));
-            others
-                .iter()
-                .for_each(|&column| cells[column] = Some(Cells::Unsupported(describe(fields[column].data_type()))));
-            if visit((cells, (rows.start + 1..=rows.end).collect())).is_break() {
-                break;
+        let mut next_line = 1;
+        for part in &self.parts {
+            for first in (0..part.rows).step_by(self.batch_rows) {
+                let rows = first..part.rows.min(first + self.batch_rows);
+                let lines = (next_line..next_line + rows.len()).collect();
+                next_line += rows.len();
+                if visit(Scan { columns: part.read(rows, wants)?, lines, empty_lines: Vec::new() }).is_break() {
+                    return Ok(());
+                }
             }
         }
         Ok(())
     }
+}
+
+/// Puts every part's columns in one order, and gives a column of nulls the kind that it has in the other parts.
+fn align(parts: &mut [Part], header: &[String]) -> Result<(), Error> {
+    let first_name = parts[0].input.name.clone();
+    let differ = |first: &str, part: &Part, column: &str, how: &str| Error::PartsDiffer {
+        first: first.to_owned(),
+        second: part.input.name.clone(),
+        difference: format!("{how} `{}`", excerpt(column)),
+    };
+    let order: HashMap<&String, usize> = header.iter().zip(0..).collect();
+    for part in &mut parts[1..] {
+        part.columns.sort_by_key(|(name, _)| order.get(name).copied().unwrap_or(usize::MAX));
+        let name_at = |at: usize| part.columns.get(at).map(|(name, _)| name);
+        if let Some(at) = (0..header.len().max(part.columns.len())).find(|&at| name_at(at) != header.get(at)) {
+            let column = header.get(at).or(name_at(at)).map_or("", String::as_str);
+            return Err(differ(&first_name, part, column, "whether they have the column"));
+        }
+    }
+    for (column, name) in header.iter().enumerate() {
+        let typed = parts.iter().find_map(|part| match &part.columns[column].1 {
+            Place::Stored { declared, .. } if *declared != Declared::Null => {
+                Some((part.input.name.clone(), declared.clone()))
+            }
+            _ => None,
+        });
+        let Some((source, common)) = typed else { continue };
+        for part in parts.iter_mut() {
+            match &mut part.columns[column].1 {
+                Place::Stored { declared: declared @ Declared::Null, .. } => *declared = common.clone(),
+                Place::Stored { declared, .. } if declared.is_like(&common) => {}
+                _ => return Err(differ(&source, part, name, "the type of")),
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Part {
+    fn open(input: Input, keys: Vec<Key>) -> Result<Self, Error> {
+        let metadata = guarded(&input.name, KIND, || load_metadata(&input).map_err(|cause| explain(&input, cause)))?;
+        let footer = metadata.metadata().file_metadata();
+        let rows = usize::try_from(footer.num_rows()).map_err(|cause| damaged(&input.name, KIND, cause))?;
+        let notes = footer.key_value_metadata();
+        // A writer's schema that cannot be parsed leaves the types that Parquet itself records.
+        let schema = guarded(&input.name, KIND, || Ok(parquet_to_arrow_schema(footer.schema_descr(), notes).ok()))?;
+        let schema = schema.as_ref().unwrap_or(metadata.schema());
+        let pandas =
+            notes.into_iter().flatten().find(|note| note.key == "pandas").and_then(|note| note.value.as_deref());
+        let pandas = pandas.map(pandas_columns).unwrap_or_default();
+        let pandas: HashMap<_, _> = pandas.iter().map(|column| (column.field_name.as_ref(), column)).collect();
+
+        let mut columns = Vec::new();
+        for (position, (field, stored)) in schema.fields().iter().zip(metadata.schema().fields()).enumerate() {
+            let mut declared = Declared::of(field);
+            if let Some(column) = pandas.get(&Some(field.name())) {
+                declared = declared.refined(column);
+            }
+            match (&mut declared, stored.data_type()) {
+                (Declared::Timestamp { tick, .. }, DataType::Timestamp(unit, _)) => *tick = nanoseconds(*unit),
+                (Declared::Timestamp { tick, .. }, DataType::Date32) => *tick = 86_400 * nanoseconds(TimeUnit::Second),
+                _ => {}
+            }
+            columns.push((field.name().clone(), Place::Stored { position, declared }));
+        }
+        let keys = keys.into_iter().filter(|(name, _)| schema.column_with_name(name).is_none());
+        columns.extend(keys.map(|(name, value)| (name, Place::Key(value))));
+        Ok(Self { input, metadata, rows, columns })
+    }
+
+    fn read(&self, rows: Range<usize>, wants: &[Want]) -> Result<Vec<Option<Cells>>, Error> {
+        let mut cells = vec![None; wants.len()];
+        let mut stored = Vec::new();
+        for column in (0..wants.len()).filter(|&column| wants[column] != Want::Nothing) {
+            match &self.columns[column].1 {
+                Place::Key(value) => {
+                    cells[column] = Some(Cells::Text(std::iter::repeat_n(value, rows.len()).collect()))
+                }
+                Place::Stored { declared: Declared::Unsupported(kind), .. } => {
+                    cells[column] = Some(Cells::Unsupported(kind))
+                }
+                Place::Stored { position, declared } => stored.push((*position, column, declared)),
+            }
+        }
+        stored.sort_by_key(|(position, ..)| *position);
+        let read_group = |group: &[(usize, usize, &Declared)]| {
+            let positions: Vec<usize> = group.iter().map(|(position, ..)| *position).collect();
+            let decoded = self.decode(rows.clone(), &positions).map_err(|cause| explain(&self.input, cause))?;
+            let convert = |(array, &(_, column, declared))| (column, arrays::cells(array, declared, wants[column]));
+            Ok(decoded.into_iter().zip(group).map(convert).collect::<Vec<_>>())
+        };
+        let groups = stored.par_chunks(stored.len().div_ceil(MOST_READERS).max(1));
+        let groups: Vec<Result<_, Error>> = guarded(&self.input.name, KIND, || Ok(groups.map(read_group).collect()))?;
+        for group in groups {
+            group?.into_iter().for_each(|(column, converted)| cells[column] = Some(converted));
+        }
+        Ok(cells)
+    }
 
     /// Each batch has readers of its own: one that stayed open would hold a page and a dictionary of every column.
-    fn decode(&self, rows: Range<usize>, columns: &[usize], wants: &[Want]) -> Result<Vec<Cells>, Error> {
-        let handle = File::open(&self.path).map_err(|cause| Error::Io { file: self.file.clone(), cause })?;
-        let (mut groups, mut start, mut offset) = (Vec::new(), 0, rows.start);
+    fn decode(&self, rows: Range<usize>, positions: &[usize]) -> Result<Vec<ArrayRef>, ArrowError> {
+        let mut groups = Vec::new();
+        let mut start = 0;
+        let mut offset = rows.start;
         for (index, group) in self.metadata.metadata().row_groups().iter().enumerate() {
             let end = start + group.num_rows() as usize;
             if end <= rows.start {
@@ -115,84 +212,58 @@ impl Parquet {
             }
             start = end;
         }
-        let mask = ProjectionMask::roots(self.metadata.parquet_schema(), columns.iter().copied());
-        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(handle, self.metadata.clone());
+        let mask = ProjectionMask::roots(self.metadata.parquet_schema(), positions.iter().copied());
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.input.clone(), self.metadata.clone());
         // Each column of a batch is one buffer, which is taken over without a copy.
         let builder =
             builder.with_projection(mask).with_row_groups(groups).with_offset(offset).with_batch_size(rows.len());
-        let read = || {
-            let batch = builder.build()?.next().transpose()?;
-            convert_batch(batch, rows.len(), columns, wants)
-        };
-        read().map_err(|cause| damaged(&self.file, KIND, cause))
+        let batch = builder.build()?.next().transpose()?;
+        let batch = batch.filter(|batch| batch.num_rows() == rows.len() && batch.num_columns() == positions.len());
+        Ok(batch.ok_or_else(|| ArrowError::ParquetError("rows are missing".to_owned()))?.into_parts().1)
     }
 }
 
-fn is_supported(kind: &DataType) -> bool {
-    use DataType::{Boolean, Date32, Null, Time32, Time64, Timestamp, Utf8};
-    kind.is_numeric() || matches!(kind, Null | Boolean | Utf8 | Date32 | Timestamp(..) | Time32(_) | Time64(_))
-}
-
-fn describe(kind: &DataType) -> String {
-    match kind {
-        DataType::Interval(_) => "intervals",
-        _ if kind.is_nested() => "lists or records",
-        _ => "binary values",
+fn load_metadata(input: &Input) -> Result<ArrowReaderMetadata, ParquetError> {
+    // Without the writer's Arrow schema, dictionaries and every kind of string arrive as plain values.
+    let plain = ArrowReaderMetadata::load(input, ArrowReaderOptions::new().with_skip_arrow_metadata(true))?;
+    // Spark's INT96 stamps would overflow nanoseconds after 2262, and 9999-12-31 is a common "no end".
+    let roots = plain.parquet_schema().root_schema().get_fields();
+    let is_int96 =
+        |position: usize| roots[position].is_primitive() && roots[position].get_physical_type() == Type::INT96;
+    if !(0..roots.len()).any(is_int96) {
+        return Ok(plain);
     }
-    .to_owned()
+    let mut fields: Vec<Field> = plain.schema().fields().iter().map(|field| Field::clone(field)).collect();
+    for (_, field) in fields.iter_mut().enumerate().filter(|&(position, _)| is_int96(position)) {
+        field.set_data_type(DataType::Timestamp(TimeUnit::Microsecond, None));
+    }
+    let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
+    ArrowReaderMetadata::try_new(Arc::clone(plain.metadata()), options)
 }
 
-fn convert_batch(
-    batch: Option<RecordBatch>,
-    rows: usize,
-    columns: &[usize],
-    wants: &[Want],
-) -> Result<Vec<Cells>, ArrowError> {
-    let batch = batch.filter(|batch| batch.num_rows() == rows && batch.num_columns() == columns.len());
-    let (_, arrays, _) = batch.ok_or_else(|| ArrowError::ParquetError("rows are missing".to_owned()))?.into_parts();
-    arrays.into_iter().zip(columns).map(|(array, &column)| convert(array, wants[column])).collect()
+/// A file that has been replaced looks damaged to the decoder, so that is ruled out first.
+fn explain(input: &Input, cause: impl ToString) -> Error {
+    input.read_at(0, &mut []).err().unwrap_or_else(|| damaged(&input.name, KIND, cause))
 }
 
-fn convert(array: ArrayRef, want: Want) -> Result<Cells, ArrowError> {
-    Ok(match array.data_type().clone() {
-        DataType::Date32 => dates(&array, |days| days.saturating_mul(MICROS_PER_DAY))?,
-        DataType::Timestamp(unit, _) => dates(&array, |ticks| match unit {
-            TimeUnit::Second => ticks.saturating_mul(1_000_000),
-            TimeUnit::Millisecond => ticks.saturating_mul(1_000),
-            TimeUnit::Microsecond => ticks,
-            TimeUnit::Nanosecond => ticks.div_euclid(1_000),
-        })?,
-        kind if kind.is_floating() => Cells::Numbers(numbers(array)?),
-        kind if kind.is_integer() => match numbers(array.clone())? {
-            values if want == Want::Text || values.iter().any(|value| value.abs() >= EXACT_INTEGERS) => {
-                Cells::Text(texts(&array)?)
-            }
-            values => Cells::Numbers(values),
-        },
-        // Dividing a decimal by its scale would round twice.
-        kind if kind.is_numeric() => {
-            Cells::Numbers(texts(&array)?.iter().map(|cell| fast_float2::parse(cell).unwrap_or(f64::NAN)).collect())
+impl Length for Input {
+    fn len(&self) -> u64 {
+        self.length
+    }
+}
+
+impl ChunkReader for Input {
+    type T = BufReader<Reader>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        Ok(BufReader::new(self.reader(start)))
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
+        let bytes = self.slice(start, length).map_err(|error| ParquetError::External(error.into()))?;
+        if bytes.len() < length {
+            return Err(ParquetError::EOF("a page runs past the end of the file".to_owned()));
         }
-        _ => Cells::Text(texts(&array)?),
-    })
-}
-
-fn numbers(array: ArrayRef) -> Result<Vec<f64>, ArrowError> {
-    let doubles = cast(&array, &DataType::Float64)?.as_primitive::<Float64Type>().clone();
-    drop(array);
-    let (_, buffer, nulls) = doubles.into_parts();
-    let mut values = Vec::from(buffer);
-    if let Some(nulls) = nulls {
-        values.iter_mut().zip(&nulls).filter(|(_, is_present)| !is_present).for_each(|(value, _)| *value = f64::NAN);
+        Ok(bytes.into())
     }
-    Ok(values)
-}
-
-fn dates(array: &dyn Array, to_micros: impl Fn(i64) -> i64) -> Result<Cells, ArrowError> {
-    let ticks = cast(array, &DataType::Int64)?;
-    Ok(Cells::Dates(ticks.as_primitive::<Int64Type>().iter().map(|ticks| ticks.map(&to_micros)).collect()))
-}
-
-fn texts(array: &dyn Array) -> Result<Texts, ArrowError> {
-    Ok(cast(array, &DataType::Utf8)?.as_string::<i32>().iter().map(Option::unwrap_or_default).collect())
 }

@@ -5,6 +5,7 @@ use std::io::{Chain, Read};
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
+use crate::spelling::trim;
 use crate::{Error, limits};
 
 /// Fed in after the text. A finished record takes at most the first byte, and an open quotation both.
@@ -28,14 +29,30 @@ pub(super) struct Records<'a> {
     pub(super) start: usize,
     /// The line that it starts on.
     pub(super) line: usize,
+    /// The lines passed over so far that held separators and nothing else.
+    pub(super) empty_lines: Vec<usize>,
 }
 
 impl<'a> Records<'a> {
     pub(super) fn new(text: &'a [u8], dialect: &'a Dialect, first_line: usize) -> Self {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(dialect.separator).has_headers(false).flexible(true).buffer_capacity(1 << 16);
+        // R's `write.table`, which is where spaces come from, puts a backslash before a quotation mark.
+        builder.escape((dialect.separator == b' ').then_some(b'\\'));
         let reader = builder.from_reader(text.chain(PADDING));
-        Self { text, dialect, reader, record: ByteRecord::new(), start: 0, line: first_line }
+        Self { text, dialect, reader, record: ByteRecord::new(), start: 0, line: first_line, empty_lines: Vec::new() }
+    }
+
+    /// The offset and number of the line after the current record.
+    pub(super) fn next_line(&self) -> (usize, usize) {
+        let last = self.text.len().min(self.reader.position().byte() as usize).saturating_sub(1);
+        let end = memchr::memchr(self.dialect.line_end, &self.text[last..]).map_or(self.text.len(), |at| last + at + 1);
+        (end, self.line + memchr::memchr_iter(self.dialect.line_end, &self.text[self.start..end]).count())
+    }
+
+    /// The current record's cells, trimmed.
+    pub(super) fn cells(&self) -> Vec<String> {
+        self.record.iter().map(|field| trim(&field_text(field)).to_owned()).collect()
     }
 
     /// Moves to the next record, if there is one.
@@ -60,8 +77,17 @@ impl<'a> Records<'a> {
             if !is_blank(self.record.as_slice()) {
                 return Ok(true);
             }
+            if self.record.len() > 1 || self.text[start..].starts_with(b"\"") {
+                self.empty_lines.push(self.line);
+            }
         }
     }
+}
+
+/// Whether the line above the one that starts at `offset` has nothing on it but separators.
+pub(super) fn follows_blank_line(text: &[u8], offset: usize, dialect: &Dialect) -> bool {
+    let above = text[..offset].rsplit(|&byte| byte == dialect.line_end).nth(1);
+    above.is_some_and(|line| line.iter().all(|&byte| byte == dialect.separator || byte.is_ascii_whitespace()))
 }
 
 /// Also true of the end-of-file mark that DOS programs leave.

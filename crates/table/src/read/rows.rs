@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::records::{Dialect, Records, field_text, is_blank};
+use super::records::{Dialect, Records, field_text, follows_blank_line, is_blank};
 use super::{Scan, Want};
 use crate::column::{Cells, Texts};
 use crate::spelling::{Mark, plain_number};
@@ -50,12 +50,16 @@ enum Sink<'a> {
 
 impl Body {
     /// Every column, and each row's line. Those wanted as numbers that turn out not to be are read as text.
-    pub(super) fn read(&self, wants: &[Want]) -> Result<(Vec<Cells>, Vec<usize>), Error> {
-        let (columns, lines) = self.scan(wants)?;
+    pub(super) fn read(&self, wants: &[Want]) -> Result<Scan, Error> {
+        let mut scan = self.scan(wants)?;
         let retry = |cells: &Option<Cells>| if cells.is_none() { Want::Text } else { Want::Nothing };
-        let wants: Vec<Want> = columns.iter().map(retry).collect();
-        let texts = if wants.contains(&Want::Text) { self.scan(&wants)?.0 } else { vec![None; wants.len()] };
-        Ok((columns.into_iter().zip(texts).filter_map(|(first, text)| first.or(text)).collect(), lines))
+        let wants: Vec<Want> = scan.columns.iter().map(retry).collect();
+        if wants.contains(&Want::Text) {
+            for (cells, text) in scan.columns.iter_mut().zip(self.scan(&wants)?.columns) {
+                *cells = cells.take().or(text);
+            }
+        }
+        Ok(scan)
     }
 
     pub(super) fn scan(&self, wants: &[Want]) -> Result<Scan, Error> {
@@ -98,6 +102,10 @@ impl Body {
     fn scan_blocks(&self, blocks: &[Block], wants: &[Want]) -> Result<Scan, Error> {
         let room = blocks.iter().map(|block| block.room).sum();
         limits::check_shape(&self.layout.dialect.file, room, self.layout.width)?;
+        limits::check_memory(
+            &self.layout.dialect.file,
+            8 * room * wants.iter().filter(|&&want| want != Want::Nothing).count(),
+        )?;
         let mut numbers: Vec<Vec<f64>> =
             wants.iter().map(|&want| vec![0.0; if want == Want::Numbers { room } else { 0 }]).collect();
         let mut unclaimed: Vec<&mut [f64]> = numbers.iter_mut().map(Vec::as_mut_slice).collect();
@@ -105,13 +113,13 @@ impl Body {
         for block in blocks {
             let row = unclaimed.iter_mut().zip(wants).map(|(rest, want)| match want {
                 Want::Numbers => rest.split_off_mut(..block.room).map_or(Sink::Nothing, Sink::Numbers),
-                Want::Text => Sink::Text(Texts::default()),
+                Want::Text | Want::Spelling => Sink::Text(Texts::default()),
                 Want::Nothing => Sink::Nothing,
             });
             sinks.push(row.collect());
         }
         let lines: Vec<_> = blocks.par_iter().zip(&mut sinks).map(|(block, sinks)| self.fill(block, sinks)).collect();
-        let lines: Vec<Vec<usize>> = lines.into_iter().collect::<Result<_, _>>()?;
+        let (lines, empty_lines): (Vec<Vec<usize>>, Vec<Vec<usize>>) = lines.into_iter().collect::<Result<_, _>>()?;
 
         let mut texts = vec![Texts::default(); self.layout.width];
         let mut is_abandoned = vec![false; self.layout.width];
@@ -125,29 +133,29 @@ impl Body {
         let columns = numbers.into_iter().zip(texts).enumerate().map(|(column, (values, texts))| match wants[column] {
             Want::Nothing => None,
             _ if is_abandoned[column] => None,
-            Want::Text => Some(Cells::Text(texts)),
-            _ => Some(Cells::Numbers(close_gaps(values, blocks, &lines))),
+            Want::Text | Want::Spelling => Some(Cells::Text(texts)),
+            Want::Numbers => Some(Cells::Numbers(close_gaps(values, blocks, &lines))),
         });
-        Ok((columns.collect(), lines.concat()))
+        Ok(Scan { columns: columns.collect(), lines: lines.concat(), empty_lines: empty_lines.concat() })
     }
 
-    /// Parses one block, and returns each of its rows' lines.
-    fn fill(&self, block: &Block, sinks: &mut [Sink]) -> Result<Vec<usize>, Error> {
+    /// Parses one block, and returns the lines of its rows and of its empty rows.
+    fn fill(&self, block: &Block, sinks: &mut [Sink]) -> Result<(Vec<usize>, Vec<usize>), Error> {
         let mut records = Records::new(&self.text[block.bytes.clone()], &self.layout.dialect, block.first_line);
         let mut lines = Vec::with_capacity(block.room);
+        // With one column, a row whose cell is empty is an empty line.
+        let mut skipped = Vec::new();
+        let mut next_line = block.first_line;
         while records.advance()? {
+            if self.layout.width == 1 {
+                skipped.extend(next_line..records.line);
+                next_line = records.next_line().1;
+            }
             let record = &records.record;
             if record.len() < self.layout.width
                 || (record.len() > self.layout.width && !record.iter().skip(self.layout.width).all(is_blank))
             {
-                let (file, separator) = (self.layout.dialect.file.clone(), self.layout.dialect.separator.into());
-                return Err(Error::Ragged {
-                    file,
-                    line: records.line,
-                    expected: self.layout.width,
-                    found: record.len(),
-                    separator,
-                });
+                return Err(self.misfit(block, &records));
             }
             for (field, sink) in record.iter().zip(&mut *sinks) {
                 match sink {
@@ -161,7 +169,22 @@ impl Body {
             }
             lines.push(records.line);
         }
-        Ok(lines)
+        if self.layout.width > 1 {
+            return Ok((lines, records.empty_lines));
+        }
+        skipped.extend(next_line..block.first_line + self.count_lines(&self.text[block.bytes.clone()]).0);
+        Ok((lines, skipped))
+    }
+
+    /// Why the current record, which has the wrong number of cells, is not a row.
+    fn misfit(&self, block: &Block, records: &Records<'_>) -> Error {
+        let Layout { dialect, width, .. } = &self.layout;
+        let file = dialect.file.clone();
+        let line = records.line;
+        if follows_blank_line(&self.text, block.bytes.start + records.start, dialect) {
+            return Error::SecondTable { file, unit: "line", number: line };
+        }
+        Error::Ragged { file, line, expected: *width, found: records.record.len(), separator: dialect.separator.into() }
     }
 }
 

@@ -2,41 +2,80 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, Range, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{Data, Dimensions, Range, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::{Contents, Rest, damaged, header};
+use super::{Contents, Rest, damaged, footer, header};
 use crate::column::Cells;
 use crate::error::{excerpt, list};
 use crate::spelling::{name_key, show_number, trim};
 use crate::{Error, limits};
 
 pub(super) const KIND: &str = "xlsx workbook";
+/// Notes under a table are looked for in this many of its last rows.
+const TAIL_ROWS: usize = 100;
+
+struct Sheet {
+    cells: Range<Data>,
+    merged: Vec<Dimensions>,
+}
 
 pub(super) fn read(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<Contents, Error> {
     let unpacked = unpacked_size(bytes)
         .map_err(|_| damaged(file, KIND, "it is cut short, encrypted, or in the older xls format"))?;
     limits::WORKBOOK_BYTES.check(file, unpacked)?;
-    let (sheet, mut notes) = choose_sheet(bytes, file, wanted)?;
-
+    let (Sheet { cells: mut sheet, merged }, mut notes) = choose_sheet(bytes, file, wanted)?;
     let first_number = sheet.start().map_or(0, |(row, _)| row as usize) + 1;
-    let is_filled = |row: &[Data]| row.iter().any(|cell| !show(cell).is_empty());
-    let (rows, lines): (Vec<&[Data]>, Vec<usize>) =
-        sheet.rows().zip(first_number..).filter(|(row, _)| is_filled(row)).unzip();
-    let top = rows.iter().enumerate().take_while(|&(above, _)| header::wants_more(above, above * sheet.width()));
-    let top: Vec<Vec<String>> = top.map(|(_, row)| row.iter().map(show).collect()).collect();
-    let header = header::find(&top, file)?;
-    notes.extend(header.note(file, "row", lines[header.row]));
+    let shown = |sheet: &Range<Data>, row: usize| sheet[row].iter().map(show).collect::<Vec<_>>();
+    let is_filled = |sheet: &Range<Data>, row: usize| sheet[row].iter().any(|cell| !show(cell).is_empty());
+    let filled: Vec<usize> = (0..sheet.height()).filter(|&row| is_filled(&sheet, row)).collect();
 
-    let below = header.row + 1;
-    let cells = (0..header.names.len()).map(|column| convert(rows[below..].iter().map(|row| &row[column]))).collect();
-    Ok(Contents {
-        header: header.names,
-        cells,
-        lines: lines[below..].iter().copied().collect(),
-        mark: None,
-        rest: Rest::Nothing,
-        notes,
-    })
+    let top = filled.iter().enumerate().take_while(|&(above, _)| header::wants_more(above, above * sheet.width()));
+    let header = header::find(&top.map(|(_, &row)| shown(&sheet, row)).collect::<Vec<_>>(), file)?;
+    notes.extend(header.note(file, "row", |row| first_number + filled[row]));
+    let mut start = filled[header.rows.end - 1] + 1;
+    // Under several rows of names, pandas leaves a row for the index's name even if it has none.
+    if header.rows.len() > 1 && start < sheet.height() && !is_filled(&sheet, start) {
+        start += 1;
+    }
+
+    let first_in_tail = header.rows.end.max(filled.len().saturating_sub(TAIL_ROWS));
+    let in_tail =
+        |at: usize| footer::Row { cells: shown(&sheet, filled[at]), follows_blank: filled[at - 1] + 1 < filled[at] };
+    let tail: Vec<footer::Row> = (first_in_tail..filled.len()).map(in_tail).collect();
+    let mut end = sheet.height();
+    if let Some(first) = footer::find(&tail, header.names.len(), header.starts_with_quantity) {
+        notes.push(tail[first].note(file));
+        end = filled[first_in_tail + first - 1] + 1;
+    }
+
+    fill_merged_cells(&mut sheet, &merged, start..end);
+    let (rows, empty): (Vec<usize>, Vec<usize>) = (start..end).partition(|&row| is_filled(&sheet, row));
+    let cells = (0..header.names.len()).map(|column| convert(rows.iter().map(|&row| &sheet[row][column]))).collect();
+    let lines = rows.iter().map(|row| first_number + row).collect();
+    let empty_lines = empty.iter().map(|row| first_number + row).collect();
+    Ok(Contents { empty_lines, notes, ..Contents::new(header.names, cells, lines, Rest::Nothing) })
+}
+
+/// A cell that is merged over several of these rows holds its value in each, as pandas means by merging an index.
+fn fill_merged_cells(sheet: &mut Range<Data>, merged: &[Dimensions], rows: std::ops::Range<usize>) {
+    let Some((top, left)) = sheet.start() else { return };
+    for region in merged {
+        let (Some(first), Some(column)) = (region.start.0.checked_sub(top), region.start.1.checked_sub(left)) else {
+            continue;
+        };
+        let first = first as usize;
+        let column = column as usize;
+        if !rows.contains(&first) || column >= sheet.width() {
+            continue;
+        }
+        for row in first + 1..rows.end.min(region.end.0.saturating_sub(top) as usize + 1) {
+            // Stopping at a filled cell also bounds the work on regions that overlap.
+            if sheet[row][column] != Data::Empty || sheet[first][column] == Data::Empty {
+                break;
+            }
+            sheet[row][column] = sheet[first][column].clone();
+        }
+    }
 }
 
 /// Counted by unpacking, just past the limit at most, since the sizes that an archive declares may be false.
@@ -49,7 +88,7 @@ fn unpacked_size(bytes: &[u8]) -> zip::result::ZipResult<usize> {
     Ok(size as usize)
 }
 
-fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Range<Data>, Vec<String>), Error> {
+fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Sheet, Vec<String>), Error> {
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|cause| damaged(file, KIND, cause))?;
     let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let sheets = sheets.filter(|sheet| wanted.is_some() || sheet.visible == SheetVisible::Visible);
@@ -66,7 +105,7 @@ fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Range
     }
     for name in &names {
         let sheet = load(name)?;
-        if sheet.height() > 1 {
+        if sheet.cells.height() > 1 {
             let note =
                 format!("Read sheet `{}` of {file}, which has {}; --sheet names another.", excerpt(name), list(&names));
             return Ok((sheet, if names.len() > 1 { vec![note] } else { Vec::new() }));
@@ -76,7 +115,8 @@ fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Range
 }
 
 /// The sheet's rectangle. One stray cell can make that vast, so it is measured before it is laid out.
-fn read_sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, file: &str) -> Result<Range<Data>, Error> {
+fn read_sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, file: &str) -> Result<Sheet, Error> {
+    let merged = workbook.merge_cells_by_sheet_name(name).map_err(|cause| damaged(file, KIND, cause))?;
     let mut reader = workbook.worksheet_cells_reader(name).map_err(|cause| damaged(file, KIND, cause))?;
     let mut cells = Vec::new();
     while let Some(cell) = reader.next_cell().map_err(|cause| damaged(file, KIND, cause))? {
@@ -90,7 +130,7 @@ fn read_sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, file: &str) -> Res
     let size = span(|(row, _)| row).saturating_mul(span(|(_, column)| column));
     limits::SHEET_CELLS.check(file, size)?;
     limits::EMPTY_SHEET_CELLS.check(file, size.saturating_sub(cells.len()))?;
-    Range::from_sparse(cells).map_err(|cause| damaged(file, KIND, cause))
+    Ok(Sheet { cells: Range::from_sparse(cells).map_err(|cause| damaged(file, KIND, cause))?, merged })
 }
 
 fn convert<'a>(cells: impl Iterator<Item = &'a Data> + Clone) -> Cells {

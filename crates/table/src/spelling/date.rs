@@ -1,7 +1,8 @@
 //! Dates and times, as microseconds since 1970. A time with an offset is moved to UTC.
 
-use jiff::civil::{Date, DateTime, Time};
-use jiff::{SignedDuration, fmt::strtime};
+use jiff::civil::{Date, DateTime, ISOWeekDate, Time, Weekday};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp, fmt::strtime};
 
 use crate::DateOrder;
 
@@ -9,7 +10,7 @@ pub(crate) const MICROS_PER_DAY: i64 = 86_400_000_000;
 const MICROS_PER_MINUTE: i64 = 60_000_000;
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
-const MONTHS: [&str; 12] = [
+pub(super) const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",
@@ -23,21 +24,57 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+pub(super) const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 pub(crate) fn is_date(cell: &str) -> bool {
-    parse_date(cell, DateOrder::DayFirst).or_else(|| parse_date(cell, DateOrder::MonthFirst)).is_some()
+    [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst]
+        .into_iter()
+        .any(|order| parse_date(cell, order).is_some())
 }
 
-/// Reads a trimmed cell. `order` matters only when day and month are both numbers and precede the year.
+/// Reads a trimmed cell. `order` matters only for three numbers that do not start with a whole year.
 pub(crate) fn parse_date(cell: &str, order: DateOrder) -> Option<i64> {
     const LONGEST: usize = 64;
     if cell.len() > LONGEST {
         return None;
     }
-    let Some(colon) = cell.find(':') else { return parse_day(cell, order) };
+    // An offset has already said all that a zone's name in brackets does.
+    let cell = cell.split_once('[').filter(|_| cell.ends_with(']')).map_or(cell, |(stamp, _)| stamp);
+    let Some(colon) = cell.find(':') else {
+        return parse_day(cell, order).or_else(|| parse_without_colon(cell, order));
+    };
     let day = cell[..colon].trim_end_matches(|character: char| character.is_ascii_digit());
-    Some(parse_day(day.trim_end_matches(['T', ' ', ',']), order)? + parse_clock(&cell[day.len()..])?)
+    let usual =
+        || Some(parse_day(day.trim_end_matches(['T', ' ', ',', '_', '-']), order)? + parse_clock(&cell[day.len()..])?);
+    // SAS and web servers put a colon between the day and the time.
+    let after_colon = || Some(parse_day(&cell[..colon], order)? + parse_clock(&cell[colon + 1..])?);
+    // C's `ctime` puts the year last.
+    let year_last = || {
+        let (clock, year) = cell[day.len()..].rsplit_once(' ')?;
+        Some(parse_day(&format!("{day}{year}"), order)? + parse_clock(clock)?)
+    };
+    usual().or_else(after_colon).or_else(year_last)
+}
+
+/// `20240102T093000`, or a week as pandas prints it: `2024-01-01/2024-01-07`.
+fn parse_without_colon(cell: &str, order: DateOrder) -> Option<i64> {
+    if let Some((start, end)) = cell.split_once('/') {
+        return parse_day(end, order).and(parse_day(start, order));
+    }
+    let (day, clock) = cell.trim_end_matches('Z').rsplit_once(['T', ' ', '_'])?;
+    let time = ["%H%M%S%.f", "%H-%M-%S", "%H%M"]
+        .iter()
+        .find_map(|format| strtime::parse(format, clock).ok()?.to_time().ok())?;
+    Some(parse_day(day, order)? + time.duration_since(Time::midnight()).as_micros() as i64)
+}
+
+/// An integer such as 20240131093000, or 202401310930.
+pub(crate) fn from_compact_stamp(value: f64) -> Option<i64> {
+    let value = if value < 1e12 { 100.0 * value } else { value };
+    let day = from_yyyymmdd((value / 1e6).floor()).filter(|_| value.fract() == 0.0)?;
+    let clock = (value % 1e6) as i32;
+    let time = Time::new((clock / 10_000) as i8, (clock / 100 % 100) as i8, (clock % 100) as i8, 0).ok()?;
+    Some(day + time.duration_since(Time::midnight()).as_micros() as i64)
 }
 
 /// An integer such as 20240131. The years are bounded so that few amounts pass for dates.
@@ -60,16 +97,26 @@ pub(crate) fn from_serial(value: f64) -> Option<i64> {
     (1e4..8e4).contains(&value).then(|| ((value - SERIAL_OF_1970) * 86_400e3).round() as i64 * 1_000)
 }
 
-/// The ISO spelling, without the time at midnight.
-pub(crate) fn show_date(micros: i64) -> String {
-    match EPOCH.checked_add(SignedDuration::from_micros(micros)) {
-        Ok(moment) if moment.time() == Time::midnight() => moment.date().to_string(),
-        Ok(moment) => moment.to_string(),
-        Err(_) => format!("{} days from 1970", micros / MICROS_PER_DAY),
+/// The ISO spelling, on the clock of any zone, and without the time at midnight.
+pub(crate) fn show_date(micros: i64, zone: Option<&TimeZone>) -> String {
+    let offset =
+        zone.zip(Timestamp::from_microsecond(micros).ok()).map_or(0, |(zone, moment)| zone.to_offset(moment).seconds());
+    show_instant(1000 * i128::from(micros) + 1_000_000_000 * i128::from(offset), None)
+}
+
+/// As [`show_date`], to the nanosecond. In a zone it has its time and offset, so that it names both its day and its instant.
+pub(crate) fn show_instant(nanoseconds: i128, zone: Option<&TimeZone>) -> String {
+    if let (Some(zone), Ok(moment)) = (zone, Timestamp::from_nanosecond(nanoseconds)) {
+        return moment.display_with_offset(zone.to_offset(moment)).to_string();
+    }
+    match SignedDuration::try_from_nanos_i128(nanoseconds).and_then(|since| EPOCH.checked_add(since).ok()) {
+        Some(moment) if moment.time() == Time::midnight() => moment.date().to_string(),
+        Some(moment) => moment.to_string(),
+        None => format!("{} days from 1970", nanoseconds / 1000 / i128::from(MICROS_PER_DAY)),
     }
 }
 
-fn midnight(year: i32, month: i32, day: i32) -> Option<i64> {
+pub(super) fn midnight(year: i32, month: i32, day: i32) -> Option<i64> {
     let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
     Some(date.duration_since(EPOCH.date()).as_secs() * 1_000_000)
 }
@@ -80,17 +127,24 @@ enum Part {
     Short(i32),
     Year(i32),
     MonthName(i32),
-    Quarter,
+    /// The letter of a period of this many months: M, Q or H.
+    Months(i32),
+    /// The letter W.
+    Week,
 }
 
 fn parse_day(text: &str, order: DateOrder) -> Option<i64> {
-    use Part::{MonthName, Quarter, Short, Year};
+    use Part::{MonthName, Months, Short, Week, Year};
+    if text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return from_yyyymmdd(text.parse().ok()?);
+    }
     let (parts, count) = split(text)?;
     // As in C and POSIX, a two-digit year lies between 1969 and 2068.
     let century = |year| year + if year < 69 { 2000 } else { 1900 };
     let in_order = |year, first, second| match order {
         DateOrder::DayFirst => midnight(year, second, first),
         DateOrder::MonthFirst => midnight(year, first, second),
+        DateOrder::YearFirst => None,
     };
     match parts[..count] {
         [Year(year), Short(month) | MonthName(month), Short(day)]
@@ -100,6 +154,11 @@ fn parse_day(text: &str, order: DateOrder) -> Option<i64> {
             midnight(century(year), month, day)
         }
         [Short(first), Short(second), Year(year)] => in_order(year, first, second),
+        [Short(year), Short(month), Short(day)]
+            if text.contains('年') || (order == DateOrder::YearFirst && text.len() >= 8) =>
+        {
+            midnight(century(year), month, day)
+        }
         // Shorter forms, such as 1.2.3 and 1-2-3, are more often versions or codes.
         [Short(first), Short(second), Short(year)] if text.len() >= if text.contains('/') { 6 } else { 8 } => {
             in_order(century(year), first, second)
@@ -108,8 +167,21 @@ fn parse_day(text: &str, order: DateOrder) -> Option<i64> {
         [Year(year), Short(month)] | [Short(month), Year(year)] if text.contains(['-', '/', '年']) => {
             midnight(year, month, 1)
         }
-        [Year(year), Quarter, Short(quarter)] | [Quarter, Short(quarter), Year(year)] => {
-            midnight(year, 3 * quarter - 2, 1)
+        // A spreadsheet's `Jan-15` is a month. With a space, it is more often a day without its year.
+        [MonthName(month), Short(year)] if !text.contains(' ') && text.ends_with(&format!("{year:02}")) => {
+            midnight(century(year), month, 1)
+        }
+        [Year(year), Months(length), Short(number)]
+        | [Months(length), Short(number), Year(year)]
+        | [Short(number), Months(length @ 3..), Year(year)] => midnight(year, length * (number - 1) + 1, 1),
+        [Months(3), Short(number), Short(year)] | [Short(number @ 1..=4), Months(3), Short(year)]
+            if text.ends_with(&format!("{year:02}")) =>
+        {
+            midnight(century(year), 3 * number - 2, 1)
+        }
+        [Year(year), Week, Short(week)] => {
+            let monday = ISOWeekDate::new(year as i16, week as i8, Weekday::Monday).ok()?.date();
+            midnight(monday.year().into(), monday.month().into(), monday.day().into())
         }
         _ => None,
     }
@@ -117,7 +189,8 @@ fn parse_day(text: &str, order: DateOrder) -> Option<i64> {
 
 /// Up to three parts and their count; `None` if anything in `text` has no place in a date.
 fn split(text: &str) -> Option<([Part; 3], usize)> {
-    let (mut parts, mut count) = ([Part::Quarter; 3], 0);
+    let mut parts = [Part::Week; 3];
+    let mut count = 0;
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let is_same_kind = if first.is_ascii_digit() { u8::is_ascii_digit } else { u8::is_ascii_alphabetic };
@@ -128,11 +201,14 @@ fn split(text: &str) -> Option<([Part; 3], usize)> {
         };
         let part = match token {
             "" if count > 0 || first == ',' || first == ' ' => {
-                rest = rest.strip_prefix(['-', '/', '.', ' ', ',', '年', '月', '日'])?;
+                rest = rest.strip_prefix(['-', '/', '.', ' ', ',', '\'', '年', '月', '日'])?;
                 continue;
             }
             "st" | "nd" | "rd" | "th" => continue,
-            "Q" | "q" => Part::Quarter,
+            "M" | "m" => Part::Months(1),
+            "Q" | "q" => Part::Months(3),
+            "H" | "h" => Part::Months(6),
+            "W" | "w" => Part::Week,
             _ if first.is_ascii_digit() && token.len() <= 2 => Part::Short(token.parse().ok()?),
             _ if first.is_ascii_digit() && token.len() == 4 => {
                 Part::Year(token.parse().ok().filter(|year| (1500..2500).contains(year) || *year == 9999)?)
@@ -156,7 +232,8 @@ fn parse_clock(text: &str) -> Option<i64> {
     Some(time.duration_since(Time::midnight()).as_micros() as i64 - offset_minutes(zone)? * MICROS_PER_MINUTE)
 }
 
-fn offset_minutes(zone: &str) -> Option<i64> {
+/// From an offset such as `+08:00`.
+pub(crate) fn offset_minutes(zone: &str) -> Option<i64> {
     if zone.is_empty() {
         return Some(0);
     }

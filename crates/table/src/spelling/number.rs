@@ -10,7 +10,9 @@ pub(crate) const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
 /// The longest number that is rewritten; a plain one may be of any length.
 const LONGEST: usize = 96;
 
-const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '￥'];
+const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '￥', '元'];
+/// Chinese and Japanese units, with their powers of ten.
+const UNITS: [(&str, i32); 6] = [("万亿", 12), ("萬億", 12), ("亿", 8), ("億", 8), ("万", 4), ("萬", 4)];
 
 /// A decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,10 +46,18 @@ pub(crate) fn mark_of(cell: &str) -> Option<Mark> {
     }
 }
 
+/// Whether a cell is a whole number with a zero in front, as only a code is.
+pub(crate) fn is_zero_padded(cell: impl AsRef<[u8]>) -> bool {
+    matches!(cell.as_ref(), [b'0', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_digit))
+}
+
 /// The fast path: a number as programs write it, or NaN for a missing value.
 #[inline]
 pub(crate) fn plain_number(field: &[u8], mark: Mark) -> Option<f64> {
     let field = field.trim_ascii();
+    if is_zero_padded(field) {
+        return None;
+    }
     let value = match mark {
         Mark::Point => fast_float2::parse::<f64, _>(field).ok(),
         Mark::Comma => parse_with_comma(field),
@@ -119,6 +129,8 @@ fn parse_decorated(cell: &str, mark: Mark) -> Option<Number> {
     };
     let is_percentage = cell.ends_with('%');
     let cell = cell.strip_suffix('%').unwrap_or(cell).trim_matches(is_decoration);
+    let (cell, unit) =
+        UNITS.iter().find_map(|(unit, power)| Some((cell.strip_suffix(unit)?.trim_end(), *power))).unwrap_or((cell, 0));
     let (mantissa, exponent) = match cell.split_once(['e', 'E']) {
         Some((mantissa, exponent)) => (mantissa, exponent.parse::<i16>().ok()?.into()),
         None => (cell, 0),
@@ -127,7 +139,7 @@ fn parse_decorated(cell: &str, mark: Mark) -> Option<Number> {
     if !is_digits(fraction) || !(is_digits(whole) || is_grouped(whole)) {
         return None;
     }
-    let exponent = exponent - fraction.len() as i32 - if is_percentage { 2 } else { 0 };
+    let exponent = exponent + unit - fraction.len() as i32 - if is_percentage { 2 } else { 0 };
     let size = scaled(whole.bytes().filter(u8::is_ascii_digit).chain(fraction.bytes()), exponent)?;
     Some(Number { value: if is_negative { -size } else { size }, is_percentage })
 }
