@@ -1,43 +1,38 @@
 //! Output files: checked before the work starts, and written whole or not at all.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use job::{Usage, report};
 
-use crate::Usage;
-
-/// Refuses an output that would overwrite an input or has nowhere to go, and standard input read twice.
+/// Refuses an output that would overwrite an input or cannot be written, and standard input read twice.
 pub fn check_paths<'a>(
     inputs: impl IntoIterator<Item = &'a PathBuf>,
     outputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> anyhow::Result<()> {
-    let inputs: Vec<&PathBuf> = inputs.into_iter().collect();
-    if inputs.iter().filter(|path| path.as_os_str() == "-").count() > 1 {
-        bail!(Usage("standard input can be read only once; name a file for the other".to_owned()));
-    }
-    let mut written = std::collections::HashSet::new();
+    let (piped, named): (Vec<&PathBuf>, Vec<&PathBuf>) = inputs.into_iter().partition(|path| path.as_os_str() == "-");
+    Usage::refuse(piped.len() > 1, "standard input can be read only once; name a file for the other")?;
+    let inputs: Vec<PathBuf> = named.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    let mut written = HashSet::new();
     for output in outputs {
+        let name = output.display();
         let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        if output.is_dir() {
-            bail!("cannot write {}: it is a folder; name a file", output.display());
+        if output.is_dir() && output.as_os_str() != "-" {
+            bail!("cannot write {name}: it is a folder; name a file");
         }
         if !folder.is_dir() {
-            bail!("cannot write {}: there is no folder {}; create it first", output.display(), folder.display());
+            bail!("cannot write {name}: there is no folder {}; create it first", folder.display());
         }
-        if !written.insert(
-            output
-                .canonicalize()
-                .or_else(|_| folder.canonicalize().map(|folder| folder.join(output.file_name().unwrap_or_default())))?,
-        ) {
-            bail!(Usage(format!("{} is named for two outputs; give each its own file", output.display())));
+        let destination = report::destination(output).with_context(|| format!("cannot write {name}"))?;
+        // An input may be a folder of parts.
+        if destination.is_file() && inputs.iter().any(|input| destination.starts_with(input)) {
+            bail!("{name} is also an input, and would be lost; write to another file");
         }
-        if output
-            .canonicalize()
-            .is_ok_and(|target| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)))
-        {
-            bail!("{} is also an input, and would be lost; write to another file", output.display());
-        }
+        let is_new = written.insert((!report::is_standard_output(output)).then_some(destination));
+        Usage::refuse(!is_new, &format!("{name} is named for two outputs; give each its own file"))?;
+        report::check_writable(output).with_context(|| format!("cannot write {name}"))?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! A progress bar on standard error. It stays hidden off a terminal, and clears itself when dropped.
 
 use indicatif::{ProgressFinish, ProgressStyle};
-use outsample::risk::Progress;
+use job::outsample::risk::Progress;
 
 pub struct ProgressBar(indicatif::ProgressBar);
 

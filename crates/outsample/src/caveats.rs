@@ -1,63 +1,95 @@
 //! What a reader must be told about the rows and the scores.
 
-use risk::{Dataset, Forecast, SafeDefault, Schema, Scheme, Summary};
+use std::fmt;
 
-/// A gap this short is what rows without any dependence get.
+use risk::{Dataset, Forecast, Scheme, Summary};
+
+use crate::Plan;
+
+/// Rows without any dependence get twice the first lag as their gap.
 const NEEDLESS_GAP: usize = 2;
+/// With more copies than this to a row, on average, the table is one of frequencies and not of observations.
+const COPIES_OF_A_FREQUENCY_TABLE: f64 = 3.0;
 
-/// The gap that the default folds would leave, if they would take the rows to be ordered.
-pub(crate) fn safe_gap(data: &Dataset<'_>) -> Option<usize> {
-    SafeDefault::default().choose(data).map_or(Some(0), |choice| choice.scheme.gap())
+/// A reason to read a result with care. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant is documented, and its words show what its fields hold")]
+pub enum Caveat {
+    /// The standard errors presume independent rows, and the rows are not.
+    UncheckedErrors,
+    /// The folds leave no gap between rows that need one.
+    NoGap { needed: usize },
+    /// Some test rows are dated no later than the training rows.
+    EarlyTestRows { early: usize, rows: usize },
+    /// The rows are a table of frequencies, which no fold divides.
+    WholeCounts,
+    /// A classifier gives every training row the same class.
+    OneClassPredicted { class: String },
 }
 
-/// Whether a row could be left out alone without its neighbours giving it away.
-pub(crate) fn rows_are_independent(data: &Dataset<'_>, scheme: Option<Scheme>) -> bool {
-    let is_declared =
-        data.groups().is_some() || data.times().is_some() || scheme.is_some_and(|scheme| scheme.gap().is_some());
-    !is_declared && safe_gap(data).is_none()
+impl Caveat {
+    /// Those of a model with this summary and this forecast of its training rows.
+    pub(crate) fn of_fit(plan: &Plan<'_>, summary: &Summary, fitted: &Forecast) -> Vec<Self> {
+        let data = &plan.training;
+        let mut caveats = Vec::new();
+        if plan.scheme().is_some() && data.observations() > COPIES_OF_A_FREQUENCY_TABLE * data.nrows() as f64 {
+            caveats.push(Self::WholeCounts);
+        }
+        if let [first, rest @ ..] = &fitted.values[..]
+            && let Some(class) = data.schema().classes().get(*first as usize)
+            && rest.iter().all(|value| value == first)
+        {
+            caveats.push(Self::OneClassPredicted { class: class.clone() });
+        }
+        let is_inferred = summary.coefficients.iter().any(|row| row.inference.is_some());
+        let is_averaged = summary.selection.as_ref().is_some_and(|search| search.inclusion.is_some());
+        if (is_inferred || is_averaged) && !summary.allows_for_dependence && !plan.rows_are_independent() {
+            caveats.push(Self::UncheckedErrors);
+        }
+        if let Some(scheme) = plan.scheme()
+            && scheme != Scheme::GivenFolds
+            && scheme.gap().unwrap_or(0) == 0
+            && let Some(needed) = plan.structure.order().gap().filter(|&gap| gap > NEEDLESS_GAP)
+        {
+            caveats.push(Self::NoGap { needed });
+        }
+        caveats
+    }
+
+    pub(crate) fn of_test(training: &Dataset<'_>, test: &Dataset<'_>) -> Option<Self> {
+        let last = training.times().filter(|_| training.is_dated())?.iter().max()?;
+        let early = test.times()?.iter().filter(|&time| time <= last).count();
+        (early > 0).then_some(Self::EarlyTestRows { early, rows: test.nrows() })
+    }
 }
 
-/// Whether the summary has standard errors or a criterion that presume independent rows.
-pub(crate) fn presumes_independence(summary: &Summary) -> bool {
-    let is_inferred = summary.coefficients.iter().any(|row| row.inference.is_some());
-    let is_averaged = summary.selection.as_ref().is_some_and(|search| search.inclusion.is_some());
-    (is_inferred || is_averaged) && !summary.allows_for_dependence
-}
-
-/// A sentence if it does, for rows that are not independent.
-pub(crate) fn unchecked(summary: &Summary) -> Option<String> {
-    let sentence = "These standard errors presume independent rows, and the rows are ordered or grouped, so the evidence may be \
-                    far weaker. They were kept as asked, or because there are under four dates or groups to check them by.";
-    presumes_independence(summary).then(|| sentence.to_owned())
-}
-
-/// A sentence if a scheme leaves no gap between rows that need one.
-pub(crate) fn no_gap(data: &Dataset<'_>, scheme: Scheme) -> Option<String> {
-    let has_none = scheme != Scheme::GivenFolds && scheme.gap().unwrap_or(0) == 0;
-    let gap = has_none.then(|| safe_gap(data))?.filter(|&gap| gap > NEEDLESS_GAP)?;
-    Some(format!(
-        "The target resembles its own past, and these folds leave no gap, so their scores may be far too good. \
-         The default folds would leave a gap of {gap}."
-    ))
-}
-
-/// A sentence if some test rows are dated no later than the training rows.
-pub(crate) fn overlap(training: &Dataset<'_>, test: &Dataset<'_>) -> Option<String> {
-    let last = training.times()?.iter().max()?;
-    let early = test.times()?.iter().filter(|&time| time <= last).count();
-    (early > 0).then(|| format!("{early} of the {} test rows are dated no later than the training rows, so their scores may flatter the model.", test.nrows()))
-}
-
-/// A sentence if the rows are a table of frequencies, which no fold divides.
-pub(crate) fn whole_counts(data: &Dataset<'_>) -> Option<String> {
-    let sentence = "A counted row stays whole in a fold, so held-out scores are for combinations never seen, and may be far too \
-                    gloomy. If the counts are of separate observations, give a row for each.";
-    (data.observations() > 3.0 * data.nrows() as f64).then(|| sentence.to_owned())
-}
-
-/// A sentence if a classifier gives every row the same class.
-pub(crate) fn one_sided(forecast: &Forecast, schema: &Schema) -> Option<String> {
-    let first = *forecast.values.first()?;
-    let class = schema.classes().get(first as usize).filter(|_| forecast.values.iter().all(|&value| value == first))?;
-    Some(format!("It predicts `{class}` for every training row. If other mistakes cost more, decide by costs."))
+impl fmt::Display for Caveat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UncheckedErrors => write!(
+                f,
+                "These standard errors presume independent rows, but the rows are ordered or grouped, so the errors may be \
+                 far too small. They were not clustered: either classical errors were asked for, or there are under four \
+                 dates or groups."
+            ),
+            Self::NoGap { needed } => write!(
+                f,
+                "The target resembles its own past, and these folds leave no gap, so their scores may be far too good. \
+                 The default folds would leave a gap of {needed}."
+            ),
+            Self::EarlyTestRows { early, rows } => write!(
+                f,
+                "{early} of the {rows} test rows are dated no later than the training rows, so their scores may be too good."
+            ),
+            Self::WholeCounts => write!(
+                f,
+                "A counted row stays whole in a fold, so each fold is tested on combinations that it never saw, and the \
+                 held-out scores may be far too poor. If the counts are of separate observations, give a row for each."
+            ),
+            Self::OneClassPredicted { class } => {
+                write!(f, "It predicts `{class}` for every training row. If missing another class costs more, give the costs.")
+            }
+        }
+    }
 }

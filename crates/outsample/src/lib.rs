@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod assessment;
+pub mod catalogue;
 mod caveats;
 mod compare;
 mod plan;
@@ -9,8 +10,9 @@ mod protocol;
 mod saved;
 
 pub use assessment::{Assessment, Scored, Seconds, Validation};
-pub use compare::{BASELINE, Candidate, Compared, Comparison, Evidence, Ranked, Verdict};
-pub use plan::{Folding, Plan, Reserved};
+pub use caveats::Caveat;
+pub use compare::{BASELINE, Candidate, Compared, Comparison, Conclusion, Evidence, Omission, Ranked, Verdict};
+pub use plan::{Folding, Plan, Reason, Reserved};
 pub use preprocessing::Preprocessing;
 pub use protocol::Protocol;
 pub use risk::{AnyLearner, AnyModel, Error};

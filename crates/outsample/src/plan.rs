@@ -1,8 +1,10 @@
 //! Which rows train, which are reserved, and how the training rows are folded.
 
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use risk::{Dataset, Error, SafeDefault, Scheme, SchemeChoice, Splits, Splitter};
+use risk::{Dataset, Error, Finding, SafeDefault, Scheme, Splits, Splitter, Structure};
 
 /// Where the folds come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,30 +56,81 @@ pub enum Reserved<'a> {
     Rows(&'a Dataset<'a>),
 }
 
+/// Why the rows are split as they are. It displays as a clause.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The scheme was named.
+    Named,
+    /// It suits the rows' structure.
+    Found {
+        /// What showed that structure.
+        finding: Finding,
+        /// Whether the gap comes from the target's autocorrelation.
+        estimates_gap: bool,
+    },
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named => f.write_str("that scheme was asked for"),
+            Self::Found { finding, estimates_gap: false } => finding.fmt(f),
+            Self::Found { finding, .. } => write!(f, "{finding} (the gap is set by the target's autocorrelation)"),
+        }
+    }
+}
+
+impl serde::Serialize for Reason {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(self)
+    }
+}
+
 /// Data divided once, so that any number of learners meet the same folds and reserved rows.
 #[derive(Clone, Debug)]
 pub struct Plan<'a> {
-    /// The rows to fit and tune on.
+    /// The rows to fit and tune on. They carry the structure.
     pub training: Dataset<'a>,
     /// The reserved rows.
     pub test: Option<Dataset<'a>>,
+    /// What ties the rows together.
+    pub structure: Structure,
     /// The scheme and its reason, if any rows are to be split.
-    pub folds: Option<(Scheme, String)>,
+    pub folds: Option<(Scheme, Reason)>,
+    /// The scheme's splits of the training rows, once something has needed them.
+    splits: Arc<OnceLock<Splits>>,
     /// How the rows were reserved, if they were taken from the data.
-    pub(crate) draw: Option<Draw>,
-    /// The time spent dividing, which counts as part of a fit.
+    draw: Option<Arc<Draw>>,
+    /// The time spent settling the structure and dividing the rows.
     pub(crate) took: Duration,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Draw {
-    pub is_latest: bool,
+#[derive(Debug)]
+struct Draw {
+    is_latest: bool,
     train_rows: Vec<usize>,
     test_rows: Vec<usize>,
 }
 
+/// The folds of a plan, as a splitter of its training rows.
+pub(crate) struct PlannedFolds {
+    scheme: Scheme,
+    splits: Splits,
+}
+
+impl Splitter for PlannedFolds {
+    fn split(&self, _: &Dataset<'_>) -> Result<Splits, Error> {
+        Ok(self.splits.clone())
+    }
+
+    fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {
+        self.scheme.final_rows(data)
+    }
+}
+
 impl<'a> Plan<'a> {
-    /// Reserves rows, and settles the scheme unless nothing is to be split.
+    /// Settles the structure, then the scheme unless nothing is to be split, and then the reserved rows.
     pub(crate) fn new(
         data: &Dataset<'a>,
         reserved: Reserved<'a>,
@@ -85,49 +138,104 @@ impl<'a> Plan<'a> {
         seed: u64,
     ) -> Result<Self, Error> {
         let started = Instant::now();
-        let plan = Self::divide(data, reserved, folding, seed)?;
+        let share = if let Reserved::Fraction(share) = reserved { Some(share) } else { None };
+        let is_declared_ordered = match folding {
+            Some(Folding::Safe(default)) => default.declares_order(),
+            Some(Folding::Named(scheme)) => scheme.gap().is_some(),
+            None => false,
+        };
+        let structure = Structure::settle(data, is_declared_ordered, share)?;
+        let (training, folds) = match folding {
+            // A named scheme is used just as it is named, so nothing may change which rows it keeps together.
+            Some(Folding::Named(scheme)) => (structure.mark(data)?, Some((scheme, Reason::Named))),
+            Some(Folding::Safe(default)) => {
+                let scheme = default.scheme_for(&structure)?;
+                let estimates_gap = scheme.gap().is_some() && !default.has_gap();
+                (structure.link(data)?, Some((scheme, Reason::Found { finding: structure.finding().clone(), estimates_gap })))
+            }
+            None => (structure.link(data)?, None),
+        };
+        let test = if let Reserved::Rows(test) = reserved { Some(test.clone()) } else { None };
+        let mut plan = Self { training, test, structure, folds, splits: Arc::default(), draw: None, took: Duration::ZERO };
+        if let Some(share) = share {
+            plan.reserve(data, share, seed)?;
+        }
         Ok(Self { took: started.elapsed(), ..plan })
     }
 
-    fn divide(data: &Dataset<'a>, reserved: Reserved<'a>, folding: Option<Folding>, seed: u64) -> Result<Self, Error> {
-        let choice = folding.map(|folding| match folding {
-            Folding::Safe(default) => default.choose(data),
-            Folding::Named(scheme) => Ok(SchemeChoice::new(scheme, "it was asked for")),
-        });
-        let Some(choice) = choice.transpose()? else { return Ok(Self::unsplit(data.clone(), reserved, None)) };
-        let (data, folds) = (choice.link(data)?, Some((choice.scheme, choice.reason.clone())));
-        let Reserved::Fraction(fraction) = reserved else { return Ok(Self::unsplit(data, reserved, folds)) };
-        // Given folds do not say whether the rows are ordered, and shuffling the folds does not undate the reserved rows.
-        let is_shuffled_in_time = data.times().is_some() && choice.scheme.gap().is_none();
-        let order = if choice.scheme == Scheme::GivenFolds || is_shuffled_in_time {
-            SafeDefault::default().choose(&data)?
-        } else {
-            choice
+    /// Moves a share of the rows from the training rows to the test rows.
+    fn reserve(&mut self, data: &Dataset<'a>, share: f64, seed: u64) -> Result<(), Error> {
+        let (hold_out, rows) = match self.scheme() {
+            Some(scheme) if scheme.gap().is_some() || (scheme != Scheme::GivenFolds && data.times().is_none()) => {
+                (scheme.hold_out(share, seed), self.training.clone())
+            }
+            // Given folds do not say whether the rows are ordered, and shuffling the folds does not undate the reserved rows.
+            _ => (SafeDefault::default().scheme_for(&self.structure)?.hold_out(share, seed), self.structure.link(data)?),
         };
-        let hold_out = order.scheme.hold_out(fraction, seed);
-        let (train_rows, test_rows) = hold_out.rows(&order.link(&data)?)?;
-        let (mut training, test) = (data.select(&train_rows).reporting_like(&data), data.select(&test_rows));
-        if let Some(weights) = training.weights().filter(|_| data.weights_are_relative()).map(<[f64]>::to_vec) {
+        let (train_rows, test_rows) = hold_out.rows(&rows)?;
+        self.test = Some(self.training.select(&test_rows));
+        self.training = self.training.select(&train_rows).reporting_like(data);
+        if let Some(weights) = self.training.weights().filter(|_| data.weights_are_relative()).map(<[f64]>::to_vec) {
             // Not even the reserved rows' weights may reach the model.
-            training = training.with_weights(&weights)?;
+            self.training = self.training.clone().with_weights(&weights)?;
         }
-        Ok(Self {
-            training,
-            test: Some(test),
-            folds,
-            draw: Some(Draw { is_latest: hold_out.is_latest(), train_rows, test_rows }),
-            took: Duration::ZERO,
-        })
+        self.draw = Some(Arc::new(Draw { is_latest: hold_out.is_latest(), train_rows, test_rows }));
+        Ok(())
     }
 
-    pub(crate) fn unsplit(training: Dataset<'a>, reserved: Reserved<'a>, folds: Option<(Scheme, String)>) -> Self {
-        let test = if let Reserved::Rows(test) = reserved { Some(test.clone()) } else { None };
-        Self { training, test, folds, draw: None, took: Duration::ZERO }
+    /// The plan of one outer fold, whose rows keep this plan's structure.
+    pub(crate) fn of_fold<'b>(&self, training: Dataset<'b>, test: Dataset<'b>) -> Plan<'b> {
+        Plan {
+            training,
+            test: Some(test),
+            structure: self.structure.clone(),
+            folds: self.folds.clone().map(|(scheme, reason)| (scheme.lenient(), reason)),
+            splits: Arc::default(),
+            draw: None,
+            took: Duration::ZERO,
+        }
+    }
+
+    /// The same plan with long work reported to `callback`.
+    pub(crate) fn with_progress(&self, callback: &'a (dyn Fn(risk::Progress) + Sync)) -> Self {
+        Self { training: self.training.clone().with_progress(callback), ..self.clone() }
     }
 
     /// The scheme, if any rows are to be split.
     pub fn scheme(&self) -> Option<Scheme> {
         self.folds.as_ref().map(|(scheme, _)| *scheme)
+    }
+
+    /// The scheme's splits of the training rows, which are made once.
+    ///
+    /// # Errors
+    /// The scheme's; [`Error::Lacks`] if there is none.
+    pub fn splits(&self) -> Result<&Splits, Error> {
+        if let Some(splits) = self.splits.get() {
+            return Ok(splits);
+        }
+        let splits = self.required_scheme()?.split(&self.training)?;
+        Ok(self.splits.get_or_init(|| splits))
+    }
+
+    pub(crate) fn required_scheme(&self) -> Result<Scheme, Error> {
+        self.scheme().ok_or(Error::Lacks { what: "folds", remedy: "make the plan for a learner that needs them" })
+    }
+
+    pub(crate) fn planned_folds(&self) -> Result<PlannedFolds, Error> {
+        Ok(PlannedFolds { scheme: self.required_scheme()?, splits: self.splits()?.clone() })
+    }
+
+    /// Whether a row could be left out alone without its neighbours giving it away.
+    pub fn rows_are_independent(&self) -> bool {
+        self.structure.order().gap().is_none()
+            && !self.training.has_times_or_groups()
+            && self.scheme().is_none_or(|scheme| scheme.gap().is_none())
+    }
+
+    /// Whether the reserved rows were taken from the data.
+    pub fn draws_reserved_rows(&self) -> bool {
+        self.draw.is_some()
     }
 
     /// Whether the reserved rows are the data's latest.

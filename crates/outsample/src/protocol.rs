@@ -3,11 +3,10 @@
 use std::time::Instant;
 
 use risk::{
-    Dataset, Error, Learner, Metric, Model, SafeDefault, Scheme, Scores, Splitter, Tunable, cross_validate,
-    permutation_importance,
+CrossValidation, Dataset, Error, Learner, Metric, Model, Scheme, Splits, Splitter, Tunable, permutation_importance,
 };
 
-use crate::{AnyLearner, Assessment, Folding, Plan, Reserved, Scored, Seconds, Validation, caveats};
+use crate::{AnyLearner, Assessment, Caveat, Folding, Plan, Reserved, Scored, Seconds, Validation};
 
 /// How a learner is tuned and judged. The default tunes on safe folds if it must, and does nothing more.
 ///
@@ -77,90 +76,95 @@ impl Protocol {
     /// # Errors
     /// As [`Protocol::assess`].
     pub fn assess_on(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
-        self.assess_unnumbered(learner, plan).map_err(|error| plan.renumber(error))
-    }
+        self.run(learner, plan).map_err(|error| plan.renumber(error))
+}
 
-    /// As [`Protocol::assess_on`], with an error's row numbered within the plan's training or test rows.
-    pub(crate) fn assess_unnumbered(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
-        let (training, test, started) = (&plan.training, plan.test.as_ref(), Instant::now() - plan.took);
-        let (tunes, scheme) = (learner.has_choices(), plan.scheme());
-        let tuned = |scheme: Option<Scheme>| {
-            scheme.filter(|_| tunes).map_or_else(|| learner.clone(), |scheme| self.tuned(learner, scheme))
-        };
-        let fit =
-            |training: &Dataset<'_>| match scheme.and_then(|scheme| scheme.final_rows(training)).filter(|_| !tunes) {
-                Some(window) => tuned(scheme).fit(&training.select(&window)),
-                None => tuned(scheme).fit(training),
-            };
-        let mut model = fit(training)?;
-        let (mut summary, mut fit_time) = (model.summary(), started.elapsed());
-        let are_independent = caveats::rows_are_independent(training, scheme);
-        // Rows that prove to be a series are fitted again with their order as their dates, for the model to check against.
-        let is_undated = training.times().is_none() && training.groups().is_none();
-        let dated = (!are_independent && is_undated && caveats::presumes_independence(&summary))
-            .then(|| dated_by_order(training, scheme))
-            .transpose()?;
-        if let Some(dated) = &dated {
-            let restarted = Instant::now();
-            model = fit(dated)?;
-            (summary, fit_time) = (model.summary(), fit_time + restarted.elapsed());
-        }
-        let training = dated.as_ref().unwrap_or(training);
-        let window = scheme.and_then(|scheme| scheme.final_rows(training)).map(|rows| training.select(&rows));
-        let (fitted_rows, chooses) = (window.as_ref().unwrap_or(training), tunes || summary.selection.is_some());
-        let fitted = Instant::now();
+/// As [`Protocol::assess_on`], with an error's row numbered within the plan's training or test rows.
+pub(crate) fn run(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
+let started = Instant::now();
+let window = plan.scheme().and_then(|scheme| scheme.final_rows(&plan.training)).map(|rows| plan.training.select(&rows));
+let fitted_rows = window.as_ref().unwrap_or(&plan.training);
+let model = if learner.has_choices() {
+self.tuned(learner, plan.planned_folds()?).fit(&plan.training)?
+} else {
+learner.fit(fitted_rows)?
+};
+let mut summary = model.summary();
+let fit_time = started.elapsed() + if plan.folds.is_some() { plan.took } else { Default::default() };
 
-        let in_test = |cause| Error::InTest { cause: Box::new(cause) };
-        let forecast = test.map(|test| model.forecast_for(test)).transpose().map_err(in_test)?;
-        let predicted = Instant::now();
+let training_mean = fitted_rows.response_mean()?;
+let train = Scored::new(model.forecast_for(fitted_rows)?, fitted_rows, training_mean)?;
+let diagnostics = if plan.rows_are_independent() { model.diagnostics(fitted_rows)? } else { Vec::new() };
+// An error that helped to choose a setting or a subset is too low to show.
+let chooses = learner.has_choices() || summary.selection.is_some();
+summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
+let importances = match (self.importances, plan.rows_are_independent()) {
+(false, _) => None,
+(true, true) => Some(model.importances(fitted_rows)?),
+(true, false) => Some(self.held_out_importances(&self.for_folds(learner, plan), &plan.training)?),
+};
+let (cv, outer_folds) = self.cross_validation(learner, plan, chooses)?.unzip();
+let mut assessment = Assessment {
+caveats: Caveat::of_fit(plan, &summary, &train.forecast),
+validation: self.validation(learner, plan, outer_folds)?,
+seconds: Seconds { fit: fit_time.as_secs_f64(), ..Seconds::default() },
+model: model.clone(),
+summary,
+diagnostics,
+importances,
+train,
+cv,
+test: None,
+training_mean,
+};
+if let Some(test) = &plan.test {
+assessment.score_test(&model, &plan.training, test)?;
+}
+let Seconds { fit, predict, score } = &mut assessment.seconds;
+*score = ((started.elapsed() + plan.took).as_secs_f64() - *fit - *predict).max(0.0);
+Ok(assessment)
+}
 
-        let mean = fitted_rows.response_mean()?;
-        summary.notes.extend(test.and_then(|test| caveats::overlap(training, test)));
-        let score = |(test, forecast): (&Dataset<'_>, _)| {
-            Ok(Scored { rows: test.nrows(), scores: Scores::of(&forecast, test, mean)?, forecast })
-        };
-        let test = test.zip(forecast).map(score).transpose().map_err(in_test)?;
-        let diagnostics = if are_independent { model.diagnostics(fitted_rows)? } else { Vec::new() };
-        let train = score((fitted_rows, model.forecast_for(fitted_rows)?))?;
-        summary.notes.extend(scheme.and_then(|_| caveats::whole_counts(training)));
-        summary.notes.extend(caveats::one_sided(&train.forecast, training.schema()));
-        let importances = match (self.importances, are_independent) {
-            (false, _) => None,
-            (true, true) => Some(model.importances(fitted_rows)?),
-            (true, false) => Some(self.held_out_importances(&tuned(scheme.map(Scheme::lenient)), training)?),
-        };
-        summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
-        if !are_independent {
-            summary.notes.extend(caveats::unchecked(&summary));
-            summary.notes.extend(scheme.and_then(|scheme| caveats::no_gap(training, scheme)));
-        }
-        let outer = scheme
-            .filter(|_| self.nested || (self.cross_validate && !chooses))
-            .map(|scheme| self.outer_scheme(scheme, chooses));
-        let inner = scheme.map(Scheme::lenient);
-        let cv = outer.map(|scheme| cross_validate(&tuned(inner), training, &scheme)).transpose()?;
-        let folds = outer
-            .or(scheme.filter(|_| tunes || self.cross_validate || self.learner_splits))
-            .map(|scheme| scheme.split(training))
-            .transpose()?
-            .map(|splits| splits.count());
-        let validation = plan.folds.clone().map(|(scheme, reason)| Validation {
-            scheme: scheme.name(),
-            folds,
-            gap: scheme.gap().unwrap_or(0),
-            window: scheme.window(),
-            reserved: plan.draw.as_ref().map(|draw| if draw.is_latest { "latest" } else { "random" }),
-            reason,
-        });
-        let seconds = Seconds {
-            fit: fit_time.as_secs_f64(),
-            predict: (predicted - fitted).as_secs_f64(),
-            score: started.elapsed().saturating_sub(fit_time + (predicted - fitted)).as_secs_f64(),
-        };
-        Ok(Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds })
-    }
+/// The scores of the whole procedure on the folds, and their number, if they are wanted and would be honest.
+fn cross_validation(
+&self,
+learner: &AnyLearner,
+plan: &Plan<'_>,
+chooses: bool,
+) -> Result<Option<(CrossValidation, usize)>, Error> {
+if plan.scheme().is_none() || !(self.nested || (self.cross_validate && !chooses)) {
+return Ok(None);
+}
+let splits = if chooses { self.outer_splits(plan)? } else { plan.splits()?.clone() };
+let forecasts = self.for_folds(learner, plan).held_out(&plan.training, &splits)?;
+Ok(Some((CrossValidation::of(&plan.training, &splits, &forecasts)?, splits.count())))
+}
 
-    /// Rows left out of a bag would be given away by their neighbours, so these come from whole folds.
+fn validation(&self, learner: &AnyLearner, plan: &Plan<'_>, outer_folds: Option<usize>) -> Result<Option<Validation>, Error> {
+let Some((scheme, reason)) = plan.folds.clone() else { return Ok(None) };
+let folds = match outer_folds {
+None if learner.has_choices() || self.cross_validate || self.learner_splits => Some(plan.splits()?.count()),
+folds => folds,
+};
+Ok(Some(Validation {
+scheme: scheme.name(),
+folds,
+gap: scheme.gap().unwrap_or(0),
+window: scheme.window(),
+reserved: plan.draws_reserved_rows().then(|| if plan.reserves_latest() { "latest" } else { "random" }),
+reason,
+}))
+}
+
+/// The learner as it is fitted inside a fold: tuned, if it must be, on as many inner folds as the rows allow.
+fn for_folds(&self, learner: &AnyLearner, plan: &Plan<'_>) -> AnyLearner {
+match plan.scheme() {
+Some(scheme) if learner.has_choices() => self.tuned(learner, scheme.lenient()),
+_ => learner.clone(),
+}
+}
+
+/// Rows left out of a bag would be given away by their neighbours, so these come from whole folds.
     fn held_out_importances(&self, learner: &AnyLearner, data: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
         let folds = self.folds.split_coarsely(data)?.map(data, "measuring importances", |split| {
             let model = data.on_rows(&split.train_rows(), |training| learner.fit(training))?;
@@ -174,30 +178,22 @@ impl Protocol {
         Ok(data.schema().terms().iter().enumerate().map(|(at, term)| (term.name.clone(), mean(at))).collect())
     }
 
-    fn tuned(&self, learner: &AnyLearner, scheme: Scheme) -> AnyLearner {
-        let tuned = learner.clone().tuned(scheme).one_se(self.one_se);
+    fn tuned(&self, learner: &AnyLearner, folds: impl Splitter + 'static) -> AnyLearner {
+let tuned = learner.clone().tuned(folds).one_se(self.one_se);
         AnyLearner::new(match self.metric {
             Some(metric) => tuned.metric(metric),
             None => tuned,
         })
     }
 
-    /// A default walk-forward fold must have room for the inner folds' gap.
-    pub(crate) fn outer_scheme(&self, scheme: Scheme, chooses: bool) -> Scheme {
-        match (scheme, self.folds, scheme.gap()) {
-            (Scheme::WalkForward(folds), Folding::Safe(_), Some(gap)) if chooses => {
-                Scheme::WalkForward(folds.min_history(gap.saturating_add(1).saturating_mul(2)))
-            }
-            _ => scheme,
-        }
-    }
+    /// The outer folds of a nested cross-validation. A default walk-forward fold must have room for the inner folds' gap.
+pub(crate) fn outer_splits(&self, plan: &Plan<'_>) -> Result<Splits, Error> {
+match (plan.required_scheme()?, self.folds) {
+(scheme @ Scheme::WalkForward(folds), Folding::Safe(_)) => {
+let gap = scheme.gap().unwrap_or(0);
+folds.min_history(gap.saturating_add(1).saturating_mul(2)).split(&plan.training)
 }
-
-/// The rows with the dates of the panel that they prove to be, or else with their positions.
-fn dated_by_order<'a>(data: &Dataset<'a>, scheme: Option<Scheme>) -> Result<Dataset<'a>, Error> {
-    let choice = scheme.is_none().then(|| SafeDefault::default().choose(data).ok()).flatten();
-    match choice.map(|choice| choice.link(data)).transpose()? {
-        Some(panel) if panel.times().is_some() => Ok(panel),
-        _ => data.clone().with_times(&(0..data.nrows() as i64).collect::<Vec<_>>()),
-    }
+_ => plan.splits().cloned(),
+}
+}
 }

@@ -5,21 +5,12 @@
 
 /// The numerical kernels. Unlike the rest of this module, they may change in any release.
 pub use ::core_linalg as kernels;
-#[doc(hidden)]
-pub use typetag;
-
-pub use crate::any::schemas::with_schema_table;
-pub use crate::any::{SavedMapping, SavedModel};
-pub use crate::clusters::{Dependence, allow_for_dependence, variance_inflation};
-pub use crate::data::FromMoments;
-pub use crate::distribution::{chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided};
-pub use crate::equation::ColumnFacts;
-pub use crate::learner::{Refitter, held_out_by_refitting};
-pub use crate::names::rejoin_names;
-pub use crate::random::random_stream;
-pub use crate::search::{
-    Branch, Deviance, DropCost, HeldOutLoss, SubsetFit, SubsetFitter, full_inflation, tempering_note,
+pub use learn::{
+Branch, ColumnFacts, Deviance, DropCost, FoldLosses, FromMoments, HeldOutLoss, Refitter, Rule, SavedMapping, SavedModel,
+SharedSplitter, SubsetFit, SubsetFitter, WaldTest, Whole, chi_squared_upper_tail, f_upper_tail, fit_setting,
+held_out_by_refitting, list_names, losses_by_forecasting, losses_by_refitting, normal_two_sided, random_stream,
+rejoin_names, t_critical, t_two_sided, tune_step_by_step, with_schema_table,
 };
-pub use crate::split::SharedSplitter;
-pub use crate::summary::{WaldTest, Whole, list_names};
-pub use crate::tune::{FoldLosses, Rule, fit_setting, losses_by_forecasting, losses_by_refitting, tune_step_by_step};
+pub use search::{full_inflation, tempering_note};
+
+pub use crate::clusters::{Dependence, allow_for_dependence, variance_inflation};

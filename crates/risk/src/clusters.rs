@@ -1,4 +1,4 @@
-//! Standard errors for dated or grouped rows. With ψ the move that a cluster's scores make in a coefficient, its variance
+//! Standard errors for dated or grouped rows. With ψ a cluster's influence on a coefficient, its variance
 //! is G/(G − 1)·Σψ² over the G clusters, and its tests have G − 1 degrees of freedom.
 //!
 //! A cluster is a group, or a long span of time. The classical variance V is kept unless the rows refute it: were it
@@ -7,11 +7,12 @@
 use core_linalg::{Matrix, Spreads, as_column};
 use serde::{Deserialize, Serialize};
 
-use crate::labels::{distinct, positions};
-use crate::{Dataset, Error, SafeDefault, Statistic, chi_squared_upper_tail};
+use learn::labels::{distinct, positions};
+use crate::{Dataset, Error, Statistic, Structure, chi_squared_upper_tail};
 
 /// The chance that independent rows of one variance refute the classical errors.
 const FALSE_ALARM: f64 = 0.01;
+/// With fewer, the tests would have under three degrees of freedom, and next to no power.
 const FEWEST_CLUSTERS: usize = 4;
 /// More groups than this are pooled, which keeps them independent and bounds the memory.
 const MOST_GROUPS: usize = 1024;
@@ -52,33 +53,33 @@ impl Dependence {
 
     /// A sentence on clustered errors.
     pub fn note(self) -> Option<String> {
-        let (between, clusters) = match self {
-            Self::Unknown | Self::Absent => return None,
-            Self::WithinGroups(_) => ("between groups", "group".to_owned()),
-            Self::OverTime(spans) => ("over time", format!("{spans} spans of time")),
-        };
-        Some(format!(
-            "The fit varies {between} by more than the usual standard errors allow, as when rows err together. These are \
-             clustered by {clusters}, and there is no test of the whole model."
-        ))
+        let (where_correlated, clusters) = match self {
+Self::Unknown | Self::Absent => return None,
+Self::WithinGroups(_) => ("within groups", "group".to_owned()),
+Self::OverTime(spans) => ("over time", format!("period, in {spans} periods")),
+};
+Some(format!(
+"The residuals are correlated {where_correlated}, so the standard errors are clustered by {clusters}. \
+There is then no test of the whole model."
+))
     }
 }
 
-/// The standard errors of each equation to report, given the `usual` ones. `moves(cluster_of_row, clusters)` has a row for
-/// each cluster, with the move that its scores make in each equation's slopes and then its intercept.
+/// The standard errors of each equation to report, given the `usual` ones. `influences(cluster_of_row, clusters)` has a row for
+/// each cluster, with its influence on each equation's slopes and then its intercept.
 ///
 /// # Errors
-/// Those of `moves`.
+/// Those of `influences`.
 pub fn allow_for_dependence(
     data: &Dataset<'_>,
     usual: &[Spreads],
-    moves: impl Fn(&[u16], usize) -> Result<Matrix, Error>,
+    influences: impl Fn(&[u16], usize) -> Result<Matrix, Error>,
 ) -> Result<(Dependence, Vec<Spreads>), Error> {
     let by_group = data.groups().map(|groups| clusters_of(data, groups, |at, _| at % MOST_GROUPS));
     let by_time = data.times().map(|times| clusters_of(data, times, |at, count| at * count.min(SHORT_SPANS) / count));
     let [by_group, by_time] = [by_group, by_time].map(|own| {
         own.filter(|(_, count)| *count >= FEWEST_CLUSTERS)
-            .map(|(cluster_of_row, count)| moves(&cluster_of_row, count))
+            .map(|(cluster_of_row, count)| influences(&cluster_of_row, count))
             .transpose()
     });
     let (by_group, by_time) = (by_group?, by_time?);
@@ -87,20 +88,20 @@ pub fn allow_for_dependence(
     }
     let flat: Vec<f64> = usual.iter().flat_map(|own| own.slopes.iter().chain([&own.intercept]).copied()).collect();
     let mut found = Vec::new();
-    if let Some(moves) = by_group.filter(|moves| refutes(moves, &flat)) {
-        found.push((Dependence::WithinGroups(moves.nrows() as u16), moves));
+    if let Some(influences) = by_group.filter(|influences| refutes(influences, &flat)) {
+        found.push((Dependence::WithinGroups(influences.nrows() as u16), influences));
     }
     if let Some(short) = by_time.filter(|short| refutes(short, &flat) || refutes(&joined(short, LONG_SPANS), &flat)) {
         let long = joined(&short, long_spans(data)?);
         found.push((Dependence::OverTime(long.nrows() as u16), long));
     }
     // Where both the groups and the dates show dependence, each coefficient takes its larger error.
-    let largest = |j: usize| found.iter().map(|(_, moves)| spread(moves, j)).fold(flat[j], f64::max);
+    let largest = |j: usize| found.iter().map(|(_, influences)| clustered_error(influences, j)).fold(flat[j], f64::max);
     let of_equation = |(at, own): (usize, &Spreads)| {
         let columns = at * (own.slopes.len() + 1)..(at + 1) * (own.slopes.len() + 1) - 1;
         Spreads { intercept: largest(columns.end), slopes: columns.map(largest).collect() }
     };
-    let fewest = found.iter().min_by_key(|(_, moves)| moves.nrows());
+    let fewest = found.iter().min_by_key(|(_, influences)| influences.nrows());
     Ok((
         fewest.map_or(Dependence::Absent, |(dependence, _)| *dependence),
         usual.iter().enumerate().map(of_equation).collect(),
@@ -118,7 +119,7 @@ pub fn variance_inflation(reported: &[Spreads], classical: &[Spreads]) -> f64 {
 
 /// As many spans as leaves each twice as long as the gap that the folds would take.
 fn long_spans(data: &Dataset<'_>) -> Result<usize, Error> {
-    let gap = SafeDefault::default().choose(data)?.scheme.gap().unwrap_or(0).max(1);
+    let gap = Structure::of(data)?.order().gap().unwrap_or(0).max(1);
     Ok((distinct(data.times().unwrap_or_default()).len() / (2 * gap)).clamp(FEWEST_CLUSTERS, LONG_SPANS))
 }
 
@@ -133,22 +134,22 @@ fn clusters_of<L: Ord + Copy>(data: &Dataset<'_>, labels: &[L], place: fn(usize,
     (clusters, count)
 }
 
-/// The moves of at most `count` clusters, each made of neighbouring ones.
-fn joined(moves: &Matrix, count: usize) -> Matrix {
-    let count = count.min(moves.nrows());
-    Matrix::fill_columns(count, moves.ncols(), |j, sums| {
-        moves.column(j).iter().enumerate().for_each(|(at, own)| sums[at * count / moves.nrows()] += own);
+/// The influences of at most `count` clusters, each made of neighbouring ones.
+fn joined(influences: &Matrix, count: usize) -> Matrix {
+    let count = count.min(influences.nrows());
+    Matrix::fill_columns(count, influences.ncols(), |j, sums| {
+        influences.column(j).iter().enumerate().for_each(|(at, own)| sums[at * count / influences.nrows()] += own);
     })
 }
 
-fn spread(moves: &Matrix, j: usize) -> f64 {
-    let count = moves.nrows() as f64;
-    as_column(moves.column(j)).norm_l2() * (count / (count - 1.0)).sqrt()
+fn clustered_error(influences: &Matrix, j: usize) -> f64 {
+    let count = influences.nrows() as f64;
+    as_column(influences.column(j)).norm_l2() * (count / (count - 1.0)).sqrt()
 }
 
 /// Whether some coefficient varies between the clusters by more than its `usual` standard error allows.
-fn refutes(moves: &Matrix, usual: &[f64]) -> bool {
-    let (df, tests) = ((moves.nrows() - 1) as f64, (2 * usual.len()) as f64);
-    let p_value = |j: usize| chi_squared_upper_tail(df * (spread(moves, j) / usual[j]).powi(2), df);
+fn refutes(influences: &Matrix, usual: &[f64]) -> bool {
+    let (df, tests) = ((influences.nrows() - 1) as f64, (2 * usual.len()) as f64);
+    let p_value = |j: usize| chi_squared_upper_tail(df * (clustered_error(influences, j) / usual[j]).powi(2), df);
     (0..usual.len()).any(|j| usual[j] > 0.0 && p_value(j) < FALSE_ALARM / tests)
 }

@@ -1,64 +1,47 @@
 #![doc = include_str!("../README.md")]
 
-mod any;
 pub mod authoring;
-mod baseline;
-mod clusters;
-mod data;
-mod distribution;
-mod equation;
-mod error;
-mod forecast;
-mod importance;
-mod labels;
-mod learner;
-mod likelihood;
-mod names;
-mod optimism;
-mod random;
-mod regression_route;
-mod score;
-mod search;
-mod split;
-mod summary;
-mod transform;
-mod tune;
-mod validate;
-pub mod view;
 
-pub use any::{AnyLearner, AnyMapping, AnyModel};
+// Each group imports only from those above it.
+
+// Scores of forecasts.
+mod score;
+
+// What ties rows together, and the splitters that respect it.
+mod split;
+mod structure;
+
+// Estimates of prediction risk, and standard errors that allow for dependence.
+mod clusters;
+mod digest;
+mod importance;
+mod optimism;
+mod sweep;
+mod validate;
+
 use authoring::*;
-pub use baseline::{Baseline, BaselineModel};
-pub use core_linalg::{MatRef, Matrix, Source};
-pub use data::{Dataset, Digest, Kind, Predictors, Schema, Task, Term};
-pub use equation::Equation;
-pub use error::Error;
-pub use forecast::{Forecast, Interval};
+pub use digest::Digest;
 pub use importance::permutation_importance;
-pub use learner::{Learner, Model, Progress};
-pub use likelihood::{HigherIsBetter, Likelihood, LikelihoodRatio, LowerIsBetter, posterior_weights};
-pub use optimism::{Estimate, Optimism, simulate_optimism};
-pub use regression_route::{RegressionRoute, RegressionRouteModel};
+pub use learn::{
+    Action, AllLevels, AnyLearner, AnyMapping, AnyModel, Baseline, BaselineModel, Coefficient, CoefficientTable,
+    CurvePoint, Dataset, Equation, Error, Expand, Expansion, Forecast, HigherIsBetter, INTERCEPT, Imputation, Impute,
+    Inference, Interval, Kind, Learner, LevelColumns, Likelihood, LikelihoodRatio, LowerIsBetter, Mapping, MatRef, Matrix,
+    Metric, Model, OddsRatio, Pipeline, PipelineModel, Predictors, Progress, RegressionRoute, RegressionRouteModel,
+    RowOrder, Schema, Selection, Setting, Simpler, Source, Spelling, Split, Splits, Splitter, Standardization, Standardize,
+    Statistic, Step, Subset, Summary, Task, Term, Transform, TreeRule, Tunable, Tuned, TunedModel, Tuning, Unproven,
+    format_number, mapping_kind, model_kind, posterior_weights, view,
+};
+pub use optimism::{Optimism, simulate_optimism};
 pub use score::{
-    CalibrationBin, ClassificationScores, DatedIc, Metric, RegressionScores, RocPoint, Scores, agreement, calibration,
-    evaluate, information_coefficient, mean_over_time, roc_curve,
+    CalibrationBin, ClassificationScores, DatedIc, Estimate, RegressionScores, RocPoint, Scores, calibration,
+    clark_west_terms, evaluate, information_coefficient, mean_over_time, roc_curve,
 };
-pub use search::{
-    Action, AveragedModel, Averaging, Criterion, DEFAULT_WORK_LIMIT, Search, SearchMethod, SelectedModel, Selection,
-    Step, Subset,
-};
+pub use search::{AveragedModel, Averaging, Criterion, DEFAULT_WORK_LIMIT, Search, SearchMethod, SelectedModel};
 pub use split::{
-    DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice, Split,
-    Splits, Splitter, WalkForward,
+    DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice, WalkForward,
 };
-pub use summary::{
-    Coefficient, CoefficientTable, INTERCEPT, Inference, OddsRatio, Statistic, Summary, TreeRule, format_number,
-};
-pub use transform::{
-    AllLevels, Expand, Expansion, Imputation, Impute, LevelColumns, Mapping, Pipeline, PipelineModel, Standardization,
-    Standardize, Transform,
-};
-pub use tune::{CurvePoint, Setting, Simpler, Sweep, Tunable, Tuned, TunedModel, Tuning};
+pub use structure::{Finding, Structure};
+pub use sweep::Sweep;
 pub use validate::{CrossValidation, cross_validate};
 
 /// What most programs need.

@@ -6,25 +6,7 @@
 use rand_distr::{Distribution, StandardNormal};
 use rayon::prelude::*;
 
-use crate::score::mean_and_sd;
-use crate::{Dataset, Error, Learner, Model, random_stream};
-
-/// A mean and its standard error.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub struct Estimate {
-    /// The mean.
-    pub mean: f64,
-    /// Its standard error.
-    pub std_error: f64,
-}
-
-impl Estimate {
-    /// From independent repeats, of which there must be two.
-    pub fn of(repeats: &[f64]) -> Option<Self> {
-        let (mean, sd) = mean_and_sd(repeats)?;
-        Some(Self { mean, std_error: sd? / (repeats.len() as f64).sqrt() })
-    }
-}
+use crate::{Dataset, Error, Estimate, Learner, Model, random_stream};
 
 /// A learner's errors at fixed predictors, each summed over the rows.
 #[derive(Clone, Copy, Debug, PartialEq)]

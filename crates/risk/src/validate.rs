@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::score::{mean_and_sd, rank_correlation};
+use learn::means::standard_error;
+
+use crate::score::rank_correlation;
 use crate::{Dataset, Error, Forecast, Learner, Metric, Scores, Splits, Splitter};
 
 /// The held-out forecasts of every split, and their scores.
@@ -108,11 +110,6 @@ impl CrossValidation {
         let (weight, total) = folds.into_iter().fold((0.0, 0.0), add);
         Ok((total / weight, standard_error(&means)))
     }
-}
-
-/// sd(fold losses, divisor m − 1)/√m, which needs two folds.
-pub(crate) fn standard_error(fold_losses: &[f64]) -> Option<f64> {
-    Some(mean_and_sd(fold_losses)?.1? / (fold_losses.len() as f64).sqrt())
 }
 
 fn absent_classes(data: &Dataset<'_>, y: &[f64], splits: &Splits) -> Vec<(usize, String)> {

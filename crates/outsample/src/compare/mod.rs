@@ -1,23 +1,25 @@
 //! Which model, and how well will it really do? Tune each on the same folds, choose by them, and score once on rows
 //! that took no part in that.
 //!
-//! Invariant: the reserved rows reach no model, nor the choice among them; they only help to tell whether rows are ordered.
+//! Invariant: the reserved rows reach no model, nor the choice among them, nor, on ordered rows, the gap.
 
 mod candidates;
-mod cost;
 mod nested;
 mod verdict;
 
-pub use candidates::Candidate;
-use risk::{CrossValidation, Dataset, Error, Estimate, Learner, Metric, Progress, Splitter};
-pub use verdict::{Evidence, Verdict};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub use candidates::{Candidate, Omission};
+use risk::{CrossValidation, Dataset, Error, Estimate, Learner, Metric, Progress};
+pub use verdict::{Conclusion, Evidence, Verdict};
+
+use crate::catalogue::ModelSpec;
 use crate::{Assessment, Folding, Plan, Preprocessing, Protocol, Reserved};
 
 /// The share of the rows that is reserved by default.
 const RESERVED: f64 = 0.2;
 
-/// With fewer rows than this, too few would be reserved to tell anything, so the folds are nested instead.
+/// With fewer rows than this, under 50 would be reserved, and their loss would be uncertain by over a fifth. The folds are nested instead.
 const SMALL_TABLE: usize = 250;
 
 /// The name of the model that ignores its predictors.
@@ -65,7 +67,7 @@ pub struct Compared<'a> {
     /// The models that were fitted and the baseline, best first by their folds. Of two that tie, the earlier listed wins.
     pub ranking: Vec<Ranked>,
     /// The others, each with the reason.
-    pub left_out: Vec<(String, String)>,
+    pub left_out: Vec<(String, Omission)>,
     /// How the choice did on rows that had no part in it.
     pub verdict: Verdict,
 }
@@ -76,7 +78,9 @@ pub struct Compared<'a> {
 pub struct Ranked {
     /// Its name.
     pub name: String,
-    /// What was tuned and fitted, with the preprocessing.
+    /// What it is in the catalogue, unless it is a learner of your own.
+pub spec: Option<ModelSpec>,
+/// What was tuned and fitted, with the preprocessing.
     pub learner: crate::AnyLearner,
     /// Its fit and scores.
     pub assessment: Assessment,
@@ -99,7 +103,7 @@ impl Compared<'_> {
 
 /// The fitted models, best first, and the others with their reasons.
 type Round = (Vec<Ranked>, LeftOut);
-type LeftOut = Vec<(String, String)>;
+type LeftOut = Vec<(String, Omission)>;
 
 impl Comparison {
     /// Compares the models. With no word on what to reserve, it takes a fifth of the rows, or nests the folds of a small table.
@@ -108,12 +112,28 @@ impl Comparison {
     /// If the rows cannot be divided, or not even the baseline can be scored. A model's own error only leaves it out.
     /// [`Error::DuplicateName`] if two candidates share a name, or one is called [`BASELINE`].
     pub fn run<'a>(&self, data: &Dataset<'a>, reserved: Option<Reserved<'a>>) -> Result<Compared<'a>, Error> {
-        let usual = if data.nrows() < SMALL_TABLE { Reserved::Nothing } else { Reserved::Fraction(RESERVED) };
-        let plan = Plan::new(data, reserved.unwrap_or(usual), Some(self.folds), self.seed)?;
-        let is_nested = self.nested || plan.test.is_none();
-        let for_classes = !data.schema().classes().is_empty();
-        if for_classes {
-            data.select_terms(&[]).classification_sample()?;
+        self.run_on(self.plan(data, reserved)?)
+}
+
+/// Divides the data as [`Comparison::run`] would.
+///
+/// # Errors
+/// The splitter's.
+pub fn plan<'a>(&self, data: &Dataset<'a>, reserved: Option<Reserved<'a>>) -> Result<Plan<'a>, Error> {
+let usual = if data.nrows() < SMALL_TABLE { Reserved::Nothing } else { Reserved::Fraction(RESERVED) };
+Plan::new(data, reserved.unwrap_or(usual), Some(self.folds), self.seed)
+}
+
+/// Compares the models on data that are already divided.
+///
+/// # Errors
+/// As [`Comparison::run`].
+pub fn run_on<'a>(&self, plan: Plan<'a>) -> Result<Compared<'a>, Error> {
+let data = &plan.training;
+let is_nested = self.nested || plan.test.is_none();
+let for_classes = !data.schema().classes().is_empty();
+if for_classes {
+            data.check_outcomes()?;
         }
         let metric = self.metric.unwrap_or(if for_classes { Metric::Brier } else { Metric::Mspe });
         let (candidates, mut left_out) = match &self.candidates {
@@ -123,13 +143,13 @@ impl Comparison {
         let candidates: Vec<Candidate> =
             [Candidate::new(BASELINE, risk::Baseline)].into_iter().chain(candidates).collect();
         let mut names = std::collections::HashSet::new();
-        if let Some(repeat) = candidates.iter().find(|own| !names.insert(&own.name)) {
+        if let Some(repeat) = candidates.iter().find(|candidate| !names.insert(&candidate.name)) {
             return Err(Error::DuplicateName { name: repeat.name.clone() });
         }
         let (mut ranking, failed) = self.round(&candidates, &plan, metric).map_err(|error| plan.renumber(error))?;
         left_out.splice(0..0, failed);
-        let fitted: Vec<Candidate> =
-            candidates.into_iter().filter(|own| ranking.iter().any(|ranked| ranked.name == own.name)).collect();
+        let was_fitted = |candidate: &Candidate| ranking.iter().any(|ranked| ranked.name == candidate.name);
+let fitted: Vec<Candidate> = candidates.into_iter().filter(was_fitted).collect();
         let outer = is_nested
             .then(|| nested::run(self, &fitted, &plan, metric, &mut ranking))
             .transpose()
@@ -139,19 +159,18 @@ impl Comparison {
     }
 
     fn round(&self, candidates: &[Candidate], plan: &Plan<'_>, metric: Metric) -> Result<Round, Error> {
-        let (mut ranking, mut failed) = (Vec::new(), Vec::new());
-        for candidate in candidates {
-            // The error rate is the Brier score of a model that is certain.
-            let as_certain = |error: Error| match (error.cause(), metric) {
-                (Error::NoProbabilities { .. }, Metric::Brier) => self.fit(candidate, plan, Metric::ErrorRate),
-                _ => Err(error),
-            };
-            match self.fit(candidate, plan, metric).or_else(as_certain) {
-                Ok(ranked) => ranking.push(ranked),
-                Err(error) if ranking.is_empty() => return Err(error),
-                Err(error) => failed.push((candidate.name.clone(), plan.renumber(error).to_string())),
-            }
-        }
+        let mut ranking = Vec::new();
+let mut failed = Vec::new();
+for candidate in candidates {
+// A learner may be the user's own, and its fault must not cost the others.
+match catch_unwind(AssertUnwindSafe(|| self.fit(candidate, plan, metric))) {
+Ok(Ok(ranked)) => ranking.push(ranked),
+Ok(Err(error)) if ranking.is_empty() => return Err(error),
+Ok(Err(error)) => failed.push((candidate.name.clone(), Omission::Failed(plan.renumber(error)))),
+Err(panic) if ranking.is_empty() => std::panic::resume_unwind(panic),
+Err(_) => failed.push((candidate.name.clone(), Omission::Panicked)),
+}
+}
         // A model that has shrunk to the baseline differs from it only by rounding, and must not pass it.
         let floor = ranking[0].fold_loss;
         let key =
@@ -162,23 +181,22 @@ impl Comparison {
 
     fn fit(&self, candidate: &Candidate, plan: &Plan<'_>, metric: Metric) -> Result<Ranked, Error> {
         let report = |progress: Progress<'_>| plan.training.report(Progress { stage: &candidate.name, ..progress });
-        let own = Plan { training: plan.training.clone().with_progress(&report), ..plan.clone() };
-        let learner = self.preprocessing.then(candidate.learner.clone());
+        let plan = &plan.with_progress(&report);
+        let learner = self.preprocessing.ahead_of(candidate.takes_gaps).then(candidate.learner.clone());
         let protocol =
             Protocol { cross_validate: true, one_se: self.one_se, metric: Some(metric), ..Protocol::default() };
-        let assessment = protocol.assess_unnumbered(&learner, &own)?;
-        let (fold_loss, fold_std_error) = match (&assessment.summary.tuning, &assessment.cv, plan.scheme()) {
-            (Some(tuning), ..) => (tuning.chosen_point().loss, tuning.chosen_point().std_error),
-            (_, Some(cv), Some(scheme)) => cv.loss_by(metric, &plan.training, &scheme.split(&plan.training)?)?,
-            // A search has no curve of its own, so it is repeated in each fold.
-            (.., scheme) => {
-                let splits = scheme.ok_or(Error::Empty)?.split(&plan.training)?;
-                let forecasts = learner.held_out(&own.training, &splits)?;
-                CrossValidation::of(&plan.training, &splits, &forecasts)?.loss_by(metric, &plan.training, &splits)?
-            }
-        };
-        Ok(Ranked {
-            name: candidate.name.clone(),
+        let assessment = protocol.run(&learner, plan)?;
+let data = &plan.training;
+let splits = plan.splits()?;
+let (fold_loss, fold_std_error) = match (&assessment.summary.tuning, &assessment.cv) {
+(Some(tuning), _) => (tuning.chosen_point().loss, tuning.chosen_point().std_error),
+(None, Some(cv)) => cv.loss_by(metric, data, splits)?,
+// A search has no curve of its own, so it is repeated in each fold.
+(None, None) => CrossValidation::of(data, splits, &learner.held_out(data, splits)?)?.loss_by(metric, data, splits)?,
+};
+Ok(Ranked {
+name: candidate.name.clone(),
+spec: candidate.spec.clone(),
             learner,
             assessment,
             fold_loss,

@@ -1,9 +1,9 @@
 //! The whole comparison repeated inside each fold, the choice of a model included.
 
-use risk::{CrossValidation, Error, Forecast, Metric, Scheme, Splitter};
+use risk::{CrossValidation, Error, Forecast, Metric};
 
 use super::{Candidate, Comparison, Ranked};
-use crate::{Plan, Protocol, Reserved};
+use crate::{Plan, Protocol};
 
 /// Gives each model its nested scores, and returns those of the procedure that picks one afresh in each fold.
 pub(super) fn run(
@@ -13,21 +13,19 @@ pub(super) fn run(
     metric: Metric,
     ranking: &mut [Ranked],
 ) -> Result<CrossValidation, Error> {
-    let (data, scheme) = (&plan.training, plan.scheme().unwrap_or(Scheme::GivenFolds));
-    let splits = Protocol { folds: comparison.folds, ..Protocol::default() }.outer_scheme(scheme, true).split(data)?;
+    let data = &plan.training;
+    let splits = Protocol { folds: comparison.folds, ..Protocol::default() }.outer_splits(plan)?;
     let folds: Vec<Vec<(String, Forecast)>> = splits.map(data, "repeating the comparison in each fold", |split| {
-        let test = data.select(&split.test_rows());
         let (ranked, _) = data.on_rows(&split.train_rows(), |training| {
-            let inner = Plan::unsplit(training.clone(), Reserved::Rows(&test), Some((scheme.lenient(), String::new())));
-            comparison.round(candidates, &inner, metric)
+            comparison.round(candidates, &plan.of_fold(training.clone(), data.select(&split.test_rows())), metric)
         })?;
-        Ok(ranked.into_iter().filter_map(|own| Some((own.name, own.assessment.test?.forecast))).collect())
+        Ok(ranked.into_iter().filter_map(|ranked| Some((ranked.name, ranked.assessment.test?.forecast))).collect())
     })?;
     for ranked in ranking {
-        let own = |fold: &Vec<(String, Forecast)>| {
+        let in_fold = |fold: &Vec<(String, Forecast)>| {
             fold.iter().find(|(name, _)| *name == ranked.name).map(|(_, forecast)| forecast.clone())
         };
-        let forecasts: Option<Vec<Forecast>> = folds.iter().map(own).collect();
+        let forecasts: Option<Vec<Forecast>> = folds.iter().map(in_fold).collect();
         ranked.assessment.cv = forecasts.map(|forecasts| CrossValidation::of(data, &splits, &forecasts)).transpose()?;
     }
     let classes = data.schema().classes().len();

@@ -1,17 +1,17 @@
-//! Whether the chosen model has skill: it must beat the baseline on the folds and on unseen rows, and there lean the
-//! right way by over two standard errors.
+//! Whether the chosen model has skill: it must beat the baseline on the folds and on unseen rows, and there pass Clark
+//! and West's test.
 //!
-//! Newey and West's standard error is too small, and noisy, when its lags are a share b of the series. So the bar is
-//! 2 + 3b, the leading terms of Kiefer and Vogelsang's (2005) critical value for the same kernel.
+//! Newey and West's standard error is too small, and noisy, when its lags are a share b of the series. So the critical
+//! value is 2 + 3b, the leading terms of Kiefer and Vogelsang's (2005) critical value for the same kernel.
 
 use std::collections::HashSet;
 
-use risk::{CrossValidation, Dataset, Error, Estimate, Forecast, Matrix, Metric, Scores, agreement, mean_over_time};
+use risk::{CrossValidation, Dataset, Error, Estimate, Forecast, Matrix, Metric, Scores, clark_west_terms, mean_over_time};
 use serde::Serialize;
 
 use super::{BASELINE, Ranked};
 use crate::Plan;
-use crate::caveats::safe_gap;
+
 
 /// The rows that a verdict rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -23,13 +23,33 @@ pub enum Evidence {
     Nested,
 }
 
+/// The answer of a comparison, in one word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conclusion {
+/// The chosen model beats the baseline.
+Skill,
+/// No model beats the baseline even on the folds.
+BaselineWins,
+/// The unseen rows are of one date or group, so nothing can be tested.
+Untestable,
+/// It orders the rows of a date better than chance, but is not shown to predict their level.
+RanksWithinDates,
+/// It leads on the unseen rows, by no more than luck could give.
+CouldBeLuck,
+/// It does no better than the baseline on the unseen rows.
+NoBetter,
+}
+
 /// How the choice did on rows that had no part in it. Standard errors allow for the dependence that the folds' gap implies.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
     /// Whether it has been shown to beat the baseline.
     pub skill: bool,
-    /// Which rows these are.
+    /// What the figures below come to.
+pub conclusion: Conclusion,
+/// Which rows these are.
     pub evidence: Evidence,
     /// Their number.
     pub rows: usize,
@@ -39,63 +59,127 @@ pub struct Verdict {
     pub loss: Option<Estimate>,
     /// The baseline's loss less its own.
     pub gain: Option<Estimate>,
-    /// The mean of [`risk::agreement`], in its standard errors.
+    /// The Clark–West t statistic: the mean of [`risk::clark_west_terms`], in its standard errors.
     pub statistic: Option<f64>,
     /// What that must exceed: 2, and more when the rows span few gaps.
-    pub bar: f64,
+    #[serde(rename = "bar")]
+pub critical_value: f64,
     /// In a panel, the mean information coefficient within a date.
     pub ic_by_date: Option<Estimate>,
 }
 
 impl Verdict {
-    /// Whether the forecasts order the rows of a date better than chance, by the same bar as skill. Shocks to a whole
+    /// Whether the forecasts order the rows of a date better than chance, at the same critical value as skill. Shocks to a whole
     /// market can hide skill in the level and leave this plain to see.
     pub fn ranks_within_dates(&self) -> bool {
-        self.ic_by_date.is_some_and(|ic| ic.mean > self.bar * ic.std_error)
+        self.ic_by_date.is_some_and(|ic| ic.mean > self.critical_value * ic.std_error)
     }
 }
 
+/// The rows that no choice has seen, and how to average over them.
+struct Unseen<'a> {
+evidence: Evidence,
+data: Dataset<'a>,
+metric: Metric,
+/// The lags of the Newey–West errors.
+lags: usize,
+}
+
+impl Unseen<'_> {
+fn forecast_of<'r>(&self, ranked: &'r Ranked) -> Option<(&'r Forecast, &'r Scores)> {
+match self.evidence {
+Evidence::Reserved => ranked.assessment.test.as_ref().map(|test| (&test.forecast, &test.scores)),
+Evidence::Nested => ranked.assessment.cv.as_ref().map(|cv| (&cv.forecast, &cv.scores)),
+}
+}
+
+fn losses(&self, forecast: &Forecast) -> Result<Vec<f64>, Error> {
+self.metric.by_row(&forecast.clone().with_probabilities(self.data.schema().classes().len()), &self.data)
+}
+
+fn mean(&self, values: &[f64]) -> Option<Estimate> {
+mean_over_time(values, &self.data, self.lags)
+}
+
+/// A forecast's mean loss, and its mean gain on a baseline with these losses.
+fn loss_and_gain(&self, forecast: &Forecast, baseline: &[f64]) -> Result<(Option<Estimate>, Option<Estimate>), Error> {
+let losses = self.losses(forecast)?;
+let gains: Vec<f64> = baseline.iter().zip(&losses).map(|(baseline, loss)| baseline - loss).collect();
+Ok((self.mean(&losses), self.mean(&gains)))
+}
+
+fn clark_west(&self, forecast: &Forecast, baseline: &Forecast) -> Result<Option<f64>, Error> {
+let estimate = self.mean(&clark_west_terms(forecast, baseline, &self.data)?);
+Ok(estimate.map(|estimate| estimate.mean / estimate.std_error).filter(|statistic| !statistic.is_nan()))
+}
+
+fn critical_value(&self) -> f64 {
+let dates = self.data.times().map_or(self.data.nrows(), |times| times.iter().collect::<HashSet<_>>().len());
+2.0 + 3.0 * (self.lags as f64 / dates as f64).min(1.0)
+}
+
+fn ic_by_date(&self, scores: &Scores) -> Option<Estimate> {
+let ic = scores.regression()?.ic_by_date.as_ref()?;
+mean_over_time(&ic.each, &Dataset::new(Matrix::zeros(ic.dates, 0), &ic.each).ok()?, self.lags)
+}
+}
+
+/// Gives each model its loss on unseen rows, and judges the first. `outer` is the nested cross-validation of the choice.
 pub(super) fn judge(
-    plan: &Plan<'_>,
-    outer: Option<CrossValidation>,
-    metric: Metric,
-    ranking: &mut [Ranked],
+plan: &Plan<'_>,
+outer: Option<CrossValidation>,
+metric: Metric,
+ranking: &mut [Ranked],
 ) -> Result<Verdict, Error> {
-    let on_test =
-        |ranked: &Ranked| ranked.assessment.test.as_ref().map(|test| (test.forecast.clone(), test.scores.clone()));
-    let on_folds = |ranked: &Ranked| ranked.assessment.cv.as_ref().map(|cv| (cv.forecast.clone(), cv.scores.clone()));
-    let (evidence, data, chosen, result_of): (_, Dataset<'_>, _, &dyn Fn(&Ranked) -> _) = match (&plan.test, outer) {
-        (None, Some(outer)) => {
-            (Evidence::Nested, plan.training.select(&outer.rows), Some((outer.forecast, outer.scores)), &on_folds)
-        }
-        (test, _) => (Evidence::Reserved, test.clone().ok_or(Error::Empty)?, on_test(&ranking[0]), &on_test),
-    };
-    // Folds without a gap do not make the rows independent.
-    let gap = plan.scheme().and_then(|scheme| scheme.gap()).filter(|&gap| gap > 0);
-    let (lags, classes) = (gap.or_else(|| safe_gap(&plan.training)).unwrap_or(0), data.schema().classes().len());
-    let (mean, losses) = (
-        |values: &[f64]| mean_over_time(values, &data, lags),
-        |forecast: Forecast| metric.by_row(&forecast.with_probabilities(classes), &data),
-    );
-    let baseline = ranking.iter().find(|ranked| ranked.name == BASELINE).and_then(result_of);
-    let ((forecast, scores), (baseline, _)) = chosen.zip(baseline).ok_or(Error::Empty)?;
-    let baseline_losses = losses(baseline.clone())?;
-    let gain_of =
-        |own: &[f64]| mean(&baseline_losses.iter().zip(own).map(|(baseline, own)| baseline - own).collect::<Vec<_>>());
-    for ranked in ranking.iter_mut() {
-        if let Some(own) = result_of(ranked).map(|(forecast, _)| losses(forecast)).transpose()? {
-            (ranked.honest_loss, ranked.gain) = (mean(&own), gain_of(&own));
-        }
-    }
-    let leaning = mean(&agreement(&forecast, &baseline, &data)?);
-    let statistic = leaning.map(|leaning| leaning.mean / leaning.std_error).filter(|statistic| !statistic.is_nan());
-    let own = losses(forecast)?;
-    let span = data.times().map_or(data.nrows(), |times| times.iter().collect::<HashSet<_>>().len());
-    let (gain, bar) = (gain_of(&own), 2.0 + 3.0 * (lags as f64 / span as f64).min(1.0));
-    let skill = ranking[0].name != BASELINE && gain.is_some_and(|gain| gain.mean > 0.0) && statistic > Some(bar);
-    let ic_by_date = scores
-        .regression()
-        .and_then(|scores| scores.ic_by_date.as_ref())
-        .and_then(|ic| mean_over_time(&ic.each, &Dataset::new(Matrix::zeros(ic.dates, 0), &ic.each).ok()?, lags));
-    Ok(Verdict { ic_by_date, skill, evidence, rows: data.nrows(), scores, loss: mean(&own), gain, statistic, bar })
+// Folds without a gap do not make the rows independent.
+let gap = plan.scheme().and_then(|scheme| scheme.gap()).filter(|&gap| gap > 0);
+let lags = gap.or(plan.structure.order().gap()).unwrap_or(0);
+let (evidence, data) = match (&plan.test, &outer) {
+(Some(test), _) => (Evidence::Reserved, test.clone()),
+(None, outer) => (Evidence::Nested, plan.training.select_outcomes(&outer.as_ref().ok_or(Error::Empty)?.rows)),
+};
+let unseen = Unseen { evidence, data, metric, lags };
+
+let baseline = ranking.iter().find(|ranked| ranked.name == BASELINE).and_then(|ranked| unseen.forecast_of(ranked));
+let baseline = baseline.ok_or(Error::Empty)?.0.clone();
+let baseline_losses = unseen.losses(&baseline)?;
+for ranked in ranking.iter_mut() {
+if let Some((forecast, _)) = unseen.forecast_of(ranked) {
+(ranked.honest_loss, ranked.gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
+}
+}
+
+let (forecast, scores) = match (evidence, &outer) {
+(Evidence::Nested, Some(outer)) => (&outer.forecast, &outer.scores),
+_ => unseen.forecast_of(&ranking[0]).ok_or(Error::Empty)?,
+};
+let (loss, gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
+let mut verdict = Verdict {
+skill: false,
+conclusion: Conclusion::BaselineWins,
+evidence,
+rows: unseen.data.nrows(),
+scores: scores.clone(),
+loss,
+gain,
+statistic: unseen.clark_west(forecast, &baseline)?,
+critical_value: unseen.critical_value(),
+ic_by_date: unseen.ic_by_date(scores),
+};
+if ranking[0].name != BASELINE {
+verdict.conclusion = conclude(&verdict);
+verdict.skill = verdict.conclusion == Conclusion::Skill;
+}
+Ok(verdict)
+}
+
+/// For a model that beat the baseline on the folds.
+fn conclude(verdict: &Verdict) -> Conclusion {
+match verdict.gain {
+None => Conclusion::Untestable,
+Some(gain) if gain.mean > 0.0 && verdict.statistic > Some(verdict.critical_value) => Conclusion::Skill,
+_ if verdict.ranks_within_dates() => Conclusion::RanksWithinDates,
+Some(gain) if gain.mean > 0.0 => Conclusion::CouldBeLuck,
+_ => Conclusion::NoBetter,
+}
 }

@@ -5,7 +5,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Metric, for_each_rank};
-use crate::summary::Whole;
+use learn::Whole;
 use crate::{Dataset, Error, Forecast};
 
 /// How well classes were predicted.

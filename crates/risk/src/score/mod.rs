@@ -2,7 +2,7 @@
 
 mod classification;
 mod curves;
-mod metric;
+
 mod regression;
 mod skill;
 
@@ -12,10 +12,11 @@ use serde::Serialize;
 
 pub use classification::ClassificationScores;
 pub use curves::{CalibrationBin, RocPoint, calibration, roc_curve};
-pub use metric::Metric;
+use learn::means::{mean_and_sd, weighted_mean, weighted_mean_of};
+use learn::{Metric, check_forecast};
 pub(crate) use regression::rank_correlation;
 pub use regression::{DatedIc, RegressionScores, information_coefficient};
-pub use skill::{agreement, mean_over_time};
+pub use skill::{Estimate, clark_west_terms, mean_over_time};
 
 use crate::{Dataset, Error, Forecast, Model};
 
@@ -99,45 +100,6 @@ pub fn evaluate(model: &impl Model, training: &Dataset<'_>, test: &Dataset<'_>) 
         ));
     }
     Scores::of(&model.forecast_for(test)?, test, training.response_mean()?)
-}
-
-fn check_forecast(forecast: &Forecast, data: &Dataset<'_>) -> Result<(), Error> {
-    let classes = data.schema().classes().len();
-    Error::check_shape("predictions", data.nrows(), forecast.values.len())?;
-    if let Some(probabilities) = &forecast.probabilities {
-        Error::check_shape("rows of probabilities", data.nrows(), probabilities.nrows())?;
-        Error::check_shape("columns of probabilities", classes, probabilities.ncols())?;
-    }
-    let is_valid = |value: &f64| if classes == 0 { value.is_finite() } else { (0.0..classes as f64).contains(value) };
-    match forecast.values.iter().position(|value| !is_valid(value)) {
-        Some(row) => Err(Error::InvalidValue {
-            row,
-            column: "prediction".to_owned(),
-            value: forecast.values[row],
-            requirement: "it must be a finite number, or the index of a class",
-        }),
-        None => Ok(()),
-    }
-}
-
-/// The weighted mean, or `None` without any weight. It is exact for a constant.
-pub(crate) fn weighted_mean(values: &[f64], weights: Option<&[f64]>) -> Option<f64> {
-    weighted_mean_of(values.len(), |row| values[row], weights)
-}
-
-fn weighted_mean_of(count: usize, value: impl Fn(usize) -> f64, weights: Option<&[f64]>) -> Option<f64> {
-    let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
-    let origin = value((0..count).find(|&row| weight(row) > 0.0)?);
-    let total: f64 = (0..count).map(weight).sum();
-    Some(origin + (0..count).map(|row| weight(row) / total * (value(row) - origin)).sum::<f64>())
-}
-
-/// The mean and the standard deviation with divisor n − 1, which needs two values.
-pub(crate) fn mean_and_sd(values: &[f64]) -> Option<(f64, Option<f64>)> {
-    let mean = weighted_mean(values, None)?;
-    let deviations: Vec<f64> = values.iter().map(|value| value - mean).collect();
-    let length = core_linalg::as_column(&deviations).norm_l2();
-    Some((mean, (values.len() > 1).then(|| length / ((values.len() - 1) as f64).sqrt())))
 }
 
 /// For each value, the weight below it plus half the weight tied with it: its average rank, less ½.

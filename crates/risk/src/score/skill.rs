@@ -6,8 +6,25 @@
 use core_linalg::lagged_products;
 
 use super::check_forecast;
-use crate::labels::number_in_order;
-use crate::{Dataset, Error, Estimate, Forecast};
+use learn::labels::number_in_order;
+use crate::{Dataset, Error, Forecast};
+
+/// A mean and its standard error.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Estimate {
+/// The mean.
+pub mean: f64,
+/// Its standard error.
+pub std_error: f64,
+}
+
+impl Estimate {
+/// From independent repeats, of which there must be two.
+pub fn of(repeats: &[f64]) -> Option<Self> {
+let (mean, sd) = super::mean_and_sd(repeats)?;
+Some(Self { mean, std_error: sd? / (repeats.len() as f64).sqrt() })
+}
+}
 
 /// The weighted mean of a value for each row, with a standard error that allows for dependence within a time or group, and
 /// over `lags` times or rows. `None` if there are not two of those.
@@ -22,8 +39,8 @@ pub fn mean_over_time(values: &[f64], data: &Dataset<'_>, lags: usize) -> Option
         _ => (0..values.len()).collect(),
     };
     let mean = super::weighted_mean(values, data.weights())?;
-    let (mut totals, mut weights) =
-        (vec![0.0; unit_of_row.iter().max()? + 1], vec![0.0; unit_of_row.iter().max()? + 1]);
+    let mut totals = vec![0.0; unit_of_row.iter().max()? + 1];
+let mut weights = totals.clone();
     // Counted copies are separate observations, so a row's sum over them varies as √count.
     let is_counted = totals.len() == values.len() && lags == 0 && !data.weights_are_relative();
     for (row, &unit) in unit_of_row.iter().enumerate() {
@@ -41,12 +58,12 @@ pub fn mean_over_time(values: &[f64], data: &Dataset<'_>, lags: usize) -> Option
     (units > 1.0).then(|| Estimate { mean, std_error: variance.sqrt() / weights.iter().sum::<f64>() })
 }
 
-/// For each row, (ŷ − baseline)(y − baseline); for classes, summed over their probabilities. Its mean is positive
-/// when the forecast leans the right way.
+/// For each row, (ŷ − baseline)(y − baseline); for classes, summed over their probabilities. This is half of
+/// Clark and West's (2007) adjusted loss differential, whose mean is positive when the forecast has information.
 ///
 /// # Errors
 /// [`Error::Shape`].
-pub fn agreement(forecast: &Forecast, baseline: &Forecast, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+pub fn clark_west_terms(forecast: &Forecast, baseline: &Forecast, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
     check_forecast(forecast, data)?;
     check_forecast(baseline, data)?;
     let (y, classes) = (data.y()?, data.schema().classes().len());

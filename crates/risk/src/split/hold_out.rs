@@ -1,8 +1,9 @@
 //! A single split that reserves a share of the rows.
 
 use super::timeline::Timeline;
-use super::units::Units;
+use super::strata::shuffled_strata;
 use super::{Folds, Splits, Splitter};
+use crate::structure::start_of_latest;
 use crate::{Dataset, Error};
 
 /// Reserves test rows, to be scored once.
@@ -46,14 +47,13 @@ impl HoldOut {
             Draw::Latest { gap } => {
                 let line = Timeline::of(data, gap);
                 Folds::Exactly(2).resolve(0, line.length, line.name)?;
-                let start =
-                    line.length - ((self.fraction * line.length as f64).round() as usize).clamp(1, line.length - 1);
+                let start = start_of_latest(self.fraction, line.length);
                 line.purge(0, 0..start, start..line.length, 0)
             }
             Draw::Random { seed } => {
-                let units = Units::of(data);
+                let units = data.units();
                 Folds::Exactly(2).resolve(0, units.sizes.len(), units.name)?;
-                let is_test = self.draw_units(&units.shuffled_strata(data, seed), &units.sizes);
+                let is_test = self.draw_units(&shuffled_strata(&units, data, seed), &units.sizes);
                 Ok((0..data.nrows()).partition(|&row| !is_test[units.of_row[row] as usize]))
             }
         }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::units::Units;
+use super::strata::shuffled_strata;
 use super::{Folds, Splits, Splitter, even_part};
 use crate::{Dataset, Error};
 
@@ -43,11 +43,11 @@ impl KFold {
 
 impl Splitter for KFold {
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
-        let units = Units::of(data);
+        let units = data.units();
         let count = units.sizes.len();
         let folds = self.folds.resolve(0, count, units.name)?;
         let fold_of_unit: Vec<u32> = match self.seed {
-            Some(seed) => deal(units.shuffled_strata(data, seed), &units.sizes, folds),
+            Some(seed) => deal(shuffled_strata(&units, data, seed), &units.sizes, folds),
             None => (0..folds).flat_map(|fold| even_part(count, folds, fold).map(move |_| fold as u32)).collect(),
         };
         Splits::from_numbered_folds(units.of_row.into_iter().map(|unit| fold_of_unit[unit as usize]).collect())
@@ -79,9 +79,7 @@ pub struct LeaveOneOut;
 
 impl Splitter for LeaveOneOut {
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
-        let units = Units::of(data);
-        Folds::Exactly(2).resolve(0, units.sizes.len(), units.name)?;
-        Splits::from_numbered_folds(units.of_row)
+        Splits::leave_one_out(data)
     }
 
     fn split_coarsely(&self, data: &Dataset<'_>) -> Result<Splits, Error> {

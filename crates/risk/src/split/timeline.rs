@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::labels::number_in_order;
+use learn::labels::number_in_order;
 use crate::{Dataset, Error};
 
 pub(super) struct Timeline<'a> {
@@ -26,7 +26,7 @@ impl<'a> Timeline<'a> {
         let reach =
             |row: usize| data.label_ends().map_or(0, |ends| distinct.partition_point(|time| **time <= ends[row]) - 1);
         let ends = starts.iter().enumerate().map(|(row, start)| start.saturating_add(gap).max(reach(row))).collect();
-        let name = if data.times().is_some() { "distinct times" } else { "rows" };
+        let name = if data.is_dated() { "distinct times" } else { "rows" };
         Self { starts, ends, groups: data.groups(), length: distinct.len(), name }
     }
 

@@ -1,0 +1,85 @@
+//! A job's data, from the user's table to a dataset.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use outsample::catalogue::{SELECT, Usage};
+use table::arrow_array::RecordBatch;
+use table::{Encoded, Format, Table};
+
+use crate::spec::Reading;
+use crate::{Action, Error, Job};
+
+/// Where some rows are.
+#[derive(Clone, Debug)]
+pub enum Data {
+    /// A file, a folder of Parquet parts, or `-` for standard input.
+    Path(PathBuf),
+    /// An Arrow table.
+    Batches {
+        /// What messages call it.
+        name: String,
+        /// Its rows.
+        batches: Vec<RecordBatch>,
+    },
+}
+
+impl Data {
+    /// An Arrow table, which messages will call `name`.
+    pub fn batches(name: impl Into<String>, batches: Vec<RecordBatch>) -> Self {
+        Self::Batches { name: name.into(), batches }
+    }
+
+    pub(crate) fn read(self, format: &Format) -> Result<Table, table::Error> {
+        match self {
+            Self::Path(path) => Table::read(&path, format),
+            Self::Batches { name, batches } => Table::from_batches(&name, batches, format),
+        }
+    }
+}
+
+/// The data of a job, read and encoded; made by [`Job::read`].
+#[derive(Debug)]
+pub struct Input {
+    pub(crate) training: Encoded,
+    pub(crate) test: Option<Encoded>,
+    /// The test rows of a search, which are encoded once it is known which columns they need.
+    pub(crate) pending_test: Option<Table>,
+    pub(crate) seconds: f64,
+}
+
+impl Job {
+    /// Checks the specification, and then reads the data and any reserved `test` rows.
+    ///
+    /// # Errors
+    /// [`Error::Usage`] or [`Error::Table`].
+    pub fn read(&self, data: Data, test: Option<Data>) -> Result<Input, Error> {
+        let task = self.check()?;
+        let has_fraction = self.validation.test_fraction.is_some();
+        Usage::refuse(test.is_some() && has_fraction, "⟨test⟩ cannot be used with ⟨test-fraction⟩")?;
+        Usage::refuse(test.is_some() && self.target.target.is_none(), "⟨test⟩ needs a ⟨target⟩ to score")?;
+        let format = self.reading.format(Reading::FITTING_MEGABYTES)?;
+
+        let started = Instant::now();
+        let training = data.read(&format)?.encode(&self.roles(task))?;
+        self.validation.check_metric(training.data.schema())?;
+        let mut pending_test = test.map(|test| test.read(&format)).transpose()?;
+        let is_search = matches!(&self.action, Action::Fit(model) if model.name == SELECT.name);
+        let test = pending_test.take_if(|_| !is_search).map(|table| table.encode_like(&training)).transpose()?;
+        Ok(Input { training, test, pending_test, seconds: started.elapsed().as_secs_f64() })
+    }
+}
+
+impl Input {
+    /// The error, with its row as a place in the right table.
+    pub(crate) fn locate(&self, error: outsample::Error) -> Error {
+        let source = if matches!(error, outsample::Error::InTest { .. }) { self.test.as_ref() } else { Some(&self.training) };
+        Error::of_model(error, |row| source?.locate(row))
+    }
+
+    /// What was done to the tables.
+    pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
+        let on_test = self.test.iter().flat_map(|test| &test.notes).map(|note| format!("Test file: {note}"));
+        self.training.notes.iter().cloned().chain(on_test)
+    }
+}

@@ -1,0 +1,127 @@
+//! A saved model's forecast of a table: one row for each of the table's, a batch at a time.
+
+use outsample::AnyModel;
+use outsample::risk::{Dataset, Matrix, Model, SelectedModel};
+use table::{EncodedRows, Table};
+
+use crate::spec::{Forecasting, Reading};
+use crate::{Data, Error};
+
+/// A model, and the rows that it is to forecast.
+#[derive(Debug)]
+pub struct Predictions {
+    model: AnyModel,
+    name: String,
+    table: Table,
+    predictors: EncodedRows,
+    options: Forecasting,
+}
+
+/// One column of a forecast, for some rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForecastColumn {
+    /// `prediction`, `p_` and a class, `lower` or `upper`.
+    pub heading: String,
+    /// A value for each row.
+    pub values: Vec<f64>,
+    /// What the values index, if they are classes.
+    pub classes: Vec<String>,
+}
+
+/// The model itself or, after a search, the model of the chosen columns. New rows need not have the others.
+pub(crate) fn model_of_needed_columns(model: &AnyModel) -> &AnyModel {
+    model.downcast_ref::<SelectedModel<AnyModel>>().map_or(model, SelectedModel::inner)
+}
+
+impl Predictions {
+    /// Reads the rows. Columns are matched by name, and others are ignored.
+    ///
+    /// # Errors
+    /// [`Error::Usage`] or [`Error::Table`].
+    pub fn new(model: &AnyModel, data: Data, reading: &Reading, options: &Forecasting) -> Result<Self, Error> {
+        let model = model_of_needed_columns(model).clone();
+        let name = match &data {
+            Data::Path(path) => path.display().to_string(),
+            Data::Batches { name, .. } => name.clone(),
+        };
+        let table = data.read(&reading.format(Reading::PREDICTING_MEGABYTES)?)?;
+        let predictors = table.predictors(model.schema(), model.accepts_missing())?;
+        let options = Forecasting { keep: table.rejoin(&options.keep), ..options.clone() };
+        Ok(Self { model, name, table, predictors, options })
+    }
+
+    /// The number of the table's rows, with a forecast or without.
+    pub fn nrows(&self) -> usize {
+        self.table.nrows()
+    }
+
+    /// Sentences on missing values and unseen levels.
+    pub fn notes(&self) -> &[String] {
+        &self.predictors.notes
+    }
+
+    /// Each column that is copied through, with its cells as the table spells them.
+    ///
+    /// # Errors
+    /// [`Error::Table`].
+    pub fn kept(&self) -> Result<Vec<(&str, impl Iterator<Item = String>)>, Error> {
+        self.options.keep.iter().map(|name| Ok((name.as_str(), self.table.text(name)?))).collect()
+    }
+
+    /// The headings of the forecast's columns.
+    ///
+    /// # Errors
+    /// [`Error::Model`] if the model cannot give what was asked for.
+    pub fn headings(&self) -> Result<Vec<String>, Error> {
+        let no_rows = Matrix::zeros(0, self.model.schema().width());
+        let forecast = self.model.forecast(no_rows.as_ref());
+        let columns = forecast.and_then(|forecast| self.columns(forecast, || Ok(no_rows.as_ref())));
+        Ok(columns.map_err(|cause| Error::of_model(cause, |_| None))?.into_iter().map(|column| column.heading).collect())
+    }
+
+    /// Gives `visit` each batch: the positions of its rows in the table, ascending, and their forecast. A row that is in
+    /// no batch has no forecast.
+    ///
+    /// # Errors
+    /// The first of `visit`'s; [`Error::Model`].
+    pub fn for_each_batch<E: From<Error>>(
+        &self,
+        mut visit: impl FnMut(&[usize], &[ForecastColumn]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Some(data) = &self.predictors.data else { return Ok(()) };
+        let mut positions = self.predictors.rows.iter();
+        let mut visitor_error = None;
+        let pass = data.for_each_part(|part: &Dataset<'_>, _| {
+            let columns = self.columns(self.model.forecast_for(part)?, || part.try_x())?;
+            visitor_error = visit(&positions.by_ref().take(part.nrows()).collect::<Vec<_>>(), &columns).err();
+            // Any error ends the pass; it is the visitor's own that is returned.
+            if visitor_error.is_some() { Err(outsample::Error::Empty) } else { Ok(()) }
+        });
+        if let Some(error) = visitor_error {
+            return Err(error);
+        }
+        let locate = |row: usize| Some(format!("{}, data row {}", self.name, self.predictors.rows.get(row)? + 1));
+        Ok(pass.map_err(|cause| Error::of_model(cause, locate))?)
+    }
+
+    /// `rows` gives the forecast's predictors, which only intervals need laid out.
+    fn columns<'x>(
+        &self,
+        forecast: outsample::risk::Forecast,
+        rows: impl FnOnce() -> Result<outsample::risk::MatRef<'x, f64>, outsample::Error>,
+    ) -> Result<Vec<ForecastColumn>, outsample::Error> {
+        let numbers = |heading: &str, values| ForecastColumn { heading: heading.to_owned(), values, classes: Vec::new() };
+        let classes = self.model.schema().classes();
+        let mut columns = vec![ForecastColumn { classes: classes.to_vec(), ..numbers("prediction", forecast.values) }];
+        if let Some(probabilities) = forecast.probabilities {
+            let column = |(index, class)| numbers(&format!("p_{class}"), probabilities.column(index).to_vec());
+            columns.extend(classes.iter().enumerate().map(column));
+        }
+        if let Some(level) = self.options.interval {
+            let intervals = self.model.prediction_intervals(rows()?, level)?;
+            let (low, high) = intervals.iter().map(|interval| (interval.low, interval.high)).unzip();
+            columns.extend([numbers("lower", low), numbers("upper", high)]);
+        }
+        Ok(columns)
+    }
+}

@@ -1,0 +1,177 @@
+//! The job specification: a plain serde value that says all that is to be done, and nothing of where results go.
+//!
+//! Each group of options also lists them as `OPTIONS`, from which a front end makes its flags or keywords.
+
+mod columns;
+mod group;
+mod reading;
+mod validation;
+
+pub use columns::{Columns, Target};
+use outsample::catalogue::{Context, Domain, Entry, ModelSpec, Parameter, Usage};
+use outsample::risk::Task;
+pub use reading::{Forecasting, Reading};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use table::Roles;
+pub use validation::{MetricName, SchemeName, Validation};
+
+/// The option of [`Action::Compare`].
+pub const MODELS: Parameter = Parameter::list(
+    "models",
+    "A,B",
+    Domain::Text,
+    "The models to try, however slow (default: those that suit the target and the size)",
+);
+/// The option of [`Action::Pca`].
+pub const COMPONENTS: Parameter = Parameter::one("components", "P", Domain::NATURAL, "The number of components to keep (default: all)");
+
+/// One job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Job {
+    /// What to do.
+    pub action: Action,
+    /// What is predicted.
+    #[serde(default)]
+    pub target: Target,
+    /// The predictors and the weights.
+    #[serde(default)]
+    pub columns: Columns,
+    /// How a model is tuned and judged.
+    #[serde(default)]
+    pub validation: Validation,
+    /// How a file is written.
+    #[serde(default)]
+    pub reading: Reading,
+    /// The seed of every random choice.
+    #[serde(default)]
+    pub seed: u64,
+}
+
+/// What a job does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Action {
+    /// Chooses among models.
+    Compare {
+        /// Their names, in place of those that suit the data.
+        models: Option<Vec<String>>,
+    },
+    /// Fits one model of the catalogue. A search over subsets is the one named `select`.
+    Fit(ModelSpec),
+    /// Finds principal components.
+    Pca {
+        /// How many to keep, in place of all.
+        components: Option<usize>,
+    },
+}
+
+/// A group of options, from values by name. A value that is not in `options` is left for another group.
+///
+/// # Errors
+/// If a value is out of its option's range.
+pub fn gather<T: DeserializeOwned>(options: &[Parameter], values: &Map<String, Value>) -> Result<T, Usage> {
+    let mut fields = Map::new();
+    for option in options {
+        // This is how a group serialises an option that was left out.
+        let is_given = |value: &&Value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty());
+        if let Some(value) = values.get(&option.name()).filter(is_given) {
+            fields.insert(option.name(), option.checked(value)?);
+        }
+    }
+    serde_json::from_value(fields.into()).map_err(|error| Usage(error.to_string()))
+}
+
+fn check_ranges(options: &[Parameter], group: &impl Serialize) -> Result<(), Usage> {
+    let Ok(Value::Object(values)) = serde_json::to_value(group) else { return Ok(()) };
+    gather::<Value>(options, &values).map(drop)
+}
+
+impl Job {
+    /// The job with every option at its default.
+    pub fn new(action: Action) -> Self {
+        Self {
+            action,
+            target: Target::default(),
+            columns: Columns::default(),
+            validation: Validation::default(),
+            reading: Reading::default(),
+            seed: 0,
+        }
+    }
+
+    /// The job that this JSON specifies.
+    ///
+    /// # Errors
+    /// If it specifies none.
+    pub fn from_json(json: &str) -> Result<Self, Usage> {
+        serde_json::from_str(json).map_err(|error| Usage(format!("this is not a job specification: {error}")))
+    }
+
+    /// Refuses a specification that makes no sense, before any data are read. Gives the task to read the target for.
+    pub(crate) fn check(&self) -> Result<Task, Usage> {
+        check_ranges(Target::OPTIONS, &self.target)?;
+        check_ranges(Columns::OPTIONS, &self.columns)?;
+        check_ranges(Validation::OPTIONS, &self.validation)?;
+        self.columns.check()?;
+        let has_costs = self.target.cost_matrix()?.is_some();
+        let (usual, tunes) = match &self.action {
+            Action::Pca { .. } => {
+                let is_plain = self.target == Target::default() && self.validation == Validation::default();
+                Usage::refuse(!is_plain, "principal components have no target, and no validation")?;
+                return Ok(Task::Either);
+            }
+            Action::Compare { models } => {
+                models.iter().flatten().try_for_each(|name| Entry::named(name).map(drop))?;
+                Usage::refuse(
+                    self.target.no_intercept || self.columns.no_standardize || has_costs,
+                    "⟨no-intercept⟩, ⟨no-standardize⟩ and ⟨costs⟩ suit only some models; give them to `fit`",
+                )?;
+                (Task::Either, true)
+            }
+            Action::Fit(model) => {
+                let recipe = model.build(&self.context(false))?;
+                (recipe.task, recipe.learner.has_choices())
+            }
+        };
+        Usage::refuse(self.target.target.is_none(), "name the column to predict with ⟨target⟩")?;
+        self.validation.protocol(tunes, self.seed)?;
+        let asked = self.target.task_given(usual);
+        Usage::refuse(usual == Task::Classification && asked == Task::Regression, "this model only classifies; drop ⟨task⟩")?;
+        Usage::refuse(has_costs && [usual, asked].contains(&Task::Regression), "⟨costs⟩ needs a classifier with probabilities")?;
+        Ok(asked)
+    }
+
+    pub(crate) fn context(&self, for_classes: bool) -> Context {
+        Context {
+            for_classes,
+            intercept: !self.target.no_intercept,
+            standardize: !self.columns.no_standardize,
+            needs_probabilities: self.target.costs.is_some(),
+            folds: self.validation.folding(self.seed),
+            seed: self.seed,
+        }
+    }
+
+    pub(crate) fn roles(&self, task: Task) -> Roles {
+        let Self { target, columns, validation, .. } = self.clone();
+        Roles {
+            target: target.target,
+            positive: target.positive,
+            task,
+            features: columns.features,
+            drop: columns.drop,
+            categorical: columns.categorical,
+            numeric: columns.numeric,
+            counts: columns.counts,
+            weights: columns.weights,
+            missing: columns.missing.unwrap_or_default(),
+            time: validation.time,
+            group: validation.group,
+            fold: validation.fold_column,
+        }
+    }
+}

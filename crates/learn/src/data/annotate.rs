@@ -1,0 +1,153 @@
+//! What a row may carry besides its values: a weight, a time, a label span, a group, a fold.
+
+use super::Dataset;
+use crate::labels::{distinct, positions};
+use crate::{Error, Progress};
+
+/// What the order of some rows means. It is settled once, and follows the rows into every fold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowOrder {
+/// Nothing, so they may be shuffled.
+Unordered,
+/// They have no dates, but follow one another in time.
+Series {
+/// The number of rows over which the target resembles itself.
+gap: usize,
+},
+/// They have dates.
+Dated {
+/// The number of dates over which the target resembles itself.
+gap: usize,
+},
+}
+
+impl RowOrder {
+/// How far apart two rows must be to have nothing in common; `None` if they are unordered.
+pub fn gap(self) -> Option<usize> {
+match self {
+Self::Unordered => None,
+Self::Series { gap } | Self::Dated { gap } => Some(gap),
+}
+}
+}
+
+impl<'a> Dataset<'a> {
+/// Records what the rows' order means, so that nothing looks for it again.
+pub fn with_order(mut self, order: RowOrder) -> Self {
+self.annotations.order = Some(order);
+self
+}
+
+/// Has made-up rows stand for real ones of this schema, each for its share of them, however small.
+#[doc(hidden)]
+pub fn standing_for(mut self, schema: &std::sync::Arc<crate::Schema>, counts: &[f64]) -> Self {
+self.annotations.weights = Some(counts.into());
+self.schema = schema.clone();
+self
+}
+
+    /// Gives each row a count: a row with count w stands for w copies of itself, and stays whole in a fold.
+    ///
+    /// # Errors
+    /// [`Error::Shape`], [`Error::InvalidWeight`], [`Error::FractionalCounts`], or [`Error::Empty`] if all are zero.
+    pub fn with_counts(mut self, counts: &[f64]) -> Result<Self, Error> {
+        self.check_weights(counts)?;
+        let (total, rows) = (counts.iter().sum::<f64>(), counts.iter().filter(|&&count| count > 0.0).count());
+        if total < rows as f64 * (1.0 - 1e-9) {
+            return Err(Error::FractionalCounts { total, rows });
+        }
+        if !total.is_finite() {
+            return Err(Error::Magnitude { column: "counts".to_owned() });
+        }
+        self.annotations.weights = Some(counts.into());
+        self.annotations.weights_are_relative = false;
+        Ok(self)
+    }
+
+    /// Gives each row a relative weight, such as a market value or a precision. The positive ones
+    /// are rescaled to mean 1, so their unit does not matter.
+    ///
+    /// # Errors
+    /// [`Error::Shape`], [`Error::InvalidWeight`], or [`Error::Empty`] if all are zero.
+    pub fn with_weights(mut self, weights: &[f64]) -> Result<Self, Error> {
+        self.check_weights(weights)?;
+        let largest = weights.iter().copied().fold(0.0, f64::max);
+        let shares = || weights.iter().map(|weight| weight / largest);
+        let mean = shares().sum::<f64>() / shares().filter(|&share| share > 0.0).count() as f64;
+        self.annotations.weights = Some(shares().map(|share| share / mean).collect());
+        self.annotations.weights_are_relative = true;
+        Ok(self)
+    }
+
+    /// Replaces the weights by relative ones with the same total, as boosting does, so that a penalty keeps its strength.
+    ///
+    /// # Errors
+    /// As [`Dataset::with_weights`].
+    pub fn reweighted(mut self, weights: &[f64]) -> Result<Self, Error> {
+        self.check_weights(weights)?;
+        let factor = self.total_weight() / weights.iter().sum::<f64>();
+        self.annotations.weights = Some(weights.iter().map(|weight| weight * factor).collect());
+        self.annotations.weights_are_relative = true;
+        Ok(self)
+    }
+
+    /// Gives each row a time, in any unit and any order. Rows of one time are never split.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_times(mut self, times: &[i64]) -> Result<Self, Error> {
+        Error::check_shape("times", self.nrows(), times.len())?;
+        self.annotations.times = Some(times.into());
+        self.annotations.label_ends = None;
+self.annotations.order = None;
+        Ok(self)
+    }
+
+    /// Gives each row a time and the last time that its label depends on, ends included. The time
+    /// splitters then train on no row whose span touches a test row's.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] or [`Error::InvalidSpan`].
+    pub fn with_label_spans(self, starts: &[i64], ends: &[i64]) -> Result<Self, Error> {
+        let mut dated = self.with_times(starts)?;
+        Error::check_shape("label ends", starts.len(), ends.len())?;
+        if let Some(row) = starts.iter().zip(ends).position(|(start, end)| end < start) {
+            return Err(Error::InvalidSpan { row });
+        }
+        dated.annotations.label_ends = Some(ends.into());
+        Ok(dated)
+    }
+
+    /// Gives each row a group, such as a patient. No split has one group on both sides.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_groups<G: Ord>(mut self, groups: &[G]) -> Result<Self, Error> {
+        Error::check_shape("groups", self.nrows(), groups.len())?;
+        self.annotations.groups = Some(positions(groups, &distinct(groups)).collect());
+        Ok(self)
+    }
+
+    /// Gives each row its fold, for `GivenFolds`.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_folds<F: Ord>(mut self, folds: &[F]) -> Result<Self, Error> {
+        Error::check_shape("fold labels", self.nrows(), folds.len())?;
+        self.annotations.folds = Some(positions(folds, &distinct(folds)).map(|fold| fold as u32).collect());
+        Ok(self)
+    }
+
+    /// Has long work on these data report to `callback`, which may be called from any thread.
+    pub fn with_progress(self, callback: &'a (dyn Fn(Progress) + Sync)) -> Self {
+        Self { progress: Some(callback), ..self }
+    }
+
+    fn check_weights(&self, weights: &[f64]) -> Result<(), Error> {
+        Error::check_shape("weights", self.nrows(), weights.len())?;
+        if let Some(row) = weights.iter().position(|weight| !weight.is_finite() || *weight < 0.0) {
+            return Err(Error::InvalidWeight { row, value: weights[row] });
+        }
+        if weights.iter().any(|&weight| weight > 0.0) { Ok(()) } else { Err(Error::Empty) }
+    }
+}

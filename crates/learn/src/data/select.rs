@@ -1,0 +1,130 @@
+//! Some of a dataset's rows or terms, or other predictors for the same rows.
+
+use std::sync::Arc;
+
+use core_linalg::{MatRef, Matrix, Sample};
+
+use super::{Annotations, Dataset, Schema, Store};
+use crate::Error;
+
+impl Dataset<'_> {
+    /// Some rows, with their weights, dates and groups: a copy or, for ascending rows of streamed data, a view.
+    /// It reports no progress.
+    ///
+    /// # Panics
+    /// If a row does not exist.
+    pub fn select(&self, rows: &[usize]) -> Dataset<'static> {
+        let (x, codes) = match &self.codes {
+            Some(codes) => codes.select(rows, self.schema.coded_width()).with_indicators(&self.schema),
+            None => (self.x.select(rows, self.ncols()), None),
+        };
+        let has_missing = self.has_missing && !codes.as_ref().unwrap_or(&x).is_complete();
+        Dataset { x, codes, schema: Arc::clone(&self.schema), has_missing, ..self.select_outcomes(rows) }
+    }
+
+    /// As [`Dataset::on_rows`] without the copy, for work that passes cheaply over rows of no weight: unless the rows
+    /// are few, `work` gets all the data with no weight on the others.
+    ///
+    /// # Errors
+    /// Those of `work`.
+    pub fn on_weighted_rows<T>(
+        &self,
+        rows: &[usize],
+        work: impl FnOnce(&Dataset<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if 5 * rows.len() <= self.nrows() {
+            return self.on_rows(rows, work);
+        }
+        let mut weights = vec![0.0; self.nrows()];
+rows.iter().for_each(|&row| weights[row] = self.weight(row));
+let mut masked = self.quiet();
+masked.annotations.weights = Some(weights.into());
+        work(&masked)
+    }
+
+    /// Runs `work` on a copy of some rows. An error about a row gives its number in these data, not in the copy.
+    ///
+    /// # Errors
+    /// Those of `work`.
+    pub fn on_rows<T>(&self, rows: &[usize], work: impl FnOnce(&Dataset<'_>) -> Result<T, Error>) -> Result<T, Error> {
+        work(&self.select(rows)).map_err(|error| error.among(rows))
+    }
+
+    /// As [`Dataset::select`] without the predictors, which scoring does not need.
+    pub fn select_outcomes(&self, rows: &[usize]) -> Dataset<'static> {
+        fn pick<T: Copy>(values: &Option<Arc<[T]>>, rows: &[usize]) -> Option<Arc<[T]>> {
+            values.as_ref().map(|values| rows.iter().map(|&row| values[row]).collect())
+        }
+        let annotations = &self.annotations;
+        Dataset {
+            x: Store::Held(Matrix::zeros(rows.len(), 0).into()),
+            codes: None,
+            y: pick(&self.y, rows),
+            schema: Arc::new(self.schema.with_terms(Vec::new())),
+            has_missing: false,
+            annotations: Annotations {
+                weights: pick(&annotations.weights, rows),
+                weights_are_relative: annotations.weights_are_relative,
+                times: pick(&annotations.times, rows),
+                label_ends: pick(&annotations.label_ends, rows),
+                groups: pick(&annotations.groups, rows),
+                folds: pick(&annotations.folds, rows),
+order: annotations.order,
+            },
+            progress: None,
+        }
+    }
+
+    /// The terms at these positions, copied unless they are streamed, with everything else shared.
+    ///
+    /// # Panics
+    /// If a term does not exist.
+    pub fn select_terms(&self, terms: &[usize]) -> Self {
+        let schema = Arc::new(self.schema.select_terms(terms));
+        let columns = match self.codes {
+            Some(_) => terms.iter().flat_map(|&term| self.schema.coded_columns_of(term)).collect(),
+            None => self.schema.columns_of_all(terms),
+        };
+        let width = columns.len();
+        let project = move |x: MatRef<'_, f64>| Ok(Sample::new(x, None, None).columns(&columns));
+        let chosen = match terms {
+            [] => Store::Held(Matrix::zeros(self.nrows(), 0).into()),
+            _ => self
+                .codes
+                .as_ref()
+                .unwrap_or(&self.x)
+                .map(width, project)
+                .unwrap_or_else(|error| Store::failed(self.nrows(), width, &error)),
+        };
+        let has_missing = self.has_missing && !chosen.is_complete();
+        let (x, codes) = if self.codes.is_some() { chosen.with_indicators(&schema) } else { (chosen, None) };
+        Self { x, codes, schema, has_missing, ..self.clone() }
+    }
+
+    /// The same rows with the complete codes that `map` makes of their codes.
+    pub(crate) fn with_mapped_codes(
+        &self,
+        map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
+    ) -> Option<Result<Self, Error>> {
+        let mapped = self.codes.as_ref()?.map(self.schema.coded_width(), map);
+        Some(mapped.map(|codes| {
+            let (x, codes) = codes.with_indicators(&self.schema);
+            Self { x, codes, has_missing: false, ..self.clone() }
+        }))
+    }
+
+    /// The same rows with the predictors that `map` makes, which are checked against `schema`.
+    pub(crate) fn mapped(
+        &self,
+        schema: Arc<Schema>,
+        map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        let output = Arc::clone(&schema);
+        let checked = move |x: MatRef<'_, f64>| {
+            let mapped = map(x)?;
+            Error::check_shape("rows from the transform", x.nrows(), mapped.nrows())?;
+            output.check(mapped.as_ref()).map(|()| mapped)
+        };
+        Ok(Self { x: self.x.map(schema.width(), checked)?, codes: None, schema, has_missing: false, ..self.clone() })
+    }
+}

@@ -1,0 +1,86 @@
+//! The losses that tuning can minimise. Each is a mean over rows, so folds add up.
+//!
+//! Cost: O(n). Invariant: a certain mistake is dear, but finite.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Dataset, Error, Forecast, Schema, check_forecast};
+
+/// A loss for one row; lower is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Metric {
+    /// The squared error.
+    Mspe,
+    /// The absolute error.
+    Mae,
+    /// 1 for a wrong class, 0 for the right one.
+    ErrorRate,
+    /// −log of the probability given to the true class, floored at 2⁻⁵² so that one certain mistake is not infinite.
+    LogLoss,
+    /// Half the squared distance between the probabilities and the truth; for two classes, (p − y)². A model without
+/// probabilities counts as certain, so its score is its error rate.
+    Brier,
+}
+
+impl Metric {
+    /// The MSPE for a number, the error rate for a class.
+    pub fn usual_for(schema: &Schema) -> Self {
+        if schema.classes().is_empty() { Self::Mspe } else { Self::ErrorRate }
+    }
+
+    /// Its name in prose.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Mspe => "MSPE",
+            Self::Mae => "mean absolute error",
+            Self::ErrorRate => "error rate",
+            Self::LogLoss => "log loss",
+            Self::Brier => "Brier score",
+        }
+    }
+
+    /// The weighted sum of this loss over the rows of `data`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`] if it does not suit the response; [`Error::NoProbabilities`]; [`Error::Shape`].
+    pub fn total(self, forecast: &Forecast, data: &Dataset<'_>) -> Result<f64, Error> {
+        self.with_loss(forecast, data, |loss| (0..data.nrows()).map(|row| data.weight(row) * loss(row)).sum())
+    }
+
+    /// This loss at each row.
+    ///
+    /// # Errors
+    /// As [`Metric::total`].
+    pub fn by_row(self, forecast: &Forecast, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+        self.with_loss(forecast, data, |loss| (0..data.nrows()).map(loss).collect())
+    }
+
+    /// Gives `each` the function from a row to its loss.
+    fn with_loss<T>(
+        self,
+        forecast: &Forecast,
+        data: &Dataset<'_>,
+        each: impl FnOnce(&dyn Fn(usize) -> f64) -> T,
+    ) -> Result<T, Error> {
+        check_forecast(forecast, data)?;
+        let (y, values, classes) = (data.y()?, &forecast.values, data.schema().classes().len());
+        let unsuitable = |requirement| Err(Error::parameter("the metric", self.label(), requirement));
+        match (self, classes, &forecast.probabilities) {
+            (Self::Mspe, 0, _) => Ok(each(&|row| (y[row] - values[row]).powi(2))),
+            (Self::Mae, 0, _) => Ok(each(&|row| (y[row] - values[row]).abs())),
+            (_, 0, _) => unsuitable("the MSPE or the mean absolute error, since the target is a number"),
+            (Self::Mspe | Self::Mae, ..) => {
+                unsuitable("the error rate, log loss or Brier score, since the target is a class")
+            }
+            (Self::ErrorRate, ..) | (Self::Brier, _, None) => Ok(each(&|row| f64::from(y[row] != values[row]))),
+            (_, _, None) => Err(Error::NoProbabilities { needed_for: "the log loss" }),
+            (Self::LogLoss, _, Some(p)) => Ok(each(&|row| -p[(row, y[row] as usize)].max(f64::EPSILON).ln())),
+            (Self::Brier, _, Some(p)) => Ok(each(&|row| {
+                (0..classes).map(|class| (p[(row, class)] - f64::from(class == y[row] as usize)).powi(2)).sum::<f64>()
+                    / 2.0
+            })),
+        }
+    }
+}

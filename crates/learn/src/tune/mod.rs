@@ -1,0 +1,142 @@
+//! Choosing parameters by cross-validation, through a path so that each fold is fitted once for the whole grid.
+
+mod tuned;
+
+pub use tuned::{Tuned, TunedModel};
+
+use crate::{Dataset, Error, FoldLosses, Forecast, Learner, Metric, Model, Rule, Setting, Splits, Splitter, Tuning};
+
+/// A learner with a grid of settings to choose among.
+///
+/// The defaults describe a learner with nothing to choose, so `impl Tunable for Mine {}` is enough
+/// to use one in a `Sweep`.
+pub trait Tunable: Learner {
+    /// Whether the grid may hold more than one setting.
+    fn has_choices(&self) -> bool {
+        false
+    }
+
+    /// The settings to try on these data.
+    ///
+    /// # Errors
+    /// As [`Learner::fit`].
+    fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
+        let _ = data;
+        Ok(vec![Setting::default()])
+    }
+
+    /// A model for each setting, in order.
+    ///
+    /// # Errors
+    /// As [`Learner::fit`].
+    fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
+        grid.iter().map(|_| self.fit(data)).collect()
+    }
+
+    /// Each split's held-out loss at each setting. Override it only to reach the same answer faster.
+    ///
+    /// # Errors
+    /// The first fold's error, as [`Error::InFold`].
+    fn losses(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        grid: &[Setting],
+        metric: Metric,
+    ) -> Result<Vec<FoldLosses>, Error> {
+        losses_by_refitting(self, data, splits, grid, metric)
+    }
+
+    /// Chooses a setting by its held-out loss and refits on all the rows. Override it only to share work between the two.
+    ///
+    /// # Errors
+    /// As [`Tunable::losses`] and [`Tunable::fit_path`].
+    fn tune(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<(Tuning, Self::Model), Error> {
+        tune_step_by_step(self, data, splits, rule)
+    }
+
+    /// The learner that tunes this one on the folds of `splitter`, then refits.
+    fn tuned(self, splitter: impl Splitter + 'static) -> Tuned<Self>
+    where
+        Self: Sized,
+    {
+        Tuned::new(self, splitter)
+    }
+}
+
+/// The plain way to get [`Tunable::losses`]: copy each split's rows, fit the path, and score it.
+///
+/// # Errors
+/// The first fold's error, as [`Error::InFold`].
+pub fn losses_by_refitting(
+    learner: &(impl Tunable + ?Sized),
+    data: &Dataset<'_>,
+    splits: &Splits,
+    grid: &[Setting],
+    metric: Metric,
+) -> Result<Vec<FoldLosses>, Error> {
+    let score = |models: Vec<_>, test: &Dataset<'_>| {
+        let mut totals = vec![0.0; models.len()];
+        // Every model sees a batch while it is at hand, so streamed rows are read once.
+        test.for_each_part(|part, first| {
+            let outcomes = test.select_outcomes(&(first..first + part.nrows()).collect::<Vec<_>>());
+            for (total, model) in totals.iter_mut().zip(&models) {
+                *total += metric.total(&Model::forecast_for(model, part)?, &outcomes)?;
+            }
+            Ok(())
+        })?;
+        Ok(totals)
+    };
+    let fit = |rows: &[usize]| data.on_rows(rows, |training| learner.fit_path(training, grid));
+    losses_by_forecasting(data, splits, grid.len(), metric, fit, score)
+}
+
+/// [`Tunable::losses`] for a learner that can `fit` something to a fold's training rows, and `score` all its `settings` from that.
+///
+/// # Errors
+/// The first fold's error, as [`Error::InFold`].
+pub fn losses_by_forecasting<F>(
+    data: &Dataset<'_>,
+    splits: &Splits,
+    settings: usize,
+    metric: Metric,
+    fit: impl Fn(&[usize]) -> Result<F, Error> + Sync,
+    score: impl Fn(F, &Dataset<'_>) -> Result<Vec<f64>, Error> + Sync,
+) -> Result<Vec<FoldLosses>, Error> {
+    splits.map(data, "tuning", |split| {
+        let rows = split.test_rows();
+        let totals = match fit(&split.train_rows()) {
+            Ok(fitted) => data.on_rows(&rows, |test| score(fitted, test))?,
+            Err(error) => {
+                let forecast = Forecast::of_lone_class(data, rows.len(), error)?;
+                vec![metric.total(&forecast, &data.select_outcomes(&rows))?; settings]
+            }
+        };
+        Ok(FoldLosses { weight: rows.iter().map(|&row| data.weight(row)).sum(), totals })
+    })
+}
+
+/// The plain way to do [`Tunable::tune`]: grid, losses, choice, refit.
+///
+/// # Errors
+/// As each of those steps.
+pub fn tune_step_by_step<L: Tunable + ?Sized>(
+    learner: &L,
+    data: &Dataset<'_>,
+    splits: &Splits,
+    rule: Rule,
+) -> Result<(Tuning, L::Model), Error> {
+    let (grid, metric) = (learner.grid(data)?, rule.metric.unwrap_or_else(|| learner.usual_metric(data)));
+    let tuning = Tuning::choose(&grid, &learner.losses(data, splits, &grid, metric)?, metric, rule.one_se)?;
+    let model = fit_setting(learner, data, tuning.chosen())?;
+    Ok((tuning, model))
+}
+
+/// The model at one setting.
+///
+/// # Errors
+/// As [`Tunable::fit_path`].
+pub fn fit_setting<L: Tunable + ?Sized>(learner: &L, data: &Dataset<'_>, setting: &Setting) -> Result<L::Model, Error> {
+    let path = learner.fit_path(data, std::slice::from_ref(setting))?;
+    path.into_iter().next().ok_or(Error::Shape { what: "models on the path", expected: 1, found: 0 })
+}

@@ -1,0 +1,127 @@
+//! Roughly how long each usual model takes on one core, to tune and refit.
+//!
+//! Each is the method's cost times its measured nanoseconds for a unit of work. They are formulas in the data's shape, not
+//! timings, so the same data always meet the same models.
+
+use risk::Schema;
+
+/// A term with more levels than this is solved level by level by the penalised models.
+const MANY_LEVELS: usize = 256;
+
+/// The size of a job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    pub(crate) rows: f64,
+    /// With a column for each level.
+    pub(crate) columns: f64,
+    /// Those of the columns that belong to terms of many levels.
+    level_columns: f64,
+    /// What a tree can split on.
+    pub(crate) terms: f64,
+    pub(crate) classes: f64,
+    /// The rows fitted over all the folds and the refit, as a multiple of `rows`.
+    pub(crate) fits: f64,
+    folds: f64,
+}
+
+impl Shape {
+    /// For this many rows, which the `folds` and the refit together fit `fits` times over.
+    pub fn new(schema: &Schema, rows: usize, fits: f64, folds: usize) -> Self {
+        let levels = schema.terms().iter().filter_map(|term| Some(term.levels()?.len()));
+        Self {
+            rows: rows as f64,
+            columns: schema.width() as f64,
+            level_columns: levels.filter(|&count| count > MANY_LEVELS).map(|count| count - 1).sum::<usize>() as f64,
+            terms: schema.terms().len() as f64,
+            classes: schema.classes().len() as f64,
+            fits,
+            folds: folds as f64,
+        }
+    }
+
+    fn side(&self) -> f64 {
+        self.rows.min(self.columns)
+    }
+
+    fn cross_products(&self) -> f64 {
+        self.rows * self.columns * self.side()
+    }
+
+    fn depth(&self) -> f64 {
+        self.rows.log2().max(1.0)
+    }
+
+    fn equations(&self) -> f64 {
+        if self.classes > 2.0 { self.classes } else { 1.0 }
+    }
+}
+
+pub(super) fn ols(shape: &Shape) -> f64 {
+    0.05 * shape.fits * shape.cross_products()
+}
+
+pub(super) fn pcr(shape: &Shape) -> f64 {
+    let copies = if shape.columns > shape.rows { 50.0 * shape.fits * shape.rows * shape.columns } else { 0.0 };
+    0.1 * shape.cross_products() + 0.2 * shape.folds * shape.side().powi(3) + copies
+}
+
+pub(super) fn ridge(shape: &Shape) -> f64 {
+    penalized(shape, f64::INFINITY)
+}
+
+/// The lasso's path seldom has over 500 columns in play.
+pub(super) fn lasso(shape: &Shape) -> f64 {
+    penalized(shape, 500.0)
+}
+
+fn penalized(shape: &Shape, most_active: f64) -> f64 {
+    if shape.level_columns > 0.0 && shape.classes <= 2.0 {
+        let rest = Shape { columns: shape.columns - shape.level_columns, level_columns: 0.0, ..*shape };
+        return penalized(&rest, most_active) + 3000.0 * shape.folds * shape.level_columns * (rest.columns + 10.0);
+    }
+    if shape.classes == 0.0 {
+        return pcr(shape);
+    }
+    let active = shape.side().min(most_active) * shape.equations();
+    let per_row = 250.0 * shape.equations() * shape.columns + 10_000.0 + 0.5 * active * active;
+    shape.fits * shape.rows * per_row + shape.folds * 4.0 * active.powi(3)
+}
+
+pub(super) fn logistic(shape: &Shape) -> f64 {
+    let equations = shape.equations();
+    shape.fits * (shape.cross_products() * equations * equations + 10.0 * shape.rows * shape.columns * equations)
+}
+
+pub(super) fn discriminant(shape: &Shape) -> f64 {
+    0.15 * shape.fits * shape.rows * shape.columns.powi(2) + 0.1 * shape.folds * shape.classes * shape.columns.powi(3)
+}
+
+pub(super) fn naive_bayes(shape: &Shape) -> f64 {
+    10.0 * shape.fits * shape.rows * shape.columns
+}
+
+pub(super) fn tree(shape: &Shape) -> f64 {
+    (shape.fits + 1.0) * 10.0 * shape.rows * shape.terms * shape.depth()
+}
+
+/// Up to six columns, neighbours are found in a tree.
+pub(super) fn knn(shape: &Shape) -> f64 {
+    match shape.columns {
+        ..=6.0 => 60_000.0 * shape.fits * shape.rows,
+        columns => 2.0 * shape.rows * (shape.rows * (0.08 * columns + 0.5) + 30_000.0),
+    }
+}
+
+pub(super) fn forest(shape: &Shape) -> f64 {
+    200.0 * shape.fits * shape.rows * shape.depth() * (10.0 * shape.terms.sqrt() + 20.0)
+}
+
+pub(super) fn boosting(shape: &Shape) -> f64 {
+    let bins = shape.folds * boosting_leaves(shape.rows as usize) as f64 * shape.terms * 1000.0;
+    300.0 * shape.equations() * (shape.fits * shape.rows * (1.5 * shape.terms + 30.0) + bins)
+}
+
+/// The leaves of a comparison's boosted trees. Under 2000 rows, 31 leaves would hold few more than the least of 20 rows each.
+pub(super) fn boosting_leaves(rows: usize) -> usize {
+    if rows < 2000 { 6 } else { 31 }
+}

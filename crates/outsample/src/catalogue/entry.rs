@@ -1,0 +1,123 @@
+//! What the catalogue knows of one model, and what building it takes and gives.
+
+use risk::{AnyLearner, AnyModel, Task, Tunable};
+use serde_json::Value;
+
+use super::{Arguments, Parameter, Shape, Usage};
+use crate::Folding;
+
+/// The parameters that a comparison sets, given the number of rows and whether the target is a class.
+type Compared = fn(usize, bool) -> Vec<(&'static str, Value)>;
+type Build = fn(&Arguments, &Context) -> Result<Recipe, Usage>;
+
+/// One model of the catalogue.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    /// Its name.
+    pub name: &'static str,
+    /// One line of help.
+    pub about: &'static str,
+    /// In groups, since models share some.
+    parameters: &'static [&'static [Parameter]],
+    pub(super) build: Build,
+    pub(super) compared: Compared,
+    /// In nanoseconds.
+    cost: Option<fn(&Shape) -> f64>,
+}
+
+impl Entry {
+    pub(super) const fn new(
+        name: &'static str,
+        about: &'static str,
+        parameters: &'static [&'static [Parameter]],
+        build: Build,
+    ) -> Self {
+        Self { name, about, parameters, build, compared: |_, _| Vec::new(), cost: None }
+    }
+
+    pub(super) const fn compared_with(self, compared: Compared) -> Self {
+        Self { compared, ..self }
+    }
+
+    pub(super) const fn costing(self, cost: fn(&Shape) -> f64) -> Self {
+        Self { cost: Some(cost), ..self }
+    }
+
+    /// Its parameters.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        self.parameters.concat()
+    }
+
+    /// Roughly the seconds of one core that it takes to tune and refit, if it is a model that is tried unasked.
+    pub fn seconds(&self, shape: &Shape) -> Option<f64> {
+        self.cost.map(|cost| cost(shape) / 1e9)
+    }
+}
+
+/// What a model must know of the job around it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Context {
+    /// Whether the target is a class.
+    pub for_classes: bool,
+    /// Whether to fit an intercept.
+    pub intercept: bool,
+    /// Whether a method that would standardise the columns does so.
+    pub standardize: bool,
+    /// Whether probabilities are needed, as they are to decide by costs.
+    pub needs_probabilities: bool,
+    /// The folds, for a model that holds rows out by itself.
+    pub folds: Folding,
+    /// The seed of its random choices.
+    pub seed: u64,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self {
+            for_classes: false,
+            intercept: true,
+            standardize: true,
+            needs_probabilities: false,
+            folds: Folding::default(),
+            seed: 0,
+        }
+    }
+}
+
+/// A learner, and what a job must know of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// The learner.
+    pub learner: AnyLearner,
+    /// What the model predicts unless it is told otherwise.
+    pub task: Task,
+    /// Whether it holds rows out by itself.
+    pub learner_splits: bool,
+    /// Whether it was asked for its terms' importances.
+    pub importances: bool,
+    /// Whether it takes missing numbers as they are.
+    pub takes_gaps: bool,
+    pub(super) has_intercept: bool,
+}
+
+impl Recipe {
+    pub(super) fn new(task: Task, learner: AnyLearner) -> Self {
+        Self { learner, task, learner_splits: false, importances: false, takes_gaps: false, has_intercept: false }
+    }
+
+    /// For a learner that heeds [`Context::intercept`].
+    pub(super) fn linear(task: Task, learner: AnyLearner) -> Self {
+        Self { has_intercept: true, ..Self::new(task, learner) }
+    }
+
+    /// For a learner that is made of trees.
+    pub(super) fn of_trees(task: Task, learner: AnyLearner) -> Self {
+        Self { takes_gaps: true, ..Self::new(task, learner) }
+    }
+}
+
+/// A learner with its type hidden.
+pub(super) fn any(learner: impl Tunable<Model: Into<AnyModel>> + 'static) -> AnyLearner {
+    AnyLearner::new(learner)
+}

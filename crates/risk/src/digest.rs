@@ -1,0 +1,128 @@
+//! All that the linear models need of some rows, in a form that can be sent elsewhere and merged.
+
+use std::sync::Arc;
+
+use core_linalg::{Matrix, Moments, expect_length};
+use serde::Serialize;
+
+use crate::{Dataset, FromMoments, Schema, Error, GivenFolds, Metric, Rule, Splitter, Tunable, TunedModel};
+
+/// The most numbers in a digest (2 GB).
+const MAX_NUMBERS: usize = 1 << 28;
+
+/// The weight, means and cross-products of each class in each fold. Its size does not grow with the rows.
+///
+/// Digest each partition of the data where it lies, [merge](Digest::merge) the digests, and fit any learner that is
+/// [`FromMoments`]. Cross-products lose twice the digits that rows do, so a column that earlier ones explain to
+/// about one part in a million counts as aliased. The `partitions` example of `outsample-linear` shows the whole trip.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Digest {
+    schema: Arc<Schema>,
+    /// Fold by fold, one for each class.
+    blocks: Vec<Moments>,
+}
+
+core_linalg::checked_deserialize!(Digest { schema, blocks });
+
+impl Digest {
+    /// One pass over the rows, which all go in one fold.
+    ///
+    /// # Errors
+    /// As [`Digest::by_fold`].
+    pub fn of(data: &Dataset<'_>) -> Result<Self, Error> {
+        Self::by_fold(data, 1, |_| 0)
+    }
+
+    /// One pass over the rows, with row i in fold `fold_of_row(i)` of `folds`. Each fold is later tested against all
+    /// the others, so rows that share information must share a fold.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`] for a fold out of range; [`Error::NeedsRows`] for relative weights, whose scale
+    /// differs between partitions; [`Error::TooLarge`].
+    pub fn by_fold(data: &Dataset<'_>, folds: usize, fold_of_row: impl Fn(usize) -> usize) -> Result<Self, Error> {
+        if data.weights_are_relative() {
+            return Err(Error::NeedsRows { what: "relative weights" });
+        }
+        let (y, strata) = (data.y()?, data.schema().classes().len().max(1));
+        let size = folds.saturating_mul(strata).saturating_mul((data.ncols() + 4).pow(2));
+        if size > MAX_NUMBERS {
+            let remedy = "use fewer folds or columns";
+            return Err(Error::TooLarge { what: "numbers in a digest", size, limit: MAX_NUMBERS, remedy });
+        }
+        let block = |row: usize| match fold_of_row(row) {
+            fold if fold < folds => Ok((fold * strata + if strata > 1 { y[row] as usize } else { 0 }) as u32),
+            fold => Err(Error::parameter("a row's fold", fold, format!("below {folds}"))),
+        };
+        let block_of_row: Vec<u32> = (0..y.len()).map(block).collect::<Result<_, _>>()?;
+        let rows = data.unlabelled_rows()?.with_outcomes(Some(y), data.weights());
+        let blocks = Moments::of_blocks(rows, &block_of_row, folds * strata);
+        Ok(Self { schema: Arc::clone(data.schema()), blocks: blocks.map_err(|failure| data.schema().explain(failure))? })
+    }
+
+    /// The digest of these rows and the other's.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`] unless they have the same columns, levels, classes and number of folds.
+    pub fn merge(mut self, other: &Self) -> Result<Self, Error> {
+        let (own, others) = (&self.schema, &other.schema);
+        let is_alike = own.columns() == others.columns()
+            && (own.response(), own.classes()) == (others.response(), others.classes())
+            && self.blocks.len() == other.blocks.len();
+        if !is_alike {
+            let requirement =
+                "made with the same columns, levels, classes and number of folds; give each the same schema";
+            return Err(Error::parameter("the other digest", "different", requirement));
+        }
+        self.blocks.iter_mut().zip(&other.blocks).for_each(|(own, other)| own.absorb(other));
+        Ok(self)
+    }
+
+    /// The model that `learner` would fit to the rows.
+    ///
+    /// # Errors
+    /// The learner's; [`Error::NeedsRows`].
+    pub fn fit<L: FromMoments>(&self, learner: &L) -> Result<L::Model, Error> {
+        learner.check_moments_suffice()?;
+        learner.fit(&self.sigma_points()?)
+    }
+
+    /// Tunes a regression on the digest's folds by its MSPE, and refits it to them all.
+    ///
+    /// # Errors
+    /// As [`Digest::fit`]; [`Error::NoTrainingRows`] with only one fold.
+    pub fn tune<L: FromMoments + Tunable>(&self, learner: &L, one_se: bool) -> Result<TunedModel<L::Model>, Error> {
+        learner.check_moments_suffice()?;
+        if !self.schema.classes().is_empty() {
+            return Err(Error::NeedsRows { what: "a classifier's held-out losses" });
+        }
+        let data = self.sigma_points()?;
+        let (tuning, model) =
+            learner.tune(&data, &GivenFolds.split(&data)?, Rule { metric: Some(Metric::Mspe), one_se })?;
+        Ok(TunedModel::new(tuning, model))
+    }
+
+    /// Made-up, counted rows with the same moments in every block.
+    fn sigma_points(&self) -> Result<Dataset<'static>, Error> {
+        let (width, strata) = (self.schema.width(), self.schema.classes().len().max(1));
+        let (places, blocks): (Vec<usize>, Vec<&Moments>) =
+            self.blocks.iter().enumerate().filter(|(_, block)| block.weight() > 0.0).unzip();
+        if blocks.iter().map(|block| block.weight()).sum::<f64>() <= (width + 1) as f64 {
+            return Err(Error::NeedsRows { what: "data with about as many columns as rows" });
+        }
+        let parts = Moments::stand_ins(&blocks).map_err(|failure| self.schema.explain(failure))?;
+        let (each, count) = (parts[0].nrows(), parts[0].nrows() * parts.len());
+        let value = |row: usize, j: usize| parts[row / each][(row % each, j)];
+        let response = |row: usize| if strata > 1 { (places[row / each] % strata) as f64 } else { value(row, width) };
+        let (x, y): (_, Vec<f64>) = (Matrix::from_fn(count, width, value), (0..count).map(response).collect());
+        let folds: Vec<usize> = (0..count).map(|row| places[row / each] / strata).collect();
+        let counts: Vec<f64> = (0..count).map(|row| blocks[row / each].weight() / each as f64).collect();
+let data = Dataset::from_schema(Schema::clone(&self.schema), x, Some(&y))?.with_folds(&folds)?;
+Ok(data.standing_for(&self.schema, &counts))
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        let strata = self.schema.classes().len().max(1);
+        expect_length("blocks", self.blocks.len(), self.blocks.len().max(1).next_multiple_of(strata))?;
+        self.blocks.iter().try_for_each(|block| expect_length("columns", block.width(), self.schema.width() + 1))
+    }
+}
