@@ -10,7 +10,7 @@ mod tree;
 mod untrusted;
 
 pub use document::{Block, Document, Section};
-pub use file::write_atomically;
+pub use file::{check_writable, destination, is_standard_output, write_atomically};
 pub use plot::{Plot, Series};
 pub use table::{Cell, Column, Table, Tone};
 pub use tree::{TreeDrawing, TreeNode};

@@ -28,8 +28,8 @@ pub(crate) fn figure(TreeDrawing { title, nodes }: &TreeDrawing) -> Markup {
     let is_leaf = |at: usize| nodes.get(at + 1).is_none_or(|next| next.depth <= nodes[at].depth);
     let cell = |(at, node): (usize, &TreeNode)| {
         let below = nodes[at + 1..].iter().take_while(|next| next.depth > node.depth).count();
-        let (first, span) =
-            ((0..at).filter(|&at| is_leaf(at)).count(), (at..=at + below).filter(|&at| is_leaf(at)).count());
+        let first = (0..at).filter(|&at| is_leaf(at)).count();
+        let span = (at..=at + below).filter(|&at| is_leaf(at)).count();
         let side = match at {
             0 => "root",
             _ if nodes[at - 1].depth < node.depth => "first",

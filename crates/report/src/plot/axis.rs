@@ -5,6 +5,7 @@
 
 /// The share of the data's range left clear at each end.
 const MARGIN: f64 = 0.04;
+/// More labels than this would crowd an axis on a narrow screen.
 const MOST_TICKS: usize = 8;
 /// Beyond these magnitudes the arithmetic of ranges and ticks would overflow or underflow.
 const LARGEST: f64 = 1e300;
@@ -80,7 +81,8 @@ impl Axis {
     }
 
     fn linear_ticks(&self) -> Vec<(f64, String)> {
-        let (low, high) = (self.scale.invert(self.low), self.scale.invert(self.high));
+        let low = self.scale.invert(self.low);
+        let high = self.scale.invert(self.high);
         let least_step =
             ((high - low) / MOST_TICKS as f64).max(if self.whole_numbers { 1.0 } else { LEAST_RANGE / 10.0 });
         let exponent = least_step.log10().floor() as i32;
@@ -88,6 +90,7 @@ impl Axis {
         let (digit, exponent) =
             [1.0, 2.0, 5.0].map(|digit| (digit, exponent)).into_iter().find(fits).unwrap_or((1.0, exponent + 1));
         let step = digit * 10f64.powi(exponent);
+        // Outside this range, plain labels are mostly zeros.
         let scientific = !(1e-3..1e6).contains(&low.abs().max(high.abs()));
         let values = ((low / step).ceil() as i64..=(high / step).floor() as i64).map(|i| i as f64 * step);
         values.map(|value| (value, label(value, exponent, scientific))).collect()
@@ -97,6 +100,7 @@ impl Axis {
         let decades = self.high - self.low;
         let digits: &[f64] = if decades <= 2.6 { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let stride = (decades / MOST_TICKS as f64).ceil() as i32;
+        // Outside this range, plain labels are mostly zeros.
         let scientific = self.low <= -4.0 || self.high >= 6.0;
         let exponents = (self.low.floor() as i32..=self.high.floor() as i32).filter(|exponent| exponent % stride == 0);
         let values =

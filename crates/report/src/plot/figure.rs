@@ -58,8 +58,8 @@ fn legend(plot: &Plot) -> Markup {
 }
 
 fn chart(plot: &Plot, canvas: &Canvas) -> Markup {
-    let (x_ticks, y_ticks) =
-        (canvas.x.ticks(), if plot.rows.is_empty() { canvas.y.ticks() } else { row_ticks(plot, canvas) });
+    let x_ticks = canvas.x.ticks();
+    let y_ticks = if plot.rows.is_empty() { canvas.y.ticks() } else { row_ticks(plot, canvas) };
     let height = (!plot.rows.is_empty()).then(|| format!("height: {:.1}rem", 1.0 + 1.6 * plot.rows.len() as f64));
     let gutter = format!("padding-left: {}ch", longest_label(&y_ticks) + 2);
     let x_ticks_crowd = x_ticks.len() * (longest_label(&x_ticks) + 2) > NARROW_AXIS_CHARACTERS;
@@ -105,7 +105,8 @@ fn row_ticks(plot: &Plot, canvas: &Canvas) -> Vec<Tick> {
 
 /// Neighbouring labels stay apart: those of vertical lines step down, those of horizontal lines alternate ends.
 fn reference_lines(plot: &Plot, canvas: &Canvas) -> Markup {
-    let (vertical, horizontal) = (placed_references(&plot.x, &canvas.x), placed_references(&plot.y, &canvas.y));
+    let vertical = placed_references(&plot.x, &canvas.x);
+    let horizontal = placed_references(&plot.y, &canvas.y);
     html! {
         @for &(x, _) in &vertical { line.reference x1=(percent(x)) x2=(percent(x)) y2="100%" {} }
         @for &(y, _) in &horizontal { line.reference x2="100%" y1=(percent(1.0 - y)) y2=(percent(1.0 - y)) {} }

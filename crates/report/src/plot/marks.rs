@@ -34,7 +34,9 @@ pub(super) struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     pub(super) fn new(plot: &'a Plot) -> Self {
-        let (mut xs, mut ys, mut bar_centres) = (Vec::new(), Vec::new(), Vec::new());
+        let mut xs = Vec::new();
+        let mut ys = Vec::new();
+        let mut bar_centres = Vec::new();
         for series in &plot.series {
             for (i, &(x, y)) in series.points.iter().enumerate() {
                 let (Some(centre), Some(_)) = (plot.x.scale.transform(x), plot.y.scale.transform(y)) else { continue };
@@ -53,7 +55,8 @@ impl<'a> Canvas<'a> {
         ys.extend((!plot.rows.is_empty()).then_some([0.4, 0.6 - plot.rows.len() as f64]).into_iter().flatten());
         xs.extend(plot.x.references.iter().map(|&(x, _)| x));
         ys.extend(plot.y.references.iter().map(|&(y, _)| y));
-        let [whole_xs, whole_ys] = [&xs, &ys].map(|values| values.iter().all(|value| value.fract() == 0.0));
+        let whole_xs = xs.iter().all(|x| x.fract() == 0.0);
+        let whole_ys = ys.iter().all(|y| y.fract() == 0.0);
 
         bar_centres.sort_by(f64::total_cmp);
         let gaps = bar_centres.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0);
@@ -82,7 +85,8 @@ impl<'a> Canvas<'a> {
         let [left, right] = self.bar_offsets(index);
         let lift = self.lift(index);
         let place = |i: usize| {
-            let (x, y) = (series.points[i].0, series.points[i].1 + lift);
+            let x = series.points[i].0;
+            let y = series.points[i].1 + lift;
             let beside = |offset: f64| {
                 let scale = self.plot.x.scale;
                 Some(self.x.position_or_end(scale.invert(scale.transform(x)? + offset)))
@@ -123,10 +127,11 @@ impl<'a> Canvas<'a> {
             }
         }
         for &(y, ends) in &series.strokes {
-            let ([left, right], at) =
-                (ends.map(|end| self.x.position_or_end(end)), |offset: f64| self.y.position_or_end(y + offset));
+            let [left, right] = ends.map(|end| self.x.position_or_end(end));
+            let at = |offset: f64| self.y.position_or_end(y + offset);
             if series.shape == Shape::Spans {
-                let [low, high] = [-0.5, 0.5].map(|side| at(side * SPAN_FILL));
+                let low = at(-0.5 * SPAN_FILL);
+                let high = at(0.5 * SPAN_FILL);
                 trace(&mut bars, [(left, low), (left, high), (right, high), (right, low)]);
             } else {
                 trace(&mut whiskers, [(left, at(lift)), (right, at(lift))]);

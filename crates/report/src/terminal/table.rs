@@ -41,7 +41,8 @@ impl Measured {
             let measure_cell = if right_aligned { str::width } else { measure };
             cells.iter().map(|cell| measure_cell(cell)).fold(measure(&heading), usize::max)
         };
-        let (natural, whole_words) = (widest(str::width), widest(widest_word));
+        let natural = widest(str::width);
+        let whole_words = widest(widest_word);
         let whole_cells = cells.iter().map(|cell| cell.width()).fold(whole_words, usize::max);
         let legible = LEAST_TEXT_WIDTH.min(if right_aligned { whole_words } else { natural });
         let least = widest(narrowest).max(legible);
