@@ -1,6 +1,6 @@
 //! Why a file could not be used. Each message names the place, the cause and a remedy.
 //!
-//! A remedy names an option in angle brackets, as in ⟨drop⟩, for each front end to [spell](risk::Spelling) in its own way.
+//! A remedy names an option in angle brackets, as in ⟨drop⟩, for each front end to spell in its own way.
 
 use std::fmt;
 
@@ -209,6 +209,7 @@ write it like 2024-01-31, or give the column to --categorical or --drop if it do
 
 /// A file's text made fit for a message: short, on one line, and unable to steer a terminal.
 pub(crate) fn excerpt(text: &str) -> String {
+    /// With its place and remedy, the message then still fits on a few lines.
     const SHOWN: usize = 60;
     let mut shown = String::new();
     for (position, character) in text.chars().take(SHOWN + 1).enumerate() {

@@ -27,8 +27,11 @@ pub(crate) const ROWS: Limit = Limit { most: 200_000_000, what: "rows", remedy: 
 pub(crate) const CELLS: Limit =
     Limit { most: 2_000_000_000, what: "cells", remedy: "take a sample of the rows, or keep fewer columns" };
 
+/// A longer cell is nearly always a quotation that was never closed.
 pub(crate) const CELL_BYTES: usize = 1 << 20;
+/// Each level's name is held in the schema, and saved with the model.
 pub(crate) const LEVELS: usize = 1_000_000;
+/// A forecast has a probability for each class on each row.
 pub(crate) const CLASSES: usize = 1_000;
 
 impl Limit {

@@ -126,13 +126,15 @@ impl Names {
         self.exact.get(name.trim()).copied().or_else(|| *self.loose.get(&name_key(name))?)
     }
 
-    /// Whether a column has no name, or only the one that pandas or R gives an index it reads back.
+    /// Whether a column has no name, or only the one that pandas, Dask or R gives an index.
     pub(crate) fn is_unnamed(&self, column: usize) -> bool {
         let name = &self.all[column];
         let is_numbered = |prefix| {
             name.strip_prefix(prefix).is_some_and(|number: &str| number.trim_end_matches('_').parse::<f64>().is_ok())
         };
-        *name == placeholder(column) || ["Unnamed: ", "__index_level_", "..."].into_iter().any(is_numbered)
+        *name == placeholder(column)
+            || name == "__null_dask_index__"
+            || ["Unnamed: ", "__index_level_", "..."].into_iter().any(is_numbered)
     }
 }
 

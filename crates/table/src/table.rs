@@ -1,6 +1,5 @@
 //! A table's cells, before any column has a role.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -72,7 +71,7 @@ impl Table {
         let mut wants = vec![Want::Nothing; self.cells.len()];
         wants[index] = Want::Spelling;
         let spelled = self.rest.fetch(&self.origin.file, self.origin.nrows(), &wants)?.swap_remove(index);
-        let column = Column::new(&self.origin, index, spelled.map_or(Cow::Borrowed(&self.cells[index]), Cow::Owned))?;
+        let column = Column::new(&self.origin, index, self.cells[index].or_fetched(spelled))?;
         Ok(self.origin.with_empty_rows().map(move |row| row.map(|row| column.show(row)).unwrap_or_default()))
     }
 

@@ -1,5 +1,7 @@
 //! How a column is stored between reading and encoding.
 
+use std::borrow::Cow;
+
 use jiff::tz::TimeZone;
 
 use crate::spelling::{show_number, trim};
@@ -70,6 +72,11 @@ impl Cells {
             }
             other => other,
         }
+    }
+
+    /// These cells, unless the column has been read again.
+    pub(crate) fn or_fetched(&self, fetched: Option<Self>) -> Cow<'_, Self> {
+        if let Some(fetched) = fetched { Cow::Owned(fetched) } else { Cow::Borrowed(self) }
     }
 
     pub(crate) fn as_text(&self) -> Option<&Texts> {

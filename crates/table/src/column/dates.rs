@@ -4,8 +4,8 @@ use jiff::tz::TimeZone;
 
 use super::{Cells, Column, Content, Texts};
 use crate::spelling::{
-    Mark, from_compact_stamp, from_serial, from_yyyymm, from_yyyymmdd, is_date, is_missing_quantity, name_key,
-    parse_date, parse_number,
+    Mark, from_compact_stamp, from_serial, from_yyyymm, from_yyyymmdd, is_date, is_missing_quantity, is_zero_padded,
+    name_key, parse_date, parse_number,
 };
 use crate::{DateOrder, Error};
 
@@ -15,6 +15,22 @@ type Numbering = fn(f64) -> Option<i64>;
 fn is_called_date(name: &str) -> bool {
     let name = name_key(name);
     name.ends_with("日期") || name.rsplit([' ', '_', '.']).next() == Some("date")
+}
+
+/// Under a name that suggests dates, how many digits in a row every cell must have to be taken for one.
+fn digits_of_dates(name: &str) -> Option<usize> {
+    match &name_key(name)[..] {
+        _ if is_called_date(name) => Some(1),
+        "datetime" | "timestamp" => Some(1),
+        // These may as well hold a season or a time of day, so a year must show.
+        "month" | "quarter" | "week" | "day" | "dt" | "ds" | "月份" | "季度" => Some(4),
+        _ => None,
+    }
+}
+
+/// Whether words under this name could be dates in an unknown spelling.
+pub(crate) fn could_be_unknown_dates(name: &str) -> bool {
+    digits_of_dates(name).is_some()
 }
 
 /// Whether a column that begins with these numbers could stand for dates.
@@ -38,19 +54,25 @@ impl Column<'_> {
         if let Cells::Dates(dates) = &*self.cells { dates.zone.clone() } else { None }
     }
 
-    /// For words under a date's name: an error if they have digits, and so are dates in some unknown spelling.
+    /// An error if a column is named as a time and has digits throughout, but is in no known spelling of a date.
     pub(crate) fn refuse_unknown_dates(&self) -> Result<(), Error> {
-        let name = self.origin.name(self.index);
-        let is_named = is_called_date(name) || matches!(&name_key(name)[..], "datetime" | "timestamp");
-        let Some(texts) = self.cells.as_text().filter(|_| is_named && self.content() == Content::Words) else {
-            return Ok(());
+        let Some(digits) = digits_of_dates(self.origin.name(self.index)) else { return Ok(()) };
+        let Some(texts) = self.cells.as_text() else { return Ok(()) };
+        // Codes such as 01022024 have no order as numbers.
+        let is_unknown = match self.content() {
+            Content::Words => true,
+            Content::Codes => texts.iter().any(|cell| is_zero_padded(cell) && cell.len() >= "010224".len()),
+            _ => false,
         };
-        let present = || texts.iter().enumerate().filter(|(_, cell)| !is_missing_quantity(cell));
-        let has_digits = present().all(|(_, cell)| cell.contains(|character: char| character.is_ascii_digit()));
-        match present().find(|(_, cell)| has_digits && !is_date(cell)) {
-            Some((row, cell)) => Err(Error::UnknownDate { place: self.place(row), cell: cell.to_owned() }),
-            None => Ok(()),
+        let has_digits = |cell: &str| cell.split(|c: char| !c.is_ascii_digit()).any(|run| run.len() >= digits);
+        let mut present = texts.iter().enumerate().filter(|(_, cell)| !is_missing_quantity(cell));
+        if is_unknown
+            && present.clone().all(|(_, cell)| has_digits(cell))
+            && let Some((row, cell)) = present.find(|(_, cell)| !is_date(cell))
+        {
+            return Err(Error::UnknownDate { place: self.place(row), cell: cell.to_owned() });
         }
+        Ok(())
     }
 
     /// How the column's numbers stand for dates, if every one of them does.
@@ -86,7 +108,7 @@ impl Column<'_> {
     }
 
     fn parse_dates(&self, texts: &Texts) -> Result<Vec<Option<i64>>, Error> {
-        let order = self.origin.dates.map_or_else(|| self.shown_order(texts), Ok)?;
+        let order = if let Some(named) = self.origin.dates { named } else { self.shown_order(texts)? };
         let mut above = ("", None);
         let parse = |(row, cell)| {
             // A panel repeats each date many times over.
@@ -140,13 +162,15 @@ impl Column<'_> {
             }
         }
         let Some(row) = doubtful else { return Ok(readings[0].order) };
-        // Swapping days and years scatters consecutive dates over decades, and out of order. Both signs must agree.
+        // Swapping days and years scatters consecutive dates over decades, and out of order.
         if let [first, second] = &readings[..]
             && second.order == DateOrder::YearFirst
-            && first.is_sorted() != second.is_sorted()
-            && first.is_sorted() == (first.span() < second.span())
         {
-            return Ok(if first.is_sorted() { first.order } else { second.order });
+            if first.is_far_tidier_than(second) {
+                return Ok(first.order);
+            } else if second.is_far_tidier_than(first) {
+                return Ok(second.order);
+            }
         }
         let orders = readings.iter().map(|reading| match reading.order {
             DateOrder::DayFirst => "--dates day-first",
@@ -164,13 +188,14 @@ struct Reading {
     last: Option<i64>,
     earliest: i64,
     latest: i64,
-    rises: bool,
-    falls: bool,
+    /// How many dates are later than the one above, and how many earlier.
+    rises: usize,
+    falls: usize,
 }
 
 impl Reading {
     fn new(order: DateOrder) -> Self {
-        Self { order, last: None, earliest: i64::MAX, latest: i64::MIN, rises: false, falls: false }
+        Self { order, last: None, earliest: i64::MAX, latest: i64::MIN, rises: 0, falls: 0 }
     }
 
     fn then(self, date: i64) -> Self {
@@ -179,13 +204,21 @@ impl Reading {
             last: Some(date),
             earliest: self.earliest.min(date),
             latest: self.latest.max(date),
-            rises: self.rises || self.last.is_some_and(|last| date > last),
-            falls: self.falls || self.last.is_some_and(|last| date < last),
+            rises: self.rises + usize::from(self.last.is_some_and(|last| date > last)),
+            falls: self.falls + usize::from(self.last.is_some_and(|last| date < last)),
         }
     }
 
-    fn is_sorted(&self) -> bool {
-        !(self.rises && self.falls)
+    /// Whether its dates are both closer together and better sorted. Either sign alone can mislead.
+    fn is_far_tidier_than(&self, other: &Self) -> bool {
+        // A panel steps back once for each entity, while shuffled rows do so about equally often in any reading.
+        const MARGIN: usize = 4;
+        self.span() < other.span() && MARGIN * self.reversals() < other.reversals()
+    }
+
+    /// The steps against the prevailing direction.
+    fn reversals(&self) -> usize {
+        self.rises.min(self.falls)
     }
 
     fn span(&self) -> i64 {

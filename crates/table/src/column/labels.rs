@@ -7,9 +7,10 @@ use std::hash::Hash;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Cells, Column, Content, Texts, Typing};
+use crate::DateOrder;
 use crate::spelling::{
-    EXACT_INTEGERS, Mark, is_missing, is_missing_quantity, is_zero_padded, level_key, parse_number, show_date,
-    show_number,
+    EXACT_INTEGERS, Mark, is_missing, is_missing_quantity, is_zero_padded, level_key, parse_date, parse_number,
+    show_date, show_number,
 };
 
 /// What to make of words that differ only in case, spacing or the like.
@@ -39,7 +40,8 @@ impl Column<'_> {
                 let mark = self.mark(texts).ok();
                 let (mut spelled, codes) =
                     tally(texts.iter().map(|cell| (!is_absent(cell)).then_some(cell)), str::to_owned);
-                let mark = mark.filter(|&mark| !zeros_tell_apart(&spelled, mark));
+                // What a file declares to be text is not respelled as a number.
+                let mark = mark.filter(|&mark| texts.typing == Typing::Inferred && !zeros_tell_apart(&spelled, mark));
                 spelled.iter_mut().for_each(|cell| *cell = Spelled::new(canonical(&cell.text, mark), cell.rows));
                 (spelled, codes)
             }
@@ -54,9 +56,9 @@ impl Column<'_> {
         let is_absent = self.absence(texts);
         let mark = self.mark(texts).ok();
         let cells = texts.iter().map(|cell| (!is_absent(cell) || known.exact.contains_key(cell)).then_some(cell));
-        let spell = |cell: &str| {
-            let found = known.exact.get(cell).copied().or_else(|| known.find(&canonical(cell, mark)));
-            found.map_or_else(|| cell.to_owned(), |level| known.levels[level].clone())
+        let spell = |cell: &str| match known.exact.get(cell).copied().or_else(|| known.find(&canonical(cell, mark))) {
+            Some(level) => known.levels[level].clone(),
+            None => cell.to_owned(),
         };
         let (spelled, codes) = tally(cells, spell);
         sort_and_merge(spelled, codes, Spellings::KeepApart)
@@ -99,7 +101,8 @@ fn tally<T: Copy + Eq + Hash>(
     cells: impl Iterator<Item = Option<T>>,
     spell: impl Fn(T) -> String,
 ) -> (Vec<Spelled>, Vec<Option<u32>>) {
-    let (mut seen, mut spelled) = (HashMap::new(), Vec::new());
+    let mut seen = HashMap::new();
+    let mut spelled = Vec::new();
     let mut code = |cell: T| {
         let code = *seen.entry(cell).or_insert_with(|| {
             spelled.push(Spelled::new(spell(cell), 0));
@@ -150,7 +153,8 @@ fn sort_and_merge(spelled: Vec<Spelled>, mut codes: Vec<Option<u32>>, spellings:
         Spellings::Merge => spelled[a].key == spelled[b].key,
         Spellings::KeepApart => spelled[a].text == spelled[b].text,
     };
-    let (mut levels, mut level_of) = (Vec::new(), vec![0; spelled.len()]);
+    let mut levels = Vec::new();
+    let mut level_of = vec![0; spelled.len()];
     for same in sorted.chunk_by(is_same_level) {
         same.iter().for_each(|&code| level_of[code] = levels.len() as u32);
         levels.extend(same.iter().max_by_key(|&&code| spelled[code].rows).map(|&code| spelled[code].text.clone()));
@@ -181,7 +185,7 @@ impl Labels {
     }
 }
 
-/// Finds a spelling among known levels: exactly if possible, or else whatever its case or, for a number, its zeros.
+/// Finds a spelling among known levels: exactly if possible, or else whatever its case, a number's zeros or a date's form.
 pub(crate) struct LevelIndex<'a> {
     levels: &'a [String],
     exact: HashMap<&'a str, usize>,
@@ -202,9 +206,16 @@ impl<'a> LevelIndex<'a> {
     }
 }
 
-/// A spreadsheet that has opened `000002` saves it as `2`.
+/// What is left of a level however a program has written it.
 fn loose_key(level: &str) -> String {
     let level = level.trim();
+    // Only a date that needs no order to be named reads the same both ways.
+    if let Some(date) = parse_date(level, DateOrder::DayFirst)
+        && parse_date(level, DateOrder::YearFirst) == Some(date)
+    {
+        return show_date(date, None);
+    }
+    // A spreadsheet that has opened `000002` saves it as `2`.
     let unpadded = if is_zero_padded(level) {
         &level[level[..level.len() - 1].bytes().take_while(|&digit| digit == b'0').count()..]
     } else {

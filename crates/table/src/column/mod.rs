@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 pub(crate) use cells::{Cells, Dates, Deferred, Texts, Typing};
-pub(crate) use dates::could_be_dates;
+pub(crate) use dates::{could_be_dates, could_be_unknown_dates};
 pub(crate) use labels::{Labels, LevelIndex, Spellings};
 pub(crate) use numbers::marks_shown;
 
@@ -143,6 +143,7 @@ pub(crate) fn first_infinite(values: &[f64]) -> Option<usize> {
 
 /// Judged on a spread of cells: reading the column then finds any that disagree.
 pub(crate) fn text_content(texts: &Texts) -> Content {
+    /// Enough to tell a majority, and few enough to try each as a date in every order.
     const JUDGED: usize = 2_000;
     /// More distinct numbers than this are measurements, however often a word stands among them.
     const FEW: usize = 10;

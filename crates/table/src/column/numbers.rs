@@ -11,18 +11,18 @@ use crate::spelling::{Mark, Marks, is_missing_quantity, is_number, mark_of, pars
 /// The marks that these columns of text show.
 pub(crate) fn marks_shown<'a>(columns: impl ParallelIterator<Item = &'a Texts>) -> Marks {
     let numeric = columns.filter(|texts| text_content(texts) == Content::Numbers);
-    let shown: Vec<Mark> = numeric.filter_map(own_mark).collect();
+    let shown: Vec<Mark> = numeric.filter_map(first_mark).collect();
     Marks { point: shown.contains(&Mark::Point), comma: shown.contains(&Mark::Comma) }
 }
 
-fn own_mark(texts: &Texts) -> Option<Mark> {
+fn first_mark(texts: &Texts) -> Option<Mark> {
     texts.iter().find_map(mark_of)
 }
 
 impl Column<'_> {
     /// The decimal mark, or else the first row whose value depends on it.
     pub(super) fn mark(&self, texts: &Texts) -> Result<Mark, usize> {
-        if let Some(mark) = self.origin.decimal.or_else(|| own_mark(texts)) {
+        if let Some(mark) = self.origin.decimal.or_else(|| first_mark(texts)) {
             return Ok(mark);
         }
         let depends = |cell: &str| parse_number(cell, Mark::Point) != parse_number(cell, Mark::Comma);
@@ -33,7 +33,7 @@ impl Column<'_> {
             // With no sign of a decimal comma anywhere, 1.234 means what it means to every program.
             Marks { point: false, comma: false } => texts.iter().position(|cell| !cell.contains('.') && depends(cell)),
         };
-        doubtful.map_or(Ok(Mark::Point), Err)
+        if let Some(row) = doubtful { Err(row) } else { Ok(Mark::Point) }
     }
 
     pub(super) fn parse_numbers(&self, texts: &Texts, remedy: &'static str) -> Result<Vec<f64>, Error> {

@@ -39,10 +39,9 @@ pub(super) fn clear_infinite(
         }
         names.push(origin.name(*column));
     }
-    notes.extend(
-        (!names.is_empty())
-            .then(|| format!("The infinite values of {} in {} count as missing.", list(names), origin.file)),
-    );
+    if !names.is_empty() {
+        notes.push(format!("The infinite values of {} in {} count as missing.", list(names), origin.file));
+    }
     Ok(())
 }
 

@@ -42,8 +42,13 @@ pub(super) fn sort_out<'a>(
         (0..assignment.roles.len()).filter(|&index| matches!(assignment.roles[index], None | Some(Role::Feature)));
     let open: Vec<_> = open.filter_map(|index| Some((index, columns.take(index)?))).collect();
     let judge = |(index, column): (usize, Result<Column<'a>, Error>)| {
-        let (is_listed, is_categorical) = (assignment.roles[index].is_some(), assignment.is_categorical[index]);
-        if let (Ok(column), true) = (&column, seeks_time && !is_categorical) {
+        let is_listed = assignment.roles[index].is_some();
+        let is_categorical = assignment.is_categorical[index];
+        if seeks_time
+            && !is_categorical
+            && !assignment.is_numeric[index]
+            && let Ok(column) = &column
+        {
             column.refuse_unknown_dates()?;
         }
         match column {
@@ -53,7 +58,9 @@ pub(super) fn sort_out<'a>(
             _ => Ok(Fate::Unwanted),
         }
     };
-    let [mut identifiers, mut empty, mut codes] = [const { Vec::new() }; 3];
+    let mut identifiers = Vec::new();
+    let mut empty = Vec::new();
+    let mut codes = Vec::new();
     let mut predictors = Vec::new();
     let mut dates = Vec::new();
     for fate in open.into_par_iter().map(judge).collect::<Vec<_>>() {
@@ -75,9 +82,10 @@ pub(super) fn sort_out<'a>(
     }
     if !codes.is_empty() {
         notes.push(format!(
-"The numbers in {} are padded with zeros or stored as text, so they are labels; --numeric makes them quantities.",
-list(codes)
-));
+            "The numbers in {} are padded with zeros or stored as text, so they are labels; \
+             --numeric makes them quantities.",
+            list(codes)
+        ));
     }
     if !empty.is_empty() {
         notes.push(format!("Left out {}, with no values.", list(empty)));
@@ -123,13 +131,14 @@ pub(super) fn drop_panel_keys(
     times: &[Option<i64>],
 ) -> Option<String> {
     let is_key = |variable: &mut Variable| {
-        let (Values::Labels(labels), column) = (&variable.values, variable.column) else { return false };
-        let (is_asked_for, mut seen) =
-            (assignment.roles[column].is_some() || assignment.is_categorical[column], HashSet::new());
+        let Values::Labels(labels) = &variable.values else { return false };
+        let is_asked_for = assignment.roles[variable.column].is_some() || assignment.is_categorical[variable.column];
+        let mut seen = HashSet::new();
         let mut unique_pairs = || times.iter().zip(&labels.codes).all(|pair| seen.insert(pair));
         !is_asked_for
             && labels.levels.len() > MANY_LEVELS
             && unique_pairs()
+            // A panel has at least two rows for each date, on average.
             && 2 * times.iter().collect::<HashSet<_>>().len() <= times.len()
     };
     let keys: Vec<&str> = predictors.extract_if(.., is_key).map(|variable| origin.name(variable.column)).collect();
@@ -145,7 +154,8 @@ pub(super) fn terms(
     rows: &[usize],
     notes: &mut Vec<String>,
 ) -> Result<Vec<Term>, Error> {
-    let (mut terms, mut constant) = (Vec::new(), Vec::new());
+    let mut terms = Vec::new();
+    let mut constant = Vec::new();
     for Variable { column, values } in predictors.iter_mut() {
         let name = origin.name(*column);
         let Values::Labels(labels) = values else {
@@ -154,10 +164,16 @@ pub(super) fn terms(
         };
         labels.keep_levels_of(rows);
         name_missing_level(labels, rows);
-        let (levels, is_declared) = (labels.levels.len(), assignment.is_categorical[*column]);
+        let levels = labels.levels.len();
+        let is_declared = assignment.is_categorical[*column];
         if levels > limits::LEVELS {
-            let (file, column, remedy) = (origin.file.clone(), name.to_owned(), "leave it out with --drop");
-            return Err(Error::TooManyLevels { file, column, levels, limit: limits::LEVELS, remedy });
+            return Err(Error::TooManyLevels {
+                file: origin.file.clone(),
+                column: name.to_owned(),
+                levels,
+                limit: limits::LEVELS,
+                remedy: "leave it out with --drop",
+            });
         }
         notes.extend(lookalike_note(name, labels, is_declared));
         if levels > MANY_LEVELS && !is_declared {
@@ -187,7 +203,8 @@ fn name_missing_level(labels: &mut Labels, rows: &[usize]) {
 }
 
 pub(super) fn lookalike_note(name: &str, labels: &Labels, is_declared: bool) -> Option<String> {
-    let (name, pair) = (excerpt(name), list(labels.lookalikes.as_ref()?));
+    let pair = list(labels.lookalikes.as_ref()?);
+    let name = excerpt(name);
     Some(if is_declared {
         format!("In `{name}`, spellings such as {pair} are different levels, because --categorical names it.")
     } else {

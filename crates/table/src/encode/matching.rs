@@ -88,8 +88,7 @@ impl Table {
         let mut notes = origin.notes.clone();
         let needs = self.needs(schema, Need::Words);
         let fetched = self.fetch(&needs)?;
-        let cells =
-            self.cells.iter().zip(fetched).map(|(held, fetched)| fetched.map_or(Cow::Borrowed(held), Cow::Owned));
+        let cells = self.cells.iter().zip(fetched).map(|(held, fetched)| held.or_fetched(fetched));
         let mut predictors = read_terms(&mut Unclaimed::new(origin, cells), schema)?;
         complete::clear_infinite(origin, &mut predictors, Missing::Keep, &mut notes)?;
         let rows = complete::predictable_rows(origin, &design::gaps(&predictors), keep_gaps, &mut notes);
@@ -142,7 +141,8 @@ fn read_terms<'a>(columns: &mut Unclaimed<'a>, schema: &Schema) -> Result<Vec<Va
 }
 
 fn read_side<'a>(columns: &mut Unclaimed<'a>, training: &Encoded, notes: &mut Vec<String>) -> Result<Side<'a>, Error> {
-    let (origin, mut side) = (columns.origin, Side::default());
+    let origin = columns.origin;
+    let mut side = Side::default();
     let mut take = |name: &str| origin.names.find(name).and_then(|index| columns.take(index)).transpose();
     if let Some((name, weighting)) = &training.weights {
         match take(name)? {
@@ -171,7 +171,8 @@ fn adopt_levels(
     for ((name, levels), variable) in inputs(schema).zip(predictors) {
         let (Some(levels), Values::Labels(labels)) = (levels, &mut variable.values) else { continue };
         labels.keep_levels_of(rows);
-        let (known, Labels { levels: found, codes, .. }) = (LevelIndex::new(levels), std::mem::take(labels));
+        let known = LevelIndex::new(levels);
+        let Labels { levels: found, codes, .. } = std::mem::take(labels);
         let spellings: Vec<&str> = found.iter().map(String::as_str).chain([MISSING_LEVEL]).collect();
         let adopted: Vec<Option<u32>> =
             spellings.iter().map(|level| known.find(level).map(|code| code as u32)).collect();
@@ -181,12 +182,15 @@ fn adopt_levels(
 
         let mut unseen: Vec<usize> =
             rows.iter().map(|&row| spelling_of(row)).filter(|&at| adopted[at].is_none()).collect();
-        if let (Some(baseline), false) = (levels.first(), unseen.is_empty()) {
+        if !unseen.is_empty()
+            && let Some(baseline) = levels.first()
+        {
             let rows = count_rows(unseen.len());
             unseen.sort_unstable();
             unseen.dedup();
-            let (name, baseline, unseen) =
-                (excerpt(name), excerpt(baseline), list(unseen.iter().map(|&at| spellings[at])));
+            let name = excerpt(name);
+            let baseline = excerpt(baseline);
+            let unseen = list(unseen.iter().map(|&at| spellings[at]));
             let file = &origin.file;
             notes.push(format!(
                 "`{name}` has {unseen} in {rows} of {file}, unseen in training and taken as the baseline, `{baseline}`."

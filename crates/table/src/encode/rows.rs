@@ -83,6 +83,7 @@ impl Source for StreamedRows {
     }
 
     fn read(&self, visit: &mut dyn FnMut(MatRef<'_, f64>) -> ControlFlow<()>) -> Result<(), String> {
+        // A batch takes 8 MB, unless the table is so wide that too few rows would make matrix products slow.
         const BATCH_CELLS: usize = 1 << 20;
         let length = (BATCH_CELLS / self.ncols().max(1)).max(256);
         let mut usable = self.rows.iter().peekable();
@@ -112,7 +113,10 @@ impl Source for StreamedRows {
             is_stopped = flow.is_break();
             flow
         });
-        let changed = (!is_stopped && seen != self.table_rows).then(|| Error::Changed { file: self.file.clone() });
-        scan.err().or(changed).map_or(Ok(()), |error| Err(error.to_string()))
+        scan.map_err(|error| error.to_string())?;
+        if !is_stopped && seen != self.table_rows {
+            return Err(Error::Changed { file: self.file.clone() }.to_string());
+        }
+        Ok(())
     }
 }

@@ -66,7 +66,8 @@ impl<'a> Side<'a> {
     }
 
     pub(super) fn read_times(&mut self, column: Column<'a>) -> Result<(), Error> {
-        let (index, content) = (column.index(), column.content());
+        let index = column.index();
+        let content = column.content();
         if matches!(content, Content::Numbers | Content::Codes) {
             self.number_times(index, &column.into_numbers(content, "mend or empty the cell")?);
         } else {

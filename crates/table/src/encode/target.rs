@@ -65,9 +65,13 @@ pub(super) fn settle(
     labels.keep_levels_of(rows);
     let Labels { levels: mut classes, codes, .. } = labels;
     if classes.len() > limits::CLASSES {
-        let (file, column, remedy) =
-            (origin.file.clone(), name.to_owned(), "check --target, or predict it as a number");
-        return Err(Error::TooManyLevels { file, column, levels: classes.len(), limit: limits::CLASSES, remedy });
+        return Err(Error::TooManyLevels {
+            file: origin.file.clone(),
+            column: name.to_owned(),
+            levels: classes.len(),
+            limit: limits::CLASSES,
+            remedy: "check --target, or predict it as a number",
+        });
     }
     let mut indices: Vec<usize> = (0..classes.len()).collect();
     if let Some(positive) = &roles.positive {
@@ -87,6 +91,7 @@ fn check_could_be_classes(origin: &Origin, name: &str, mut y: Vec<f64>) -> Resul
     let rows = y.len();
     y.sort_unstable_by(f64::total_cmp);
     y.dedup();
+    // Ten values may be the digits or a rating. More than that must have ten rows each, on average.
     if y.len() <= 2 || (y.iter().all(|value| value.fract() == 0.0) && y.len() <= 10.max(rows / 10)) {
         return Ok(());
     }

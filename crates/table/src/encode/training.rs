@@ -7,7 +7,7 @@ use risk::Schema;
 use super::assign::{Assignment, Role};
 use super::side::{Side, Weighting};
 use super::{Encoded, Unclaimed, Usable, complete, design, features, period, row_counts, target};
-use crate::column::{Cells, Column, Deferred, could_be_dates};
+use crate::column::{Cells, Column, Deferred, could_be_dates, could_be_unknown_dates};
 use crate::error::{excerpt, list};
 use crate::origin::Origin;
 use crate::spelling::is_total;
@@ -85,6 +85,7 @@ impl Table {
                 }
                 (Some(role), _) if role != Role::Feature && role != Role::Dropped => Need::Values,
                 (_, Cells::Deferred(Deferred::Numbers { head, .. })) if is_whole_needed(head) => Need::Values,
+                (None, _) if could_be_unknown_dates(self.origin.name(column)) => Need::Words,
                 // The first column may end in a word such as "Total".
                 _ if is_predictor || column == 0 => Need::Words,
                 _ => Need::Nothing,
@@ -104,14 +105,16 @@ fn find_time<'a>(
     notes: &mut Vec<String>,
 ) -> Result<(), Error> {
     let constant: Vec<&str> = dates.extract_if(.., is_one_date).map(|column| origin.name(column.index())).collect();
-    notes.extend((!constant.is_empty()).then(|| format!("Left out {}, with only one date.", list(constant))));
+    if !constant.is_empty() {
+        notes.push(format!("Left out {}, with only one date.", list(constant)));
+    }
     notes.extend(use_dates(origin, dates, roles, side)?);
     if side.times().is_none()
         && roles.group.is_none()
         && roles.target.is_some()
         && let Some((index, values)) = period::find(origin, predictors)
     {
-        side.number_times(index, values);
+        side.number_times(index, &values);
         notes.push(format!("`{}` counts periods, so it also acts as --time.", excerpt(origin.name(index))));
     }
     Ok(())

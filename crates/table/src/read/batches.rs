@@ -7,11 +7,11 @@ use std::ops::ControlFlow;
 use super::parquet::Parquet;
 use super::record_batches::RecordBatches;
 use super::text_batches::TextBatches;
-use super::{Scan, Want};
+use super::{Scan, Visitor, Want};
 use crate::column::{Cells, Content, Deferred, text_content};
 use crate::{Error, RowNumbers, limits};
 
-/// The values kept from the top of a numeric column.
+/// The values kept from the top of a numeric column, which are enough to rule out nearly any column as dates.
 const HEAD: usize = 1000;
 
 #[derive(Debug)]
@@ -38,6 +38,10 @@ enum Finding {
 
 impl Batches {
     pub(crate) fn scan(&self, wants: &[Want], visit: &mut dyn FnMut(Scan) -> ControlFlow<()>) -> Result<(), Error> {
+        self.scan_adapting(&mut wants.to_vec(), &mut |scan, _| visit(scan))
+    }
+
+    fn scan_adapting(&self, wants: &mut [Want], visit: &mut Visitor<'_>) -> Result<(), Error> {
         match self {
             Self::Parquet(parquet) => parquet.scan(wants, visit),
             Self::Text(text) => text.scan(wants, visit),
@@ -50,18 +54,18 @@ impl Batches {
 
     pub(super) fn survey(&self, file: &str, wants: &[Want]) -> Result<Survey, Error> {
         let mut findings = Vec::new();
-        self.scan(wants, &mut |scan| {
-            findings = scan.columns.iter().map(Finding::begin).collect();
-            if scan.lines.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        let follow = |finding: &Finding| match finding {
-            Finding::Deferred(Deferred::Numbers { .. }) => Want::Numbers,
-            _ => Want::Nothing,
-        };
         let mut lines = RowNumbers::default();
         let mut empty_lines = Vec::new();
-        self.scan(&findings.iter().map(follow).collect::<Vec<_>>(), &mut |scan| {
-            findings.iter_mut().zip(scan.columns).for_each(|(finding, cells)| finding.update(cells, lines.len()));
+        self.scan_adapting(&mut wants.to_vec(), &mut |scan, wants| {
+            if lines.is_empty() {
+                findings = scan.columns.iter().map(Finding::begin).collect();
+            }
+            if !scan.lines.is_empty() {
+                for ((finding, cells), want) in findings.iter_mut().zip(scan.columns).zip(wants) {
+                    finding.update(cells, lines.len());
+                    *want = if finding.is_numbers() { Want::Numbers } else { Want::Nothing };
+                }
+            }
             lines.extend(scan.lines);
             empty_lines.extend(scan.empty_lines);
             if lines.len() > limits::ROWS.most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -120,6 +124,11 @@ impl Finding {
             Some(Cells::Unsupported(kind)) => Self::Unsupported(kind),
             _ => Self::Held(Want::Text),
         }
+    }
+
+    /// Whether it has been plain numbers so far. Only then can later batches change the finding.
+    fn is_numbers(&self) -> bool {
+        matches!(self, Self::Deferred(Deferred::Numbers { .. }) | Self::Held(Want::Numbers))
     }
 
     fn update(&mut self, batch: Option<Cells>, first_row: usize) {

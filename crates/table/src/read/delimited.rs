@@ -22,7 +22,7 @@ pub(super) struct Top {
 }
 
 impl Top {
-    /// How much of the text's `tail` is rows. What is left is notes under the table, or empty lines.
+    /// How much of the text's `tail` is rows. What is left is notes under the table.
     pub(super) fn cut_footer(&mut self, tail: &[u8], starts_a_row: bool) -> usize {
         let dialect = &self.layout.dialect;
         // A row starts after a line end that has an even number of quotation marks below it.
@@ -50,7 +50,7 @@ impl Top {
                 self.notes.push(rows[first].note(&dialect.file));
                 ends[first]
             }
-            None => tail.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1),
+            None => tail.len(),
         }
     }
 }
@@ -77,14 +77,19 @@ pub(super) fn top(
     format: &Format,
     decimal: Option<Mark>,
 ) -> Result<Top, Error> {
+    /// The formats that are not read all show themselves within this many bytes.
+    const SIGNATURE_BYTES: usize = 16;
     let first_byte = if text.starts_with("\u{feff}".as_bytes()) { "\u{feff}".len() } else { 0 };
     let content = &text[first_byte..];
     let line_end = if memchr::memchr(b'\n', content).is_some() { b'\n' } else { b'\r' };
     // Text has no use for these codes, and the first bytes of archives and of UTF-16 hold some.
-    if content.iter().take(16).any(|byte| *byte < b'\t' || *byte == 0x15) {
+    if content.iter().take(SIGNATURE_BYTES).any(|byte| *byte < b'\t' || *byte == 0x15) {
         return Err(Error::NotText { file: file.to_owned() });
     }
-    let separator = format.separator.map_or_else(|| Ok(separator::sniff(content, line_end)), separator::checked)?;
+    let separator = match format.separator {
+        Some(named) => separator::checked(named)?,
+        None => separator::sniff(content, line_end),
+    };
     let dialect = Dialect { file: file.to_owned(), separator, line_end };
 
     let mut top = Vec::new();

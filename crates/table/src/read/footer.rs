@@ -20,6 +20,9 @@ const OPENINGS: [&str; 12] = [
     "注:",
 ];
 
+/// The name of a place or a firm seldom has more words than this.
+const NAME_WORDS: usize = 4;
+
 /// A row that is not blank.
 pub(super) struct Row {
     pub(super) cells: Vec<String>,
@@ -28,21 +31,28 @@ pub(super) struct Row {
 
 /// The position of the first note among the last `rows` of a table.
 pub(super) fn find(rows: &[Row], width: usize, starts_with_quantity: bool) -> Option<usize> {
-    let is_misplaced = |row: &Row| row.cells.len() < width || (starts_with_quantity && !row.cells[0].is_empty());
+    // It is short of cells, or has a word where the other rows have a number or a date.
+    let is_misplaced = |row: &Row| row.cells.len() < width || (starts_with_quantity && is_word(&row.cells[0]));
+    // It has only words, and either fills at most half of the columns or is misplaced.
     let is_sparse =
         |row: &Row| width > 1 && row.filled().all(is_word) && (2 * row.filled().count() <= width || is_misplaced(row));
     let is_announced = |row: &Row| {
         let opening = name_key(row.first());
-        let is_full = width > 1 && row.filled().count() == width && !is_misplaced(row);
-        !is_full && OPENINGS.iter().any(|word| opening.starts_with(word))
+        // A column of remarks may say "Note: …" too, beside the row's other values.
+        let stands_alone = row.filled().count() == 1 || is_misplaced(row) || is_sparse(row);
+        stands_alone && OPENINGS.iter().any(|word| opening.starts_with(word))
     };
     let is_note = |row: &Row| {
         let is_sentence = row.first().contains([' ', ':', '：', '。']);
-        is_announced(row)
-            || [is_misplaced(row), row.follows_blank, is_sentence].iter().filter(|&&sign| sign).count() >= 2
+        // A name such as `New York`, alone on its row below an empty one, is still a row.
+        let is_long = row.first().split_whitespace().count() > NAME_WORDS || row.first().contains([':', '：', '。']);
+        is_announced(row) || (is_misplaced(row) && (row.follows_blank || is_sentence)) || (row.follows_blank && is_long)
     };
-    let last_data = rows.iter().rposition(|row| !is_sparse(row) && !is_announced(row));
-    (last_data.map_or(0, |last| last + 1)..rows.len()).find(|&at| is_note(&rows[at]))
+    let first_candidate = match rows.iter().rposition(|row| !is_sparse(row) && !is_announced(row)) {
+        Some(last_data) => last_data + 1,
+        None => 0,
+    };
+    (first_candidate..rows.len()).find(|&at| is_note(&rows[at]))
 }
 
 fn is_word(cell: &str) -> bool {

@@ -20,7 +20,13 @@ pub(super) struct Header {
 
 /// Whether [`find`] should be shown another row, after this many rows and cells.
 pub(super) fn wants_more(rows: usize, cells: usize) -> bool {
-    rows < 3 || (rows < 200 && cells < 100_000)
+    // However wide the table, three rows show a title, the names and some data.
+    const FEWEST_ROWS: usize = 3;
+    // The later half is taken for data, which leaves a hundred rows for titles and comments.
+    const MOST_ROWS: usize = 200;
+    // Each cell is held as a string, and parsed several times.
+    const MOST_CELLS: usize = 100_000;
+    rows < FEWEST_ROWS || (rows < MOST_ROWS && cells < MOST_CELLS)
 }
 
 /// Finds the header among the trimmed cells of the first rows that are not blank.
@@ -71,20 +77,28 @@ impl Header {
 fn with_other_levels(top: &[Vec<String>], row: usize, data: &[Vec<String>]) -> (Range<usize>, Vec<String>) {
     let width = top[row].len();
     let numeric: Vec<usize> = (0..width).filter(|&column| holds_quantities(data, column)).collect();
+    // A word that recurs further down its column is data: a level, or the mark of a gap, as `n.d.` may be.
+    let recurs = |at: usize, column: usize| {
+        let mut below = top[at + 1..].iter();
+        is_word(&top[at][column]) && below.any(|cells| cells.get(column) == Some(&top[at][column]))
+    };
+    let could_be_names =
+        |at: usize| at + 1 < top.len() && top[at].len() == width && !(0..width).any(|column| recurs(at, column));
     // pandas names the index on a row of its own, with nothing above the other columns.
     let names_index = |at: usize| {
-        let Some(cells) = top.get(at).filter(|_| at + 1 < top.len()) else { return false };
-        let named = filled(cells);
-        cells.len() == width && 2 * named <= width && cells[..named].iter().all(|cell| is_word(cell))
+        could_be_names(at)
+            && 2 * filled(&top[at]) <= width
+            && top[at][..filled(&top[at])].iter().all(|cell| is_word(cell))
     };
     let is_level = |at: usize| {
-        let Some(cells) = top.get(at).filter(|cells| cells.len() == width && at + 1 < top.len()) else { return false };
-        // A word that recurs further down marks a gap, as `n.d.` may.
-        let is_name =
-            |column: usize| is_word(&cells[column]) && data.iter().all(|row| row.get(column) != Some(&cells[column]));
-        let words = numeric.iter().filter(|&&column| is_name(column)).count();
-        let has_only_words = words >= 2 && numeric.iter().all(|&column| is_name(column) || cells[column].is_empty());
-        has_only_words || (at == row + 1 && !are_distinct(&top[row]) && names_index(at + 1))
+        if at + 1 >= top.len() || top[at].len() != width {
+            return false;
+        }
+        let above_numbers = || numeric.iter().map(|&column| &top[at][column]).filter(|cell| !cell.is_empty());
+        // One word may be a stray one in the first row of data.
+        let has_only_words = above_numbers().count() >= 2 && above_numbers().all(|cell| is_word(cell));
+        let completes_names = at == row + 1 && !are_distinct(&top[row]) && names_index(at + 1);
+        (has_only_words && could_be_names(at) && !marks_gaps(&top[row], &top[at], &numeric)) || completes_names
     };
     let mut rows = row..row + 1;
     while is_level(rows.end) {
@@ -106,6 +120,13 @@ fn with_other_levels(top: &[Vec<String>], row: usize, data: &[Vec<String>]) -> (
         rows.end += 1;
     }
     (rows, flatten(&levels))
+}
+
+/// Whether a row has one word throughout the `numeric` columns, as `Paris,closed,closed` has, under complete `names`.
+/// A level such as `Ticker,AAPL,AAPL` differs in having a word above the dates too, or nothing above the index.
+fn marks_gaps(names: &[String], row: &[String], numeric: &[usize]) -> bool {
+    let has_one_word = numeric.iter().all(|&column| row[column] == row[numeric[0]]);
+    has_one_word && are_distinct(names) && filled(names) == names.len() && filled(row) == row.len()
 }
 
 /// The fullest level alone if it tells the columns apart, and otherwise all of them, joined as in `Close_AAPL`.
@@ -157,6 +178,7 @@ fn filled(row: &[String]) -> usize {
 fn is_title(row: &[String], width: usize) -> bool {
     let is_comment = row.first().is_some_and(|cell| cell.starts_with("# "));
     let heads_an_index = matches!(row, [first, rest @ ..] if first.is_empty() && filled(rest) == rest.len());
+    // Two cells are a detail and its value, however narrow the table.
     filled(row) < width && !heads_an_index && (is_comment || filled(row) <= (width / 2).max(2))
 }
 

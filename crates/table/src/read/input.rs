@@ -71,7 +71,9 @@ impl Input {
         if !metadata.is_file() {
             return Self::spool(&name, file, &limits::STREAM_BYTES);
         }
-        let store = Store::File { path: path.to_owned(), version: Version::of(&metadata) };
+        // The program may change its working directory between passes.
+        let path = std::path::absolute(path).map_err(failed)?;
+        let store = Store::File { path, version: Version::of(&metadata) };
         Ok(Self { name, length: metadata.len(), store })
     }
 
@@ -116,6 +118,7 @@ impl Input {
     }
 
     pub(super) fn read_all(&self) -> Result<Vec<u8>, Error> {
+        /// Large enough that opening the file again for each costs nothing.
         const BLOCK: usize = 16 << 20;
         let length = usize::try_from(self.length).unwrap_or(usize::MAX);
         limits::FILE_BYTES.check(&self.name, length)?;

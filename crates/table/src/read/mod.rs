@@ -1,8 +1,9 @@
-//! From a path or Arrow batches to a table: which reader the data need, and what all readers' results then share.
+//! From a path or Arrow batches to a table: which reader the data need.
 
 mod archive;
 mod arrays;
 mod batches;
+mod contents;
 mod declared;
 mod delimited;
 mod encoding;
@@ -19,23 +20,23 @@ mod separator;
 mod text_batches;
 mod workbook;
 
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 pub(crate) use batches::Batches;
+pub(crate) use contents::Rest;
+use contents::{Contents, decimal_mark};
 use input::Input;
 use parquet::Parquet;
-use rayon::prelude::*;
 use record_batches::RecordBatches;
 use rows::Body;
 use text_batches::TextBatches;
 
-use crate::column::{Cells, Deferred, marks_shown};
-use crate::origin::{Lines, Names, Origin};
-use crate::spelling::{Mark, Marks};
-use crate::{Error, Format, RowNumbers, Table};
+use crate::column::Cells;
+use crate::spelling::Mark;
+use crate::{Error, Format, Table};
 
 /// The container of xls files and of encrypted workbooks.
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
@@ -59,29 +60,8 @@ pub(crate) struct Scan {
     empty_lines: Vec<usize>,
 }
 
-/// The way back to a table's cells, since parsing loses how a number was written.
-#[derive(Debug)]
-pub(crate) enum Rest {
-    Nothing,
-    Text(Body),
-    Typed(Batches),
-    /// Some columns have been left in the file.
-    Streamed(Arc<Batches>),
-}
-
-/// What a reader finds.
-struct Contents {
-    header: Vec<String>,
-    cells: Vec<Cells>,
-    lines: RowNumbers,
-    empty_lines: Vec<usize>,
-    /// In a text file, the decimal mark that plain numbers were taken to have.
-    mark: Option<Mark>,
-    rest: Rest,
-    notes: Vec<String>,
-    /// Each file of a folder, with its number of rows.
-    parts: Vec<(String, usize)>,
-}
+/// Takes each batch of a pass, and may change what is wanted of the batches after it.
+type Visitor<'a> = dyn FnMut(Scan, &mut [Want]) -> ControlFlow<()> + 'a;
 
 pub(crate) fn from_path(path: &Path, format: &Format) -> Result<Table, Error> {
     let decimal = format.decimal.map(decimal_mark).transpose()?;
@@ -135,14 +115,6 @@ fn read_parquet(file: &str, parquet: Parquet) -> Result<Contents, Error> {
     }
 }
 
-fn decimal_mark(mark: char) -> Result<Mark, Error> {
-    match mark {
-        '.' => Ok(Mark::Point),
-        ',' => Ok(Mark::Comma),
-        _ => Err(Error::InvalidOption { option: "--decimal", value: mark.into(), remedy: "give `.` or `,`".into() }),
-    }
-}
-
 /// The libraries for binary formats trust some of the offsets in a file, and panic when those are damaged.
 fn guarded<T>(file: &str, kind: &'static str, read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(damaged(file, kind, "its parts do not agree")))
@@ -150,90 +122,4 @@ fn guarded<T>(file: &str, kind: &'static str, read: impl FnOnce() -> Result<T, E
 
 fn damaged(file: &str, kind: &'static str, cause: impl ToString) -> Error {
     Error::Damaged { file: file.to_owned(), kind, cause: cause.to_string() }
-}
-
-impl Rest {
-    /// The wanted columns of a table of this many rows, read again; none if there is no way back.
-    pub(crate) fn fetch(&self, file: &str, rows: usize, wants: &[Want]) -> Result<Vec<Option<Cells>>, Error> {
-        match self {
-            Self::Text(body) if wants.iter().any(|&want| want != Want::Nothing) => Ok(body.scan(wants)?.columns),
-            Self::Nothing | Self::Text(_) => Ok(vec![None; wants.len()]),
-            Self::Typed(batches) => batches.fetch(file, rows, wants),
-            Self::Streamed(batches) => batches.fetch(file, rows, wants),
-        }
-    }
-}
-
-impl Contents {
-    fn new(header: Vec<String>, cells: Vec<Cells>, lines: RowNumbers, rest: Rest) -> Self {
-        Self { header, cells, lines, empty_lines: Vec::new(), mark: None, rest, notes: Vec::new(), parts: Vec::new() }
-    }
-
-    fn held(file: &str, batches: Batches, header: Vec<String>, rows: usize) -> Result<Self, Error> {
-        let cells = batches.fetch(file, rows, &vec![Want::Numbers; header.len()])?.into_iter().flatten().collect();
-        Ok(Self::new(header, cells, (1..=rows).collect(), Rest::Typed(batches)))
-    }
-
-    fn streamed(file: &str, batches: Batches, header: Vec<String>, wants: &[Want]) -> Result<Self, Error> {
-        let survey = batches.survey(file, wants)?;
-        let rest = Rest::Streamed(Arc::new(batches));
-        Ok(Self { empty_lines: survey.empty_lines, ..Self::new(header, survey.cells, survey.lines, rest) })
-    }
-
-    fn into_table(mut self, file: String, format: &Format) -> Result<Table, Error> {
-        if self.lines.is_empty() || self.header.is_empty() {
-            return Err(Error::Empty { file });
-        }
-        let decimal = format.decimal.map(decimal_mark).transpose()?;
-        let names = Names::new(&file, &self.header)?;
-        let marks = self.settle_marks(&file, decimal)?;
-        let is_untyped = self.mark.is_some() || matches!(self.rest, Rest::Nothing);
-        let unit = if self.mark.is_some() { "line" } else { "row" };
-        let origin = Origin {
-            empty_rows: self.lines.counts_below(&self.empty_lines),
-            lines: Lines { file: file.clone(), unit, numbers: self.lines, parts: self.parts },
-            file,
-            names,
-            decimal,
-            marks,
-            dates: format.dates,
-            notes: self.notes,
-        };
-        if is_untyped {
-            second_table::refuse(&origin, &self.cells)?;
-        }
-        Ok(Table { origin, cells: self.cells, rest: self.rest })
-    }
-
-    /// Finds which decimal marks the file uses.
-    fn settle_marks(&mut self, file: &str, named: Option<Mark>) -> Result<Marks, Error> {
-        let mut marks = self.marks_in_text();
-        let Some(mark) = self.mark else { return Ok(marks) };
-        let (assumed, other) = match mark {
-            Mark::Point => (&mut marks.point, marks.comma),
-            Mark::Comma => (&mut marks.comma, marks.point),
-        };
-        if other && named.is_none() {
-            // What passed for a plain 1.234 may after all be over a thousand.
-            let want = |cells: &Cells| if cells.is_parsed() { Want::Spelling } else { Want::Nothing };
-            let spelled = self.rest.fetch(file, self.lines.len(), &self.cells.iter().map(want).collect::<Vec<_>>())?;
-            for (cells, spelled) in self.cells.iter_mut().zip(spelled) {
-                if let Some(spelled) = spelled {
-                    *cells = spelled;
-                }
-            }
-            return Ok(self.marks_in_text());
-        }
-        let has_fraction = |cells: &Cells| match cells {
-            Cells::Numbers(values) => values.iter().any(|value| value.fract().abs() > 0.0),
-            Cells::Deferred(Deferred::Numbers { has_fraction, .. }) => *has_fraction,
-            _ => false,
-        };
-        *assumed = *assumed || self.cells.iter().any(has_fraction);
-        Ok(marks)
-    }
-
-    fn marks_in_text(&self) -> Marks {
-        marks_shown(self.cells.par_iter().filter_map(Cells::as_text))
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::BufReader;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use super::declared::{Declared, nanoseconds, pandas_columns};
 use super::folder::Key;
 use super::input::{Input, Reader};
-use super::{Scan, Want, arrays, damaged, guarded};
+use super::{Scan, Visitor, Want, arrays, damaged, guarded};
 use crate::column::Cells;
 use crate::error::excerpt;
 use crate::{Error, limits};
@@ -71,6 +71,7 @@ impl Parquet {
         let rows = parts.iter().fold(0_usize, |sum, part| sum.saturating_add(part.rows));
         limits::ROWS.check(file, rows)?;
         let is_large = rows.saturating_mul(8 * header.len()) > memory;
+        // A batch of eight columns then fills the memory allowed, and a tiny allowance still makes headway.
         let batch_rows = if is_large { (memory / 64).clamp(64, BATCH_ROWS).min(rows) } else { rows };
         limits::check_shape(file, batch_rows, header.len())?;
         Ok(Self { parts, header, rows, batch_rows })
@@ -85,14 +86,14 @@ impl Parquet {
         self.parts.iter().map(|part| (part.input.name.clone(), part.rows)).collect()
     }
 
-    pub(super) fn scan(&self, wants: &[Want], visit: &mut dyn FnMut(Scan) -> ControlFlow<()>) -> Result<(), Error> {
+    pub(super) fn scan(&self, wants: &mut [Want], visit: &mut Visitor<'_>) -> Result<(), Error> {
         let mut next_line = 1;
         for part in &self.parts {
             for first in (0..part.rows).step_by(self.batch_rows) {
                 let rows = first..part.rows.min(first + self.batch_rows);
                 let lines = (next_line..next_line + rows.len()).collect();
                 next_line += rows.len();
-                if visit(Scan { columns: part.read(rows, wants)?, lines, empty_lines: Vec::new() }).is_break() {
+                if visit(Scan { columns: part.read(rows, wants)?, lines, empty_lines: Vec::new() }, wants).is_break() {
                     return Ok(());
                 }
             }

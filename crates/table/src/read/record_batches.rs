@@ -1,12 +1,10 @@
 //! Arrow record batches that are already in memory.
 
-use std::ops::ControlFlow;
-
 use arrow_array::RecordBatch;
 use rayon::prelude::*;
 
 use super::declared::Declared;
-use super::{Scan, Want, arrays};
+use super::{Scan, Visitor, Want, arrays};
 use crate::Error;
 
 #[derive(Debug)]
@@ -35,7 +33,7 @@ impl RecordBatches {
         })
     }
 
-    pub(super) fn scan(&self, wants: &[Want], visit: &mut dyn FnMut(Scan) -> ControlFlow<()>) {
+    pub(super) fn scan(&self, wants: &mut [Want], visit: &mut Visitor<'_>) {
         let mut first = 1;
         for batch in &self.batches {
             let convert = |(column, &want): (usize, &Want)| {
@@ -45,7 +43,7 @@ impl RecordBatches {
             let columns = wants.par_iter().enumerate().map(convert).collect();
             let lines = (first..first + batch.num_rows()).collect();
             first += batch.num_rows();
-            if visit(Scan { columns, lines, empty_lines: Vec::new() }).is_break() {
+            if visit(Scan { columns, lines, empty_lines: Vec::new() }, wants).is_break() {
                 return;
             }
         }

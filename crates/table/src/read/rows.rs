@@ -14,7 +14,9 @@ use crate::column::{Cells, Texts};
 use crate::spelling::{Mark, plain_number};
 use crate::{Error, limits};
 
+/// Less text than this is parsed faster than it is shared out.
 const SMALLEST_BLOCK: usize = 1 << 18;
+/// Enough to keep the threads evenly busy. Each block holds a sink for every column.
 const MOST_BLOCKS: usize = 64;
 
 /// Where the rows begin, and how they are written.
@@ -71,7 +73,8 @@ impl Body {
     }
 
     fn blocks(&self, size: usize) -> Vec<Block> {
-        let (mut ranges, mut start) = (Vec::new(), self.layout.start);
+        let mut ranges = Vec::new();
+        let mut start = self.layout.start;
         while start < self.text.len() {
             let cut = self.text.len().min(start + size);
             let end = memchr::memchr(self.layout.dialect.line_end, &self.text[cut..])
@@ -90,7 +93,9 @@ impl Body {
 
     /// The number of line ends, and of lines that are not empty.
     fn count_lines(&self, text: &[u8]) -> (usize, usize) {
-        let (mut lines, mut filled, mut start) = (0, 0, 0);
+        let mut lines = 0;
+        let mut filled = 0;
+        let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', text) {
             lines += usize::from(text[end] == self.layout.dialect.line_end);
             filled += usize::from(end > start);
@@ -172,7 +177,11 @@ impl Body {
         if self.layout.width > 1 {
             return Ok((lines, records.empty_lines));
         }
-        skipped.extend(next_line..block.first_line + self.count_lines(&self.text[block.bytes.clone()]).0);
+        let text = &self.text[block.bytes.clone()];
+        let last_line = block.first_line + self.count_lines(text).0;
+        skipped.extend(next_line..last_line);
+        // A last line without a line end is a row only if it is written as `""`.
+        skipped.extend(records.empty_lines.last().filter(|&&line| line == last_line));
         Ok((lines, skipped))
     }
 
@@ -190,12 +199,14 @@ impl Body {
 
 /// Removes the room that blank rows and line breaks within cells left unused.
 fn close_gaps(mut values: Vec<f64>, blocks: &[Block], lines: &[Vec<usize>]) -> Vec<f64> {
-    let (mut from, mut to) = (0, 0);
+    let mut from = 0;
+    let mut to = 0;
     for (block, lines) in blocks.iter().zip(lines) {
         if from != to {
             values.copy_within(from..from + lines.len(), to);
         }
-        (from, to) = (from + block.room, to + lines.len());
+        from += block.room;
+        to += lines.len();
     }
     values.truncate(to);
     values

@@ -2,7 +2,7 @@
 
 use super::records::{Dialect, Records};
 use crate::Error;
-use crate::spelling::is_number;
+use crate::spelling::{is_date, is_number};
 
 pub(super) fn checked(separator: u8) -> Result<u8, Error> {
     if separator.is_ascii() && !matches!(separator, b'"' | b'\n' | b'\r') {
@@ -14,13 +14,14 @@ pub(super) fn checked(separator: u8) -> Result<u8, Error> {
 
 /// The sniffer also proposes marks such as `/`, and for a lone column ones that are nowhere in the file.
 pub(super) fn sniff(text: &[u8], line_end: u8) -> u8 {
+    // The sniffer is slow, so it gets a short sample, but always a few whole lines unless those are vast.
     const ENOUGH_BYTES: usize = 16 << 10;
     const MOST_BYTES: usize = 4 << 20;
     const FEWEST_LINES: usize = 3;
     let text = &text[..text.len().min(MOST_BYTES)];
     let ends = memchr::memchr_iter(line_end, text).zip(1..);
     let end = ends.clone().find(|&(end, lines)| end >= ENOUGH_BYTES && lines >= FEWEST_LINES).or_else(|| ends.last());
-    let sample = end.map_or(text, |(end, _)| &text[..=end]);
+    let sample = if let Some((end, _)) = end { &text[..=end] } else { text };
     if is_split_at_spaces(sample, line_end) {
         return b' ';
     }
@@ -46,6 +47,7 @@ fn is_split_at_spaces(sample: &[u8], line_end: u8) -> bool {
     // Two bare words above two bare cells may as well be one column, such as a date with its time.
     let is_wide = first.len() > 2 || (first.len() == 2 && header.starts_with(b"\""));
     is_wide
+        && (header.starts_with(b"\"") || !is_date(&first.join(" ")))
         && (names.len()..=names.len() + 1).contains(&first.len())
         && rows.iter().all(|row| row.len() == first.len())
         && (header.starts_with(b"\"") || rows.iter().flatten().any(|cell| is_number(cell)))

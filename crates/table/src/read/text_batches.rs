@@ -1,13 +1,11 @@
 //! A large UTF-8 text file, read a stretch of whole rows at a time.
 
-use std::ops::ControlFlow;
-
 use encoding_rs::UTF_8;
 
 use super::delimited::{self, TAIL_BYTES, Top};
 use super::input::Input;
 use super::rows::Layout;
-use super::{Body, Scan, Want, encoding};
+use super::{Body, Visitor, Want, encoding};
 use crate::spelling::Mark;
 use crate::{Error, Format};
 
@@ -56,11 +54,12 @@ impl TextBatches {
         let tail = input.slice(tail_start, TAIL_BYTES)?;
 
         let end = tail_start + top.cut_footer(&tail, tail_start == first_row) as u64;
+        // Less than a page at a time would only be slow.
         let batch_bytes = memory.clamp(1 << 12, TOP_BYTES);
         Ok(Some((Self { input: input.clone(), layout: top.layout.clone(), end, batch_bytes }, top)))
     }
 
-    pub(super) fn scan(&self, wants: &[Want], visit: &mut dyn FnMut(Scan) -> ControlFlow<()>) -> Result<(), Error> {
+    pub(super) fn scan(&self, wants: &mut [Want], visit: &mut Visitor<'_>) -> Result<(), Error> {
         let line_end = self.layout.dialect.line_end;
         let mut offset = self.layout.start as u64;
         let mut body = Body { text: Vec::new(), layout: Layout { start: 0, ..self.layout.clone() } };
@@ -84,7 +83,7 @@ impl TextBatches {
             match body.scan(wants) {
                 Err(Error::OpenQuote { .. }) if can_grow => {}
                 scan => {
-                    if visit(scan?).is_break() || is_last {
+                    if visit(scan?, wants).is_break() || is_last {
                         return Ok(());
                     }
                     body.layout.first_line += memchr::memchr_iter(line_end, &body.text).count();

@@ -81,7 +81,8 @@ fn fill_merged_cells(sheet: &mut Range<Data>, merged: &[Dimensions], rows: std::
 /// Counted by unpacking, just past the limit at most, since the sizes that an archive declares may be false.
 fn unpacked_size(bytes: &[u8]) -> zip::result::ZipResult<usize> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-    let (most, mut size) = (limits::WORKBOOK_BYTES.most as u64 + 1, 0);
+    let most = limits::WORKBOOK_BYTES.most as u64 + 1;
+    let mut size = 0;
     for part in 0..archive.len() {
         size += io::copy(&mut archive.by_index(part)?.take(most - size), &mut io::sink())?;
     }
@@ -149,8 +150,10 @@ fn convert<'a>(cells: impl Iterator<Item = &'a Data> + Clone) -> Cells {
         }
         (_, text) => text,
     };
-    let numbers: Option<Vec<f64>> = cells.clone().map(number).collect();
-    numbers.map_or_else(|| Cells::Text(cells.map(unmistakable).collect()), Cells::Numbers)
+    if let Some(numbers) = cells.clone().map(number).collect() {
+        return Cells::Numbers(numbers);
+    }
+    Cells::Text(cells.map(unmistakable).collect())
 }
 
 fn show(cell: &Data) -> String {

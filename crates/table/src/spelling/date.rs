@@ -34,6 +34,7 @@ pub(crate) fn is_date(cell: &str) -> bool {
 
 /// Reads a trimmed cell. `order` matters only for three numbers that do not start with a whole year.
 pub(crate) fn parse_date(cell: &str, order: DateOrder) -> Option<i64> {
+    /// No date is longer, even with its weekday, nanoseconds and zone, so long text is turned away at once.
     const LONGEST: usize = 64;
     if cell.len() > LONGEST {
         return None;
@@ -99,8 +100,10 @@ pub(crate) fn from_serial(value: f64) -> Option<i64> {
 
 /// The ISO spelling, on the clock of any zone, and without the time at midnight.
 pub(crate) fn show_date(micros: i64, zone: Option<&TimeZone>) -> String {
-    let offset =
-        zone.zip(Timestamp::from_microsecond(micros).ok()).map_or(0, |(zone, moment)| zone.to_offset(moment).seconds());
+    let offset = match (zone, Timestamp::from_microsecond(micros)) {
+        (Some(zone), Ok(moment)) => zone.to_offset(moment).seconds(),
+        _ => 0,
+    };
     show_instant(1000 * i128::from(micros) + 1_000_000_000 * i128::from(offset), None)
 }
 

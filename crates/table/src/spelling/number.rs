@@ -163,7 +163,8 @@ fn is_grouped(whole: &str) -> bool {
         return false;
     };
     let mut groups = whole.split(separator);
-    let (first, last) = (groups.next().unwrap_or_default(), groups.next_back().unwrap_or_default());
+    let first = groups.next().unwrap_or_default();
+    let last = groups.next_back().unwrap_or_default();
     let middle = if separator == ',' { 2..=3 } else { 3..=3 };
     whole.split(separator).all(is_digits)
         && (1..=3).contains(&first.len())

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use ::parquet::arrow::ArrowWriter;
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
@@ -11,11 +12,7 @@ use super::*;
 
 const ROWS: usize = 3000;
 
-fn in_batches() -> Format {
-    Format { memory: Some(0), ..Format::default() }
-}
-
-fn describe(outcome: &Result<Encoded, Error>) -> Result<String, String> {
+pub fn describe(outcome: &Result<Encoded, Error>) -> Result<String, String> {
     let Encoded { data, rows, notes, source_rows, .. } = outcome.as_ref().map_err(ToString::to_string)?;
     let x = Matrix::from_view(data.x());
     let sides = (data.y().ok(), data.weights(), data.times(), data.groups(), data.folds());
@@ -46,13 +43,13 @@ fn ending_in(cell: &str) -> String {
 
 #[test]
 fn a_surprise_in_a_late_batch_changes_the_column_as_it_would_in_the_whole() {
-    for cell in ["1", "", "NA", "\"1,234.5\"", "$5", "é"] {
-        for missing in [Missing::Drop, Missing::Impute] {
+    for cell in ["1", "", "NA", "\"1,234.5\"", "$5", "inf", "é"] {
+        for missing in [Missing::Drop, Missing::Impute, Missing::Keep] {
             let outcome = encode(ending_in(cell), &Roles { missing, ..target("y") });
             assert_eq!(outcome.is_ok(), cell != "é", "{cell}");
         }
     }
-    for cell in ["word", "inf", "1,2", "\"open", "\"0,5\""] {
+    for cell in ["word", "1,2", "\"open", "\"0,5\""] {
         assert!(encode(ending_in(cell), &target("y")).is_err(), "{cell}");
     }
     let roles =
@@ -82,14 +79,46 @@ fn large_whole_numbers_late_in_a_parquet_file_keep_their_digits() {
     );
 }
 
+/// Many batches, as text and as Parquet. The shift `y` changes the target but not the number of rows.
+fn versions(y: usize) -> [Vec<u8>; 2] {
+    let text = (0..ROWS).fold("x,y\n".to_owned(), |text, row| text + &format!("{}.5,{}\n", row % 7, (row + y) % 9));
+    let column = |shift: usize| -> ArrayRef {
+        Arc::new(Float64Array::from_iter_values((0..ROWS).map(|row| ((row + shift) % ROWS) as f64)))
+    };
+    [text.into_bytes(), parquet::plain(vec![("x", column(0)), ("y", column(y))])]
+}
+
 #[test]
 fn a_file_that_changes_between_passes_is_an_error() {
-    let (file, text) = (tempfile::NamedTempFile::new().unwrap(), ending_in("1"));
-    for changed in [text[..text.find("20240110").unwrap()].to_owned(), ending_in("word")] {
-        std::fs::write(&file, &text).unwrap();
-        let data = Table::read(file.path(), &in_batches()).unwrap().encode(&target("y")).unwrap().data;
-        assert!(data.is_streamed());
-        std::fs::write(&file, changed).unwrap();
-        assert!(data.regression_sample().unwrap_err().to_string().contains("changed while it was being read"));
+    for (before, after) in versions(1).iter().zip(versions(2)) {
+        for is_replaced in [false, true] {
+            let file = saved(before);
+            let modified = SystemTime::now() - Duration::from_secs(60);
+            file.as_file().set_modified(modified).unwrap();
+            let data = Table::read(file.path(), &in_batches()).unwrap().encode(&target("y")).unwrap().data;
+            assert!(data.is_streamed());
+            if is_replaced {
+                let other = saved(&after);
+                // As `cp -p` leaves it. Only Unix tells such a copy apart.
+                if cfg!(unix) {
+                    other.as_file().set_modified(modified).unwrap();
+                }
+                other.persist(file.path()).unwrap();
+            } else {
+                std::fs::write(&file, &after).unwrap();
+            }
+            assert!(data.regression_sample().unwrap_err().to_string().contains("changed while it was being read"));
+        }
     }
+}
+
+#[test]
+fn keeping_gaps_leaves_a_large_file_on_disk() {
+    let file = saved(ending_in("1"));
+    let with = |missing| Table::read(file.path(), &in_batches()).unwrap().encode(&Roles { missing, ..target("y") });
+    let kept = with(Missing::Keep).unwrap();
+    assert!(kept.data.is_streamed());
+    assert!(!with(Missing::Impute).unwrap().data.is_streamed());
+    assert_eq!(kept.rows.used, ROWS);
+    assert_eq!(column(&kept, 3).iter().filter(|value| value.is_nan()).count(), 60);
 }

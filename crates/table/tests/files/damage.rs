@@ -17,8 +17,10 @@ fn parquet_shops() -> Vec<u8> {
 fn assert_accounts_for_its_rows(bytes: &[u8], roles: &Roles) {
     let Ok(encoded) = encode(bytes, roles) else { return };
     assert_eq!((encoded.rows.used, encoded.source_rows.len()), (encoded.data.nrows(), encoded.data.nrows()));
-    let again = read(bytes).unwrap().predictors(encoded.data.schema(), true).unwrap();
-    assert_eq!((matrix(&again).nrows(), matrix(&again).ncols()), (encoded.rows.read, encoded.data.ncols()));
+    let file = saved(bytes);
+    let table = Table::read(file.path(), &Format::default()).unwrap();
+    let again = matrix(&table.predictors(encoded.data.schema(), true).unwrap());
+    assert_eq!((again.nrows(), again.ncols()), (table.nrows(), encoded.data.ncols()));
 }
 
 #[test]

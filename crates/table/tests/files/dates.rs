@@ -10,7 +10,7 @@ fn dates(cells: &[&str]) -> Result<Vec<String>, Error> {
 
 #[test]
 fn the_usual_spellings_are_one_date() {
-    let spellings = "2024-01-31|2024/1/31|2024.01.31|20240131|2024年1月31日|31/01/2024|1/31/2024|31.01.2024|31.01.24|\
+    let spellings = "2024-01-31|2024/1/31|2024.01.31|20240131|2024年1月31日|31/01/2024|1/31/2024|31.01.2024|\
         1/31/24|31 Jan 2024|31-JAN-24|31jan2024|January 31st, 2024|Wed, 31 Jan 2024|2024-01-31 00:00:00";
     for cell in spellings.split('|') {
         assert_eq!(dates(&[cell]).unwrap(), ["2024-01-31"], "{cell}");
@@ -27,6 +27,62 @@ fn times_of_day_and_offsets_count() {
     for cell in spellings.split('|') {
         assert_eq!(dates(&[cell]).unwrap(), ["2024-01-31T21:30:00"], "{cell}");
     }
+}
+
+#[test]
+fn stamps_and_periods_of_other_programs_are_read() {
+    let cases = [
+        ("20240102 09:30:00", "2024-01-02T09:30:00"),
+        ("20240102T093000", "2024-01-02T09:30:00"),
+        ("20240102093000", "2024-01-02T09:30:00"),
+        ("202401020930", "2024-01-02T09:30:00"),
+        ("02JAN2024:09:30:00", "2024-01-02T09:30:00"),
+        ("02JAN24:09:30:00.000", "2024-01-02T09:30:00"),
+        ("Tue Jan  2 09:30:00 2024", "2024-01-02T09:30:00"),
+        ("2024-01-02T17:30:00+08:00[Asia/Shanghai]", "2024-01-02T09:30:00"),
+        ("Jan-15", "2015-01-01"),
+        ("2015m1", "2015-01-01"),
+        ("2015M11", "2015-11-01"),
+        ("2015q3", "2015-07-01"),
+        ("3Q15", "2015-07-01"),
+        ("2015H2", "2015-07-01"),
+        ("2024-W02", "2024-01-08"),
+        ("2024-01-08/2024-01-14", "2024-01-08"),
+    ];
+    for (cell, expected) in cases {
+        assert_eq!(dates(&[cell]).unwrap(), [expected], "{cell}");
+    }
+}
+
+#[test]
+fn a_short_year_may_come_first_or_last() {
+    let cells = ["24/01/02", "24/01/03"];
+    assert_refused(dates(&cells), &["`24/01/02`", "--dates day-first", "--dates year-first"]);
+    for (order, expected) in [(DateOrder::YearFirst, "2024-01-02"), (DateOrder::DayFirst, "2002-01-24")] {
+        let table = read_as(with_x(&cells), &Format { dates: Some(order), ..Format::default() }).unwrap();
+        assert_eq!(times(&table.encode(&target("y")).unwrap())[0], expected);
+    }
+}
+
+#[test]
+fn a_run_of_days_shows_where_a_short_year_is() {
+    assert_eq!(dates(&["24/01/29", "24/01/30", "24/02/01"]).unwrap()[0], "2024-01-29");
+    assert_eq!(dates(&["29.01.24", "30.01.24", "01.02.24"]).unwrap()[0], "2024-01-29");
+    let days: Vec<String> =
+        (1..=6).flat_map(|month| [5, 15, 25].map(|day| format!("{day:02}/{month:02}/24"))).collect();
+    let panel: Vec<&str> = days.iter().chain(&days).map(String::as_str).collect();
+    assert_eq!(dates(&panel).unwrap()[0], "2024-01-05");
+}
+
+#[test]
+fn a_column_named_as_dates_is_never_passed_over() {
+    for (name, cell) in [("date", "2 janv. 2024"), ("Trade Date", "01022024"), ("month", "janv. 2024")] {
+        let file = format!("{name},x,y\n{cell},1,2\n{cell},2,3\n");
+        assert_refused(encode(&file, &target("y")), &[cell, "not a date"]);
+        assert_refused(encode(&file, &Roles { features: Some(names(&["x"])), ..target("y") }), &["not a date"]);
+        assert!(encode(&file, &Roles { drop: names(&[name]), ..target("y") }).is_ok());
+    }
+    assert_eq!(encode("month,y\nMay,1\nJune,2\n", &target("y")).unwrap().data.ncols(), 1);
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn unusual_headers_are_still_headers() {
 
 #[test]
 fn the_index_of_pandas_or_r_is_left_out() {
-    for name in [",", "\"\",", "Unnamed: 0,", "...1,", ""] {
+    for name in [",", "\"\",", "Unnamed: 0,", "...1,", "__null_dask_index__,", ""] {
         let indexed =
             each_line(|index, line| if index == 0 { format!("{name}{line}") } else { format!("{index},{line}") });
         assert_noted(&assert_is_shops(indexed).notes, &["an identifier"]);
@@ -121,7 +121,8 @@ fn a_broken_layout_is_named() {
     assert_refused(read("a,b\n\n"), &["no rows"]);
     assert_refused(read("5.1,3.5\n4.9,3\n"), &["add a row of names"]);
     assert_refused(read("a,b, a\n1,2,3\n"), &["columns 1 and 3", "`a`"]);
-    assert_refused(read("a,b,c\n1,2,3\n\n4,5\n6,7,8\n"), &["line 4", "has 3 cells", "has 2"]);
+    assert_refused(read("a,b,c\n1,2,3\n\n4,5\n6,7,8\n"), &["line 4", "does not fit"]);
+    assert_refused(read("a,b,c\n1,2,3\n4,5\n6,7,8\n"), &["line 3", "has 3 cells", "has 2"]);
     assert_refused(read("a,b\n1,2\n4,5,6\n6,7\n"), &["line 3", "has 3"]);
     assert_refused(read("a,b\n1,x\n2,\"y\n3,z\n"), &["line 3", "never closed"]);
     assert_refused(encode("shop,y\na,1\nb,2\nTotal,3\n", &target("y")), &["line 4", "totals"]);

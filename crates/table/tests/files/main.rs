@@ -1,8 +1,13 @@
 //! Every test writes the files that it reads.
 
 mod batches;
+mod codes;
+mod containers;
 mod damage;
 mod dates;
+mod declared;
+mod empty_rows;
+mod exports;
 mod layout;
 mod matching;
 mod numbers;
@@ -10,10 +15,9 @@ mod parquet;
 mod roles;
 mod workbook;
 
-use std::ops::ControlFlow;
-
-use risk::{Matrix, Source};
+use risk::Matrix;
 use table::{Encoded, EncodedRows, Error, Format, Roles, Table};
+use tempfile::NamedTempFile;
 
 /// A clean file with a column of each kind, which the other formats and dialects must equal.
 const SHOPS: &str = "\
@@ -44,14 +48,26 @@ fn encode(bytes: impl AsRef<[u8]>, roles: &Roles) -> Result<Encoded, Error> {
     batches::encode_both_ways(bytes.as_ref(), roles)
 }
 
+/// The rows to predict, with a 0/1 column for each level after the first.
 fn matrix(predictors: &EncodedRows) -> Matrix {
-    let mut rows: Vec<Vec<f64>> = Vec::new();
-    let read = predictors.read(&mut |x| {
-        rows.extend(x.row_iter().map(|row| row.iter().copied().collect()));
-        ControlFlow::Continue(())
-    });
-    assert_eq!((read, rows.len()), (Ok(()), predictors.nrows()));
-    Matrix::from_fn(rows.len(), predictors.ncols(), |i, j| rows[i][j])
+    let data = predictors.data.as_ref().unwrap();
+    assert_eq!(data.nrows(), predictors.rows.len());
+    Matrix::from_view(data.try_x().unwrap())
+}
+
+fn text(table: &Table, column: &str) -> Vec<String> {
+    table.text(column).unwrap().collect()
+}
+
+/// A file that lasts as long as the value, since a table may go back to it.
+fn saved(bytes: impl AsRef<[u8]>) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    file
+}
+
+fn in_batches() -> Format {
+    Format { memory: Some(0), ..Format::default() }
 }
 
 fn names(names: &[&str]) -> Vec<String> {

@@ -63,6 +63,26 @@ fn numeric_levels_match_by_value() {
 }
 
 #[test]
+fn dates_as_levels_match_in_any_spelling() {
+    let roles = Roles { categorical: names(&["x"]), ..target("y") };
+    let trained = encode(with_x(&["2024-01-01", "2024-02-01"]), &roles).unwrap();
+    let found = read("x\n2024-02\n2024-02-01 00:00:00\n2024/1/1\n").unwrap();
+    let found = found.predictors(trained.data.schema(), false).unwrap();
+    assert_eq!((matrix(&found).values(), found.notes), (&[1.0, 1.0, 0.0][..], vec![]));
+}
+
+#[test]
+fn a_gap_in_a_term_that_the_model_lacks_costs_no_test_row() {
+    let trained = encode("a,b,y\n1,2,3\n4,5,7\n5,1,9\n", &target("y")).unwrap();
+    let only_a = risk::Schema::new(vec![risk::Term::numeric("a")]).with_response_name("y");
+    let test = || read("a,b,y\n1,,2\n3,4,5\n6,7,8\n").unwrap();
+    assert_eq!(test().encode_like(&trained).unwrap().source_rows, [3, 4]);
+    let selected = test().encode_terms_like(&trained, &only_a).unwrap();
+    assert_eq!(column(&selected, 0), [1.0, 3.0, 6.0]);
+    assert_eq!(selected.data.y().unwrap(), [2.0, 5.0, 8.0]);
+}
+
+#[test]
 fn one_column_cannot_stand_for_two() {
     let trained = encode("x,X,y\n1,2,3\n", &target("y")).unwrap();
     assert_refused(read("x\n1\n").unwrap().predictors(trained.data.schema(), false), &["no column `X`"]);

@@ -68,10 +68,22 @@ fn a_stray_word_is_an_error_and_never_a_level() {
 }
 
 #[test]
-fn infinity_is_an_error() {
+fn an_infinite_predictor_is_missing_and_an_infinite_target_an_error() {
     for cell in ["inf", "-Infinity", "1e999"] {
-        assert_refused(values(&["1", cell]), &["line 3, column `x`", cell, "infinite"]);
+        let file = with_x(&["1", cell, "3"]);
+        let encoded = encode(&file, &target("y")).unwrap();
+        assert_eq!(column(&encoded, 0), [1.0, 3.0]);
+        assert_noted(&encoded.notes, &["infinite values of `x`"]);
+        for roles in [Roles { missing: table::Missing::Error, ..target("y") }, target("x")] {
+            assert_refused(encode(&file, &roles), &["line 3, column `x`", "infinite"]);
+        }
     }
+}
+
+#[test]
+fn chinese_units_scale_their_numbers() {
+    let cells = ["1.5万", "2.35亿", "-3 万", "1.2万亿", "800", "4億元"];
+    assert_eq!(values(&cells).unwrap(), [1.5e4, 2.35e8, -3e4, 1.2e12, 800.0, 4e8]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use arrow_schema::{DataType, TimeUnit};
 
 use super::*;
 
-fn array(cells: &[&str], kind: &DataType) -> ArrayRef {
+pub(super) fn array(cells: &[&str], kind: &DataType) -> ArrayRef {
     let texts: StringArray = cells.iter().map(|cell| (!cell.is_empty()).then_some(*cell)).collect();
     arrow_cast::cast(&texts, kind).unwrap()
 }
@@ -18,8 +18,18 @@ fn array(cells: &[&str], kind: &DataType) -> ArrayRef {
 fn write(columns: Vec<(&str, ArrayRef)>, compression: Compression) -> Vec<u8> {
     let batch = RecordBatch::try_from_iter(columns).unwrap();
     let properties = WriterProperties::builder().set_compression(compression).set_max_row_group_row_count(Some(2));
-    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties.build())).unwrap();
-    writer.write(&batch).unwrap();
+    write_batch(&batch, properties.build())
+}
+
+/// In one group of rows.
+pub(super) fn plain(columns: Vec<(&str, ArrayRef)>) -> Vec<u8> {
+    let columns = columns.into_iter().map(|(name, values)| (name, values, true));
+    write_batch(&RecordBatch::try_from_iter_with_nullable(columns).unwrap(), WriterProperties::default())
+}
+
+pub(super) fn write_batch(batch: &RecordBatch, properties: WriterProperties) -> Vec<u8> {
+    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties)).unwrap();
+    writer.write(batch).unwrap();
     writer.into_inner().unwrap()
 }
 
@@ -50,7 +60,8 @@ fn narrow_numbers_widen_and_long_integers_stay_whole() {
     let small = ("small", array(&["200", "", "3"], &DataType::UInt8));
     let single = ("single", array(&["0.5", "1", "2"], &DataType::Float32));
     let id = ("id", array(&["9007199254740993", "1", ""], &DataType::Int64));
-    let table = read(write(vec![small, single, id], Compression::UNCOMPRESSED)).unwrap();
+    let file = saved(plain(vec![small, single, id]));
+    let table = Table::read(file.path(), &Format::default()).unwrap();
     assert_eq!(table.text("id").unwrap().collect::<Vec<_>>(), ["9007199254740993", "1", ""]);
     let encoded = table.encode(&Roles { drop: names(&["id"]), ..Roles::default() }).unwrap();
     assert_eq!([column(&encoded, 0), column(&encoded, 1)], [[200.0, 3.0], [0.5, 2.0]]);
@@ -64,7 +75,7 @@ fn faults_matter_only_in_columns_that_are_used() {
     let file = write(vec![("tags", lists), ("x", numbers), ("y", y)], Compression::UNCOMPRESSED);
     let without = |dropped| encode(&file, &Roles { drop: names(dropped), ..target("y") });
     assert_refused(without(&[]), &["`tags` holds lists", "--drop"]);
-    assert_refused(without(&["tags"]), &["row 2, column `x`", "infinite"]);
+    assert_noted(&without(&["tags"]).unwrap().notes, &["infinite values of `x`"]);
     assert_eq!(without(&["tags", "x"]).unwrap().data.y().unwrap(), [0.0, 1.0]);
 }
 

@@ -70,9 +70,10 @@ fn identifiers_and_empty_columns_are_left_out() {
 }
 
 #[test]
-fn too_many_levels_or_classes_are_refused() {
+fn levels_may_be_many_but_classes_may_not() {
     let text = (0..10_001).fold("x,y\n".to_owned(), |text, row| text + &format!("{row},{row}\n"));
-    assert_refused(encode(&text, &Roles { categorical: names(&["x"]), ..target("y") }), &["10001", "limit of 10000"]);
+    let levels = read(&text).unwrap().encode(&Roles { categorical: names(&["x"]), ..target("y") }).unwrap();
+    assert_eq!(levels.data.schema().width(), 10_000);
     assert_refused(encode(&text, &Roles { task: Task::Classification, ..target("y") }), &["10001 numeric values"]);
     let declared = Roles { task: Task::Classification, categorical: names(&["y"]), ..target("y") };
     assert_refused(encode(&text, &declared), &["limit of 1000;"]);
@@ -147,6 +148,20 @@ fn whole_numbers_that_count_a_panels_periods_order_its_rows() {
     assert_eq!(file("date_id", |row| row % 2).time_column(), Some("date_id"));
     assert_eq!(file("year", |row| row % 2).time_column(), None);
     assert_eq!(file("size", |row| row % 4).time_column(), None);
+}
+
+#[test]
+fn a_month_with_a_zero_in_front_still_counts_periods() {
+    let rows = (0..48).map(|row| format!("f{},{},{:02},{}.5\n", row % 4, 2001 + row / 16, 1 + row / 4 % 4, row % 7));
+    let panel = encode(format!("firm,year,month,y\n{}", rows.collect::<String>()), &target("y")).unwrap();
+    assert_eq!(panel.time_column(), Some("year"));
+}
+
+#[test]
+fn a_name_with_a_comma_can_be_given_in_pieces() {
+    let text = "\"('Close', 'A')\",\"Sales, net\",x,y\n1,2,3,4\n";
+    let roles = Roles { drop: names(&["('Close'", " 'A')", "x"]), ..target("Sales, net") };
+    assert_eq!(columns(text, &roles), ["y"]);
 }
 
 #[test]

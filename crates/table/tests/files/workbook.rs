@@ -51,6 +51,26 @@ fn a_true_number_among_text_is_never_taken_for_thousands() {
 }
 
 #[test]
+fn a_cell_merged_over_rows_holds_its_value_in_each() {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet();
+    sheet.write_row(0, 0, ["date", "firm", "y"]).unwrap();
+    for (first, date) in [(1, "2024-01-02"), (3, "2024-01-03")] {
+        sheet.merge_range(first, 0, first + 1, 0, date, &rust_xlsxwriter::Format::new()).unwrap();
+    }
+    sheet.write_column(1, 1, ["a", "b", "a", "b"]).unwrap().write_column(1, 2, [1, 2, 3, 5]).unwrap();
+    let encoded = encode(workbook.save_to_buffer().unwrap(), &target("y")).unwrap();
+    assert_eq!(times(&encoded), ["2024-01-02", "2024-01-02", "2024-01-03", "2024-01-03"]);
+}
+
+#[test]
+fn a_sheet_has_notes_and_second_tables_as_text_does() {
+    let noted = assert_is_shops(write(&[("Shops", &format!("{SHOPS}\n\n数据来源：Wind"))]));
+    assert_noted(&noted.notes, &["note under the table"]);
+    assert_refused(read(write(&[("Shops", &format!("{SHOPS}\n{SHOPS}"))])), &["row 10", "second table"]);
+}
+
+#[test]
 fn a_stray_word_is_placed_by_its_row() {
     assert_refused(encode(write(&[("Data", "x,y\n1,1\n2,2\nten,3\n")]), &target("y")), &["row 6, column `x`: `ten`"]);
 }
