@@ -64,7 +64,8 @@ impl Column<'_> {
             Content::Codes => texts.iter().any(|cell| is_zero_padded(cell) && cell.len() >= "010224".len()),
             _ => false,
         };
-        let has_digits = |cell: &str| cell.split(|c: char| !c.is_ascii_digit()).any(|run| run.len() >= digits);
+        let has_digits =
+            |cell: &str| cell.split(|character: char| !character.is_ascii_digit()).any(|run| run.len() >= digits);
         let mut present = texts.iter().enumerate().filter(|(_, cell)| !is_missing_quantity(cell));
         if is_unknown
             && present.clone().all(|(_, cell)| has_digits(cell))
@@ -149,7 +150,10 @@ impl Column<'_> {
                 continue;
             }
             let dates: Vec<Option<i64>> = readings.iter().map(|reading| parse_date(cell, reading.order)).collect();
-            if dates.iter().all(Option::is_none) {
+            // 31/04/24 is more likely a slip than a day in 2031, so it is no evidence that the year comes first.
+            let is_slip = ["29", "30", "31"].iter().any(|day| cell.starts_with(day))
+                && [DateOrder::DayFirst, DateOrder::MonthFirst].iter().all(|&order| parse_date(cell, order).is_none());
+            if is_slip || dates.iter().all(Option::is_none) {
                 continue;
             }
             readings =
@@ -162,6 +166,17 @@ impl Column<'_> {
             }
         }
         let Some(row) = doubtful else { return Ok(readings[0].order) };
+        // Beside a month's name, as in 02-Jan-24, nearly every program puts the day first.
+        if texts
+            .get(row)
+            .trim_start_matches(|character: char| character.is_ascii_digit())
+            .chars()
+            .nth(1)
+            .is_some_and(char::is_alphabetic)
+        {
+            let tidier = readings.iter().find(|reading| reading.is_far_tidier_than(&readings[0]));
+            return Ok(tidier.unwrap_or(&readings[0]).order);
+        }
         // Swapping days and years scatters consecutive dates over decades, and out of order.
         if let [first, second] = &readings[..]
             && second.order == DateOrder::YearFirst

@@ -24,6 +24,8 @@ enum Fate<'a> {
     Codes(Variable<'a>),
     Dates(Column<'a>),
     Identifier(usize),
+    /// An identifier whose labels look like numbers.
+    CodedIdentifier(usize),
     Empty(usize),
     Unwanted,
 }
@@ -72,6 +74,10 @@ pub(super) fn sort_out<'a>(
             }
             Fate::Dates(column) => dates.push(column),
             Fate::Identifier(index) => identifiers.push(origin.name(index)),
+            Fate::CodedIdentifier(index) => {
+                codes.push(origin.name(index));
+                identifiers.push(origin.name(index));
+            }
             Fate::Empty(index) => empty.push(origin.name(index)),
             Fate::Unwanted => {}
         }
@@ -107,7 +113,13 @@ fn fate<'a>(origin: &Origin, column: Column<'a>, assignment: &Assignment) -> Res
         _ if content.is_dates() && !is_listed => return Ok(Fate::Dates(column)),
         _ if is_unnamed && !is_listed => return Ok(Fate::Identifier(index)),
         Content::Words | Content::Codes => match column.labels(Spellings::Merge) {
-            labels if !is_listed && identifies_rows(&labels) => return Ok(Fate::Identifier(index)),
+            labels if !is_listed && identifies_rows(&labels) => {
+                return Ok(if content == Content::Codes {
+                    Fate::CodedIdentifier(index)
+                } else {
+                    Fate::Identifier(index)
+                });
+            }
             labels if content == Content::Codes => {
                 return Ok(Fate::Codes(Variable { column: index, values: Values::Labels(labels) }));
             }

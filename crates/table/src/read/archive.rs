@@ -11,10 +11,17 @@ use crate::error::list;
 use crate::{Error, limits};
 
 pub(super) const ZIP: &[u8] = b"PK\x03\x04";
+/// How files packed by bzip2 (at its usual level), xz and zstd begin.
+const NOT_READ: [&[u8]; 3] = [b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"];
 const GZIP: &[u8] = b"\x1f\x8b";
 
 /// What the input holds if it is packed, and otherwise itself. A workbook is a zip archive too, and stays as it is.
 pub(super) fn unpack(input: Input) -> Result<Input, Error> {
+    for signature in NOT_READ {
+        if input.starts_with(signature)? {
+            return Err(Error::NotText { file: input.name });
+        }
+    }
     let (unpacked, kind) = if input.starts_with(GZIP)? {
         (Input::spool(&input.name, MultiGzDecoder::new(input.reader(0)), &limits::FILE_BYTES), "gzip file")
     } else if input.starts_with(ZIP)? {

@@ -104,10 +104,14 @@ fn with_other_levels(top: &[Vec<String>], row: usize, data: &[Vec<String>]) -> (
     while is_level(rows.end) {
         rows.end += 1;
     }
-    // A row of group names passes for a title, and is needed only if the names below it repeat or are blank.
+    // A row of group names passes for a title. It is one of the header's if the names below it repeat or are blank,
+    // or stand beside an index as pandas lays it out.
     let heads_groups = |above: &Vec<String>| {
         let is_completed = top[row].iter().zip(above).any(|(name, upper)| name.is_empty() && !upper.is_empty());
-        above.len() == width && filled(above) >= 2 && (is_completed || !are_distinct(&top[row]))
+        let has_index = top[row][0].is_empty() || (numeric.contains(&0) && names_index(rows.end));
+        above.len() == width
+            && ((filled(above) >= 2 && (is_completed || !are_distinct(&top[row])))
+                || (has_index && filled(&above[1..]) > 0))
     };
     if row > 0 && heads_groups(&top[row - 1]) {
         rows.start -= 1;

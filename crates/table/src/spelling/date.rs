@@ -32,7 +32,7 @@ pub(crate) fn is_date(cell: &str) -> bool {
         .any(|order| parse_date(cell, order).is_some())
 }
 
-/// Reads a trimmed cell. `order` matters only for three numbers that do not start with a whole year.
+/// Reads a trimmed cell. `order` matters only for three parts that do not start with a whole year.
 pub(crate) fn parse_date(cell: &str, order: DateOrder) -> Option<i64> {
     /// No date is longer, even with its weekday, nanoseconds and zone, so long text is turned away at once.
     const LONGEST: usize = 64;
@@ -57,16 +57,21 @@ pub(crate) fn parse_date(cell: &str, order: DateOrder) -> Option<i64> {
     usual().or_else(after_colon).or_else(year_last)
 }
 
-/// `20240102T093000`, or a week as pandas prints it: `2024-01-01/2024-01-07`.
+/// `20240102T093000`, Oracle's `02-JAN-24 09.30.00 AM`, or a week as pandas prints it: `2024-01-01/2024-01-07`.
 fn parse_without_colon(cell: &str, order: DateOrder) -> Option<i64> {
-    if let Some((start, end)) = cell.split_once('/') {
-        return parse_day(end, order).and(parse_day(start, order));
+    const CLOCKS: [&str; 8] =
+        ["%H%M%S%.f", "%H-%M-%S", "%H%M", "%H.%M.%S%.f", "%H.%M", "%I.%M.%S%.f %p", "%H时%M分%S秒", "%H时%M分"];
+    if let Some((start, end)) = cell.split_once('/')
+        && parse_day(end, order).is_some()
+    {
+        return parse_day(start, order);
     }
-    let (day, clock) = cell.trim_end_matches('Z').rsplit_once(['T', ' ', '_'])?;
-    let time = ["%H%M%S%.f", "%H-%M-%S", "%H%M"]
-        .iter()
-        .find_map(|format| strtime::parse(format, clock).ok()?.to_time().ok())?;
-    Some(parse_day(day, order)? + time.duration_since(Time::midnight()).as_micros() as i64)
+    let cell = cell.trim_end_matches('Z');
+    let without_half_day = cell.trim_end_matches(" AM").trim_end_matches(" PM");
+    let gap = without_half_day.rfind(['T', ' ', '_'])?;
+    let day = parse_day(&cell[..gap], order)?;
+    let time = CLOCKS.iter().find_map(|format| strtime::parse(format, &cell[gap + 1..]).ok()?.to_time().ok())?;
+    Some(day + time.duration_since(Time::midnight()).as_micros() as i64)
 }
 
 /// An integer such as 20240131093000, or 202401310930.
@@ -153,6 +158,9 @@ fn parse_day(text: &str, order: DateOrder) -> Option<i64> {
         [Year(year), Short(month) | MonthName(month), Short(day)]
         | [Short(day), MonthName(month), Year(year)]
         | [MonthName(month), Short(day), Year(year)] => midnight(year, month, day),
+        [Short(year), MonthName(month), Short(day)] if order == DateOrder::YearFirst => {
+            midnight(century(year), month, day)
+        }
         [Short(day), MonthName(month), Short(year)] | [MonthName(month), Short(day), Short(year)] => {
             midnight(century(year), month, day)
         }
@@ -204,7 +212,7 @@ fn split(text: &str) -> Option<([Part; 3], usize)> {
         };
         let part = match token {
             "" if count > 0 || first == ',' || first == ' ' => {
-                rest = rest.strip_prefix(['-', '/', '.', ' ', ',', '\'', '年', '月', '日'])?;
+                rest = rest.strip_prefix(['-', '/', '.', '_', ' ', ',', '\'', '年', '月', '日'])?;
                 continue;
             }
             "st" | "nd" | "rd" | "th" => continue,
@@ -228,6 +236,12 @@ fn split(text: &str) -> Option<([Part; 3], usize)> {
 /// The microseconds from midnight UTC to a time such as `9:30 PM` or `21:30:00.5+08:00`.
 fn parse_clock(text: &str) -> Option<i64> {
     let text = text.trim_end_matches('Z').trim_end_matches("UTC").trim_end_matches("GMT");
+    // An abbreviation such as CST names several zones, so the time stays as it is on its clock, which keeps the order.
+    let is_abbreviation = |word: &str| word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let text = match text.rsplit_once(' ') {
+        Some((clock, word)) if is_abbreviation(word) => clock,
+        _ => text,
+    };
     let (clock, zone) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
     let is_twelve_hour = clock.trim_end().ends_with(['M', 'm']);
     let formats = if is_twelve_hour { ["%I:%M:%S%.f %p", "%I:%M %p"] } else { ["%H:%M:%S%.f", "%H:%M"] };

@@ -2,7 +2,9 @@
 //!
 //! Invariant: a cell is rewritten in plain form and parsed once, so its value is the nearest double.
 
-use super::is_missing;
+use jiff::civil::Time;
+
+use super::{MICROS_PER_DAY, is_missing};
 
 /// From here on a double skips integers, so a long identifier must be kept as text.
 pub(crate) const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
@@ -100,9 +102,18 @@ pub(crate) fn parse_number(cell: &str, mark: Mark) -> Option<Number> {
         return None;
     }
     if cell.is_ascii() {
-        return parse_decorated(cell, mark);
+        return parse_decorated(cell, mark).or_else(|| parse_duration(cell));
     }
     parse_decorated(&cell.chars().map(plain_character).collect::<String>(), mark)
+}
+
+/// A duration as pandas prints it, such as `-1 days +21:30:00`. It counts days, as one in a typed file does.
+fn parse_duration(cell: &str) -> Option<Number> {
+    let (days, clock) = cell.split_once(" days ")?;
+    let clock: Time = clock.trim_start_matches('+').parse().ok().filter(|_| clock.contains(':'))?;
+    let day = 1000 * i128::from(MICROS_PER_DAY);
+    let nanoseconds = i128::from(days.parse::<i32>().ok()?) * day + clock.duration_since(Time::midnight()).as_nanos();
+    Some(Number { value: nanoseconds as f64 / day as f64, is_percentage: false })
 }
 
 fn plain_character(character: char) -> char {

@@ -31,6 +31,7 @@ fn gzip_is_unpacked_to_its_end() {
     assert_is_shops(gzip(SHOPS));
     assert_is_shops([gzip(&SHOPS[..70]), gzip(&SHOPS[70..])].concat());
     assert_refused(read(&gzip(SHOPS)[..90]), &["not a readable gzip file"]);
+    assert_refused(read(b"BZh91AY&SY,a\n,b"), &["unpack it"]);
 }
 
 #[test]

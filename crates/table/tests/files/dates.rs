@@ -40,6 +40,11 @@ fn stamps_and_periods_of_other_programs_are_read() {
         ("02JAN24:09:30:00.000", "2024-01-02T09:30:00"),
         ("Tue Jan  2 09:30:00 2024", "2024-01-02T09:30:00"),
         ("2024-01-02T17:30:00+08:00[Asia/Shanghai]", "2024-01-02T09:30:00"),
+        ("02-JAN-24 09.30.00.000000 PM", "2024-01-02T21:30:00"),
+        ("2024/01/02 09.30", "2024-01-02T09:30:00"),
+        ("2024年1月2日 9时30分", "2024-01-02T09:30:00"),
+        ("2024-01-02 09:30:00 EST", "2024-01-02T09:30:00"),
+        ("2024_01_02", "2024-01-02"),
         ("Jan-15", "2015-01-01"),
         ("2015m1", "2015-01-01"),
         ("2015M11", "2015-11-01"),
@@ -68,6 +73,9 @@ fn a_short_year_may_come_first_or_last() {
 fn a_run_of_days_shows_where_a_short_year_is() {
     assert_eq!(dates(&["24/01/29", "24/01/30", "24/02/01"]).unwrap()[0], "2024-01-29");
     assert_eq!(dates(&["29.01.24", "30.01.24", "01.02.24"]).unwrap()[0], "2024-01-29");
+    assert_eq!(dates(&["24-Jan-29", "24-Jan-30", "24-Feb-01"]).unwrap()[0], "2024-01-29");
+    assert_eq!(dates(&["31-Jan-24", "29-Feb-24", "31-Mar-24"]).unwrap()[0], "2024-01-31");
+    assert_refused(dates(&["29/03/24", "30/03/24", "31/04/24", "01/05/24"]), &["line 4", "`31/04/24`"]);
     let days: Vec<String> =
         (1..=6).flat_map(|month| [5, 15, 25].map(|day| format!("{day:02}/{month:02}/24"))).collect();
     let panel: Vec<&str> = days.iter().chain(&days).map(String::as_str).collect();

@@ -72,6 +72,8 @@ fn a_duration_is_a_number_of_days_in_any_unit() {
         let file = beside_y(counts(&[day / 2, -3 * day], &DataType::Duration(unit)));
         assert_eq!(column(&encode(file, &target("y")).unwrap(), 0), [0.5, -3.0]);
     }
+    let printed = with_x(&["0 days 12:00:00", "-3 days +00:00:00", "-1 days +18:00:00.000000"]);
+    assert_eq!(column(&encode(printed, &target("y")).unwrap(), 0), [0.5, -3.0, -0.25]);
 }
 
 #[test]

@@ -64,6 +64,18 @@ fn a_cell_merged_over_rows_holds_its_value_in_each() {
 }
 
 #[test]
+fn the_row_that_pandas_leaves_for_the_name_of_its_index_is_no_row() {
+    let rows = "2024-01-02,1,2,3\n2024-01-03,4,5,6\n2024-01-04,7,8,9\n2024-01-05,1,5,9\n";
+    for (index, first) in [("date", "date"), ("", "(column 1)")] {
+        for groups in [",in,,out", ",all,,"] {
+            let table = read(write(&[("Data", &format!("{groups}\n,x,z,y\n{index}\n{rows}"))])).unwrap();
+            assert_eq!(table.names(), [first, "x", "z", "y"]);
+            assert_eq!(table.nrows(), 4);
+        }
+    }
+}
+
+#[test]
 fn a_sheet_has_notes_and_second_tables_as_text_does() {
     let noted = assert_is_shops(write(&[("Shops", &format!("{SHOPS}\n\n数据来源：Wind"))]));
     assert_noted(&noted.notes, &["note under the table"]);
