@@ -42,7 +42,8 @@ pub enum Error {
 
     /// The bytes are in no format that is read.
     #[error(
-        "{file} is not text; unpack it if it is compressed other than by gzip or zip, or name its --encoding, such as utf-16le"
+        "{file} is not text; unpack it if it is compressed other than by gzip or zip, \
+         or name its encoding with ⟨encoding⟩, such as utf-16le"
     )]
     NotText { file: String },
 
@@ -57,7 +58,7 @@ pub enum Error {
     /// A folder keeps old versions of its rows beside the current ones.
     #[error(
         "{file} is a Delta, Iceberg or Hudi table, whose files include rows that have been deleted; \
-export its current version as plain Parquet"
+         export its current version as plain Parquet"
     )]
     VersionedFolder { file: String },
 
@@ -68,20 +69,20 @@ export its current version as plain Parquet"
     /// Another table follows the first.
     #[error(
         "{file}, {unit} {number}: a second table starts here, or a row that does not fit the first; \
-keep one table in the file, with one row of names"
+         keep one table in the file, with one row of names"
     )]
     SecondTable { file: String, unit: &'static str, number: usize },
 
     /// A column is named as a date, and is written in no known way.
     #[error(
         "{place}: `{}` is not a date in any known spelling, and rows that are dated must not be shuffled; \
-write it like 2024-01-31, or give the column to --categorical or --drop if it does not order the rows",
+         write it like 2024-01-31, or give the column to ⟨categorical⟩ or ⟨drop⟩ if it does not order the rows",
         excerpt(cell)
     )]
     UnknownDate { place: Box<Place>, cell: String },
 
     /// The text is not valid in its encoding.
-    #[error("{file} is not valid {encoding}; name its encoding with --encoding, such as gbk or windows-1252")]
+    #[error("{file} is not valid {encoding}; name its encoding with ⟨encoding⟩, such as gbk or windows-1252")]
     Encoding { file: String, encoding: &'static str },
 
     /// A [`Format`](crate::Format) or [`Roles`](crate::Roles) value is not one that is known.
@@ -103,7 +104,7 @@ write it like 2024-01-31, or give the column to --categorical or --drop if it do
     /// A row has more or fewer cells than the header.
     #[error(
         "{file}, line {line}: the header has {expected} cells but this row has {found}, when split at {separator:?}; \
-         mend or delete the row, quote any cell that holds the separator, or name another with --separator"
+         mend or delete the row, quote any cell that holds the separator, or name another with ⟨separator⟩"
     )]
     Ragged { file: String, line: usize, expected: usize, found: usize, separator: char },
 
@@ -128,7 +129,7 @@ write it like 2024-01-31, or give the column to --categorical or --drop if it do
     TwoRoles { file: String, column: String, first: &'static str, second: &'static str },
 
     /// A Parquet column holds lists, records or bytes.
-    #[error("{file}: column `{}` holds {kind}, not numbers, text or dates; leave it out with --drop", excerpt(column))]
+    #[error("{file}: column `{}` holds {kind}, not numbers, text or dates; leave it out with ⟨drop⟩", excerpt(column))]
     UnsupportedType { file: String, column: String, kind: &'static str },
 
     /// A cell is not what the rest of its column is.
@@ -142,7 +143,7 @@ write it like 2024-01-31, or give the column to --categorical or --drop if it do
     /// Nothing settles the decimal mark.
     #[error(
         "{place}: the mark in `{}` may be a decimal mark or may separate thousands; name the decimal mark with \
-         --decimal . or --decimal ,",
+         ⟨decimal .⟩ or ⟨decimal ,⟩",
         excerpt(cell)
     )]
     AmbiguousNumber { place: Box<Place>, cell: String },
@@ -159,11 +160,11 @@ write it like 2024-01-31, or give the column to --categorical or --drop if it do
     Totals { place: Box<Place>, cell: String },
 
     /// More than one column could be the time.
-    #[error("{file} has several date columns, {columns}; name the one that orders the rows with --time")]
+    #[error("{file} has several date columns, {columns}; name the one that orders the rows with ⟨time⟩")]
     SeveralDates { file: String, columns: String },
 
     /// A value is missing, and that was to be an error.
-    #[error("{place}: the value is missing; fill it in, or use --missing drop or --missing impute")]
+    #[error("{place}: the value is missing; fill it in, or use ⟨missing drop⟩ or ⟨missing impute⟩")]
     MissingValue { place: Box<Place> },
 
     /// Dropping incomplete rows would lose over half of them.
@@ -177,7 +178,7 @@ write it like 2024-01-31, or give the column to --categorical or --drop if it do
     /// A regression's target holds classes.
     #[error(
         "{file}: the target `{}` holds classes, such as `{}`, but a regression needs numbers; \
-         use a classifier, or --task classification",
+         use a classifier, or ⟨task classification⟩",
         excerpt(column),
         excerpt(example)
     )]
@@ -186,7 +187,7 @@ write it like 2024-01-31, or give the column to --categorical or --drop if it do
     /// A classifier's target holds measurements.
     #[error(
         "{file}: the target `{}` takes {values} numeric values, but a classifier needs classes; fit a regression, \
-         or if they are classes, give it to --categorical",
+         or if they are classes, give it to ⟨categorical⟩",
         excerpt(column)
     )]
     NumericTarget { file: String, column: String, values: usize },

@@ -22,7 +22,7 @@ pub(crate) const SHEET_CELLS: Limit =
 pub(crate) const EMPTY_SHEET_CELLS: Limit =
     Limit { most: 30_000_000, what: "empty cells in a sheet's rectangle", remedy: STRAY_CELLS };
 pub(crate) const COLUMNS: Limit =
-    Limit { most: 1_000_000, what: "columns", remedy: "keep fewer, or check the --separator" };
+    Limit { most: 1_000_000, what: "columns", remedy: "keep fewer, or check ⟨separator⟩" };
 pub(crate) const ROWS: Limit = Limit { most: 200_000_000, what: "rows", remedy: "take a sample of them" };
 pub(crate) const CELLS: Limit =
     Limit { most: 2_000_000_000, what: "cells", remedy: "take a sample of the rows, or keep fewer columns" };

@@ -51,7 +51,7 @@ impl Origin {
         &self.names.all[column]
     }
 
-    /// The position of a column, which is wanted for `purpose`, such as "for --target".
+    /// The position of a column, which is wanted for `purpose`, such as "for ⟨target⟩".
     pub(crate) fn require(&self, name: &str, purpose: &str) -> Result<usize, Error> {
         self.names.find(name).ok_or_else(|| self.unknown(name, purpose))
     }

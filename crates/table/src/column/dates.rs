@@ -124,10 +124,10 @@ impl Column<'_> {
                         DateOrder::MonthFirst => "a date with the month first",
                         DateOrder::YearFirst => "a date with the year first",
                     },
-                    "use one order throughout the column, and check --dates",
+                    "use one order throughout the column, and check ⟨dates⟩",
                 )),
                 None if !is_missing_quantity(cell) => {
-                    Err(self.invalid(row, "a date", "write it like 2024-01-31, empty it, or --drop the column"))
+                    Err(self.invalid(row, "a date", "write it like 2024-01-31, empty it, or give the column to ⟨drop⟩"))
                 }
                 date => Ok(date),
             }
@@ -188,9 +188,9 @@ impl Column<'_> {
             }
         }
         let orders = readings.iter().map(|reading| match reading.order {
-            DateOrder::DayFirst => "--dates day-first",
-            DateOrder::MonthFirst => "--dates month-first",
-            DateOrder::YearFirst => "--dates year-first",
+            DateOrder::DayFirst => "⟨dates day-first⟩",
+            DateOrder::MonthFirst => "⟨dates month-first⟩",
+            DateOrder::YearFirst => "⟨dates year-first⟩",
         });
         let orders = orders.collect::<Vec<_>>().join(" or ");
         Err(Error::AmbiguousDate { place: self.place(row), cell: self.show(row), orders })

@@ -54,7 +54,7 @@ impl Column<'_> {
                     Mark::Point => "a number with a decimal point",
                     Mark::Comma => "a number with a decimal comma",
                 };
-                Err(self.invalid(row, expected, "use one decimal mark throughout the column, and check --decimal"))
+                Err(self.invalid(row, expected, "use one decimal mark throughout the column, and check ⟨decimal⟩"))
             }
             None => Err(self.invalid(row, "a number", remedy)),
         };

@@ -18,14 +18,14 @@ pub(super) enum Role {
 impl Role {
     fn option(self) -> &'static str {
         match self {
-            Self::Target => "--target",
-            Self::Counts => "--counts",
-            Self::Weights => "--weights",
-            Self::Time => "--time",
-            Self::Group => "--group",
-            Self::Fold => "--fold-column",
-            Self::Feature => "--features",
-            Self::Dropped => "--drop",
+            Self::Target => "⟨target⟩",
+            Self::Counts => "⟨counts⟩",
+            Self::Weights => "⟨weights⟩",
+            Self::Time => "⟨time⟩",
+            Self::Group => "⟨group⟩",
+            Self::Fold => "⟨fold-column⟩",
+            Self::Feature => "⟨features⟩",
+            Self::Dropped => "⟨drop⟩",
         }
     }
 }
@@ -40,8 +40,8 @@ pub(super) struct Assignment {
 impl Assignment {
     pub(super) fn new(origin: &Origin, roles: &Roles) -> Result<Self, Error> {
         if let (Some(_), Some(weights)) = (&roles.counts, &roles.weights) {
-            let remedy = "--counts is given too, and a row has one or the other".to_owned();
-            return Err(Error::InvalidOption { option: "--weights", value: weights.clone(), remedy });
+            let remedy = "⟨counts⟩ is given too, and a row has one or the other".to_owned();
+            return Err(Error::InvalidOption { option: "⟨weights⟩", value: weights.clone(), remedy });
         }
         let width = origin.names.all.len();
         let mut assignment =
@@ -71,21 +71,21 @@ impl Assignment {
             }
         }
         for name in &origin.rejoin(&roles.categorical) {
-            let column = origin.require(name, "for --categorical")?;
+            let column = origin.require(name, "for ⟨categorical⟩")?;
             if let Some(first @ (Role::Counts | Role::Weights | Role::Time)) = assignment.roles[column] {
-                return Err(clash(column, first, "--categorical"));
+                return Err(clash(column, first, "⟨categorical⟩"));
             }
             assignment.is_categorical[column] = true;
         }
         for name in &origin.rejoin(&roles.numeric) {
-            let column = origin.require(name, "for --numeric")?;
+            let column = origin.require(name, "for ⟨numeric⟩")?;
             if assignment.is_categorical[column] {
                 let file = origin.file.clone();
                 return Err(Error::TwoRoles {
                     file,
                     column: name.clone(),
-                    first: "--categorical",
-                    second: "--numeric",
+                    first: "⟨categorical⟩",
+                    second: "⟨numeric⟩",
                 });
             }
             assignment.is_numeric[column] = true;

@@ -68,7 +68,7 @@ pub(super) fn usable_rows(
     if rows.is_empty() || (missing == Missing::Drop && dropped > rows.len()) {
         let remedy = match missing {
             Missing::Impute | Missing::Keep => "fill in those columns, which cannot be imputed",
-            _ => "use --missing impute, or --drop the emptiest columns",
+            _ => "use ⟨missing impute⟩, or give the emptiest columns to ⟨drop⟩",
         };
         return Err(Error::TooManyMissing { file: origin.file.clone(), dropped, read, columns, remedy });
     }
@@ -92,7 +92,7 @@ pub(super) fn predictable_rows(origin: &Origin, gaps: &[Gaps], impute: bool, not
         notes.push(if impute {
             format!("Predicted {rows} despite a missing value in {columns}.")
         } else {
-            let remedy = "a model fitted with --missing impute gives one";
+            let remedy = "a model fitted with ⟨missing impute⟩ gives one";
             format!("No prediction for {rows} with a missing value in {columns}; {remedy}.")
         });
     }

@@ -13,7 +13,7 @@ use crate::error::{excerpt, list};
 use crate::origin::Origin;
 use crate::{Error, Roles, limits};
 
-const STRAY_WORD: &str = "mend or empty the cell, or give the column to --drop or, if it holds levels, --categorical";
+const STRAY_WORD: &str = "mend or empty the cell, or give the column to ⟨drop⟩ or, if it holds levels, ⟨categorical⟩";
 
 /// Text with more levels than this gets a note, since it is often an identifier or a number with a unit.
 const MANY_LEVELS: usize = 30;
@@ -84,12 +84,12 @@ pub(super) fn sort_out<'a>(
     }
     if !identifiers.is_empty() {
         let kind = if identifiers.len() == 1 { "an identifier" } else { "identifiers" };
-        notes.push(format!("Left out {} as {kind}; --features or --categorical keeps one.", list(identifiers)));
+        notes.push(format!("Left out {} as {kind}; ⟨features⟩ or ⟨categorical⟩ keeps one.", list(identifiers)));
     }
     if !codes.is_empty() {
         notes.push(format!(
             "The numbers in {} are padded with zeros or stored as text, so they are labels; \
-             --numeric makes them quantities.",
+             ⟨numeric⟩ makes them quantities.",
             list(codes)
         ));
     }
@@ -155,7 +155,7 @@ pub(super) fn drop_panel_keys(
     };
     let keys: Vec<&str> = predictors.extract_if(.., is_key).map(|variable| origin.name(variable.column)).collect();
     (!keys.is_empty())
-        .then(|| format!("Left out {}, which identifies the rows of each date; --categorical keeps it.", list(keys)))
+        .then(|| format!("Left out {}, which identifies the rows of each date; ⟨categorical⟩ keeps it.", list(keys)))
 }
 
 /// Settles each categorical predictor's levels on the rows in use, and leaves out those with only one.
@@ -184,12 +184,12 @@ pub(super) fn terms(
                 column: name.to_owned(),
                 levels,
                 limit: limits::LEVELS,
-                remedy: "leave it out with --drop",
+                remedy: "leave it out with ⟨drop⟩",
             });
         }
         notes.extend(lookalike_note(name, labels, is_declared));
         if levels > MANY_LEVELS && !is_declared {
-            notes.push(format!("`{}` is text with {levels} levels; --drop leaves it out.", excerpt(name)));
+            notes.push(format!("`{}` is text with {levels} levels; ⟨drop⟩ leaves it out.", excerpt(name)));
         }
         if levels > 1 {
             terms.push(Term::categorical(name, &labels.levels));
@@ -218,8 +218,8 @@ pub(super) fn lookalike_note(name: &str, labels: &Labels, is_declared: bool) -> 
     let pair = list(labels.lookalikes.as_ref()?);
     let name = excerpt(name);
     Some(if is_declared {
-        format!("In `{name}`, spellings such as {pair} are different levels, because --categorical names it.")
+        format!("In `{name}`, spellings such as {pair} are different levels, because ⟨categorical⟩ names it.")
     } else {
-        format!("In `{name}`, spellings such as {pair} are one level; --categorical keeps them apart.")
+        format!("In `{name}`, spellings such as {pair} are one level; ⟨categorical⟩ keeps them apart.")
     })
 }

@@ -55,7 +55,7 @@ impl Table {
         let mut essential = Vec::new();
         let mut y = None;
         if training.data.y().is_ok() {
-            let column = columns.take_named(schema.response(), "for --target")?;
+            let column = columns.take_named(schema.response(), "for ⟨target⟩")?;
             let index = column.index();
             essential.push(Gaps::in_numbers(index, y.insert(target::read_like(column, schema.classes())?)));
         }

@@ -11,7 +11,7 @@ use crate::error::{excerpt, list};
 use crate::origin::Origin;
 use crate::{Error, Roles, Task, limits};
 
-const STRAY_WORD: &str = "mend or empty the cell, or if the column holds classes, give it to --categorical";
+const STRAY_WORD: &str = "mend or empty the cell, or if the column holds classes, give it to ⟨categorical⟩";
 
 /// The training target, before it is known which rows are used.
 pub(super) fn read<'a>(
@@ -55,8 +55,8 @@ pub(super) fn settle(
                 Labels::of_numbers(&values)
             } else if let Some(positive) = &roles.positive {
                 let remedy =
-                    format!("`{}` is taken as a number; leave it off, or add --task classification", excerpt(name));
-                return Err(Error::InvalidOption { option: "--positive", value: positive.clone(), remedy });
+                    format!("`{}` is taken as a number; leave it off, or add ⟨task classification⟩", excerpt(name));
+                return Err(Error::InvalidOption { option: "⟨positive⟩", value: positive.clone(), remedy });
             } else {
                 return Ok((y, Vec::new()));
             }
@@ -70,13 +70,13 @@ pub(super) fn settle(
             column: name.to_owned(),
             levels: classes.len(),
             limit: limits::CLASSES,
-            remedy: "check --target, or predict it as a number",
+            remedy: "check ⟨target⟩, or predict it as a number",
         });
     }
     let mut indices: Vec<usize> = (0..classes.len()).collect();
     if let Some(positive) = &roles.positive {
         let moved = LevelIndex::new(&classes).find(positive).ok_or_else(|| Error::InvalidOption {
-            option: "--positive",
+            option: "⟨positive⟩",
             value: positive.clone(),
             remedy: format!("the classes of `{}` in {} are {}", excerpt(name), origin.file, list(&classes)),
         })?;

@@ -115,7 +115,7 @@ fn find_time<'a>(
         && let Some((index, values)) = period::find(origin, predictors)
     {
         side.number_times(index, &values);
-        notes.push(format!("`{}` counts periods, so it also acts as --time.", excerpt(origin.name(index))));
+        notes.push(format!("`{}` counts periods, so it also acts as ⟨time⟩.", excerpt(origin.name(index))));
     }
     Ok(())
 }
@@ -175,7 +175,7 @@ fn use_dates<'a>(
     side.read_times(last)?;
     Ok(side
         .time_span()
-        .map(|span| format!("`{name}` holds dates, {span}, so it acts as --time and is not a predictor.")))
+        .map(|span| format!("`{name}` holds dates, {span}, so it acts as ⟨time⟩ and is not a predictor.")))
 }
 
 /// A last row of sums would pass for an observation, and a very influential one.

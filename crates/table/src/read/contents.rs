@@ -128,6 +128,8 @@ pub(super) fn decimal_mark(mark: char) -> Result<Mark, Error> {
     match mark {
         '.' => Ok(Mark::Point),
         ',' => Ok(Mark::Comma),
-        _ => Err(Error::InvalidOption { option: "--decimal", value: mark.into(), remedy: "give `.` or `,`".into() }),
+        _ => {
+            Err(Error::InvalidOption { option: "⟨decimal⟩", value: mark.into(), remedy: "give `.` or `,`".into() })
+        }
     }
 }

@@ -106,11 +106,11 @@ pub(super) fn top(
 
     let mut notes = Vec::new();
     if format.encoding.is_none() && encoding != UTF_8 {
-        notes.push(format!("{file} was read as {}; --encoding names another.", encoding.name()));
+        notes.push(format!("{file} was read as {}; ⟨encoding⟩ names another.", encoding.name()));
     }
     if format.separator.is_none() && !matches!(separator, b',' | b'\t') {
         let mark = if separator == b' ' { "spaces".to_owned() } else { format!("`{}`", char::from(separator)) };
-        notes.push(format!("{file} was split at {mark}; --separator names another."));
+        notes.push(format!("{file} was split at {mark}; ⟨separator⟩ names another."));
     }
     notes.extend(header.note(file, "line", |row| places[row].0));
     let (_, (start, first_line)) = places[header.rows.end - 1];

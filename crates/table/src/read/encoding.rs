@@ -8,7 +8,7 @@ use crate::Error;
 pub(super) fn decode(bytes: Vec<u8>, file: &str, label: Option<&str>) -> Result<(Vec<u8>, &'static Encoding), Error> {
     let label = label.unwrap_or_else(|| csv_nose::detect_encoding(&bytes).name);
     let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::InvalidOption {
-        option: "--encoding",
+        option: "⟨encoding⟩",
         value: label.to_owned(),
         remedy: "give a name such as utf-8, utf-16le, gbk or windows-1252".to_owned(),
     })?;

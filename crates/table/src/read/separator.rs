@@ -9,7 +9,7 @@ pub(super) fn checked(separator: u8) -> Result<u8, Error> {
         return Ok(separator);
     }
     let remedy = "give an ASCII character other than a quotation mark or a line end".to_owned();
-    Err(Error::InvalidOption { option: "--separator", value: char::from(separator).into(), remedy })
+    Err(Error::InvalidOption { option: "⟨separator⟩", value: char::from(separator).into(), remedy })
 }
 
 /// The sniffer also proposes marks such as `/`, and for a lone column ones that are nowhere in the file.

@@ -98,7 +98,7 @@ fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Sheet
     if let Some(wanted) = wanted {
         let name =
             names.iter().find(|name| name_key(name) == name_key(wanted)).ok_or_else(|| Error::InvalidOption {
-                option: "--sheet",
+                option: "⟨sheet⟩",
                 value: wanted.to_owned(),
                 remedy: format!("{file} has {}", list(&names)),
             })?;
@@ -108,7 +108,7 @@ fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Sheet
         let sheet = load(name)?;
         if sheet.cells.height() > 1 {
             let note =
-                format!("Read sheet `{}` of {file}, which has {}; --sheet names another.", excerpt(name), list(&names));
+                format!("Read sheet `{}` of {file}, which has {}; ⟨sheet⟩ names another.", excerpt(name), list(&names));
             return Ok((sheet, if names.len() > 1 { vec![note] } else { Vec::new() }));
         }
     }

@@ -11,10 +11,10 @@ fn numbers_with_zeros_in_front_are_labels_unless_called_numeric() {
     let file = with_x(&["600519", "000002", "600519", "000002"]);
     let codes = encode(&file, &target("y")).unwrap();
     assert_eq!(codes.data.schema().columns(), ["x=600519"]);
-    assert_noted(&codes.notes, &["`x`", "labels", "--numeric"]);
+    assert_noted(&codes.notes, &["`x`", "labels", "⟨numeric⟩"]);
     let numeric = Roles { numeric: names(&["x"]), ..target("y") };
     assert_eq!(column(&encode(&file, &numeric).unwrap(), 0), [600_519.0, 2.0, 600_519.0, 2.0]);
-    assert_refused(encode(&file, &Roles { categorical: names(&["x"]), ..numeric }), &["--categorical and --numeric"]);
+    assert_refused(encode(&file, &Roles { categorical: names(&["x"]), ..numeric }), &["⟨categorical⟩ and ⟨numeric⟩"]);
 }
 
 #[test]

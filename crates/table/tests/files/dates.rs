@@ -62,7 +62,7 @@ fn stamps_and_periods_of_other_programs_are_read() {
 #[test]
 fn a_short_year_may_come_first_or_last() {
     let cells = ["24/01/02", "24/01/03"];
-    assert_refused(dates(&cells), &["`24/01/02`", "--dates day-first", "--dates year-first"]);
+    assert_refused(dates(&cells), &["`24/01/02`", "⟨dates day-first⟩", "⟨dates year-first⟩"]);
     for (order, expected) in [(DateOrder::YearFirst, "2024-01-02"), (DateOrder::DayFirst, "2002-01-24")] {
         let table = read_as(with_x(&cells), &Format { dates: Some(order), ..Format::default() }).unwrap();
         assert_eq!(times(&table.encode(&target("y")).unwrap())[0], expected);
@@ -116,7 +116,7 @@ fn one_date_settles_the_order_of_its_column() {
 #[test]
 fn an_order_that_nothing_settles_needs_the_option() {
     let cells = ["01/01/2024", "01/02/2024"];
-    assert_refused(dates(&cells), &["line 3", "`01/02/2024`", "--dates"]);
+    assert_refused(dates(&cells), &["line 3", "`01/02/2024`", "⟨dates day-first⟩ or ⟨dates month-first⟩"]);
     for (order, expected) in [(DateOrder::DayFirst, "2024-02-01"), (DateOrder::MonthFirst, "2024-01-02")] {
         let table = read_as(with_x(&cells), &Format { dates: Some(order), ..Format::default() }).unwrap();
         assert_eq!(times(&table.encode(&target("y")).unwrap())[1], expected);
@@ -133,12 +133,12 @@ const TWO_DATES: &str = "start,end,x,y\n1970-01-03,2024-05-01,1,1\n1970-01-02,20
 
 #[test]
 fn several_dates_need_a_choice() {
-    assert_refused(encode(TWO_DATES, &target("y")), &["`start` and `end`", "--time"]);
+    assert_refused(encode(TWO_DATES, &target("y")), &["`start` and `end`", "⟨time⟩"]);
     let named = encode(TWO_DATES, &Roles { time: Some("start".into()), ..target("y") }).unwrap();
     assert_eq!((named.time_column(), named.data.ncols()), (Some("start"), 1));
     assert_noted(&named.notes, &["Left out", "`end`"]);
     let dropped = encode(TWO_DATES, &Roles { drop: names(&["start"]), ..target("y") }).unwrap();
-    assert_noted(&dropped.notes, &["`end`", "2024-05-01 to 2024-05-02", "--time"]);
+    assert_noted(&dropped.notes, &["`end`", "2024-05-01 to 2024-05-02", "⟨time⟩"]);
     assert_eq!(encode(TWO_DATES, &Roles::default()).unwrap().data.schema().columns(), ["x", "y"]);
 }
 

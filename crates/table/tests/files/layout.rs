@@ -34,7 +34,7 @@ fn the_usual_separators_are_found() {
 fn any_other_separator_can_be_named() {
     let with = |separator| read_as("a~b\n1~2\n", &Format { separator: Some(separator), ..Format::default() });
     assert_eq!(with(b'~').unwrap().names(), ["a", "b"]);
-    assert_refused(with(b'"'), &["--separator"]);
+    assert_refused(with(b'"'), &["⟨separator⟩"]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn older_encodings_are_found_and_noted() {
     for (text, encoding, term) in [chinese, french] {
         let encoded = encode(encoding.encode(text).0, &Roles::default()).unwrap();
         assert_eq!(encoded.data.schema().columns()[0], term);
-        assert_noted(&encoded.notes, &[encoding.name(), "--encoding"]);
+        assert_noted(&encoded.notes, &[encoding.name(), "⟨encoding⟩"]);
     }
 }
 
@@ -109,10 +109,10 @@ fn older_encodings_are_found_and_noted() {
 fn an_encoding_can_be_named() {
     let unmarked: Vec<u8> = SHOPS.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let named = |label: &str| Format { encoding: Some(label.to_owned()), ..Format::default() };
-    assert_refused(read(&unmarked), &["is not text", "--encoding"]);
+    assert_refused(read(&unmarked), &["is not text", "⟨encoding⟩"]);
     assert_eq!(read_as(&unmarked, &named("utf-16le")).unwrap().nrows(), 5);
     assert_refused(read_as(b"a\n\xe9\n", &named("utf-8")), &["not valid UTF-8"]);
-    assert_refused(read_as(SHOPS, &named("morse")), &["--encoding cannot be `morse`"]);
+    assert_refused(read_as(SHOPS, &named("morse")), &["⟨encoding⟩ cannot be `morse`"]);
 }
 
 #[test]

@@ -33,12 +33,12 @@ fn other_columns_settle_a_doubtful_mark() {
     assert_eq!(x("x;y\n1,234;0,5\n2,500;1\n"), [1.234, 2.5]);
     assert_eq!(x("x;y\n1.234;0,5\n2.000;1\n"), [1234.0, 2000.0]);
     assert_eq!(x("x;y\n1.234;5\n2.000;1\n"), [1.234, 2.0]);
-    assert_refused(encode("x;z;y\n1.234;0.5;0,5\n2.000;1;1\n", &target("y")), &["`1.234`", "--decimal"]);
+    assert_refused(encode("x;z;y\n1.234;0.5;0,5\n2.000;1;1\n", &target("y")), &["`1.234`", "⟨decimal ,⟩"]);
 }
 
 #[test]
 fn a_mark_that_nothing_settles_needs_the_option() {
-    assert_refused(values(&["12", "1,234"]), &["line 3, column `x`", "`1,234`", "--decimal"]);
+    assert_refused(values(&["12", "1,234"]), &["line 3, column `x`", "`1,234`", "⟨decimal ,⟩"]);
     let with = |mark, cell| {
         let table = read_as(with_x(&["12", cell]), &Format { decimal: Some(mark), ..Format::default() })?;
         Ok(column(&table.encode(&target("y"))?, 0)[1])
@@ -47,7 +47,7 @@ fn a_mark_that_nothing_settles_needs_the_option() {
     assert_eq!(with(',', "1,234").unwrap(), 1.234);
     assert_eq!(with(',', "1.234").unwrap(), 1234.0);
     assert_refused(with(',', "1.5"), &["`1.5`", "decimal comma"]);
-    assert_refused(with(';', "1"), &["--decimal cannot be"]);
+    assert_refused(with(';', "1"), &["⟨decimal⟩ cannot be"]);
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn mixed_spellings_are_refused() {
 
 #[test]
 fn a_stray_word_is_an_error_and_never_a_level() {
-    assert_refused(values(&["1", "2", "about 3", "4"]), &["line 4, column `x`", "`about 3`", "--categorical"]);
+    assert_refused(values(&["1", "2", "about 3", "4"]), &["line 4, column `x`", "`about 3`", "⟨categorical⟩"]);
     let measured: Vec<String> = (0..20).map(|row| format!("{row}.5")).collect();
     let mostly_words: Vec<&str> = measured.iter().map(String::as_str).chain(["trace"; 50]).collect();
     assert_refused(values(&mostly_words), &["line 22", "`trace`"]);

@@ -74,7 +74,7 @@ fn faults_matter_only_in_columns_that_are_used() {
     let y: ArrayRef = Arc::new(StringArray::from(vec!["a", "b"]));
     let file = write(vec![("tags", lists), ("x", numbers), ("y", y)], Compression::UNCOMPRESSED);
     let without = |dropped| encode(&file, &Roles { drop: names(dropped), ..target("y") });
-    assert_refused(without(&[]), &["`tags` holds lists", "--drop"]);
+    assert_refused(without(&[]), &["`tags` holds lists", "⟨drop⟩"]);
     assert_noted(&without(&["tags"]).unwrap().notes, &["infinite values of `x`"]);
     assert_eq!(without(&["tags", "x"]).unwrap().data.y().unwrap(), [0.0, 1.0]);
 }

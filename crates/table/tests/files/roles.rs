@@ -26,11 +26,11 @@ fn names_that_differ_only_in_case_are_different_columns() {
 
 #[test]
 fn a_misused_name_is_explained() {
-    assert_refused(encode(SHOPS, &target("sale")), &["no column `sale` for --target", "did you mean `sales`?"]);
+    assert_refused(encode(SHOPS, &target("sale")), &["no column `sale` for ⟨target⟩", "did you mean `sales`?"]);
     assert_refused(encode(SHOPS, &target("profit")), &["its columns are `date`"]);
-    assert_refused(encode(SHOPS, &Roles { drop: names(&["sales"]), ..target("sales") }), &["--target and --drop"]);
+    assert_refused(encode(SHOPS, &Roles { drop: names(&["sales"]), ..target("sales") }), &["⟨target⟩ and ⟨drop⟩"]);
     let both = Roles { counts: Some("area".into()), weights: Some("sales".into()), ..Roles::default() };
-    assert_refused(encode(SHOPS, &both), &["--weights", "--counts"]);
+    assert_refused(encode(SHOPS, &both), &["⟨weights⟩", "⟨counts⟩"]);
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn the_target_decides_the_task_unless_it_is_given() {
     assert_eq!(classes(&["1", "-1"], task(Task::Regression)).unwrap(), (vec![], vec![1.0, -1.0]));
     assert_eq!(classes(&["10", "2", "3"], task(Task::Either)).unwrap().0, names(&[]));
     assert_eq!(classes(&["10", "2", "3"], task(Task::Classification)).unwrap().0, ["2", "3", "10"]);
-    assert_refused(classes(&["up", "down"], task(Task::Regression)), &["`down`", "--task classification"]);
+    assert_refused(classes(&["up", "down"], task(Task::Regression)), &["`down`", "⟨task classification⟩"]);
     assert_refused(classes(&["1", "0", "yes"], task(Task::Classification)), &["line 4", "`yes`"]);
 }
 
@@ -96,8 +96,8 @@ fn the_positive_class_goes_last() {
     let positive = |class: &str| Roles { positive: Some(class.into()), ..Roles::default() };
     assert_eq!(classes(&["a", "b", "c"], positive("A")).unwrap(), (names(&["b", "c", "a"]), vec![2.0, 0.0, 1.0]));
     assert_eq!(classes(&["0", "1"], positive("0.0")).unwrap().0, ["1", "0"]);
-    assert_refused(classes(&["a", "b"], positive("z")), &["--positive", "`a` and `b`"]);
-    assert_refused(classes(&["1", "2", "3"], positive("1")), &["--positive", "--task classification"]);
+    assert_refused(classes(&["a", "b"], positive("z")), &["⟨positive⟩", "`a` and `b`"]);
+    assert_refused(classes(&["1", "2", "3"], positive("1")), &["⟨positive⟩", "⟨task classification⟩"]);
 }
 
 const GAPS: &str = "x,z,y\n1,b,1\n,a,2\n3,,3\n4,a,\n5,a,5\n6,b,6\n";
@@ -107,7 +107,7 @@ fn dropping_says_what_was_lost_and_stops_past_half() {
     let encoded = encode(GAPS, &target("y")).unwrap();
     assert_eq!(encoded.rows, RowCounts { read: 6, used: 3, dropped: 3 });
     assert_noted(&encoded.notes, &["3 of the 6 rows", "`x`, `z` and `y`"]);
-    assert_refused(encode(format!("{GAPS}7,,7\n"), &target("y")), &["4 of 7", "in `z`, `x`", "--missing impute"]);
+    assert_refused(encode(format!("{GAPS}7,,7\n"), &target("y")), &["4 of 7", "in `z`, `x`", "⟨missing impute⟩"]);
 }
 
 #[test]

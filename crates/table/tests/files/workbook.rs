@@ -35,11 +35,11 @@ fn a_sheet_gives_the_clean_result_with_its_own_row_numbers() {
 #[test]
 fn the_first_sheet_with_rows_is_read_unless_another_is_named() {
     let file = write(&[("Cover", "Our shops"), ("Shops", SHOPS), ("Staff", "age\n30\n")]);
-    assert_noted(&assert_is_shops(&file).notes, &["sheet `Shops`", "--sheet"]);
-    assert_refused(encode(&file, &target("wage_bill")), &["no column", "--sheet"]);
+    assert_noted(&assert_is_shops(&file).notes, &["sheet `Shops`", "⟨sheet⟩"]);
+    assert_refused(encode(&file, &target("wage_bill")), &["no column", "⟨sheet⟩"]);
     let sheet = |name: &str| read_as(&file, &Format { sheet: Some(name.into()), ..Format::default() });
     assert_eq!(sheet("staff").unwrap().names(), ["age"]);
-    assert_refused(sheet("Stock"), &["--sheet", "`Cover`, `Shops` and `Staff`"]);
+    assert_refused(sheet("Stock"), &["⟨sheet⟩", "`Cover`, `Shops` and `Staff`"]);
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn a_true_number_among_text_is_never_taken_for_thousands() {
     let file = write(&[("Data", "x,y\n1.234,1\nn/a,2\n2.125,3\n")]);
     assert_eq!(column(&encode(&file, &target("y")).unwrap(), 0), [1.234, 2.125]);
     let commas = read_as(&file, &Format { decimal: Some(','), ..Format::default() }).unwrap();
-    assert_refused(commas.encode(&target("y")), &["row 4", "--decimal"]);
+    assert_refused(commas.encode(&target("y")), &["row 4", "⟨decimal⟩"]);
 }
 
 #[test]
