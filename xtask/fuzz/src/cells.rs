@@ -23,5 +23,6 @@ pub fn check(text: &str) {
     {
         assert_eq!((point, comma), (Some(whole), Some(whole)));
     }
+    assert!(!is_zero_padded(cell) || plain_number(cell.as_bytes(), Mark::Point).is_none(), "a code lost its zeros");
     assert!(level_key(cell).len() <= name_key(cell).len());
 }

@@ -3,6 +3,7 @@
 pub mod cells;
 pub mod dates;
 pub mod saved_models;
+#[allow(dead_code, unused_imports, reason = "what reads typed columns has no text to fuzz")]
 #[path = "../../../crates/table/src/spelling/mod.rs"]
 mod spelling;
 pub mod tables;

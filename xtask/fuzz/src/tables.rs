@@ -9,7 +9,7 @@ pub fn check(bytes: &[u8]) {
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    let missing = [Missing::Drop, Missing::Impute][bytes.len() % 2];
+    let missing = [Missing::Drop, Missing::Impute, Missing::Keep][bytes.len() % 3];
     let roles = Roles { target: Some("y".to_owned()), missing, ..Roles::default() };
     let [held, batched] = [None, Some(0)].map(|memory| {
         let encoded =
