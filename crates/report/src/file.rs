@@ -128,8 +128,8 @@ fn ends_with_separator(path: &Path) -> bool {
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MOST_LINKS {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return fs::canonicalize(path) };
-        let folder = fs::canonicalize(folder)?;
+        let Some(name) = path.file_name() else { return fs::canonicalize(path) };
+        let folder = fs::canonicalize(path.with_file_name("."))?;
         let resolved = folder.join(name);
         if is_descriptor(&resolved) || !resolved.is_symlink() {
             return Ok(resolved);
@@ -149,7 +149,8 @@ fn is_descriptor(path: &Path) -> bool {
 #[cfg(unix)]
 fn is_behind(path: &Path, stream: io::Result<Handle>) -> bool {
     use std::os::unix::fs::MetadataExt;
-    let (Ok(stream), Ok(file)) = (stream, fs::metadata(path)) else { return false };
+    let Ok(stream) = stream else { return false };
+    let Ok(file) = fs::metadata(path) else { return false };
     stream.dev() == file.dev() && stream.ino() == file.ino()
 }
 

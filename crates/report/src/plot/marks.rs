@@ -39,7 +39,10 @@ impl<'a> Canvas<'a> {
         let mut bar_centres = Vec::new();
         for series in &plot.series {
             for (i, &(x, y)) in series.points.iter().enumerate() {
-                let (Some(centre), Some(_)) = (plot.x.scale.transform(x), plot.y.scale.transform(y)) else { continue };
+                let Some(centre) = plot.x.scale.transform(x) else { continue };
+                if plot.y.scale.transform(y).is_none() {
+                    continue;
+                }
                 xs.push(x);
                 ys.push(y);
                 ys.extend(series.interval(i).into_iter().flatten());

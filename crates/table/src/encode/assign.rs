@@ -39,7 +39,9 @@ pub(super) struct Assignment {
 
 impl Assignment {
     pub(super) fn new(origin: &Origin, roles: &Roles) -> Result<Self, Error> {
-        if let (Some(_), Some(weights)) = (&roles.counts, &roles.weights) {
+        if roles.counts.is_some()
+            && let Some(weights) = &roles.weights
+        {
             let remedy = "⟨counts⟩ is given too, and a row has one or the other".to_owned();
             return Err(Error::InvalidOption { option: "⟨weights⟩", value: weights.clone(), remedy });
         }

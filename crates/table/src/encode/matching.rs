@@ -169,7 +169,8 @@ fn adopt_levels(
     notes: &mut Vec<String>,
 ) {
     for ((name, levels), variable) in inputs(schema).zip(predictors) {
-        let (Some(levels), Values::Labels(labels)) = (levels, &mut variable.values) else { continue };
+        let Some(levels) = levels else { continue };
+        let Values::Labels(labels) = &mut variable.values else { continue };
         labels.keep_levels_of(rows);
         let known = LevelIndex::new(levels);
         let Labels { levels: found, codes, .. } = std::mem::take(labels);

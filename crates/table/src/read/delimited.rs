@@ -26,7 +26,7 @@ impl Top {
     pub(super) fn cut_footer(&mut self, tail: &[u8], starts_a_row: bool) -> usize {
         let dialect = &self.layout.dialect;
         // A row starts after a line end that has an even number of quotation marks below it.
-        let is_outside_quotes = |start: &usize| memchr::memchr_iter(b'"', &tail[*start..]).count() % 2 == 0;
+        let is_outside_quotes = |start: &usize| memchr::memchr_iter(b'"', &tail[*start..]).count().is_multiple_of(2);
         let mut starts = memchr::memchr_iter(dialect.line_end, tail).map(|end| end + 1);
         let Some(start) = starts_a_row.then_some(0).or_else(|| starts.find(is_outside_quotes)) else {
             return tail.len();

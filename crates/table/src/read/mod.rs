@@ -12,6 +12,7 @@ mod footer;
 mod header;
 mod input;
 mod parquet;
+mod parquet_part;
 mod record_batches;
 mod records;
 mod rows;

@@ -60,11 +60,8 @@ pub(super) fn read(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<Con
 fn fill_merged_cells(sheet: &mut Range<Data>, merged: &[Dimensions], rows: std::ops::Range<usize>) {
     let Some((top, left)) = sheet.start() else { return };
     for region in merged {
-        let (Some(first), Some(column)) = (region.start.0.checked_sub(top), region.start.1.checked_sub(left)) else {
-            continue;
-        };
-        let first = first as usize;
-        let column = column as usize;
+        let Some(first) = (region.start.0 as usize).checked_sub(top as usize) else { continue };
+        let Some(column) = (region.start.1 as usize).checked_sub(left as usize) else { continue };
         if !rows.contains(&first) || column >= sheet.width() {
             continue;
         }

@@ -114,7 +114,9 @@ pub(crate) fn show_date(micros: i64, zone: Option<&TimeZone>) -> String {
 
 /// As [`show_date`], to the nanosecond. In a zone it has its time and offset, so that it names both its day and its instant.
 pub(crate) fn show_instant(nanoseconds: i128, zone: Option<&TimeZone>) -> String {
-    if let (Some(zone), Ok(moment)) = (zone, Timestamp::from_nanosecond(nanoseconds)) {
+    if let Some(zone) = zone
+        && let Ok(moment) = Timestamp::from_nanosecond(nanoseconds)
+    {
         return moment.display_with_offset(zone.to_offset(moment)).to_string();
     }
     match SignedDuration::try_from_nanos_i128(nanoseconds).and_then(|since| EPOCH.checked_add(since).ok()) {
