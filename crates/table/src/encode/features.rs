@@ -13,7 +13,7 @@ use crate::error::{excerpt, list};
 use crate::origin::Origin;
 use crate::{Error, Roles, limits};
 
-const STRAY_WORD: &str = "mend or empty the cell, or give the column to --drop or, if it holds levels, --categorical";
+const STRAY_WORD: &str = "mend or empty the cell, or give the column to ⟨drop⟩ or, if it holds levels, ⟨categorical⟩";
 
 /// Text with more levels than this gets a note, since it is often an identifier or a number with a unit.
 const MANY_LEVELS: usize = 30;
@@ -24,6 +24,8 @@ enum Fate<'a> {
     Codes(Variable<'a>),
     Dates(Column<'a>),
     Identifier(usize),
+    /// An identifier whose labels look like numbers.
+    CodedIdentifier(usize),
     Empty(usize),
     Unwanted,
 }
@@ -42,8 +44,13 @@ pub(super) fn sort_out<'a>(
         (0..assignment.roles.len()).filter(|&index| matches!(assignment.roles[index], None | Some(Role::Feature)));
     let open: Vec<_> = open.filter_map(|index| Some((index, columns.take(index)?))).collect();
     let judge = |(index, column): (usize, Result<Column<'a>, Error>)| {
-        let (is_listed, is_categorical) = (assignment.roles[index].is_some(), assignment.is_categorical[index]);
-        if let (Ok(column), true) = (&column, seeks_time && !is_categorical) {
+        let is_listed = assignment.roles[index].is_some();
+        let is_categorical = assignment.is_categorical[index];
+        if seeks_time
+            && !is_categorical
+            && !assignment.is_numeric[index]
+            && let Ok(column) = &column
+        {
             column.refuse_unknown_dates()?;
         }
         match column {
@@ -53,7 +60,9 @@ pub(super) fn sort_out<'a>(
             _ => Ok(Fate::Unwanted),
         }
     };
-    let [mut identifiers, mut empty, mut codes] = [const { Vec::new() }; 3];
+    let mut identifiers = Vec::new();
+    let mut empty = Vec::new();
+    let mut codes = Vec::new();
     let mut predictors = Vec::new();
     let mut dates = Vec::new();
     for fate in open.into_par_iter().map(judge).collect::<Vec<_>>() {
@@ -65,19 +74,24 @@ pub(super) fn sort_out<'a>(
             }
             Fate::Dates(column) => dates.push(column),
             Fate::Identifier(index) => identifiers.push(origin.name(index)),
+            Fate::CodedIdentifier(index) => {
+                codes.push(origin.name(index));
+                identifiers.push(origin.name(index));
+            }
             Fate::Empty(index) => empty.push(origin.name(index)),
             Fate::Unwanted => {}
         }
     }
     if !identifiers.is_empty() {
         let kind = if identifiers.len() == 1 { "an identifier" } else { "identifiers" };
-        notes.push(format!("Left out {} as {kind}; --features or --categorical keeps one.", list(identifiers)));
+        notes.push(format!("Left out {} as {kind}; ⟨features⟩ or ⟨categorical⟩ keeps one.", list(identifiers)));
     }
     if !codes.is_empty() {
         notes.push(format!(
-"The numbers in {} are padded with zeros or stored as text, so they are labels; --numeric makes them quantities.",
-list(codes)
-));
+            "The numbers in {} are padded with zeros or stored as text, so they are labels; \
+             ⟨numeric⟩ makes them quantities.",
+            list(codes)
+        ));
     }
     if !empty.is_empty() {
         notes.push(format!("Left out {}, with no values.", list(empty)));
@@ -99,7 +113,13 @@ fn fate<'a>(origin: &Origin, column: Column<'a>, assignment: &Assignment) -> Res
         _ if content.is_dates() && !is_listed => return Ok(Fate::Dates(column)),
         _ if is_unnamed && !is_listed => return Ok(Fate::Identifier(index)),
         Content::Words | Content::Codes => match column.labels(Spellings::Merge) {
-            labels if !is_listed && identifies_rows(&labels) => return Ok(Fate::Identifier(index)),
+            labels if !is_listed && identifies_rows(&labels) => {
+                return Ok(if content == Content::Codes {
+                    Fate::CodedIdentifier(index)
+                } else {
+                    Fate::Identifier(index)
+                });
+            }
             labels if content == Content::Codes => {
                 return Ok(Fate::Codes(Variable { column: index, values: Values::Labels(labels) }));
             }
@@ -123,18 +143,19 @@ pub(super) fn drop_panel_keys(
     times: &[Option<i64>],
 ) -> Option<String> {
     let is_key = |variable: &mut Variable| {
-        let (Values::Labels(labels), column) = (&variable.values, variable.column) else { return false };
-        let (is_asked_for, mut seen) =
-            (assignment.roles[column].is_some() || assignment.is_categorical[column], HashSet::new());
+        let Values::Labels(labels) = &variable.values else { return false };
+        let is_asked_for = assignment.roles[variable.column].is_some() || assignment.is_categorical[variable.column];
+        let mut seen = HashSet::new();
         let mut unique_pairs = || times.iter().zip(&labels.codes).all(|pair| seen.insert(pair));
         !is_asked_for
             && labels.levels.len() > MANY_LEVELS
             && unique_pairs()
+            // A panel has at least two rows for each date, on average.
             && 2 * times.iter().collect::<HashSet<_>>().len() <= times.len()
     };
     let keys: Vec<&str> = predictors.extract_if(.., is_key).map(|variable| origin.name(variable.column)).collect();
     (!keys.is_empty())
-        .then(|| format!("Left out {}, which identifies the rows of each date; --categorical keeps it.", list(keys)))
+        .then(|| format!("Left out {}, which identifies the rows of each date; ⟨categorical⟩ keeps it.", list(keys)))
 }
 
 /// Settles each categorical predictor's levels on the rows in use, and leaves out those with only one.
@@ -145,7 +166,8 @@ pub(super) fn terms(
     rows: &[usize],
     notes: &mut Vec<String>,
 ) -> Result<Vec<Term>, Error> {
-    let (mut terms, mut constant) = (Vec::new(), Vec::new());
+    let mut terms = Vec::new();
+    let mut constant = Vec::new();
     for Variable { column, values } in predictors.iter_mut() {
         let name = origin.name(*column);
         let Values::Labels(labels) = values else {
@@ -154,14 +176,20 @@ pub(super) fn terms(
         };
         labels.keep_levels_of(rows);
         name_missing_level(labels, rows);
-        let (levels, is_declared) = (labels.levels.len(), assignment.is_categorical[*column]);
+        let levels = labels.levels.len();
+        let is_declared = assignment.is_categorical[*column];
         if levels > limits::LEVELS {
-            let (file, column, remedy) = (origin.file.clone(), name.to_owned(), "leave it out with --drop");
-            return Err(Error::TooManyLevels { file, column, levels, limit: limits::LEVELS, remedy });
+            return Err(Error::TooManyLevels {
+                file: origin.file.clone(),
+                column: name.to_owned(),
+                levels,
+                limit: limits::LEVELS,
+                remedy: "leave it out with ⟨drop⟩",
+            });
         }
         notes.extend(lookalike_note(name, labels, is_declared));
         if levels > MANY_LEVELS && !is_declared {
-            notes.push(format!("`{}` is text with {levels} levels; --drop leaves it out.", excerpt(name)));
+            notes.push(format!("`{}` is text with {levels} levels; ⟨drop⟩ leaves it out.", excerpt(name)));
         }
         if levels > 1 {
             terms.push(Term::categorical(name, &labels.levels));
@@ -187,10 +215,11 @@ fn name_missing_level(labels: &mut Labels, rows: &[usize]) {
 }
 
 pub(super) fn lookalike_note(name: &str, labels: &Labels, is_declared: bool) -> Option<String> {
-    let (name, pair) = (excerpt(name), list(labels.lookalikes.as_ref()?));
+    let pair = list(labels.lookalikes.as_ref()?);
+    let name = excerpt(name);
     Some(if is_declared {
-        format!("In `{name}`, spellings such as {pair} are different levels, because --categorical names it.")
+        format!("In `{name}`, spellings such as {pair} are different levels, because ⟨categorical⟩ names it.")
     } else {
-        format!("In `{name}`, spellings such as {pair} are one level; --categorical keeps them apart.")
+        format!("In `{name}`, spellings such as {pair} are one level; ⟨categorical⟩ keeps them apart.")
     })
 }

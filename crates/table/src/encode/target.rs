@@ -11,7 +11,7 @@ use crate::error::{excerpt, list};
 use crate::origin::Origin;
 use crate::{Error, Roles, Task, limits};
 
-const STRAY_WORD: &str = "mend or empty the cell, or if the column holds classes, give it to --categorical";
+const STRAY_WORD: &str = "mend or empty the cell, or if the column holds classes, give it to ⟨categorical⟩";
 
 /// The training target, before it is known which rows are used.
 pub(super) fn read<'a>(
@@ -55,8 +55,8 @@ pub(super) fn settle(
                 Labels::of_numbers(&values)
             } else if let Some(positive) = &roles.positive {
                 let remedy =
-                    format!("`{}` is taken as a number; leave it off, or add --task classification", excerpt(name));
-                return Err(Error::InvalidOption { option: "--positive", value: positive.clone(), remedy });
+                    format!("`{}` is taken as a number; leave it off, or add ⟨task classification⟩", excerpt(name));
+                return Err(Error::InvalidOption { option: "⟨positive⟩", value: positive.clone(), remedy });
             } else {
                 return Ok((y, Vec::new()));
             }
@@ -65,14 +65,18 @@ pub(super) fn settle(
     labels.keep_levels_of(rows);
     let Labels { levels: mut classes, codes, .. } = labels;
     if classes.len() > limits::CLASSES {
-        let (file, column, remedy) =
-            (origin.file.clone(), name.to_owned(), "check --target, or predict it as a number");
-        return Err(Error::TooManyLevels { file, column, levels: classes.len(), limit: limits::CLASSES, remedy });
+        return Err(Error::TooManyLevels {
+            file: origin.file.clone(),
+            column: name.to_owned(),
+            levels: classes.len(),
+            limit: limits::CLASSES,
+            remedy: "check ⟨target⟩, or predict it as a number",
+        });
     }
     let mut indices: Vec<usize> = (0..classes.len()).collect();
     if let Some(positive) = &roles.positive {
         let moved = LevelIndex::new(&classes).find(positive).ok_or_else(|| Error::InvalidOption {
-            option: "--positive",
+            option: "⟨positive⟩",
             value: positive.clone(),
             remedy: format!("the classes of `{}` in {} are {}", excerpt(name), origin.file, list(&classes)),
         })?;
@@ -87,6 +91,7 @@ fn check_could_be_classes(origin: &Origin, name: &str, mut y: Vec<f64>) -> Resul
     let rows = y.len();
     y.sort_unstable_by(f64::total_cmp);
     y.dedup();
+    // Ten values may be the digits or a rating. More than that must have ten rows each, on average.
     if y.len() <= 2 || (y.iter().all(|value| value.fract() == 0.0) && y.len() <= 10.max(rows / 10)) {
         return Ok(());
     }

@@ -60,11 +60,8 @@ pub(super) fn read(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<Con
 fn fill_merged_cells(sheet: &mut Range<Data>, merged: &[Dimensions], rows: std::ops::Range<usize>) {
     let Some((top, left)) = sheet.start() else { return };
     for region in merged {
-        let (Some(first), Some(column)) = (region.start.0.checked_sub(top), region.start.1.checked_sub(left)) else {
-            continue;
-        };
-        let first = first as usize;
-        let column = column as usize;
+        let Some(first) = (region.start.0 as usize).checked_sub(top as usize) else { continue };
+        let Some(column) = (region.start.1 as usize).checked_sub(left as usize) else { continue };
         if !rows.contains(&first) || column >= sheet.width() {
             continue;
         }
@@ -81,7 +78,8 @@ fn fill_merged_cells(sheet: &mut Range<Data>, merged: &[Dimensions], rows: std::
 /// Counted by unpacking, just past the limit at most, since the sizes that an archive declares may be false.
 fn unpacked_size(bytes: &[u8]) -> zip::result::ZipResult<usize> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
-    let (most, mut size) = (limits::WORKBOOK_BYTES.most as u64 + 1, 0);
+    let most = limits::WORKBOOK_BYTES.most as u64 + 1;
+    let mut size = 0;
     for part in 0..archive.len() {
         size += io::copy(&mut archive.by_index(part)?.take(most - size), &mut io::sink())?;
     }
@@ -97,7 +95,7 @@ fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Sheet
     if let Some(wanted) = wanted {
         let name =
             names.iter().find(|name| name_key(name) == name_key(wanted)).ok_or_else(|| Error::InvalidOption {
-                option: "--sheet",
+                option: "⟨sheet⟩",
                 value: wanted.to_owned(),
                 remedy: format!("{file} has {}", list(&names)),
             })?;
@@ -107,7 +105,7 @@ fn choose_sheet(bytes: &[u8], file: &str, wanted: Option<&str>) -> Result<(Sheet
         let sheet = load(name)?;
         if sheet.cells.height() > 1 {
             let note =
-                format!("Read sheet `{}` of {file}, which has {}; --sheet names another.", excerpt(name), list(&names));
+                format!("Read sheet `{}` of {file}, which has {}; ⟨sheet⟩ names another.", excerpt(name), list(&names));
             return Ok((sheet, if names.len() > 1 { vec![note] } else { Vec::new() }));
         }
     }
@@ -149,8 +147,10 @@ fn convert<'a>(cells: impl Iterator<Item = &'a Data> + Clone) -> Cells {
         }
         (_, text) => text,
     };
-    let numbers: Option<Vec<f64>> = cells.clone().map(number).collect();
-    numbers.map_or_else(|| Cells::Text(cells.map(unmistakable).collect()), Cells::Numbers)
+    if let Some(numbers) = cells.clone().map(number).collect() {
+        return Cells::Numbers(numbers);
+    }
+    Cells::Text(cells.map(unmistakable).collect())
 }
 
 fn show(cell: &Data) -> String {

@@ -34,7 +34,7 @@ fn the_usual_separators_are_found() {
 fn any_other_separator_can_be_named() {
     let with = |separator| read_as("a~b\n1~2\n", &Format { separator: Some(separator), ..Format::default() });
     assert_eq!(with(b'~').unwrap().names(), ["a", "b"]);
-    assert_refused(with(b'"'), &["--separator"]);
+    assert_refused(with(b'"'), &["⟨separator⟩"]);
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn unusual_headers_are_still_headers() {
 
 #[test]
 fn the_index_of_pandas_or_r_is_left_out() {
-    for name in [",", "\"\",", "Unnamed: 0,", "...1,", ""] {
+    for name in [",", "\"\",", "Unnamed: 0,", "...1,", "__null_dask_index__,", ""] {
         let indexed =
             each_line(|index, line| if index == 0 { format!("{name}{line}") } else { format!("{index},{line}") });
         assert_noted(&assert_is_shops(indexed).notes, &["an identifier"]);
@@ -101,7 +101,7 @@ fn older_encodings_are_found_and_noted() {
     for (text, encoding, term) in [chinese, french] {
         let encoded = encode(encoding.encode(text).0, &Roles::default()).unwrap();
         assert_eq!(encoded.data.schema().columns()[0], term);
-        assert_noted(&encoded.notes, &[encoding.name(), "--encoding"]);
+        assert_noted(&encoded.notes, &[encoding.name(), "⟨encoding⟩"]);
     }
 }
 
@@ -109,10 +109,10 @@ fn older_encodings_are_found_and_noted() {
 fn an_encoding_can_be_named() {
     let unmarked: Vec<u8> = SHOPS.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let named = |label: &str| Format { encoding: Some(label.to_owned()), ..Format::default() };
-    assert_refused(read(&unmarked), &["is not text", "--encoding"]);
+    assert_refused(read(&unmarked), &["is not text", "⟨encoding⟩"]);
     assert_eq!(read_as(&unmarked, &named("utf-16le")).unwrap().nrows(), 5);
     assert_refused(read_as(b"a\n\xe9\n", &named("utf-8")), &["not valid UTF-8"]);
-    assert_refused(read_as(SHOPS, &named("morse")), &["--encoding cannot be `morse`"]);
+    assert_refused(read_as(SHOPS, &named("morse")), &["⟨encoding⟩ cannot be `morse`"]);
 }
 
 #[test]
@@ -121,7 +121,8 @@ fn a_broken_layout_is_named() {
     assert_refused(read("a,b\n\n"), &["no rows"]);
     assert_refused(read("5.1,3.5\n4.9,3\n"), &["add a row of names"]);
     assert_refused(read("a,b, a\n1,2,3\n"), &["columns 1 and 3", "`a`"]);
-    assert_refused(read("a,b,c\n1,2,3\n\n4,5\n6,7,8\n"), &["line 4", "has 3 cells", "has 2"]);
+    assert_refused(read("a,b,c\n1,2,3\n\n4,5\n6,7,8\n"), &["line 4", "does not fit"]);
+    assert_refused(read("a,b,c\n1,2,3\n4,5\n6,7,8\n"), &["line 3", "has 3 cells", "has 2"]);
     assert_refused(read("a,b\n1,2\n4,5,6\n6,7\n"), &["line 3", "has 3"]);
     assert_refused(read("a,b\n1,x\n2,\"y\n3,z\n"), &["line 3", "never closed"]);
     assert_refused(encode("shop,y\na,1\nb,2\nTotal,3\n", &target("y")), &["line 4", "totals"]);

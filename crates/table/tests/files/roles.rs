@@ -26,11 +26,11 @@ fn names_that_differ_only_in_case_are_different_columns() {
 
 #[test]
 fn a_misused_name_is_explained() {
-    assert_refused(encode(SHOPS, &target("sale")), &["no column `sale` for --target", "did you mean `sales`?"]);
+    assert_refused(encode(SHOPS, &target("sale")), &["no column `sale` for ⟨target⟩", "did you mean `sales`?"]);
     assert_refused(encode(SHOPS, &target("profit")), &["its columns are `date`"]);
-    assert_refused(encode(SHOPS, &Roles { drop: names(&["sales"]), ..target("sales") }), &["--target and --drop"]);
+    assert_refused(encode(SHOPS, &Roles { drop: names(&["sales"]), ..target("sales") }), &["⟨target⟩ and ⟨drop⟩"]);
     let both = Roles { counts: Some("area".into()), weights: Some("sales".into()), ..Roles::default() };
-    assert_refused(encode(SHOPS, &both), &["--weights", "--counts"]);
+    assert_refused(encode(SHOPS, &both), &["⟨weights⟩", "⟨counts⟩"]);
 }
 
 #[test]
@@ -70,9 +70,10 @@ fn identifiers_and_empty_columns_are_left_out() {
 }
 
 #[test]
-fn too_many_levels_or_classes_are_refused() {
+fn levels_may_be_many_but_classes_may_not() {
     let text = (0..10_001).fold("x,y\n".to_owned(), |text, row| text + &format!("{row},{row}\n"));
-    assert_refused(encode(&text, &Roles { categorical: names(&["x"]), ..target("y") }), &["10001", "limit of 10000"]);
+    let levels = read(&text).unwrap().encode(&Roles { categorical: names(&["x"]), ..target("y") }).unwrap();
+    assert_eq!(levels.data.schema().width(), 10_000);
     assert_refused(encode(&text, &Roles { task: Task::Classification, ..target("y") }), &["10001 numeric values"]);
     let declared = Roles { task: Task::Classification, categorical: names(&["y"]), ..target("y") };
     assert_refused(encode(&text, &declared), &["limit of 1000;"]);
@@ -86,7 +87,7 @@ fn the_target_decides_the_task_unless_it_is_given() {
     assert_eq!(classes(&["1", "-1"], task(Task::Regression)).unwrap(), (vec![], vec![1.0, -1.0]));
     assert_eq!(classes(&["10", "2", "3"], task(Task::Either)).unwrap().0, names(&[]));
     assert_eq!(classes(&["10", "2", "3"], task(Task::Classification)).unwrap().0, ["2", "3", "10"]);
-    assert_refused(classes(&["up", "down"], task(Task::Regression)), &["`down`", "--task classification"]);
+    assert_refused(classes(&["up", "down"], task(Task::Regression)), &["`down`", "⟨task classification⟩"]);
     assert_refused(classes(&["1", "0", "yes"], task(Task::Classification)), &["line 4", "`yes`"]);
 }
 
@@ -95,8 +96,8 @@ fn the_positive_class_goes_last() {
     let positive = |class: &str| Roles { positive: Some(class.into()), ..Roles::default() };
     assert_eq!(classes(&["a", "b", "c"], positive("A")).unwrap(), (names(&["b", "c", "a"]), vec![2.0, 0.0, 1.0]));
     assert_eq!(classes(&["0", "1"], positive("0.0")).unwrap().0, ["1", "0"]);
-    assert_refused(classes(&["a", "b"], positive("z")), &["--positive", "`a` and `b`"]);
-    assert_refused(classes(&["1", "2", "3"], positive("1")), &["--positive", "--task classification"]);
+    assert_refused(classes(&["a", "b"], positive("z")), &["⟨positive⟩", "`a` and `b`"]);
+    assert_refused(classes(&["1", "2", "3"], positive("1")), &["⟨positive⟩", "⟨task classification⟩"]);
 }
 
 const GAPS: &str = "x,z,y\n1,b,1\n,a,2\n3,,3\n4,a,\n5,a,5\n6,b,6\n";
@@ -106,7 +107,7 @@ fn dropping_says_what_was_lost_and_stops_past_half() {
     let encoded = encode(GAPS, &target("y")).unwrap();
     assert_eq!(encoded.rows, RowCounts { read: 6, used: 3, dropped: 3 });
     assert_noted(&encoded.notes, &["3 of the 6 rows", "`x`, `z` and `y`"]);
-    assert_refused(encode(format!("{GAPS}7,,7\n"), &target("y")), &["4 of 7", "in `z`, `x`", "--missing impute"]);
+    assert_refused(encode(format!("{GAPS}7,,7\n"), &target("y")), &["4 of 7", "in `z`, `x`", "⟨missing impute⟩"]);
 }
 
 #[test]
@@ -147,6 +148,20 @@ fn whole_numbers_that_count_a_panels_periods_order_its_rows() {
     assert_eq!(file("date_id", |row| row % 2).time_column(), Some("date_id"));
     assert_eq!(file("year", |row| row % 2).time_column(), None);
     assert_eq!(file("size", |row| row % 4).time_column(), None);
+}
+
+#[test]
+fn a_month_with_a_zero_in_front_still_counts_periods() {
+    let rows = (0..48).map(|row| format!("f{},{},{:02},{}.5\n", row % 4, 2001 + row / 16, 1 + row / 4 % 4, row % 7));
+    let panel = encode(format!("firm,year,month,y\n{}", rows.collect::<String>()), &target("y")).unwrap();
+    assert_eq!(panel.time_column(), Some("year"));
+}
+
+#[test]
+fn a_name_with_a_comma_can_be_given_in_pieces() {
+    let text = "\"('Close', 'A')\",\"Sales, net\",x,y\n1,2,3,4\n";
+    let roles = Roles { drop: names(&["('Close'", " 'A')", "x"]), ..target("Sales, net") };
+    assert_eq!(columns(text, &roles), ["y"]);
 }
 
 #[test]
