@@ -49,19 +49,23 @@ pub(crate) fn normalized_priors(priors: &[f64], classes: usize) -> Result<Vec<f6
 /// The log prior of each present class: as given, or else its share of the rows.
 pub(crate) fn log_priors(data: &Dataset<'_>, given: Option<&[f64]>) -> Result<Vec<f64>, Error> {
     let weights = data.class_weights()?;
-    let priors = given.map_or(Ok(weights.clone()), |given| normalized_priors(given, weights.len()))?;
-    let (total, classes) = (priors.iter().sum::<f64>(), present(data)?);
+    let priors = match given {
+        Some(given) => normalized_priors(given, weights.len())?,
+        None => weights,
+    };
+    let total = priors.iter().sum::<f64>();
+    let classes = present(data)?;
     Ok(classes.into_iter().map(|class| (priors[class] / total).ln()).collect())
 }
 
 /// The forecast from log probabilities, each up to a constant for its row: a list for each of the `present` classes.
 pub(crate) fn from_log_scores(schema: &Schema, present: &[usize], scores: &[Vec<f64>]) -> Result<Forecast, Error> {
     let mut probabilities = Matrix::zeros(scores[0].len(), schema.classes().len());
-    let mut own = vec![0.0; present.len()];
+    let mut shares = vec![0.0; present.len()];
     for row in 0..probabilities.nrows() {
-        own.iter_mut().zip(scores).for_each(|(own, scores)| *own = scores[row]);
-        softmax(&mut own);
-        present.iter().zip(&own).for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
+        shares.iter_mut().zip(scores).for_each(|(share, scores)| *share = scores[row]);
+        softmax(&mut shares);
+        present.iter().zip(&shares).for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
     }
     Forecast::from_probabilities(probabilities)
 }
@@ -111,13 +115,14 @@ impl Targets {
         let y = data.y()?.iter();
         if !data.schema().classes().is_empty() {
             let classes = present(data)?;
-            let values = y.map(|&own| classes.binary_search(&(own as usize)).unwrap_or(0) as f64).collect();
+            let values = y.map(|&class| classes.binary_search(&(class as usize)).unwrap_or(0) as f64).collect();
             return Ok(Self { classes, values, level: 0.0, unit: 1.0 });
         }
         let response = data.select_terms(&[]);
         let spread =
             Marginals::of(response.regression_sample()?).map_err(|failure| response.schema().explain(failure))?;
-        let (level, unit) = (spread.mean(0), spread.sd(0));
+        let level = spread.mean(0);
+        let unit = spread.sd(0);
         Ok(Self {
             classes: Vec::new(),
             values: y.map(|y| if unit > 0.0 { (y - level) / unit } else { 0.0 }).collect(),

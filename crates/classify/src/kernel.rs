@@ -166,7 +166,8 @@ impl ScaledKernel {
         let mut sums = vec![0.0; rows.len()];
         sums.par_chunks_mut(BATCH).zip(rows.par_chunks(BATCH)).with_min_len(1 + 64 / (points.blocks() + 1)).for_each(
             |(sums, rows)| {
-                let (queries, mut partial) = (Queries::new(x, rows.iter().copied()), [[0.0; 8]; BATCH]);
+                let queries = Queries::new(x, rows.iter().copied());
+                let mut partial = [[0.0; 8]; BATCH];
                 vectorized(
                     #[inline(always)]
                     || {
@@ -203,7 +204,8 @@ pub(crate) struct KernelExpansion {
 
 impl KernelExpansion {
     pub fn evaluate(&self, x: MatRef<'_, f64>) -> Vec<f64> {
-        let (points, rows): (_, Vec<usize>) = (Points::all(Matrix::as_ref(&self.centres)), (0..x.nrows()).collect());
+        let points = Points::all(Matrix::as_ref(&self.centres));
+        let rows: Vec<usize> = (0..x.nrows()).collect();
         self.kernel.sums(&points, &self.coefficients, x, &rows).into_iter().map(|sum| sum + self.offset).collect()
     }
 

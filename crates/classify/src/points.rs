@@ -6,6 +6,7 @@
 use core_linalg::MatRef;
 use rayon::prelude::*;
 
+/// Points in a block. Their sums fill several vector registers, which hides the wait for each multiplication.
 pub(crate) const LANES: usize = 32;
 
 /// One number for each point of a block.
@@ -26,7 +27,8 @@ pub(crate) struct Points {
 impl Points {
     pub fn new(x: MatRef<'_, f64>, rows: &[usize]) -> Self {
         let column = |block: &[usize], j| Column(std::array::from_fn(|lane| x[(block[lane.min(block.len() - 1)], j)]));
-        let (blocks, width): (Vec<&[usize]>, _) = (rows.chunks(LANES).collect(), x.ncols());
+        let blocks: Vec<&[usize]> = rows.chunks(LANES).collect();
+        let width = x.ncols();
         let places = (0..blocks.len() * width).into_par_iter().with_min_len(1 << 12);
         let columns = places.map(|at| column(blocks[at / width], at % width)).collect();
         Self { columns, width: x.ncols(), count: rows.len() }
@@ -76,8 +78,8 @@ pub(crate) fn point(block: &[Column], lane: usize) -> Vec<f64> {
 pub(crate) fn squared_distances(block: &[Column], row: &[f64]) -> Lanes {
     let mut sums = [0.0; LANES];
     for (column, &value) in block.iter().zip(row) {
-        for (sum, &own) in sums.iter_mut().zip(&column.0) {
-            *sum = (own - value).mul_add(own - value, *sum);
+        for (sum, &coordinate) in sums.iter_mut().zip(&column.0) {
+            *sum = (coordinate - value).mul_add(coordinate - value, *sum);
         }
     }
     sums
@@ -97,8 +99,8 @@ pub(crate) fn squared_distance(block: &[Column], lane: usize, row: &[f64]) -> f6
 pub(crate) fn products(block: &[Column], row: &[f64]) -> Lanes {
     let mut sums = [0.0; LANES];
     for (column, &value) in block.iter().zip(row) {
-        for (sum, &own) in sums.iter_mut().zip(&column.0) {
-            *sum = own.mul_add(value, *sum);
+        for (sum, &coordinate) in sums.iter_mut().zip(&column.0) {
+            *sum = coordinate.mul_add(value, *sum);
         }
     }
     sums

@@ -49,8 +49,11 @@ impl Scaling {
         };
         let mut rows = vec![row(INTERCEPT, predictor.intercept())];
         for (j, scaled) in predictor.slopes().into_iter().enumerate() {
-            let (mean, sd) = (self.moments.means()[j], self.moments.sds()[j]);
-            let (centre, slope) = if self.standardize && sd > 0.0 { (mean, scaled / sd) } else { (0.0, scaled) };
+            let mean = self.moments.means()[j];
+            let sd = self.moments.sds()[j];
+            let is_scaled = self.standardize && sd > 0.0;
+            let centre = if is_scaled { mean } else { 0.0 };
+            let slope = if is_scaled { scaled / sd } else { scaled };
             rows[0].estimate = rows[0].estimate.map(|intercept| intercept - slope * centre);
             rows.push(Coefficient { standardized: Some(slope * sd), ..row(&self.schema().columns()[j], slope) });
         }

@@ -52,7 +52,7 @@ impl<F: Fn(usize, &[f64]) -> f64 + Send + Sync> Model for BayesRule<F> {
             scores
                 .iter_mut()
                 .enumerate()
-                .for_each(|(class, own)| own.push(self.priors[class].ln() + (self.log_density)(class, &row)));
+                .for_each(|(class, column)| column.push(self.priors[class].ln() + (self.log_density)(class, &row)));
         }
         from_log_scores(&self.schema, &(0..scores.len()).collect::<Vec<_>>(), &scores)
     }

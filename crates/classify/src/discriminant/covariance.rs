@@ -53,7 +53,8 @@ impl<'a> Classes<'a> {
         {
             return Err(Error::parameter("shrinkage", share, "between 0 and 1"));
         }
-        let (explain, present) = (|failure| data.schema().explain(failure), present(data)?);
+        let explain = |failure| data.schema().explain(failure);
+        let present = present(data)?;
         let place = |&class: &f64| present.binary_search(&(class as usize)).unwrap_or(0) as u32;
         let places: Vec<u32> = data.y()?.iter().map(place).collect();
         let moments = Moments::of_blocks(data.unlabelled_rows()?, &places, present.len()).map_err(explain)?;
@@ -64,7 +65,7 @@ impl<'a> Classes<'a> {
 
     /// The covariance of each set of classes, given by their places among the present ones.
     pub fn spreads(&mut self, sets: &[Vec<usize>]) -> Result<Vec<Spread>, Error> {
-        let attempt = |own: &Self| sets.iter().map(|set| own.spread(set)).collect::<Result<Vec<_>, _>>();
+        let attempt = |classes: &Self| sets.iter().map(|set| classes.spread(set)).collect::<Result<Vec<_>, _>>();
         let mut spreads = attempt(self);
         // A column that others determine in every row tells nothing, and is left out as least squares would.
         if matches!(spreads, Err(Error::SingularCovariance { .. })) && self.columns.len() < self.overall.rows() {
@@ -73,17 +74,16 @@ impl<'a> Classes<'a> {
             let (kept, aliased): (Vec<usize>, Vec<usize>) =
                 self.columns.iter().partition(|j| fit.inverse.columns().contains(j));
             let names: Vec<&String> = aliased.iter().map(|&j| &self.data.schema().columns()[j]).collect();
-            self.notes.extend(
-                list_names(&names)
-                    .map(|names| format!("Aliased, as combinations of earlier columns, and so left out: {names}.")),
-            );
+            if let Some(names) = list_names(&names) {
+                self.notes.push(format!("Aliased, as combinations of earlier columns, and so left out: {names}."));
+            }
             self.columns = kept;
             spreads = attempt(self);
         }
         let shares: Vec<String> = spreads.iter().flatten().map(|spread| format_number(spread.intensity)).collect();
-        self.notes.extend(
-            (self.shrinkage != Shrinkage::None).then(|| format!("Shrinkage of the covariance: {}.", shares.join(", "))),
-        );
+        if self.shrinkage != Shrinkage::None {
+            self.notes.push(format!("Shrinkage of the covariance: {}.", shares.join(", ")));
+        }
         spreads
     }
 
@@ -92,9 +92,10 @@ impl<'a> Classes<'a> {
     }
 
     fn spread(&self, set: &[usize]) -> Result<Spread, Error> {
-        let (side, weight) = (self.columns.len(), set.iter().map(|&place| self.moments[place].weight()).sum::<f64>());
-        let (sds, mut covariance): (Vec<f64>, _) =
-            (self.columns.iter().map(|&j| self.overall.sd(j)).collect(), Matrix::zeros(side, side));
+        let side = self.columns.len();
+        let weight = set.iter().map(|&place| self.moments[place].weight()).sum::<f64>();
+        let sds: Vec<f64> = self.columns.iter().map(|&j| self.overall.sd(j)).collect();
+        let mut covariance = Matrix::zeros(side, side);
         for &place in set {
             add_scaled(
                 covariance.values_mut(),
@@ -130,7 +131,8 @@ impl<'a> Classes<'a> {
     }
 
     fn best_intensity(&self, set: &[usize]) -> Result<f64, Error> {
-        let (y, x) = (self.data.y()?, self.data.unlabelled_sample().map(|_| self.data.x())?);
+        let y = self.data.y()?;
+        let x = self.data.unlabelled_sample().map(|_| self.data.x())?;
         let place_of =
             |row: usize| self.present.binary_search(&(y[row] as usize)).ok().filter(|place| set.contains(place));
         let rows: Vec<(usize, usize)> = (0..y.len()).filter_map(|row| Some((row, place_of(row)?))).collect();

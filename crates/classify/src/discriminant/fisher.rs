@@ -26,7 +26,11 @@ super::gaussian_learner! {
 /// How far given priors move the cut toward the later class, in log odds.
 pub(super) fn prior_shift(data: &Dataset<'_>, priors: Option<&[f64]>) -> Result<f64, Error> {
     only_two(data)?;
-    priors.map_or(Ok(0.0), |priors| log_priors(data, Some(priors)).map(|priors| priors[0] - priors[1]))
+    if priors.is_none() {
+        return Ok(0.0);
+    }
+    let log_priors = log_priors(data, priors)?;
+    Ok(log_priors[0] - log_priors[1])
 }
 
 /// The first class where the projection is not negative, and the second elsewhere.
@@ -38,8 +42,10 @@ impl Learner for Fisher {
     type Model = FisherModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<FisherModel, Error> {
-        let (shift, mut classes) = (prior_shift(data, self.priors.as_deref())?, Classes::new(data, self.shrinkage)?);
-        let (pooled, contrast) = (classes.pooled()?, classes.contrast(0, 1));
+        let shift = prior_shift(data, self.priors.as_deref())?;
+        let mut classes = Classes::new(data, self.shrinkage)?;
+        let pooled = classes.pooled()?;
+        let contrast = classes.contrast(0, 1);
         let direction = pooled.solve(&contrast);
         let projection = classes.equation(classes.function(shift, [0, 1], &direction))?;
         Ok(FisherModel { projection, rayleigh_quotient: dot(&direction, &contrast), notes: classes.notes() })

@@ -12,9 +12,9 @@ use risk::{
 use serde::Serialize;
 
 use super::fisher::{cut_at_zero, prior_shift};
-use crate::Kernel;
 use crate::checks::{Choices, positive};
 use crate::classes::{only_two, used_rows};
+use crate::kernel::Kernel;
 use crate::kernel::{KernelExpansion, ScaledKernel};
 use crate::points::Points;
 use crate::scaling::Scaling;
@@ -92,9 +92,12 @@ impl KernelFisher {
     }
 
     fn scatter(&self, data: &Dataset<'_>) -> Result<Scatter, Error> {
-        let (classes, rows, y) = (only_two(data)?, used_rows(data), data.y()?);
+        let classes = only_two(data)?;
+        let rows = used_rows(data);
+        let y = data.y()?;
         if rows.len() > MAX_KERNEL_FISHER_ROWS {
-            let (size, limit) = (rows.len(), MAX_KERNEL_FISHER_ROWS);
+            let size = rows.len();
+            let limit = MAX_KERNEL_FISHER_ROWS;
             return Err(Error::TooLarge {
                 what: "rows in a kernel matrix",
                 size,
@@ -102,9 +105,10 @@ impl KernelFisher {
                 remedy: "fit a support vector machine",
             });
         }
-        let (scaling, totals) = (Scaling::learn(data, self.standardize)?, data.class_weights()?);
-        let (kernel, scaled) =
-            (ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?, scaling.apply(data.try_x()?)?);
+        let scaling = Scaling::learn(data, self.standardize)?;
+        let totals = data.class_weights()?;
+        let kernel = ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?;
+        let scaled = scaling.apply(data.try_x()?)?;
         let mut deviations = kernel.matrix(&Points::new(scaled.as_ref(), &rows), scaled.as_ref(), &rows)?;
         let means = classes.map(|class| {
             let shares: Vec<f64> = rows
@@ -145,9 +149,10 @@ impl Tunable for KernelFisher {
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<KernelFisherModel>, Error> {
-        let (shift, scatter) = (prior_shift(data, self.priors.as_deref())?, self.scatter(data)?);
-        let (Scatter { roots, means: [first, second], .. }, within) =
-            (&scatter, gram(scatter.deviations.as_ref().transpose()));
+        let shift = prior_shift(data, self.priors.as_deref())?;
+        let scatter = self.scatter(data)?;
+        let Scatter { roots, means: [first, second], .. } = &scatter;
+        let within = gram(scatter.deviations.as_ref().transpose());
         let contrast: Vec<f64> = (0..roots.len()).map(|at| roots[at] * (first[at] - second[at])).collect();
         let model = |b: f64| {
             let too_small = |_| {
@@ -155,7 +160,8 @@ impl Tunable for KernelFisher {
             };
             let solved = Cholesky::new(within.as_ref(), positive("shrinkage", b)?).map_err(too_small)?.solve(&contrast);
             let spread = product(scatter.deviations.as_ref().transpose(), as_column(&solved));
-            let (gap, variance) = (dot(&solved, &contrast), dot(spread.values(), spread.values()) / dot(roots, roots));
+            let gap = dot(&solved, &contrast);
+            let variance = dot(spread.values(), spread.values()) / dot(roots, roots);
             let coefficients: Vec<f64> = solved.iter().zip(roots).map(|(solved, root)| solved * root).collect();
             let cut = dot(&coefficients, first).midpoint(dot(&coefficients, second));
             let offset = if gap > 0.0 { shift * variance / gap - cut } else { shift };
@@ -209,7 +215,8 @@ impl Model for KernelFisherModel {
     }
 
     fn summary(&self) -> Summary {
-        let (kernel, b) = (self.projection.kernel.describe(), format_number(self.shrinkage));
+        let kernel = self.projection.kernel.describe();
+        let b = format_number(self.shrinkage);
         Summary {
             title: format!("Kernel Fisher discriminant, {kernel}, shrinkage = {b}"),
             statistics: vec![Statistic::new("rayleigh_quotient", "Rayleigh quotient", self.rayleigh_quotient)],

@@ -28,7 +28,8 @@ impl Learner for Lda {
     type Model = LdaModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<LdaModel, Error> {
-        let (mut classes, priors) = (Classes::new(data, self.shrinkage)?, log_priors(data, self.priors.as_deref())?);
+        let mut classes = Classes::new(data, self.shrinkage)?;
+        let priors = log_priors(data, self.priors.as_deref())?;
         let pooled = classes.pooled()?;
         let against_first = |place: usize| {
             let slopes = pooled.solve(&classes.contrast(place, 0));
@@ -85,8 +86,8 @@ impl Model for LdaModel {
     }
 
     fn summary(&self) -> Summary {
-        let (name, has_several) =
-            (|place: usize| &self.schema().classes()[self.classes[place]], self.log_odds.len() > 1);
+        let name = |place: usize| &self.schema().classes()[self.classes[place]];
+        let has_several = self.log_odds.len() > 1;
         let of_class = |(at, equation): (usize, &Equation)| {
             let class = has_several.then(|| name(at + 1).clone());
             equation.coefficients().into_iter().map(move |row| Coefficient { class: class.clone(), ..row })

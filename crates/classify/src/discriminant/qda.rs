@@ -29,7 +29,8 @@ impl Learner for Qda {
     type Model = QdaModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<QdaModel, Error> {
-        let (mut classes, priors) = (Classes::new(data, self.shrinkage)?, log_priors(data, self.priors.as_deref())?);
+        let mut classes = Classes::new(data, self.shrinkage)?;
+        let priors = log_priors(data, self.priors.as_deref())?;
         let spreads = classes.spreads(&(0..priors.len()).map(|place| vec![place]).collect::<Vec<_>>())?;
         let normal = |(place, spread): (usize, &Spread)| {
             let inverse = spread.factor.inverse_factor();

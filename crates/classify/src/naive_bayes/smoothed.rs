@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// In bandwidths. Merging values this close moves the density by about a part in a thousand.
 const MERGED_WITHIN: f64 = 1.0 / 8.0;
 
 /// A term this far below the nearest, in logarithm, is lost in rounding.
@@ -31,13 +32,14 @@ impl Smoothed {
         };
         let robust = (quantile(0.75) - quantile(0.25)) / 1.34;
         let bandwidth = 0.9 * if robust > 1e-6 * sd { sd.min(robust) } else { sd } * total.powf(-0.2);
-        let (mut bumps, mut rest) = (Vec::new(), &values[..]);
+        let mut bumps = Vec::new();
+        let mut rest = &values[..];
         while let Some(&(first, _)) = rest.first() {
             let (near, far) =
                 rest.split_at(rest.partition_point(|(value, _)| value - first <= MERGED_WITHIN * bandwidth));
             let weight: f64 = near.iter().map(|(_, weight)| weight).sum();
             bumps.push((
-                first + near.iter().map(|(value, own)| own / weight * (value - first)).sum::<f64>(),
+                first + near.iter().map(|(value, part)| part / weight * (value - first)).sum::<f64>(),
                 weight / total,
             ));
             rest = far;

@@ -50,7 +50,8 @@ pub(super) fn arrange(x: &Matrix, rows: &mut [usize]) {
         high - low
     };
     let widest = (0..x.ncols()).map(|j| (spread(j), j)).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, j)| j);
-    let (column, middle) = (x.column(widest), rows.len().div_ceil(LANES) / 2 * LANES);
+    let column = x.column(widest);
+    let middle = rows.len().div_ceil(LANES) / 2 * LANES;
     rows.select_nth_unstable_by(middle, |&a, &b| column[a].total_cmp(&column[b]));
     let (left, right) = rows.split_at_mut(middle);
     rayon::join(|| arrange(x, left), || arrange(x, right));
@@ -81,7 +82,8 @@ impl Index {
             return (0..x.ncols()).map(|j| span(x.column(j)[rows.clone()].iter().copied())).collect();
         }
         let middle = blocks.start + blocks.len() / 2;
-        let (left, right) = (self.measure(x, blocks.start..middle), self.measure(x, middle..blocks.end));
+        let left = self.measure(x, blocks.start..middle);
+        let right = self.measure(x, middle..blocks.end);
         let merit = |j: usize| (left[j][1] <= right[j][0], right[j][1] - left[j][0]);
         let column = (1..x.ncols()).fold(0, |best, j| if merit(j) > merit(best) { j } else { best });
         self.cuts[middle] = Cut { column, edges: [left[column][1], right[column][0]] };
@@ -101,7 +103,8 @@ impl Index {
 
     /// Fills one `Nearest` for each query.
     pub fn search(&self, queries: &Queries, found: &mut [Nearest]) {
-        let (mut gaps, last) = (vec![0.0; self.width], found.len().saturating_sub(1));
+        let mut gaps = vec![0.0; self.width];
+        let last = found.len().saturating_sub(1);
         if let Some(screen) = &self.screen {
             let probe = |first: usize| screen.probe(std::array::from_fn(|at| queries.row(last.min(first + at))));
             if let Some(probes) = (0..found.len()).step_by(ABREAST).map(probe).collect::<Option<Vec<_>>>() {
@@ -115,18 +118,20 @@ impl Index {
 
     /// Finds candidates by their bounds, and then measures only those.
     fn scan(&self, screen: &Screen, probes: &[Probes], queries: &Queries, found: &mut [Nearest]) {
-        let (blocks, tile) = (self.points.blocks(), TILE_VALUES.div_ceil(LANES * self.width.max(1)));
+        let blocks = self.points.blocks();
+        let tile = TILE_VALUES.div_ceil(LANES * self.width.max(1));
         found
             .iter_mut()
             .enumerate()
-            .for_each(|(at, own)| own.slack = screen.slack(&probes[at / ABREAST], at % ABREAST));
+            .for_each(|(at, nearest)| nearest.slack = screen.slack(&probes[at / ABREAST], at % ABREAST));
         vectorized(
             #[inline(always)]
             || {
                 for first in (0..blocks).step_by(tile) {
                     for (found, probes) in found.chunks_mut(ABREAST).zip(probes) {
                         for block in first..blocks.min(first + tile) {
-                            let limits = std::array::from_fn(|at| found.get(at).map_or(f64::NAN, |own| own.bound));
+                            let limits =
+                                std::array::from_fn(|at| found.get(at).map_or(f64::NAN, |nearest| nearest.bound));
                             screen.scan(
                                 block,
                                 probes,
@@ -161,12 +166,13 @@ impl Index {
         }
         let middle = blocks.start + blocks.len() / 2;
         let Cut { column, edges } = self.cuts[middle];
-        let (left, right) =
-            ((query[column] - edges[0], blocks.start..middle), (edges[1] - query[column], middle..blocks.end));
+        let left = (query[column] - edges[0], blocks.start..middle);
+        let right = (edges[1] - query[column], middle..blocks.end);
         let (near, (gap, far)) =
             std::hint::select_unpredictable(left.0 < right.0, (left.1.clone(), right.clone()), (right.1, left));
         self.descend(near, query, gaps, least, found);
-        let (before, gap) = (gaps[column], gaps[column].max(gap.max(0.0).powi(2)));
+        let before = gaps[column];
+        let gap = gaps[column].max(gap.max(0.0).powi(2));
         if least + (gap - before) <= found.bound {
             gaps[column] = gap;
             self.descend(far, query, gaps, least + (gap - before), found);

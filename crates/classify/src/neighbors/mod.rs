@@ -19,6 +19,7 @@ use reference::Reference;
 
 const NEIGHBORS: Choices = Choices::open("neighbors", Simpler::Larger);
 
+/// Odd, so that two classes seldom tie, and spaced by ratio, since the variance falls as 1/k.
 const USUAL_GRID: [usize; 17] = [1, 3, 5, 7, 9, 11, 15, 21, 31, 41, 51, 71, 101, 151, 201, 301, 501];
 
 /// Nearest neighbours. Give it a number of [`neighbors`](Self::neighbors), or have one [`tuned`](Tunable::tuned).

@@ -12,6 +12,7 @@ use crate::points::{LANES, Lanes};
 /// Squared distances this close, relatively, are tied: values recorded in decimals are not exact in binary.
 pub(super) const TIE: f64 = 1e-10;
 
+/// These narrow a range to 10⁻¹² of itself, so what is then too close to part is tied.
 const MAX_HALVINGS: usize = 40;
 
 /// A true distance is at least the one offered, and at most (that + added) × factor.
@@ -51,7 +52,8 @@ impl Nearest {
     pub fn clear(&mut self) {
         self.distances.clear();
         self.points.clear();
-        (self.room, self.bound) = (self.wanted, f64::MAX);
+        self.room = self.wanted;
+        self.bound = f64::MAX;
     }
 
     /// Considers the points of one block, out of `count` in all.
@@ -91,14 +93,16 @@ impl Nearest {
     /// Drops all but the wanted points and about `spare` more.
     #[inline(never)]
     fn tighten(&mut self, spare: usize) {
-        let (distances, points) = (&mut self.distances[..], &mut self.points[..]);
+        let distances = &mut self.distances[..];
+        let points = &mut self.points[..];
         self.bound =
             ((reach(distances, self.wanted, spare) + self.slack.added) * self.slack.factor * (1.0 + 2.0 * TIE))
                 .min(self.bound);
         let mut kept = 0;
         for at in 0..distances.len() {
             let distance = distances[at];
-            (distances[kept], points[kept]) = (distance, points[at]);
+            distances[kept] = distance;
+            points[kept] = points[at];
             kept += usize::from(distance <= self.bound);
         }
         self.distances.truncate(kept);
@@ -126,8 +130,10 @@ fn reach(distances: &[f64], wanted: usize, spare: usize) -> f64 {
         #[inline(always)]
         || {
             let bits = distances.iter().map(|distance| distance.to_bits());
-            let (low, high) = bits.fold((u64::MAX, 0), |(low, high), own| (low.min(own), high.max(own)));
-            let (mut low, mut high, mut within) = (f64::from_bits(low), f64::from_bits(high), distances.len());
+            let (low, high) = bits.fold((u64::MAX, 0), |(low, high), value| (low.min(value), high.max(value)));
+            let mut low = f64::from_bits(low);
+            let mut high = f64::from_bits(high);
+            let mut within = distances.len();
             for _ in 0..MAX_HALVINGS {
                 if within <= wanted + spare {
                     break;

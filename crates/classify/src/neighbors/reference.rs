@@ -40,9 +40,12 @@ impl PartialEq for Reference {
 impl Reference {
     pub fn new(data: &Dataset<'_>, standardize: bool) -> Result<Self, Error> {
         labelled_sample(data)?;
-        let (scaling, y, classes) = (Scaling::learn(data, standardize)?, data.y()?, data.schema().classes().len());
-        let (x, mut rows, columns): (_, _, Vec<usize>) =
-            (scaling.apply(data.try_x()?)?, used_rows(data), (0..data.ncols()).collect());
+        let scaling = Scaling::learn(data, standardize)?;
+        let y = data.y()?;
+        let classes = data.schema().classes().len();
+        let x = scaling.apply(data.try_x()?)?;
+        let mut rows = used_rows(data);
+        let columns: Vec<usize> = (0..data.ncols()).collect();
         let compare = |a: usize, b: usize| {
             (0..x.ncols())
                 .filter_map(|j| x[(a, j)].partial_cmp(&x[(b, j)]))
@@ -56,8 +59,10 @@ impl Reference {
         arrange(&distinct, &mut order);
         let tallies = Matrix::fill_columns(2 + classes.max(1), order.len(), |point, tally| {
             for &row in groups[order[point]] {
-                let (place, value) = if classes > 0 { (2 + y[row] as usize, 1.0) } else { (2, y[row]) };
-                (tally[0], tally[1]) = (tally[0] + data.copies(row), tally[1] + data.weight(row));
+                let place = if classes > 0 { 2 + y[row] as usize } else { 2 };
+                let value = if classes > 0 { 1.0 } else { y[row] };
+                tally[0] += data.copies(row);
+                tally[1] += data.weight(row);
                 tally[place] += data.weight(row) * value;
             }
         });
@@ -72,15 +77,18 @@ impl Reference {
 
     /// The forecast with each of these numbers of neighbours, from one search.
     pub fn forecasts(&self, x: MatRef<'_, f64>, counts: &[usize], seed: u64) -> Result<Vec<Forecast>, Error> {
-        let (scaled, index) = (self.scaling.apply(x)?, self.index.get_or_init(|| Index::new(&self.points)));
+        let scaled = self.scaling.apply(x)?;
+        let index = self.index.get_or_init(|| Index::new(&self.points));
         let mut rows: Vec<usize> = (0..x.nrows()).collect();
         rows.par_sort_by_cached_key(|&row| index.home(&scaled, row));
         let mut by_count: Vec<usize> = (0..counts.len()).collect();
         by_count.sort_by_key(|&at| counts[at]);
-        let (wanted, outputs) = (self.points_for(counts.iter().copied().max().unwrap_or(1)), self.tallies.nrows() - 2);
+        let wanted = self.points_for(counts.iter().copied().max().unwrap_or(1));
+        let outputs = self.tallies.nrows() - 2;
 
         // A column for each of `rows`, holding each count's class shares or mean. An overflow leaves NaN.
-        let (mut means, length) = (Matrix::zeros(counts.len() * outputs, x.nrows()), (counts.len() * outputs).max(1));
+        let mut means = Matrix::zeros(counts.len() * outputs, x.nrows());
+        let length = (counts.len() * outputs).max(1);
         let searchers = || (0..BATCH).map(|_| Nearest::new(wanted)).collect::<Vec<_>>();
         means.values_mut().par_chunks_mut(BATCH * length).zip(rows.par_chunks(BATCH)).for_each_init(
             searchers,
@@ -120,13 +128,15 @@ impl Reference {
         counts: impl Iterator<Item = (usize, usize)>,
         means: &mut [f64],
     ) {
-        let (mut neighbors, mut total, mut reach) = (neighbors.peekable(), vec![0.0; self.tallies.nrows()], 0.0);
+        let mut neighbors = neighbors.peekable();
+        let mut total = vec![0.0; self.tallies.nrows()];
+        let mut reach = 0.0;
         for (place, count) in counts {
             while let Some((distance, point)) =
                 neighbors.next_if(|(distance, _)| total[0] < count as f64 || *distance <= reach)
             {
                 reach = if total[0] < count as f64 { distance * (1.0 + TIE) } else { reach };
-                total.iter_mut().zip(self.tallies.column(point)).for_each(|(total, own)| *total += own);
+                total.iter_mut().zip(self.tallies.column(point)).for_each(|(total, sum)| *total += sum);
             }
             let sums = &total[2..];
             means[place * sums.len()..].iter_mut().zip(sums).for_each(|(mean, sum)| *mean = sum / total[1]);
@@ -151,7 +161,7 @@ impl Reference {
         let is_sound = |point: usize| {
             let (&[copies, weight], sums) = self.tallies.column(point).split_first_chunk().unwrap_or((&[0.0; 2], &[]));
             let are_shares =
-                sums.iter().all(|&own| own >= 0.0) && (sums.iter().sum::<f64>() / weight - 1.0).abs() < 1e-6;
+                sums.iter().all(|&sum| sum >= 0.0) && (sums.iter().sum::<f64>() / weight - 1.0).abs() < 1e-6;
             copies > 0.0 && weight > 0.0 && (are_shares || self.scaling.schema().classes().is_empty())
         };
         if (0..self.tallies.ncols()).all(is_sound) { Ok(()) } else { Err("a point's weights do not add up".to_owned()) }

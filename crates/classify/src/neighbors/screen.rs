@@ -42,15 +42,19 @@ pub(super) struct Probes {
 impl Screen {
     /// `None` if the points do not suit single precision.
     pub fn new(x: &Matrix) -> Option<Self> {
-        let (width, rows) = (Some(x.ncols()).filter(|&width| width <= MAX_WIDTH)?, x.nrows());
+        let width = Some(x.ncols()).filter(|&width| width <= MAX_WIDTH)?;
+        let rows = x.nrows();
         let centres: Vec<f64> = (0..width).map(|j| rough_median(x.column(j))).collect();
         let share = (width + 8) as f64 * f64::from(f32::EPSILON);
         let mut columns = vec![Column([0.0; LANES]); rows.div_ceil(LANES) * (width + 1)];
         let fits = columns.par_chunks_mut(width + 1).enumerate().all(|(block, columns)| {
             let mut lengths = [0.0; LANES];
             for (j, column) in columns[1..].iter_mut().enumerate() {
-                for ((own, length), value) in column.0.iter_mut().zip(&mut lengths).zip(&x.column(j)[block * LANES..]) {
-                    (*own, *length) = ((value - centres[j]) as f32, *length + (value - centres[j]).powi(2));
+                for ((coordinate, length), value) in
+                    column.0.iter_mut().zip(&mut lengths).zip(&x.column(j)[block * LANES..])
+                {
+                    *coordinate = (value - centres[j]) as f32;
+                    *length += (value - centres[j]).powi(2);
                 }
             }
             columns[0].0 = lengths.map(|length| (length * (1.0 - share)) as f32);
@@ -104,8 +108,8 @@ fn rough_median(values: &[f64]) -> f64 {
 
 #[inline(always)]
 fn add_multiple(sums: &mut [f32; LANES], column: &Column, factor: f32) {
-    for (sum, own) in sums.iter_mut().zip(&column.0) {
-        *sum = own.mul_add(factor, *sum);
+    for (sum, coordinate) in sums.iter_mut().zip(&column.0) {
+        *sum = coordinate.mul_add(factor, *sum);
     }
 }
 
@@ -121,7 +125,8 @@ mod tests {
         for x in
             [(0.0, 1.0), (1e3, 1.0), (1e9, 1.0), (0.0, 1e-25), (0.0, 1e13)].map(|(gulf, scale)| points(gulf, scale))
         {
-            let (screen, mut visits) = (Screen::new(&x).unwrap(), 0);
+            let screen = Screen::new(&x).unwrap();
+            let mut visits = 0;
             for query in (0..LANES).map(|row| x.row(row)) {
                 let probes = screen.probe([&query; ABREAST]).unwrap();
                 screen.scan(0, &probes, [0.0; ABREAST], |at, bounds| {

@@ -7,6 +7,7 @@ use core_linalg::{MatRef, Matrix, Sample, add_scaled, dot, product, softmax};
 
 use crate::classes::{outputs_for, squash};
 
+/// Rows whose hidden units stay in cache between the forward and the backward pass.
 const BLOCK: usize = 512;
 
 pub(super) struct Loss<'a> {
@@ -44,19 +45,23 @@ impl Loss<'_> {
             units.push_column(&vec![1.0; rows.len()]);
             let mut errors = product(units.as_ref(), outer);
             let loss = self.differentiate(&mut errors, rows.start);
-            let mut blame = product(errors.as_ref(), outer.subrows(0, self.hidden).transpose());
-            blame.values_mut().iter_mut().zip(units.values()).for_each(|(blame, unit)| *blame *= unit * (1.0 - unit));
+            let mut hidden_deltas = product(errors.as_ref(), outer.subrows(0, self.hidden).transpose());
+            hidden_deltas
+                .values_mut()
+                .iter_mut()
+                .zip(units.values())
+                .for_each(|(hidden_deltas, unit)| *hidden_deltas *= unit * (1.0 - unit));
             (
                 loss,
                 [
-                    product(x.transpose(), blame.as_ref()).values(),
+                    product(x.transpose(), hidden_deltas.as_ref()).values(),
                     product(units.as_ref().transpose(), errors.as_ref()).values(),
                 ]
                 .concat(),
             )
         });
-        let (mut total, mut gradient): (_, Vec<f64>) =
-            (self.decay * dot(weights, weights), weights.iter().map(|own| 2.0 * self.decay * own).collect());
+        let mut total = self.decay * dot(weights, weights);
+        let mut gradient: Vec<f64> = weights.iter().map(|weight| 2.0 * self.decay * weight).collect();
         for (loss, part) in parts {
             total += loss;
             add_scaled(&mut gradient, 1.0, &part);
@@ -66,9 +71,13 @@ impl Loss<'_> {
 
     /// Replaces the outputs of the rows from `first` on by the loss's slopes in them, and returns that loss.
     fn differentiate(&self, outputs: &mut Matrix, first: usize) -> f64 {
-        let (mut loss, mut own, count) = (0.0, vec![0.0; self.classes], outputs.ncols());
+        let mut loss = 0.0;
+        let mut probabilities = vec![0.0; self.classes];
+        let count = outputs.ncols();
         for row in 0..outputs.nrows() {
-            let (target, weight, output) = (self.targets[first + row], self.weights[first + row], outputs[(row, 0)]);
+            let target = self.targets[first + row];
+            let weight = self.weights[first + row];
+            let output = outputs[(row, 0)];
             if self.classes == 0 {
                 loss += weight * (output - target).powi(2);
                 outputs[(row, 0)] = 2.0 * weight * (output - target);
@@ -77,10 +86,10 @@ impl Loss<'_> {
                 loss += weight * ((1.0 + odds).ln() + output.max(0.0) - target * output);
                 outputs[(row, 0)] = weight * ([odds, 1.0][usize::from(output > 0.0)] / (1.0 + odds) - target);
             } else {
-                (0..count).for_each(|class| own[class] = outputs[(row, class)]);
-                loss += weight * (softmax(&mut own) - outputs[(row, target as usize)]);
+                (0..count).for_each(|class| probabilities[class] = outputs[(row, class)]);
+                loss += weight * (softmax(&mut probabilities) - outputs[(row, target as usize)]);
                 (0..count).for_each(|class| {
-                    outputs[(row, class)] = weight * (own[class] - f64::from(class == target as usize))
+                    outputs[(row, class)] = weight * (probabilities[class] - f64::from(class == target as usize))
                 });
             }
         }
@@ -103,7 +112,7 @@ mod tests {
             for (at, slope) in loss.evaluate(&point).1.into_iter().enumerate() {
                 let nudged = |by: f64| {
                     loss.evaluate(
-                        &point.iter().enumerate().map(|(own, w)| w + by * f64::from(own == at)).collect::<Vec<_>>(),
+                        &point.iter().enumerate().map(|(index, w)| w + by * f64::from(index == at)).collect::<Vec<_>>(),
                     )
                     .0
                 };

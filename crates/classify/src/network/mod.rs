@@ -21,6 +21,8 @@ use crate::scaling::Scaling;
 use loss::Loss;
 
 const HIDDEN: Choices = Choices::open("hidden", Simpler::Smaller);
+
+/// Far more units or starts than a network of this kind can use, so a larger count is a slip that would run for days.
 const MAX_HIDDEN: usize = 1000;
 const MAX_STARTS: usize = 1000;
 
@@ -86,7 +88,8 @@ impl Network {
     }
 
     fn best_start(&self, loss: &Loss<'_>, total_variance: f64) -> Result<lbfgs::Minimum, Error> {
-        let (inner, width) = (loss.x.ncols() * loss.hidden, loss.x.ncols());
+        let inner = loss.x.ncols() * loss.hidden;
+        let width = loss.x.ncols();
         let descend = |start: usize| {
             let mut generator = random_stream(self.seed, start as u64);
             // Each unit's input starts with a spread near 1, where the logistic curve bends.
@@ -121,8 +124,11 @@ impl Tunable for Network {
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<NetworkModel>, Error> {
-        let (sample, decay, y) = (labelled_sample(data)?, non_negative("decay", self.decay)?, data.y()?);
-        let (scaling, weights) = (Scaling::learn(data, self.standardize)?, sample.weights());
+        let sample = labelled_sample(data)?;
+        let decay = non_negative("decay", self.decay)?;
+        let y = data.y()?;
+        let scaling = Scaling::learn(data, self.standardize)?;
+        let weights = sample.weights();
         let mut x = scaling.apply(data.try_x()?)?;
         x.push_column(&vec![1.0; y.len()]);
         let Targets { classes, values: targets, level, unit } = Targets::of(data)?;
@@ -130,7 +136,8 @@ impl Tunable for Network {
             let loss = Loss { x: &x, targets: &targets, weights: &weights, classes: classes.len(), hidden, decay };
             let best = self.best_start(&loss, scaling.total_variance())?;
             let [inner, outer] = loss.layers(&best.point);
-            let (hidden, outputs) = (functions(inner, 0.0, 1.0), functions(outer, level, unit));
+            let hidden = functions(inner, 0.0, 1.0);
+            let outputs = functions(outer, level, unit);
             Ok(NetworkModel {
                 scaling: scaling.clone(),
                 classes: classes.clone(),
@@ -187,7 +194,8 @@ impl Model for NetworkModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let (scaled, mut units) = (self.scaling.apply(x)?, Matrix::zeros(x.nrows(), 0));
+        let scaled = self.scaling.apply(x)?;
+        let mut units = Matrix::zeros(x.nrows(), 0);
         for unit in &self.hidden {
             units.push_column(&Forecast::from_values(unit.predict(scaled.as_ref()))?.values);
         }

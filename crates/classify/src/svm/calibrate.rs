@@ -23,7 +23,8 @@ pub(super) struct HeldOut {
 impl Sigmoid {
     pub fn fit(rows: &[HeldOut]) -> Result<Self, Error> {
         let total = |side: bool| rows.iter().filter(|row| row.is_later == side).map(|row| row.weight).sum::<f64>();
-        let (earlier, later) = (total(false), total(true));
+        let earlier = total(false);
+        let later = total(true);
         if earlier == 0.0 || later == 0.0 {
             return Err(Error::Lacks {
                 what: "held-out rows of some class to calibrate on",

@@ -11,11 +11,13 @@ use super::smo::Variables;
 use crate::kernel::ScaledKernel;
 use crate::points::Points;
 
+/// Rows optimised together. Their kernel matrix takes 8 MB, about what a processor's last cache holds.
 const WORKING_SET: usize = 1024;
 
 /// In units of the margin, as in LIBSVM.
 const TOLERANCE: f64 = 1e-3;
 
+/// Solving one working set to the end is wasted, since the other rows will move it again.
 const STEPS_PER_ROUND: usize = 20 * WORKING_SET;
 
 /// The steps allowed: this many for each row, and at least [`LEAST_STEPS`].
@@ -56,7 +58,9 @@ pub(super) fn solve(
     let limits = signs.iter().zip(costs).map(|(sign, cost)| ((sign * cost).min(0.0), (sign * cost).max(0.0))).collect();
     let variables = Variables { beta: vec![0.0; signs.len()], slope: signs.to_vec(), limits };
     let mut solver = Solver { kernel, x, signs, variables, active: (0..signs.len()).collect(), shelved: Vec::new() };
-    let (mut working, mut block, mut steps) = (Vec::new(), Matrix::default(), 0);
+    let mut working = Vec::new();
+    let mut block = Matrix::default();
+    let mut steps = 0;
     while steps < LEAST_STEPS.max(STEPS_PER_ROW * signs.len()) {
         let (highest, lowest) = solver.variables.extremes(&solver.active);
         if highest - lowest < TOLERANCE {
@@ -69,7 +73,8 @@ pub(super) fn solve(
         solver.shelve(highest, lowest);
         let chosen = solver.choose(&working);
         if chosen != working {
-            (block, working) = (kernel.matrix(&Points::new(x, &chosen), x, &chosen)?, chosen);
+            block = kernel.matrix(&Points::new(x, &chosen), x, &chosen)?;
+            working = chosen;
         }
         // Solving a small part finely is wasted while the rest still move.
         let fineness = if working.len() == solver.active.len() { 0.0 } else { 0.1 * (highest - lowest) };

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calibrate::Sigmoid;
 use super::{dual, primal};
-use crate::Kernel;
+use crate::kernel::Kernel;
 use crate::kernel::{KernelExpansion, ScaledKernel};
 
 /// With more columns than this, or than rows, a linear machine is cheaper in the dual.
@@ -42,7 +42,8 @@ impl Machine {
         kernel: &ScaledKernel,
         cost: f64,
     ) -> Result<Self, Error> {
-        let (y, columns): (_, Vec<usize>) = (data.y()?, (0..scaled.ncols()).collect());
+        let y = data.y()?;
+        let columns: Vec<usize> = (0..scaled.ncols()).collect();
         let rows: Vec<usize> =
             (0..y.len()).filter(|&row| data.weight(row) > 0.0 && classes.contains(&(y[row] as usize))).collect();
         let signs: Vec<f64> = rows.iter().map(|&row| if y[row] as usize == classes[1] { 1.0 } else { -1.0 }).collect();

@@ -14,9 +14,9 @@ use rayon::prelude::*;
 use risk::authoring::{FoldLosses, SharedSplitter};
 use risk::{Dataset, Error, Learner, Metric, SafeDefault, Setting, Simpler, Splits, Splitter, Tunable};
 
-use crate::Kernel;
 use crate::checks::{Choices, positive};
 use crate::classes::present;
+use crate::kernel::Kernel;
 use crate::kernel::ScaledKernel;
 use crate::scaling::Scaling;
 use calibrate::{HeldOut, Sigmoid};
@@ -25,6 +25,7 @@ pub use model::SvmModel;
 
 const COSTS: Choices = Choices::open("cost", Simpler::Smaller);
 
+/// A fit's cost grows faster than its rows, so beyond this many, tuning tries only two costs.
 const MANY_ROWS: usize = 50_000;
 
 /// Each pair of classes has a machine.
@@ -101,7 +102,8 @@ impl Svm {
 
     fn fit_machines(&self, data: &Dataset<'_>, cost: Option<f64>) -> Result<SvmModel, Error> {
         data.classification_sample()?;
-        let (classes, scaling) = (present(data)?, Scaling::learn(data, self.standardize)?);
+        let classes = present(data)?;
+        let scaling = Scaling::learn(data, self.standardize)?;
         if classes.len() > MAX_CLASSES {
             return Err(Error::TooLarge {
                 what: "classes",
@@ -110,8 +112,8 @@ impl Svm {
                 remedy: "merge rare classes, or fit LDA",
             });
         }
-        let (kernel, scaled) =
-            (ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?, scaling.apply(data.try_x()?)?);
+        let kernel = ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?;
+        let scaled = scaling.apply(data.try_x()?)?;
         let pairs = classes
             .iter()
             .enumerate()
@@ -140,11 +142,11 @@ impl Svm {
             let mut held_out = Vec::new();
             for (pairs, rows, values) in folds.iter().flatten() {
                 let Some(column) = pairs.iter().position(|&pair| pair == machine.classes) else { continue };
-                let own = rows
+                let of_pair = rows
                     .iter()
                     .zip(values.column(column))
                     .filter(|(row, _)| machine.classes.contains(&(y[**row] as usize)));
-                held_out.extend(own.map(|(&row, &value)| HeldOut {
+                held_out.extend(of_pair.map(|(&row, &value)| HeldOut {
                     value,
                     is_later: y[row] as usize == machine.classes[1],
                     weight: data.weight(row),
@@ -160,7 +162,10 @@ impl Learner for Svm {
     type Model = SvmModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<SvmModel, Error> {
-        self.costs.as_ref().map_or_else(|| self.fit_at(data, None), |costs| costs.fit(self, data))
+        match &self.costs {
+            Some(costs) => costs.fit(self, data),
+            None => self.fit_at(data, None),
+        }
     }
 }
 
@@ -177,7 +182,8 @@ impl Tunable for Svm {
             Kernel::Polynomial { .. } | Kernel::Sigmoid { .. } => &[0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0],
             Kernel::Rbf | Kernel::Custom(_) => &[0.1, 0.3, 1.0, 3.0, 10.0, 30.0],
         };
-        self.costs.as_ref().map_or(Ok(vec![Setting::default()]), |costs| costs.grid(|| Ok(usual.to_vec())))
+        let Some(costs) = &self.costs else { return Ok(vec![Setting::default()]) };
+        costs.grid(|| Ok(usual.to_vec()))
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<SvmModel>, Error> {

@@ -6,7 +6,7 @@ use core_linalg::{MatRef, Matrix};
 use risk::{Error, Forecast, Model, Schema, Statistic, Summary, format_number};
 use serde::Serialize;
 
-use super::Machine;
+use super::machine::Machine;
 use crate::kernel::ScaledKernel;
 use crate::scaling::Scaling;
 
@@ -35,7 +35,8 @@ impl SvmModel {
     /// # Errors
     /// As [`Model::forecast`].
     pub fn decision_values(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
-        let (scaled, mut values) = (self.scaling.apply(x)?, Matrix::zeros(x.nrows(), 0));
+        let scaled = self.scaling.apply(x)?;
+        let mut values = Matrix::zeros(x.nrows(), 0);
         for machine in &self.machines {
             values.push_column(&Forecast::from_values(machine.decide(scaled.as_ref()))?.values);
         }
@@ -60,7 +61,8 @@ impl Model for SvmModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let (values, mut totals) = (self.decision_values(x)?, Matrix::zeros(x.nrows(), self.schema().classes().len()));
+        let values = self.decision_values(x)?;
+        let mut totals = Matrix::zeros(x.nrows(), self.schema().classes().len());
         for (index, machine) in self.machines.iter().enumerate() {
             let [earlier, later] = machine.classes;
             for (row, &value) in values.column(index).iter().enumerate() {
@@ -86,7 +88,10 @@ impl Model for SvmModel {
     }
 
     fn summary(&self) -> Summary {
-        let cost = self.cost.map_or_else(|| "hard margin".to_owned(), |cost| format!("cost = {}", format_number(cost)));
+        let cost = match self.cost {
+            Some(cost) => format!("cost = {}", format_number(cost)),
+            None => "hard margin".to_owned(),
+        };
         let support: BTreeSet<&usize> = self.machines.iter().flat_map(Machine::support).collect();
         let mut summary = Summary {
             title: format!("Support vector machine, {}, {cost}", self.kernel.describe()),

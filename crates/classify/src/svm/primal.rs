@@ -9,6 +9,7 @@ use risk::Error;
 
 use super::dual::NOT_CONVERGED;
 
+/// An interior-point method takes tens of steps, so one that passes this is not converging.
 const MAX_STEPS: usize = 300;
 
 /// The duality gap, as a share of the objective, at which to stop; and the one to accept if rounding ends the descent first.
@@ -50,7 +51,8 @@ impl Row {
 
 /// The slopes followed by the offset, and αy for each row, given centred rows.
 pub(super) fn solve(x: &Matrix, signs: &[f64], costs: &[f64]) -> Result<(Vec<f64>, Vec<f64>), Error> {
-    let (count, width) = (x.nrows(), x.ncols());
+    let count = x.nrows();
+    let width = x.ncols();
     // With each row times its sign, and the signs as a last column, the margins are one product.
     let signed = Matrix::fill_columns(count, width + 1, |j, column| {
         column
@@ -60,7 +62,9 @@ pub(super) fn solve(x: &Matrix, signs: &[f64], costs: &[f64]) -> Result<(Vec<f64
     });
     let mut rows: Vec<Row> =
         costs.iter().map(|cost| Row { alpha: cost / 2.0, room: cost / 2.0, slack: 1.0, hinge: 2.0 }).collect();
-    let (mut theta, mut relative_gap, mut infeasibility) = (vec![0.0; width + 1], f64::INFINITY, 1.0);
+    let mut theta = vec![0.0; width + 1];
+    let mut relative_gap = f64::INFINITY;
+    let mut infeasibility = 1.0;
     for _ in 0..MAX_STEPS {
         let gap: f64 = rows.iter().map(|row| row.gap()).sum();
         let objective = dot(&theta[..width], &theta[..width]) / 2.0
@@ -95,7 +99,8 @@ pub(super) fn solve(x: &Matrix, signs: &[f64], costs: &[f64]) -> Result<(Vec<f64
 
 /// The factor of ZᵀDZ plus the identity on the slopes; `None` once rounding has made that singular.
 fn factor(signed: &Matrix, rows: &[Row]) -> Option<Cholesky> {
-    let (side, block) = (signed.ncols(), chunk_rows(signed.ncols()));
+    let side = signed.ncols();
+    let block = chunk_rows(signed.ncols());
     let parts = Sample::new(signed.as_ref(), None, None).map_chunks(rows.len().div_ceil(8).max(block), |_, run| {
         let mut sum = Matrix::zeros(side, side);
         for start in run.clone().step_by(block) {
@@ -130,10 +135,12 @@ fn direction(
     let slopes = theta.len() - 1;
     let side: Vec<f64> =
         (0..=slopes).map(|j| dot(signed.column(j), &loads) - if j < slopes { theta[j] } else { 0.0 }).collect();
-    let (step, mut changes) = (factor.solve(&side), vec![0.0; rows.len()]);
+    let step = factor.solve(&side);
+    let mut changes = vec![0.0; rows.len()];
     step.iter().enumerate().for_each(|(j, &step)| add_scaled(&mut changes, step, signed.column(j)));
     let of_row = |(at, row): (usize, &Row)| {
-        let (alpha, (for_slack, for_hinge)) = (row.stiffness() * (pull(at) - changes[at]), targets(at));
+        let alpha = row.stiffness() * (pull(at) - changes[at]);
+        let (for_slack, for_hinge) = targets(at);
         let slack = (for_slack - row.slack * alpha) / row.alpha - row.slack;
         Row { alpha, room: -alpha, slack, hinge: (for_hinge + row.hinge * alpha) / row.room - row.hinge }
     };

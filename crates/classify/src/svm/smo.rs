@@ -9,6 +9,7 @@ use core_linalg::{Matrix, vectorized};
 /// Stands in for a curvature that is not positive, as a sigmoid kernel's can be.
 const LEAST_CURVATURE: f64 = 1e-12;
 
+/// The doubles in the widest vector register.
 const LANES: usize = 8;
 
 /// Some dual variables.
@@ -43,34 +44,36 @@ impl Variables {
 
     /// Steps until the extremes are within `tolerance`, or `most` steps are taken, and returns their number.
     pub fn optimize(&mut self, kernel: &Matrix, tolerance: f64, most: usize) -> usize {
-        let (count, diagonal) = (self.beta.len(), kernel.diagonal());
+        let count = self.beta.len();
+        let diagonal = kernel.diagonal();
         // Adding 0 or −∞ in place of a test keeps the scans free of branches.
-        let bar = |can: bool| if can { 0.0 } else { f64::NEG_INFINITY };
-        let (mut rise_bars, mut fall_bars): (Vec<f64>, Vec<f64>) =
-            (0..count).map(|at| (bar(self.can_rise(at)), bar(self.can_fall(at)))).unzip();
+        let mask = |can: bool| if can { 0.0 } else { f64::NEG_INFINITY };
+        let (mut rise_masks, mut fall_masks): (Vec<f64>, Vec<f64>) =
+            (0..count).map(|at| (mask(self.can_rise(at)), mask(self.can_fall(at)))).unzip();
         let mut scores = vec![f64::NEG_INFINITY; count.next_multiple_of(LANES)];
         vectorized(
             #[inline(always)]
             || {
                 for steps in 0..most {
-                    for ((score, slope), bar) in scores.iter_mut().zip(&self.slope).zip(&rise_bars) {
-                        *score = slope + bar;
+                    for ((score, slope), mask) in scores.iter_mut().zip(&self.slope).zip(&rise_masks) {
+                        *score = slope + mask;
                     }
                     let highest = largest(&scores);
                     let up = place_of(&scores, highest);
-                    for ((score, slope), bar) in scores.iter_mut().zip(&self.slope).zip(&fall_bars) {
-                        *score = highest - slope + bar;
+                    for ((score, slope), mask) in scores.iter_mut().zip(&self.slope).zip(&fall_masks) {
+                        *score = highest - slope + mask;
                     }
                     if largest(&scores) < tolerance {
                         return steps;
                     }
-                    let (own, row) = (diagonal[up], kernel.column(up));
+                    let up_diagonal = diagonal[up];
+                    let row = kernel.column(up);
                     let curvature = |other: f64, shared: f64| {
-                        let curvature = own + other - 2.0 * shared;
-                        if curvature > LEAST_CURVATURE * own.abs() {
+                        let curvature = up_diagonal + other - 2.0 * shared;
+                        if curvature > LEAST_CURVATURE * up_diagonal.abs() {
                             curvature
                         } else {
-                            LEAST_CURVATURE * own.abs() + f64::MIN_POSITIVE
+                            LEAST_CURVATURE * up_diagonal.abs() + f64::MIN_POSITIVE
                         }
                     };
                     for ((gap, &other), &shared) in scores.iter_mut().zip(&diagonal).zip(row) {
@@ -83,7 +86,8 @@ impl Variables {
                         *slope -= step * (raised - lowered);
                     }
                     for at in [up, down] {
-                        (rise_bars[at], fall_bars[at]) = (bar(self.can_rise(at)), bar(self.can_fall(at)));
+                        rise_masks[at] = mask(self.can_rise(at));
+                        fall_masks[at] = mask(self.can_fall(at));
                     }
                 }
                 most
@@ -93,8 +97,10 @@ impl Variables {
 
     /// Moves up to `wanted` from one variable to another, landing exactly on a limit that stops it.
     fn shift(&mut self, up: usize, down: usize, wanted: f64) -> f64 {
-        let (ceiling, floor) = (self.limits[up].1, self.limits[down].0);
-        let (headroom, legroom) = (ceiling - self.beta[up], self.beta[down] - floor);
+        let ceiling = self.limits[up].1;
+        let floor = self.limits[down].0;
+        let headroom = ceiling - self.beta[up];
+        let legroom = self.beta[down] - floor;
         let step = wanted.min(headroom).min(legroom);
         self.beta[up] = if step == headroom { ceiling } else { self.beta[up] + step };
         self.beta[down] = if step == legroom { floor } else { self.beta[down] - step };
