@@ -2,6 +2,9 @@
 
 use risk::{Dataset, Error, Setting, Simpler, Tunable};
 
+/// The most members in an ensemble. Fits stop improving long before it, so a larger count is a slip that would run for days.
+pub(crate) const MAX_MEMBERS: usize = 100_000;
+
 pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, Error> {
     if value > 0.0 && value.is_finite() { Ok(value) } else { Err(Error::parameter(name, value, "finite and positive")) }
 }
@@ -49,7 +52,10 @@ impl Choices {
     }
 
     pub fn grid(&self, usual: impl FnOnce() -> Result<Vec<f64>, Error>) -> Result<Vec<Setting>, Error> {
-        let values = self.values.clone().map_or_else(usual, Ok)?;
+        let values = match &self.values {
+            Some(values) => values.clone(),
+            None => usual()?,
+        };
         Ok(values.into_iter().map(|value| Setting::new(self.name, value, self.simpler)).collect())
     }
 

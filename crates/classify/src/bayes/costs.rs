@@ -33,7 +33,8 @@ impl Costs {
     /// # Errors
     /// [`Error::InvalidParameter`] unless the matrix is square, finite and not negative, with some cost above 0.
     pub fn new(matrix: Matrix) -> Result<Self, Error> {
-        let (values, is_square) = (matrix.values(), matrix.nrows() == matrix.ncols());
+        let values = matrix.values();
+        let is_square = matrix.nrows() == matrix.ncols();
         if is_square
             && values.iter().all(|cost| cost.is_finite() && *cost >= 0.0)
             && values.iter().any(|&cost| cost > 0.0)
@@ -67,7 +68,8 @@ impl Costs {
     /// For two classes whose mistakes cost more than being right, the probability above which the later is predicted.
     pub fn threshold(&self) -> Option<f64> {
         let &[rejection, miss, false_alarm, hit] = self.0.values() else { return None };
-        let (false_alarm, miss) = (false_alarm - rejection, miss - hit);
+        let false_alarm = false_alarm - rejection;
+        let miss = miss - hit;
         (false_alarm.min(miss) >= 0.0 && false_alarm + miss > 0.0).then(|| false_alarm / (false_alarm + miss))
     }
 
@@ -129,7 +131,10 @@ impl<L: Learner> Learner for WithCosts<L> {
     }
 
     fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
-        Some(self.learner.usual_metric(data)).filter(|&metric| metric != Metric::ErrorRate).unwrap_or(Metric::Brier)
+        match self.learner.usual_metric(data) {
+            Metric::ErrorRate => Metric::Brier,
+            metric => metric,
+        }
     }
 
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
@@ -201,6 +206,10 @@ impl<M: Model> Model for CostModel<M> {
         self.costs.decide(self.model.forecast(x)?)
     }
 
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        self.costs.decide(self.model.forecast_for(data)?)
+    }
+
     fn summary(&self) -> Summary {
         let mut summary = self.model.summary();
         summary.notes.push(match self.costs.threshold() {
@@ -212,9 +221,9 @@ impl<M: Model> Model for CostModel<M> {
             None => "It predicts the class of least expected cost.".to_owned(),
         });
         // A leaf's commonest class is no longer what the model predicts there.
-        summary
-            .notes
-            .extend((!summary.rules.is_empty()).then(|| "The rules give each node's commonest class.".to_owned()));
+        if !summary.rules.is_empty() {
+            summary.notes.push("The rules give each node's commonest class.".to_owned());
+        }
         summary
     }
 

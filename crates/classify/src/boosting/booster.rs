@@ -12,14 +12,22 @@ use risk::{Dataset, Error};
 use super::bins::Bins;
 use super::grow::{Grower, Leaf};
 use super::histogram::Sums;
-use super::model::Stage;
-use super::{Boosting, BoostingModel};
+use super::model::{BoostingModel, Stage};
 use crate::classes::{Targets, squash};
 
 /// The longest Newton step in log odds. Longer ones come from rows that were all but certain, and wrong.
 const LONGEST_STEP: f64 = 10.0;
 
+/// Rows in one job for a thread: enough to outweigh handing it over, and few enough to stay in cache.
 const CHUNK: usize = 4096;
+
+/// How each tree is grown and added; see the methods of [`Boosting`](crate::Boosting).
+#[derive(Clone, Debug)]
+pub(super) struct Settings {
+    pub learning_rate: f64,
+    pub leaves: usize,
+    pub min_leaf: usize,
+}
 
 pub(super) struct Booster {
     pub model: BoostingModel,
@@ -36,13 +44,13 @@ pub(super) struct Booster {
 }
 
 impl Booster {
-    pub fn new(settings: &Boosting, data: &Dataset<'_>) -> Result<Self, Error> {
-        let (schema, Targets { classes, values: targets, level, unit }) =
-            (Arc::clone(data.schema()), Targets::of(data)?);
+    pub fn new(settings: &Settings, data: &Dataset<'_>) -> Result<Self, Error> {
+        let Targets { classes, values: targets, level, unit } = Targets::of(data)?;
         let baselines: Vec<f64> = match classes.first() {
             None => vec![level],
             Some(&first) => {
-                let (weights, scored) = (data.class_weights()?, &classes[usize::from(classes.len() == 2)..]);
+                let weights = data.class_weights()?;
+                let scored = &classes[usize::from(classes.len() == 2)..];
                 scored.iter().map(|&class| (weights[class] / weights[first]).ln()).collect()
             }
         };
@@ -59,7 +67,7 @@ impl Booster {
                 |_, score| if classes.is_empty() { 0.0 } else { baselines[score] },
             ),
             gradients: vec![Sums::default(); rows],
-            model: BoostingModel { schema, classes, baselines, stages: Vec::new(), held_out_losses: Vec::new() },
+            model: BoostingModel::constant(Arc::clone(data.schema()), classes, baselines),
         })
     }
 
@@ -70,7 +78,8 @@ impl Booster {
         for score in 0..self.scores.ncols() {
             self.differentiate(score, probabilities.as_ref());
             let (nodes, leaves) = self.grower.grow(&self.gradients);
-            let (mut values, scores) = (vec![0.0; nodes.count()], self.scores.column_mut(score));
+            let mut values = vec![0.0; nodes.count()];
+            let scores = self.scores.column_mut(score);
             let step = |leaf: &Leaf| self.rate * leaf.total.step().clamp(-longest, longest);
             // A leaf's rows ascend, so its share of a stretch of scores is one run.
             scores.par_chunks_mut(8 * CHUNK).zip(0..u32::MAX).for_each(|(scores, stretch)| {
@@ -82,15 +91,15 @@ impl Booster {
                 }
             });
             leaves.iter().for_each(|leaf| values[leaf.node] = step(leaf) * self.unit);
-            self.model.stages.push(Stage { nodes, values });
+            self.model.stages.push(Stage::new(&nodes, &values));
         }
     }
 
     /// A column for each row.
     fn probabilities(&self) -> Matrix {
-        Matrix::fill_columns(self.scores.ncols(), self.scores.nrows(), |row, own| {
-            own.iter_mut().enumerate().for_each(|(class, own)| *own = self.scores[(row, class)]);
-            softmax(own);
+        Matrix::fill_columns(self.scores.ncols(), self.scores.nrows(), |row, scores| {
+            scores.iter_mut().enumerate().for_each(|(class, score)| *score = self.scores[(row, class)]);
+            softmax(scores);
         })
     }
 

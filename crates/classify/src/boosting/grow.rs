@@ -32,23 +32,32 @@ pub(super) struct Grower {
 
 impl Grower {
     pub fn new(bins: Bins, max_leaves: usize, min_leaf: usize) -> Self {
-        let (rows, spare_rows, gathered, spare_histograms) = Default::default();
-        Self { bins, max_leaves, min_leaf: min_leaf as f64, rows, spare_rows, gathered, spare_histograms }
+        Self {
+            bins,
+            max_leaves,
+            min_leaf: min_leaf as f64,
+            rows: Vec::new(),
+            spare_rows: Default::default(),
+            gathered: Vec::new(),
+            spare_histograms: Vec::new(),
+        }
     }
 
     /// The tree for rows with these gradients, and its leaves.
     pub fn grow(&mut self, values: &[Sums]) -> (Nodes, Vec<Leaf>) {
         self.rows.clear();
         self.rows.extend(0..values.len() as u32);
-        let (mut nodes, mut histogram) = (Nodes::root(), self.histogram());
+        let mut nodes = Nodes::root();
+        let mut histogram = self.histogram();
         histogram.fill(&self.bins, &self.rows, values);
         let total =
-            histogram.total().unwrap_or_else(|| values.iter().fold(Sums::default(), |total, &own| total.plus(own)));
+            histogram.total().unwrap_or_else(|| values.iter().fold(Sums::default(), |total, &row| total.plus(row)));
         let mut leaves = vec![self.leaf((0, 0..values.len(), total), self.best_split(&histogram, total), histogram)];
         while leaves.len() < self.max_leaves {
             let gains = leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, leaf.plan.as_ref()?.0.gain)));
             let Some((at, _)) = gains.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
-            let (parent, is_last) = (leaves.swap_remove(at), leaves.len() + 2 == self.max_leaves);
+            let parent = leaves.swap_remove(at);
+            let is_last = leaves.len() + 2 == self.max_leaves;
             leaves.extend(self.split(parent, &mut nodes, values, is_last).into_iter().flatten());
         }
         self.spare_histograms.extend(leaves.iter_mut().filter_map(|leaf| Some(leaf.plan.take()?.1)));
@@ -59,10 +68,11 @@ impl Grower {
         let Leaf { node, run, total, plan } = parent;
         let (split, mut larger) = plan?;
         let (test, goes_right, left_total) = larger.describe(&self.bins, &split, total);
-        let (bytes, lane) = (&self.bins.groups[split.feature / GROUP], split.feature % GROUP);
+        let bytes = &self.bins.groups[split.feature / GROUP];
+        let lane = split.feature % GROUP;
         let side = |row: u32| goes_right[usize::from(bytes[row as usize][lane])];
         let middle = run.start + partition(&mut self.rows[run.clone()], &mut self.spare_rows, side);
-        let [left, right] = nodes.split(node, test);
+        let [left, right] = nodes.split(node, &test);
         let mut children = [(left, run.start..middle, left_total), (right, middle..run.end, total.less(left_total))];
         children.sort_by_key(|(_, run, _)| run.len());
         let [small, large] = children;
@@ -70,7 +80,8 @@ impl Grower {
             self.spare_histograms.push(larger);
             return Some([small, large].map(|(node, run, total)| Leaf { node, run, total, plan: None }));
         }
-        let (mut smaller, rows) = (self.histogram(), &self.rows[small.1.clone()]);
+        let mut smaller = self.histogram();
+        let rows = &self.rows[small.1.clone()];
         let gather = rows.par_iter().with_min_len(HALVED_ROWS / 4).map(|&row| values[row as usize]);
         gather.collect_into_vec(&mut self.gathered);
         smaller.fill(&self.bins, rows, &self.gathered);
@@ -92,10 +103,11 @@ impl Grower {
         split: Option<Split>,
         histogram: Histogram,
     ) -> Leaf {
-        let mut histogram = Some(histogram);
-        let plan = split.and_then(|split| Some((split, histogram.take()?)));
-        self.spare_histograms.extend(histogram);
-        Leaf { node, run, total, plan }
+        if let Some(split) = split {
+            return Leaf { node, run, total, plan: Some((split, histogram)) };
+        }
+        self.spare_histograms.push(histogram);
+        Leaf { node, run, total, plan: None }
     }
 
     fn histogram(&mut self) -> Histogram {

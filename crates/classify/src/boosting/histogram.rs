@@ -6,8 +6,8 @@
 use core_linalg::vectorized;
 use rayon::prelude::*;
 
-use super::bins::{BINS, Binned, Bins, GROUP};
-use crate::tree::nodes::{Feature, LevelSet, Test};
+use super::bins::{BINS, Binned, Bins, GROUP, LAST_BIN};
+use crate::tree::nodes::{ALL_PRESENT, Missing, Test};
 
 /// Rows × groups below which sharing work between threads costs more than it saves.
 const PARALLEL_WORK: usize = 1 << 13;
@@ -23,6 +23,9 @@ const LEVEL_SMOOTHING: f64 = 10.0;
 
 /// Gains this close, relatively, differ only by rounding.
 const TIE: f64 = 1e-10;
+
+/// A bin with fewer copies than this is empty, but for what rounding left when a sibling was subtracted.
+const EMPTY: f64 = 1e-9;
 
 /// Minus the gradient, the curvature, the copies, and padding to fill a vector register.
 #[derive(Clone, Copy, Default)]
@@ -56,8 +59,54 @@ pub(super) struct Split {
     pub gain: f64,
     pub feature: usize,
     pub left: Sums,
-    /// The number of bins, in the feature's order, that go left.
-    count: usize,
+    cut: Cut,
+}
+
+#[derive(Clone, Copy)]
+enum Cut {
+    /// This many bins, in the feature's order, go left. Any missing numbers go right.
+    After(usize),
+    /// The same, with the missing numbers on the left.
+    AfterMissingAnd(usize),
+    /// Missing numbers go right, and all others left.
+    Presence,
+}
+
+/// The search for the best split of one leaf.
+struct Search {
+    total: Sums,
+    min_leaf: f64,
+    to_beat: f64,
+    best: Option<Split>,
+}
+
+impl Search {
+    #[inline(always)]
+    fn consider(&mut self, feature: usize, left: Sums, cut: Cut) {
+        let [gradient, curvature, copies, _] = left.0;
+        let [total_gradient, total_curvature, ..] = self.total.0;
+        let [_, right_curvature, right_copies, _] = self.total.less(left).0;
+        // The gain is excess²/denominator, and most cuts can be dismissed without dividing.
+        let excess = gradient * total_curvature - total_gradient * curvature;
+        let denominator = curvature * right_curvature * total_curvature;
+        if excess * excess > self.to_beat * denominator
+            && copies.min(right_copies) >= self.min_leaf
+            && curvature.min(right_curvature) >= LEAST_CURVATURE
+        {
+            let gain = excess * excess / denominator;
+            self.best = Some(Split { gain, feature, left, cut });
+            self.to_beat = gain * (1.0 + TIE);
+        }
+    }
+
+    /// Considers the cut after each of these bins, with `left` on the left from the start.
+    #[inline(always)]
+    fn scan(&mut self, feature: usize, mut left: Sums, bins: impl Iterator<Item = Sums>, cut: impl Fn(usize) -> Cut) {
+        for (at, bin) in bins.enumerate() {
+            left = left.plus(bin);
+            self.consider(feature, left, cut(at + 1));
+        }
+    }
 }
 
 impl Histogram {
@@ -72,7 +121,8 @@ impl Histogram {
             if rows.len() < HALVED_ROWS {
                 return tally(sums, bytes, rows, values);
             }
-            let (mut later, middle) = ([[Sums::default(); BINS]; GROUP], rows.len() / 2);
+            let mut later = [[Sums::default(); BINS]; GROUP];
+            let middle = rows.len() / 2;
             rayon::join(
                 || tally(sums, bytes, &rows[..middle], values),
                 || tally(&mut later, bytes, &rows[middle..], &values[middle..]),
@@ -80,7 +130,7 @@ impl Histogram {
             sums.as_flattened_mut()
                 .iter_mut()
                 .zip(later.as_flattened())
-                .for_each(|(own, later)| *own = own.plus(*later));
+                .for_each(|(bin, later)| *bin = bin.plus(*later));
         });
     }
 
@@ -91,61 +141,83 @@ impl Histogram {
 
     /// Leaves the sums of the rows that `part` does not have.
     pub fn subtract(&mut self, part: &Self) {
-        let (own, part) = (self.0.as_flattened_mut().as_flattened_mut(), part.0.as_flattened().as_flattened());
+        let whole = self.0.as_flattened_mut().as_flattened_mut();
+        let part = part.0.as_flattened().as_flattened();
         vectorized(
             #[inline(always)]
-            || own.iter_mut().zip(part).for_each(|(own, part)| *own = own.less(*part)),
+            || whole.iter_mut().zip(part).for_each(|(bin, part)| *bin = bin.less(*part)),
         );
     }
 
     pub fn best_split(&self, bins: &Bins, total: Sums, min_leaf: f64) -> Option<Split> {
-        let mut best: Option<Split> = None;
-        let mut to_beat = 0.0;
+        let mut search = Search { total, min_leaf, to_beat: 0.0, best: None };
         for (feature, (binned, sums)) in bins.features.iter().zip(self.0.as_flattened()).enumerate() {
-            let mut left = Sums::default();
-            let mut try_after = |(at, sums): (usize, &Sums)| {
-                left = left.plus(*sums);
-                let ([pull, curvature, copies, _], [_, rest, other_copies, _]) = (left.0, total.less(left).0);
-                let (excess, spread) = (pull * total.0[1] - total.0[0] * curvature, curvature * rest * total.0[1]);
-                if excess * excess > to_beat * spread
-                    && copies.min(other_copies) >= min_leaf
-                    && curvature.min(rest) >= LEAST_CURVATURE
-                {
-                    let gain = excess * excess / spread;
-                    (best, to_beat) = (Some(Split { gain, feature, left, count: at + 1 }), gain * (1.0 + TIE));
+            match binned {
+                Binned::Number { thresholds, has_missing } => {
+                    let numbers = || sums[..thresholds.len()].iter().copied();
+                    if *has_missing && sums[LAST_BIN].copies() > EMPTY {
+                        // This comes first, to win its tie with any threshold beyond all of the leaf's numbers.
+                        search.consider(feature, total.less(sums[LAST_BIN]), Cut::Presence);
+                        search.scan(feature, Sums::default(), numbers(), Cut::After);
+                        search.scan(feature, sums[LAST_BIN], numbers(), Cut::AfterMissingAnd);
+                    } else {
+                        search.scan(feature, Sums::default(), numbers(), Cut::After);
+                    }
                 }
-            };
-            match binned.feature {
-                Feature::Number(_) => sums[..binned.thresholds.len()].iter().enumerate().for_each(try_after),
-                Feature::Levels(_) => {
-                    level_order(binned, sums).into_iter().enumerate().for_each(|(at, bin)| try_after((at, &sums[bin])))
+                Binned::Levels(levels) => {
+                    let ordered = level_order(levels, sums).into_iter().map(|bin| sums[bin]);
+                    search.scan(feature, Sums::default(), ordered, Cut::After);
                 }
             }
         }
-        best
+        search.best
     }
 
     /// The split's test, whether each bin goes right, and the sums of the rows that go left.
-    pub fn describe(&self, bins: &Bins, split: &Split, total: Sums) -> (Test, [bool; BINS], Sums) {
-        let (binned, sums) = (&bins.features[split.feature], &self.0.as_flattened()[split.feature]);
-        let columns = match &binned.feature {
-            &Feature::Number(column) => {
-                let test = Test::Above { column, threshold: binned.thresholds[split.count - 1] };
-                return (test, std::array::from_fn(|bin| bin >= split.count), split.left);
-            }
-            Feature::Levels(columns) => columns.clone(),
+    pub fn describe(&self, bins: &Bins, split: &Split, total: Sums) -> (Test<'static>, [bool; BINS], Sums) {
+        let column = split.feature;
+        let sums = &self.0.as_flattened()[column];
+        let count = match split.cut {
+            Cut::After(count) | Cut::AfterMissingAnd(count) => count,
+            Cut::Presence => LAST_BIN,
         };
-        let order = level_order(binned, sums);
-        let (first, rest) = order.split_at(split.count);
-        // The lighter side is the one listed, unless it holds the rarest levels, which have no bins of their own.
-        let lists_first = sums[BINS - 1].copies() > 0.0 || 2.0 * split.left.copies() < total.copies();
-        let (listed, left) = if lists_first { (first, total.less(split.left)) } else { (rest, split.left) };
-        let (mut goes_right, mut levels): (_, Vec<u32>) =
-            ([false; BINS], listed.iter().map(|&bin| binned.levels[bin]).collect());
-        listed.iter().for_each(|&bin| goes_right[bin] = true);
-        levels.sort_unstable();
-        (Test::Among(LevelSet { columns, levels }), goes_right, left)
+        let (thresholds, has_missing) = match &bins.features[column] {
+            Binned::Number { thresholds, has_missing } => (thresholds, *has_missing),
+            Binned::Levels(levels) => return describe_levels(split, count, levels, sums, total),
+        };
+        let missing = match split.cut {
+            Cut::AfterMissingAnd(_) => Missing::LearnedLeft,
+            _ if has_missing && sums[LAST_BIN].copies() > EMPTY => Missing::LearnedRight,
+            _ => Missing::to_heavier(split.left.copies(), total.less(split.left).copies()),
+        };
+        let mut goes_right = std::array::from_fn(|bin| bin >= count);
+        if has_missing {
+            goes_right[LAST_BIN] = missing.goes_right();
+        }
+        let threshold = if let Cut::Presence = split.cut { ALL_PRESENT } else { thresholds[count - 1] };
+        (Test::Above { column, threshold, missing }, goes_right, split.left)
     }
+}
+
+/// [`Histogram::describe`] for a split after the first `count` levels in their order.
+fn describe_levels(
+    split: &Split,
+    count: usize,
+    level_of_bin: &[u32],
+    sums: &[Sums; BINS],
+    total: Sums,
+) -> (Test<'static>, [bool; BINS], Sums) {
+    let order = level_order(level_of_bin, sums);
+    let (first, rest) = order.split_at(count);
+    // The lighter side is the one listed, unless it holds the rarest levels, which share a bin.
+    let lists_first = sums[LAST_BIN].copies() > 0.0 || 2.0 * split.left.copies() < total.copies();
+    let listed = if lists_first { first } else { rest };
+    let left = if lists_first { total.less(split.left) } else { split.left };
+    let mut goes_right = [false; BINS];
+    listed.iter().for_each(|&bin| goes_right[bin] = true);
+    let mut levels: Vec<u32> = listed.iter().map(|&bin| level_of_bin[bin]).collect();
+    levels.sort_unstable();
+    (Test::Among { column: split.feature, levels: levels.into() }, goes_right, left)
 }
 
 fn tally(sums: &mut [[Sums; BINS]; GROUP], bytes: &[[u8; GROUP]], rows: &[u32], values: &[Sums]) {
@@ -163,8 +235,8 @@ fn tally(sums: &mut [[Sums; BINS]; GROUP], bytes: &[[u8; GROUP]], rows: &[u32], 
 }
 
 /// The bins that hold rows, by their smoothed steps.
-fn level_order(binned: &Binned, sums: &[Sums; BINS]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..binned.levels.len()).filter(|&bin| sums[bin].copies() > 1e-9).collect();
+fn level_order(levels: &[u32], sums: &[Sums; BINS]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..levels.len()).filter(|&bin| sums[bin].copies() > EMPTY).collect();
     let step = |bin: usize| sums[bin].0[0] / (sums[bin].0[1] + LEVEL_SMOOTHING);
     order.sort_by(|&a, &b| step(a).total_cmp(&step(b)));
     order

@@ -11,31 +11,33 @@ mod model;
 
 use rayon::prelude::*;
 use risk::authoring::SharedSplitter;
-use risk::{Dataset, Error, Learner, Metric, Progress, SafeDefault, Setting, Simpler, Splitter, Tunable};
+use risk::{Dataset, Error, Learner, Matrix, Metric, Progress, SafeDefault, Setting, Simpler, Splitter, Tunable};
 
-use crate::checks::{Choices, count};
-use crate::classes::labelled_sample;
-use crate::ensemble::MAX_MEMBERS;
-use crate::tree::nodes::Feature;
-use booster::Booster;
+use crate::checks::{Choices, MAX_MEMBERS, count};
+use crate::inner_folds::use_last_folds;
+use booster::{Booster, Settings};
 pub use model::BoostingModel;
 
 const ROUNDS: Choices = Choices::open("rounds", Simpler::Smaller);
 
-/// Early stopping ends after this many rounds without a new best, at a learning rate of 0.1.
+/// The learning rate that the two counts below are for. A lower one lengthens them in proportion.
+const USUAL_RATE: f64 = 0.1;
+
+/// Early stopping ends after this many rounds without a new best. They add up to two whole steps, enough to pass a
+/// chance rise in the loss.
 const PATIENCE: f64 = 20.0;
 
-/// It uses the last folds: enough of them to hold out this many rows, up to [`MAX_FOLDS`].
-const ENOUGH_HELD_OUT: usize = 2000;
-const MAX_FOLDS: usize = 5;
+/// The rounds to run if no rows can be held out: they add up to ten whole steps, a common default without early stopping.
+const FALLBACK_ROUNDS: f64 = 100.0;
 
-/// A loss must fall by this share of the starting loss to count as a new best.
+/// A loss must fall by this share of the starting loss to count as a new best, or a noiseless target would never stop.
 const LEAST_IMPROVEMENT: f64 = 1e-5;
 
-/// Leaves × features, each of which holds 8 kB while a tree grows.
+/// Leaves × features, each of which holds 8 kB while a tree grows, so this many take 8 GB.
 const MAX_HISTOGRAMS: usize = 1 << 20;
 
-/// Gradient-boosted trees. Unless given a number of [`rounds`](Self::rounds), it stops early.
+/// Gradient-boosted trees. Unless given a number of [`rounds`](Self::rounds), it stops early. If the rows allow no
+/// fold for that, it runs 100 rounds, or more at a rate under 0.1, and says so. Each split learns where missing numbers go.
 ///
 /// ```
 /// use classify::prelude::*;
@@ -49,9 +51,7 @@ const MAX_HISTOGRAMS: usize = 1 << 20;
 pub struct Boosting {
     /// `None` stops early.
     rounds: Option<Choices>,
-    learning_rate: f64,
-    leaves: usize,
-    min_leaf: usize,
+    settings: Settings,
     splitter: SharedSplitter,
 }
 
@@ -59,9 +59,7 @@ impl Default for Boosting {
     fn default() -> Self {
         Self {
             rounds: None,
-            learning_rate: 0.1,
-            leaves: 31,
-            min_leaf: 20,
+            settings: Settings { learning_rate: USUAL_RATE, leaves: 31, min_leaf: 20 },
             splitter: SharedSplitter::new(SafeDefault::default()),
         }
     }
@@ -80,17 +78,17 @@ impl Boosting {
 
     /// The share of each tree's step that is taken; 0.1 by default.
     pub fn learning_rate(self, learning_rate: f64) -> Self {
-        Self { learning_rate, ..self }
+        Self { settings: Settings { learning_rate, ..self.settings }, ..self }
     }
 
     /// The most leaves in a tree; 31 by default.
     pub fn leaves(self, leaves: usize) -> Self {
-        Self { leaves, ..self }
+        Self { settings: Settings { leaves, ..self.settings }, ..self }
     }
 
     /// The fewest rows in a leaf; 20 by default.
     pub fn min_leaf(self, min_leaf: usize) -> Self {
-        Self { min_leaf, ..self }
+        Self { settings: Settings { min_leaf, ..self.settings }, ..self }
     }
 
     /// The folds for early stopping, in place of [`SafeDefault`].
@@ -99,15 +97,16 @@ impl Boosting {
     }
 
     fn check(&self, data: &Dataset<'_>) -> Result<(), Error> {
-        labelled_sample(data)?;
-        count("min_leaf", self.min_leaf, usize::MAX)?;
-        if !(1e-4..=1.0).contains(&self.learning_rate) {
-            return Err(Error::parameter("the learning rate", self.learning_rate, "between 0.0001 and 1"));
+        data.check_outcomes()?;
+        let Settings { learning_rate, leaves, min_leaf } = self.settings;
+        count("min_leaf", min_leaf, usize::MAX)?;
+        if !(1e-4..=1.0).contains(&learning_rate) {
+            return Err(Error::parameter("the learning rate", learning_rate, "between 0.0001 and 1"));
         }
-        if self.leaves < 2 {
-            return Err(Error::parameter("leaves", self.leaves, "at least 2"));
+        if leaves < 2 {
+            return Err(Error::parameter("leaves", leaves, "at least 2"));
         }
-        match self.leaves.min(data.nrows() / self.min_leaf).saturating_mul(Feature::all(data.schema()).len()) {
+        match leaves.min(data.nrows() / min_leaf).saturating_mul(data.schema().coded_width()) {
             ..=MAX_HISTOGRAMS => Ok(()),
             size => Err(Error::TooLarge {
                 what: "histograms",
@@ -119,7 +118,7 @@ impl Boosting {
     }
 
     fn boost(&self, data: &Dataset<'_>, total: usize) -> Result<BoostingModel, Error> {
-        let mut booster = Booster::new(self, data)?;
+        let mut booster = Booster::new(&self.settings, data)?;
         // From outside the thread pool, each of a round's many small jobs would put this thread to sleep.
         rayon::scope(|_| {
             for done in 1..=total {
@@ -130,35 +129,48 @@ impl Boosting {
         Ok(booster.model)
     }
 
+    /// The rounds that go as far as this many would at [`USUAL_RATE`], and never fewer.
+    fn at_this_rate(&self, rounds: f64) -> usize {
+        (rounds * (USUAL_RATE / self.settings.learning_rate).max(1.0)) as usize
+    }
+
+    /// The folds for early stopping, before their first round; none if the rows allow none.
+    fn start_folds(&self, data: &Dataset<'_>) -> Result<Vec<Fold>, Error> {
+        let mut folds = Vec::new();
+        use_last_folds(&*self.splitter, data, |train_rows, test_rows| {
+            let booster = data.on_rows(train_rows, |training| Booster::new(&self.settings, training))?;
+            let test = data.select(test_rows);
+            folds.push(Fold {
+                scores: booster.model.starting_scores(test.nrows()),
+                booster,
+                codes: Matrix::from_view(test.codes()?.view()),
+                has_missing: test.has_missing(),
+                outcomes: data.select_outcomes(test_rows),
+            });
+            Ok(test_rows.len() as f64)
+        })?;
+        Ok(folds)
+    }
+
     /// The best number of rounds, and the held-out loss after each number tried.
-    fn stop_early(&self, data: &Dataset<'_>) -> Result<(usize, Vec<f64>), Error> {
-        let (splits, mut trials, mut held_out) = (self.splitter.split_coarsely(data)?, Vec::new(), 0);
-        for split in (0..splits.count()).rev().take(MAX_FOLDS).map(|index| splits.get(index)) {
-            if held_out < ENOUGH_HELD_OUT {
-                let (booster, test) = (
-                    data.on_rows(&split.train_rows(), |rows| Booster::new(self, rows))?,
-                    data.select(&split.test_rows()),
-                );
-                held_out += test.nrows();
-                trials.push((booster.model.starting_scores(test.nrows()), booster, test));
-            }
-        }
-        let weight: f64 = trials.iter().map(|(.., test)| test.total_weight()).sum();
+    fn stop_early(&self, folds: &mut [Fold], data: &Dataset<'_>) -> Result<(usize, Vec<f64>), Error> {
+        let weight: f64 = folds.iter().map(|fold| fold.outcomes.total_weight()).sum();
         if weight == 0.0 {
             return Err(Error::Empty);
         }
         let metric = if data.schema().classes().is_empty() { Metric::Mspe } else { Metric::LogLoss };
-        let (patience, mut best, mut losses) =
-            ((PATIENCE * (0.1 / self.learning_rate).max(1.0)) as usize, 0, Vec::new());
+        let patience = self.at_this_rate(PATIENCE);
+        let mut best = 0;
+        let mut losses = Vec::new();
         for rounds in 0..=MAX_MEMBERS {
-            let advance = |(scores, booster, test): &mut (Vec<Vec<f64>>, Booster, Dataset<'_>)| {
+            let advance = |fold: &mut Fold| {
                 if rounds > 0 {
-                    booster.round();
-                    booster.model.add_rounds(rounds - 1, test.try_x()?, scores);
+                    fold.booster.round();
+                    fold.booster.model.add_rounds(rounds - 1, fold.codes.as_ref(), fold.has_missing, &mut fold.scores);
                 }
-                metric.total(&booster.model.forecast_from(scores)?, test)
+                metric.total(&fold.booster.model.forecast_from(&fold.scores)?, &fold.outcomes)
             };
-            let totals: Vec<Result<f64, Error>> = trials.par_iter_mut().map(advance).collect();
+            let totals: Vec<Result<f64, Error>> = folds.par_iter_mut().map(advance).collect();
             losses.push(totals.into_iter().sum::<Result<f64, Error>>()? / weight);
             if losses[rounds] < losses[best] - LEAST_IMPROVEMENT * losses[0] {
                 best = rounds;
@@ -172,6 +184,15 @@ impl Boosting {
     }
 }
 
+/// Boosting on one fold's training rows, with its test rows and their scores so far.
+struct Fold {
+    booster: Booster,
+    codes: Matrix,
+    has_missing: bool,
+    outcomes: Dataset<'static>,
+    scores: Vec<Vec<f64>>,
+}
+
 impl Learner for Boosting {
     type Model = BoostingModel;
 
@@ -180,8 +201,17 @@ impl Learner for Boosting {
             return rounds.fit(self, data);
         }
         self.check(data)?;
-        let (rounds, held_out_losses) = self.stop_early(data)?;
-        Ok(BoostingModel { held_out_losses, ..self.boost(data, rounds)? })
+        let mut folds = self.start_folds(data)?;
+        if folds.is_empty() {
+            let mut model = self.boost(data, self.at_this_rate(FALLBACK_ROUNDS).min(MAX_MEMBERS))?;
+            model.lacked_folds = true;
+            return Ok(model);
+        }
+        let (rounds, held_out_losses) = self.stop_early(&mut folds, data)?;
+        drop(folds);
+        let mut model = self.boost(data, rounds)?;
+        model.held_out_losses = held_out_losses;
+        Ok(model)
     }
 }
 
@@ -191,7 +221,8 @@ impl Tunable for Boosting {
     }
 
     fn grid(&self, _: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
-        self.rounds.as_ref().map_or(Ok(vec![Setting::default()]), |rounds| rounds.grid(|| Ok(Vec::new())))
+        let Some(rounds) = &self.rounds else { return Ok(vec![Setting::default()]) };
+        rounds.grid(|| Ok(Vec::new()))
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<BoostingModel>, Error> {

@@ -1,4 +1,4 @@
-//! AdaBoost, as SAMME for K classes: a round with weighted error L gets the say α = rate·[log((1 − L)/L) + log(K − 1)],
+//! AdaBoost, as SAMME for K classes: a round with weighted error L gets the vote weight α = rate·[log((1 − L)/L) + log(K − 1)],
 //! and its mistakes' weights are multiplied by e^α.
 //!
 //! Cost: one fit a round. Invariant: for two classes at rate 1, the training error is at most Π 2√(L(1 − L)).
@@ -12,11 +12,12 @@ use risk::{
 };
 use serde::Serialize;
 
+use super::members::{AddMember, Block, Totalling, check_members};
 use super::vote_shares::VoteShares;
-use super::{MAX_MEMBERS, check_members, poll};
-use crate::Tree;
-use crate::checks::{count, positive};
+use crate::checks::{MAX_MEMBERS, count, positive};
 use crate::classes::{check_present, from_log_scores, present};
+use crate::inner_folds::use_last_folds;
+use crate::tree::Tree;
 
 /// No row's weight falls below this share of what it began with, so a round without error has made no mistake.
 const LEAST_WEIGHT: f64 = 1e-14;
@@ -24,9 +25,6 @@ const LEAST_WEIGHT: f64 = 1e-14;
 /// An error within this of chance is chance, but for rounding.
 const CHANCE_MARGIN: f64 = 1e-12;
 
-/// One number needs no more held-out rows than these give.
-const CALIBRATION_FOLDS: usize = 5;
-const CALIBRATION_ROWS: f64 = 2000.0;
 /// With this many rows for each split of its trees, the votes are log odds as they stand.
 const ROWS_PER_SPLIT: f64 = 50.0;
 
@@ -66,7 +64,7 @@ impl<L: Learner> AdaBoost<L> {
         Self { rounds, ..self }
     }
 
-    /// The factor on each round's say; 1 by default.
+    /// The factor on each round's vote weight; 1 by default.
     pub fn learning_rate(self, learning_rate: f64) -> Self {
         Self { learning_rate, ..self }
     }
@@ -85,7 +83,7 @@ impl<L: Learner> Learner for AdaBoost<L> {
         rayon::scope(|_| {
             let mut model = self.boost(data)?;
             if model.may_overfit(data) {
-                model.calibration = Some(self.calibrate(&model, data)?);
+                self.calibrate(&mut model, data)?;
             }
             Ok(model)
         })
@@ -93,57 +91,62 @@ impl<L: Learner> Learner for AdaBoost<L> {
 }
 
 impl<L: Learner> AdaBoost<L> {
-    /// The factor on the model's votes that best explains held-out rows or, if none can be held out, its own rows.
-    fn calibrate(&self, model: &AdaBoostModel<L::Model>, data: &Dataset<'_>) -> Result<f64, Error> {
-        let (splits, mut shares) = (self.calibration.split_coarsely(data).ok(), VoteShares::new(&model.classes));
-        for split in splits
-            .iter()
-            .flat_map(|splits| (0..splits.count()).rev().take(CALIBRATION_FOLDS).map(|index| splits.get(index)))
-        {
-            if shares.observations() < CALIBRATION_ROWS
-                && let Ok(fold) = self.boost(&data.select(&split.train_rows()))
-            {
-                data.on_rows(&split.test_rows(), |test| {
-                    shares.add(&fold.votes(test.try_x()?)?, fold.total_say(), test)
-                })?;
-            }
+    /// Scales the model's votes to best explain held-out rows or, if none can be held out, its training rows.
+    fn calibrate(&self, model: &mut AdaBoostModel<L::Model>, data: &Dataset<'_>) -> Result<(), Error> {
+        let mut shares = VoteShares::new(&model.classes);
+        let folds = use_last_folds(&*self.calibration, data, |train_rows, test_rows| {
+            // All the rows could be boosted, so a fold that cannot is too small: it has one class, or nothing to learn.
+            let Ok(fold) = self.boost(&data.select(train_rows)) else { return Ok(0.0) };
+            data.on_rows(test_rows, |test| {
+                shares.add(&fold.votes().of_data(test)?, fold.total_alpha(), test)?;
+                Ok(test.observations())
+            })
+        })?;
+        if folds == 0 {
+            shares.add(&model.votes().of_data(data)?, model.total_alpha(), data)?;
         }
-        if shares.observations() == 0.0 {
-            shares.add(&model.votes(data.try_x()?)?, model.total_say(), data)?;
-        }
-        Ok(shares.best_factor() / model.total_say())
+        model.calibration = Some(shares.best_factor() / model.total_alpha());
+        model.calibration_folds = Some(folds);
+        Ok(())
     }
 
     fn boost(&self, data: &Dataset<'_>) -> Result<AdaBoostModel<L::Model>, Error> {
-        let (start, y, classes) = (data.classification_sample()?.weights(), data.y()?, present(data)?);
-        let (total, rate) =
-            (count("rounds", self.rounds, MAX_MEMBERS)?, positive("the learning rate", self.learning_rate)?);
-        let (refit, rivals) = (self.learner.refitter(data)?, (classes.len() - 1) as f64);
-        let (mut weights, mut votes) = (start.clone(), Matrix::zeros(y.len(), data.schema().classes().len()));
+        let classes = present(data)?;
+        data.check_outcomes()?;
+        let start = row_weights(data);
+        let y = data.y()?;
+        let rows = Block::of(data)?;
+        let total = count("rounds", self.rounds, MAX_MEMBERS)?;
+        let rate = positive("the learning rate", self.learning_rate)?;
+        let refit = self.learner.refitter(data)?;
+        let other_classes = (classes.len() - 1) as f64;
+        let mut weights = start.clone();
+        let mut votes = Matrix::zeros(y.len(), data.schema().classes().len());
         let mut model = AdaBoostModel::empty(data.schema(), classes);
         for round in 0..total {
             let member = refit(&data.quiet().reweighted(&weights)?, round as u64)?;
-            let predictions = member.predict(data.try_x()?)?;
+            let predictions = rows.predict(&member)?;
             let error = share_missed(&predictions, y, &weights);
-            if error >= rivals / (rivals + 1.0) - CHANCE_MARGIN {
+            if error >= other_classes / (other_classes + 1.0) - CHANCE_MARGIN {
                 return if round == 0 { Err(Error::NoBetterThanChance { error }) } else { Ok(model) };
             }
-            // A round without mistakes would have an infinite say; outvoting all the others has the same effect.
-            let say = match error > 0.0 {
-                true => rate * (rivals * (1.0 - error) / error).ln(),
-                false => model.says.iter().sum::<f64>() + (rivals * (data.observations() + 1.0)).ln(),
+            // A round without mistakes would have an infinite α; outvoting all the others has the same effect.
+            let alpha = if error > 0.0 {
+                rate * (other_classes * (1.0 - error) / error).ln()
+            } else {
+                model.total_alpha() + (other_classes * (data.observations() + 1.0)).ln()
             };
-            cast(&mut votes, &predictions, say);
+            add_votes(&mut votes, &predictions, alpha);
             model.training_errors.push(share_missed(&Forecast::from_class_scores(&votes)?.values, y, &start));
             model.members.push(member);
-            model.says.push(say);
+            model.says.push(alpha);
             model.weighted_errors.push(error);
             data.report(Progress { stage: "boosting", done: round + 1, total });
             if error == 0.0 {
                 break;
             }
             // Shrinking the others, and not growing the mistakes, cannot overflow.
-            let shrink = (-say).exp();
+            let shrink = (-alpha).exp();
             let grow = (error + shrink * (1.0 - error)).recip();
             for ((weight, start), (prediction, y)) in weights.iter_mut().zip(&start).zip(predictions.iter().zip(y)) {
                 *weight = (*weight * grow * shrink.max(f64::from(prediction != y))).max(LEAST_WEIGHT * start);
@@ -155,12 +158,16 @@ impl<L: Learner> AdaBoost<L> {
 
 impl<L: Learner> Tunable for AdaBoost<L> {}
 
-fn cast(votes: &mut Matrix, classes: &[f64], say: f64) {
+fn row_weights(data: &Dataset<'_>) -> Vec<f64> {
+    (0..data.nrows()).map(|row| data.weight(row)).collect()
+}
+
+fn add_votes(votes: &mut Matrix, classes: &[f64], alpha: f64) {
     for class in 0..votes.ncols() {
         let column = votes.column_mut(class).iter_mut().zip(classes);
         vectorized(
             #[inline(always)]
-            || column.for_each(|(votes, &chosen)| *votes += if chosen == class as f64 { say } else { 0.0 }),
+            || column.for_each(|(votes, &chosen)| *votes += if chosen == class as f64 { alpha } else { 0.0 }),
         );
     }
 }
@@ -183,23 +190,43 @@ pub struct AdaBoostModel<M> {
     training_errors: Vec<f64>,
     /// The factor on the votes, if they had to be calibrated.
     calibration: Option<f64>,
+    /// The folds that gave that factor, with 0 for the training rows themselves. Older files do not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calibration_folds: Option<usize>,
 }
 
 core_linalg::checked_deserialize!(
-    AdaBoostModel<M: Model> { schema, classes, members, says, weighted_errors, training_errors, calibration }
+    AdaBoostModel<M: Model> { schema, classes, members, says, weighted_errors, training_errors, calibration, calibration_folds }
 );
 risk::model_kind!("adaboost", AdaBoostModel<M>);
 
 impl<M: Model> AdaBoostModel<M> {
     fn empty(schema: &Arc<Schema>, classes: Vec<usize>) -> Self {
-        let (members, says, weighted_errors, training_errors) = Default::default();
-        Self { schema: Arc::clone(schema), classes, members, says, weighted_errors, training_errors, calibration: None }
+        Self {
+            schema: Arc::clone(schema),
+            classes,
+            members: Vec::new(),
+            says: Vec::new(),
+            weighted_errors: Vec::new(),
+            training_errors: Vec::new(),
+            calibration: None,
+            calibration_folds: None,
+        }
     }
 
-    fn votes(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
-        poll(&self.schema, &self.members, x, |votes, round, member, rows| {
-            member.predict(rows).map(|classes| cast(votes, &classes, self.says[round]))
-        })
+    fn votes(&self) -> Totalling<'_, M, impl AddMember<M>> {
+        let add = |votes: &mut Matrix, round: usize, member: &M, rows: &Block<'_>| {
+            add_votes(votes, &rows.predict(member)?, self.says[round]);
+            Ok(())
+        };
+        Totalling { schema: &self.schema, members: &self.members, add }
+    }
+
+    fn forecast_from(&self, votes: &Matrix) -> Result<Forecast, Error> {
+        let factor = self.calibration.unwrap_or(1.0);
+        let of_class = |&class: &usize| votes.column(class).iter().map(|vote| factor * vote).collect();
+        let scores: Vec<Vec<f64>> = self.classes.iter().map(of_class).collect();
+        from_log_scores(&self.schema, &self.classes, &scores)
     }
 
     /// Whether the votes have grown on the training rows' noise, and so no longer estimate log probabilities.
@@ -209,7 +236,7 @@ impl<M: Model> AdaBoostModel<M> {
             || training.observations() < ROWS_PER_SPLIT * splits * self.members.len() as f64
     }
 
-    fn total_say(&self) -> f64 {
+    fn total_alpha(&self) -> f64 {
         self.says.iter().sum()
     }
 
@@ -218,7 +245,7 @@ impl<M: Model> AdaBoostModel<M> {
         &self.members
     }
 
-    /// Each round's say, α.
+    /// Each round's vote weight, α.
     pub fn says(&self) -> &[f64] {
         &self.says
     }
@@ -238,10 +265,14 @@ impl<M: Model> AdaBoostModel<M> {
     /// # Errors
     /// As [`Model::forecast`]; [`Error::NeedsClasses`].
     pub fn errors_by_round(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
-        let weights = data.class_weights().and(data.unlabelled_sample())?.weights();
+        if data.class_weights()?.iter().all(|&weight| weight == 0.0) {
+            return Err(Error::Empty);
+        }
+        let weights = row_weights(data);
+        let rows = Block::of(data)?;
         let mut votes = Matrix::zeros(data.nrows(), self.schema.classes().len());
-        let after = |(member, &say): (&M, &f64)| {
-            cast(&mut votes, &member.predict(data.try_x()?)?, say);
+        let after = |(member, &alpha): (&M, &f64)| {
+            add_votes(&mut votes, &rows.predict(member)?, alpha);
             Ok(share_missed(&Forecast::from_class_scores(&votes)?.values, data.y()?, &weights))
         };
         self.members.iter().zip(&self.says).map(after).collect()
@@ -249,9 +280,19 @@ impl<M: Model> AdaBoostModel<M> {
 
     /// The same vote of converted members.
     pub fn map<N>(self, convert: impl FnMut(M) -> N) -> AdaBoostModel<N> {
-        let Self { schema, classes, members, says, weighted_errors, training_errors, calibration } = self;
+        let Self { schema, classes, members, says, weighted_errors, training_errors, calibration, calibration_folds } =
+            self;
         let members = members.into_iter().map(convert).collect();
-        AdaBoostModel { schema, classes, members, says, weighted_errors, training_errors, calibration }
+        AdaBoostModel {
+            schema,
+            classes,
+            members,
+            says,
+            weighted_errors,
+            training_errors,
+            calibration,
+            calibration_folds,
+        }
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -268,23 +309,31 @@ impl<M: Model> Model for AdaBoostModel<M> {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let (votes, factor) = (self.votes(x)?, self.calibration.unwrap_or(1.0));
-        let of_class = |&class: &usize| votes.column(class).iter().map(|vote| factor * vote).collect();
-        let scores: Vec<Vec<f64>> = self.classes.iter().map(of_class).collect();
-        from_log_scores(&self.schema, &self.classes, &scores)
+        self.forecast_from(&self.votes().of_matrix(x)?)
+    }
+
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        self.forecast_from(&self.votes().of_data(data)?)
+    }
+
+    fn accepts_missing(&self) -> bool {
+        self.members.iter().all(Model::accepts_missing)
     }
 
     fn summary(&self) -> Summary {
+        let mut notes = Vec::new();
+        if self.calibration.is_some() {
+            let note = if self.calibration_folds == Some(0) {
+                "No fold could be held out, so its votes were rescaled on the training rows, and may be too sure."
+            } else {
+                "Its votes would be too sure as probabilities, so they were rescaled on held-out folds."
+            };
+            notes.push(note.to_owned());
+        }
         Summary {
             title: format!("{}, boosted by AdaBoost", self.members[0].summary().title),
             statistics: vec![Statistic::new("iterations", "rounds", self.members.len() as f64)],
-            notes: self
-                .calibration
-                .iter()
-                .map(|_| {
-                    "Its votes would be too sure as probabilities, so they were rescaled on held-out folds.".to_owned()
-                })
-                .collect(),
+            notes,
             curves: vec![("training_error", self.training_errors.clone())],
             ..Summary::default()
         }

@@ -11,10 +11,13 @@ use risk::{Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary, 
 use serde::Serialize;
 
 use super::bags::{Bag, fingerprint};
-use super::{check_members, poll};
+use super::members::{AddMember, Block, Totalling, check_members};
 
-/// Members whose out-of-bag predictions are held at once.
-const BATCH: usize = 32;
+/// Members whose out-of-bag predictions are held at once: enough to keep the threads busy.
+const MAX_BATCH: usize = 32;
+
+/// Fewer are held if members × rows × classes would pass this. A third of the rows are out of a bag, so it is about 50 MB.
+const BATCH_CELLS: usize = 1 << 24;
 
 /// Fits to bootstrap samples. It averages their numbers or their probabilities; members without probabilities vote.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -60,9 +63,11 @@ impl<M: Model> BaggedModel<M> {
     /// [`Error::InvalidParameter`] if they are other data, or in another order.
     pub fn out_of_bag(&self, training: &Dataset<'_>) -> Result<OutOfBag, Error> {
         let classes = self.schema.classes().len();
-        let (mut totals, mut voters) = (Matrix::zeros(training.nrows(), classes.max(1)), vec![0.0; training.nrows()]);
-        let predict =
-            |member: &M, _: &Bag, rows: Vec<usize>| Ok((outputs(member, training.select(&rows).try_x()?)?, rows));
+        let mut totals = Matrix::zeros(training.nrows(), classes.max(1));
+        let mut voters = vec![0.0; training.nrows()];
+        let predict = |member: &M, _: &Bag, rows: Vec<usize>| {
+            Ok((outputs(member.forecast_for(&training.select(&rows))?, classes), rows))
+        };
         self.for_each_bag(training, predict, |(outputs, rows)| {
             rows.iter().for_each(|&row| voters[row] += 1.0);
             for column in 0..outputs.ncols() {
@@ -74,8 +79,8 @@ impl<M: Model> BaggedModel<M> {
         let predictions: Vec<Option<f64>> =
             (0..voters.len()).map(|row| (voters[row] > 0.0).then(|| prediction(row))).collect();
         let scored: Vec<usize> = (0..voters.len()).filter(|&row| voters[row] > 0.0).collect();
-        let (forecast, rows) =
-            (Forecast::from_values(predictions.iter().flatten().copied().collect())?, training.select(&scored));
+        let forecast = Forecast::from_values(predictions.iter().flatten().copied().collect())?;
+        let rows = training.select(&scored);
         let total = Metric::usual_for(&self.schema).total(&forecast, &rows)?;
         let loss = (!scored.is_empty()).then(|| total / rows.total_weight());
         let unscored = (0..voters.len()).filter(|&row| training.weight(row) > 0.0).count() - scored.len();
@@ -96,10 +101,14 @@ impl<M: Model> BaggedModel<M> {
                 "the rows that were bagged, in the same order",
             ));
         }
-        self.schema.check(training.try_x()?)?;
-        for (batch, members) in self.members.chunks(BATCH).enumerate() {
+        Error::check_shape("columns", self.schema.width(), training.ncols())?;
+        // Every member reads the rows, so streamed ones are brought into memory once.
+        training.codes()?;
+        let cells = training.nrows() * self.schema.classes().len();
+        let batch_size = (BATCH_CELLS / cells.max(1)).min(MAX_BATCH).max(rayon::current_num_threads());
+        for (batch, members) in self.members.chunks(batch_size).enumerate() {
             let on_member = |(at, member): (usize, &M)| {
-                let bag = Bag::draw(training, self.seed, batch * BATCH + at)?;
+                let bag = Bag::draw(training, self.seed, batch * batch_size + at)?;
                 work(member, &bag, bag.left_out(training))
             };
             let results: Vec<Result<T, Error>> = members.par_iter().enumerate().map(on_member).collect();
@@ -108,18 +117,35 @@ impl<M: Model> BaggedModel<M> {
         Ok(())
     }
 
+    fn totalling(&self) -> Totalling<'_, M, impl AddMember<M>> {
+        let classes = self.schema.classes().len();
+        let add = move |totals: &mut Matrix, _: usize, member: &M, rows: &Block<'_>| {
+            add_scaled(totals.values_mut(), 1.0, outputs(rows.forecast(member)?, classes).values());
+            Ok(())
+        };
+        Totalling { schema: &self.schema, members: &self.members, add }
+    }
+
+    fn average(&self, mut totals: Matrix) -> Result<Forecast, Error> {
+        totals.values_mut().iter_mut().for_each(|total| *total /= self.members.len() as f64);
+        if self.schema.classes().is_empty() {
+            Forecast::from_values(totals.values().to_vec())
+        } else {
+            Forecast::from_probabilities(totals)
+        }
+    }
+
     fn validate(&self) -> Result<(), String> {
         check_members(&self.schema, &self.members)
     }
 }
 
 /// A member's numbers as one column, or a column for each class.
-fn outputs(member: &impl Model, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
-    let Forecast { values, probabilities } = member.forecast(x)?;
-    Ok(probabilities.unwrap_or_else(|| match member.schema().classes().len() {
-        0 => Matrix::from_values(x.nrows(), 1, values),
-        classes => Matrix::from_fn(x.nrows(), classes, |row, class| f64::from(values[row] as usize == class)),
-    }))
+fn outputs(Forecast { values, probabilities }: Forecast, classes: usize) -> Matrix {
+    probabilities.unwrap_or_else(|| match classes {
+        0 => Matrix::from_values(values.len(), 1, values),
+        _ => Matrix::from_fn(values.len(), classes, |row, class| f64::from(values[row] as usize == class)),
+    })
 }
 
 impl<M: Model> Model for BaggedModel<M> {
@@ -128,15 +154,15 @@ impl<M: Model> Model for BaggedModel<M> {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let mut means = poll(&self.schema, &self.members, x, |totals, _, member, rows| {
-            outputs(member, rows).map(|own| add_scaled(totals.values_mut(), 1.0, own.values()))
-        })?;
-        means.values_mut().iter_mut().for_each(|total| *total /= self.members.len() as f64);
-        if self.schema.classes().is_empty() {
-            Forecast::from_values(means.values().to_vec())
-        } else {
-            Forecast::from_probabilities(means)
-        }
+        self.average(self.totalling().of_matrix(x)?)
+    }
+
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        self.average(self.totalling().of_data(data)?)
+    }
+
+    fn accepts_missing(&self) -> bool {
+        self.members.iter().all(Model::accepts_missing)
     }
 
     fn summary(&self) -> Summary {
@@ -153,8 +179,11 @@ impl<M: Model> Model for BaggedModel<M> {
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
         let OutOfBag { loss, unscored, .. } = self.out_of_bag(training)?;
         let label = if self.schema.classes().is_empty() { "out-of-bag MSPE" } else { "out-of-bag error rate" };
-        let unscored = (unscored > 0).then(|| Statistic::new("oob_unscored", "rows in every bag", unscored as f64));
-        Ok([Statistic::new("oob_error", label, loss)].into_iter().chain(unscored).collect())
+        let mut statistics = vec![Statistic::new("oob_error", label, loss)];
+        if unscored > 0 {
+            statistics.push(Statistic::new("oob_unscored", "rows in every bag", unscored as f64));
+        }
+        Ok(statistics)
     }
 
     /// The mean over the members, each on the rows that its bag left out.
@@ -162,10 +191,13 @@ impl<M: Model> Model for BaggedModel<M> {
         let rises = |member: &M, bag: &Bag, rows: Vec<usize>| {
             (!rows.is_empty()).then(|| permutation_importance(member, &training.select(&rows), bag.seed)).transpose()
         };
-        let (mut totals, mut members) = (vec![0.0; self.schema.terms().len()], 0.0);
+        let mut totals = vec![0.0; self.schema.terms().len()];
+        let mut members = 0.0;
         self.for_each_bag(training, rises, |rises| {
-            members += f64::from(rises.is_some());
-            totals.iter_mut().zip(rises.into_iter().flatten()).for_each(|(total, rise)| *total += rise);
+            if let Some(rises) = rises {
+                members += 1.0;
+                totals.iter_mut().zip(rises).for_each(|(total, rise)| *total += rise);
+            }
         })?;
         if members == 0.0 {
             let remedy = "grow more trees, or give counted rows one by one";

@@ -9,12 +9,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use risk::{Dataset, Error, Learner, Progress, Tunable};
 
+use super::bagged::BaggedModel;
 use super::bags::{Bag, fingerprint};
-use super::{BaggedModel, MAX_MEMBERS};
-use crate::checks::count;
-use crate::classes::labelled_sample;
-use crate::tree::nodes::Feature;
-use crate::{Tree, TreeModel};
+use crate::checks::{MAX_MEMBERS, count};
+use crate::tree::{Tree, TreeModel};
 
 /// Bootstrap aggregation of any learner.
 ///
@@ -55,8 +53,11 @@ impl<L: Learner> Learner for Bagging<L> {
     type Model = BaggedModel<L::Model>;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
-        labelled_sample(data)?;
-        let (total, finished) = (count("the number of bags", self.bags, MAX_MEMBERS)?, AtomicUsize::new(0));
+        data.check_outcomes()?;
+        // Every bag reads the rows, so streamed ones are brought into memory once.
+        data.codes()?;
+        let total = count("the number of bags", self.bags, MAX_MEMBERS)?;
+        let finished = AtomicUsize::new(0);
         let refit = self.learner.refitter(data)?;
         let member = |number: usize| {
             let bag = Bag::draw(data, self.seed, number)?;
@@ -127,10 +128,10 @@ impl Learner for Forest {
     type Model = BaggedModel<TreeModel>;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
-        let (features, mut bagging) = (Feature::all(data.schema()).len().max(1), self.bagging.clone());
-        let candidates = Some(count("candidates", self.candidates.unwrap_or(features.isqrt()), features)?);
-        bagging.learner.candidates = candidates;
-        Ok(BaggedModel { candidates, ..bagging.fit(data)? })
+        let features = data.schema().coded_width().max(1);
+        let candidates = count("candidates", self.candidates.unwrap_or(features.isqrt()), features)?;
+        let bagging = Bagging { learner: self.bagging.learner.clone().candidates(candidates), ..self.bagging };
+        Ok(BaggedModel { candidates: Some(candidates), ..bagging.fit(data)? })
     }
 }
 

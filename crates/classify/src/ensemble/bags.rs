@@ -11,7 +11,8 @@ use risk::{Dataset, Error};
 
 use crate::classes::used_rows;
 
-/// A bag of one class is drawn again, since no classifier can be fitted to it.
+/// A bag of one class is drawn again, since no classifier can be fitted to it. At most half of the bags are
+/// such, so this many draws all but never run out.
 const MAX_REDRAWS: usize = 100;
 
 pub(super) struct Bag {
@@ -22,7 +23,9 @@ pub(super) struct Bag {
 
 impl Bag {
     pub fn draw(data: &Dataset<'_>, seed: u64, number: usize) -> Result<Self, Error> {
-        let (mut generator, y, rows) = (random_stream(seed, number as u64), data.y()?, used_rows(data));
+        let mut generator = random_stream(seed, number as u64);
+        let y = data.y()?;
+        let rows = used_rows(data);
         let is_usable = |counts: &[f64]| {
             let mut labels = rows.iter().filter(|&&row| counts[row] > 0.0).map(|&row| y[row]);
             data.schema().classes().is_empty() || labels.next().is_some_and(|first| labels.any(|label| label != first))
@@ -72,7 +75,9 @@ fn resample(data: &Dataset<'_>, rows: &[usize], generator: &mut ChaCha8Rng) -> V
     for &row in rows {
         let share = (data.copies(row) / unseen).clamp(0.0, 1.0);
         let taken = Binomial::new(draws, share).map_or(0, |binomial| generator.sample(binomial));
-        (counts[row], draws, unseen) = (taken as f64, draws - taken, unseen - data.copies(row));
+        counts[row] = taken as f64;
+        draws -= taken;
+        unseen -= data.copies(row);
     }
     counts
 }

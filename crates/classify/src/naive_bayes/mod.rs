@@ -7,18 +7,21 @@ mod smoothed;
 use std::ops::Range;
 use std::sync::Arc;
 
-use core_linalg::{Marginals, MatRef, Sample, expect_length};
+use core_linalg::{Failure, Marginals, MatRef, Sample, expect_length};
 use rayon::prelude::*;
 use risk::{Dataset, Error, Forecast, Learner, Model, Schema, Summary, Tunable};
 use serde::{Deserialize, Serialize};
 
 use crate::checks::positive;
 use crate::classes::{check_present, from_log_scores, log_priors, present, used_rows};
-use crate::tree::nodes::{Feature, level};
+use crate::codes::{checked_codes, code_of_indicator, indicator_of_code, level_counts, term_of_code};
 use smoothed::Smoothed;
 
-/// The least variance within a class, as a share of the column's.
+/// The least variance within a class, as a share of the column's. It keeps the densities finite.
 const VARIANCE_FLOOR: f64 = 1e-9;
+
+/// Rows whose scores stay in the fastest cache while every factor is added.
+const BLOCK_ROWS: usize = 1024;
 
 /// How a numeric column is distributed within a class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,48 +88,51 @@ impl NaiveBayes {
     fn factors(
         &self,
         data: &Dataset<'_>,
+        codes: MatRef<'_, f64>,
         rows: &[usize],
         densities: &[Density],
         overall: &Marginals,
     ) -> Result<Vec<Factor>, Error> {
-        let (x, own) = (
-            data.try_x()?,
-            Marginals::of(data.unlabelled_sample()?.with_rows(rows))
-                .map_err(|failure| data.schema().explain(failure))?,
-        );
+        let schema = data.schema();
+        let within = marginals(schema, Sample::new(codes, None, data.weights()).with_rows(rows))?;
         let log_shares = |counts: Vec<f64>| {
             let total = counts.iter().sum::<f64>() + self.smoothing * counts.len() as f64;
             counts.into_iter().map(|count| (count + self.smoothing).ln() - total.ln()).collect::<Vec<f64>>()
         };
-        let (mut factors, mut counted) = (Vec::new(), Vec::new());
-        for feature in Feature::all(data.schema()) {
-            let column = match feature {
-                Feature::Number(column) => column,
-                Feature::Levels(columns) => {
-                    let mut counts = vec![0.0; columns.len() + 1];
-                    rows.iter().for_each(|&row| counts[level(x, row, &columns) as usize] += data.weight(row));
-                    factors.push(Factor::Levels { columns, log_shares: log_shares(counts) });
-                    continue;
-                }
-            };
+        let mut factors = Vec::new();
+        let mut counted = Vec::new();
+        for (code, levels) in level_counts(schema).into_iter().enumerate() {
+            if let Some(levels) = levels {
+                let mut counts = vec![0.0; levels.max(1)];
+                rows.iter().for_each(|&row| counts[codes[(row, code)] as usize] += data.weight(row));
+                let columns = schema.columns_of(term_of_code(schema, code));
+                factors.push(Factor::Levels { columns, log_shares: log_shares(counts) });
+                continue;
+            }
+            let column = indicator_of_code(schema, code);
             // A spike would let one column overrule all the others, so a class without spread gets one row's worth of the column's.
-            let sd = match own.sd(column) {
-                0.0 => overall.sd(column) / (own.weight() + 1.0).sqrt(),
-                sd => sd.max(VARIANCE_FLOOR.sqrt() * overall.sd(column)),
+            let sd = match within.sd(code) {
+                0.0 => overall.sd(code) / (within.weight() + 1.0).sqrt(),
+                sd => sd.max(VARIANCE_FLOOR.sqrt() * overall.sd(code)),
             };
             match densities[column] {
-                Density::Multinomial => counted.push(column),
-                _ if overall.sd(column) == 0.0 => {}
-                Density::Gaussian => factors.push(Factor::Normal { column, mean: own.mean(column), sd }),
+                Density::Multinomial => counted.push(code),
+                _ if overall.sd(code) == 0.0 => {}
+                Density::Gaussian => factors.push(Factor::Normal { column, mean: within.mean(code), sd }),
                 Density::Kernel => {
                     let density =
-                        Smoothed::new(rows.iter().map(|&row| (x[(row, column)], data.weight(row))).collect(), sd);
+                        Smoothed::new(rows.iter().map(|&row| (codes[(row, code)], data.weight(row))).collect(), sd);
                     factors.push(Factor::Smoothed { column, density });
                 }
             }
         }
-        let shares = log_shares(counted.iter().map(|&column| own.mean(column) * own.weight()).collect());
-        factors.extend(counted.into_iter().zip(shares).map(|(column, log_share)| Factor::Count { column, log_share }));
+        let shares = log_shares(counted.iter().map(|&code| within.mean(code) * within.weight()).collect());
+        factors.extend(
+            counted
+                .into_iter()
+                .zip(shares)
+                .map(|(code, log_share)| Factor::Count { column: indicator_of_code(schema, code), log_share }),
+        );
         Ok(factors)
     }
 }
@@ -135,18 +141,25 @@ impl Learner for NaiveBayes {
     type Model = NaiveBayesModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<NaiveBayesModel, Error> {
-        data.classification_sample()?;
+        data.class_weights()?;
+        data.check_outcomes()?;
+        data.check_no_missing()?;
         positive("smoothing", self.smoothing)?;
-        let (schema, y, mut densities) = (data.schema(), data.y()?, vec![self.density; data.ncols()]);
+        let schema = data.schema();
+        let y = data.y()?;
+        let mut densities = vec![self.density; data.ncols()];
         for (term, density) in &self.exceptions {
             densities[schema.columns_of(schema.term(term)?)].fill(*density);
         }
-        check_counts(schema, data.try_x()?, (0..data.ncols()).filter(|&j| densities[j] == Density::Multinomial))?;
-        let overall = Marginals::of(data.unlabelled_sample()?).map_err(|failure| schema.explain(failure))?;
-        let (classes, mut rows) = (present(data)?, vec![Vec::new(); schema.classes().len()]);
+        let codes = data.codes()?;
+        let codes = codes.view();
+        check_counts(schema, codes, (0..data.ncols()).filter(|&j| densities[j] == Density::Multinomial))?;
+        let overall = marginals(schema, Sample::new(codes, None, data.weights()))?;
+        let classes = present(data)?;
+        let mut rows = vec![Vec::new(); schema.classes().len()];
         used_rows(data).into_iter().for_each(|row| rows[y[row] as usize].push(row));
         let factors: Vec<_> =
-            classes.par_iter().map(|&class| self.factors(data, &rows[class], &densities, &overall)).collect();
+            classes.par_iter().map(|&class| self.factors(data, codes, &rows[class], &densities, &overall)).collect();
         Ok(NaiveBayesModel {
             schema: Arc::clone(schema),
             density: self.density,
@@ -159,15 +172,33 @@ impl Learner for NaiveBayes {
 
 impl Tunable for NaiveBayes {}
 
-fn check_counts(schema: &Schema, x: MatRef<'_, f64>, mut columns: impl Iterator<Item = usize>) -> Result<(), Error> {
-    let Some((row, j)) = columns.find_map(|j| Some((x.col(j).iter().position(|&value| value < 0.0)?, j))) else {
-        return Ok(());
-    };
-    let requirement = "a multinomial count cannot be negative; use another density";
-    Err(Error::InvalidValue { row, column: schema.columns()[j].clone(), value: x[(row, j)], requirement })
+/// The mean and spread of each coded column.
+fn marginals(schema: &Schema, codes: Sample<'_>) -> Result<Marginals, Error> {
+    Marginals::of(codes).map_err(|failure| match failure {
+        Failure::Magnitude { column } if column < schema.coded_width() => {
+            schema.explain(Failure::Magnitude { column: indicator_of_code(schema, column) })
+        }
+        _ => schema.explain(failure),
+    })
 }
 
-/// One feature's density within one class.
+/// Checks that none of these indicator columns holds a negative number.
+fn check_counts(schema: &Schema, codes: MatRef<'_, f64>, columns: impl Iterator<Item = usize>) -> Result<(), Error> {
+    let mut checked = None;
+    for column in columns {
+        let code = code_of_indicator(schema, column);
+        // The indicators of one term share a code, which need not be read for each.
+        let Some(code) = code.filter(|&code| checked.replace(code) != Some(code)) else { continue };
+        if let Some(row) = codes.col(code).iter().position(|&value| value < 0.0) {
+            let requirement = "a multinomial count cannot be negative; use another density";
+            let column = schema.columns()[column].clone();
+            return Err(Error::InvalidValue { row, column, value: codes[(row, code)], requirement });
+        }
+    }
+    Ok(())
+}
+
+/// One feature's density within one class. Its columns are numbered among the indicators.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Factor {
@@ -178,29 +209,45 @@ enum Factor {
 }
 
 impl Factor {
-    fn add_log_density(&self, x: MatRef<'_, f64>, scores: &mut [f64]) {
-        let scores = scores.iter_mut().enumerate();
+    fn add_log_density(&self, schema: &Schema, codes: MatRef<'_, f64>, scores: &mut [f64]) {
+        let cells = |column: usize| {
+            let code = code_of_indicator(schema, column).expect("the column was checked");
+            codes.col(code).iter().copied()
+        };
+        let scores = scores.iter_mut();
         match self {
             &Self::Normal { column, mean, sd } => {
                 let log_sd = sd.ln();
-                scores.for_each(|(row, score)| *score -= ((x[(row, column)] - mean) / sd).powi(2) / 2.0 + log_sd);
+                scores.zip(cells(column)).for_each(|(score, x)| *score -= ((x - mean) / sd).powi(2) / 2.0 + log_sd);
             }
             Self::Smoothed { column, density } => {
-                scores.for_each(|(row, score)| *score += density.log_density(x[(row, *column)]))
+                scores.zip(cells(*column)).for_each(|(score, x)| *score += density.log_density(x));
             }
             Self::Count { column, log_share } => {
-                scores.for_each(|(row, score)| *score += log_share * x[(row, *column)])
+                scores.zip(cells(*column)).for_each(|(score, count)| *score += log_share * count);
+            }
+            // A term with one level has no indicator, and all its rows have that level.
+            Self::Levels { columns, log_shares } if columns.is_empty() => {
+                scores.for_each(|score| *score += log_shares[0])
             }
             Self::Levels { columns, log_shares } => {
-                scores.for_each(|(row, score)| *score += log_shares[level(x, row, columns) as usize])
+                scores.zip(cells(columns.start)).for_each(|(score, level)| *score += log_shares[level as usize]);
             }
         }
     }
 
-    fn is_within(&self, width: usize) -> bool {
+    fn suits(&self, schema: &Schema) -> bool {
         match self {
-            Self::Normal { column, .. } | Self::Smoothed { column, .. } | Self::Count { column, .. } => *column < width,
-            Self::Levels { columns, log_shares } => columns.end <= width && log_shares.len() == columns.len() + 1,
+            Self::Normal { column, .. } | Self::Smoothed { column, .. } | Self::Count { column, .. } => {
+                *column < schema.width()
+            }
+            Self::Levels { columns, log_shares } => {
+                let is_whole_term = code_of_indicator(schema, columns.start).is_some_and(|code| {
+                    let term = term_of_code(schema, code);
+                    schema.terms()[term].levels().is_some() && schema.columns_of(term) == *columns
+                });
+                (is_whole_term || columns.is_empty()) && log_shares.len() == columns.len() + 1
+            }
         }
     }
 }
@@ -219,11 +266,27 @@ core_linalg::checked_deserialize!(NaiveBayesModel { schema, density, classes, lo
 risk::model_kind!("naive_bayes", NaiveBayesModel);
 
 impl NaiveBayesModel {
+    fn forecast_codes(&self, codes: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        let counted = |factor: &Factor| if let Factor::Count { column, .. } = factor { Some(*column) } else { None };
+        check_counts(&self.schema, codes, self.factors[0].iter().filter_map(counted))?;
+        let of_class = |(factors, &log_prior): (&Vec<Factor>, &f64)| {
+            let blocks = Sample::new(codes, None, None).map_chunks(BLOCK_ROWS, |_, rows| {
+                let block = codes.subrows(rows.start, rows.len());
+                let mut scores = vec![log_prior; rows.len()];
+                factors.iter().for_each(|factor| factor.add_log_density(&self.schema, block, &mut scores));
+                scores
+            });
+            blocks.concat()
+        };
+        let scores: Vec<Vec<f64>> = self.factors.iter().zip(&self.log_priors).map(of_class).collect();
+        from_log_scores(&self.schema, &self.classes, &scores)
+    }
+
     fn validate(&self) -> Result<(), String> {
         check_present(&self.schema, &self.classes)?;
         expect_length("priors", self.log_priors.len(), self.classes.len())?;
         expect_length("class densities", self.factors.len(), self.classes.len())?;
-        let are_within = self.factors.iter().flatten().all(|factor| factor.is_within(self.schema.width()));
+        let are_within = self.factors.iter().flatten().all(|factor| factor.suits(&self.schema));
         if are_within { Ok(()) } else { Err("a density's column does not exist".to_owned()) }
     }
 }
@@ -234,24 +297,12 @@ impl Model for NaiveBayesModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        self.schema.check(x)?;
-        let counted = |factor: &Factor| if let Factor::Count { column, .. } = factor { Some(*column) } else { None };
-        check_counts(&self.schema, x, self.factors[0].iter().filter_map(counted))?;
-        let of_class = |(factors, &log_prior): (&Vec<Factor>, &f64)| {
-            let blocks = Sample::new(x, None, None).map_chunks(1024, |_, rows| {
-                let mut scores = vec![log_prior; rows.len()];
-                factors
-                    .iter()
-                    .for_each(|factor| factor.add_log_density(x.subrows(rows.start, rows.len()), &mut scores));
-                scores
-            });
-            blocks.concat()
-        };
-        from_log_scores(
-            &self.schema,
-            &self.classes,
-            &self.factors.iter().zip(&self.log_priors).map(of_class).collect::<Vec<_>>(),
-        )
+        self.forecast_codes(checked_codes(&self.schema, x)?.view())
+    }
+
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        data.check_no_missing()?;
+        Forecast::by_codes(&self.schema, data, |codes| self.forecast_codes(codes))
     }
 
     fn summary(&self) -> Summary {

@@ -23,14 +23,16 @@ impl Impurity {
     /// ```
     pub fn of(self, class_weights: &[f64]) -> f64 {
         let total: f64 = class_weights.iter().sum();
-        self.mass(class_weights.iter().copied(), total) / total
+        self.weighted(class_weights.iter().copied(), total) / total
     }
 
     /// Weight × impurity.
-    fn mass(self, class_weights: impl Iterator<Item = f64>, total: f64) -> f64 {
+    fn weighted(self, class_weights: impl Iterator<Item = f64>, total: f64) -> f64 {
         match self {
-            Self::Entropy => class_weights.filter(|&own| own > 0.0).map(|own| own * (total / own).ln()).sum(),
-            _ => class_weights.map(|own| own * (total - own)).sum::<f64>() / total,
+            Self::Entropy => {
+                class_weights.filter(|&weight| weight > 0.0).map(|weight| weight * (total / weight).ln()).sum()
+            }
+            _ => class_weights.map(|weight| weight * (total - weight)).sum::<f64>() / total,
         }
     }
 }
@@ -62,8 +64,15 @@ impl Tally {
         Self { copies: 0.0, weight: 0.0, sums: vec![0.0; classes.max(1)] }
     }
 
+    pub fn clear(&mut self) {
+        self.copies = 0.0;
+        self.weight = 0.0;
+        self.sums.fill(0.0);
+    }
+
     pub fn add_row(&mut self, row: Row) {
-        (self.copies, self.weight) = (self.copies + row.copies, self.weight + row.weight);
+        self.copies += row.copies;
+        self.weight += row.weight;
         match &mut self.sums[..] {
             [sum] => *sum += row.weight * row.value,
             classes => classes[row.value as usize] += row.weight,
@@ -81,20 +90,22 @@ impl Tally {
     }
 
     pub fn add(&mut self, other: &Self) {
-        (self.copies, self.weight) = (self.copies + other.copies, self.weight + other.weight);
+        self.copies += other.copies;
+        self.weight += other.weight;
         self.sums.iter_mut().zip(&other.sums).for_each(|(sum, other)| *sum += other);
     }
 
     /// The gain from parting `left` from the rest of these rows.
     pub fn gain(&self, left: &Self, measure: Measure) -> f64 {
-        let (left_weight, right_weight) = (left.weight, self.weight - left.weight);
+        let left_weight = left.weight;
+        let right_weight = self.weight - left.weight;
         let Some(impurity) = measure else {
             let excess = left.sums[0] * self.weight - self.sums[0] * left_weight;
             return excess * excess / (left_weight * right_weight * self.weight);
         };
-        let whole = impurity.mass(self.sums.iter().copied(), self.weight);
-        let on_left = impurity.mass(left.sums.iter().copied(), left_weight);
-        let on_right = impurity.mass(self.sums.iter().zip(&left.sums).map(|(all, left)| all - left), right_weight);
+        let whole = impurity.weighted(self.sums.iter().copied(), self.weight);
+        let on_left = impurity.weighted(left.sums.iter().copied(), left_weight);
+        let on_right = impurity.weighted(self.sums.iter().zip(&left.sums).map(|(all, left)| all - left), right_weight);
         match impurity {
             Impurity::UnweightedGini => whole - self.weight * (on_left / left_weight + on_right / right_weight) / 2.0,
             _ => whole - on_left - on_right,

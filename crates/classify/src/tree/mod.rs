@@ -9,6 +9,9 @@ pub(crate) mod ranks;
 mod rules;
 mod scan;
 mod split;
+pub(crate) mod stored;
+mod tallied;
+mod tallies;
 
 pub(crate) use grow::move_right;
 pub use impurity::Impurity;
@@ -18,18 +21,20 @@ use risk::authoring::Refitter;
 use risk::{Dataset, Error, Learner, Setting, Simpler, Tunable};
 
 use crate::checks::{Choices, count, non_negative};
-use crate::classes::labelled_sample;
-use nodes::Feature;
+use grow::{Growth, grow};
 use prune::Pruning;
-use ranks::{MAX_ROWS, Ranked};
+use ranks::Features;
+use tallied::TalliedTree;
 
-/// Beyond ten leaves, each size that tuning tries is at least this much larger than the one before.
+/// Beyond ten leaves, each size that tuning tries is at least this much larger than the one before. Closer sizes differ
+/// by less than the noise of cross-validation, and each costs a forecast in every fold.
 const SIZE_STEP: f64 = 1.1;
 
 const SIZES: Choices = Choices::open("leaves", Simpler::Smaller);
 
 /// A decision tree. Give it a number of [`leaves`](Self::leaves), have one [`tuned`](Tunable::tuned), or leave it
-/// [`unpruned`](Self::unpruned). A categorical term is split by sets of its levels.
+/// [`unpruned`](Self::unpruned). A categorical term is split by sets of its levels, and each split learns where
+/// missing numbers go.
 ///
 /// ```
 /// use classify::prelude::*;
@@ -41,55 +46,49 @@ const SIZES: Choices = Choices::open("leaves", Simpler::Smaller);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
-    impurity: Impurity,
-    max_depth: Option<usize>,
-    min_leaf: usize,
-    min_split: usize,
-    min_gain: f64,
+    growth: Growth,
     /// `None` keeps every leaf.
     leaves: Option<Choices>,
-    pub(crate) candidates: Option<usize>,
 }
 
 impl Default for Tree {
     fn default() -> Self {
-        let leaves = Some(SIZES);
-        Self {
+        let growth = Growth {
             impurity: Impurity::Gini,
             max_depth: None,
             min_leaf: 1,
             min_split: 2,
             min_gain: 0.0,
-            leaves,
             candidates: None,
-        }
+        };
+        Self { growth, leaves: Some(SIZES) }
     }
 }
 
 impl Tree {
     /// What the splits minimise, for classes.
     pub fn impurity(self, impurity: Impurity) -> Self {
-        Self { impurity, ..self }
+        Self { growth: Growth { impurity, ..self.growth }, ..self }
     }
 
     /// The most splits between the root and a leaf.
     pub fn max_depth(self, max_depth: usize) -> Self {
-        Self { max_depth: Some(max_depth), ..self }
+        Self { growth: Growth { max_depth: Some(max_depth), ..self.growth }, ..self }
     }
 
     /// The fewest rows in a leaf; 1 by default. Counts count as copies, and relative weights not at all.
     pub fn min_leaf(self, min_leaf: usize) -> Self {
-        Self { min_leaf, ..self }
+        Self { growth: Growth { min_leaf, ..self.growth }, ..self }
     }
 
     /// The fewest rows in a node that is split; 2 by default.
     pub fn min_split(self, min_split: usize) -> Self {
-        Self { min_split, ..self }
+        Self { growth: Growth { min_split, ..self.growth }, ..self }
     }
 
     /// The least that a split must gain, as a share of the root's impurity; 0 by default.
     pub fn min_gain(self, min_gain: f64) -> Self {
-        Self { min_gain, ..self }
+        Self { growth: Growth { min_gain, ..self.growth }, ..self }
     }
 
     /// Prunes to at most this many leaves.
@@ -107,28 +106,21 @@ impl Tree {
         Self { leaves: None, ..self }
     }
 
-    fn rank(&self, data: &Dataset<'_>) -> Result<Vec<Ranked>, Error> {
-        labelled_sample(data)?;
-        count("min_leaf", self.min_leaf, usize::MAX)?;
-        non_negative("min_gain", self.min_gain)?;
-        rank_features(data)
+    /// Draws this many features at each split, as in a forest.
+    pub(crate) fn candidates(self, candidates: usize) -> Self {
+        Self { growth: Growth { candidates: Some(candidates), ..self.growth }, ..self }
     }
 
-    fn grow(&self, data: &Dataset<'_>) -> Result<TreeModel, Error> {
-        grow::grow(self, data, &self.rank(data)?, 0)
+    fn rank(&self, data: &Dataset<'_>) -> Result<Features, Error> {
+        data.check_outcomes()?;
+        count("min_leaf", self.growth.min_leaf, usize::MAX)?;
+        non_negative("min_gain", self.growth.min_gain)?;
+        Features::of(data)
     }
-}
 
-pub(crate) fn rank_features(data: &Dataset<'_>) -> Result<Vec<Ranked>, Error> {
-    if data.nrows() > MAX_ROWS {
-        return Err(Error::TooLarge {
-            what: "rows in a tree",
-            size: data.nrows(),
-            limit: MAX_ROWS,
-            remedy: "fit a sample of them",
-        });
+    fn grow(&self, data: &Dataset<'_>) -> Result<TalliedTree, Error> {
+        grow(&self.growth, data, &self.rank(data)?, 0)
     }
-    Ok(Ranked::all(Feature::all(data.schema()), data.try_x()?))
 }
 
 impl Learner for Tree {
@@ -139,12 +131,13 @@ impl Learner for Tree {
     }
 
     fn refitter<'a>(&'a self, data: &Dataset<'_>) -> Result<Refitter<'a, TreeModel>, Error> {
-        let (size, features) = (self.leaves.as_ref().map(Choices::only_count).transpose()?, self.rank(data)?);
+        let size = self.leaves.as_ref().map(Choices::only_count).transpose()?;
+        let features = self.rank(data)?;
         Ok(Box::new(move |reweighted, seed| {
-            let tree = grow::grow(self, reweighted, &features, seed)?;
+            let tree = grow(&self.growth, reweighted, &features, seed)?;
             Ok(match size {
-                Some(leaves) => tree.pruned(leaves),
-                None => tree,
+                Some(leaves) => TreeModel::new(reweighted.schema(), Pruning::of(&tree).at_most(leaves)),
+                None => TreeModel::unpruned(reweighted.schema(), &tree),
             })
         }))
     }
@@ -159,7 +152,7 @@ impl Tunable for Tree {
         let Some(leaves) = &self.leaves else { return Ok(vec![Setting::default()]) };
         leaves.grid(|| {
             let mut sizes: Vec<f64> =
-                self.grow(data)?.pruning_path().iter().rev().map(|step| step.leaves as f64).collect();
+                Pruning::of(&self.grow(data)?).path().iter().rev().map(|step| step.leaves as f64).collect();
             sizes.dedup_by(|next, kept| *next < SIZE_STEP * *kept);
             Ok(sizes)
         })
@@ -167,8 +160,9 @@ impl Tunable for Tree {
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<TreeModel>, Error> {
         let tree = self.grow(data)?;
-        let Some(leaves) = &self.leaves else { return Ok(vec![tree; grid.len()]) };
+        let Some(leaves) = &self.leaves else { return Ok(vec![TreeModel::unpruned(data.schema(), &tree); grid.len()]) };
         let pruning = Pruning::of(&tree);
-        Ok(leaves.counts_in(grid, usize::MAX)?.into_iter().map(|leaves| pruning.at_most(leaves)).collect())
+        let sizes = leaves.counts_in(grid, usize::MAX)?;
+        Ok(sizes.into_iter().map(|leaves| TreeModel::new(data.schema(), pruning.at_most(leaves))).collect())
     }
 }

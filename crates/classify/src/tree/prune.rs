@@ -5,12 +5,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::Arc;
 
-use super::TreeModel;
 use super::nodes::Nodes;
+use super::tallied::TalliedTree;
+use super::tallies::Tallies;
 
-/// Prices closer than this, relatively, are one price.
+/// Values of α closer than this, relatively, differ only by the rounding of the sums behind them.
 const TIE: f64 = 1e-10;
 
 /// One subtree on the pruning path.
@@ -23,31 +23,38 @@ pub struct PruningStep {
 }
 
 pub(super) struct Pruning<'a> {
-    tree: &'a TreeModel,
+    tree: &'a TalliedTree,
     /// Each node that is cut, in order, with the tree that results.
     cuts: Vec<(usize, PruningStep)>,
 }
 
 impl<'a> Pruning<'a> {
-    pub fn of(tree: &'a TreeModel) -> Self {
+    pub fn of(tree: &'a TalliedTree) -> Self {
         let count = tree.nodes.count();
         // The error that the splits at and below each node save, and their number.
-        let (mut saved, mut splits, mut parents) = (vec![0.0; count], vec![0_usize; count], vec![None; count]);
+        let mut saved = vec![0.0; count];
+        let mut splits = vec![0_usize; count];
+        let mut parents = vec![None; count];
         for node in (0..count).rev() {
             if let Some([left, right]) = tree.nodes.children(node) {
                 saved[node] = saving(tree, node, left, right) + saved[left] + saved[right];
                 splits[node] = 1 + splits[left] + splits[right];
-                (parents[left], parents[right]) = (Some(node), Some(node));
+                parents[left] = Some(node);
+                parents[right] = Some(node);
             }
         }
         // The bits of numbers that are not negative compare as the numbers do.
         let price = |saved: f64, splits: usize| (saved.max(0.0) / splits as f64).abs().to_bits();
         // Of branches at one price the deepest goes first, however the nodes happen to be numbered.
-        let (mut by_depth, mut queue, mut cuts) = (vec![0], BinaryHeap::new(), Vec::new());
+        let mut by_depth = vec![0];
+        let mut queue = BinaryHeap::new();
+        let mut cuts = Vec::new();
         for place in 0..count {
             let node = by_depth[place];
             by_depth.extend(tree.nodes.children(node).into_iter().flatten());
-            queue.extend((splits[node] > 0).then(|| (Reverse(price(saved[node], splits[node])), place)));
+            if splits[node] > 0 {
+                queue.push((Reverse(price(saved[node], splits[node])), place));
+            }
         }
         while let Some((Reverse(alpha), place)) = queue.pop() {
             let node = by_depth[place];
@@ -60,45 +67,40 @@ impl<'a> Pruning<'a> {
                 queue.push((Reverse(price(saved[node], splits[node])), place));
                 continue;
             }
-            let lost = (saved[node], std::mem::take(&mut splits[node]));
-            ancestors()
-                .for_each(|above| (saved[above], splits[above]) = (saved[above] - lost.0, splits[above] - lost.1));
+            let lost_splits = std::mem::take(&mut splits[node]);
+            for above in ancestors() {
+                saved[above] -= saved[node];
+                splits[above] -= lost_splits;
+            }
             cuts.push((node, PruningStep { alpha: f64::from_bits(alpha), leaves: splits[0] + 1 }));
         }
         Self { tree, cuts }
     }
 
     pub fn path(&self) -> Vec<PruningStep> {
-        let whole = PruningStep { alpha: 0.0, leaves: self.tree.leaves() };
+        let whole = PruningStep { alpha: 0.0, leaves: self.tree.nodes.leaves() };
         let steps: Vec<PruningStep> = [whole].into_iter().chain(self.cuts.iter().map(|(_, step)| *step)).collect();
         steps.chunk_by(|a, b| b.alpha <= a.alpha * (1.0 + TIE)).map(|tied| tied[tied.len() - 1]).collect()
     }
 
-    pub fn at_most(&self, leaves: usize) -> TreeModel {
-        let (tree, mut is_cut) = (self.tree, vec![false; self.tree.nodes.count()]);
-        if tree.leaves() > leaves {
+    /// The largest tree on the way that has at most this many leaves, or else the root alone.
+    pub fn at_most(&self, leaves: usize) -> (Nodes, Tallies) {
+        let mut is_cut = vec![false; self.tree.nodes.count()];
+        if self.tree.nodes.leaves() > leaves {
             let before_the_last = self.cuts.partition_point(|(_, step)| step.leaves > leaves);
             self.cuts.iter().take(before_the_last + 1).for_each(|&(node, _)| is_cut[node] = true);
         }
-        let (mut nodes, mut originals, mut at) = (Nodes::root(), vec![0], 0);
-        while let Some(&original) = originals.get(at) {
-            if let Some(children) = tree.nodes.children(original).filter(|_| !is_cut[original]) {
-                nodes.split(at, tree.nodes.test(original));
-                originals.extend(children);
-            }
-            at += 1;
-        }
-        let tallies = originals.into_iter().flat_map(|original| tree.tally(original)).copied().collect();
-        TreeModel { schema: Arc::clone(&tree.schema), nodes, tallies }
+        self.tree.to_leaves(|node| is_cut[node])
     }
 }
 
 /// The training error that one split saves.
-fn saving(tree: &TreeModel, node: usize, left: usize, right: usize) -> f64 {
+fn saving(tree: &TalliedTree, node: usize, left: usize, right: usize) -> f64 {
     if tree.is_regression() {
         let gap = tree.prediction(left) - tree.prediction(right);
         return tree.weight(left) / tree.weight(node) * tree.weight(right) * gap * gap;
     }
     let class = |node: usize| tree.prediction(node) as usize;
-    [left, right].into_iter().map(|child| tree.tally(child)[class(child)] - tree.tally(child)[class(node)]).sum()
+    let gained = |child: usize| tree.class_weight(child, class(child)) - tree.class_weight(child, class(node));
+    gained(left) + gained(right)
 }

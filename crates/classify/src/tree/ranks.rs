@@ -4,14 +4,15 @@
 
 use core_linalg::{MatRef, ordered_bits, vectorized};
 use rayon::prelude::*;
+use risk::{Dataset, Error, Predictors};
 
-use super::nodes::{Feature, level};
+use crate::codes::level_counts;
 
 /// Up to this many rows, counting the smaller keys beats a radix sort.
 const FEW: usize = 128;
 
 /// A rank and a position among [`FEW`] must share 32 bits.
-pub(crate) const MAX_ROWS: usize = 1 << 25;
+const MAX_RANKS: usize = 1 << 25;
 
 /// A rank in the high half, and a position in the low.
 pub(crate) type Key = u64;
@@ -28,41 +29,84 @@ fn key(rank: u32, position: usize) -> Key {
     u64::from(rank) << 32 | position as u64
 }
 
+/// Every coded column of some rows, ranked.
+pub(crate) struct Features {
+    pub ranked: Vec<Ranked>,
+    /// The codes, if they had to be made from indicators, so that each tree need not make them again.
+    converted: Option<Predictors<'static>>,
+}
+
+impl Features {
+    pub fn of(data: &Dataset<'_>) -> Result<Self, Error> {
+        let level_counts = level_counts(data.schema());
+        let most_levels = level_counts.iter().flatten().copied().max().unwrap_or(0);
+        for (what, size) in [("rows in a tree", data.nrows()), ("levels in a tree", most_levels)] {
+            if size > MAX_RANKS {
+                return Err(Error::TooLarge { what, size, limit: MAX_RANKS, remedy: "fit a sample of them" });
+            }
+        }
+        let codes = data.codes()?;
+        let rank = |(column, levels): (usize, Option<usize>)| match levels {
+            Some(_) => Ranked::of_levels(codes.view(), column),
+            None => Ranked::of_numbers(codes.view(), column),
+        };
+        let ranked = level_counts.into_par_iter().enumerate().map(rank).collect();
+        let converted = match codes {
+            Predictors::Shared(matrix) => Some(Predictors::Shared(matrix)),
+            Predictors::Borrowed(_) => None,
+        };
+        Ok(Self { ranked, converted })
+    }
+
+    /// The codes of `data`, which are the rows that were ranked.
+    pub fn codes<'a>(&self, data: &'a Dataset<'_>) -> Result<Predictors<'a>, Error> {
+        match &self.converted {
+            Some(codes) => Ok(codes.clone()),
+            None => data.codes(),
+        }
+    }
+}
+
 pub(crate) struct Ranked {
-    pub feature: Feature,
+    pub is_categorical: bool,
     /// Each row's rank among the distinct values, or its level.
     pub ranks: Vec<u32>,
+    pub largest: u32,
+    /// If any number is missing, the rank that those share. It is the largest.
+    pub missing_rank: Option<u32>,
     /// The rows in order of a numeric feature, which saves the sort at the root.
     pub order: Vec<Key>,
 }
 
 impl Ranked {
-    pub fn all(features: Vec<Feature>, x: MatRef<'_, f64>) -> Vec<Self> {
-        features.into_par_iter().map(|feature| Self::new(feature, x)).collect()
+    fn of_levels(codes: MatRef<'_, f64>, column: usize) -> Self {
+        let ranks: Vec<u32> = codes.col(column).iter().map(|&level| level as u32).collect();
+        let largest = ranks.iter().copied().max().unwrap_or(0);
+        Self { is_categorical: true, ranks, largest, missing_rank: None, order: Vec::new() }
     }
 
-    fn new(feature: Feature, x: MatRef<'_, f64>) -> Self {
-        let j = match &feature {
-            Feature::Number(j) => *j,
-            Feature::Levels(columns) => {
-                let ranks = (0..x.nrows()).map(|row| level(x, row, columns)).collect();
-                return Self { feature, ranks, order: Vec::new() };
-            }
-        };
+    fn of_numbers(codes: MatRef<'_, f64>, column: usize) -> Self {
+        // NaN has many patterns of bits, and all must sort last, as one value.
+        const MISSING: u64 = u64::MAX;
+        let bits_of = |&value: &f64| if value.is_nan() { MISSING } else { ordered_bits(value) };
+        let bits: Vec<u64> = codes.col(column).iter().map(bits_of).collect();
         // The leading bits order nearly every pair of values, so only their ties need a comparison sort.
-        let bits: Vec<u64> = x.col(j).iter().map(|&value| ordered_bits(value)).collect();
-        let mut keys: Vec<Key> = bits.iter().enumerate().map(|(row, &bits)| key(rank_of(bits), row)).collect();
-        radix_sort(&mut keys, &mut Vec::new(), u32::MAX);
-        for run in keys.chunk_by_mut(|&a, &b| rank_of(a) == rank_of(b)).filter(|run| run.len() > 1) {
+        let mut order: Vec<Key> = bits.iter().enumerate().map(|(row, &bits)| key(rank_of(bits), row)).collect();
+        radix_sort(&mut order, &mut Vec::new(), u32::MAX);
+        for run in order.chunk_by_mut(|&a, &b| rank_of(a) == rank_of(b)).filter(|run| run.len() > 1) {
             run.sort_by_key(|&key| bits[position_of(key)]);
         }
-        let (mut ranks, mut rank, mut last) = (vec![0; bits.len()], 0, keys.first().map(|&key| bits[position_of(key)]));
-        for own in &mut keys {
-            let row = position_of(*own);
-            rank += u32::from(last.replace(bits[row]) != Some(bits[row]));
-            (ranks[row], *own) = (rank, key(rank, row));
+        let mut ranks = vec![0; bits.len()];
+        let mut rank = 0;
+        let mut previous = order.first().map(|&key| bits[position_of(key)]);
+        for entry in &mut order {
+            let row = position_of(*entry);
+            rank += u32::from(previous.replace(bits[row]) != Some(bits[row]));
+            ranks[row] = rank;
+            *entry = key(rank, row);
         }
-        Self { feature, ranks, order: keys }
+        let missing_rank = (previous == Some(MISSING)).then_some(rank);
+        Self { is_categorical: false, ranks, largest: rank, missing_rank, order }
     }
 
     /// The positions in the ascending `rows`, in order of this feature.
@@ -75,11 +119,12 @@ impl Ranked {
         }
         keys.clear();
         keys.extend(rows.iter().enumerate().map(|(position, &row)| key(self.ranks[row as usize], position)));
-        radix_sort(keys, spare, rank_of(self.order[self.order.len() - 1]));
+        radix_sort(keys, spare, self.largest);
         keys
     }
 
     fn sort_few<'a>(&self, rows: &[u32], keys: &'a mut Vec<Key>) -> &'a [Key] {
+        // Sixteen 32-bit keys fill the widest vector register.
         const ABREAST: usize = 16;
         keys.resize(keys.len().max(FEW), 0);
         vectorized(
@@ -89,15 +134,16 @@ impl Ranked {
                 for (position, (short, &row)) in (0..).zip(short.iter_mut().zip(rows)) {
                     *short = self.ranks[row as usize] * FEW as u32 + position;
                 }
-                for (group, owns) in
+                for (group, lanes) in
                     short.as_chunks::<ABREAST>().0.iter().take(rows.len().div_ceil(ABREAST)).enumerate()
                 {
                     let mut smaller = [0_u32; ABREAST];
                     for &other in &short[..rows.len()] {
-                        smaller = std::array::from_fn(|lane| smaller[lane] + u32::from(other < owns[lane]));
+                        smaller = std::array::from_fn(|lane| smaller[lane] + u32::from(other < lanes[lane]));
                     }
-                    for (position, (&own, place)) in (ABREAST * group..rows.len()).zip(owns.iter().zip(smaller)) {
-                        keys[place as usize] = key(own / FEW as u32, position);
+                    for (position, (&short_key, place)) in (ABREAST * group..rows.len()).zip(lanes.iter().zip(smaller))
+                    {
+                        keys[place as usize] = key(short_key / FEW as u32, position);
                     }
                 }
             },
@@ -148,12 +194,13 @@ mod tests {
         let values: Vec<f64> = (0..3000_u32)
             .map(|i| [-1.0, 1e-9, 0.0][i as usize % 3] * f64::from(i * i % 701) + f64::from(i % 2))
             .collect();
-        let ranked = Ranked::new(Feature::Number(0), Matrix::from_columns(&[&values]).as_ref());
+        let ranked = Ranked::of_numbers(Matrix::from_columns(&[&values]).as_ref(), 0);
         for step in [1, 2, 23, 24, 47, 400, 3000] {
-            let (rows, mut keys): (Vec<u32>, _) = ((0..3000).step_by(step).collect(), Vec::new());
+            let rows: Vec<u32> = (0..3000).step_by(step).collect();
+            let mut keys = Vec::new();
             let keys = ranked.sort(&rows, &mut keys, &mut Vec::new());
-            let (value, mut expected): (_, Vec<usize>) =
-                (|at: usize| values[rows[at] as usize], (0..rows.len()).collect());
+            let value = |at: usize| values[rows[at] as usize];
+            let mut expected: Vec<usize> = (0..rows.len()).collect();
             expected.sort_by(|&a, &b| value(a).partial_cmp(&value(b)).unwrap());
             assert_eq!(keys.iter().map(|&key| position_of(key)).collect::<Vec<_>>(), expected);
             let ties_agree = |pair: &[Key]| {

@@ -10,6 +10,7 @@ use core_linalg::vectorized;
 
 use super::ranks::{Key, position_of, rank_of};
 
+/// Cuts judged side by side. Their sums take 3 kB, which stays in the fastest cache.
 const STRETCH: usize = 128;
 
 /// A side with less than this share of the weight is lost in the rounding of the total.
@@ -30,21 +31,28 @@ pub(super) fn best_cut(
             let add = |sums: [f64; 2], key: &Key| {
                 [sums[0] + pairs[position_of(*key)][0], sums[1] + pairs[position_of(*key)][1]]
             };
-            let (mut left, mut best) = (keys[..allowed.start].iter().fold([0.0; 2], add), None);
-            let (mut lefts, mut values) = ([[0.0; 2]; STRETCH], [0_i64; STRETCH]);
+            let mut left = keys[..allowed.start].iter().fold([0.0; 2], add);
+            let mut best = None;
+            let mut lefts = [[0.0; 2]; STRETCH];
+            let mut values = [0_i64; STRETCH];
             for start in allowed.clone().step_by(STRETCH) {
                 let count = STRETCH.min(allowed.end - start);
-                let (own, next, values) = (&keys[start..][..count], &keys[start + 1..][..count], &mut values[..count]);
-                for (sums, key) in lefts.iter_mut().zip(own) {
+                let current = &keys[start..][..count];
+                let next = &keys[start + 1..][..count];
+                let values = &mut values[..count];
+                for (sums, key) in lefts.iter_mut().zip(current) {
                     left = add(left, key);
                     *sums = left;
                 }
                 // The bits of non-negative numbers compare as they do, and a maximum of integers vectorises.
                 let mut largest = -1;
-                for ((value, [weight, sum]), (own, next)) in values.iter_mut().zip(&lefts).zip(own.iter().zip(next)) {
-                    let (excess, rest) = (sum * total[0] - total[1] * weight, total[0] - weight);
+                for ((value, [weight, sum]), (current, next)) in
+                    values.iter_mut().zip(&lefts).zip(current.iter().zip(next))
+                {
+                    let excess = sum * total[0] - total[1] * weight;
+                    let rest = total[0] - weight;
                     let is_cut =
-                        (rank_of(*own) != rank_of(*next)) & (rest > LEAST_SHARE * total[0]) & (weight * rest > 0.0);
+                        (rank_of(*current) != rank_of(*next)) & (rest > LEAST_SHARE * total[0]) & (weight * rest > 0.0);
                     *value = (excess * excess / (weight * rest)).to_bits() as i64 | (i64::from(is_cut) - 1);
                     largest = largest.max(*value);
                 }

@@ -1,14 +1,16 @@
 //! The best split of one node on one feature.
 //!
+//! Missing numbers are tried on each side of every threshold, and alone against the rest.
 //! Ordering levels by their mean finds the best set for a number or two classes (Breiman and others, 1984). For more
 //! classes every set of up to ten levels is tried, and beyond that the order of each class's share.
 //! Cost: O(m) for m rows. Invariant: of splits that tie to rounding, the first wins, whatever the order of the rows.
 
 use super::impurity::{Impurity, Measure, Row, Tally};
-use super::nodes::Feature;
+use super::nodes::Missing;
 use super::ranks::{Key, Ranked, position_of, rank_of};
 use super::scan::{LEAST_SHARE, best_cut};
 
+/// Ten levels have 511 splits, and each further level doubles them.
 const MAX_EXHAUSTIVE_LEVELS: usize = 10;
 
 /// Gains closer than this share of a node's impurity differ only by rounding.
@@ -20,8 +22,10 @@ pub(super) struct Split {
 }
 
 pub(super) enum Cut {
-    /// The last row on the left, and the first on the right.
-    Between(u32, u32),
+    /// The last row on the left and the first on the right. Unless `missing` is learned, it is settled later.
+    Between { below: u32, above: u32, missing: Missing },
+    /// Missing numbers go right, and all others left.
+    Presence,
     /// The ascending levels that go right.
     Levels(Vec<u32>),
 }
@@ -33,36 +37,71 @@ pub(super) struct Node<'a> {
     /// Each row's weight and weighted value.
     pub pairs: &'a [[f64; 2]],
     pub total: &'a Tally,
-    /// Weight × impurity.
-    pub mass: f64,
+    pub weighted_impurity: f64,
     pub measure: Measure,
     pub min_leaf: f64,
 }
 
 #[derive(Default)]
-pub(super) struct Sorting {
+pub(super) struct SearchBuffers {
     keys: Vec<Key>,
     spare: Vec<Key>,
+    level_tallies: Vec<Tally>,
 }
 
 impl Node<'_> {
     /// Whether `gain` is better than `best` by more than rounding.
     pub fn beats(&self, gain: f64, best: Option<f64>) -> bool {
-        best.is_none_or(|best| gain > best + TIE * self.mass)
+        best.is_none_or(|best| gain > best + TIE * self.weighted_impurity)
     }
 
-    pub fn best_on(&self, ranked: &Ranked, Sorting { keys, spare }: &mut Sorting) -> Option<Split> {
-        if let Feature::Levels(_) = ranked.feature {
-            return self.best_levels(ranked);
-        }
+    pub fn best_on(&self, ranked: &Ranked, buffers: &mut SearchBuffers) -> Option<Split> {
+        let SearchBuffers { keys, spare, level_tallies } = buffers;
         let keys = ranked.sort(self.rows, keys, spare);
-        let (gain, at) = match (self.measure, &self.total.sums[..]) {
+        if ranked.is_categorical {
+            return self.best_levels(keys, level_tallies);
+        }
+        let present = match ranked.missing_rank {
+            Some(missing) => keys.partition_point(|&key| rank_of(key) < missing),
+            None => keys.len(),
+        };
+        if present == keys.len() {
+            let (gain, at) = self.scan(keys)?;
+            return Some(Split { gain, cut: self.cut_after(keys, at, Missing::DefaultLeft) });
+        }
+        self.best_with_missing(keys, present, spare)
+    }
+
+    /// The best split of sorted rows, of which only the first `present` have a number.
+    fn best_with_missing(&self, keys: &[Key], present: usize, rotated: &mut Vec<Key>) -> Option<Split> {
+        let missing_right = self.scan(keys).map(|(gain, at)| {
+            let cut = if at + 1 == present { Cut::Presence } else { self.cut_after(keys, at, Missing::LearnedRight) };
+            Split { gain, cut }
+        });
+        rotated.clear();
+        rotated.extend(keys[present..].iter().chain(&keys[..present]));
+        if let Some((gain, at)) = self.scan(rotated)
+            && self.beats(gain, missing_right.as_ref().map(|split| split.gain))
+        {
+            let parts_missing = at + 1 == keys.len() - present;
+            let cut = if parts_missing { Cut::Presence } else { self.cut_after(rotated, at, Missing::LearnedLeft) };
+            return Some(Split { gain, cut });
+        }
+        missing_right
+    }
+
+    fn cut_after(&self, keys: &[Key], at: usize, missing: Missing) -> Cut {
+        Cut::Between { below: self.rows[position_of(keys[at])], above: self.rows[position_of(keys[at + 1])], missing }
+    }
+
+    /// The best (gain, last position on the left) of rows in this order.
+    fn scan(&self, keys: &[Key]) -> Option<(f64, usize)> {
+        match (self.measure, &self.total.sums[..]) {
             (None, &[sum]) => self.scan_sums(keys, sum, 1.0),
             // For two classes, Gini's index is twice the variance of the label.
             (Some(Impurity::Gini), &[_, sum]) => self.scan_sums(keys, sum, 2.0),
             _ => self.scan_tallies(keys),
-        }?;
-        Some(Split { gain, cut: Cut::Between(self.rows[position_of(keys[at])], self.rows[position_of(keys[at + 1])]) })
+        }
     }
 
     fn admits(&self, copies: f64, weight: f64) -> bool {
@@ -70,11 +109,13 @@ impl Node<'_> {
         fills_both & (self.total.weight - weight > LEAST_SHARE * self.total.weight)
     }
 
-    /// The best (gain, last position on the left), for a gain of `factor` × the fall in the sum of squares.
+    /// As [`Node::scan`], for a gain of `factor` × the fall in the sum of squares.
     fn scan_sums(&self, keys: &[Key], total_sum: f64, factor: f64) -> Option<(f64, usize)> {
-        let (mut first, mut last, scale) = (0, keys.len() - 1, factor / self.total.weight);
         let copies = |at: usize| self.values[position_of(keys[at])].copies;
-        let (mut on_left, mut on_right) = (copies(first), copies(last));
+        let mut first = 0;
+        let mut last = keys.len() - 1;
+        let mut on_left = copies(first);
+        let mut on_right = copies(last);
         while on_left < self.min_leaf && first < last {
             first += 1;
             on_left += copies(first);
@@ -83,12 +124,15 @@ impl Node<'_> {
             last -= 1;
             on_right += copies(last);
         }
-        let best = best_cut(keys, self.pairs, [self.total.weight, total_sum], first..last, TIE * self.mass / scale);
-        best.map(|(value, at)| (scale * value, at))
+        let scale = factor / self.total.weight;
+        let tie = TIE * self.weighted_impurity / scale;
+        let (value, at) = best_cut(keys, self.pairs, [self.total.weight, total_sum], first..last, tie)?;
+        Some((scale * value, at))
     }
 
     fn scan_tallies(&self, keys: &[Key]) -> Option<(f64, usize)> {
-        let (mut left, mut best) = (Tally::empty(self.total.sums.len()), None);
+        let mut left = Tally::empty(self.total.sums.len());
+        let mut best = None;
         for (at, pair) in keys.windows(2).enumerate() {
             left.add_row(self.values[position_of(pair[0])]);
             if rank_of(pair[0]) != rank_of(pair[1]) {
@@ -107,16 +151,24 @@ impl Node<'_> {
         }
     }
 
-    fn best_levels(&self, ranked: &Ranked) -> Option<Split> {
-        let (width, mut by_level) = (self.total.sums.len(), std::collections::BTreeMap::new());
-        for (&row, &value) in self.rows.iter().zip(self.values) {
-            by_level.entry(ranked.ranks[row as usize]).or_insert_with(|| Tally::empty(width)).add_row(value);
+    /// The best set of levels, given the rows in order of level. Only the node's levels cost anything.
+    fn best_levels(&self, keys: &[Key], tallies: &mut Vec<Tally>) -> Option<Split> {
+        let width = self.total.sums.len();
+        let mut levels = Vec::new();
+        for run in keys.chunk_by(|&a, &b| rank_of(a) == rank_of(b)) {
+            if levels.len() == tallies.len() {
+                tallies.push(Tally::empty(width));
+            }
+            let tally = &mut tallies[levels.len()];
+            tally.clear();
+            run.iter().for_each(|&key| tally.add_row(self.values[position_of(key)]));
+            levels.push(rank_of(run[0]));
         }
-        let (levels, tallies): (Vec<u32>, Vec<Tally>) = by_level.into_iter().unzip();
+        let tallies = &tallies[..levels.len()];
         let (gain, on_left) = if width > 2 && levels.len() <= MAX_EXHAUSTIVE_LEVELS {
-            self.try_every_set(&tallies)
+            self.try_every_set(tallies)
         } else {
-            self.try_orders(&tallies)
+            self.try_orders(tallies)
         }?;
         let left_weight: f64 =
             tallies.iter().zip(&on_left).filter(|(_, is_left)| **is_left).map(|(tally, _)| tally.weight).sum();
@@ -127,8 +179,10 @@ impl Node<'_> {
 
     fn try_every_set(&self, tallies: &[Tally]) -> Option<(f64, Vec<bool>)> {
         let mut best = None;
+        let mut left = Tally::empty(self.total.sums.len());
         for set in 1..1_usize << (tallies.len() - 1) {
-            let (mut left, holds) = (Tally::empty(self.total.sums.len()), |at: usize| set >> at & 1 == 1);
+            let holds = |at: usize| set >> at & 1 == 1;
+            left.clear();
             (0..tallies.len()).filter(|&at| holds(at)).for_each(|at| left.add(&tallies[at]));
             self.consider(&left, &mut best, || (0..tallies.len()).map(holds).collect());
         }
@@ -136,22 +190,27 @@ impl Node<'_> {
     }
 
     fn try_orders(&self, tallies: &[Tally]) -> Option<(f64, Vec<bool>)> {
-        let (width, mut best) = (self.total.sums.len(), None);
-        let order_by = |class: usize| {
-            let (mut order, mean): (Vec<usize>, _) =
-                ((0..tallies.len()).collect(), |at: usize| tallies[at].sums[class] / tallies[at].weight);
-            order.sort_by(|&a, &b| mean(a).total_cmp(&mean(b)));
-            order
-        };
+        let width = self.total.sums.len();
+        let mut best = None;
+        let mut best_order = Vec::new();
+        let mut left = Tally::empty(width);
+        // Of two classes, either one's order is the other's reversed.
         for class in usize::from(width == 2)..width {
-            let mut left = Tally::empty(width);
-            for (count, at) in (1..tallies.len()).zip(order_by(class)) {
+            let means = tallies.iter().map(|tally| tally.sums[class] / tally.weight);
+            let mut order: Vec<(usize, f64)> = means.enumerate().collect();
+            order.sort_by(|a, b| a.1.total_cmp(&b.1));
+            left.clear();
+            for (count, &(at, _)) in (1..tallies.len()).zip(&order) {
                 left.add(&tallies[at]);
                 self.consider(&left, &mut best, || (class, count));
             }
+            if best.is_some_and(|(_, (best_class, _))| best_class == class) {
+                best_order = order;
+            }
         }
-        let ((gain, (class, count)), mut on_left) = (best?, vec![false; tallies.len()]);
-        order_by(class).into_iter().take(count).for_each(|at| on_left[at] = true);
+        let (gain, (_, count)) = best?;
+        let mut on_left = vec![false; tallies.len()];
+        best_order[..count].iter().for_each(|&(at, _)| on_left[at] = true);
         Some((gain, on_left))
     }
 }

@@ -1,4 +1,5 @@
 use classify::prelude::*;
+use classify::risk::Scheme;
 use proptest::prelude::*;
 use sim::{OverlappingLabels, Random};
 
@@ -87,4 +88,32 @@ fn a_round_on_classes_is_a_newton_step_from_their_log_odds() {
     let model = one_step().fit(&data).unwrap();
     let log_odds = [0.0, 1.0].map(|x| crate::probabilities(&model, &[x])).map(|p| (p[1] / p[0]).ln());
     assert_near(&log_odds, &[-4.0 / 3.0 - 3_f64.ln(), 4.0 / 3.0 - 3_f64.ln()], 1e-9);
+}
+
+/// Twenty rows on each of these many dates.
+fn dated(dates: usize) -> Dataset<'static> {
+    let times: Vec<i64> = (0..20 * dates as i64).map(|row| row / 20).collect();
+    random_data(0, (20 * dates, 3), 0).with_times(&times).unwrap()
+}
+
+#[test]
+fn early_stopping_uses_the_folds_that_a_window_allows() {
+    let data = dated(60);
+    let stopping_on = |folds| Scheme::WalkForward(WalkForward::new(folds).gap(20).window(60));
+    let model = Boosting::default().stopping_on(stopping_on(100)).fit(&data).unwrap();
+    // Sixty dates allow 59 folds of one date.
+    assert_eq!(model, Boosting::default().stopping_on(stopping_on(59)).fit(&data).unwrap());
+    assert!(model.rounds() > 0 && !model.held_out_losses().is_empty());
+}
+
+#[test]
+fn without_a_fold_it_runs_a_fixed_number_of_rounds_and_says_so() {
+    let data = dated(20);
+    for (rate, rounds) in [(0.3, 100), (0.05, 200)] {
+        let boosting = Boosting::default().learning_rate(rate);
+        let model = boosting.clone().stopping_on(SafeDefault::default().gap(20).window(60)).fit(&data).unwrap();
+        assert_eq!(model.predict(data.x()), boosting.rounds(rounds).fit(&data).unwrap().predict(data.x()));
+        assert!(model.summary().notes[0].contains(&format!("a fixed {rounds} rounds")));
+    }
+    assert!(Boosting::default().stopping_on(GivenFolds).fit(&data).is_err(), "a splitter's other faults are errors");
 }

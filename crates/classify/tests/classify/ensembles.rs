@@ -138,3 +138,14 @@ fn a_forest_draws_the_square_root_of_its_columns() {
     let data = random_data(2, (60, 10), 0);
     assert_eq!(Forest::default().trees(5).fit(&data), Forest::default().trees(5).candidates(3).fit(&data));
 }
+
+#[test]
+fn adaboost_says_which_rows_calibrated_it() {
+    let data = crate::random_data(2, (60, 2), 0);
+    let note = |gap| {
+        let learner = AdaBoost::default().rounds(10).calibrated_on(PurgedKFold::new(3).gap(gap));
+        learner.fit(&data).unwrap().summary().notes.concat()
+    };
+    assert!(note(1).contains("on held-out folds"));
+    assert!(note(60).contains("on the training rows"));
+}

@@ -2,8 +2,10 @@
 
 mod bayes;
 mod boosting;
+mod codes;
 mod discriminants;
 mod ensembles;
+mod missing;
 mod neighbors;
 mod network;
 mod svm;

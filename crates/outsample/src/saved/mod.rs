@@ -1,4 +1,7 @@
 //! The saved-model file: JSON with a format name, a version, the schemas, the model and a checksum.
+//!
+//! Loading takes two passes: one for the checksum and all that surrounds the model, and one for the model. A kind of
+//! model whose layout has changed reads its older layouts itself, so that it can be nested in any other.
 
 mod checksum;
 
@@ -9,19 +12,19 @@ use std::path::Path;
 use risk::Schema;
 use risk::authoring::with_schema_table;
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::AnyModel;
 use checksum::Checksum;
 
 const FORMAT: &str = "outsample-model";
 
-/// The version of the saved-model format that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u64 = 1;
+/// The newest version of the saved-model format. A model is written in the lowest version that holds it.
+pub const FORMAT_VERSION: u64 = 2;
 
+/// A file is held whole while it is read, beside the model that it makes.
 const MAX_GIB: u64 = 4;
 const MAX_BYTES: u64 = MAX_GIB << 30;
-/// All that a file holds besides its schemas and its model, and to spare.
-const ENVELOPE_BYTES: u64 = 128;
 
 /// Why a model could not be saved or loaded.
 #[derive(Debug, thiserror::Error)]
@@ -66,16 +69,51 @@ struct Header {
     version: u64,
 }
 
+impl Header {
+    fn check(&self) -> Result<(), SavedModelError> {
+        match self.version {
+            _ if self.format != FORMAT => Err(SavedModelError::NotAModel),
+            0 => Err(SavedModelError::NotAModel),
+            1..=FORMAT_VERSION => Ok(()),
+            found => Err(SavedModelError::Newer { found }),
+        }
+    }
+}
+
+/// A file, with its model only summed.
 #[derive(Deserialize)]
-struct Summed {
-    model: Checksum,
-    schemas: Checksum,
+struct Envelope<const VERSION: u64> {
+    format: String,
+    version: u64,
+    schemas: Value,
+    model: Checksum<VERSION>,
     checksum: String,
 }
 
-#[derive(Deserialize)]
-struct Schemas {
-    schemas: Vec<Schema>,
+impl<const VERSION: u64> Envelope<VERSION> {
+    fn read(json: &[u8]) -> Result<Self, SavedModelError> {
+        let envelope: Self = serde_json::from_slice(json).map_err(|cause| explain(json, cause))?;
+        Header { format: envelope.format.clone(), version: envelope.version }.check()?;
+        Ok(envelope)
+    }
+
+    /// The schemas, if the file matches its checksum.
+    fn verify(self) -> Result<Vec<Schema>, SavedModelError> {
+        let schemas = Checksum::deserialize(&self.schemas).map_err(SavedModelError::Damaged)?;
+        if Checksum::of_file(schemas, self.model) != self.checksum {
+            return Err(SavedModelError::Edited);
+        }
+        serde_json::from_value(self.schemas).map_err(SavedModelError::Unknown)
+    }
+}
+
+/// Why a text is no [`Envelope`]. Its header decides, since a newer file need not have today's parts.
+fn explain(json: &[u8], cause: serde_json::Error) -> SavedModelError {
+    match serde_json::from_slice::<Header>(json) {
+        Ok(header) => header.check().err().unwrap_or(SavedModelError::Damaged(cause)),
+        Err(cause) if json.trim_ascii_start().starts_with(b"{") && !cause.is_data() => SavedModelError::Damaged(cause),
+        Err(_) => SavedModelError::NotAModel,
+    }
 }
 
 #[derive(Deserialize)]
@@ -88,27 +126,33 @@ struct Body {
 /// # Errors
 /// [`SavedModelError::TooLarge`] or [`SavedModelError::Unsavable`].
 pub fn to_json(model: &AnyModel) -> Result<String, SavedModelError> {
-    // Measuring first finds the schemas, and refuses a model that is too large before its text takes any memory.
-    let (mut schemas, mut size) = (Vec::new(), Measure(ENVELOPE_BYTES));
-    let measured = with_schema_table(&mut schemas, || serde_json::to_writer(&mut size, model));
-    if measured.and_then(|()| serde_json::to_writer(&mut size, &schemas)).is_err() && size.0 > MAX_BYTES {
+    let mut schemas = Vec::new();
+    let mut body = Limited(Vec::new());
+    let written = with_schema_table(&mut schemas, || serde_json::to_writer(&mut body, model));
+    written
+        .map_err(|cause| if cause.is_io() { SavedModelError::TooLarge } else { SavedModelError::Unsavable(cause) })?;
+    let json = enclose(body.0, &schemas).map_err(SavedModelError::Unsavable)?;
+    if json.len() as u64 > MAX_BYTES {
         return Err(SavedModelError::TooLarge);
     }
-    write(model, schemas).map_err(SavedModelError::Unsavable)
-}
-
-fn write(model: &AnyModel, mut schemas: Vec<Schema>) -> serde_json::Result<String> {
-    let table = serde_json::to_string(&schemas)?;
-    let mut json = with_schema_table(&mut schemas, || serde_json::to_string(model))?;
-    let checksum = Checksum::of_file(serde_json::from_str(&table)?, serde_json::from_str(&json)?);
-    json.insert_str(0, &format!(r#"{{"format":"{FORMAT}","version":{FORMAT_VERSION},"schemas":{table},"model":"#));
-    json.push_str(&format!(r#","checksum":"{checksum}"}}"#));
     // JSON quietly turns infinity into null; better to learn that now than when the model is needed.
-    read(json.as_bytes()).map(|_| json)
+    read_model(json.as_bytes(), schemas).map_err(SavedModelError::Unsavable)?;
+    Ok(json)
 }
 
-fn read(json: &[u8]) -> serde_json::Result<AnyModel> {
-    let Schemas { mut schemas } = serde_json::from_slice(json)?;
+/// The file that holds a model's JSON.
+fn enclose(body: Vec<u8>, schemas: &[Schema]) -> serde_json::Result<String> {
+    let mut json = String::from_utf8(body).map_err(serde::ser::Error::custom)?;
+    let table = serde_json::to_string(schemas)?;
+    let model: Checksum<FORMAT_VERSION> = serde_json::from_str(&json)?;
+    let version = if model.has_packed { 2 } else { 1 };
+    let checksum = Checksum::of_file(serde_json::from_str(&table)?, model);
+    json.insert_str(0, &format!(r#"{{"format":"{FORMAT}","version":{version},"schemas":{table},"model":"#));
+    json.push_str(&format!(r#","checksum":"{checksum}"}}"#));
+    Ok(json)
+}
+
+fn read_model(json: &[u8], mut schemas: Vec<Schema>) -> serde_json::Result<AnyModel> {
     Ok(with_schema_table(&mut schemas, || serde_json::from_slice::<Body>(json))?.model)
 }
 
@@ -118,22 +162,14 @@ fn read(json: &[u8]) -> serde_json::Result<AnyModel> {
 /// [`SavedModelError::NotAModel`], [`Newer`](SavedModelError::Newer), [`Damaged`](SavedModelError::Damaged),
 /// [`Edited`](SavedModelError::Edited) or [`Unknown`](SavedModelError::Unknown).
 pub fn from_json(json: &[u8]) -> Result<AnyModel, SavedModelError> {
-    // The version is read alone first, since a newer model need not parse as today's.
-    let Header { format, version } = serde_json::from_slice(json).map_err(|cause| {
-        let is_cut = json.trim_ascii_start().starts_with(b"{") && !cause.is_data();
-        if is_cut { SavedModelError::Damaged(cause) } else { SavedModelError::NotAModel }
-    })?;
-    if format != FORMAT || version == 0 {
-        return Err(SavedModelError::NotAModel);
-    }
-    if version > FORMAT_VERSION {
-        return Err(SavedModelError::Newer { found: version });
-    }
-    let Summed { schemas, model, checksum } = serde_json::from_slice(json).map_err(SavedModelError::Damaged)?;
-    if Checksum::of_file(schemas, model) != checksum {
-        return Err(SavedModelError::Edited);
-    }
-    read(json).map_err(SavedModelError::Unknown)
+    let envelope = Envelope::<FORMAT_VERSION>::read(json)?;
+    // In format 1, `packed` could be a field of a user's model, and was summed like any other text.
+    let schemas = if envelope.version == 1 && envelope.model.has_packed {
+        Envelope::<1>::read(json)?.verify()?
+    } else {
+        envelope.verify()?
+    };
+    read_model(json, schemas).map_err(SavedModelError::Unknown)
 }
 
 /// [`from_json`] of a file.
@@ -141,21 +177,29 @@ pub fn from_json(json: &[u8]) -> Result<AnyModel, SavedModelError> {
 /// # Errors
 /// As that function; [`SavedModelError::Unreadable`]; [`SavedModelError::TooLarge`], before anything is read.
 pub fn load(path: impl AsRef<Path>) -> Result<AnyModel, SavedModelError> {
-    let (file, mut json) = (File::open(path)?, Vec::new());
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    if length > MAX_BYTES {
+        return Err(SavedModelError::TooLarge);
+    }
+    let mut json = Vec::new();
+    json.try_reserve_exact(length as usize).map_err(io::Error::from)?;
     // A pipe does not know its length.
-    if file.metadata()?.len() > MAX_BYTES || file.take(MAX_BYTES + 1).read_to_end(&mut json)? as u64 > MAX_BYTES {
+    if file.take(MAX_BYTES + 1).read_to_end(&mut json)? as u64 > MAX_BYTES {
         return Err(SavedModelError::TooLarge);
     }
     from_json(&json)
 }
 
-/// Counts bytes, and fails past the limit.
-struct Measure(u64);
+/// Holds bytes, and fails past the limit.
+struct Limited(Vec<u8>);
 
-impl Write for Measure {
+impl Write for Limited {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len() as u64;
-        if self.0 > MAX_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes.len()) }
+        if (self.0.len() + bytes.len()) as u64 > MAX_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.0.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -57,6 +57,7 @@ pub fn honours_contract(learner: &AnyLearner, task: Task, quirk: Option<Quirk>) 
     let data = example(task);
     let model = learner.fit(&data).unwrap();
     let forecast = model.forecast(data.x()).unwrap();
+    assert_eq!(model.forecast_for(&data).unwrap(), forecast, "a dataset is forecast otherwise than its matrix");
     if quirk != Some(Quirk::Featureless) {
         learns_something(&model, &data);
     }

@@ -3,20 +3,26 @@
 use std::fs;
 use std::path::PathBuf;
 
+use outsample::FORMAT_VERSION;
 use outsample::prelude::*;
 use outsample::risk::authoring::Dependence;
 use outsample::risk::{Action, AnyMapping, Kind};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::contract::{Task, example, numbers};
 
-fn folder() -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1")
+fn folder(version: u64) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{version}"))
 }
 
 fn files() -> Vec<PathBuf> {
-    let all = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path());
+    let folders = (1..=FORMAT_VERSION).flat_map(|version| fs::read_dir(folder(version)).unwrap());
+    let all = folders.map(|entry| entry.unwrap().path());
     all.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect()
+}
+
+fn version_of(json: &str) -> u64 {
+    serde_json::from_str::<Value>(json).unwrap()["version"].as_u64().unwrap()
 }
 
 /// A row for each level of the categorical term, twice over.
@@ -25,10 +31,10 @@ fn queries() -> Matrix {
     Matrix::from_fn(6, 5, |i, j| if j < 3 { numeric(i, j) } else { f64::from(i % 3 == j - 2) })
 }
 
-/// With `WRITE_FIXTURE` set, saves the learner's model of a small table, unless it has been saved before.
+/// With `WRITE_FIXTURE` set, saves the learner's model of a small table, unless it has been saved before in
+/// the version that it takes.
 pub fn write_if_asked(name: &str, learner: &AnyLearner, task: Task) {
-    let path = folder().join(format!("{name}.json"));
-    if std::env::var_os("WRITE_FIXTURE").is_none() || path.exists() {
+    if std::env::var_os("WRITE_FIXTURE").is_none() {
         return;
     }
     let data = example(task).select(&(0..48).collect::<Vec<_>>());
@@ -38,7 +44,12 @@ pub fn write_if_asked(name: &str, learner: &AnyLearner, task: Task) {
     let terms = ["x0", "x1", "x2"].map(Term::numeric).into_iter().chain([Term::categorical("kind", ["a", "b", "c"])]);
     let table = Dataset::from_schema(data.schema().with_terms(terms.collect()), x, data.y().ok()).unwrap();
     let model = learner.fit(&table.with_folds(data.folds().unwrap()).unwrap()).unwrap();
-    fs::write(&path, outsample::to_json(&model).unwrap() + "\n").unwrap();
+    let json = outsample::to_json(&model).unwrap();
+    let path = folder(version_of(&json)).join(format!("{name}.json"));
+    if path.exists() {
+        return;
+    }
+    fs::write(&path, json + "\n").unwrap();
     let forecast = numbers(&model.forecast(queries().as_ref()).unwrap());
     fs::write(path.with_extension("forecast"), format!("{forecast:?}\n")).unwrap();
 }
@@ -47,12 +58,58 @@ pub fn write_if_asked(name: &str, learner: &AnyLearner, task: Task) {
 fn each_fixture_opens_whole_and_predicts_what_it_did() {
     for path in files() {
         let model = outsample::load(&path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
-        assert_eq!(outsample::to_json(&model).unwrap(), fs::read_to_string(&path).unwrap().trim_end(), "{path:?}");
+        let original = fs::read_to_string(&path).unwrap();
+        let saved_again = outsample::to_json(&model).unwrap();
+        assert_eq!(outsample::from_json(saved_again.as_bytes()).unwrap(), model, "{path:?}");
+        if version_of(&saved_again) == version_of(&original) {
+            assert_eq!(saved_again, original.trim_end(), "{path:?}");
+        }
         let expected: Vec<f64> = serde_json::from_slice(&fs::read(path.with_extension("forecast")).unwrap()).unwrap();
         let found = numbers(&model.forecast(queries().as_ref()).unwrap());
         // Another processor may round an exponential the other way.
         let is_same = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-12 * b.abs();
         assert!(found.len() == expected.len() && found.iter().zip(&expected).all(is_same), "{path:?}: {found:?}");
+    }
+}
+
+/// Format 1 kept a tally for every node, which is now summed from the leaves.
+#[test]
+fn a_migrated_tree_has_the_rules_that_its_file_lists() {
+    let path = folder(1).join("regression_tree.json");
+    let file: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    let listed: Vec<f64> = serde_json::from_value(file["model"]["tree"]["tallies"].clone()).unwrap();
+    let rules = outsample::load(path).unwrap().summary().rules;
+    assert_eq!(2 * rules.len(), listed.len());
+    for tally in listed.chunks(2) {
+        assert!(rules.iter().any(|rule| rule.weight == tally[0] && (rule.value - tally[1]).abs() < 1e-14), "{tally:?}");
+    }
+    assert!(rules.iter().any(|rule| rule.condition == "kind = c"));
+}
+
+#[test]
+fn a_migrated_model_takes_missing_numbers_only_if_its_file_knew_the_heavier_sides() {
+    let load = |name: &str| outsample::load(folder(1).join(name)).unwrap();
+    let tree = load("regression_tree.json");
+    let codes = Matrix::from_fn(1, 4, |_, j| if j < 3 { f64::NAN } else { 0.0 });
+    let row = Dataset::coded(tree.schema().clone(), codes, None).unwrap();
+    // The weights on the way are 48, 42, 36, 23, then 13 for the level, and 9.
+    assert_eq!(tree.forecast_for(&row).unwrap().values, [0.9520872399655802]);
+    let boosting = load("regression_boosting.json");
+    assert!(!boosting.accepts_missing() && matches!(boosting.forecast_for(&row), Err(Error::Missing { .. })));
+}
+
+#[test]
+fn a_damaged_file_of_trees_in_format_1_is_refused_or_harmless() {
+    let rows = Matrix::from_fn(12, 5, |i, j| queries()[(i % 6, j)]);
+    for name in ["tree.json", "regression_tree.json", "boosting.json"] {
+        crate::damage::is_refused_or_harmless(&fs::read_to_string(folder(1).join(name)).unwrap(), rows.as_ref());
+    }
+}
+
+#[test]
+fn each_damaged_byte_of_packed_trees_is_refused_or_harmless() {
+    for name in ["tree.json", "regression_tree.json", "boosting.json"] {
+        crate::damage::damage_each_packed_byte(&fs::read_to_string(folder(2).join(name)).unwrap(), queries().as_ref());
     }
 }
 

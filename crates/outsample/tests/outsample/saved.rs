@@ -1,5 +1,6 @@
 use outsample::classify::TreeModel;
 use outsample::prelude::*;
+use outsample::sim::Random;
 use outsample::{FORMAT_VERSION, SavedModelError, from_json, to_json};
 use serde::Deserialize;
 use serde_json::Value;
@@ -109,6 +110,52 @@ fn a_custom_kernel_is_refused_when_it_is_saved() {
 }
 
 #[test]
+fn a_model_is_written_in_the_lowest_version_that_holds_it() {
+    let version =
+        |model: AnyModel| serde_json::from_str::<Value>(&to_json(&model).unwrap()).unwrap()["version"].clone();
+    let data = example(Task::TwoClasses);
+    assert_eq!(version(Bagging::new(Lda::default()).bags(2).fit(&data).unwrap().into()), 1);
+    assert_eq!(version(Standardize.then(Forest::default().trees(2)).fit(&data).unwrap().into()), 2);
+    assert_eq!(version(Lda::default().fit(&data.with_names(["packed", "b", "c", "d"]).unwrap()).unwrap().into()), 1);
+}
+
+#[test]
+fn a_packed_file_may_be_reformatted_but_not_called_format_1() {
+    let model: AnyModel = Forest::default().trees(2).fit(&example(Task::Regression)).unwrap().into();
+    let mut json: Value = serde_json::from_str(&to_json(&model).unwrap()).unwrap();
+    json.sort_all_objects();
+    assert_eq!(from_json(format!("{json:#}").replace('/', "\\/").as_bytes()).unwrap(), model);
+    json["version"] = 1.into();
+    assert!(matches!(from_json(json.to_string().as_bytes()), Err(SavedModelError::Edited)));
+}
+
+#[test]
+fn a_forest_of_five_digit_data_takes_under_16_bytes_a_leaf() {
+    let five_digits = |value: f64| format!("{value:.4e}").parse::<f64>().unwrap();
+    let normal = Random::new(0, 0).normal_matrix(2000, 21);
+    let x = Matrix::from_fn(2000, 20, |i, j| five_digits(normal[(i, j)]));
+    let y: Vec<f64> = normal.column(20).iter().copied().map(five_digits).collect();
+    let forest = Forest::default().trees(5).fit(&Dataset::new(x, &y).unwrap()).unwrap();
+    let leaves: usize = forest.members().iter().map(TreeModel::leaves).sum();
+    let bytes = to_json(&forest.into()).unwrap().len();
+    assert!(bytes < 16 * leaves, "{bytes} bytes for {leaves} leaves");
+}
+
+#[test]
+fn where_missing_numbers_go_survives_saving() {
+    let complete = example(Task::TwoClasses);
+    let x = Matrix::from_fn(90, 4, |i, j| if (i + j) % 5 == 0 { f64::NAN } else { complete.x()[(i, j)] });
+    let data = Dataset::incomplete(Schema::clone(complete.schema()), x, complete.y().ok()).unwrap();
+    let boosting = Boosting::default().min_leaf(3).rounds(5);
+    for learner in [AnyLearner::new(Forest::default().trees(5)), AnyLearner::new(boosting)] {
+        let model = learner.fit(&data).unwrap();
+        let loaded = from_json(to_json(&model).unwrap().as_bytes()).unwrap();
+        assert_eq!(loaded, model);
+        assert_eq!(loaded.forecast_for(&data), model.forecast_for(&data));
+    }
+}
+
+#[test]
 fn an_ensemble_saves_its_schema_once() {
     let json = to_json(&Forest::default().trees(20).fit(&example(Task::TwoClasses)).unwrap().into()).unwrap();
     assert_eq!(json.matches(r#""x3""#).count(), 1);
@@ -118,6 +165,6 @@ fn an_ensemble_saves_its_schema_once() {
 fn a_model_with_its_own_type_is_checked_too() {
     let mut json = serde_json::to_value(Tree::default().leaves(2).fit(&example(Task::TwoClasses)).unwrap()).unwrap();
     assert!(TreeModel::deserialize(&json).is_ok());
-    json["nodes"]["list"][0][0] = 4.into();
+    json["schema"]["terms"] = serde_json::json!([]);
     assert!(TreeModel::deserialize(&json).is_err());
 }
