@@ -32,7 +32,7 @@ impl Splitter for Folding {
 
     fn split_coarsely(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         match self {
-            Self::Safe(default) => default.split(data),
+            Self::Safe(default) => default.split_coarsely(data),
             Self::Named(scheme) => scheme.split_coarsely(data),
         }
     }

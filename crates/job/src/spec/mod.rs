@@ -9,7 +9,7 @@ mod validation;
 
 pub use columns::{Columns, Target};
 use outsample::catalogue::{Context, Domain, Entry, ModelSpec, Parameter, Usage};
-use outsample::risk::Task;
+use outsample::risk::{Task, Tunable};
 pub use reading::{Forecasting, Reading};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

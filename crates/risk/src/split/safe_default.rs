@@ -109,6 +109,11 @@ impl Splitter for SafeDefault {
         choice.scheme.split(&choice.link(data)?)
     }
 
+    fn split_coarsely(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
+        let choice = self.choose(data)?;
+        choice.scheme.split_coarsely(&choice.link(data)?)
+    }
+
     fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {
         WalkForward::new(1).window(self.window?).final_rows(data)
     }
