@@ -49,6 +49,13 @@ pub(crate) fn leading_eigen(matrix: MatRef<'_, f64>, wanted: usize) -> Result<Ei
     }
 }
 
+/// The diagonal and subdiagonal of a tridiagonal matrix that is similar to a symmetric one with at least one row.
+pub fn tridiagonal_form(matrix: MatRef<'_, f64>) -> [Vec<f64>; 2] {
+    let Tridiagonal { scale, mut reduction } = Tridiagonal::new(matrix);
+    reduction.subdiagonal.pop();
+    [reduction.diagonal, reduction.subdiagonal].map(|entries| entries.iter().map(|entry| entry * scale).collect())
+}
+
 pub(crate) struct Tridiagonal {
     /// A is divided by this first, since the routines have absolute thresholds.
     scale: f64,

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use core_linalg::{Cholesky, Failure, InverseGram, LinearPredictor, Marginals, Spreads};
 use risk::Error;
 
-use crate::Family;
 use crate::irls::Irls;
 use crate::newton::Stop;
 use crate::problem::Problem;
+use crate::{Family, multinomial, warm_start};
 
 #[derive(Clone)]
 pub(crate) struct Estimate {
@@ -58,6 +58,7 @@ impl Estimate {
                 remedy: "that is for two-class logistic regression; add a penalty",
             });
         }
+        crate::levels::check_crossable(problem.schema, problem.equations())?;
         let rows = problem.rows().count();
         if problem.x.predictors() >= rows {
             let informative = Marginals::of(problem.sample())
@@ -69,8 +70,16 @@ impl Estimate {
             }
         }
         let outcome = if problem.is_multinomial() {
-            crate::multinomial::fit(problem)
+            multinomial::fit(problem).map(|fit| Self {
+                predictors: fit.predictors,
+                columns: fit.basis.columns().to_vec(),
+                spreads: fit.std_errors,
+                curvature: Arc::new(Curvature { basis: fit.basis, information: Some(fit.information) }),
+                deviance: fit.deviance,
+                steps: fit.steps,
+            })
         } else {
+            let warm = warm.or_else(|| warm_start::find(problem));
             let solution = Irls::fit(problem, firth, warm).map_err(|stop| stop.map(|direction| vec![direction]));
             solution.map(|fit| Self {
                 predictors: vec![fit.predictor],

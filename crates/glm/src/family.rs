@@ -21,6 +21,10 @@ pub enum Family {
     Poisson,
 }
 
+/// A badly misfitted row has a score but next to no information. The information is kept above this share of the score,
+/// so that their ratio can be squared, and is still far too little to move a fit.
+pub(crate) const INFORMATION_FLOOR: f64 = 1e-20;
+
 /// One row at one η.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contribution {

@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 
 use core_linalg::{Failure, InverseGram, LeastSquares, LinearPredictor, Matrix, Moments, Sample, chunk_rows};
 
+use crate::family::INFORMATION_FLOOR;
 use crate::motion::Motion;
 use crate::newton::{Evaluation, Newton, Optimum, Stop, Surface, climb};
 use crate::problem::Problem;
@@ -44,8 +45,7 @@ struct Working {
 impl Working {
     fn new(mut residuals: Vec<f64>, mut weights: Vec<f64>) -> Self {
         for (score, information) in residuals.iter_mut().zip(&mut weights) {
-            // A badly misfitted row has a score but next to no information; the floor keeps their ratio finite.
-            *information = information.max(1e-20 * score.abs());
+            *information = information.max(INFORMATION_FLOOR * score.abs());
             *score /= information.max(f64::MIN_POSITIVE);
         }
         Self { weights, residuals }
@@ -80,7 +80,7 @@ impl<'a> Irls<'a> {
     ) -> Result<Solution, Stop<LinearPredictor>> {
         let columns = (0..problem.x.predictors()).collect();
         let mut surface = Self { problem, firth, columns, independent: OnceLock::new() };
-        if let Some(start) = warm.or_else(|| crate::warm_start::find(problem))
+        if let Some(start) = warm
             && let Ok(optimum) = surface.climb(start.clone(), surface.evaluate(&start, None)?)
         {
             return Ok(optimum);

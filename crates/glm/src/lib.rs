@@ -3,15 +3,17 @@
 mod dense;
 mod estimate;
 mod family;
+mod inference;
 mod irls;
 mod learner;
+mod levels;
 mod model;
 mod motion;
 mod multinomial;
 mod newton;
 mod penalized;
 mod problem;
-mod std_errors;
+
 mod subsets;
 mod summary;
 mod warm_start;

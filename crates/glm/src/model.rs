@@ -2,48 +2,29 @@
 
 use std::sync::Arc;
 
-use core_linalg::{LinearPredictor, Marginals, Sample, Spreads, expect_length, softmax};
+use core_linalg::{Layout, LinearPredictor, Marginals, Sample, Spreads, expect_length, softmax};
 use risk::authoring::{ColumnFacts, Dependence};
 use risk::{Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::Family;
 use crate::estimate::Estimate;
+use crate::inference::{Estimation, LikelihoodFit};
 use crate::problem::Problem;
+use crate::summary::{Fitted, summarize};
 
 /// A fitted logistic, probit or Poisson regression, with or without a penalty.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct GlmModel {
-    pub(crate) family: Family,
+    family: Family,
     /// The classes that the training rows had. Any other gets probability 0.
-    pub(crate) classes: Vec<usize>,
-    pub(crate) equations: Vec<Equation>,
-    pub(crate) estimation: Estimation,
+    classes: Vec<usize>,
+    equations: Vec<Equation>,
+    estimation: Estimation,
 }
 
 core_linalg::checked_deserialize!(GlmModel { family, classes, equations, estimation });
 risk::model_kind!("glm", GlmModel);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Estimation {
-    Likelihood(LikelihoodFit),
-    Penalized { lambda: f64, alpha: f64, unpenalized: Vec<String> },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct LikelihoodFit {
-    pub firth: bool,
-    /// The columns that are not aliased.
-    pub columns: Vec<usize>,
-    pub std_errors: Vec<Spreads>,
-    /// For overdispersed counts, their variance over their mean.
-    pub dispersion: Option<f64>,
-    pub dependence: Dependence,
-    pub fit: Likelihood,
-    pub null: Likelihood,
-    pub steps: usize,
-}
 
 impl GlmModel {
     pub(crate) fn new(
@@ -129,14 +110,24 @@ impl GlmModel {
 
     /// The forecast of rows that are known to fit the schema.
     pub(crate) fn forecast_checked(&self, rows: Sample<'_>) -> Result<Forecast, Error> {
-        let eta = |equation: &Equation| Ok(Forecast::from_values(equation.predictor().predict_sample(rows))?.values);
+        self.forecast_by(|predictor| predictor.predict_sample(rows))
+    }
+
+    /// The same for rows that hold each categorical term as a code.
+    pub(crate) fn forecast_codes(&self, layout: &Layout, codes: MatRef<'_, f64>) -> Result<Forecast, Error> {
+        self.forecast_by(|predictor| predictor.predict_codes(layout, Sample::new(codes, None, None)))
+    }
+
+    /// The forecast of the rows at which `evaluate` gives each equation's η.
+    fn forecast_by(&self, evaluate: impl Fn(&LinearPredictor) -> Vec<f64>) -> Result<Forecast, Error> {
+        let eta = |equation: &Equation| Ok(Forecast::from_values(evaluate(equation.predictor()))?.values);
         let etas: Vec<Vec<f64>> = self.equations.iter().map(eta).collect::<Result<_, Error>>()?;
         if self.family == Family::Poisson {
             return Forecast::from_values(etas[0].iter().map(|&eta| self.family.mean(eta)).collect());
         }
-        let mut probabilities = Matrix::zeros(rows.nrows(), self.schema().classes().len());
+        let mut probabilities = Matrix::zeros(etas[0].len(), self.schema().classes().len());
         let mut own = vec![0.0; self.classes.len()];
-        for row in 0..rows.nrows() {
+        for row in 0..etas[0].len() {
             if let [eta] = &etas[..] {
                 own.copy_from_slice(&[self.family.mean(-eta[row]), self.family.mean(eta[row])]);
             } else {
@@ -147,11 +138,6 @@ impl GlmModel {
             self.classes.iter().zip(&own).for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
         }
         Forecast::from_probabilities(probabilities)
-    }
-
-    /// The class that each equation is for.
-    pub(crate) fn equation_classes(&self) -> &[usize] {
-        &self.classes[self.classes.len().saturating_sub(self.equations.len())..]
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -192,8 +178,23 @@ impl Model for GlmModel {
         self.forecast_checked(Sample::new(x, None, None))
     }
 
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        if !data.is_streamed() {
+            return self.forecast(data.try_x()?);
+        }
+        data.check_no_missing()?;
+        let layout = crate::levels::layout(self.schema());
+        Forecast::by_codes(self.schema(), data, |codes| self.forecast_codes(&layout, codes))
+    }
+
     fn summary(&self) -> Summary {
-        crate::summary::summarize(self)
+        summarize(&Fitted {
+            family: self.family,
+            classes: &self.classes,
+            equations: &self.equations,
+            estimation: &self.estimation,
+            std_errors: self.std_errors().unwrap_or_default(),
+        })
     }
 
     /// After Firth's correction, this is the unpenalised likelihood at the corrected estimate.

@@ -3,16 +3,27 @@
 //! The columns are made orthonormal first, so Newton's method sees only the conditioning that the
 //! probabilities bring. Cost: O(n(Kk)²) a step. Invariant: the baseline's η is 0.
 
-use std::sync::Arc;
-
-use core_linalg::{Cholesky, Failure, LeastSquares, LinearPredictor, Spreads, check_side, chunk_rows, dot};
+use core_linalg::{
+    Cholesky, Failure, InverseGram, LeastSquares, LinearPredictor, Spreads, check_side, chunk_rows, dot,
+};
 use rayon::prelude::*;
 
 use crate::dense::{Column, Coordinate, Dense};
-use crate::estimate::{Curvature, Estimate};
 use crate::motion::Motion;
-use crate::newton::{Evaluation, Newton, Stop, Surface, climb};
+use crate::newton::{Evaluation, Newton, Optimum, Stop, Surface, climb};
 use crate::problem::Problem;
+
+/// The fitted equations, one for each class after the first.
+pub(crate) struct Solution {
+    pub predictors: Vec<LinearPredictor>,
+    pub std_errors: Vec<Spreads>,
+    /// An orthonormal basis of the columns that are not aliased.
+    pub basis: InverseGram,
+    /// The Fisher information in that basis, equation by equation.
+    pub information: Cholesky,
+    pub deviance: f64,
+    pub steps: usize,
+}
 
 struct Multinomial<'a> {
     dense: Dense<'a>,
@@ -45,7 +56,7 @@ impl Surface for Multinomial<'_> {
     }
 }
 
-pub(crate) fn fit(problem: &Problem<'_>) -> Result<Estimate, Stop<Vec<LinearPredictor>>> {
+pub(crate) fn fit(problem: &Problem<'_>) -> Result<Solution, Stop<Vec<LinearPredictor>>> {
     let basis = LeastSquares::fit(problem.sample(), problem.intercept)?.inverse;
     let (rank, equations) = (basis.rank(), problem.equations());
     check_side(rank * equations)?;
@@ -70,8 +81,7 @@ pub(crate) fn fit(problem: &Problem<'_>) -> Result<Estimate, Stop<Vec<LinearPred
             spread.slopes.iter_mut().zip(basis.columns()).for_each(|(own, &j)| *own = own.hypot(slopes[j]));
         }
     }
-    let (deviance, steps) = (optimum.deviance, optimum.steps);
-    let (predictors, columns) = (predictors(&optimum.point), basis.columns().to_vec());
-    let curvature = Arc::new(Curvature { basis, information: Some(optimum.information) });
-    Ok(Estimate { predictors, columns, spreads, curvature, deviance, steps })
+    let predictors = predictors(&optimum.point);
+    let Optimum { information, deviance, steps, .. } = optimum;
+    Ok(Solution { predictors, std_errors: spreads, basis, information, deviance, steps })
 }

@@ -1,15 +1,36 @@
 //! The coefficient table and fit statistics of a generalised linear model.
 
 use risk::authoring::{Dependence, WaldTest, list_names};
-use risk::{Coefficient, Model, Statistic, Summary, format_number};
+use risk::{Coefficient, Equation, Schema, Statistic, Summary, format_number};
 
-use crate::model::{Estimation, LikelihoodFit};
-use crate::{Family, GlmModel};
+use crate::Family;
+use crate::inference::{Estimation, LikelihoodFit};
 
-pub(crate) fn summarize(model: &GlmModel) -> Summary {
+/// What a summary shows of a model.
+pub(crate) struct Fitted<'a> {
+    pub family: Family,
+    pub classes: &'a [usize],
+    pub equations: &'a [Equation],
+    pub estimation: &'a Estimation,
+    /// For each equation; empty for a penalised model.
+    pub std_errors: Vec<Vec<Option<f64>>>,
+}
+
+impl Fitted<'_> {
+    fn schema(&self) -> &Schema {
+        self.equations[0].schema()
+    }
+
+    /// The class that each equation is for.
+    fn equation_classes(&self) -> &[usize] {
+        &self.classes[self.classes.len().saturating_sub(self.equations.len())..]
+    }
+}
+
+pub(crate) fn summarize(model: &Fitted<'_>) -> Summary {
     let name = if model.classes.len() > 2 { "Multinomial logistic regression" } else { model.family.name() };
     let mut notes: Vec<String> = meaning(model).into_iter().chain(model.equations[0].notes()).collect();
-    let (title, statistics) = match &model.estimation {
+    let (title, statistics) = match model.estimation {
         Estimation::Likelihood(inference) => {
             notes.extend(model.equations[0].aliasing_note(&inference.columns));
             notes.extend(inference.notes());
@@ -28,16 +49,16 @@ pub(crate) fn summarize(model: &GlmModel) -> Summary {
         }
     };
     let allows_for_dependence =
-        matches!(&model.estimation, Estimation::Likelihood(own) if own.dependence != Dependence::Unknown);
+        matches!(model.estimation, Estimation::Likelihood(own) if own.dependence != Dependence::Unknown);
     Summary { title, coefficients: coefficients(model), statistics, notes, allows_for_dependence, ..Summary::default() }
 }
 
 /// What the coefficients are coefficients of.
-fn meaning(model: &GlmModel) -> Option<String> {
+fn meaning(model: &Fitted<'_>) -> Option<String> {
     let name = |class: &usize| &model.schema().classes()[*class];
     let first = name(model.classes.first()?);
     let scale = if model.family == Family::Probit { "probit" } else { "log odds" };
-    let intervals = match (&model.estimation, model.family) {
+    let intervals = match (model.estimation, model.family) {
         (Estimation::Likelihood(_), Family::Logistic) => " The printed intervals are for the odds ratios.",
         _ => "",
     };
@@ -52,13 +73,13 @@ fn meaning(model: &GlmModel) -> Option<String> {
     }
 }
 
-fn coefficients(model: &GlmModel) -> Vec<Coefficient> {
-    let errors = model.std_errors().unwrap_or_default();
+fn coefficients(model: &Fitted<'_>) -> Vec<Coefficient> {
+    let errors = &model.std_errors;
     let mut all = Vec::new();
     for (index, equation) in model.equations.iter().enumerate() {
         let class =
             (model.equations.len() > 1).then(|| model.schema().classes()[model.equation_classes()[index]].clone());
-        let rows = match &model.estimation {
+        let rows = match model.estimation {
             Estimation::Likelihood(inference) => equation.tested_coefficients(
                 &inference.columns,
                 &errors[index],

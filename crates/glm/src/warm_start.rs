@@ -32,7 +32,7 @@ pub(crate) fn find(problem: &Problem<'_>) -> Option<LinearPredictor> {
     let x = problem.x.with_rows(&rows).columns(&(0..width).collect::<Vec<_>>()).ok()?;
     let (y, weights): (Vec<f64>, Vec<f64>) = rows.iter().map(|&row| (problem.y[row], problem.weight(row))).unzip();
     let thinned = Problem { y: y.into(), weights: Some(&weights), ..problem.with_predictors(x.as_ref()) };
-    let fit = Irls::fit(&thinned, false, None).ok()?;
+    let fit = Irls::fit(&thinned, false, find(&thinned)).ok()?;
     // Reading streamed rows costs more than any arithmetic on them, so there the fewest passes win.
     if width < FEWEST_COLUMNS || fit.inverse.columns().len() < width || problem.x.held().is_none() {
         return Some(fit.predictor);

@@ -3,12 +3,13 @@
 mod as_equation;
 mod james_stein;
 mod leave_one_out;
+mod levels;
 mod ols;
-mod part;
 mod path;
 mod pca;
 mod pcr;
 mod penalized;
+mod training;
 mod zheng_loh;
 
 pub use james_stein::{JamesStein, ShrunkMeans};

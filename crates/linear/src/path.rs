@@ -8,20 +8,25 @@ use core_linalg::LinearPredictor;
 use risk::authoring::{FoldLosses, Rule};
 use risk::{Dataset, Error, Forecast, Metric, Schema, Setting, Splits, Tunable, Tuning};
 
-use crate::part::{Folds, GramLimit, Part};
+use crate::training::{Folds, Needs, TrainingSet};
 
 /// A method with a linear predictor at each setting of a grid.
 pub(crate) trait LinearPath: Tunable {
-    fn gram_limit(&self) -> GramLimit;
+    fn needs(&self) -> Needs;
 
     /// The one setting to fit without tuning.
     fn only_setting(&self) -> Result<Setting, Error>;
 
-    fn grid_for(&self, part: &Part<'_>) -> Result<Vec<Setting>, Error>;
+    fn grid_for(&self, training: &TrainingSet<'_>) -> Result<Vec<Setting>, Error>;
 
-    fn predictors(&self, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error>;
+    fn predictors(&self, training: &TrainingSet<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error>;
 
-    fn models(&self, schema: &Arc<Schema>, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error>;
+    fn models(
+        &self,
+        schema: &Arc<Schema>,
+        training: &TrainingSet<'_>,
+        grid: &[Setting],
+    ) -> Result<Vec<Self::Model>, Error>;
 }
 
 /// Implements `Learner`, `FromMoments` and `Tunable` for a [`LinearPath`], given when it has something to tune.
@@ -36,7 +41,7 @@ macro_rules! learner_from_path {
 
             fn held_out(&self, data: &Dataset<'_>, splits: &risk::Splits) -> Result<Vec<risk::Forecast>, Error> {
                 let setting = [self.only_setting()?];
-                $crate::path::held_out(data, splits, self.gram_limit(), |part| Ok(self.predictors(part, &setting)?.remove(0)))
+                $crate::path::held_out(data, splits, self.needs(), |training| Ok(self.predictors(training, &setting)?.remove(0)))
             }
         }
 
@@ -49,11 +54,11 @@ macro_rules! learner_from_path {
             }
 
             fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
-                self.grid_for(&Part::of(data, self.gram_limit())?)
+                self.grid_for(&TrainingSet::of(data, self.needs())?)
             }
 
             fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<$model>, Error> {
-                self.models(data.schema(), &Part::of(data, self.gram_limit())?, grid)
+                self.models(data.schema(), &TrainingSet::of(data, self.needs())?, grid)
             }
 
             fn losses(
@@ -77,8 +82,8 @@ pub(crate) use learner_from_path;
 pub(crate) fn held_out(
     data: &Dataset<'_>,
     splits: &Splits,
-    limit: GramLimit,
-    fit: impl Fn(&Part<'_>) -> Result<LinearPredictor, Error> + Sync,
+    limit: Needs,
+    fit: impl Fn(&TrainingSet<'_>) -> Result<LinearPredictor, Error> + Sync,
 ) -> Result<Vec<Forecast>, Error> {
     let folds = Folds::new(data, splits, limit)?;
     splits.map(data, "cross-validating", |split| {
@@ -97,7 +102,7 @@ pub(crate) fn losses(
     if metric != Metric::Mspe {
         return risk::authoring::losses_by_refitting(method, data, splits, grid, metric);
     }
-    squared_losses(method, data, splits, &Folds::new(data, splits, method.gram_limit())?, grid)
+    squared_losses(method, data, splits, &Folds::new(data, splits, method.needs())?, grid)
 }
 
 /// The grid, the folds and the refit all come from one pass over the rows.
@@ -110,7 +115,7 @@ pub(crate) fn tune<P: LinearPath>(
     if rule.metric.is_some_and(|metric| metric != Metric::Mspe) {
         return risk::authoring::tune_step_by_step(method, data, splits, rule);
     }
-    let folds = Folds::new(data, splits, method.gram_limit())?;
+    let folds = Folds::new(data, splits, method.needs())?;
     let whole = folds.whole();
     let grid = method.grid_for(&whole)?;
     let tuning =

@@ -11,7 +11,7 @@ use risk::authoring::ColumnFacts;
 use risk::{Dataset, Error, Forecast, Mapping, MatRef, Matrix, Schema, Term, Transform, format_number};
 use serde::Serialize;
 
-use crate::part::{GramLimit, Part};
+use crate::training::{Needs, TrainingSet};
 
 /// The components that `Display` lists.
 const SHOWN: usize = 10;
@@ -59,8 +59,9 @@ impl Pca {
         if let Some(count) = self.components.filter(|count| !(1..=width).contains(count)) {
             return Err(Error::parameter("components", count, format!("from 1 to {width}, the number of columns")));
         }
+        crate::levels::check_crossable(schema, data.nrows())?;
         let preparation = Preparation { intercept: true, standardize: self.standardize, unpenalized: Vec::new() };
-        let problem = Part::new(schema, data.unlabelled_rows()?, GramLimit::ANY).problem(&preparation)?;
+        let problem = TrainingSet::new(schema, data.unlabelled_rows()?, Needs::CROSS_PRODUCTS).problem(&preparation)?;
         if problem.columns().is_empty() {
             return Err(Error::Lacks { what: "column that varies", remedy: "give at least two different rows" });
         }

@@ -10,8 +10,8 @@ use risk::{Dataset, Equation, Error, Forecast, MatRef, Model, Schema, Setting, S
 use serde::{Deserialize, Serialize};
 
 use crate::as_equation::linear_model;
-use crate::part::{GramLimit, Part};
 use crate::path::{LinearPath, learner_from_path};
+use crate::training::{Needs, TrainingSet};
 
 /// The default grid tries every count up to this one, and then steps of a tenth.
 const EVERY_COUNT_UP_TO: usize = 100;
@@ -63,22 +63,23 @@ impl Pcr {
     /// The predictor at each setting, with the number of components that it really uses.
     fn solve(
         &self,
-        part: &Part<'_>,
+        training: &TrainingSet<'_>,
         problem: &Problem,
         grid: &[Setting],
     ) -> Result<Vec<(LinearPredictor, usize)>, Error> {
-        let counts: Vec<usize> = grid.iter().map(|setting| count_of(setting, part.schema)).collect::<Result<_, _>>()?;
+        let counts: Vec<usize> =
+            grid.iter().map(|setting| count_of(setting, training.schema)).collect::<Result<_, _>>()?;
         // With every component, QR keeps digits that the cross-products have lost.
         let columns = problem.columns().len();
         let wants_all = counts.iter().any(|&count| count >= columns)
             && columns + problem.unpenalized_rank() <= problem.marginals().rows();
-        let whole = wants_all.then(|| part.least_squares(self.preparation.intercept)).transpose()?;
+        let whole = wants_all.then(|| training.least_squares(self.preparation.intercept)).transpose()?;
         // Least squares would drop the later of two dependent columns, where components share between them.
         let whole = whole.filter(|fit| fit.inverse.columns().len() == columns);
         let is_whole = |count: usize| whole.is_some() && count >= columns;
         let partial: Vec<usize> = counts.iter().map(|&count| if is_whole(count) { 0 } else { count }).collect();
         let (predictors, rank) =
-            problem.component_regressions(&partial).map_err(|failure| part.schema.explain(failure))?;
+            problem.component_regressions(&partial).map_err(|failure| training.schema.explain(failure))?;
         let fit = |(predictor, count): (LinearPredictor, usize)| match &whole {
             Some(fit) if is_whole(count) => (fit.predictor.clone(), columns),
             _ => (predictor, count.min(rank)),
@@ -105,8 +106,8 @@ fn count_of(setting: &Setting, schema: &Schema) -> Result<usize, Error> {
 }
 
 impl LinearPath for Pcr {
-    fn gram_limit(&self) -> GramLimit {
-        GramLimit::ANY
+    fn needs(&self) -> Needs {
+        Needs::CROSS_PRODUCTS
     }
 
     fn only_setting(&self) -> Result<Setting, Error> {
@@ -116,31 +117,36 @@ impl LinearPath for Pcr {
         }
     }
 
-    fn grid_for(&self, part: &Part<'_>) -> Result<Vec<Setting>, Error> {
-        let most = part.schema.width().min(part.sample().nrows() - 1);
+    fn grid_for(&self, training: &TrainingSet<'_>) -> Result<Vec<Setting>, Error> {
+        let most = training.schema.width().min(training.sample().nrows() - 1);
         let next = |&count: &usize| {
             (count < most).then(|| most.min(count + if count < EVERY_COUNT_UP_TO { 1 } else { count / 10 }))
         };
         let counts = self.counts.clone().unwrap_or_else(|| std::iter::successors(Some(0), next).collect());
-        counts.into_iter().map(setting).map(|setting| count_of(&setting, part.schema).map(|_| setting)).collect()
+        counts.into_iter().map(setting).map(|setting| count_of(&setting, training.schema).map(|_| setting)).collect()
     }
 
-    fn predictors(&self, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
+    fn predictors(&self, training: &TrainingSet<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
         Ok(self
-            .solve(part, &part.problem(&self.preparation)?, grid)?
+            .solve(training, &training.problem(&self.preparation)?, grid)?
             .into_iter()
             .map(|(predictor, _)| predictor)
             .collect())
     }
 
-    fn models(&self, schema: &Arc<Schema>, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<PcrModel>, Error> {
-        let problem = part.problem(&self.preparation)?;
+    fn models(
+        &self,
+        schema: &Arc<Schema>,
+        training: &TrainingSet<'_>,
+        grid: &[Setting],
+    ) -> Result<Vec<PcrModel>, Error> {
+        let problem = training.problem(&self.preparation)?;
         let columns = Arc::new(ColumnFacts::of_problem(schema, &problem, self.preparation.intercept));
         let model = |(predictor, components): (LinearPredictor, usize)| {
             let intercept = self.preparation.intercept.then(|| predictor.intercept());
             Ok(PcrModel { equation: Equation::new(Arc::clone(&columns), predictor, intercept)?, components })
         };
-        self.solve(part, &problem, grid)?.into_iter().map(model).collect()
+        self.solve(training, &problem, grid)?.into_iter().map(model).collect()
     }
 }
 
@@ -169,6 +175,10 @@ impl Model for PcrModel {
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         self.equation.evaluate(x)
+    }
+
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        crate::levels::forecast_for(&self.equation, data)
     }
 
     fn summary(&self) -> Summary {

@@ -28,13 +28,17 @@ const NOT_CONVERGED: Failure = Failure::NotConverged { solver: "the lasso" };
 
 /// The penalty at one λ, as it appears in the optimality conditions.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Penalty {
-    threshold: f64,
-    ridge: f64,
+pub(crate) struct Penalty {
+    pub threshold: f64,
+    pub ridge: f64,
 }
 
 impl Penalty {
-    fn new(lambda: f64, alpha: f64) -> Self {
+    /// An infinite λ admits no coefficient, whatever α is.
+    pub fn new(lambda: f64, alpha: f64) -> Self {
+        if lambda.is_infinite() {
+            return Self { threshold: f64::INFINITY, ridge: 0.0 };
+        }
         Self { threshold: lambda * alpha / 2.0, ridge: lambda * (1.0 - alpha) }
     }
 }

@@ -96,6 +96,31 @@ impl Marginals {
         (0..predictors).filter(|&j| self.norm(j, intercept) > 0.0).collect()
     }
 
+    /// The same rows with no columns yet.
+    pub(crate) fn without_columns(&self) -> Self {
+        Self { means: Means { columns: Vec::new(), ..self.means }, squares: Vec::new() }
+    }
+
+    /// Appends column `j` of other marginals of the same rows.
+    pub(crate) fn push_column_of(&mut self, other: &Self, j: usize) {
+        self.means.columns.push(other.means.columns[j]);
+        self.squares.push(other.squares[j]);
+    }
+
+    /// Appends a 0/1 column for each level after the first, given every level's weight.
+    pub(crate) fn push_indicators(&mut self, level_weights: &[f64]) {
+        // With their own sum as the total, a level that holds every row is exactly constant.
+        let total: f64 = level_weights.iter().sum();
+        for &weight in &level_weights[1..] {
+            self.means.columns.push(ColumnMean {
+                origin: weight / total,
+                offset: 0.0,
+                largest: f64::from(weight > 0.0),
+            });
+            self.squares.push(weight * ((total - weight) / total));
+        }
+    }
+
     /// What is subtracted from column `j` before fitting.
     pub(crate) fn centre(&self, j: usize, intercept: bool) -> ColumnMean {
         if intercept { self.means.columns[j] } else { ColumnMean::default() }

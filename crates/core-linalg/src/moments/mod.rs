@@ -8,7 +8,7 @@
 mod marginals;
 mod means;
 mod pass;
-mod stand_ins;
+mod sigma_points;
 mod tree;
 
 use serde::Serialize;

@@ -5,19 +5,22 @@
 //! Invariant: λ = 0 is the maximum-likelihood fit.
 
 mod design;
+mod level_path;
 mod path;
 
 use std::sync::Arc;
 
-use core_linalg::{LinearPredictor, lambda_grid, lambda_stages};
+use core_linalg::{LinearPredictor, Marginals, Preparation, lambda_grid, lambda_stages};
 use risk::authoring::{ColumnFacts, FoldLosses};
 use risk::{Dataset, Error, Learner, Metric, Setting, Splits, Tunable};
 
 use crate::estimate::Estimate;
-use crate::model::Estimation;
+use crate::inference::Estimation;
+use crate::levels::{check_crossable, fits_by_codes, layout};
 use crate::problem::Problem;
 use crate::{Family, GlmModel};
 use design::Design;
+use level_path::LevelPath;
 use path::Path;
 
 /// A penalised model, made by [`Glm::ridge`](crate::Glm::ridge), [`lasso`](crate::Glm::lasso) or
@@ -67,43 +70,75 @@ impl PenalizedGlm {
         Self { unpenalized: terms.into_iter().map(Into::into).collect(), ..self }
     }
 
-    fn design(&self, problem: &Problem<'_>) -> Result<Design, Error> {
+    fn preparation(&self, problem: &Problem<'_>) -> Result<Preparation, Error> {
         if !(0.0..=1.0).contains(&self.alpha) {
             return Err(Error::parameter("alpha", self.alpha, "between 0 and 1"));
         }
-        let free = problem.schema.columns_named(&self.unpenalized)?;
-        Design::new(problem, free, self.standardize, self.alpha == 0.0)
+        let unpenalized = problem.schema.columns_named(&self.unpenalized)?;
+        Ok(Preparation { intercept: self.intercept, standardize: self.standardize, unpenalized })
+    }
+
+    fn dense_design(&self, problem: &Problem<'_>, preparation: Preparation) -> Result<Design, Error> {
+        if problem.is_multinomial() {
+            check_crossable(problem.schema, problem.classes.len())?;
+        }
+        Design::new(problem, preparation.unpenalized, self.standardize, self.alpha == 0.0)
+    }
+
+    fn default_grid(&self, data: &Dataset<'_>, problem: &Problem<'_>) -> Result<Vec<f64>, Error> {
+        let preparation = self.preparation(problem)?;
+        let grid =
+            |squares: Vec<f64>, top| lambda_grid(&squares, problem.rows().count(), top, self.alpha, |lambda| lambda);
+        if let Some(path) = LevelPath::of(data, problem, &preparation)? {
+            let squares = path.design.squares().iter().map(|squares| path.mean_information * squares).collect();
+            return Ok(grid(squares, path.lambda_max));
+        }
+        let design = self.dense_design(problem, preparation)?;
+        let path = Path::new(problem, &design, self.alpha)?;
+        Ok(grid(design.squares(path.mean_information()), path.lambda_max()))
+    }
+
+    /// The equations at each positive λ, in the order given, and what the rows showed about the columns.
+    fn solve(
+        &self,
+        data: &Dataset<'_>,
+        problem: &Problem<'_>,
+        lambdas: &[f64],
+        tolerance: f64,
+    ) -> Result<(Vec<Vec<LinearPredictor>>, ColumnFacts), Error> {
+        let preparation = self.preparation(problem)?;
+        let facts = |marginals: &Marginals| ColumnFacts::new(data.schema(), marginals, self.intercept);
+        if let Some(path) = LevelPath::of(data, problem, &preparation)? {
+            let fits = path.solve(lambdas, self.alpha, tolerance)?.into_iter().map(|predictor| vec![predictor]);
+            return Ok((fits.collect(), facts(path.design.marginals())));
+        }
+        let design = self.dense_design(problem, preparation)?;
+        let mut path = Path::new(problem, &design, self.alpha)?;
+        let mut fits = vec![path.predictors(); lambdas.len()];
+        let top = if self.alpha > 0.0 { path.lambda_max() / self.alpha } else { f64::INFINITY };
+        for stage in lambda_stages(top, lambdas) {
+            path.solve(stage, tolerance)?;
+            for (fit, _) in fits.iter_mut().zip(lambdas).filter(|(_, lambda)| **lambda == stage) {
+                *fit = path.predictors();
+            }
+        }
+        Ok((fits, facts(design.marginals())))
     }
 
     fn path_within(&self, tolerance: f64, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<GlmModel>, Error> {
         let problem = Problem::new(data, self.family, self.intercept)?;
         let lambdas: Vec<f64> = grid.iter().map(Setting::get_lambda).collect::<Result<_, _>>()?;
-        let design = self.design(&problem)?;
-        let mut path = Path::new(&problem, &design, self.alpha)?;
-        let empty = path.predictors();
         let positive: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda > 0.0).collect();
-        let stages =
-            lambda_stages(if self.alpha > 0.0 { path.lambda_max() / self.alpha } else { f64::INFINITY }, &positive);
-        let fits: Vec<Vec<LinearPredictor>> = stages
-            .iter()
-            .map(|&lambda| path.solve(lambda, tolerance).map(|()| path.predictors()))
-            .collect::<Result<_, _>>()?;
-
-        let facts = Arc::new(ColumnFacts::new(data.schema(), design.marginals(), self.intercept));
-        let model = |&lambda: &f64| {
-            let predictors = match stages.iter().position(|&stage| stage == lambda) {
-                Some(stage) => fits[stage].clone(),
-                None if lambda == 0.0 => Estimate::of(&problem, false, None)?.predictors,
-                None => empty.clone(),
-            };
-            GlmModel::new(
-                &problem,
-                &facts,
-                predictors,
-                Estimation::Penalized { lambda, alpha: self.alpha, unpenalized: self.unpenalized.clone() },
-            )
+        let (mut fits, facts) = self.solve(data, &problem, &positive, tolerance)?;
+        for position in (0..lambdas.len()).filter(|&position| lambdas[position] == 0.0) {
+            fits.insert(position, Estimate::of(&problem, false, None)?.predictors);
+        }
+        let facts = Arc::new(facts);
+        let model = |(predictors, lambda)| {
+            let estimation = Estimation::Penalized { lambda, alpha: self.alpha, unpenalized: self.unpenalized.clone() };
+            GlmModel::new(&problem, &facts, predictors, estimation)
         };
-        lambdas.iter().map(model).collect()
+        fits.into_iter().zip(lambdas).map(model).collect()
     }
 }
 
@@ -131,17 +166,7 @@ impl Tunable for PenalizedGlm {
         let problem = Problem::new(data, self.family, self.intercept)?;
         let lambdas = match &self.lambdas {
             Some(lambdas) => lambdas.clone(),
-            None => {
-                let design = self.design(&problem)?;
-                let path = Path::new(&problem, &design, self.alpha)?;
-                lambda_grid(
-                    &design.squares(path.mean_information()),
-                    problem.rows().count(),
-                    path.lambda_max(),
-                    self.alpha,
-                    |lambda| lambda,
-                )
-            }
+            None => self.default_grid(data, &problem)?,
         };
         lambdas.into_iter().map(Setting::lambda).collect()
     }
@@ -158,6 +183,15 @@ impl Tunable for PenalizedGlm {
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
         let score = |models: Vec<GlmModel>, test: &Dataset<'_>| {
+            let layout = layout(test.schema());
+            if fits_by_codes(test, &layout)? {
+                test.check_no_missing()?;
+                let codes = test.codes()?;
+                return models
+                    .iter()
+                    .map(|model| metric.total(&model.forecast_codes(&layout, codes.view())?, test))
+                    .collect();
+            }
             models.iter().map(|model| metric.total(&model.forecast_checked(test.unlabelled_sample()?)?, test)).collect()
         };
         let fit =

@@ -11,7 +11,14 @@ use super::design::Design;
 use crate::dense::{Coordinate, Dense, State};
 use crate::problem::Problem;
 
-const MAX_STEPS: usize = 200;
+/// A warm start takes a few steps, and a cold one on nearly separated classes a few dozen.
+pub(super) const MAX_STEPS: usize = 200;
+
+/// After this many halvings a step is lost in the rounding of the point.
+pub(super) const MAX_HALVINGS: i32 = 50;
+
+/// A sum over the rows may rise by this share through rounding alone.
+pub(super) const OBJECTIVE_ROUNDING: f64 = 1e-12;
 
 /// A step whose mean square in η, weighted by the information, is below this is the last.
 pub(super) const FINE: f64 = 1e-16;
@@ -25,7 +32,7 @@ const CONTRACTION: f64 = 0.05;
 /// Up to this many coefficients, carrying them all is cheaper than growing the working set.
 const SMALL: usize = 256;
 
-const NOT_CONVERGED: Error = Error::NotConverged {
+pub(super) const NOT_CONVERGED: Error = Error::NotConverged {
     solver: "the penalised fit",
     remedy: "raise the penalty, standardise, or drop nearly identical columns",
 };
@@ -185,8 +192,8 @@ impl<'a> Path<'a> {
             state.deviance + lambda * point[self.free..].iter().map(penalty).sum::<f64>()
         };
         let ceiling = objective(&self.state, &self.point)
-            + 1e-12 * (objective(&self.state, &self.point) + self.state.information);
-        let (share, point, state) = (0..50).map(|halvings| 0.5_f64.powi(halvings)).find_map(|share| {
+            + OBJECTIVE_ROUNDING * (objective(&self.state, &self.point) + self.state.information);
+        let (share, point, state) = (0..MAX_HALVINGS).map(|halvings| 0.5_f64.powi(halvings)).find_map(|share| {
             let point: Vec<f64> = self.point.iter().zip(step).map(|(old, step)| old + share * step).collect();
             let state = self.dense.evaluate(&self.working, &point);
             (objective(&state, &point) <= ceiling).then_some((share, point, state))

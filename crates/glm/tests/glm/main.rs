@@ -1,6 +1,8 @@
 //! The generalised linear models against closed forms, their optimality conditions, and plain refits.
 
+mod levels;
 mod likelihood;
+mod near_dependence;
 mod penalized;
 mod selection;
 mod separation;
@@ -65,4 +67,12 @@ fn assert_each_near(found: &[f64], expected: &[f64], tolerance: f64) {
     for (found, expected) in found.iter().zip(expected) {
         assert!((found - expected).abs() <= tolerance * expected.abs(), "{found} is not {expected}");
     }
+}
+
+/// Counts, or two classes, that rise with a latent variable.
+fn outcomes(family: Family, latent: &[f64]) -> Vec<f64> {
+    let outcome = |&value: &f64| {
+        if family == Family::Poisson { (0.6 * value + 0.5).exp().floor() } else { f64::from(value > 0.2) }
+    };
+    latent.iter().map(outcome).collect()
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use model::OlsModel;
 pub(crate) use subsets::OlsSubsets;
 
-use crate::part::{GramLimit, Part};
+use crate::training::{Needs, TrainingSet};
 
 /// Least squares, with an intercept unless told otherwise.
 ///
@@ -82,14 +82,27 @@ impl Learner for Ols {
     type Model = OlsModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<OlsModel, Error> {
-        let model =
-            OlsModel::new(data, Part::of(data, GramLimit::ANY)?.least_squares(self.intercept)?, self.intercept)?;
-        let model = self.robust.into_iter().try_fold(model, |model, robust| model.with_robust_errors(data, robust))?;
-        if self.classical_errors { Ok(model) } else { model.allowing_for_dependence(data) }
+        let mut model = OlsModel::new(
+            data,
+            TrainingSet::of(data, Needs::CROSS_PRODUCTS)?.least_squares(self.intercept)?,
+            self.intercept,
+        )?;
+        let is_linked = data.times().is_some() || data.groups().is_some();
+        let may_cluster = is_linked && !self.classical_errors && model.sigma().is_ok();
+        if self.robust.is_none() && !may_cluster {
+            return Ok(model);
+        }
+        let residuals = model.residuals(data)?;
+        if let Some(robust) = self.robust {
+            model = model.with_robust_errors(data, &residuals, robust)?;
+        }
+        if may_cluster { model.allowing_for_dependence(data, &residuals) } else { Ok(model) }
     }
 
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
-        crate::path::held_out(data, splits, GramLimit::ANY, |part| Ok(part.least_squares(self.intercept)?.predictor))
+        crate::path::held_out(data, splits, Needs::CROSS_PRODUCTS, |training| {
+            Ok(training.least_squares(self.intercept)?.predictor)
+        })
     }
 
     fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {

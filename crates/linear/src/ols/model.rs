@@ -66,14 +66,21 @@ impl OlsModel {
         })
     }
 
-    pub(super) fn with_robust_errors(self, data: &Dataset<'_>, robust: Robust) -> Result<Self, Error> {
+    pub(super) fn with_robust_errors(
+        self,
+        data: &Dataset<'_>,
+        residuals: &[f64],
+        robust: Robust,
+    ) -> Result<Self, Error> {
         let inflation = (self.observations / self.checked_df()?).sqrt();
-        let residuals = self.residuals(data)?;
         let mut scores = match robust {
             Robust::Hc1 => residuals.iter().map(|residual| residual * inflation).collect(),
-            Robust::Hc3 => {
-                deleted_residuals(data, residuals, &self.hat_values(data)?, ("HC3", "use HC1, or drop that row"))?
-            }
+            Robust::Hc3 => deleted_residuals(
+                data,
+                residuals.to_vec(),
+                &self.hat_values(data)?,
+                ("HC3", "use HC1, or drop that row"),
+            )?,
         };
         // A row's copies err independently, whereas a relative weight multiplies one error.
         for (row, score) in scores.iter_mut().enumerate() {
@@ -84,29 +91,29 @@ impl OlsModel {
         Ok(Self { robust: Some(robust), std_errors: Some(spreads), ..self })
     }
 
-    pub(super) fn allowing_for_dependence(self, data: &Dataset<'_>) -> Result<Self, Error> {
-        if self.sigma().is_err() || (data.times().is_none() && data.groups().is_none()) {
-            return Ok(self);
-        }
+    pub(super) fn allowing_for_dependence(self, data: &Dataset<'_>, residuals: &[f64]) -> Result<Self, Error> {
         let scores: Vec<f64> =
-            self.residuals(data)?.iter().enumerate().map(|(row, own)| data.weight(row) * own).collect();
-        let moves = |cluster_of_row: &[u16], clusters| {
+            residuals.iter().enumerate().map(|(row, residual)| data.weight(row) * residual).collect();
+        let influence = |cluster_of_row: &[u16], clusters| {
             let sums = self.inverse.cluster_sums(data.unlabelled_rows()?, &scores, cluster_of_row, clusters);
             Ok(self.inverse.coefficients(sums.map_err(|failure| data.schema().explain(failure))?.as_ref()))
         };
-        let (dependence, mut spreads) = allow_for_dependence(data, &[self.spreads()?], moves)?;
+        let (dependence, mut spreads) = allow_for_dependence(data, &[self.spreads()?], influence)?;
         Ok(Self { dependence, std_errors: dependence.df().and(spreads.pop()).or(self.std_errors), ..self })
     }
 
     fn spreads(&self) -> Result<Spreads, Error> {
-        self.std_errors.clone().map_or_else(|| self.classical_spreads(), Ok)
+        match &self.std_errors {
+            Some(errors) => Ok(errors.clone()),
+            None => self.classical_spreads(),
+        }
     }
 
     fn classical_spreads(&self) -> Result<Spreads, Error> {
         Ok(self.inverse.spreads().scaled(self.sigma()?))
     }
 
-    fn residuals(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+    pub(super) fn residuals(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
         let residual = |(y, fitted): (&f64, f64)| if self.rss > 0.0 { y - fitted } else { 0.0 };
         Ok(data.y()?.iter().zip(self.forecast_for(data)?.values).map(residual).collect())
     }
@@ -212,6 +219,10 @@ impl Model for OlsModel {
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         self.equation.evaluate(x)
+    }
+
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        crate::levels::forecast_for(&self.equation, data)
     }
 
     /// For each row, ŷ ± t·σ̂·√(1 + leverage): the range that holds a new outcome of weight 1 with

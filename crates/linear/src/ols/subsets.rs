@@ -8,7 +8,7 @@ use core_linalg::{Duals, LeastSquares, Moments, Subspace, squared_errors_from_mo
 use risk::authoring::{Branch, Deviance, DropCost, HeldOutLoss, SubsetFit, SubsetFitter};
 use risk::{Dataset, Error, Schema, Splits};
 
-use crate::part::{Folds, GramLimit};
+use crate::training::{Folds, Needs};
 
 /// The cost of a node's bookkeeping, in operations.
 const NODE_OVERHEAD: usize = 3000;
@@ -24,6 +24,7 @@ pub(crate) struct OlsSubsets<'a> {
 
 impl<'a> OlsSubsets<'a> {
     pub fn new(data: &'a Dataset<'a>, intercept: bool) -> Result<Self, Error> {
+        crate::levels::check_crossable(data.schema(), data.nrows())?;
         let empty =
             Subspace::new(data.regression_rows()?, intercept).map_err(|failure| data.schema().explain(failure))?;
         let rows = (0..data.nrows()).filter(|&row| data.weight(row) > 0.0).count();
@@ -67,7 +68,9 @@ impl SubsetFitter for OlsSubsets<'_> {
     }
 
     fn held_out_loss(&self, splits: &Splits) -> Result<Option<HeldOutLoss>, Error> {
-        let Some(folds) = Folds::new(self.data, splits, GramLimit::ANY)?.moments(splits) else { return Ok(None) };
+        let Some(folds) = Folds::new(self.data, splits, Needs::CROSS_PRODUCTS)?.moments(splits) else {
+            return Ok(None);
+        };
         let (schema, intercept) = (self.data.schema().clone(), self.intercept == 1);
         Ok(Some(Box::new(move |terms| {
             let mut columns = schema.columns_of_all(terms);

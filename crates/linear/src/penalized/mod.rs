@@ -4,21 +4,22 @@
 //! then a whole path for about the price of one fit. Invariant: λ = 0 is least squares.
 
 mod model;
+mod prepared;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use core_linalg::{LinearPredictor, Preparation, Problem, lambda_grid};
-use risk::authoring::ColumnFacts;
+use core_linalg::{Failure, LevelProblem, LinearPredictor, MAX_SQUARE_SIDE, Preparation};
 use risk::{Dataset, Equation, Error, Schema, Setting};
 
 pub use model::PenalizedModel;
+use prepared::{Fit, Prepared};
 
-use crate::part::{GramLimit, Part};
 use crate::path::{LinearPath, learner_from_path};
+use crate::training::{Needs, TrainingSet};
 
 /// The lasso touches few columns, so past this many their cross-products cost more than they save.
-const LASSO_GRAM_LIMIT: GramLimit = GramLimit(4096);
+const LASSO_GRAM_LIMIT: usize = 4096;
 
 /// Ridge regression: the penalty is λ Σb², as in scikit-learn's `Ridge(alpha = λ)`.
 ///
@@ -159,25 +160,18 @@ impl<P: Penalty> Penalized<P> {
         Ok(Preparation { intercept: self.intercept, standardize: self.standardize, unpenalized })
     }
 
-    /// The predictor at each setting, with its effective degrees of freedom where those are exact.
+    /// The fit at each setting: from `path` where λ is positive, and by least squares where it is 0.
     fn solve(
         &self,
-        part: &Part<'_>,
-        problem: &Problem,
+        training: &TrainingSet<'_>,
         grid: &[Setting],
-    ) -> Result<Vec<(LinearPredictor, Option<f64>)>, Error> {
+        path: impl FnOnce(&[f64]) -> Result<Vec<Fit>, Failure>,
+    ) -> Result<Vec<Fit>, Error> {
         let lambdas: Vec<f64> = grid.iter().map(Setting::get_lambda).collect::<Result<_, _>>()?;
         let positive: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda > 0.0).collect();
-        let fits: Result<Vec<_>, _> = if self.alpha == 0.0 {
-            problem
-                .ridge(&positive)
-                .map(|fits| fits.into_iter().map(|fit| (fit.predictor, Some(fit.effective_df))).collect())
-        } else {
-            problem.elastic_net(self.alpha, &positive).map(|fits| fits.into_iter().map(|fit| (fit, None)).collect())
-        };
-        let mut fits = fits.map_err(|failure| part.schema.explain(failure))?;
+        let mut fits = path(&positive).map_err(|failure| training.schema.explain(failure))?;
         for position in (0..lambdas.len()).filter(|&position| lambdas[position] == 0.0) {
-            let fit = part.least_squares(self.intercept)?;
+            let fit = training.least_squares(self.intercept)?;
             fits.insert(position, (fit.predictor, Some(fit.inverse.rank() as f64)));
         }
         Ok(fits)
@@ -185,8 +179,8 @@ impl<P: Penalty> Penalized<P> {
 }
 
 impl<P: Penalty> LinearPath for Penalized<P> {
-    fn gram_limit(&self) -> GramLimit {
-        if self.alpha == 0.0 { GramLimit::ANY } else { LASSO_GRAM_LIMIT }
+    fn needs(&self) -> Needs {
+        Needs { gram_limit: if self.alpha == 0.0 { MAX_SQUARE_SIDE } else { LASSO_GRAM_LIMIT }, takes_codes: true }
     }
 
     fn only_setting(&self) -> Result<Setting, Error> {
@@ -196,33 +190,35 @@ impl<P: Penalty> LinearPath for Penalized<P> {
         }
     }
 
-    fn grid_for(&self, part: &Part<'_>) -> Result<Vec<Setting>, Error> {
-        let preparation = self.preparation(part.schema)?;
+    fn grid_for(&self, training: &TrainingSet<'_>) -> Result<Vec<Setting>, Error> {
+        let preparation = self.preparation(training.schema)?;
         match &self.lambdas {
             Some(lambdas) => lambdas.iter().copied().map(Setting::lambda).collect(),
             None => {
-                let problem = part.problem(&preparation)?;
-                let grid = lambda_grid(
-                    &problem.squares(),
-                    problem.marginals().rows(),
-                    problem.lambda_max(),
-                    self.alpha,
-                    |lambda| problem.solvable_lambda(lambda),
-                );
+                let grid = Prepared::new(training, &preparation)?.default_grid(self.alpha);
+                let grid = grid.map_err(|failure| training.schema.explain(failure))?;
                 grid.into_iter().map(Setting::lambda).collect()
             }
         }
     }
 
-    fn predictors(&self, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
-        let problem = part.problem(&self.preparation(part.schema)?)?;
-        Ok(self.solve(part, &problem, grid)?.into_iter().map(|(predictor, _)| predictor).collect())
+    fn predictors(&self, training: &TrainingSet<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
+        let prepared = Prepared::new(training, &self.preparation(training.schema)?)?;
+        // A lone setting gives held-out forecasts, which must be those of the model itself.
+        let tolerance = if grid.len() > 1 { LevelProblem::COARSE } else { LevelProblem::FINE };
+        let fits = self.solve(training, grid, |lambdas| prepared.path(self.alpha, lambdas, tolerance))?;
+        Ok(fits.into_iter().map(|(predictor, _)| predictor).collect())
     }
 
-    fn models(&self, schema: &Arc<Schema>, part: &Part<'_>, grid: &[Setting]) -> Result<Vec<PenalizedModel>, Error> {
+    fn models(
+        &self,
+        schema: &Arc<Schema>,
+        training: &TrainingSet<'_>,
+        grid: &[Setting],
+    ) -> Result<Vec<PenalizedModel>, Error> {
         let preparation = self.preparation(schema)?;
-        let problem = part.problem(&preparation)?;
-        let columns = Arc::new(ColumnFacts::of_problem(schema, &problem, self.intercept));
+        let prepared = Prepared::new(training, &preparation)?;
+        let columns = Arc::new(prepared.column_facts(schema, self.intercept));
         let model = |((predictor, effective_df), setting): ((LinearPredictor, _), &Setting)| {
             let intercept = self.intercept.then(|| predictor.intercept());
             Ok(PenalizedModel {
@@ -233,7 +229,8 @@ impl<P: Penalty> LinearPath for Penalized<P> {
                 effective_df,
             })
         };
-        self.solve(part, &problem, grid)?.into_iter().zip(grid).map(model).collect()
+        let fits = self.solve(training, grid, |lambdas| prepared.path_with_df(self.alpha, lambdas))?;
+        fits.into_iter().zip(grid).map(model).collect()
     }
 }
 

@@ -5,8 +5,9 @@ use risk::authoring::list_names;
 use risk::{Dataset, Equation, Error, Forecast, Learner, MatRef, Model, Schema, Statistic, Summary, format_number};
 use serde::Serialize;
 
+use super::prepared::Prepared;
 use crate::as_equation::linear_model;
-use crate::part::{GramLimit, Part};
+use crate::training::{Needs, TrainingSet};
 use crate::{Ols, leave_one_out};
 
 /// A fitted penalised regression. It dereferences to its [`Equation`].
@@ -35,7 +36,7 @@ impl PenalizedModel {
         self.alpha
     }
 
-    /// For ridge, the trace of the hat matrix: 1 + Σ dⱼ/(dⱼ + λ).
+    /// For ridge, the trace of the hat matrix: 1 + Σ dⱼ/(dⱼ + λ). It is not computed with several terms of many levels.
     pub fn effective_df(&self) -> Option<f64> {
         self.effective_df
     }
@@ -44,7 +45,8 @@ impl PenalizedModel {
     /// fitted to, without refitting and at their scaling.
     ///
     /// # Errors
-    /// [`Error::InvalidParameter`] unless α = 0, since the lasso has no hat matrix; [`Error::FullLeverage`].
+    /// [`Error::InvalidParameter`] unless α = 0, since the lasso has no hat matrix; [`Error::FullLeverage`];
+    /// [`Error::Unsupported`] with several terms of many levels.
     pub fn leave_one_out_mspe(&self, training: &Dataset<'_>) -> Result<f64, Error> {
         if self.alpha != 0.0 {
             return Err(Error::parameter(
@@ -57,9 +59,13 @@ impl PenalizedModel {
         if self.lambda == 0.0 {
             return Ols::default().intercept(self.has_intercept()).fit(training)?.leave_one_out_mspe(training);
         }
-        let part = Part::of(training, GramLimit::ANY)?;
-        let hat = part.problem(&self.preparation)?.ridge_hat_values(part.sample(), self.lambda);
-        leave_one_out::mspe(training, fitted, &hat.map_err(|failure| part.schema.explain(failure))?)
+        let rows = TrainingSet::of(training, Needs { takes_codes: true, ..Needs::CROSS_PRODUCTS })?;
+        let hat = Prepared::new(&rows, &self.preparation)?.ridge_hat_values(rows.sample(), self.lambda);
+        let hat = hat.map_err(|failure| rows.schema.explain(failure))?.ok_or(Error::Unsupported {
+            what: "leave-one-out shortcut for these terms of many levels",
+            remedy: "cross-validate instead",
+        })?;
+        leave_one_out::mspe(training, fitted, &hat)
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -79,6 +85,10 @@ impl Model for PenalizedModel {
         self.equation.evaluate(x)
     }
 
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        crate::levels::forecast_for(&self.equation, data)
+    }
+
     fn summary(&self) -> Summary {
         let lambda = format_number(self.lambda);
         let title = match self.alpha {
@@ -96,6 +106,10 @@ impl Model for PenalizedModel {
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
-        if self.alpha == 0.0 { leave_one_out::as_statistic(self.leave_one_out_mspe(training)) } else { Ok(Vec::new()) }
+        // The degrees of freedom are the hat matrix's trace, so they are known just when its diagonal can be had.
+        if self.alpha != 0.0 || self.effective_df.is_none() {
+            return Ok(Vec::new());
+        }
+        leave_one_out::as_statistic(self.leave_one_out_mspe(training))
     }
 }

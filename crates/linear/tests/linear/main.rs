@@ -2,6 +2,8 @@
 
 mod cross_validation;
 mod least_squares;
+mod levels;
+mod near_dependence;
 mod selection;
 mod shrinkage;
 mod theorems;

@@ -1,20 +1,42 @@
-//! Standard errors for data that refute the model's own variance: overdispersed counts, and rows that err together.
+//! How a model was estimated, and standard errors for data that refute the model's own variance:
+//! overdispersed counts, and rows that err together.
 //!
 //! Overdispersed counts get quasi-Poisson errors, √(Σw(y − μ)²/μ ÷ df) times the model's. Cost: up to three passes.
 //! Invariant: the estimates do not change.
 
-use core_linalg::{Matrix, softmax};
-use risk::authoring::{allow_for_dependence, chi_squared_upper_tail, variance_inflation};
-use risk::{Dataset, Error, format_number};
+use core_linalg::{Matrix, Spreads, softmax};
+use risk::authoring::{Dependence, allow_for_dependence, chi_squared_upper_tail, variance_inflation};
+use risk::{Dataset, Error, Likelihood, format_number};
+use serde::{Deserialize, Serialize};
 
 use crate::Family;
 use crate::estimate::{Curvature, Estimate};
-use crate::model::LikelihoodFit;
 use crate::problem::Problem;
 
 /// Counts are overdispersed if they vary this many times too much, and chance would do so this rarely.
 const LEAST_DISPERSION: f64 = 1.25;
 const FALSE_ALARM: f64 = 1e-3;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Estimation {
+    Likelihood(LikelihoodFit),
+    Penalized { lambda: f64, alpha: f64, unpenalized: Vec<String> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LikelihoodFit {
+    pub firth: bool,
+    /// The columns that are not aliased.
+    pub columns: Vec<usize>,
+    pub std_errors: Vec<Spreads>,
+    /// For overdispersed counts, their variance over their mean.
+    pub dispersion: Option<f64>,
+    pub dependence: Dependence,
+    pub fit: Likelihood,
+    pub null: Likelihood,
+    pub steps: usize,
+}
 
 impl LikelihoodFit {
     /// Changes the standard errors as far as the rows require.
@@ -37,9 +59,10 @@ impl LikelihoodFit {
         }
         if is_linked {
             let scores = scores(problem, etas);
-            let moves =
-                |cluster_of_row: &[u16], clusters| estimate.curvature.moves(problem, &scores, cluster_of_row, clusters);
-            (self.dependence, self.std_errors) = allow_for_dependence(data, &self.std_errors, moves)?;
+            let influence = |cluster_of_row: &[u16], clusters| {
+                estimate.curvature.influence(problem, &scores, cluster_of_row, clusters)
+            };
+            (self.dependence, self.std_errors) = allow_for_dependence(data, &self.std_errors, influence)?;
         }
         self.fit.inflation = variance_inflation(&self.std_errors, &estimate.spreads);
         Ok(())
@@ -81,7 +104,7 @@ fn scores(problem: &Problem<'_>, mut etas: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
 
 impl Curvature {
     /// A row for each cluster, with the Newton step that its scores alone would take.
-    fn moves(
+    fn influence(
         &self,
         problem: &Problem<'_>,
         scores: &[Vec<f64>],

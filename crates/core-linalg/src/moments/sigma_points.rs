@@ -1,4 +1,4 @@
-//! A few made-up rows with the same weight, means and cross-products as the real rows behind some moments.
+//! Sigma points: a few rows with the same weight, means and cross-products as the real rows behind some moments.
 //!
 //! With C = Σ rᵢrᵢᵀ over m vectors, they are the 2m rows x̄ ± √(m/W)·rᵢ, each of weight W/2m. Cost: O(k³) a part.
 //! Invariant: a column that depends on earlier ones in the whole does so in these rows too, to rounding.
@@ -8,7 +8,7 @@ use crate::problem::independent;
 use crate::{Failure, Matrix, product, symmetric_eigen};
 
 impl Moments {
-    /// For each of some parts with weight, equally many rows that stand for it when they share its weight equally.
+    /// For each of some parts with weight, equally many sigma points, which share its weight equally.
     ///
     /// # Errors
     /// [`Failure::Magnitude`] or [`Failure::NotConverged`].
@@ -20,8 +20,8 @@ impl Moments {
         let products = whole.scaled_products(&varying, &sds, true);
         // The square root of rounding error would pass for signal, so dependent columns are made from the others.
         let (kept, factor) = independent(&products)?;
-        let mut recipes = products.select(&kept, &(0..varying.len()).collect::<Vec<_>>());
-        factor.solve_in_place(recipes.as_mut());
+        let mut regressions = products.select(&kept, &(0..varying.len()).collect::<Vec<_>>());
+        factor.solve_in_place(regressions.as_mut());
         let (basis, scales): (Vec<usize>, Vec<f64>) = kept.iter().map(|&at| (varying[at], sds[at])).unzip();
 
         let rows_of = |part: &&Self| {
@@ -31,7 +31,7 @@ impl Moments {
                 let offset = part.mean_less(basis[at], whole.mean(basis[at])) / scales[at];
                 offset + [spread, -spread][row % 2] * roots[(at, row / 2)]
             });
-            let dependent = product(standardized.as_ref(), recipes.as_ref());
+            let dependent = product(standardized.as_ref(), regressions.as_ref());
             let value = |row: usize, j: usize| match (basis.binary_search(&j), varying.binary_search(&j)) {
                 (Ok(at), _) => whole.mean(j) + scales[at] * standardized[(row, at)],
                 (_, Ok(at)) => whole.mean(j) + sds[at] * dependent[(row, at)],
