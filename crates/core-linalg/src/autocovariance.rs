@@ -10,17 +10,17 @@ pub fn lagged_products(series: &[f64], max_lag: usize) -> Vec<f64> {
     let block = (max_lag + 1).next_power_of_two();
     let size = 2 * block;
     let twiddles: Vec<c64> = (0..block).map(|i| c64::cis(-std::f64::consts::TAU * i as f64 / size as f64)).collect();
-    let [mut own, mut previous, mut total] = [(); 3].map(|()| vec![c64::ZERO; size]);
+    let [mut current, mut previous, mut total] = [(); 3].map(|()| vec![c64::ZERO; size]);
     for values in series.chunks(block) {
-        own.fill(c64::ZERO);
-        own.iter_mut().zip(values).for_each(|(own, &value)| own.re = value);
+        current.fill(c64::ZERO);
+        current.iter_mut().zip(values).for_each(|(entry, &value)| entry.re = value);
         // The two halves of the round trip undo each other's bit-reversed order, so neither sorts.
-        forward(&mut own, &twiddles, 1);
+        forward(&mut current, &twiddles, 1);
         // A delay of one block negates the odd frequencies, which that order puts in the second half.
-        for (at, ((total, own), previous)) in total.iter_mut().zip(&own).zip(&previous).enumerate() {
-            *total += own.norm_sqr() + previous.conj() * if at < block { *own } else { -*own };
+        for (at, ((total, current), previous)) in total.iter_mut().zip(&current).zip(&previous).enumerate() {
+            *total += current.norm_sqr() + previous.conj() * if at < block { *current } else { -*current };
         }
-        std::mem::swap(&mut own, &mut previous);
+        std::mem::swap(&mut current, &mut previous);
     }
     inverse(&mut total, &twiddles, 1);
     total[..=max_lag].iter().map(|value| value.re / size as f64).collect()

@@ -5,6 +5,7 @@
 
 use crate::vectorized;
 
+/// Eigenvalues that are bisected together, so that their divisions overlap in the processor.
 const ABREAST: usize = 32;
 const HALVINGS: usize = 56;
 
@@ -14,19 +15,22 @@ const LEAST_SQUARE: f64 = 1e-100;
 /// The `wanted` largest, in descending order. `off` holds the entries beside the diagonal, and then a zero.
 pub(crate) fn largest_eigenvalues(diagonal: &[f64], off: &[f64], wanted: usize) -> Vec<f64> {
     let largest = |values: &[f64]| values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
-    let (radius, mut values) = (largest(diagonal) + 2.0 * largest(off), Vec::new());
+    let radius = largest(diagonal) + 2.0 * largest(off);
+    let mut values = Vec::new();
     let squares: Vec<f64> = std::iter::once(&0.0).chain(off).map(|off| (off * off).max(LEAST_SQUARE)).collect();
     vectorized(
         #[inline(always)]
         || {
             for first in (0..wanted).step_by(ABREAST) {
-                let (mut middles, mut reach) = ([0.0; ABREAST], radius);
+                let mut middles = [0.0; ABREAST];
+                let mut reach = radius;
                 for _ in 0..HALVINGS {
-                    let (mut pivots, mut above) = ([1.0; ABREAST], [0_usize; ABREAST]);
-                    for (own, square) in diagonal.iter().zip(&squares) {
+                    let mut pivots = [1.0; ABREAST];
+                    let mut above = [0_usize; ABREAST];
+                    for (entry, square) in diagonal.iter().zip(&squares) {
                         for lane in 0..ABREAST {
                             // A zero pivot makes the next infinite, which counts rightly and then passes.
-                            pivots[lane] = own - middles[lane] - square / pivots[lane];
+                            pivots[lane] = entry - middles[lane] - square / pivots[lane];
                             above[lane] += usize::from(pivots[lane].is_sign_positive());
                         }
                     }

@@ -7,6 +7,7 @@ use pulp::{Arch, Simd};
 
 use crate::vectorized;
 
+/// Columns that share one pass over the rows, few enough that their sums stay in registers.
 const ABREAST: usize = 4;
 
 /// A column, and the value to subtract from it.
@@ -24,7 +25,8 @@ pub fn add_centred(target: &mut [f64], columns: &[Centred<'_>], slopes: &[f64]) 
         }
     }
     assert_eq!(columns.len(), slopes.len());
-    let ((columns, last_columns), (slopes, last_slopes)) = (columns.as_chunks(), slopes.as_chunks());
+    let (columns, last_columns) = columns.as_chunks();
+    let (slopes, last_slopes) = slopes.as_chunks();
     vectorized(
         #[inline(always)]
         || {
@@ -50,8 +52,9 @@ fn dots_with<S: Simd>(simd: S, columns: &[Centred<'_>], residuals: &[f64]) -> Ve
     let mut dots = Vec::with_capacity(columns.len() + ABREAST);
     for group in columns.chunks(ABREAST) {
         let group: [Centred<'_>; ABREAST] = std::array::from_fn(|at| group[at % group.len()]);
-        let (mut sums, mut centres, mut bodies) =
-            ([simd.splat_f64s(0.0); ABREAST], [simd.splat_f64s(0.0); ABREAST], [body; ABREAST]);
+        let mut sums = [simd.splat_f64s(0.0); ABREAST];
+        let mut centres = [simd.splat_f64s(0.0); ABREAST];
+        let mut bodies = [body; ABREAST];
         for at in 0..ABREAST {
             (centres[at], bodies[at]) = (simd.splat_f64s(group[at].1), &S::as_simd_f64s(group[at].0).0[..body.len()]);
         }
@@ -61,8 +64,10 @@ fn dots_with<S: Simd>(simd: S, columns: &[Centred<'_>], residuals: &[f64]) -> Ve
             }
         }
         for (sum, (values, centre)) in sums.into_iter().zip(group) {
-            let rest =
-                values[residuals.len() - tail.len()..].iter().zip(tail).map(|(value, own)| (value - centre) * own);
+            let rest = values[residuals.len() - tail.len()..]
+                .iter()
+                .zip(tail)
+                .map(|(value, residual)| (value - centre) * residual);
             dots.push(simd.reduce_sum_f64s(sum) + rest.sum::<f64>());
         }
     }
@@ -81,7 +86,8 @@ mod tests {
             // Small integers, so that every order of summation is exact.
             let x = Matrix::from_fn(rows, width, |i, j| ((i * 7 + j * j) % 11) as f64);
             let columns: Vec<Centred<'_>> = (0..width).map(|j| (x.column(j), j as f64)).collect();
-            let (slopes, mut sums): (Vec<f64>, _) = ((0..width).map(|j| 3.0 - j as f64).collect(), vec![1.0; rows]);
+            let slopes: Vec<f64> = (0..width).map(|j| 3.0 - j as f64).collect();
+            let mut sums = vec![1.0; rows];
             add_centred(&mut sums, &columns, &slopes);
             let plain = |i: usize| 1.0 + (0..width).map(|j| slopes[j] * (x[(i, j)] - j as f64)).sum::<f64>();
             assert_eq!(sums, (0..rows).map(plain).collect::<Vec<_>>());

@@ -13,7 +13,8 @@ const ROUNDER: f64 = (3_u64 << 51) as f64 + 1023.0;
 
 /// 1/n! from n = 0 to 13.
 const TAYLOR: [f64; 14] = {
-    let (mut terms, mut n) = ([1.0; 14], 1);
+    let mut terms = [1.0; 14];
+    let mut n = 1;
     while n < 14 {
         terms[n] = terms[n - 1] / n as f64;
         n += 1;

@@ -51,7 +51,8 @@ impl GrowingCholesky {
                 for (step, column) in later.iter_mut().enumerate() {
                     let rest = &mut removed[step + 1..];
                     let length = (column[0] * column[0] + rest[0] * rest[0]).sqrt();
-                    let (cos, sin) = (column[0] / length, rest[0] / length);
+                    let cos = column[0] / length;
+                    let sin = rest[0] / length;
                     rotate(column, rest, cos, sin);
                 }
             },
@@ -91,7 +92,8 @@ mod tests {
     #[test]
     fn appending_and_removing_equals_factoring_afresh() {
         let matrix = gram(Matrix::from_fn(40, 21, |i, j| ((i * 31 + j * j * 17 + i * j) as f64).sin()).as_ref());
-        let (mut factor, mut members) = (GrowingCholesky::default(), Vec::new());
+        let mut factor = GrowingCholesky::default();
+        let mut members = Vec::new();
         for j in 0..21 {
             factor.push(factor.next_row(members.iter().map(|&i| matrix[(i, j)]).collect(), matrix[(j, j)]));
             members.push(j);

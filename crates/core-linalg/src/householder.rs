@@ -10,6 +10,7 @@ use pulp::{Arch, Simd};
 
 use crate::{Matrix, add_product, add_scaled, dot, gram, product};
 
+/// A tile's column is one cache line, and the widest vector register.
 const SIDE: usize = 8;
 
 /// Reflections that are applied together, as matrix products.
@@ -34,7 +35,8 @@ pub(crate) struct Reduction {
 impl Reduction {
     /// Reduces `factor` times a matrix, reading its lower triangle. The product's entries must be at most about 1.
     pub fn new(matrix: MatRef<'_, f64>, factor: f64) -> Self {
-        let (side, count) = (matrix.nrows(), matrix.nrows().div_ceil(SIDE));
+        let side = matrix.nrows();
+        let count = matrix.nrows().div_ceil(SIDE);
         let mut panels: Vec<Vec<Tile>> =
             (0..count).map(|panel| vec![Tile([[0.0; SIDE]; SIDE]); count - panel]).collect();
         let [mut v, mut w, mut u, mut p] = [(); 4].map(|()| vec![0.0; count * SIDE]);
@@ -44,10 +46,11 @@ impl Reduction {
             u[j..]
                 .iter_mut()
                 .zip(matrix.col(j).subrows(j, side - j).iter())
-                .for_each(|(own, entry)| *own = factor * entry);
+                .for_each(|(place, entry)| *place = factor * entry);
             store(&mut panels, j, &u);
         }
-        let (mut diagonal, mut subdiagonal) = (Vec::new(), Vec::new());
+        let mut diagonal = Vec::new();
+        let mut subdiagonal = Vec::new();
         for k in 0..side {
             load(&panels, k, &mut u);
             add_scaled(&mut u[k..], -w[k], &v[k..]);
@@ -69,7 +72,8 @@ impl Reduction {
 
     /// Replaces B by QB, or by QᵀB.
     pub fn apply(&self, mut b: MatMut<'_, f64>, transpose: bool) {
-        let (side, mut u) = (self.diagonal.len(), vec![0.0; self.panels.len() * SIDE]);
+        let side = self.diagonal.len();
+        let mut u = vec![0.0; self.panels.len() * SIDE];
         let blocks = side.div_ceil(BLOCK);
         for first in (0..blocks).map(|block| BLOCK * if transpose { block } else { blocks - 1 - block }) {
             let mut normals = Matrix::zeros(side - first, 0);
@@ -119,28 +123,37 @@ fn reflect(x: &mut [f64]) -> f64 {
 #[pulp::with_simd(sweep = Arch::new())]
 #[inline(always)]
 fn sweep_with<S: Simd>(simd: S, panels: &mut [Vec<Tile>], first: usize, vectors: [&[f64]; 3], p: &mut [f64]) {
-    let ([v, w, u], p) = (vectors.map(|vector| vector.as_chunks::<SIDE>().0), p.as_chunks_mut::<SIDE>().0);
+    let [v, w, u] = vectors.map(|vector| vector.as_chunks::<SIDE>().0);
+    let p = p.as_chunks_mut::<SIDE>().0;
     for (panel, tiles) in panels.iter_mut().enumerate().skip(first) {
-        let (own_v, own_w, own_u, own_p) = (v[panel], w[panel], u[panel], p[panel]);
+        let panel_v = v[panel];
+        let panel_w = w[panel];
+        let panel_u = u[panel];
+        let panel_p = p[panel];
         let mut sums = [simd.splat_f64s(0.0); SIDE];
         let rows = v[panel..].iter().zip(&w[panel..]).zip(u[panel..].iter().zip(&mut p[panel..]));
         for (tile, ((v, w), (u, p))) in tiles.iter_mut().zip(rows) {
-            let (v, w, u) = (S::as_simd_f64s(v).0, S::as_simd_f64s(w).0, S::as_simd_f64s(u).0);
+            let v = S::as_simd_f64s(v).0;
+            let w = S::as_simd_f64s(w).0;
+            let u = S::as_simd_f64s(u).0;
             for (part, p) in S::as_mut_simd_f64s(p).0.iter_mut().enumerate() {
-                let (v, w, u, mut total) = (simd.neg_f64s(v[part]), simd.neg_f64s(w[part]), u[part], *p);
+                let v = simd.neg_f64s(v[part]);
+                let w = simd.neg_f64s(w[part]);
+                let u = u[part];
+                let mut total = *p;
                 for j in 0..SIDE {
                     let entry = &mut S::as_mut_simd_f64s(&mut tile.0[j]).0[part];
-                    let half = simd.mul_add_e_f64s(v, simd.splat_f64s(own_w[j]), *entry);
-                    *entry = simd.mul_add_e_f64s(w, simd.splat_f64s(own_v[j]), half);
+                    let half = simd.mul_add_e_f64s(v, simd.splat_f64s(panel_w[j]), *entry);
+                    *entry = simd.mul_add_e_f64s(w, simd.splat_f64s(panel_v[j]), half);
                     sums[j] = simd.mul_add_e_f64s(*entry, u, sums[j]);
-                    total = simd.mul_add_e_f64s(*entry, simd.splat_f64s(own_u[j]), total);
+                    total = simd.mul_add_e_f64s(*entry, simd.splat_f64s(panel_u[j]), total);
                 }
                 *p = total;
             }
         }
         // The tile on the diagonal is stored whole, so its rows' sums would count it twice.
         for j in 0..SIDE {
-            p[panel][j] = own_p[j] + simd.reduce_sum_f64s(sums[j]);
+            p[panel][j] = panel_p[j] + simd.reduce_sum_f64s(sums[j]);
         }
     }
 }
@@ -160,7 +173,8 @@ mod tests {
                 1 => 70.0 * reduction.subdiagonal[i.min(j)],
                 _ => 0.0,
             });
-            let is_matrix = |own: &Matrix| own.values().iter().zip(matrix.values()).all(|(a, b)| (a - b).abs() < 1e-12);
+            let is_matrix =
+                |found: &Matrix| found.values().iter().zip(matrix.values()).all(|(a, b)| (a - b).abs() < 1e-12);
             reduction.apply(rebuilt.as_mut(), false);
             reduction.apply(rebuilt.as_mut().transpose_mut(), false);
             assert!(is_matrix(&rebuilt), "side {side}");

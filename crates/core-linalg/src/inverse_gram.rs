@@ -116,7 +116,8 @@ impl InverseGram {
         cluster_of_row: &[u16],
         clusters: usize,
     ) -> Result<Matrix, Failure> {
-        let (mut sums, mut totals) = (Matrix::zeros(clusters, self.columns.len()), vec![0.0; clusters]);
+        let mut sums = Matrix::zeros(clusters, self.columns.len());
+        let mut totals = vec![0.0; clusters];
         scores.iter().zip(cluster_of_row).for_each(|(score, &cluster)| totals[usize::from(cluster)] += score);
         rows.for_each(|batch, first| {
             sums.values_mut().par_chunks_mut(clusters).enumerate().for_each_init(Vec::new, |scratch, (at, sums)| {
@@ -137,7 +138,7 @@ impl InverseGram {
     pub fn coefficients(&self, coordinates: MatRef<'_, f64>) -> Matrix {
         let (constant, whitened) = coordinates.split_at_col(usize::from(self.base > 0.0));
         let totals: Vec<f64> =
-            constant.row_iter().map(|own| own.iter().map(|own| own / self.base.sqrt()).sum()).collect();
+            constant.row_iter().map(|row| row.iter().map(|entry| entry / self.base.sqrt()).sum()).collect();
         self.influences(whitened, &totals)
     }
 
@@ -179,7 +180,8 @@ impl InverseGram {
 
     /// The function (XᵀWX)⁻¹Xᵀr, given [`InverseGram::residual_products`], and its Σwf(x)².
     pub fn regress(&self, products: &[f64]) -> (LinearPredictor, f64) {
-        let (products, total) = (&products[..self.columns.len()], products[self.columns.len()]);
+        let total = products[self.columns.len()];
+        let products = &products[..self.columns.len()];
         let (level, slopes) = self.solve(total, products);
         let terms = (0..slopes.len()).map(|at| (self.columns[at], self.centres[at], slopes[at]));
         (LinearPredictor::new(self.predictors, level, terms), level * total + dot(&slopes, products))

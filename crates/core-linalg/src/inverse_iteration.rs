@@ -5,13 +5,14 @@
 
 use crate::{Matrix, add_scaled, dot};
 
+/// From an accurate eigenvalue two or three steps converge. If this many do not, the full decomposition takes over.
 const MAX_STEPS: usize = 6;
 
 /// The vectors for these eigenvalues. `off` holds the entries beside the diagonal, and then a zero.
 pub(crate) fn eigenvectors(diagonal: &[f64], off: &[f64], values: &[f64]) -> Option<Matrix> {
     let side = diagonal.len();
     let rounding =
-        f64::EPSILON * diagonal.iter().zip(off).map(|(own, off)| own.abs() + 2.0 * off.abs()).fold(0.0, f64::max);
+        f64::EPSILON * diagonal.iter().zip(off).map(|(entry, off)| entry.abs() + 2.0 * off.abs()).fold(0.0, f64::max);
     let mut vectors = Matrix::zeros(side, 0);
     for (index, &value) in values.iter().enumerate() {
         let factors = Factors::new(diagonal, off, value, rounding);
@@ -50,7 +51,9 @@ impl Factors {
     /// The matrix is singular by design, so a pivot below `least` is raised to that.
     fn new(diagonal: &[f64], off: &[f64], shift: f64, least: f64) -> Self {
         let raised = |[pivot, second, third]: [f64; 3]| [pivot.abs().max(least).copysign(pivot), second, third];
-        let (mut upper, mut steps, mut row) = (Vec::new(), Vec::new(), [diagonal[0] - shift, off[0], 0.0]);
+        let mut upper = Vec::new();
+        let mut steps = Vec::new();
+        let mut row = [diagonal[0] - shift, off[0], 0.0];
         for i in 1..diagonal.len() {
             let below = [off[i - 1], diagonal[i] - shift, off[i]];
             let swaps = below[0].abs() > row[0].abs();
@@ -70,7 +73,8 @@ impl Factors {
             x.swap(i, i + usize::from(swaps));
             x[i + 1] -= multiplier * x[i];
         }
-        let (mut next, mut after) = (0.0, 0.0);
+        let mut next = 0.0;
+        let mut after = 0.0;
         for (x, [reciprocal, second, third]) in x.iter_mut().zip(&self.upper).rev() {
             *x = (*x - third * after - second * next) * reciprocal;
             (next, after) = (*x, next);
@@ -86,7 +90,8 @@ mod tests {
 
     #[test]
     fn second_differences_have_sine_waves() {
-        let (mut off, angle) = (vec![-1.0; 40], |j: usize| (40 - j) as f64 * PI / 41.0);
+        let mut off = vec![-1.0; 40];
+        let angle = |j: usize| (40 - j) as f64 * PI / 41.0;
         off[39] = 0.0;
         let values: Vec<f64> = (0..8).map(|j| 2.0 - 2.0 * angle(j).cos()).collect();
         let vectors = eigenvectors(&[2.0; 40], &off, &values).unwrap();

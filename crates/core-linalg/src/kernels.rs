@@ -27,8 +27,10 @@ pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
 #[inline(always)]
 pub(crate) fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     assert_eq!(a.len(), b.len());
-    let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(a), S::as_simd_f64s(b));
-    let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let (a, a_tail) = S::as_simd_f64s(a);
+    let (b, b_tail) = S::as_simd_f64s(b);
+    let (a_fours, a_rest) = a.as_chunks::<4>();
+    let (b_fours, b_rest) = b.as_chunks::<4>();
     // Four running sums hide the latency of the multiply-add.
     let mut sums = [simd.splat_f64s(0.0); 4];
     for (a, b) in a_fours.iter().zip(b_fours) {
@@ -48,7 +50,8 @@ pub(crate) fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
 pub(crate) fn add_scaled_with<S: Simd>(simd: S, target: &mut [f64], factor: f64, source: &[f64]) {
     assert_eq!(target.len(), source.len());
     let factor = simd.splat_f64s(factor);
-    let ((target, target_tail), (source, source_tail)) = (S::as_mut_simd_f64s(target), S::as_simd_f64s(source));
+    let (target, target_tail) = S::as_mut_simd_f64s(target);
+    let (source, source_tail) = S::as_simd_f64s(source);
     for (target, source) in target.iter_mut().zip(source) {
         *target = simd.mul_add_e_f64s(factor, *source, *target);
     }

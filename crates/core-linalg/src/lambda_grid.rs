@@ -2,6 +2,7 @@
 //!
 //! Cost: O(k). Invariant: the values descend.
 
+/// As many values as glmnet takes: over four decades, neighbours differ by a tenth.
 const SIZE: usize = 100;
 
 /// The grid for penalised columns with these sums of `squares` over so many `rows`, when the lasso
@@ -14,7 +15,8 @@ pub fn lambda_grid(
     solvable: impl Fn(f64) -> f64,
 ) -> Vec<f64> {
     let squares: Vec<f64> = squares.iter().copied().filter(|&squares| squares > 0.0).collect();
-    let (trace, smallest) = (squares.iter().sum::<f64>(), squares.iter().copied().fold(f64::INFINITY, f64::min));
+    let trace = squares.iter().sum::<f64>();
+    let smallest = squares.iter().copied().fold(f64::INFINITY, f64::min);
     let (top, bottom) = if alpha == 0.0 {
         // Ridge acts when λ is near an eigenvalue, and those sum to the trace.
         (100.0 * trace, solvable(smallest * (2e-8 * squares.len() as f64).max(1e-5)))

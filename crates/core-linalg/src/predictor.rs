@@ -96,7 +96,8 @@ impl LinearPredictor {
     /// The value at each of a sample's rows.
     pub fn predict_sample(&self, sample: Sample<'_>) -> Vec<f64> {
         let chunks = sample.map_chunks(2048, |chunk, _| {
-            let (mut sums, mut scratch) = (vec![self.level; chunk.nrows()], Vec::new());
+            let mut sums = vec![self.level; chunk.nrows()];
+            let mut scratch = Vec::new();
             for (j, centre, slope) in self.terms() {
                 let column = chunk.column(j, &mut scratch);
                 vectorized(
@@ -122,8 +123,8 @@ impl LinearPredictor {
         self.terms().for_each(|(j, centre, slope)| terms[j] = (centre, slope));
         let mut level = self.level + share * other.level;
         for (j, centre, step) in other.terms() {
-            let (own_centre, slope) = terms[j];
-            level += slope * (centre - own_centre);
+            let (old_centre, slope) = terms[j];
+            level += slope * (centre - old_centre);
             terms[j] = (centre, slope + share * step);
         }
         Self::new(self.predictors, level, terms.into_iter().enumerate().map(|(j, (centre, slope))| (j, centre, slope)))

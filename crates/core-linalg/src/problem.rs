@@ -73,7 +73,8 @@ impl Problem {
             return Ok(Self { form: Form::Gram(products), frame });
         }
         let positions = |columns: &[usize]| columns.iter().map(|j| all.partition_point(|i| i < j)).collect::<Vec<_>>();
-        let (at_free, at_rest) = (positions(&free), positions(&frame.columns));
+        let at_free = positions(&free);
+        let at_rest = positions(&frame.columns);
         let (kept, factor) = independent(&products.select(&at_free, &at_free))?;
         let cross = products.select(&kept.iter().map(|&i| at_free[i]).collect::<Vec<_>>(), &at_rest);
         let free = Free::new(kept.iter().map(|&i| free[i]).collect(), factor, cross.clone());
@@ -190,7 +191,8 @@ impl Frame {
         let roots: Vec<f64> = sample.weights().iter().map(|weight| weight.sqrt()).collect();
         Matrix::fill_columns(sample.nrows(), columns.len(), |position, out| {
             let j = columns[position];
-            let (centre, factor) = (self.marginals.centre(j, self.intercept), self.scale(j).recip());
+            let centre = self.marginals.centre(j, self.intercept);
+            let factor = self.scale(j).recip();
             sample.read_column(j, out);
             out.iter_mut().zip(&roots).for_each(|(value, root)| *value = centre.deviation(*value) * factor * root);
         })
@@ -220,7 +222,8 @@ impl Free {
 
 /// The columns of a Gram matrix that do not depend on earlier ones, and their factor.
 pub(crate) fn independent(products: &Matrix) -> Result<(Vec<usize>, Cholesky), Failure> {
-    let (mut factor, mut kept) = (GrowingCholesky::default(), Vec::new());
+    let mut factor = GrowingCholesky::default();
+    let mut kept = Vec::new();
     for j in 0..products.ncols() {
         let row = factor.next_row(kept.iter().map(|&i| products[(i, j)]).collect(), products[(j, j)]);
         if row.remainder > 2.0 * PIVOT_FLOOR * products[(j, j)] {

@@ -26,11 +26,13 @@ pub fn add_product(target: MatMut<'_, f64>, factor: f64, a: MatRef<'_, f64>, b: 
     if rows * columns * a.ncols() < PARALLEL_WORK || rows.max(columns) < 256 {
         matmul(target, Accum::Add, a, b, factor, Par::Seq);
     } else if rows >= columns {
-        let ((top, bottom), (a_top, a_bottom)) = (target.split_at_row_mut(half(rows)), a.split_at_row(half(rows)));
+        let (top, bottom) = target.split_at_row_mut(half(rows));
+        let (a_top, a_bottom) = a.split_at_row(half(rows));
         rayon::join(|| add_product(top, factor, a_top, b), || add_product(bottom, factor, a_bottom, b));
     } else {
         let cut = half(columns);
-        let ((left, right), (b_left, b_right)) = (target.split_at_col_mut(cut), b.split_at_col(cut));
+        let (left, right) = target.split_at_col_mut(cut);
+        let (b_left, b_right) = b.split_at_col(cut);
         rayon::join(|| add_product(left, factor, a, b_left), || add_product(right, factor, a, b_right));
     }
 }
@@ -47,7 +49,8 @@ pub fn gram(a: MatRef<'_, f64>) -> Matrix {
 pub fn add_gram_lower(mut target: MatMut<'_, f64>, a: MatRef<'_, f64>) {
     let side = a.ncols();
     if side * side * a.nrows() / 2 < PARALLEL_WORK || side < 256 {
-        let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+        let lower = BlockStructure::TriangularLower;
+        let full = BlockStructure::Rectangular;
         triangular::matmul(target, lower, Accum::Add, a.transpose(), full, a, full, 1.0, Par::Seq);
         return;
     }
@@ -62,7 +65,8 @@ pub fn add_gram_lower(mut target: MatMut<'_, f64>, a: MatRef<'_, f64>) {
 /// The product A·U for an upper triangular U, at half the cost.
 pub(crate) fn product_with_upper(a: MatRef<'_, f64>, upper: MatRef<'_, f64>) -> Matrix {
     let mut result = Matrix::zeros(a.nrows(), upper.ncols());
-    let (triangle, full) = (BlockStructure::TriangularUpper, BlockStructure::Rectangular);
+    let triangle = BlockStructure::TriangularUpper;
+    let full = BlockStructure::Rectangular;
     triangular::matmul(result.as_mut(), full, Accum::Replace, a, full, upper, triangle, 1.0, Par::Seq);
     result
 }

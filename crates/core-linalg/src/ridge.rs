@@ -100,7 +100,9 @@ fn shifted_solves(matrix: MatRef<'_, f64>, b: &[f64], lambdas: &[f64]) -> Result
         reducible.clear();
     }
     let reduced = (!reducible.is_empty()).then(|| Tridiagonal::new(matrix).shifted_solves(b, &reducible));
-    let (mut solutions, mut dfs, mut next) = (Matrix::zeros(side, 0), Vec::new(), 0);
+    let mut solutions = Matrix::zeros(side, 0);
+    let mut dfs = Vec::new();
+    let mut next = 0;
     for &lambda in lambdas {
         let inverse_trace = match &reduced {
             Some((columns, traces)) if lambda >= floor => {

@@ -71,7 +71,10 @@ impl<'a> Rows<'a> {
     pub fn nrows(&self) -> usize {
         match self.0 {
             Store::Held(sample) => sample.nrows(),
-            Store::Streamed { source, chosen, .. } => chosen.map_or_else(|| source.nrows(), <[usize]>::len),
+            Store::Streamed { source, chosen, .. } => match chosen {
+                Some(rows) => rows.len(),
+                None => source.nrows(),
+            },
         }
     }
 
@@ -100,7 +103,9 @@ impl<'a> Rows<'a> {
             Store::Held(sample) => return visit(sample, 0),
             Store::Streamed { source, y, weights, chosen } => (source, y, weights, chosen),
         };
-        let (mut next_row, mut position, mut outcome) = (0, 0, Ok(()));
+        let mut next_row = 0;
+        let mut position = 0;
+        let mut outcome = Ok(());
         let read = source.read(&mut |x| {
             let span = next_row..next_row + x.nrows();
             next_row = span.end;
@@ -112,8 +117,8 @@ impl<'a> Rows<'a> {
             let within = |rows: &[usize]| -> Vec<usize> {
                 rows[position..].iter().take_while(|&&row| row < span.end).map(|row| row - span.start).collect()
             };
-            let own = chosen.map(within);
-            let batch = own.as_ref().map_or(batch, |rows| batch.with_rows(rows));
+            let in_batch = chosen.map(within);
+            let batch = in_batch.as_ref().map_or(batch, |rows| batch.with_rows(rows));
             if batch.nrows() > 0 {
                 outcome = visit(batch, position);
                 position += batch.nrows();
@@ -187,7 +192,8 @@ impl<'a> Rows<'a> {
             Store::Held(sample) => return Ok(work(sample)),
             Store::Streamed { weights, chosen, .. } => (weights, chosen),
         };
-        let (all, predictors) = (self.columns(&(0..self.width()).collect::<Vec<_>>())?, self.predictors());
+        let all = self.columns(&(0..self.width()).collect::<Vec<_>>())?;
+        let predictors = self.predictors();
         let pick = |weights: &[f64]| (0..all.nrows()).map(|at| weights[chosen.map_or(at, |rows| rows[at])]).collect();
         let weights: Option<Vec<f64>> = weights.map(pick);
         let y = (predictors < all.ncols()).then(|| all.column(predictors));

@@ -22,7 +22,8 @@ pub struct ShrunkCovariance {
 pub fn ledoit_wolf(sample: Sample<'_>) -> Result<ShrunkCovariance, Failure> {
     let moments = Moments::of(sample)?;
     let marginals = moments.marginals()?;
-    let (width, weight) = (sample.width(), moments.weight());
+    let width = sample.width();
+    let weight = moments.weight();
     let mut covariance = moments.covariance();
     let mean_variance = covariance.diagonal().iter().sum::<f64>() / width as f64;
     if mean_variance <= 0.0 || mean_variance.is_nan() {

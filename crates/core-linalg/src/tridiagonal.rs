@@ -89,10 +89,13 @@ impl Tridiagonal {
     /// which is the derivative in λ of log det = Σ log Dᵢ.
     fn solve_shifted(&self, shift: f64, x: &mut [f64]) -> f64 {
         let mut multipliers = vec![0.0; x.len()];
-        let (mut pivot, mut slope, mut trace) = (self.reduction.diagonal[0] + shift, 1.0, 0.0);
+        let mut pivot = self.reduction.diagonal[0] + shift;
+        let mut slope = 1.0;
+        let mut trace = 0.0;
         for i in 0..x.len() {
             trace += slope / pivot;
-            let (multiplier, entry) = (self.reduction.subdiagonal[i] / pivot, x[i]);
+            let multiplier = self.reduction.subdiagonal[i] / pivot;
+            let entry = x[i];
             (multipliers[i], x[i]) = (multiplier, entry / pivot);
             if i + 1 < x.len() {
                 x[i + 1] -= multiplier * entry;
@@ -106,7 +109,8 @@ impl Tridiagonal {
 
     fn eigen(&self, wanted: usize) -> Result<Eigen, Failure> {
         let side = self.reduction.diagonal.len();
-        let (mut ascending, mut basis) = (Diag::zeros(side), Mat::zeros(side, side));
+        let mut ascending = Diag::zeros(side);
+        let mut basis = Mat::zeros(side, side);
         let scratch =
             evd::self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, Default::default());
         evd::tridiagonal_self_adjoint_evd(

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use crate::problem::Problem;
 
+/// A column of this many rows is 4 kB, so a tile of a few hundred columns stays in cache.
 const TILE: usize = 512;
 
 /// Tiles whose curvature one task adds up.
@@ -79,7 +80,8 @@ impl<'a> Dense<'a> {
             (self.tile_slope(&tile, coordinates), tile)
         };
         let (slopes, tiles): (Vec<_>, Vec<Tile>) = self.tiles().with_min_len(4).map(on_tile).unzip();
-        let (deviance, information) = (tiles.iter().map(|own| own.deviance), tiles.iter().map(|own| own.information));
+        let deviance = tiles.iter().map(|tile| tile.deviance);
+        let information = tiles.iter().map(|tile| tile.information);
         State { deviance: deviance.sum(), information: information.sum(), slope: total(slopes), tiles }
     }
 
@@ -114,7 +116,8 @@ impl<'a> Dense<'a> {
     pub fn eta(&self, rows: Range<usize>, coordinates: &[Coordinate], values: &[f64]) -> Matrix {
         let mut eta = Matrix::zeros(rows.len(), self.equations);
         for equation in 0..self.equations {
-            let terms = coordinates.iter().zip(values).filter(|(own, value)| own.0 == equation && **value != 0.0);
+            let terms =
+                coordinates.iter().zip(values).filter(|(coordinate, value)| coordinate.0 == equation && **value != 0.0);
             let (columns, slopes): (Vec<_>, Vec<f64>) =
                 terms.map(|(&(_, j), value)| (self.centred(j, &rows), value * self.columns[j].factor)).unzip();
             add_centred(eta.column_mut(equation), &columns, &slopes);
@@ -139,15 +142,19 @@ impl<'a> Dense<'a> {
     fn respond(&self, rows: Range<usize>, eta: &Matrix) -> Tile {
         let problem = self.problem;
         if self.equations == 1 {
-            let own = problem.respond(rows.clone(), eta.values());
-            let information = own.information.iter().sum();
-            let [scores, curvature] = [own.scores, own.information].map(|own| Matrix::from_values(rows.len(), 1, own));
-            return Tile { rows, deviance: own.deviance, information, scores, curvature };
+            let response = problem.respond(rows.clone(), eta.values());
+            let information = response.information.iter().sum();
+            let [scores, curvature] =
+                [response.scores, response.information].map(|values| Matrix::from_values(rows.len(), 1, values));
+            return Tile { rows, deviance: response.deviance, information, scores, curvature };
         }
         let mut scores = Matrix::zeros(eta.nrows(), self.equations);
-        let (mut curvature, mut deviance, mut information) = (scores.clone(), 0.0, 0.0);
+        let mut curvature = scores.clone();
+        let mut deviance = 0.0;
+        let mut information = 0.0;
         for row in (0..eta.nrows()).filter(|row| problem.weight(rows.start + row) > 0.0) {
-            let (weight, y) = (problem.weight(rows.start + row), problem.y[rows.start + row]);
+            let weight = problem.weight(rows.start + row);
+            let y = problem.y[rows.start + row];
             let mut probabilities = eta.row(row);
             deviance += 2.0 * weight * (softmax(&mut probabilities) - eta[(row, y as usize)]);
             probabilities
@@ -167,7 +174,8 @@ impl<'a> Dense<'a> {
         let scaled = |coordinates: &[Coordinate], roots: &Matrix| {
             let mut values = Vec::with_capacity(tile.rows.len() * coordinates.len());
             for &(equation, j) in coordinates {
-                let ((column, centre), factor) = (self.centred(j, &tile.rows), self.columns[j].factor);
+                let (column, centre) = self.centred(j, &tile.rows);
+                let factor = self.columns[j].factor;
                 values.extend(
                     column.iter().zip(roots.column(equation)).map(|(value, root)| (value - centre) * factor * root),
                 );
@@ -188,14 +196,17 @@ impl<'a> Dense<'a> {
         // Between classes the information is −w·pₐ·p_b·zzᵀ, and within one it is w·p(1 − p)·zzᵀ.
         let between = core_linalg::gram(scaled(coordinates, &factors(&|weight, p| weight.sqrt() * p)).as_ref());
         let within = factors(&|weight, p| (weight * p * (1.0 - p)).sqrt());
-        for (j, own) in coordinates.iter().enumerate() {
-            (j..coordinates.len()).filter(|&i| coordinates[i].0 != own.0).for_each(|i| sum[(i, j)] -= between[(i, j)]);
+        for (j, coordinate) in coordinates.iter().enumerate() {
+            (j..coordinates.len())
+                .filter(|&i| coordinates[i].0 != coordinate.0)
+                .for_each(|i| sum[(i, j)] -= between[(i, j)]);
         }
         for equation in 0..self.equations {
-            let (places, own): (Vec<usize>, Vec<Coordinate>) =
-                coordinates.iter().copied().enumerate().filter(|(_, own)| own.0 == equation).unzip();
-            let block = core_linalg::gram(scaled(&own, &within).as_ref());
-            (0..own.len()).for_each(|j| (j..own.len()).for_each(|i| sum[(places[i], places[j])] += block[(i, j)]));
+            let (places, inside): (Vec<usize>, Vec<Coordinate>) =
+                coordinates.iter().copied().enumerate().filter(|(_, coordinate)| coordinate.0 == equation).unzip();
+            let block = core_linalg::gram(scaled(&inside, &within).as_ref());
+            (0..inside.len())
+                .for_each(|j| (j..inside.len()).for_each(|i| sum[(places[i], places[j])] += block[(i, j)]));
         }
     }
 }

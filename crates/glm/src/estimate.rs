@@ -137,7 +137,8 @@ const NO_SPAN: (f64, f64) = (f64::INFINITY, f64::NEG_INFINITY);
 /// Each column's least and greatest value in each class. For counts, the classes are zero and the rest.
 fn spans(problem: &Problem<'_>) -> Result<Vec<Vec<(f64, f64)>>, Failure> {
     let classes = problem.classes.len().max(2);
-    let (mut spans, mut scratch) = (vec![vec![NO_SPAN; classes]; problem.x.predictors()], Vec::new());
+    let mut spans = vec![vec![NO_SPAN; classes]; problem.x.predictors()];
+    let mut scratch = Vec::new();
     problem.x.for_each(|batch, first| {
         for (j, spans) in spans.iter_mut().enumerate() {
             for (row, &value) in
@@ -156,7 +157,7 @@ fn spans(problem: &Problem<'_>) -> Result<Vec<Vec<(f64, f64)>>, Failure> {
 fn separates_alone(problem: &Problem<'_>, spans: &[(f64, f64)]) -> bool {
     let span = |keep: &dyn Fn(usize) -> bool| {
         let kept = (0..spans.len()).filter(|&class| keep(class)).map(|class| spans[class]);
-        kept.fold(NO_SPAN, |(low, high), own| (low.min(own.0), high.max(own.1)))
+        kept.fold(NO_SPAN, |(low, high), span| (low.min(span.0), high.max(span.1)))
     };
     let all = span(&|_| true);
     let is_split = |(low, high): (f64, f64), (other_low, other_high): (f64, f64)| {

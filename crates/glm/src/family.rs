@@ -60,12 +60,13 @@ fn logistic(y: f64, eta: f64) -> Contribution {
 /// A row without weight may lie anywhere, so its η is not used.
 #[inline(always)]
 fn respond_by(y: &[f64], eta: &[f64], weights: &[f64], at: impl Fn(f64, f64) -> Contribution) -> Response {
-    let (y, eta) = (&y[..weights.len()], &eta[..weights.len()]);
+    let y = &y[..weights.len()];
+    let eta = &eta[..weights.len()];
     let [mut deviances, mut scores, mut information] = [(); 3].map(|()| vec![0.0; weights.len()]);
     let outputs = deviances.iter_mut().zip(&mut scores).zip(&mut information);
     for (((deviance, score), information), ((&y, &eta), &weight)) in outputs.zip(y.iter().zip(eta).zip(weights)) {
-        let own = at(y, if weight > 0.0 { eta } else { 0.0 });
-        (*deviance, *score, *information) = (own.deviance, weight * own.score, weight * own.information);
+        let row = at(y, if weight > 0.0 { eta } else { 0.0 });
+        (*deviance, *score, *information) = (row.deviance, weight * row.score, weight * row.information);
     }
     Response { deviance: dot(&deviances, weights), scores, information }
 }
@@ -86,7 +87,8 @@ impl Family {
             Self::Logistic => logistic(y, eta),
             Self::Probit => {
                 let sign = 2.0 * y - 1.0;
-                let ((log_probability, hazard), (_, opposite)) = (normal_tail(sign * eta), normal_tail(-sign * eta));
+                let (log_probability, hazard) = normal_tail(sign * eta);
+                let (_, opposite) = normal_tail(-sign * eta);
                 Contribution { deviance: -2.0 * log_probability, score: sign * hazard, information: hazard * opposite }
             }
             Self::Poisson => {

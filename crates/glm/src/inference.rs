@@ -45,7 +45,8 @@ impl LikelihoodFit {
         if !is_linked && problem.family != Family::Poisson {
             return Ok(());
         }
-        let etas = estimate.predictors.iter().map(|own| problem.x.map_rows(|batch| own.predict_sample(batch)));
+        let etas =
+            estimate.predictors.iter().map(|predictor| problem.x.map_rows(|batch| predictor.predict_sample(batch)));
         let etas: Vec<Vec<f64>> = etas.collect::<Result<_, _>>().map_err(|failure| problem.schema.explain(failure))?;
         if let (Family::Poisson, df @ 1.0..) = (problem.family, self.residual_df()) {
             let term =
@@ -54,7 +55,7 @@ impl LikelihoodFit {
             let is_evident = pearson > LEAST_DISPERSION * df && chi_squared_upper_tail(pearson, df) < FALSE_ALARM;
             // Relative weights have no unit, so they leave the scale of the variance to be estimated.
             self.dispersion =
-                Some(pearson / df).filter(|own| own.is_normal() && (is_evident || data.weights_are_relative()));
+                Some(pearson / df).filter(|ratio| ratio.is_normal() && (is_evident || data.weights_are_relative()));
             self.std_errors[0] = self.std_errors[0].scaled(self.dispersion.map_or(1.0, f64::sqrt));
         }
         if is_linked {
@@ -95,8 +96,8 @@ fn scores(problem: &Problem<'_>, mut etas: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     for (row, &y) in problem.y.iter().enumerate() {
         let mut chances: Vec<f64> = [0.0].into_iter().chain(etas.iter().map(|eta| eta[row])).collect();
         softmax(&mut chances);
-        for (class, own) in (1..).zip(&mut etas) {
-            own[row] = problem.weight(row) * (f64::from(y as usize == class) - chances[class]);
+        for (class, equation) in (1..).zip(&mut etas) {
+            equation[row] = problem.weight(row) * (f64::from(y as usize == class) - chances[class]);
         }
     }
     etas
@@ -111,9 +112,10 @@ impl Curvature {
         cluster_of_row: &[u16],
         clusters: usize,
     ) -> Result<Matrix, Error> {
-        let (rank, mut sums) = (self.basis.rank(), Vec::new());
-        for own in scores {
-            let block = self.basis.cluster_sums(problem.x, own, cluster_of_row, clusters);
+        let rank = self.basis.rank();
+        let mut sums = Vec::new();
+        for equation in scores {
+            let block = self.basis.cluster_sums(problem.x, equation, cluster_of_row, clusters);
             sums.extend_from_slice(block.map_err(|failure| problem.schema.explain(failure))?.values());
         }
         let mut steps = Matrix::from_values(clusters, rank * scores.len(), sums);

@@ -15,6 +15,7 @@ use crate::motion::Motion;
 use crate::newton::{Evaluation, Newton, Optimum, Stop, Surface, climb};
 use crate::problem::Problem;
 
+/// Each segment holds its own moments, so their number is capped. It is fixed, so that the thread count changes no bit.
 const MAX_SEGMENTS: usize = 32;
 
 pub(crate) struct Irls<'a> {
@@ -65,8 +66,9 @@ impl Pass {
         self.deviance += other.deviance;
         self.motion = self.motion.join(other.motion);
         match (&mut self.moments, other.moments) {
-            (Some(own), Some(other)) => own.absorb(&other),
-            (own, other) => *own = own.take().or(other),
+            (Some(moments), Some(other)) => moments.absorb(&other),
+            (None, other) => self.moments = other,
+            (Some(_), None) => {}
         }
     }
 }
@@ -110,22 +112,23 @@ impl<'a> Irls<'a> {
 
     /// The working rows' moments, a block at a time so that X is read from memory once.
     fn pass(&self, point: &LinearPredictor, before: Option<&LinearPredictor>) -> Result<Pass, Failure> {
-        let (width, mut all) = (self.problem.x.predictors(), Pass::default());
+        let width = self.problem.x.predictors();
+        let mut all = Pass::default();
         let block = chunk_rows(width).max(8 * width);
         self.problem.x.for_each(|batch, first| {
             let segments = batch.map_chunks(batch.nrows().div_ceil(MAX_SEGMENTS).max(block), |_, rows| {
                 let mut segment = Pass::default();
-                for own in rows.clone().step_by(block).map(|start| start..rows.end.min(start + block)) {
+                for run in rows.clone().step_by(block).map(|start| start..rows.end.min(start + block)) {
                     segment.append(self.on_block(
-                        batch.slice(own.clone()),
-                        first + own.start..first + own.end,
+                        batch.slice(run.clone()),
+                        first + run.start..first + run.end,
                         point,
                         before,
                     )?);
                 }
                 Ok(segment)
             });
-            segments.into_iter().try_for_each(|segment: Result<Pass, Failure>| segment.map(|own| all.append(own)))
+            segments.into_iter().try_for_each(|segment: Result<Pass, Failure>| segment.map(|pass| all.append(pass)))
         })?;
         Ok(all)
     }
@@ -144,8 +147,11 @@ impl<'a> Irls<'a> {
         let Working { weights, residuals } = Working::new(response.scores, response.information);
         // An aliased column is zeroed, so that the regression passes over it as a constant.
         let zeroed = (self.columns.len() < block.predictors()).then(|| {
-            let copy =
-                |j: usize, out: &mut [f64]| self.columns.binary_search(&j).map_or((), |_| block.read_column(j, out));
+            let copy = |j: usize, out: &mut [f64]| {
+                if self.columns.binary_search(&j).is_ok() {
+                    block.read_column(j, out);
+                }
+            };
             Matrix::fill_columns(rows.len(), block.predictors(), copy)
         });
         let x = zeroed.as_ref().map(Matrix::as_ref).or(block.consecutive()).expect("no rows were chosen");
@@ -160,7 +166,8 @@ impl<'a> Irls<'a> {
         point: &LinearPredictor,
         hat: Option<&InverseGram>,
     ) -> Result<Option<LeastSquares>, Failure> {
-        let (problem, eta) = (self.problem, self.problem.x.map_rows(|batch| point.predict_sample(batch))?);
+        let problem = self.problem;
+        let eta = self.problem.x.map_rows(|batch| point.predict_sample(batch))?;
         let mut response = problem.respond(0..eta.len(), &eta);
         if let Some(inverse) = hat {
             let leverages = problem.x.map_rows(|batch| inverse.leverages(batch))?;
@@ -233,19 +240,20 @@ mod tests {
     use crate::Family;
 
     proptest! {
-        #[test]
-        fn a_step_from_anywhere_is_newtons(x in prop::collection::vec(-2.0..2.0f64, 12), level in -1.0..1.0f64, slope in -1.0..1.0f64) {
-            let data = Dataset::classified(Matrix::from_columns(&[&x]), &[0, 1, 1, 0].repeat(3))?;
-            let (y, problem) = (data.y()?, Problem::new(&data, Family::Logistic, true)?);
-            let surface = Irls { problem: &problem, firth: false, columns: vec![0], independent: OnceLock::new() };
-            let point = LinearPredictor::new(1, level, [(0, 0.0, slope)]);
-            let next = surface.moved(&point, 1.0, &surface.evaluate(&point, None)?.newton.unwrap().step);
+            #[test]
+            fn a_step_from_anywhere_is_newtons(x in prop::collection::vec(-2.0..2.0f64, 12), level in -1.0..1.0f64, slope in -1.0..1.0f64) {
+                let data = Dataset::classified(Matrix::from_columns(&[&x]), &[0, 1, 1, 0].repeat(3))?;
+    let y = data.y()?;
+    let problem = Problem::new(&data, Family::Logistic, true)?;
+                let surface = Irls { problem: &problem, firth: false, columns: vec![0], independent: OnceLock::new() };
+                let point = LinearPredictor::new(1, level, [(0, 0.0, slope)]);
+                let next = surface.moved(&point, 1.0, &surface.evaluate(&point, None)?.newton.unwrap().step);
 
-            let p = |i: usize| 1.0 / (1.0 + (-level - slope * x[i]).exp());
-            let [g0, g1] = [0, 1].map(|power| (0..12).map(|i| (y[i] - p(i)) * x[i].powi(power)).sum::<f64>());
-            let [a, b, c] = [0, 1, 2].map(|power| (0..12).map(|i| p(i) * (1.0 - p(i)) * x[i].powi(power)).sum::<f64>());
-            let expected = [level + (c * g0 - b * g1) / (a * c - b * b), slope + (a * g1 - b * g0) / (a * c - b * b)];
-            prop_assert!((next.intercept() - expected[0]).abs() + (next.slopes()[0] - expected[1]).abs() < 1e-9);
+                let p = |i: usize| 1.0 / (1.0 + (-level - slope * x[i]).exp());
+                let [g0, g1] = [0, 1].map(|power| (0..12).map(|i| (y[i] - p(i)) * x[i].powi(power)).sum::<f64>());
+                let [a, b, c] = [0, 1, 2].map(|power| (0..12).map(|i| p(i) * (1.0 - p(i)) * x[i].powi(power)).sum::<f64>());
+                let expected = [level + (c * g0 - b * g1) / (a * c - b * b), slope + (a * g1 - b * g0) / (a * c - b * b)];
+                prop_assert!((next.intercept() - expected[0]).abs() + (next.slopes()[0] - expected[1]).abs() < 1e-9);
+            }
         }
-    }
 }

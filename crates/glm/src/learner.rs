@@ -10,6 +10,7 @@ use crate::problem::Problem;
 use crate::subsets::GlmSubsets;
 use crate::{GlmModel, PenalizedGlm};
 
+/// Enough to keep a separating slope finite, and under a twentieth of the information in one typical row.
 const SLIGHT_RIDGE: f64 = 0.01;
 
 /// Logistic regression; multinomial, against the first class, when there are more than two.

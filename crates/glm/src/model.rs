@@ -126,23 +126,27 @@ impl GlmModel {
             return Forecast::from_values(etas[0].iter().map(|&eta| self.family.mean(eta)).collect());
         }
         let mut probabilities = Matrix::zeros(etas[0].len(), self.schema().classes().len());
-        let mut own = vec![0.0; self.classes.len()];
+        let mut chances = vec![0.0; self.classes.len()];
         for row in 0..etas[0].len() {
             if let [eta] = &etas[..] {
-                own.copy_from_slice(&[self.family.mean(-eta[row]), self.family.mean(eta[row])]);
+                chances.copy_from_slice(&[self.family.mean(-eta[row]), self.family.mean(eta[row])]);
             } else {
-                own[0] = 0.0;
-                own.iter_mut().rev().zip(etas.iter().rev()).for_each(|(own, eta)| *own = eta[row]);
-                softmax(&mut own);
+                chances[0] = 0.0;
+                chances.iter_mut().rev().zip(etas.iter().rev()).for_each(|(chance, eta)| *chance = eta[row]);
+                softmax(&mut chances);
             }
-            self.classes.iter().zip(&own).for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
+            self.classes
+                .iter()
+                .zip(&chances)
+                .for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
         }
         Forecast::from_probabilities(probabilities)
     }
 
     fn validate(&self) -> Result<(), String> {
         let schema = self.equations.first().ok_or("there is no equation")?.schema();
-        let (classes, count) = (self.classes.len(), self.equations.len());
+        let classes = self.classes.len();
+        let count = self.equations.len();
         let has_right_count = match self.family {
             Family::Poisson => classes == 0 && schema.classes().is_empty() && count == 1,
             Family::Probit => classes == 2 && count == 1,

@@ -1,4 +1,4 @@
-//! How η moved in one step, as the four maxima from which convergence and separation are judged.
+//! How η moved in one step, as the four extremes from which convergence and separation are judged.
 //!
 //! Cost: O(n) an equation. Invariant: the motion of all the rows is that of their blocks, joined.
 
@@ -7,22 +7,22 @@ use core_linalg::Matrix;
 use crate::Family;
 use crate::problem::Problem;
 
-/// Each is the largest over the rows of positive weight.
+/// Each is over the rows of positive weight.
 #[derive(Clone, Copy)]
 pub(crate) struct Motion {
-    /// The change in η.
+    /// The largest change in η.
     pub change: f64,
-    /// That change relative to 1 + |η|.
+    /// The largest change relative to 1 + |η|.
     pub drift: f64,
-    /// How far the new η leans against the row's outcome; negative when it favours it.
-    pub lag: f64,
+    /// The least margin: how far the new η favours a row's outcome; negative when it leans against it.
+    pub margin: f64,
     /// The same for the change.
-    pub lag_of_change: f64,
+    pub margin_of_change: f64,
 }
 
 impl Default for Motion {
     fn default() -> Self {
-        Self { change: 0.0, drift: 0.0, lag: f64::NEG_INFINITY, lag_of_change: f64::NEG_INFINITY }
+        Self { change: 0.0, drift: 0.0, margin: f64::INFINITY, margin_of_change: f64::INFINITY }
     }
 }
 
@@ -31,13 +31,14 @@ impl Motion {
     pub fn of(problem: &Problem<'_>, first: usize, before: &Matrix, after: &Matrix) -> Self {
         let mut motion = Self::default();
         for row in (0..after.nrows()).filter(|row| problem.weight(first + row) > 0.0) {
-            let (y, change) = (problem.y[first + row], |class: usize| after[(row, class)] - before[(row, class)]);
+            let y = problem.y[first + row];
+            let change = |class: usize| after[(row, class)] - before[(row, class)];
             for class in 0..after.ncols() {
                 motion.change = motion.change.max(change(class).abs());
                 motion.drift = motion.drift.max(change(class).abs() / (1.0 + before[(row, class)].abs()));
             }
-            motion.lag = motion.lag.max(lag(problem.family, y, after.ncols(), |class| after[(row, class)]));
-            motion.lag_of_change = motion.lag_of_change.max(lag(problem.family, y, after.ncols(), change));
+            motion.margin = motion.margin.min(margin(problem.family, y, after.ncols(), |class| after[(row, class)]));
+            motion.margin_of_change = motion.margin_of_change.min(margin(problem.family, y, after.ncols(), change));
         }
         motion
     }
@@ -46,19 +47,19 @@ impl Motion {
         Self {
             change: self.change.max(other.change),
             drift: self.drift.max(other.drift),
-            lag: self.lag.max(other.lag),
-            lag_of_change: self.lag_of_change.max(other.lag_of_change),
+            margin: self.margin.min(other.margin),
+            margin_of_change: self.margin_of_change.min(other.margin_of_change),
         }
     }
 }
 
-fn lag(family: Family, y: f64, equations: usize, eta: impl Fn(usize) -> f64) -> f64 {
+fn margin(family: Family, y: f64, equations: usize, eta: impl Fn(usize) -> f64) -> f64 {
     if equations > 1 {
         let rivals = (0..equations).filter(|&class| class != y as usize).map(&eta);
-        rivals.fold(f64::NEG_INFINITY, f64::max) - eta(y as usize)
+        eta(y as usize) - rivals.fold(f64::NEG_INFINITY, f64::max)
     } else if family == Family::Poisson {
-        if y == 0.0 { eta(0) } else { eta(0).abs() }
+        if y == 0.0 { -eta(0) } else { -eta(0).abs() }
     } else {
-        (1.0 - 2.0 * y) * eta(0)
+        (2.0 * y - 1.0) * eta(0)
     }
 }

@@ -41,13 +41,15 @@ impl Surface for Multinomial<'_> {
                 let step = information.solve(&state.slope);
                 Newton { size: dot(&step, &state.slope) / state.information, step, information }
             });
-        let motion = before.map_or_else(Motion::default, |before| {
+        let motion = if let Some(before) = before {
             let on_tile = |rows: std::ops::Range<usize>| {
                 let [before, after] = [before, point].map(|at| self.dense.eta(rows.clone(), &self.coordinates, at));
                 Motion::of(self.dense.problem, rows.start, &before, &after)
             };
             self.dense.tiles().map(on_tile).reduce(Motion::default, Motion::join)
-        });
+        } else {
+            Motion::default()
+        };
         Ok(Evaluation { deviance: state.deviance, objective: state.deviance, motion, newton })
     }
 
@@ -58,7 +60,8 @@ impl Surface for Multinomial<'_> {
 
 pub(crate) fn fit(problem: &Problem<'_>) -> Result<Solution, Stop<Vec<LinearPredictor>>> {
     let basis = LeastSquares::fit(problem.sample(), problem.intercept)?.inverse;
-    let (rank, equations) = (basis.rank(), problem.equations());
+    let rank = basis.rank();
+    let equations = problem.equations();
     check_side(rank * equations)?;
     let coordinates: Vec<Coordinate> =
         (1..=equations).flat_map(|class| (0..rank).map(move |column| (class, column))).collect();
@@ -78,7 +81,7 @@ pub(crate) fn fit(problem: &Problem<'_>) -> Result<Solution, Stop<Vec<LinearPred
         for (spread, part) in spreads.iter_mut().zip(predictors(factor.column(column))) {
             let slopes = part.slopes();
             spread.intercept = spread.intercept.hypot(part.intercept());
-            spread.slopes.iter_mut().zip(basis.columns()).for_each(|(own, &j)| *own = own.hypot(slopes[j]));
+            spread.slopes.iter_mut().zip(basis.columns()).for_each(|(error, &j)| *error = error.hypot(slopes[j]));
         }
     }
     let predictors = predictors(&optimum.point);

@@ -8,6 +8,7 @@ use core_linalg::Failure;
 
 use crate::motion::Motion;
 
+/// A regular fit takes about ten steps. A separated one gains about 1 in η a step, and shows itself well within this many.
 const MAX_STEPS: usize = 300;
 
 /// A step that moves η by under √this, weighted by the information, changes nothing that can be printed.
@@ -24,6 +25,9 @@ const DRIFT: f64 = 1e-3;
 
 /// A step is a direction of endless ascent if no row loses more than this share of the largest move.
 const ASCENT: f64 = 1e-6;
+
+/// If every row's margin is above this, which is far more than the rounding in η, the classes are completely separated.
+const SEPARATING_MARGIN: f64 = 1e-6;
 
 /// A likelihood to climb.
 pub(crate) trait Surface {
@@ -89,7 +93,10 @@ pub(crate) fn climb<S: Surface>(
     mut point: S::Point,
     mut now: Evaluation<S>,
 ) -> Result<Optimum<S>, Stop<S::Point>> {
-    let (mut drift, mut last_size, mut ascent, mut is_ascending) = (0.0, f64::INFINITY, None, false);
+    let mut drift = 0.0;
+    let mut last_size = f64::INFINITY;
+    let mut ascent = None;
+    let mut is_ascending = false;
     for steps in 1..=MAX_STEPS {
         let Some(Newton { step, size, information }) = now.newton.take() else { break };
         if drift < DRIFT && (size <= CONVERGED || (size <= NEAR && size >= last_size)) {
@@ -107,19 +114,18 @@ pub(crate) fn climb<S: Surface>(
         let motion = next.motion;
         drift = motion.drift;
         if surface.can_separate() {
-            if motion.lag < -1e-6 {
+            if motion.margin > SEPARATING_MARGIN {
                 return Err(Stop::Separated { direction: next_point, complete: true, deviance: 0.0 });
             }
-            is_ascending = drift >= DRIFT && motion.lag_of_change <= ASCENT * motion.change;
+            is_ascending = drift >= DRIFT && motion.margin_of_change >= -ASCENT * motion.change;
             ascent = if is_ascending { Some(step) } else { ascent };
         }
         (point, now, last_size) = (next_point, next, size);
     }
-    Err(ascent.map_or(Stop::Stalled, |direction| Stop::Separated {
-        direction,
-        complete: false,
-        deviance: now.deviance,
-    }))
+    Err(match ascent {
+        Some(direction) => Stop::Separated { direction, complete: false, deviance: now.deviance },
+        None => Stop::Stalled,
+    })
 }
 
 type Trial<S> = (<S as Surface>::Point, Evaluation<S>);

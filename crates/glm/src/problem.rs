@@ -24,7 +24,9 @@ pub(crate) struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     pub fn new(data: &'a Dataset<'_>, family: Family, intercept: bool) -> Result<Self, Error> {
-        let (schema, mut y, mut classes) = (&**data.schema(), Cow::Borrowed(data.y()?), Vec::new());
+        let schema = &**data.schema();
+        let mut y = Cow::Borrowed(data.y()?);
+        let mut classes = Vec::new();
         if family == Family::Poisson {
             data.regression_rows()?;
             if let Some(row) = y.iter().position(|&count| count < 0.0) {
@@ -44,7 +46,7 @@ impl<'a> Problem<'a> {
             let totals = data.class_weights()?;
             classes.extend((0..totals.len()).filter(|&class| totals[class] > 0.0));
             if classes.len() < totals.len() {
-                y = y.iter().map(|&own| classes.binary_search(&(own as usize)).unwrap_or(0) as f64).collect();
+                y = y.iter().map(|&class| classes.binary_search(&(class as usize)).unwrap_or(0) as f64).collect();
             }
             if family == Family::Probit && totals.len() > 2 {
                 return Err(Error::Unsupported {
@@ -68,7 +70,10 @@ impl<'a> Problem<'a> {
     }
 
     pub fn weights_of(&self, rows: Range<usize>) -> Cow<'_, [f64]> {
-        self.weights.map_or_else(|| vec![1.0; rows.len()].into(), |weights| weights[rows.clone()].into())
+        match self.weights {
+            Some(weights) => weights[rows].into(),
+            None => vec![1.0; rows.len()].into(),
+        }
     }
 
     pub fn weight(&self, row: usize) -> f64 {
@@ -107,9 +112,10 @@ impl<'a> Problem<'a> {
         } else {
             let mut totals = vec![0.0; self.classes.len()];
             self.rows().for_each(|row| totals[self.y[row] as usize] += self.weight(row));
-            let share =
-                |own: f64| if self.intercept { own / totals.iter().sum::<f64>() } else { 1.0 / totals.len() as f64 };
-            (totals.iter().map(|&own| -2.0 * own * share(own).ln()).sum(), 0.0)
+            let share = |total: f64| {
+                if self.intercept { total / totals.iter().sum::<f64>() } else { 1.0 / totals.len() as f64 }
+            };
+            (totals.iter().map(|&total| -2.0 * total * share(total).ln()).sum(), 0.0)
         };
         let rank = usize::from(self.intercept) * self.equations();
         Likelihood {

@@ -27,8 +27,8 @@ impl<'a> GlmSubsets<'a> {
 
     fn fit(&self, terms: Vec<usize>, neighbour: Option<&Fitted<'_>>) -> Result<Fitted<'_>, Error> {
         let all = self.problem.schema;
-        let (columns, schema) =
-            (all.columns_of_all(&terms), all.with_terms(terms.iter().map(|&term| all.terms()[term].clone()).collect()));
+        let columns = all.columns_of_all(&terms);
+        let schema = all.with_terms(terms.iter().map(|&term| all.terms()[term].clone()).collect());
         let x = self.problem.x.columns(&columns).map_err(|failure| all.explain(failure))?;
         let carry_over = |from: &Fitted<'_>| -> Option<LinearPredictor> {
             let place = |at: usize| columns.iter().position(|&j| j == from.columns[at]);
@@ -78,7 +78,7 @@ struct Fitted<'a> {
 
 impl Fitted<'_> {
     fn toggled(&self, term: usize) -> Result<Self, Error> {
-        let mut terms: Vec<usize> = self.terms.iter().copied().filter(|&own| own != term).collect();
+        let mut terms: Vec<usize> = self.terms.iter().copied().filter(|&other| other != term).collect();
         terms.extend((terms.len() == self.terms.len()).then_some(term));
         self.subsets.fit(terms, Some(self))
     }

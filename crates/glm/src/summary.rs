@@ -49,7 +49,7 @@ pub(crate) fn summarize(model: &Fitted<'_>) -> Summary {
         }
     };
     let allows_for_dependence =
-        matches!(model.estimation, Estimation::Likelihood(own) if own.dependence != Dependence::Unknown);
+        matches!(model.estimation, Estimation::Likelihood(fit) if fit.dependence != Dependence::Unknown);
     Summary { title, coefficients: coefficients(model), statistics, notes, allows_for_dependence, ..Summary::default() }
 }
 

@@ -21,7 +21,8 @@ const FEWEST_COLUMNS: usize = 16;
 const CONTRACTION: f64 = 0.05;
 
 pub(crate) fn find(problem: &Problem<'_>) -> Option<LinearPredictor> {
-    let (count, width) = (problem.y.len(), problem.x.predictors());
+    let count = problem.y.len();
+    let width = problem.x.predictors();
     let thinning = THINNING.max(count * width / MOST_CELLS);
     if count / thinning < 2000.max(40 * width) {
         return None;
@@ -53,10 +54,11 @@ fn improve(
             let response = problem.respond(rows, &point.evaluate_block(block));
             (inverse.residual_products(block, &response.scores), response.information.iter().sum::<f64>())
         });
-        let (products, information) = blocks.ok()?.into_iter().reduce(|(mut products, information), (own, more)| {
-            add_scaled(&mut products, 1.0, &own);
-            (products, information + more)
-        })?;
+        let (products, information) =
+            blocks.ok()?.into_iter().reduce(|(mut products, information), (block, more)| {
+                add_scaled(&mut products, 1.0, &block);
+                (products, information + more)
+            })?;
         let (step, squares) = inverse.regress(&products);
         let size = share * squares / information;
         if size.is_nan() || size >= last_size {

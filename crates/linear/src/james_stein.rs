@@ -56,7 +56,8 @@ impl JamesStein {
     /// # Errors
     /// [`Error::InvalidParameter`] for under 3 measurements (4 toward their mean) or a negative variance; [`Error::NonFinite`].
     pub fn shrink(&self, measurements: &[f64], variance: f64) -> Result<ShrunkMeans, Error> {
-        let (count, spent) = (measurements.len(), 2 + usize::from(self.toward_grand_mean));
+        let count = measurements.len();
+        let spent = 2 + usize::from(self.toward_grand_mean);
         if count <= spent {
             return Err(Error::parameter(
                 "the number of means",
@@ -83,7 +84,9 @@ impl JamesStein {
 
 impl fmt::Display for ShrunkMeans {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (count, target, factor) = (self.estimates.len(), format_number(self.target), format_number(self.factor));
+        let count = self.estimates.len();
+        let target = format_number(self.target);
+        let factor = format_number(self.factor);
         writeln!(f, "James–Stein estimates of {count} means: each keeps {factor} of its distance from {target}")
     }
 }

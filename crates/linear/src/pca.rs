@@ -55,7 +55,8 @@ impl Pca {
     /// # Errors
     /// [`Error::InvalidParameter`] for more components than columns, or none; [`Error::Lacks`] if no column varies.
     pub fn fit(&self, data: &Dataset<'_>) -> Result<PcaModel, Error> {
-        let (schema, width) = (data.schema(), data.ncols());
+        let schema = data.schema();
+        let width = data.ncols();
         if let Some(count) = self.components.filter(|count| !(1..=width).contains(count)) {
             return Err(Error::parameter("components", count, format!("from 1 to {width}, the number of columns")));
         }
@@ -190,7 +191,8 @@ impl fmt::Display for PcaModel {
         let shown = if f.alternate() { usize::MAX } else { SHOWN };
         for (index, (variance, share)) in self.variances.iter().zip(self.shares()).take(shown).enumerate() {
             cumulative += share;
-            let (name, variance) = (format!("PC{}", index + 1), format_number(*variance));
+            let name = format!("PC{}", index + 1);
+            let variance = format_number(*variance);
             writeln!(f, "{name:9}  {variance:>10}  {:>5.1}%  {:>9.1}%", 100.0 * share, 100.0 * cumulative)?;
         }
         self.describe().iter().chain(&self.notes).try_for_each(|note| writeln!(f, "{}", note.escape_debug()))

@@ -49,7 +49,8 @@ impl Learner for ZhengLoh {
     type Model = SelectedModel<OlsModel>;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
-        let (schema, subsets) = (data.schema(), OlsSubsets::new(data, self.ols.intercept)?);
+        let schema = data.schema();
+        let subsets = OlsSubsets::new(data, self.ols.intercept)?;
         let named = schema.terms_named(&self.forced)?;
         let (mut terms, free): (Vec<usize>, Vec<usize>) =
             (0..schema.terms().len()).partition(|term| named.contains(term));

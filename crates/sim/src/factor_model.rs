@@ -141,17 +141,19 @@ impl FactorModel {
     /// # Errors
     /// Unless there are at least k + 3 rows, and s is large enough for the predictors to be independent.
     pub fn least_squares_risk(&self, rows: usize) -> Result<f64, Error> {
-        let (n, k, own_variance) = (rows as f64, self.means.len() as f64, self.idiosyncratic_sd.powi(2));
+        let n = rows as f64;
+        let k = self.means.len() as f64;
+        let idiosyncratic_variance = self.idiosyncratic_sd.powi(2);
         require(n > k + 2.0, "rows", "at least 3 more than the predictors", n)?;
-        require(own_variance > 0.0, "idiosyncratic_sd", "positive for least squares", self.idiosyncratic_sd)?;
+        require(idiosyncratic_variance > 0.0, "idiosyncratic_sd", "positive for least squares", self.idiosyncratic_sd)?;
         let factors = self.factor_effects.len();
         let overlap = Matrix::from_fn(factors, factors, |a, b| dot(&self.loadings.row(a), &self.loadings.row(b)));
-        let overlap = Cholesky::new(overlap.as_ref(), own_variance).map_err(|_| Error::InvalidParameter {
+        let overlap = Cholesky::new(overlap.as_ref(), idiosyncratic_variance).map_err(|_| Error::InvalidParameter {
             name: "idiosyncratic_sd",
             requirement: "more than rounding error",
             value: self.idiosyncratic_sd,
         })?;
-        let hidden = own_variance * dot(&self.factor_effects, &overlap.solve(&self.factor_effects));
+        let hidden = idiosyncratic_variance * dot(&self.factor_effects, &overlap.solve(&self.factor_effects));
         Ok((self.oracle_risk() + hidden) * (1.0 + 1.0 / n) * (n - 2.0) / (n - k - 2.0))
     }
 }

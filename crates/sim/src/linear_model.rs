@@ -81,7 +81,8 @@ impl LinearModel {
     /// # Errors
     /// Unless there are at least k + 2 rows.
     pub fn least_squares_risk_without_intercept(&self, rows: usize) -> Result<f64, Error> {
-        let (n, k) = (rows as f64, self.slopes.len() as f64);
+        let n = rows as f64;
+        let k = self.slopes.len() as f64;
         require(n > k + 1.0, "rows", "at least 2 more than the predictors", n)?;
         Ok((self.oracle_risk() + self.intercept.powi(2)) * (1.0 + k / (n - k - 1.0)))
     }

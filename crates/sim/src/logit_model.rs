@@ -24,7 +24,8 @@ impl<F: Fn(&[f64]) -> f64> LogitModel<F> {
 
     /// Draws independent rows, with y either 0 or 1.
     pub fn draw(&self, rows: usize, random: &mut Random) -> Sample {
-        let (x, mut row) = (random.normal_matrix(rows, self.predictors), vec![0.0; self.predictors]);
+        let x = random.normal_matrix(rows, self.predictors);
+        let mut row = vec![0.0; self.predictors];
         let probability = |i: usize| {
             row.iter_mut().enumerate().for_each(|(j, value)| *value = x[(i, j)]);
             1.0 / (1.0 + (-(self.log_odds)(&row)).exp())

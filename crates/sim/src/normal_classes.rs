@@ -37,7 +37,8 @@ impl NormalClasses {
 
     /// Draws independent rows, with y either 0 or 1.
     pub fn draw(&self, rows: usize, random: &mut Random) -> Sample {
-        let (noise, slopes) = (self.covariance.draw(rows, random), self.log_odds_slopes());
+        let noise = self.covariance.draw(rows, random);
+        let slopes = self.log_odds_slopes();
         let y: Vec<f64> = (0..rows).map(|_| f64::from(random.uniform() < 0.5)).collect();
         let x = Matrix::from_fn(rows, self.shift.len(), |i, j| noise[(i, j)] + (y[i] - 0.5) * self.shift[j]);
         let oracle = (0..rows).map(|i| 1.0 / (1.0 + (-dot(&x.row(i), &slopes)).exp())).collect();

@@ -72,7 +72,9 @@ fn expected_reciprocal(offset: f64, rate: f64) -> f64 {
     }
     // Weights relative to the first term kept, because e^−rate underflows. The tails dropped hold less than 10⁻²⁰.
     let reach = 10.0 * rate.sqrt() + 30.0;
-    let (mut weight, mut total, mut sum) = (1.0, 0.0, 0.0);
+    let mut weight = 1.0;
+    let mut total = 0.0;
+    let mut sum = 0.0;
     for j in (rate - reach).max(0.0) as u64..=(rate + reach) as u64 {
         total += weight;
         sum += weight / (offset + 2.0 * j as f64);

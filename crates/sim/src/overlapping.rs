@@ -22,11 +22,11 @@ impl OverlappingLabels {
     /// Draws a panel, stacked asset by asset. All but the last feature are market-wide, as is half the returns' variance.
     pub fn draw_panel(&self, assets: usize, days: usize, random: &mut Random) -> Sample {
         let market = self.draw(days, random);
-        let own: Vec<Sample> = (0..assets).map(|_| self.draw(days, random)).collect();
-        let source = |row: usize, j: usize| if j + 1 < self.features { &market } else { &own[row / days] };
+        let specific: Vec<Sample> = (0..assets).map(|_| self.draw(days, random)).collect();
+        let source = |row: usize, j: usize| if j + 1 < self.features { &market } else { &specific[row / days] };
         let x = Matrix::from_fn(assets * days, self.features, |row, j| source(row, j).x[(row % days, j)]);
         let label =
-            |row: usize| (market.y[row % days] + own[row / days].y[row % days]) * std::f64::consts::FRAC_1_SQRT_2;
+            |row: usize| (market.y[row % days] + specific[row / days].y[row % days]) * std::f64::consts::FRAC_1_SQRT_2;
         Sample { x, y: (0..assets * days).map(label).collect(), oracle: vec![0.0; assets * days] }
     }
 

@@ -8,6 +8,7 @@ use super::quadratic::{gather, residuals};
 use super::{NOT_CONVERGED, Penalty, Solution};
 use crate::{Cholesky, Failure, Matrix, add_scaled, as_column, dot, gram, product};
 
+/// Newton's method takes a few steps from a warm start, so this only stops an iteration that has stalled.
 const MAX_STEPS: usize = 200;
 
 /// Solves the remaining penalties, starting from `start`.
@@ -43,14 +44,16 @@ fn solve(rows: &Matrix, penalty: Penalty, theta: &mut [f64]) -> Result<Solution,
         let changes = correlate(&step);
 
         // The slope of φ along the step rises with the share taken, so bisection finds the minimum.
-        let (at_start, curvature) = (dot(theta, &step) - dot(rows.column(count), &step), dot(&step, &step));
+        let at_start = dot(theta, &step) - dot(rows.column(count), &step);
+        let curvature = dot(&step, &step);
         let slope = |share: f64| {
             let moved =
                 scores.iter().zip(changes.values()).map(|(score, change)| change * soft(score + share * change));
             at_start + share * curvature + moved.sum::<f64>()
         };
         let keeps_signs = scores.iter().zip(changes.values()).all(|(&score, change)| {
-            let (before, after) = (soft(score), soft(score + change));
+            let before = soft(score);
+            let after = soft(score + change);
             before * after > 0.0 || (before - after).abs() * penalty.ridge <= 1e-10 * penalty.threshold
         });
         let share = if keeps_signs || slope(1.0) <= 0.0 { 1.0 } else { bisect(slope) };
@@ -65,7 +68,8 @@ fn solve(rows: &Matrix, penalty: Penalty, theta: &mut [f64]) -> Result<Solution,
 
 /// Where an increasing function crosses zero in (0, 1).
 fn bisect(function: impl Fn(f64) -> f64) -> f64 {
-    let (mut low, mut high) = (0.0, 1.0);
+    let mut low = 0.0;
+    let mut high = 1.0;
     for _ in 0..30 {
         let middle = (low + high) / 2.0;
         if function(middle) <= 0.0 { low = middle } else { high = middle }

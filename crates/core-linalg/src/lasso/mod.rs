@@ -84,7 +84,8 @@ pub fn lambda_stages(top: f64, lambdas: &[f64]) -> Vec<f64> {
     let mut wanted: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda < top).collect();
     wanted.sort_by(|a, b| b.total_cmp(a));
     wanted.dedup();
-    let (mut stages, mut last) = (Vec::new(), top);
+    let mut stages = Vec::new();
+    let mut last = top;
     for lambda in wanted {
         while last.is_finite() && last * GENTLE_RATIO > lambda.max(top * STAGE_FLOOR) {
             last *= GENTLE_RATIO;

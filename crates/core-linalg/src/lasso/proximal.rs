@@ -19,7 +19,8 @@ pub fn proximal_step(
     free: usize,
     (lambda, alpha): (f64, f64),
 ) -> Result<Vec<f64>, Failure> {
-    let (count, penalty) = (point.len() - free, Penalty::new(lambda, alpha));
+    let count = point.len() - free;
+    let penalty = Penalty::new(lambda, alpha);
     let (free_block, coupling, _, penalized_block) = curvature.as_ref().split_at(free, free);
     let mut fits = Matrix::from_view(coupling);
     fits.push_column(&slope[..free]);
@@ -45,7 +46,8 @@ pub fn proximal_step(
 }
 
 fn solve_from(products: &Matrix, start: &[f64], penalty: Penalty) -> Result<Vec<f64>, Failure> {
-    let (count, quadratic) = (start.len(), GramQuadratic::new(products));
+    let count = start.len();
+    let quadratic = GramQuadratic::new(products);
     let squares: Vec<f64> = (0..count).map(|j| products[(j, j)].max(0.0)).collect();
     let explained = |j: usize| if squares[j] > 0.0 { products[(j, count)].powi(2) / squares[j] } else { 0.0 };
     let response_squares = (0..count).map(explained).fold(0.0, f64::max);

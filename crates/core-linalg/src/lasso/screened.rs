@@ -22,10 +22,12 @@ pub(super) fn path(
     penalties: &[Penalty],
 ) -> Result<Vec<Solution>, Failure> {
     let count = squares.len();
-    let (all, response): (Vec<usize>, _) = ((0..count).collect(), rows.column(count));
+    let all: Vec<usize> = (0..count).collect();
+    let response = rows.column(count);
     let mut solver = ActiveSet::new(squares, dot(response, response));
     let mut urgency: Vec<f64> = cross.iter().map(|product| product.abs()).collect();
-    let (mut gradient, mut required) = (cross, Vec::new());
+    let mut gradient = cross;
+    let mut required = Vec::new();
     let mut solutions: Vec<Solution> = Vec::with_capacity(penalties.len());
     while let Some(first) = penalties.get(solutions.len()) {
         if first.ridge > 0.0 && solver.columns().len() > rows.nrows() {
@@ -37,7 +39,8 @@ pub(super) fn path(
             .iter()
             .take(BATCH)
             .take_while(|next| next.threshold >= BATCH_SPAN * first.threshold);
-        let (mut states, mut batch_residuals) = (Vec::new(), Matrix::zeros(rows.nrows(), 0));
+        let mut states = Vec::new();
+        let mut batch_residuals = Matrix::zeros(rows.nrows(), 0);
         for &penalty in batch {
             solver.solve(&quadratic, penalty, &mut gradient)?;
             batch_residuals.push_column(&residuals(rows, solver.solution()));

@@ -39,8 +39,10 @@ impl Compensated {
 #[inline(always)]
 pub(super) fn compensated_dot(high: &[f64], low: &[f64], b: &[f64]) -> Compensated {
     const LANES: usize = 8;
-    let (mut sum_high, mut sum_low) = ([0.0; LANES], [0.0; LANES]);
-    let ((highs, high_tail), (lows, low_tail)) = (high.as_chunks::<LANES>(), low.as_chunks::<LANES>());
+    let mut sum_high = [0.0; LANES];
+    let mut sum_low = [0.0; LANES];
+    let (highs, high_tail) = high.as_chunks::<LANES>();
+    let (lows, low_tail) = low.as_chunks::<LANES>();
     let (factors, factor_tail) = b.as_chunks::<LANES>();
     for ((high, low), factor) in highs.iter().zip(lows).zip(factors) {
         for lane in 0..LANES {

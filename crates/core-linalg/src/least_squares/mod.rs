@@ -67,7 +67,8 @@ impl LeastSquares {
             return Ok(None);
         };
         let inverse = factor.inverse_factor();
-        let (cross, total) = (&products.column(count)[..count], products[(count, count)]);
+        let cross = &products.column(count)[..count];
+        let total = products[(count, count)];
         let slopes = factor.solve(cross);
         let unexplained = total - dot(&slopes, cross);
         let gross = 1.0 + slopes.iter().map(|slope| slope.abs()).sum::<f64>();

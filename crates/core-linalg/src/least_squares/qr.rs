@@ -9,12 +9,14 @@ use super::Design;
 use crate::reflector::{Reflector, upper_triangle};
 use crate::{Failure, Matrix, Rows, Sample, add_scaled, chunk_rows, dot};
 
+/// Each segment leaves a triangle to merge, so their number is capped. It is fixed, so that the thread count changes no bit.
 const MAX_SEGMENTS: usize = 16;
 
 /// The triangle of the centred columns, each scaled to length 1.
 pub(super) fn triangle(rows: Rows<'_>, design: &Design) -> Result<Matrix, Failure> {
     let width = design.columns.len();
-    let (block, mut merged) = (chunk_rows(width).max(4 * width), None);
+    let block = chunk_rows(width).max(4 * width);
+    let mut merged = None;
     rows.for_each(|batch, _| {
         let triangles = batch.map_chunks(batch.nrows().div_ceil(MAX_SEGMENTS).max(2 * block), |segment, _| {
             (0..segment.nrows()).step_by(block).fold(Matrix::zeros(0, width), |upper, start| {
@@ -32,7 +34,8 @@ pub(super) fn triangle(rows: Rows<'_>, design: &Design) -> Result<Matrix, Failur
 pub(super) fn scaled_rows(block: Sample<'_>, design: &Design) -> Matrix {
     let roots: Vec<f64> = block.weights().iter().map(|weight| weight.sqrt()).collect();
     Matrix::fill_columns(block.nrows(), design.columns.len(), |position, out| {
-        let (j, factor) = (design.columns[position], design.norms[position].recip());
+        let j = design.columns[position];
+        let factor = design.norms[position].recip();
         let centre = design.marginals.centre(j, design.intercept);
         block.read_column(j, out);
         out.iter_mut().zip(&roots).for_each(|(value, root)| *value = centre.deviation(*value) * factor * root);

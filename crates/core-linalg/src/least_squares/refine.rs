@@ -7,6 +7,7 @@ use super::Design;
 use super::compensated::{Compensated, compensated_dot};
 use crate::{Failure, InverseGram, Rows, Sample, chunk_rows, vectorized};
 
+/// At the worst conditioning that is not aliased a step gains about five digits, so this many leave room to spare.
 const MAX_STEPS: usize = 6;
 
 pub(super) struct Refined {
@@ -28,7 +29,9 @@ pub(super) fn refine(
         columns.iter().zip(slopes).fold(start, |sum, (&j, &slope)| sum.plus(Compensated::new(centre(j)).times(-slope)))
     };
     let mut intercept = less_centres(Compensated::new(centre(sample.predictors())), &slopes);
-    let (mut reported_intercept, mut rss, mut last_gain) = (intercept.value(), 0.0, f64::INFINITY);
+    let mut reported_intercept = intercept.value();
+    let mut rss = 0.0;
+    let mut last_gain = f64::INFINITY;
     for _ in 0..MAX_STEPS {
         let sums = residual_sums(sample, columns, intercept, &slopes)?;
         let about_centre = |(&j, product): (&usize, &Compensated)| product.plus(sums.total.times(-centre(j))).value();
@@ -81,7 +84,8 @@ fn residual_sums(
 
 #[inline(always)]
 fn chunk_sums(chunk: Sample<'_>, columns: &[usize], intercept: Compensated, slopes: &[f64]) -> ResidualSums {
-    let (mut high, mut low) = (vec![-intercept.high; chunk.nrows()], vec![-intercept.low; chunk.nrows()]);
+    let mut high = vec![-intercept.high; chunk.nrows()];
+    let mut low = vec![-intercept.low; chunk.nrows()];
     let mut scratch = Vec::new();
     let terms = columns.iter().zip(slopes).map(|(&j, slope)| (j, -slope)).chain([(chunk.predictors(), 1.0)]);
     for (j, factor) in terms {
@@ -90,7 +94,8 @@ fn chunk_sums(chunk: Sample<'_>, columns: &[usize], intercept: Compensated, slop
             (*high, *low) = (sum.high, sum.low);
         }
     }
-    let (mut total, mut squares) = (Compensated::default(), 0.0);
+    let mut total = Compensated::default();
+    let mut squares = 0.0;
     for ((high, low), weight) in high.iter_mut().zip(&mut low).zip(chunk.weights()) {
         let residual = Compensated::new(*high).plus(Compensated::new(*low));
         let weighted = residual.times(weight);

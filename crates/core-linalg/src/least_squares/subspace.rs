@@ -62,7 +62,8 @@ impl Subspace {
         } else {
             sample.gathered(|rows| qr::scaled_rows(rows, &design))?
         };
-        let (mut rotated, mut coarseness) = (Matrix::zeros(compact.nrows(), sample.width()), vec![0.0; sample.width()]);
+        let mut rotated = Matrix::zeros(compact.nrows(), sample.width());
+        let mut coarseness = vec![0.0; sample.width()];
         for (position, &j) in design.columns.iter().enumerate() {
             rotated.column_mut(j).copy_from_slice(compact.column(position));
             coarseness[j] = design.coarseness(position);
@@ -163,8 +164,10 @@ impl Subspace {
     /// The (RSS, rank) that adding these columns would give.
     pub fn if_added(&self, columns: Range<usize>) -> (f64, usize) {
         if columns.len() == 1 && !self.explains(columns.start) {
-            let (column, residuals) = (self.remainder(columns.start), self.remainder(self.rotated.ncols() - 1));
-            let (before, gain) = (dot(residuals, residuals), dot(column, residuals).powi(2) / dot(column, column));
+            let column = self.remainder(columns.start);
+            let residuals = self.remainder(self.rotated.ncols() - 1);
+            let before = dot(residuals, residuals);
+            let gain = dot(column, residuals).powi(2) / dot(column, column);
             // A gain of nearly everything would leave the difference few digits.
             if gain < 0.999 * before {
                 return (self.units.rss(before - gain), self.rank() + 1);
@@ -190,10 +193,11 @@ impl Subspace {
         if self.aliased.iter().any(|&j| self.coarseness[j] > 0.0) {
             return None;
         }
-        let (mut vectors, mut bounds) = (Matrix::zeros(self.rank(), 0), vec![0]);
+        let mut vectors = Matrix::zeros(self.rank(), 0);
+        let mut bounds = vec![0];
         for group in groups {
-            let own = self.members.iter().zip(&self.duals).filter(|(j, _)| group.contains(j));
-            own.for_each(|(_, dual)| vectors.push_column(dual));
+            let inside = self.members.iter().zip(&self.duals).filter(|(j, _)| group.contains(j));
+            inside.for_each(|(_, dual)| vectors.push_column(dual));
             bounds.push(vectors.ncols());
         }
         let (response, residuals) = self.rotated.column(self.rotated.ncols() - 1).split_at(self.rank());
@@ -249,7 +253,8 @@ impl Duals {
 
     /// The residual sum of squares without each group in turn.
     pub fn rss_without_each(&self) -> Vec<f64> {
-        let (groups, gains) = (self.bounds.len() - 1, squared_shadows(&self.vectors, &self.response));
+        let groups = self.bounds.len() - 1;
+        let gains = squared_shadows(&self.vectors, &self.response);
         let rss = |group: usize| match self.width(group) {
             1 => self.units.rss(self.share + gains[self.bounds[group]]),
             _ => self.rss_without(group),
@@ -261,7 +266,8 @@ impl Duals {
     pub fn without(&self, group: usize, kept: &[usize]) -> Self {
         let length = self.response.len();
         let of = |group: usize| &self.vectors.values()[length * self.bounds[group]..length * self.bounds[group + 1]];
-        let (mut values, mut bounds) = (Vec::with_capacity(self.size() + length), Vec::with_capacity(kept.len() + 1));
+        let mut values = Vec::with_capacity(self.size() + length);
+        let mut bounds = Vec::with_capacity(kept.len() + 1);
         bounds.push(0);
         for &other in kept {
             values.extend_from_slice(of(other));

@@ -58,7 +58,7 @@ pub struct LevelProblem<'a> {
 }
 
 impl<'a> LevelProblem<'a> {
-    /// The tolerance for a model that is kept: a sweep moves the fit by a hundred times more than rounding might.
+    /// The tolerance for a model that is kept: ten times what a solve for one factor may leave as rounding.
     pub const FINE: f64 = 1e-11;
 
     /// The tolerance for a point on a tuning curve, whose standard error is thousands of times larger.

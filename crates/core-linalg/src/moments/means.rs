@@ -54,7 +54,7 @@ impl Means {
     pub fn start(weights: &[f64], width: usize) -> (Self, Vec<f64>) {
         let weight: f64 = weights.iter().sum();
         let rows = weights.iter().filter(|&&weight| weight > 0.0).count();
-        let shares = weights.iter().map(|own| if rows == 0 { 0.0 } else { own / weight }).collect();
+        let shares = weights.iter().map(|part| if rows == 0 { 0.0 } else { part / weight }).collect();
         (Self { weight, rows, columns: vec![ColumnMean::default(); width] }, shares)
     }
 
@@ -69,11 +69,14 @@ impl Means {
         pooled.rows = parts.iter().map(|part| part.rows).sum();
         let mut gaps = Matrix::zeros(parts.len(), width);
         for (j, mean) in pooled.columns.iter_mut().enumerate() {
-            let own = || parts.iter().map(|part| part.columns[j]);
-            mean.largest = own().fold(0.0, |largest, own| own.largest.max(largest));
-            mean.origin = own().zip(&shares).map(|(own, share)| share * own.origin).sum();
+            let part_means = || parts.iter().map(|part| part.columns[j]);
+            mean.largest = part_means().fold(0.0, |largest, part| part.largest.max(largest));
+            mean.origin = part_means().zip(&shares).map(|(part, share)| share * part.origin).sum();
             let column = gaps.column_mut(j);
-            column.iter_mut().zip(own()).for_each(|(gap, own)| *gap = (own.origin - mean.origin) + own.offset);
+            column
+                .iter_mut()
+                .zip(part_means())
+                .for_each(|(gap, part)| *gap = (part.origin - mean.origin) + part.offset);
             mean.offset = column.iter().zip(&shares).map(|(gap, share)| gap * share).sum();
             column.iter_mut().zip(&roots).for_each(|(gap, root)| *gap = (*gap - mean.offset) * root);
         }

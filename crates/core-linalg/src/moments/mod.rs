@@ -66,10 +66,10 @@ impl Moments {
         check_side(rows.width())?;
         let mut totals: Option<Vec<Self>> = None;
         rows.for_each(|batch, first| {
-            let own = pass::summarize(batch, block_of_row.map(|all| &all[first..]), blocks);
+            let parts = pass::summarize(batch, block_of_row.map(|all| &all[first..]), blocks);
             match &mut totals {
-                Some(totals) => totals.iter_mut().zip(&own).for_each(|(total, own)| total.absorb(own)),
-                None => totals = Some(own),
+                Some(totals) => totals.iter_mut().zip(&parts).for_each(|(total, part)| total.absorb(part)),
+                None => totals = Some(parts),
             }
             Ok(())
         })?;
@@ -103,15 +103,16 @@ impl Moments {
     /// The moments of the rows that `part` does not have, or `None` where that would cancel: if it holds nearly all the
     /// weight or of some column's spread.
     pub fn without(&self, part: Self) -> Option<Self> {
-        let (weight, mut products) = (self.weight() - part.weight(), part.products);
+        let weight = self.weight() - part.weight();
+        let mut products = part.products;
         let shift = part.means.weight / weight;
         let pairs = || self.means.columns.iter().zip(&part.means.columns);
-        let gaps: Vec<f64> = pairs().map(|(all, own)| all.deviation(own.origin) + own.offset).collect();
+        let gaps: Vec<f64> = pairs().map(|(all, part)| all.deviation(part.origin) + part.offset).collect();
         let columns = pairs().zip(&gaps).map(|((&all, _), gap)| ColumnMean { offset: all.offset - shift * gap, ..all });
         let means = Means { weight, rows: self.means.rows - part.means.rows, columns: columns.collect() };
         for (j, gap) in gaps.iter().enumerate() {
             let column = &mut products.column_mut(j)[j..];
-            column.iter_mut().zip(&self.products.column(j)[j..]).for_each(|(own, all)| *own = all - *own);
+            column.iter_mut().zip(&self.products.column(j)[j..]).for_each(|(entry, all)| *entry = all - *entry);
             add_scaled(column, -shift * self.weight() * gap, &gaps[j..]);
         }
         let is_kept = |j: usize| products[(j, j)] >= LEAST_SHARE_KEPT * self.products[(j, j)];
@@ -170,7 +171,8 @@ impl Moments {
         let factors: Vec<f64> = scales.iter().map(|scale| scale.recip()).collect();
         let mut scaled = Matrix::zeros(columns.len(), columns.len());
         for (position, &j) in columns.iter().enumerate() {
-            let (source, out) = (self.products.column(j), &mut scaled.column_mut(position)[position..]);
+            let source = self.products.column(j);
+            let out = &mut scaled.column_mut(position)[position..];
             let mass = self.weight() * self.mean(j);
             for ((out, &i), factor) in out.iter_mut().zip(&columns[position..]).zip(&factors[position..]) {
                 let product = if intercept { source[i] } else { source[i] + mass * self.mean(i) };

@@ -12,6 +12,7 @@ use super::Moments;
 use super::means::{Means, centre};
 use crate::{Matrix, Sample, add_gram_lower, chunk_rows};
 
+/// Each segment holds its own moments, so their number is capped. It is fixed, so that the thread count changes no bit.
 const MAX_SEGMENTS: usize = 32;
 
 /// Caps the buffer when there are many blocks.
@@ -70,7 +71,8 @@ fn sort_by_block(window: Sample<'_>, block_of_row: &[u32], blocks: usize) -> (Ve
 }
 
 fn add_window(window: Sample<'_>, runs: &[Range<usize>], buffer: &mut Matrix, partials: &mut [Partial]) {
-    let (weights, width) = (window.weights(), window.width());
+    let weights = window.weights();
+    let width = window.width();
     let roots: Option<Vec<f64>> = window.is_weighted().then(|| weights.iter().map(|weight| weight.sqrt()).collect());
     let mut chunks: Vec<_> = runs.iter().map(|run| Means::start(&weights[run.clone()], width)).collect();
     for j in 0..width {

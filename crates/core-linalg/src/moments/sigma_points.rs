@@ -25,7 +25,8 @@ impl Moments {
         let (basis, scales): (Vec<usize>, Vec<f64>) = kept.iter().map(|&at| (varying[at], sds[at])).unzip();
 
         let rows_of = |part: &&Self| {
-            let (roots, count) = (square_root(&part.scaled_products(&basis, &scales, true))?, basis.len().max(1));
+            let roots = square_root(&part.scaled_products(&basis, &scales, true))?;
+            let count = basis.len().max(1);
             let spread = (count as f64 / part.weight()).sqrt();
             let standardized = Matrix::from_fn(2 * count, basis.len(), |row, at| {
                 let offset = part.mean_less(basis[at], whole.mean(basis[at])) / scales[at];

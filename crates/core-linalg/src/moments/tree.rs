@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::Moments;
 
+/// The children of a node. More would lengthen each merge, and fewer would store more nodes.
 const FAN_OUT: usize = 16;
 
 /// Blocks' moments, ready to be merged in runs.

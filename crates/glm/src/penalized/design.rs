@@ -26,8 +26,9 @@ pub(super) struct Design {
 
 impl Design {
     pub fn new(problem: &Problem<'_>, free: Vec<usize>, standardize: bool, is_ridge: bool) -> Result<Self, Error> {
-        let (explain, intercept, width) =
-            (|failure| problem.schema.explain(failure), problem.intercept, problem.x.predictors());
+        let explain = |failure| problem.schema.explain(failure);
+        let intercept = problem.intercept;
+        let width = problem.x.predictors();
         let marginals = Marginals::of(problem.sample()).map_err(explain)?;
         let free_columns = problem.x.columns(&free).map_err(explain)?;
         if !free.is_empty() {
@@ -43,8 +44,8 @@ impl Design {
         let columns: Vec<usize> =
             marginals.informative(width, intercept).into_iter().filter(|j| !free.contains(j)).collect();
         let rotation = (is_ridge && columns.len() > problem.y.len()).then(|| {
-            let (x, preparation) =
-                (problem.x.columns(&columns)?, Preparation { intercept, standardize, unpenalized: Vec::new() });
+            let x = problem.x.columns(&columns)?;
+            let preparation = Preparation { intercept, standardize, unpenalized: Vec::new() };
             let rows = core_linalg::Problem::from_rows(Sample::new(x.as_ref(), None, problem.weights), &preparation)?;
             Ok(rows.components(x.nrows())?.vectors)
         });

@@ -73,7 +73,8 @@ impl<'a> Path<'a> {
             .take(1)
             .for_each(|level| *level = problem.starting_level() * design.marginals().weight().sqrt());
         let state = dense.evaluate(&working, &point);
-        let (curvature, solution) = (dense.curvature(&state, &working), point.clone());
+        let curvature = dense.curvature(&state, &working);
+        let solution = point.clone();
         let mut path = Self {
             problem,
             design,
@@ -156,7 +157,8 @@ impl<'a> Path<'a> {
 
     /// Finds the optimum over the working set.
     fn descend(&mut self, lambda: f64, tolerance: f64) -> Result<(), Error> {
-        let (mut last_size, mut is_fresh) = (f64::INFINITY, false);
+        let mut last_size = f64::INFINITY;
+        let mut is_fresh = false;
         for _ in 0..MAX_STEPS {
             let target =
                 proximal_step(&self.curvature, &self.state.slope, &self.point, self.free, (lambda, self.alpha));
@@ -200,7 +202,8 @@ impl<'a> Path<'a> {
         })?;
         // The BFGS correction makes the curvature exact along the step, which is where the next λ leads.
         let felt: Vec<f64> = self.state.slope.iter().zip(&state.slope).map(|(old, new)| (old - new) / share).collect();
-        let (actual, assumed) = (dot(&felt, step), dot(pushed.values(), step));
+        let actual = dot(&felt, step);
+        let assumed = dot(pushed.values(), step);
         if actual > 0.1 * assumed {
             add_product(self.curvature.as_mut(), actual.recip(), as_column(&felt), as_column(&felt).transpose());
             add_product(self.curvature.as_mut(), -assumed.recip(), pushed.as_ref(), pushed.as_ref().transpose());

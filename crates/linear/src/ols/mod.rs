@@ -114,6 +114,6 @@ impl Tunable for Ols {}
 
 impl FromMoments for Ols {
     fn check_moments_suffice(&self) -> Result<(), Error> {
-        self.robust.map_or(Ok(()), |_| Err(Error::NeedsRows { what: "robust standard errors" }))
+        if self.robust.is_some() { Err(Error::NeedsRows { what: "robust standard errors" }) } else { Ok(()) }
     }
 }

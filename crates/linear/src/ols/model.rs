@@ -183,7 +183,8 @@ impl OlsModel {
     /// # Errors
     /// [`Error::FullLeverage`] if the fit is saturated, or those refits would be slow.
     pub fn leave_one_out_mspe(&self, training: &Dataset<'_>) -> Result<f64, Error> {
-        let (mut fitted, mut hat) = (self.forecast_for(training)?.values, self.hat_values(training)?);
+        let mut fitted = self.forecast_for(training)?.values;
+        let mut hat = self.hat_values(training)?;
         let lone = leave_one_out::indispensable_rows(training, &hat);
         if self.residual_df() >= 1.0 && lone.len() * hat.len() * (training.ncols() + 4).pow(2) <= REFIT_WORK {
             for row in lone {

@@ -71,13 +71,14 @@ impl SubsetFitter for OlsSubsets<'_> {
         let Some(folds) = Folds::new(self.data, splits, Needs::CROSS_PRODUCTS)?.moments(splits) else {
             return Ok(None);
         };
-        let (schema, intercept) = (self.data.schema().clone(), self.intercept == 1);
+        let schema = self.data.schema().clone();
+        let intercept = self.intercept == 1;
         Ok(Some(Box::new(move |terms| {
             let mut columns = schema.columns_of_all(terms);
             columns.sort_unstable();
             columns.push(schema.width());
             let loss = |[training, test]: &[Moments; 2]| {
-                let training = Some(training.select(&columns)).filter(|own| own.weight() > 0.0)?;
+                let training = Some(training.select(&columns)).filter(|moments| moments.weight() > 0.0)?;
                 let fit = LeastSquares::from_moments(&training, intercept).ok()??;
                 Some(squared_errors_from_moments(&[fit.predictor], &test.select(&columns))?[0])
             };

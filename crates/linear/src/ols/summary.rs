@@ -28,8 +28,10 @@ fn coefficients(model: &OlsModel) -> Vec<Coefficient> {
 }
 
 fn statistics(model: &OlsModel) -> Vec<Statistic> {
-    let (slopes, df) = (model.inverse.columns().len() as f64, model.residual_df());
-    let (sigma, likelihood) = (model.sigma().ok(), model.likelihood().ok().flatten());
+    let slopes = model.inverse.columns().len() as f64;
+    let df = model.residual_df();
+    let sigma = model.sigma().ok();
+    let likelihood = model.likelihood().ok().flatten();
     let adjusted = sigma.and(model.r_squared()).map(|r_squared| 1.0 - (1.0 - r_squared) * (df + slopes) / df);
     let f = likelihood
         .filter(|_| slopes > 0.0 && model.dependence.df().is_none())
