@@ -3,6 +3,9 @@
 //! A reflection changes A by −vwᵀ − wvᵀ. That is put off to the sweep that multiplies A by the next u, so each step
 //! reads the lower triangle once, in square tiles that lie end to end. Cost: 4n³/3.
 //! Invariant: the vectors are zero at every finished column, which therefore keeps its u and changes nothing.
+//!
+//! faer has this routine. On an AMD EPYC with AVX2 it took 2.3 to 2.7 times as long at side 100, and 1.3 to 1.9 times
+//! at 400 and 1000, in two runs of `cargo bench -p outsample-core-linalg --bench tridiagonal`.
 
 use faer::linalg::triangular_solve::{solve_unit_lower_triangular_in_place, solve_unit_upper_triangular_in_place};
 use faer::{MatMut, MatRef, Par};

@@ -8,7 +8,9 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use core_linalg::{Failure, InverseGram, LeastSquares, LinearPredictor, Matrix, Moments, Sample, chunk_rows};
+use core_linalg::{
+    Failure, InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Moments, Sample, chunk_rows,
+};
 
 use crate::family::INFORMATION_FLOOR;
 use crate::motion::Motion;
@@ -108,6 +110,13 @@ impl<'a> Irls<'a> {
     fn climb(&self, start: LinearPredictor, first: Evaluation<Self>) -> Result<Solution, Stop<LinearPredictor>> {
         let Optimum { point, deviance, information, steps } = climb(self, start, first)?;
         Ok(Solution { predictor: point, inverse: information.inverse, deviance, steps })
+    }
+
+    /// The rounding error in a typical row's η: ε times the size of its terms.
+    fn rounding(&self, point: &LinearPredictor, marginals: &Marginals) -> f64 {
+        let slopes = point.slopes();
+        let term = |&j: &usize| slopes[j].abs() * marginals.norm(j, self.problem.intercept);
+        f64::EPSILON * self.columns.iter().map(term).sum::<f64>() / marginals.weight().sqrt()
     }
 
     /// The working rows' moments, a block at a time so that X is read from memory once.
@@ -216,6 +225,7 @@ impl Surface for Irls<'_> {
         };
         let newton = step.zip(fit).map(|(step, information)| Newton {
             size: step.fitted_squares() / step.marginals.weight(),
+            rounding: self.rounding(point, &information.marginals),
             step: step.predictor,
             information,
         });

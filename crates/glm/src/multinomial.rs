@@ -39,7 +39,7 @@ impl Surface for Multinomial<'_> {
         let newton =
             Cholesky::new(self.dense.curvature(&state, &self.coordinates).as_ref(), 0.0).ok().map(|information| {
                 let step = information.solve(&state.slope);
-                Newton { size: dot(&step, &state.slope) / state.information, step, information }
+                Newton { size: dot(&step, &state.slope) / state.information, rounding: 0.0, step, information }
             });
         let motion = if let Some(before) = before {
             let on_tile = |rows: std::ops::Range<usize>| {

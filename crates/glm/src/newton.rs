@@ -17,6 +17,10 @@ pub(crate) const CONVERGED: f64 = 1e-17;
 /// Below this a step is too small to judge by the deviance, and if it stops shrinking it is rounding error.
 const NEAR: f64 = 1e-11;
 
+/// An error of δ in each η moves the deviance by about 2δ√I, for information I, and a step lowers it by size × I. So a
+/// step whose size is under this many δ cannot be judged by the deviance either, to eight standard deviations.
+const ROUNDINGS: f64 = 16.0;
+
 /// Rows that still drift once the steps are this small have no weight left to hold them.
 const WEIGHTLESS: f64 = 1e-14;
 
@@ -59,6 +63,8 @@ pub(crate) struct Newton<S: Surface + ?Sized> {
     pub step: S::Point,
     /// The step's mean square in η, weighted by the information.
     pub size: f64,
+    /// The typical rounding error in η, which is large when nearly dependent columns have slopes that cancel.
+    pub rounding: f64,
     pub information: S::Information,
 }
 
@@ -98,8 +104,9 @@ pub(crate) fn climb<S: Surface>(
     let mut ascent = None;
     let mut is_ascending = false;
     for steps in 1..=MAX_STEPS {
-        let Some(Newton { step, size, information }) = now.newton.take() else { break };
-        if drift < DRIFT && (size <= CONVERGED || (size <= NEAR && size >= last_size)) {
+        let Some(Newton { step, size, rounding, information }) = now.newton.take() else { break };
+        let is_near = size <= NEAR.max(ROUNDINGS * rounding);
+        if drift < DRIFT && (size <= CONVERGED || (is_near && size >= last_size)) {
             return Ok(Optimum {
                 point: surface.moved(&point, 1.0, &step),
                 deviance: now.deviance,
@@ -110,7 +117,7 @@ pub(crate) fn climb<S: Surface>(
         if is_ascending && size <= WEIGHTLESS {
             break;
         }
-        let Some((next_point, next)) = halve(surface, &point, &step, now.objective, size <= NEAR)? else { break };
+        let Some((next_point, next)) = halve(surface, &point, &step, now.objective, is_near)? else { break };
         let motion = next.motion;
         drift = motion.drift;
         if surface.can_separate() {

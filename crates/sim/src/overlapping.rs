@@ -14,7 +14,9 @@ pub struct OverlappingLabels {
     pub horizon: usize,
 }
 
+/// A feature's autocorrelation from one day to the next, which gives it a half-life of about 140 days.
 const PERSISTENCE: f64 = 0.995;
+/// About √(1 − PERSISTENCE²), so that a feature's variance is about 1.
 const SHOCK_SD: f64 = 0.1;
 const RETURN_SD: f64 = 0.01;
 

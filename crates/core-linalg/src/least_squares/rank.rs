@@ -4,7 +4,7 @@
 //! Cost: O(1). Invariant: the decision does not depend on units or offsets.
 
 /// A total that was written to ten digits or more is its parts' sum, and a slope fitted to its rounding would be over
-/// 10¹⁰ standard deviations. Real columns stay well above: NIST's Filip, the hardest certified problem, leaves 10⁻⁷.
+/// 10¹⁰ standard deviations. Real columns stay well above: NIST's Filip, the hardest certified problem, leaves 6·10⁻⁸.
 const ALIASED_BELOW: f64 = 1e-10;
 
 /// How many roundings of the columns involved may be left over in a dependent column.

@@ -23,6 +23,13 @@ const NEAR_TIE: f64 = 1e-3;
 /// Looking for such a tie costs about a sweep, so it is done once in this many.
 const SWEEPS_PER_TIE_CHECK: usize = 8;
 
+/// Where some levels add up to others only the ridge term decides between them, so the error is a sweep's move divided by
+/// the share that it shrinks. Sweeps go on past the tolerance while the error could be this many times larger.
+const MOST_AMPLIFICATION: f64 = 1e3;
+
+/// That aim may lie below rounding, so it is given up after a few times the accelerator's memory.
+const POLISHING_SWEEPS: usize = 30;
+
 /// XᵀWX and XᵀWz for a [`LevelDesign`], without the blocks between factors, which are applied from the rows.
 pub struct NormalEquations<'a> {
     design: &'a LevelDesign,
@@ -74,6 +81,8 @@ impl<'a> NormalEquations<'a> {
         let norms: Vec<f64> =
             inverses.map(|&inverse| if inverse > 0.0 { inverse.sqrt().recip() } else { 0.0 }).collect();
         let limit = (tolerance * self.response_norm).powi(2);
+        let aim = limit * (MOST_AMPLIFICATION * self.least_shrinkage(alpha)).min(1.0).powi(2);
+        let mut polished = 0;
         let mut anderson = Anderson::default();
         let mut objective = f64::INFINITY;
         let mut proposal: Option<Vec<f64>> = None;
@@ -93,8 +102,12 @@ impl<'a> NormalEquations<'a> {
             objective = reached;
             coefficients.copy_from_slice(&end);
             let moves: Vec<f64> = (state..end.len()).map(|at| (end[at] - start[at]) * norms[at - state]).collect();
-            if dot(&moves, &moves) <= limit {
-                return Ok(());
+            let moved = dot(&moves, &moves);
+            if moved <= limit {
+                polished += 1;
+                if moved <= aim || polished > POLISHING_SWEEPS {
+                    return Ok(());
+                }
             }
             if alpha == 1.0 && sweeps % SWEEPS_PER_TIE_CHECK == 0 && self.is_near_tie(coefficients, limit)? {
                 return Ok(());
@@ -102,6 +115,19 @@ impl<'a> NormalEquations<'a> {
             proposal = anderson.propose(&end[state..], &moves);
         }
         Err(NOT_CONVERGED)
+    }
+
+    /// The least share by which the ridge term shrinks a penalised level; 1 if there is no such term.
+    fn least_shrinkage(&self, alpha: f64) -> f64 {
+        let mut least: f64 = 1.0;
+        for (block, factor) in self.blocks.iter().zip(&self.design.factors) {
+            for (level, scale) in factor.scales.iter().enumerate() {
+                if alpha < 1.0 && scale.is_some_and(|scale| scale > 0.0) {
+                    least = least.min(1.0 - block.weights[level] * block.inverses[level]);
+                }
+            }
+        }
+        least
     }
 
     fn set_penalty(&mut self, lambda: f64, alpha: f64) {

@@ -21,8 +21,6 @@ fn rss(model: &impl Model, data: &Dataset<'_>) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(12))]
-
     #[test]
     fn a_near_total_never_raises_the_rss_or_costs_the_signal(rows in prop::sample::select(vec![30, 300, 1000, 5000]), offset in 0.0..0.5f64, seed: u64) {
         for step in 0..23 {
