@@ -7,10 +7,10 @@ use std::sync::Arc;
 use core_linalg::{Cholesky, Failure, InverseGram, LinearPredictor, Marginals, Spreads};
 use risk::Error;
 
-use crate::Family;
 use crate::irls::Irls;
 use crate::newton::Stop;
 use crate::problem::Problem;
+use crate::{Family, multinomial, warm_start};
 
 #[derive(Clone)]
 pub(crate) struct Estimate {
@@ -58,6 +58,7 @@ impl Estimate {
                 remedy: "that is for two-class logistic regression; add a penalty",
             });
         }
+        crate::levels::check_crossable(problem.schema, problem.equations())?;
         let rows = problem.rows().count();
         if problem.x.predictors() >= rows {
             let informative = Marginals::of(problem.sample())
@@ -69,8 +70,16 @@ impl Estimate {
             }
         }
         let outcome = if problem.is_multinomial() {
-            crate::multinomial::fit(problem)
+            multinomial::fit(problem).map(|fit| Self {
+                predictors: fit.predictors,
+                columns: fit.basis.columns().to_vec(),
+                spreads: fit.std_errors,
+                curvature: Arc::new(Curvature { basis: fit.basis, information: Some(fit.information) }),
+                deviance: fit.deviance,
+                steps: fit.steps,
+            })
         } else {
+            let warm = warm.or_else(|| warm_start::find(problem));
             let solution = Irls::fit(problem, firth, warm).map_err(|stop| stop.map(|direction| vec![direction]));
             solution.map(|fit| Self {
                 predictors: vec![fit.predictor],
@@ -128,7 +137,8 @@ const NO_SPAN: (f64, f64) = (f64::INFINITY, f64::NEG_INFINITY);
 /// Each column's least and greatest value in each class. For counts, the classes are zero and the rest.
 fn spans(problem: &Problem<'_>) -> Result<Vec<Vec<(f64, f64)>>, Failure> {
     let classes = problem.classes.len().max(2);
-    let (mut spans, mut scratch) = (vec![vec![NO_SPAN; classes]; problem.x.predictors()], Vec::new());
+    let mut spans = vec![vec![NO_SPAN; classes]; problem.x.predictors()];
+    let mut scratch = Vec::new();
     problem.x.for_each(|batch, first| {
         for (j, spans) in spans.iter_mut().enumerate() {
             for (row, &value) in
@@ -147,7 +157,7 @@ fn spans(problem: &Problem<'_>) -> Result<Vec<Vec<(f64, f64)>>, Failure> {
 fn separates_alone(problem: &Problem<'_>, spans: &[(f64, f64)]) -> bool {
     let span = |keep: &dyn Fn(usize) -> bool| {
         let kept = (0..spans.len()).filter(|&class| keep(class)).map(|class| spans[class]);
-        kept.fold(NO_SPAN, |(low, high), own| (low.min(own.0), high.max(own.1)))
+        kept.fold(NO_SPAN, |(low, high), span| (low.min(span.0), high.max(span.1)))
     };
     let all = span(&|_| true);
     let is_split = |(low, high): (f64, f64), (other_low, other_high): (f64, f64)| {

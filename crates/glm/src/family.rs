@@ -21,6 +21,10 @@ pub enum Family {
     Poisson,
 }
 
+/// A badly misfitted row has a score but next to no information. The information is kept above this share of the score,
+/// so that their ratio can be squared, and is still far too little to move a fit.
+pub(crate) const INFORMATION_FLOOR: f64 = 1e-20;
+
 /// One row at one η.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contribution {
@@ -56,12 +60,13 @@ fn logistic(y: f64, eta: f64) -> Contribution {
 /// A row without weight may lie anywhere, so its η is not used.
 #[inline(always)]
 fn respond_by(y: &[f64], eta: &[f64], weights: &[f64], at: impl Fn(f64, f64) -> Contribution) -> Response {
-    let (y, eta) = (&y[..weights.len()], &eta[..weights.len()]);
+    let y = &y[..weights.len()];
+    let eta = &eta[..weights.len()];
     let [mut deviances, mut scores, mut information] = [(); 3].map(|()| vec![0.0; weights.len()]);
     let outputs = deviances.iter_mut().zip(&mut scores).zip(&mut information);
     for (((deviance, score), information), ((&y, &eta), &weight)) in outputs.zip(y.iter().zip(eta).zip(weights)) {
-        let own = at(y, if weight > 0.0 { eta } else { 0.0 });
-        (*deviance, *score, *information) = (own.deviance, weight * own.score, weight * own.information);
+        let row = at(y, if weight > 0.0 { eta } else { 0.0 });
+        (*deviance, *score, *information) = (row.deviance, weight * row.score, weight * row.information);
     }
     Response { deviance: dot(&deviances, weights), scores, information }
 }
@@ -82,7 +87,8 @@ impl Family {
             Self::Logistic => logistic(y, eta),
             Self::Probit => {
                 let sign = 2.0 * y - 1.0;
-                let ((log_probability, hazard), (_, opposite)) = (normal_tail(sign * eta), normal_tail(-sign * eta));
+                let (log_probability, hazard) = normal_tail(sign * eta);
+                let (_, opposite) = normal_tail(-sign * eta);
                 Contribution { deviance: -2.0 * log_probability, score: sign * hazard, information: hazard * opposite }
             }
             Self::Poisson => {

@@ -3,16 +3,27 @@
 //! The columns are made orthonormal first, so Newton's method sees only the conditioning that the
 //! probabilities bring. Cost: O(n(Kk)²) a step. Invariant: the baseline's η is 0.
 
-use std::sync::Arc;
-
-use core_linalg::{Cholesky, Failure, LeastSquares, LinearPredictor, Spreads, check_side, chunk_rows, dot};
+use core_linalg::{
+    Cholesky, Failure, InverseGram, LeastSquares, LinearPredictor, Spreads, check_side, chunk_rows, dot,
+};
 use rayon::prelude::*;
 
 use crate::dense::{Column, Coordinate, Dense};
-use crate::estimate::{Curvature, Estimate};
 use crate::motion::Motion;
-use crate::newton::{Evaluation, Newton, Stop, Surface, climb};
+use crate::newton::{Evaluation, Newton, Optimum, Stop, Surface, climb};
 use crate::problem::Problem;
+
+/// The fitted equations, one for each class after the first.
+pub(crate) struct Solution {
+    pub predictors: Vec<LinearPredictor>,
+    pub std_errors: Vec<Spreads>,
+    /// An orthonormal basis of the columns that are not aliased.
+    pub basis: InverseGram,
+    /// The Fisher information in that basis, equation by equation.
+    pub information: Cholesky,
+    pub deviance: f64,
+    pub steps: usize,
+}
 
 struct Multinomial<'a> {
     dense: Dense<'a>,
@@ -28,15 +39,17 @@ impl Surface for Multinomial<'_> {
         let newton =
             Cholesky::new(self.dense.curvature(&state, &self.coordinates).as_ref(), 0.0).ok().map(|information| {
                 let step = information.solve(&state.slope);
-                Newton { size: dot(&step, &state.slope) / state.information, step, information }
+                Newton { size: dot(&step, &state.slope) / state.information, rounding: 0.0, step, information }
             });
-        let motion = before.map_or_else(Motion::default, |before| {
+        let motion = if let Some(before) = before {
             let on_tile = |rows: std::ops::Range<usize>| {
                 let [before, after] = [before, point].map(|at| self.dense.eta(rows.clone(), &self.coordinates, at));
                 Motion::of(self.dense.problem, rows.start, &before, &after)
             };
             self.dense.tiles().map(on_tile).reduce(Motion::default, Motion::join)
-        });
+        } else {
+            Motion::default()
+        };
         Ok(Evaluation { deviance: state.deviance, objective: state.deviance, motion, newton })
     }
 
@@ -45,9 +58,10 @@ impl Surface for Multinomial<'_> {
     }
 }
 
-pub(crate) fn fit(problem: &Problem<'_>) -> Result<Estimate, Stop<Vec<LinearPredictor>>> {
+pub(crate) fn fit(problem: &Problem<'_>) -> Result<Solution, Stop<Vec<LinearPredictor>>> {
     let basis = LeastSquares::fit(problem.sample(), problem.intercept)?.inverse;
-    let (rank, equations) = (basis.rank(), problem.equations());
+    let rank = basis.rank();
+    let equations = problem.equations();
     check_side(rank * equations)?;
     let coordinates: Vec<Coordinate> =
         (1..=equations).flat_map(|class| (0..rank).map(move |column| (class, column))).collect();
@@ -67,11 +81,10 @@ pub(crate) fn fit(problem: &Problem<'_>) -> Result<Estimate, Stop<Vec<LinearPred
         for (spread, part) in spreads.iter_mut().zip(predictors(factor.column(column))) {
             let slopes = part.slopes();
             spread.intercept = spread.intercept.hypot(part.intercept());
-            spread.slopes.iter_mut().zip(basis.columns()).for_each(|(own, &j)| *own = own.hypot(slopes[j]));
+            spread.slopes.iter_mut().zip(basis.columns()).for_each(|(error, &j)| *error = error.hypot(slopes[j]));
         }
     }
-    let (deviance, steps) = (optimum.deviance, optimum.steps);
-    let (predictors, columns) = (predictors(&optimum.point), basis.columns().to_vec());
-    let curvature = Arc::new(Curvature { basis, information: Some(optimum.information) });
-    Ok(Estimate { predictors, columns, spreads, curvature, deviance, steps })
+    let predictors = predictors(&optimum.point);
+    let Optimum { information, deviance, steps, .. } = optimum;
+    Ok(Solution { predictors, std_errors: spreads, basis, information, deviance, steps })
 }

@@ -20,14 +20,15 @@ pub(crate) struct GlmSubsets<'a> {
 impl<'a> GlmSubsets<'a> {
     pub fn new(data: &'a Dataset<'_>, family: Family, intercept: bool) -> Result<Self, Error> {
         let problem = Problem::new(data, family, intercept)?;
+        crate::levels::check_crossable(problem.schema, problem.equations())?;
         let empty = Subspace::new(problem.sample(), intercept).map_err(|failure| problem.schema.explain(failure))?;
         Ok(Self { redundant: problem.schema.redundant_terms(&empty), problem })
     }
 
     fn fit(&self, terms: Vec<usize>, neighbour: Option<&Fitted<'_>>) -> Result<Fitted<'_>, Error> {
         let all = self.problem.schema;
-        let (columns, schema) =
-            (all.columns_of_all(&terms), all.with_terms(terms.iter().map(|&term| all.terms()[term].clone()).collect()));
+        let columns = all.columns_of_all(&terms);
+        let schema = all.with_terms(terms.iter().map(|&term| all.terms()[term].clone()).collect());
         let x = self.problem.x.columns(&columns).map_err(|failure| all.explain(failure))?;
         let carry_over = |from: &Fitted<'_>| -> Option<LinearPredictor> {
             let place = |at: usize| columns.iter().position(|&j| j == from.columns[at]);
@@ -77,7 +78,7 @@ struct Fitted<'a> {
 
 impl Fitted<'_> {
     fn toggled(&self, term: usize) -> Result<Self, Error> {
-        let mut terms: Vec<usize> = self.terms.iter().copied().filter(|&own| own != term).collect();
+        let mut terms: Vec<usize> = self.terms.iter().copied().filter(|&other| other != term).collect();
         terms.extend((terms.len() == self.terms.len()).then_some(term));
         self.subsets.fit(terms, Some(self))
     }

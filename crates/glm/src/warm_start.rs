@@ -21,7 +21,8 @@ const FEWEST_COLUMNS: usize = 16;
 const CONTRACTION: f64 = 0.05;
 
 pub(crate) fn find(problem: &Problem<'_>) -> Option<LinearPredictor> {
-    let (count, width) = (problem.y.len(), problem.x.predictors());
+    let count = problem.y.len();
+    let width = problem.x.predictors();
     let thinning = THINNING.max(count * width / MOST_CELLS);
     if count / thinning < 2000.max(40 * width) {
         return None;
@@ -32,7 +33,7 @@ pub(crate) fn find(problem: &Problem<'_>) -> Option<LinearPredictor> {
     let x = problem.x.with_rows(&rows).columns(&(0..width).collect::<Vec<_>>()).ok()?;
     let (y, weights): (Vec<f64>, Vec<f64>) = rows.iter().map(|&row| (problem.y[row], problem.weight(row))).unzip();
     let thinned = Problem { y: y.into(), weights: Some(&weights), ..problem.with_predictors(x.as_ref()) };
-    let fit = Irls::fit(&thinned, false, None).ok()?;
+    let fit = Irls::fit(&thinned, false, find(&thinned)).ok()?;
     // Reading streamed rows costs more than any arithmetic on them, so there the fewest passes win.
     if width < FEWEST_COLUMNS || fit.inverse.columns().len() < width || problem.x.held().is_none() {
         return Some(fit.predictor);
@@ -53,10 +54,11 @@ fn improve(
             let response = problem.respond(rows, &point.evaluate_block(block));
             (inverse.residual_products(block, &response.scores), response.information.iter().sum::<f64>())
         });
-        let (products, information) = blocks.ok()?.into_iter().reduce(|(mut products, information), (own, more)| {
-            add_scaled(&mut products, 1.0, &own);
-            (products, information + more)
-        })?;
+        let (products, information) =
+            blocks.ok()?.into_iter().reduce(|(mut products, information), (block, more)| {
+                add_scaled(&mut products, 1.0, &block);
+                (products, information + more)
+            })?;
         let (step, squares) = inverse.regress(&products);
         let size = share * squares / information;
         if size.is_nan() || size >= last_size {

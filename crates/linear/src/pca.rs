@@ -11,7 +11,7 @@ use risk::authoring::ColumnFacts;
 use risk::{Dataset, Error, Forecast, Mapping, MatRef, Matrix, Schema, Term, Transform, format_number};
 use serde::Serialize;
 
-use crate::part::{GramLimit, Part};
+use crate::training::{Needs, TrainingSet};
 
 /// The components that `Display` lists.
 const SHOWN: usize = 10;
@@ -55,12 +55,14 @@ impl Pca {
     /// # Errors
     /// [`Error::InvalidParameter`] for more components than columns, or none; [`Error::Lacks`] if no column varies.
     pub fn fit(&self, data: &Dataset<'_>) -> Result<PcaModel, Error> {
-        let (schema, width) = (data.schema(), data.ncols());
+        let schema = data.schema();
+        let width = data.ncols();
         if let Some(count) = self.components.filter(|count| !(1..=width).contains(count)) {
             return Err(Error::parameter("components", count, format!("from 1 to {width}, the number of columns")));
         }
+        crate::levels::check_crossable(schema, data.nrows())?;
         let preparation = Preparation { intercept: true, standardize: self.standardize, unpenalized: Vec::new() };
-        let problem = Part::new(schema, data.unlabelled_rows()?, GramLimit::ANY).problem(&preparation)?;
+        let problem = TrainingSet::new(schema, data.unlabelled_rows()?, Needs::CROSS_PRODUCTS).problem(&preparation)?;
         if problem.columns().is_empty() {
             return Err(Error::Lacks { what: "column that varies", remedy: "give at least two different rows" });
         }
@@ -189,7 +191,8 @@ impl fmt::Display for PcaModel {
         let shown = if f.alternate() { usize::MAX } else { SHOWN };
         for (index, (variance, share)) in self.variances.iter().zip(self.shares()).take(shown).enumerate() {
             cumulative += share;
-            let (name, variance) = (format!("PC{}", index + 1), format_number(*variance));
+            let name = format!("PC{}", index + 1);
+            let variance = format_number(*variance);
             writeln!(f, "{name:9}  {variance:>10}  {:>5.1}%  {:>9.1}%", 100.0 * share, 100.0 * cumulative)?;
         }
         self.describe().iter().chain(&self.notes).try_for_each(|note| writeln!(f, "{}", note.escape_debug()))

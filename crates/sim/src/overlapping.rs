@@ -14,7 +14,9 @@ pub struct OverlappingLabels {
     pub horizon: usize,
 }
 
+/// A feature's autocorrelation from one day to the next, which gives it a half-life of about 140 days.
 const PERSISTENCE: f64 = 0.995;
+/// About √(1 − PERSISTENCE²), so that a feature's variance is about 1.
 const SHOCK_SD: f64 = 0.1;
 const RETURN_SD: f64 = 0.01;
 
@@ -22,11 +24,11 @@ impl OverlappingLabels {
     /// Draws a panel, stacked asset by asset. All but the last feature are market-wide, as is half the returns' variance.
     pub fn draw_panel(&self, assets: usize, days: usize, random: &mut Random) -> Sample {
         let market = self.draw(days, random);
-        let own: Vec<Sample> = (0..assets).map(|_| self.draw(days, random)).collect();
-        let source = |row: usize, j: usize| if j + 1 < self.features { &market } else { &own[row / days] };
+        let specific: Vec<Sample> = (0..assets).map(|_| self.draw(days, random)).collect();
+        let source = |row: usize, j: usize| if j + 1 < self.features { &market } else { &specific[row / days] };
         let x = Matrix::from_fn(assets * days, self.features, |row, j| source(row, j).x[(row % days, j)]);
         let label =
-            |row: usize| (market.y[row % days] + own[row / days].y[row % days]) * std::f64::consts::FRAC_1_SQRT_2;
+            |row: usize| (market.y[row % days] + specific[row / days].y[row % days]) * std::f64::consts::FRAC_1_SQRT_2;
         Sample { x, y: (0..assets * days).map(label).collect(), oracle: vec![0.0; assets * days] }
     }
 

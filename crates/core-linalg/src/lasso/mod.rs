@@ -28,13 +28,17 @@ const NOT_CONVERGED: Failure = Failure::NotConverged { solver: "the lasso" };
 
 /// The penalty at one λ, as it appears in the optimality conditions.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Penalty {
-    threshold: f64,
-    ridge: f64,
+pub(crate) struct Penalty {
+    pub threshold: f64,
+    pub ridge: f64,
 }
 
 impl Penalty {
-    fn new(lambda: f64, alpha: f64) -> Self {
+    /// An infinite λ admits no coefficient, whatever α is.
+    pub fn new(lambda: f64, alpha: f64) -> Self {
+        if lambda.is_infinite() {
+            return Self { threshold: f64::INFINITY, ridge: 0.0 };
+        }
         Self { threshold: lambda * alpha / 2.0, ridge: lambda * (1.0 - alpha) }
     }
 }
@@ -80,7 +84,8 @@ pub fn lambda_stages(top: f64, lambdas: &[f64]) -> Vec<f64> {
     let mut wanted: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda < top).collect();
     wanted.sort_by(|a, b| b.total_cmp(a));
     wanted.dedup();
-    let (mut stages, mut last) = (Vec::new(), top);
+    let mut stages = Vec::new();
+    let mut last = top;
     for lambda in wanted {
         while last.is_finite() && last * GENTLE_RATIO > lambda.max(top * STAGE_FLOOR) {
             last *= GENTLE_RATIO;

@@ -11,7 +11,14 @@ use super::design::Design;
 use crate::dense::{Coordinate, Dense, State};
 use crate::problem::Problem;
 
-const MAX_STEPS: usize = 200;
+/// A warm start takes a few steps, and a cold one on nearly separated classes a few dozen.
+pub(super) const MAX_STEPS: usize = 200;
+
+/// After this many halvings a step is lost in the rounding of the point.
+pub(super) const MAX_HALVINGS: i32 = 50;
+
+/// A sum over the rows may rise by this share through rounding alone.
+pub(super) const OBJECTIVE_ROUNDING: f64 = 1e-12;
 
 /// A step whose mean square in η, weighted by the information, is below this is the last.
 pub(super) const FINE: f64 = 1e-16;
@@ -25,7 +32,7 @@ const CONTRACTION: f64 = 0.05;
 /// Up to this many coefficients, carrying them all is cheaper than growing the working set.
 const SMALL: usize = 256;
 
-const NOT_CONVERGED: Error = Error::NotConverged {
+pub(super) const NOT_CONVERGED: Error = Error::NotConverged {
     solver: "the penalised fit",
     remedy: "raise the penalty, standardise, or drop nearly identical columns",
 };
@@ -66,7 +73,8 @@ impl<'a> Path<'a> {
             .take(1)
             .for_each(|level| *level = problem.starting_level() * design.marginals().weight().sqrt());
         let state = dense.evaluate(&working, &point);
-        let (curvature, solution) = (dense.curvature(&state, &working), point.clone());
+        let curvature = dense.curvature(&state, &working);
+        let solution = point.clone();
         let mut path = Self {
             problem,
             design,
@@ -149,7 +157,8 @@ impl<'a> Path<'a> {
 
     /// Finds the optimum over the working set.
     fn descend(&mut self, lambda: f64, tolerance: f64) -> Result<(), Error> {
-        let (mut last_size, mut is_fresh) = (f64::INFINITY, false);
+        let mut last_size = f64::INFINITY;
+        let mut is_fresh = false;
         for _ in 0..MAX_STEPS {
             let target =
                 proximal_step(&self.curvature, &self.state.slope, &self.point, self.free, (lambda, self.alpha));
@@ -185,15 +194,16 @@ impl<'a> Path<'a> {
             state.deviance + lambda * point[self.free..].iter().map(penalty).sum::<f64>()
         };
         let ceiling = objective(&self.state, &self.point)
-            + 1e-12 * (objective(&self.state, &self.point) + self.state.information);
-        let (share, point, state) = (0..50).map(|halvings| 0.5_f64.powi(halvings)).find_map(|share| {
+            + OBJECTIVE_ROUNDING * (objective(&self.state, &self.point) + self.state.information);
+        let (share, point, state) = (0..MAX_HALVINGS).map(|halvings| 0.5_f64.powi(halvings)).find_map(|share| {
             let point: Vec<f64> = self.point.iter().zip(step).map(|(old, step)| old + share * step).collect();
             let state = self.dense.evaluate(&self.working, &point);
             (objective(&state, &point) <= ceiling).then_some((share, point, state))
         })?;
         // The BFGS correction makes the curvature exact along the step, which is where the next λ leads.
         let felt: Vec<f64> = self.state.slope.iter().zip(&state.slope).map(|(old, new)| (old - new) / share).collect();
-        let (actual, assumed) = (dot(&felt, step), dot(pushed.values(), step));
+        let actual = dot(&felt, step);
+        let assumed = dot(pushed.values(), step);
         if actual > 0.1 * assumed {
             add_product(self.curvature.as_mut(), actual.recip(), as_column(&felt), as_column(&felt).transpose());
             add_product(self.curvature.as_mut(), -assumed.recip(), pushed.as_ref(), pushed.as_ref().transpose());

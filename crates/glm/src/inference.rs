@@ -1,20 +1,42 @@
-//! Standard errors for data that refute the model's own variance: overdispersed counts, and rows that err together.
+//! How a model was estimated, and standard errors for data that refute the model's own variance:
+//! overdispersed counts, and rows that err together.
 //!
 //! Overdispersed counts get quasi-Poisson errors, √(Σw(y − μ)²/μ ÷ df) times the model's. Cost: up to three passes.
 //! Invariant: the estimates do not change.
 
-use core_linalg::{Matrix, softmax};
-use risk::authoring::{allow_for_dependence, chi_squared_upper_tail, variance_inflation};
-use risk::{Dataset, Error, format_number};
+use core_linalg::{Matrix, Spreads, softmax};
+use risk::authoring::{Dependence, allow_for_dependence, chi_squared_upper_tail, variance_inflation};
+use risk::{Dataset, Error, Likelihood, format_number};
+use serde::{Deserialize, Serialize};
 
 use crate::Family;
 use crate::estimate::{Curvature, Estimate};
-use crate::model::LikelihoodFit;
 use crate::problem::Problem;
 
 /// Counts are overdispersed if they vary this many times too much, and chance would do so this rarely.
 const LEAST_DISPERSION: f64 = 1.25;
 const FALSE_ALARM: f64 = 1e-3;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Estimation {
+    Likelihood(LikelihoodFit),
+    Penalized { lambda: f64, alpha: f64, unpenalized: Vec<String> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LikelihoodFit {
+    pub firth: bool,
+    /// The columns that are not aliased.
+    pub columns: Vec<usize>,
+    pub std_errors: Vec<Spreads>,
+    /// For overdispersed counts, their variance over their mean.
+    pub dispersion: Option<f64>,
+    pub dependence: Dependence,
+    pub fit: Likelihood,
+    pub null: Likelihood,
+    pub steps: usize,
+}
 
 impl LikelihoodFit {
     /// Changes the standard errors as far as the rows require.
@@ -23,7 +45,8 @@ impl LikelihoodFit {
         if !is_linked && problem.family != Family::Poisson {
             return Ok(());
         }
-        let etas = estimate.predictors.iter().map(|own| problem.x.map_rows(|batch| own.predict_sample(batch)));
+        let etas =
+            estimate.predictors.iter().map(|predictor| problem.x.map_rows(|batch| predictor.predict_sample(batch)));
         let etas: Vec<Vec<f64>> = etas.collect::<Result<_, _>>().map_err(|failure| problem.schema.explain(failure))?;
         if let (Family::Poisson, df @ 1.0..) = (problem.family, self.residual_df()) {
             let term =
@@ -32,14 +55,15 @@ impl LikelihoodFit {
             let is_evident = pearson > LEAST_DISPERSION * df && chi_squared_upper_tail(pearson, df) < FALSE_ALARM;
             // Relative weights have no unit, so they leave the scale of the variance to be estimated.
             self.dispersion =
-                Some(pearson / df).filter(|own| own.is_normal() && (is_evident || data.weights_are_relative()));
+                Some(pearson / df).filter(|ratio| ratio.is_normal() && (is_evident || data.weights_are_relative()));
             self.std_errors[0] = self.std_errors[0].scaled(self.dispersion.map_or(1.0, f64::sqrt));
         }
         if is_linked {
             let scores = scores(problem, etas);
-            let moves =
-                |cluster_of_row: &[u16], clusters| estimate.curvature.moves(problem, &scores, cluster_of_row, clusters);
-            (self.dependence, self.std_errors) = allow_for_dependence(data, &self.std_errors, moves)?;
+            let influence = |cluster_of_row: &[u16], clusters| {
+                estimate.curvature.influence(problem, &scores, cluster_of_row, clusters)
+            };
+            (self.dependence, self.std_errors) = allow_for_dependence(data, &self.std_errors, influence)?;
         }
         self.fit.inflation = variance_inflation(&self.std_errors, &estimate.spreads);
         Ok(())
@@ -72,8 +96,8 @@ fn scores(problem: &Problem<'_>, mut etas: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     for (row, &y) in problem.y.iter().enumerate() {
         let mut chances: Vec<f64> = [0.0].into_iter().chain(etas.iter().map(|eta| eta[row])).collect();
         softmax(&mut chances);
-        for (class, own) in (1..).zip(&mut etas) {
-            own[row] = problem.weight(row) * (f64::from(y as usize == class) - chances[class]);
+        for (class, equation) in (1..).zip(&mut etas) {
+            equation[row] = problem.weight(row) * (f64::from(y as usize == class) - chances[class]);
         }
     }
     etas
@@ -81,16 +105,17 @@ fn scores(problem: &Problem<'_>, mut etas: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
 
 impl Curvature {
     /// A row for each cluster, with the Newton step that its scores alone would take.
-    fn moves(
+    fn influence(
         &self,
         problem: &Problem<'_>,
         scores: &[Vec<f64>],
         cluster_of_row: &[u16],
         clusters: usize,
     ) -> Result<Matrix, Error> {
-        let (rank, mut sums) = (self.basis.rank(), Vec::new());
-        for own in scores {
-            let block = self.basis.cluster_sums(problem.x, own, cluster_of_row, clusters);
+        let rank = self.basis.rank();
+        let mut sums = Vec::new();
+        for equation in scores {
+            let block = self.basis.cluster_sums(problem.x, equation, cluster_of_row, clusters);
             sums.extend_from_slice(block.map_err(|failure| problem.schema.explain(failure))?.values());
         }
         let mut steps = Matrix::from_values(clusters, rank * scores.len(), sums);
