@@ -22,8 +22,8 @@ fn main() {
         ("network", (5000, 20), AnyLearner::new(Network::default().hidden(8))),
     ];
     for (name, (rows, columns), learner) in cases {
-        let (data, mut group) =
-            (classification(rows, columns), criterion.benchmark_group(format!("{name}, {rows} × {columns}")));
+        let data = classification(rows, columns);
+        let mut group = criterion.benchmark_group(format!("{name}, {rows} × {columns}"));
         group.bench_function("fit", |bencher| bencher.iter(|| learner.fit(&data).unwrap()));
         let model = std::cell::LazyCell::new(|| learner.fit(&data).unwrap());
         group.bench_function("forecast", |bencher| bencher.iter(|| model.forecast(data.x()).unwrap()));

@@ -6,7 +6,9 @@ use outsample_benches::classification;
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    let (tall, square, wide) = (classification(200_000, 50), classification(5000, 100), classification(200, 2000));
+    let tall = classification(200_000, 50);
+    let square = classification(5000, 100);
+    let wide = classification(200, 2000);
     let lasso = Logistic::default().lasso().tuned(KFold::new(10));
     let cases = [
         ("logistic, 200000 × 50", &tall, AnyLearner::new(Logistic::default())),

@@ -8,8 +8,10 @@ use outsample_benches::{classification, regression};
 
 fn main() -> Result<(), Error> {
     let mut criterion = Criterion::default().configure_from_args();
-    let (numbers, classes) = (regression(20_000, 50), classification(20_000, 50));
-    let (linear, logistic) = (Ols::default().fit(&numbers)?, Logistic::default().fit(&classes)?);
+    let numbers = regression(20_000, 50);
+    let classes = classification(20_000, 50);
+    let linear = Ols::default().fit(&numbers)?;
+    let logistic = Logistic::default().fit(&classes)?;
     let tree = Tree::default().min_leaf(20).unpruned().fit(&classes)?;
     // With one fixed row the processor would learn the tree's branches.
     let rows: Vec<Vec<f64>> = numbers.x().row_iter().take(4096).map(|row| row.iter().copied().collect()).collect();

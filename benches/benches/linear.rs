@@ -16,7 +16,8 @@ fn main() {
 
 fn least_squares(criterion: &mut Criterion) {
     let data = regression(200_000, 50);
-    let (sample, model) = (data.regression_sample().unwrap(), Ols::default().fit(&data).unwrap());
+    let sample = data.regression_sample().unwrap();
+    let model = Ols::default().fit(&data).unwrap();
     let mut group = criterion.benchmark_group("least squares, 200000 × 50");
     group.bench_function("moments", |bencher| bencher.iter(|| Moments::of(sample).unwrap()));
     group.bench_function("fit", |bencher| bencher.iter(|| Ols::default().fit(&data).unwrap()));
@@ -29,7 +30,8 @@ fn least_squares(criterion: &mut Criterion) {
 
 fn tuning(criterion: &mut Criterion) {
     for (rows, columns) in [(50_000, 100), (1000, 400), (200, 2000)] {
-        let (data, folds) = (regression(rows, columns), KFold::new(10));
+        let data = regression(rows, columns);
+        let folds = KFold::new(10);
         let mut group = criterion.benchmark_group(format!("10-fold tuning, {rows} × {columns}"));
         let learners = [
             ("ridge", AnyLearner::new(Ridge::default())),

@@ -6,7 +6,8 @@ use outsample_benches::{classification, regression};
 
 fn main() {
     let mut bench = Bench::default().sample_size(10).configure_from_args();
-    let (ols, logistic) = (Search::new(Ols::default()), Search::new(Logistic::default()));
+    let ols = Search::new(Ols::default());
+    let logistic = Search::new(Logistic::default());
     let cases = [
         ("best subset, 1000 × 40", regression(1000, 40), AnyLearner::new(ols.clone())),
         ("best subset, 1000 × 60", regression(1000, 60), AnyLearner::new(ols.clone())),

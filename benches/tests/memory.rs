@@ -16,12 +16,13 @@ fn measure<T>(work: impl FnOnce() -> T) -> (T, usize) {
 
 #[test]
 fn one_row_takes_no_memory_and_a_fit_takes_under_half_the_data() {
-    let (numbers, classes) = (regression(300, 50), classification(300, 50));
+    let numbers = regression(300, 50);
+    let classes = classification(300, 50);
     // A pool of this thread alone leaves no other to allocate meanwhile.
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     alone.install(|| {
-        let (linear, logistic) =
-            (Ols::default().fit(&numbers).unwrap(), Logistic::default().ridge().lambda(1.0).fit(&classes).unwrap());
+        let linear = Ols::default().fit(&numbers).unwrap();
+        let logistic = Logistic::default().ridge().lambda(1.0).fit(&classes).unwrap();
         let tree = Tree::default().unpruned().fit(&classes).unwrap();
         let expected = [
             linear.predict(numbers.x()).unwrap(),
@@ -36,8 +37,10 @@ fn one_row_takes_no_memory_and_a_fit_takes_under_half_the_data() {
         assert!(tree.predict_row(&[1.0]).is_err() && logistic.mean_of_row(&[f64::NAN; 50]).is_err());
     });
 
-    let (numbers, classes) = (regression(100_000, 50), classification(100_000, 50));
-    let (folds, pair) = (KFold::new(10), rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap());
+    let numbers = regression(100_000, 50);
+    let classes = classification(100_000, 50);
+    let folds = KFold::new(10);
+    let pair = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let fits = [
         ("least squares", &numbers, AnyLearner::new(Ols::default().robust(Robust::Hc3))),
         ("ridge", &numbers, AnyLearner::new(Ridge::default().tuned(folds))),

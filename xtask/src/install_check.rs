@@ -15,7 +15,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 const MINIMUM_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
 const COMMAND: &str = "outsample-cli";
 /// The packages that may compile a file reader, a plotter or C.
-const AT_THE_EDGE: [&str; 4] = [COMMAND, "outsample-figures", "outsample-report", "outsample-table"];
+const AT_THE_EDGE: [&str; 5] = [COMMAND, "outsample-figures", "outsample-job", "outsample-report", "outsample-table"];
 const HEAVY: [&str; 7] = ["calamine", "cc", "clap", "cmake", "csv", "maud", "parquet"];
 
 /// It names no model, so this shows that the linker keeps every kind.
@@ -54,7 +54,8 @@ pub fn run() -> Result<()> {
 
 impl Stranger {
     fn new() -> Result<Self> {
-        let (home, target) = (tempfile::tempdir()?, root().join("target/install-check"));
+        let home = tempfile::tempdir()?;
+        let target = root().join("target/install-check");
         let package = ["package", "--quiet", "--workspace", "--no-verify", "--allow-dirty", "--target-dir"];
         succeed(Command::new(env!("CARGO")).args(package).arg(&target).current_dir(root()))?;
         let mut packages = Vec::new();
@@ -116,7 +117,8 @@ impl Stranger {
             let tree =
                 output(self.cargo(source, "tree", &project).args(["--edges", "normal,build", "--prefix", "none"]))?;
             let mut names = tree.lines().filter_map(|line| line.split(' ').next());
-            let heavy = names.find(|own| HEAVY.contains(own) || AT_THE_EDGE.contains(own) || own.ends_with("-sys"));
+            let heavy = names
+                .find(|package| HEAVY.contains(package) || AT_THE_EDGE.contains(package) || package.ends_with("-sys"));
             ensure!(heavy.is_none(), "it makes its users compile {heavy:?}");
         }
         if name == "outsample" {
@@ -130,8 +132,8 @@ impl Stranger {
     }
 
     fn use_command(&self, source: Source) -> Result<()> {
-        let (installed, mut install) =
-            (self.home.path().join(format!("{source:?}")), self.cargo(source, "install", self.home.path()));
+        let installed = self.home.path().join(format!("{source:?}"));
+        let mut install = self.cargo(source, "install", self.home.path());
         match source {
             Source::Git => install.args(["--locked", "--git", &self.git_url, COMMAND]),
             Source::Packages => install.arg("--path").arg(self.home.path().join(format!("{COMMAND}-{VERSION}"))),

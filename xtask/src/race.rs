@@ -28,8 +28,10 @@ pub struct Options {
 /// Whether every target was met.
 pub fn run(options: &Options) -> anyhow::Result<bool> {
     let root = root();
-    let (scripts, home) = (root.join("benches/race"), std::path::absolute(&options.home)?);
-    let (python, target) = (home.join("python/bin/python"), std::env::var_os("CARGO_TARGET_DIR"));
+    let scripts = root.join("benches/race");
+    let home = std::path::absolute(&options.home)?;
+    let python = home.join("python/bin/python");
+    let target = std::env::var_os("CARGO_TARGET_DIR");
     let build = || {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--release"]).current_dir(root);

@@ -91,7 +91,8 @@ mod tests {
 
     /// Whether the run passed, what it printed, and its report.
     fn reproduce(names: &[&str]) -> (bool, String, String) {
-        let (folder, mut out) = (tempfile::tempdir().unwrap(), Vec::new());
+        let folder = tempfile::tempdir().unwrap();
+        let mut out = Vec::new();
         let path = folder.path().join("new/report.html");
         let names = names.iter().map(ToString::to_string).collect();
         let options = Options { names, settings: Settings::default(), report: Some(path.clone()) };

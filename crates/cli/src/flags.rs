@@ -82,7 +82,9 @@ fn with_target(command: Command) -> Command {
         .arg(file("test", "A file of reserved rows, scored once").help_heading("Validation"))
         .args(flags(Validation::OPTIONS, "Validation"))
         .args(outputs())
-        .arg(file("save", "Write the model, with all its preprocessing, for `outsample predict`").help_heading("Output"))
+        .arg(
+            file("save", "Write the model, with all its preprocessing, for `outsample predict`").help_heading("Output"),
+        )
         .args(flags(Reading::OPTIONS, READING))
 }
 
@@ -108,7 +110,8 @@ fn data() -> Arg {
 }
 
 fn outputs() -> [Arg; 3] {
-    let switch = |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+    let switch =
+        |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     [
         switch("json", "Print one JSON object, with every number in full"),
         switch("all", "List every coefficient or component, however many").conflicts_with("json"),

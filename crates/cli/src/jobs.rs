@@ -23,7 +23,10 @@ pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
     let data = path("data").expect("it is required");
     let outputs = [path("save"), path("report")];
     let takes_stdout = outputs.iter().flatten().any(report::is_standard_output);
-    Usage::refuse(takes_stdout && matches.get_flag("json"), "⟨json⟩ needs standard output to itself; name a file for the other output")?;
+    Usage::refuse(
+        takes_stdout && matches.get_flag("json"),
+        "⟨json⟩ needs standard output to itself; name a file for the other output",
+    )?;
     files::check_paths([Some(data), path("test")].into_iter().flatten(), outputs.into_iter().flatten())?;
 
     let test = path("test").cloned().map(Data::Path);
@@ -42,7 +45,11 @@ pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
         files::write(path, |file| file.write_all(page.as_bytes()))?;
     }
     bar.clear();
-    let text = if matches.get_flag("json") { serde_json::to_string_pretty(&outcome.result())? + "\n" } else { page(&outcome, view) };
+    let text = if matches.get_flag("json") {
+        serde_json::to_string_pretty(&outcome.result())? + "\n"
+    } else {
+        page(&outcome, view)
+    };
     // Unlike `print!`, these do not panic on a closed pipe.
     let mut out: Box<dyn Write> = if takes_stdout { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
     out.write_all(text.as_bytes())?;

@@ -18,7 +18,8 @@ pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     let source = if saved == Path::new("-") { Path::new("/dev/stdin") } else { saved };
     let model = outsample::load(source).with_context(|| format!("cannot load {}", saved.display()))?;
     let reading = group(Reading::OPTIONS, matches)?;
-    let predictions = Predictions::new(&model, Data::Path(data.clone()), &reading, &group(Forecasting::OPTIONS, matches)?)?;
+    let predictions =
+        Predictions::new(&model, Data::Path(data.clone()), &reading, &group(Forecasting::OPTIONS, matches)?)?;
     let (kept_names, kept): (Vec<&str>, Vec<_>) = predictions.kept()?.into_iter().unzip();
     let headings = predictions.headings()?;
     predictions.notes().iter().for_each(|note| crate::tell(&format!("note: {note}")));
@@ -27,12 +28,13 @@ pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     let is_terminal = report::is_standard_output(output) && io::stdout().is_terminal();
     let mut fault = None;
     let written = files::write(output, |to| {
-        let mut sheet = Sheet { csv: csv::Writer::from_writer(to), is_terminal, kept, width: headings.len(), rows_written: 0 };
+        let mut sheet =
+            Sheet { csv: csv::Writer::from_writer(to), is_terminal, kept, width: headings.len(), rows_written: 0 };
         let names = kept_names.into_iter().chain(headings.iter().map(String::as_str));
         // A fault in the data is not the output's, but it must still stop the file from being kept.
-        sheet.fill(names, &predictions).map_err(|error| {
-            error.downcast().unwrap_or_else(|error| io::Error::other(fault.insert(error).to_string()))
-        })
+        sheet
+            .fill(names, &predictions)
+            .map_err(|error| error.downcast().unwrap_or_else(|error| io::Error::other(fault.insert(error).to_string())))
     });
     fault.map_or(written, Err)
 }

@@ -28,19 +28,19 @@ pub struct InverseGram {
 
 crate::checked_deserialize!(InverseGram { predictors, columns, centres, base, factor });
 
-/// The spread of each coefficient, as a standard deviation.
+/// The standard error of each coefficient.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Spreads {
+pub struct StdErrors {
     /// Of the intercept; 0 if there is none.
     pub intercept: f64,
     /// Of the slopes of [`InverseGram::columns`].
     pub slopes: Vec<f64>,
 }
 
-impl Spreads {
+impl StdErrors {
     /// Each one times `factor`.
     pub fn scaled(&self, factor: f64) -> Self {
-        Self { intercept: factor * self.intercept, slopes: self.slopes.iter().map(|spread| factor * spread).collect() }
+        Self { intercept: factor * self.intercept, slopes: self.slopes.iter().map(|error| factor * error).collect() }
     }
 }
 
@@ -78,9 +78,9 @@ impl InverseGram {
     }
 
     /// The square roots of the diagonal of (XᵀWX)⁻¹.
-    pub fn spreads(&self) -> Spreads {
+    pub fn unit_errors(&self) -> StdErrors {
         let at_zero = product(as_column(&self.centres).transpose(), self.factor.as_ref());
-        Spreads {
+        StdErrors {
             intercept: (self.base + dot(at_zero.values(), at_zero.values())).sqrt(),
             slopes: self.factor.as_ref().row_iter().map(|row| row.norm_l2()).collect(),
         }
@@ -90,7 +90,7 @@ impl InverseGram {
     ///
     /// # Errors
     /// [`Failure::Unreadable`].
-    pub fn sandwich_spreads(&self, rows: Rows<'_>, scores: &[f64]) -> Result<Spreads, Failure> {
+    pub fn sandwich_errors(&self, rows: Rows<'_>, scores: &[f64]) -> Result<StdErrors, Failure> {
         let chunks = rows.map_chunks(chunk_rows(self.columns.len()), |chunk, positions| {
             // Row i of `influence` is how each coefficient moves with yᵢ.
             let mut influence = self.influences(self.whitened(chunk).as_ref(), &vec![1.0; chunk.nrows()]);
@@ -102,7 +102,7 @@ impl InverseGram {
             (0..=self.columns.len()).map(spread).collect::<Vec<f64>>()
         })?;
         let total = |j: usize| chunks.iter().fold(0.0_f64, |total, chunk| total.hypot(chunk[j]));
-        Ok(Spreads { intercept: total(self.columns.len()), slopes: (0..self.columns.len()).map(total).collect() })
+        Ok(StdErrors { intercept: total(self.columns.len()), slopes: (0..self.columns.len()).map(total).collect() })
     }
 
     /// A row for each cluster, holding Σ sᵢxᵢ over its rows in the basis of [`InverseGram::orthonormal_rows`].

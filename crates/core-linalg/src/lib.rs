@@ -40,7 +40,7 @@ pub use exponential::{exp, ln_1p, softmax};
 pub use faer::MatRef;
 pub use failure::{Failure, MAX_SQUARE_SIDE, check_memory, check_side};
 pub use hash::{hash_number, hash_word};
-pub use inverse_gram::{InverseGram, Spreads};
+pub use inverse_gram::{InverseGram, StdErrors};
 pub use kernels::{add_scaled, dot, first_non_finite, ordered_bits, vectorized};
 pub use lambda_grid::lambda_grid;
 pub use lasso::{lambda_stages, proximal_step};

@@ -11,7 +11,8 @@ const BINS: usize = 10;
 
 /// For a number: each row, or an even sample of them, and the line that a calibrated forecast follows.
 pub fn predicted_against_actual(forecast: &Forecast, data: &Dataset<'_>, rows: &str) -> Option<Plot> {
-    let (y, target) = (data.y().ok().filter(|_| data.schema().classes().is_empty())?, data.schema().response());
+    let y = data.y().ok().filter(|_| data.schema().classes().is_empty())?;
+    let target = data.schema().response();
     let points: Vec<(f64, f64)> = forecast.values.iter().copied().zip(y.iter().copied()).collect();
     let ends = [f64::min, f64::max]
         .map(|end| forecast.values.iter().copied().reduce(end).map_or((0.0, 0.0), |end| (end, end)));

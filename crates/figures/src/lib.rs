@@ -14,6 +14,7 @@ const MOST_NAMES: usize = 20;
 
 /// At most about `most` of the items, evenly spaced, with both ends.
 fn thinned<T>(items: Vec<T>, most: usize) -> impl Iterator<Item = T> {
-    let (step, last) = (items.len().div_ceil(most).max(1), items.len().saturating_sub(1));
+    let step = items.len().div_ceil(most).max(1);
+    let last = items.len().saturating_sub(1);
     items.into_iter().enumerate().filter(move |(at, _)| at % step == 0 || *at == last).map(|(_, item)| item)
 }

@@ -16,8 +16,8 @@ fn name(row: &Coefficient) -> String {
 /// The largest effects per standard deviation, with their 95% intervals where the model has them.
 pub fn coefficient_intervals(summary: &Summary) -> Option<Plot> {
     let effect = |row: &Coefficient| {
-        let (estimate, effect) =
-            (row.estimate?, row.standardized.filter(|&effect| effect != 0.0 && row.term != INTERCEPT)?);
+        let estimate = row.estimate?;
+        let effect = row.standardized.filter(|&effect| effect != 0.0 && row.term != INTERCEPT)?;
         let ends =
             row.inference.and_then(|test| Some([test.conf_low?, test.conf_high?].map(|end| end * effect / estimate)));
         Some((name(row), effect, ends))
@@ -84,7 +84,8 @@ pub fn coefficient_path(learner: &impl Tunable, training: &Dataset<'_>, tuning: 
 pub fn search_trace(summary: &Summary) -> Option<Plot> {
     let selection = summary.selection.as_ref()?;
     let steps = selection.steps.as_ref().filter(|steps| !steps.is_empty())?;
-    let (count, plot) = (steps.len(), Plot::new("The search, move by move"));
+    let count = steps.len();
+    let plot = Plot::new("The search, move by move");
     if count > MOST_NAMES {
         return Some(
             plot.x_label("move")

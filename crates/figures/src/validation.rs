@@ -13,7 +13,7 @@ pub(crate) fn slice<'a>(tuning: &'a Tuning, parameter: &str) -> Vec<(f64, &'a Cu
             .setting
             .values()
             .zip(tuning.chosen().values())
-            .all(|(own, chosen)| own.0 == parameter || own == chosen);
+            .all(|(tried, chosen)| tried.0 == parameter || tried == chosen);
         point.setting.values().find(|(name, _)| *name == parameter && others_agree).map(|(_, value)| (value, point))
     };
     let mut points: Vec<_> = tuning.curve().iter().filter_map(place).collect();
@@ -76,8 +76,10 @@ pub fn ranking(compared: &Compared<'_>) -> [Plot; 2] {
 
 /// For ordered rows: what each fold trains and tests on, and the reserved rows.
 pub fn folds_in_time(plan: &Plan<'_>) -> Option<Plot> {
-    let (data, scheme) = (&plan.training, plan.scheme()?);
-    let (gap, splits) = (scheme.gap()?, scheme.split(data).ok().filter(|splits| splits.count() <= MOST_NAMES)?);
+    let data = &plan.training;
+    let scheme = plan.scheme()?;
+    let gap = scheme.gap()?;
+    let splits = scheme.split(data).ok().filter(|splits| splits.count() <= MOST_NAMES)?;
     let clock = distinct_times(data);
     let place = |row: usize| data.times().map_or(row, |times| clock.partition_point(|&time| time < times[row]));
     let runs = |fold: usize, rows: Vec<usize>| {
@@ -93,7 +95,8 @@ pub fn folds_in_time(plan: &Plan<'_>) -> Option<Plot> {
         training.extend(runs(fold, split.train_rows()));
         tested.extend(runs(fold, split.test_rows()));
     }
-    let (end, last) = (clock.len() as f64, splits.count());
+    let end = clock.len() as f64;
+    let last = splits.count();
     let reserved = plan
         .test
         .as_ref()

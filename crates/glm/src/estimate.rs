@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use core_linalg::{Cholesky, Failure, InverseGram, LinearPredictor, Marginals, Spreads};
+use core_linalg::{Cholesky, Failure, InverseGram, LinearPredictor, Marginals, StdErrors};
 use risk::Error;
 
 use crate::irls::Irls;
@@ -19,7 +19,7 @@ pub(crate) struct Estimate {
     /// The columns that are not aliased.
     pub columns: Vec<usize>,
     /// The standard errors of each equation.
-    pub spreads: Vec<Spreads>,
+    pub std_errors: Vec<StdErrors>,
     pub curvature: Arc<Curvature>,
     pub deviance: f64,
     pub steps: usize,
@@ -73,7 +73,7 @@ impl Estimate {
             multinomial::fit(problem).map(|fit| Self {
                 predictors: fit.predictors,
                 columns: fit.basis.columns().to_vec(),
-                spreads: fit.std_errors,
+                std_errors: fit.std_errors,
                 curvature: Arc::new(Curvature { basis: fit.basis, information: Some(fit.information) }),
                 deviance: fit.deviance,
                 steps: fit.steps,
@@ -84,7 +84,7 @@ impl Estimate {
             solution.map(|fit| Self {
                 predictors: vec![fit.predictor],
                 columns: fit.inverse.columns().to_vec(),
-                spreads: vec![fit.inverse.spreads()],
+                std_errors: vec![fit.inverse.unit_errors()],
                 curvature: Arc::new(Curvature { basis: fit.inverse, information: None }),
                 deviance: fit.deviance,
                 steps: fit.steps,

@@ -4,7 +4,7 @@
 //! Overdispersed counts get quasi-Poisson errors, √(Σw(y − μ)²/μ ÷ df) times the model's. Cost: up to three passes.
 //! Invariant: the estimates do not change.
 
-use core_linalg::{Matrix, Spreads, softmax};
+use core_linalg::{Matrix, StdErrors, softmax};
 use risk::authoring::{Dependence, allow_for_dependence, chi_squared_upper_tail, variance_inflation};
 use risk::{Dataset, Error, Likelihood, format_number};
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub(crate) struct LikelihoodFit {
     pub firth: bool,
     /// The columns that are not aliased.
     pub columns: Vec<usize>,
-    pub std_errors: Vec<Spreads>,
+    pub std_errors: Vec<StdErrors>,
     /// For overdispersed counts, their variance over their mean.
     pub dispersion: Option<f64>,
     pub dependence: Dependence,
@@ -65,7 +65,7 @@ impl LikelihoodFit {
             };
             (self.dependence, self.std_errors) = allow_for_dependence(data, &self.std_errors, influence)?;
         }
-        self.fit.inflation = variance_inflation(&self.std_errors, &estimate.spreads);
+        self.fit.inflation = variance_inflation(&self.std_errors, &estimate.std_errors);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use core_linalg::{Layout, LinearPredictor, Marginals, Sample, Spreads, expect_length, softmax};
+use core_linalg::{Layout, LinearPredictor, Marginals, Sample, StdErrors, expect_length, softmax};
 use risk::authoring::{ColumnFacts, Dependence};
 use risk::{Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary};
 use serde::Serialize;
@@ -54,7 +54,7 @@ impl GlmModel {
         let mut inference = LikelihoodFit {
             firth,
             columns: estimate.columns.clone(),
-            std_errors: estimate.spreads.clone(),
+            std_errors: estimate.std_errors.clone(),
             dispersion: None,
             dependence: Dependence::Unknown,
             fit,
@@ -91,8 +91,9 @@ impl GlmModel {
                 remedy: "a penalty biases the slopes, so fit without one",
             });
         };
-        let spread_out = |(spreads, equation): (&Spreads, &Equation)| equation.spread_out(&inference.columns, spreads);
-        Ok(inference.std_errors.iter().zip(&self.equations).map(spread_out).collect())
+        let by_coefficient =
+            |(std_errors, equation): (&StdErrors, &Equation)| equation.by_coefficient(&inference.columns, std_errors);
+        Ok(inference.std_errors.iter().zip(&self.equations).map(by_coefficient).collect())
     }
 
     /// The mean count or the probability of the later class, for one row, without allocating.

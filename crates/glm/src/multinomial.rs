@@ -4,7 +4,7 @@
 //! probabilities bring. Cost: O(n(Kk)²) a step. Invariant: the baseline's η is 0.
 
 use core_linalg::{
-    Cholesky, Failure, InverseGram, LeastSquares, LinearPredictor, Spreads, check_side, chunk_rows, dot,
+    Cholesky, Failure, InverseGram, LeastSquares, LinearPredictor, StdErrors, check_side, chunk_rows, dot,
 };
 use rayon::prelude::*;
 
@@ -16,7 +16,7 @@ use crate::problem::Problem;
 /// The fitted equations, one for each class after the first.
 pub(crate) struct Solution {
     pub predictors: Vec<LinearPredictor>,
-    pub std_errors: Vec<Spreads>,
+    pub std_errors: Vec<StdErrors>,
     /// An orthonormal basis of the columns that are not aliased.
     pub basis: InverseGram,
     /// The Fisher information in that basis, equation by equation.
@@ -76,9 +76,9 @@ pub(crate) fn fit(problem: &Problem<'_>) -> Result<Solution, Stop<Vec<LinearPred
 
     // The covariance is FFᵀ, so a coefficient's variance is its sum of squares over the columns of F.
     let factor = optimum.information.inverse_factor();
-    let mut spreads = vec![Spreads { intercept: 0.0, slopes: vec![0.0; basis.columns().len()] }; equations];
+    let mut std_errors = vec![StdErrors { intercept: 0.0, slopes: vec![0.0; basis.columns().len()] }; equations];
     for column in 0..factor.ncols() {
-        for (spread, part) in spreads.iter_mut().zip(predictors(factor.column(column))) {
+        for (spread, part) in std_errors.iter_mut().zip(predictors(factor.column(column))) {
             let slopes = part.slopes();
             spread.intercept = spread.intercept.hypot(part.intercept());
             spread.slopes.iter_mut().zip(basis.columns()).for_each(|(error, &j)| *error = error.hypot(slopes[j]));
@@ -86,5 +86,5 @@ pub(crate) fn fit(problem: &Problem<'_>) -> Result<Solution, Stop<Vec<LinearPred
     }
     let predictors = predictors(&optimum.point);
     let Optimum { information, deviance, steps, .. } = optimum;
-    Ok(Solution { predictors, std_errors: spreads, basis, information, deviance, steps })
+    Ok(Solution { predictors, std_errors, basis, information, deviance, steps })
 }

@@ -109,17 +109,17 @@ impl Branch for Fitted<'_> {
     }
 
     fn drop_costs(&self) -> Vec<DropCost> {
-        let Some(Estimate { predictors, columns: estimated, spreads, deviance, .. }) = &self.estimate else {
+        let Some(Estimate { predictors, columns: estimated, std_errors, deviance, .. }) = &self.estimate else {
             return vec![
                 DropCost { at_least: self.measure.value, expected: self.measure.value, rank: 0 };
                 self.free.len()
             ];
         };
         let mut wald = vec![0.0; self.subsets.problem.x.predictors()];
-        for (slopes, spreads) in predictors.iter().map(LinearPredictor::slopes).zip(spreads) {
+        for (slopes, std_errors) in predictors.iter().map(LinearPredictor::slopes).zip(std_errors) {
             estimated
                 .iter()
-                .zip(&spreads.slopes)
+                .zip(&std_errors.slopes)
                 .for_each(|(&at, spread)| wald[self.columns[at]] += (slopes[at] / spread).powi(2));
         }
         // With an aliased column about, a term might add no rank at all.

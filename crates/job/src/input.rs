@@ -73,7 +73,8 @@ impl Job {
 impl Input {
     /// The error, with its row as a place in the right table.
     pub(crate) fn locate(&self, error: outsample::Error) -> Error {
-        let source = if matches!(error, outsample::Error::InTest { .. }) { self.test.as_ref() } else { Some(&self.training) };
+        let source =
+            if matches!(error, outsample::Error::InTest { .. }) { self.test.as_ref() } else { Some(&self.training) };
         Error::of_model(error, |row| source?.locate(row))
     }
 

@@ -76,7 +76,11 @@ impl Predictions {
         let no_rows = Matrix::zeros(0, self.model.schema().width());
         let forecast = self.model.forecast(no_rows.as_ref());
         let columns = forecast.and_then(|forecast| self.columns(forecast, || Ok(no_rows.as_ref())));
-        Ok(columns.map_err(|cause| Error::of_model(cause, |_| None))?.into_iter().map(|column| column.heading).collect())
+        Ok(columns
+            .map_err(|cause| Error::of_model(cause, |_| None))?
+            .into_iter()
+            .map(|column| column.heading)
+            .collect())
     }
 
     /// Gives `visit` each batch: the positions of its rows in the table, ascending, and their forecast. A row that is in
@@ -110,7 +114,8 @@ impl Predictions {
         forecast: outsample::risk::Forecast,
         rows: impl FnOnce() -> Result<outsample::risk::MatRef<'x, f64>, outsample::Error>,
     ) -> Result<Vec<ForecastColumn>, outsample::Error> {
-        let numbers = |heading: &str, values| ForecastColumn { heading: heading.to_owned(), values, classes: Vec::new() };
+        let numbers =
+            |heading: &str, values| ForecastColumn { heading: heading.to_owned(), values, classes: Vec::new() };
         let classes = self.model.schema().classes();
         let mut columns = vec![ForecastColumn { classes: classes.to_vec(), ..numbers("prediction", forecast.values) }];
         if let Some(probabilities) = forecast.probabilities {

@@ -90,7 +90,8 @@ impl Job {
 
     fn pca(&self, components: Option<usize>, input: &Input) -> Result<Work<'static>, Error> {
         let started = Instant::now();
-        let (data, steps) = self.columns.preprocessing().apply(&input.training.data).map_err(|error| input.locate(error))?;
+        let (data, steps) =
+            self.columns.preprocessing().apply(&input.training.data).map_err(|error| input.locate(error))?;
         let mut pca = Pca::default().standardize(!self.columns.no_standardize);
         if let Some(count) = components {
             pca = pca.components(count);

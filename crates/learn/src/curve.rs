@@ -110,7 +110,9 @@ impl Tuning {
 
     /// A sentence on what was chosen, and how.
     pub fn describe(&self) -> String {
-        let (count, metric, folds) = (self.curve.len(), self.metric.label(), self.folds);
+        let count = self.curve.len();
+        let metric = self.metric.label();
+        let folds = self.folds;
         let rule = if self.one_se { "the simplest within one standard error of the lowest" } else { "the lowest" };
         let complexity = |point: &CurvePoint| point.setting.compare_complexity(self.chosen());
         let is_at_edge = count > 2 && self.curve.iter().all(|point| complexity(point).is_le());

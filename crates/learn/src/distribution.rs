@@ -44,7 +44,8 @@ pub fn chi_squared_upper_tail(x: f64, df: f64) -> f64 {
 /// The t with P(|T| ≤ t) = `level`, by bisection on the tail, since the library's quantile is wrong at large df.
 pub fn t_critical(level: f64, df: f64) -> f64 {
     let is_short = |t: f64| t_two_sided(t, df) > 1.0 - level;
-    let (mut low, mut high) = (0.0, 2.0);
+    let mut low = 0.0;
+    let mut high = 2.0;
     while is_short(high) && high < 1e150 {
         (low, high) = (high, 2.0 * high);
     }

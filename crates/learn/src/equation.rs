@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use core_linalg::{LinearPredictor, Marginals, Problem, Spreads, expect_length};
+use core_linalg::{LinearPredictor, Marginals, Problem, StdErrors, expect_length};
 use serde::{Deserialize, Serialize};
 
 use crate::{Coefficient, Error, Forecast, INTERCEPT, MatRef, Schema, WaldTest, list_names};
@@ -131,11 +131,11 @@ impl Equation {
             .map(|names| format!("Aliased, as combinations of earlier columns, and so left out: {names}."))
     }
 
-    /// The `spreads` of the `estimated` columns, laid out as the rows of [`Equation::coefficients`].
-    pub fn spread_out(&self, estimated: &[usize], spreads: &Spreads) -> Vec<Option<f64>> {
+    /// The `errors` of the `estimated` columns, laid out as the rows of [`Equation::coefficients`].
+    pub fn by_coefficient(&self, estimated: &[usize], errors: &StdErrors) -> Vec<Option<f64>> {
         let mut slopes = vec![None; self.schema().width()];
-        estimated.iter().zip(&spreads.slopes).for_each(|(&j, spread)| slopes[j] = Some(*spread));
-        self.has_intercept().then_some(Some(spreads.intercept)).into_iter().chain(slopes).collect()
+        estimated.iter().zip(&errors.slopes).for_each(|(&j, error)| slopes[j] = Some(*error));
+        self.has_intercept().then_some(Some(errors.intercept)).into_iter().chain(slopes).collect()
     }
 
     /// The coefficients with a test each. Only the ascending `estimated` columns have an estimate.

@@ -33,7 +33,8 @@ impl Forecast {
         if let Some(cell) = first_non_finite(scores.values()) {
             return Err(Error::Overflow { what: "the prediction".to_owned(), row: cell % scores.nrows() });
         }
-        let (mut values, mut highest) = (vec![0.0; scores.nrows()], vec![f64::NEG_INFINITY; scores.nrows()]);
+        let mut values = vec![0.0; scores.nrows()];
+        let mut highest = vec![f64::NEG_INFINITY; scores.nrows()];
         for class in 0..scores.ncols() {
             for ((value, highest), &score) in values.iter_mut().zip(&mut highest).zip(scores.column(class)) {
                 // Arithmetic, since a branch here could not be predicted.
@@ -155,4 +156,3 @@ pub fn check_forecast(forecast: &Forecast, data: &Dataset<'_>) -> Result<(), Err
         None => Ok(()),
     }
 }
-

@@ -92,9 +92,9 @@ pub trait Model: Send + Sync {
         data.for_each_batch(|x, first| {
             let Forecast { values, probabilities } = self.forecast(x)?;
             all.values.extend(values);
-            if let Some(own) = probabilities {
-                let table = all.probabilities.get_or_insert_with(|| Matrix::zeros(data.nrows(), own.ncols()));
-                table.as_mut().subrows_mut(first, own.nrows()).copy_from(own.as_ref());
+            if let Some(of_batch) = probabilities {
+                let table = all.probabilities.get_or_insert_with(|| Matrix::zeros(data.nrows(), of_batch.ncols()));
+                table.as_mut().subrows_mut(first, of_batch.nrows()).copy_from(of_batch.as_ref());
             }
             Ok(())
         })?;
@@ -164,4 +164,3 @@ pub trait FromMoments: Learner {
         Ok(())
     }
 }
-

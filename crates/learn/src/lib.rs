@@ -68,6 +68,8 @@ pub use transform::{
     AllLevels, Expand, Expansion, Imputation, Impute, LevelColumns, Mapping, Pipeline, PipelineModel, Standardization,
     Standardize, Transform,
 };
-pub use tune::{Tunable, Tuned, TunedModel, fit_setting, losses_by_forecasting, losses_by_refitting, tune_step_by_step};
+pub use tune::{
+    Tunable, Tuned, TunedModel, fit_setting, losses_by_forecasting, losses_by_refitting, tune_step_by_step,
+};
 #[doc(hidden)]
 pub use typetag;

@@ -126,7 +126,8 @@ impl Likelihood {
                 format!("of rank above {}, on the same rows", self.rank),
             ));
         }
-        let (statistic, df) = ((2.0 * (larger.log_likelihood - self.log_likelihood)).max(0.0), larger.rank - self.rank);
+        let statistic = (2.0 * (larger.log_likelihood - self.log_likelihood)).max(0.0);
+        let df = larger.rank - self.rank;
         Ok(LikelihoodRatio { statistic, df, p_value: chi_squared_upper_tail(statistic, df as f64) })
     }
 }

@@ -25,4 +25,3 @@ pub fn mean_and_sd(values: &[f64]) -> Option<(f64, Option<f64>)> {
 pub fn standard_error(fold_losses: &[f64]) -> Option<f64> {
     Some(mean_and_sd(fold_losses)?.1? / (fold_losses.len() as f64).sqrt())
 }
-

@@ -20,7 +20,7 @@ pub enum Metric {
     /// −log of the probability given to the true class, floored at 2⁻⁵² so that one certain mistake is not infinite.
     LogLoss,
     /// Half the squared distance between the probabilities and the truth; for two classes, (p − y)². A model without
-/// probabilities counts as certain, so its score is its error rate.
+    /// probabilities counts as certain, so its score is its error rate.
     Brier,
 }
 
@@ -65,7 +65,9 @@ impl Metric {
         each: impl FnOnce(&dyn Fn(usize) -> f64) -> T,
     ) -> Result<T, Error> {
         check_forecast(forecast, data)?;
-        let (y, values, classes) = (data.y()?, &forecast.values, data.schema().classes().len());
+        let y = data.y()?;
+        let values = &forecast.values;
+        let classes = data.schema().classes().len();
         let unsuitable = |requirement| Err(Error::parameter("the metric", self.label(), requirement));
         match (self, classes, &forecast.probabilities) {
             (Self::Mspe, 0, _) => Ok(each(&|row| (y[row] - values[row]).powi(2))),

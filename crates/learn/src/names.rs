@@ -12,37 +12,39 @@
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spelling {
-/// As on a command line.
-Flags,
-/// As the keyword arguments of a function.
-Keywords,
+    /// As on a command line.
+    Flags,
+    /// As the keyword arguments of a function.
+    Keywords,
 }
 
 impl Spelling {
-/// The message with its options written in this way.
-pub fn spell(self, message: &str) -> String {
-let mut pieces = message.split('⟨');
-let mut spelled = pieces.next().unwrap_or_default().to_owned();
-for piece in pieces {
-match piece.split_once('⟩').and_then(|(option, rest)| Some((self.option(option)?, rest))) {
-Some((option, rest)) => spelled.extend([&option, rest]),
-None => spelled.extend(["⟨", piece]),
-}
-}
-spelled
-}
+    /// The message with its options written in this way.
+    pub fn spell(self, message: &str) -> String {
+        let mut pieces = message.split('⟨');
+        let mut spelled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece.split_once('⟩').and_then(|(option, rest)| Some((self.option(option)?, rest))) {
+                Some((option, rest)) => spelled.extend([&option, rest]),
+                None => spelled.extend(["⟨", piece]),
+            }
+        }
+        spelled
+    }
 
-fn option(self, option: &str) -> Option<String> {
-let (name, value) = option.split_once(' ').unwrap_or((option, ""));
-if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
-return None;
-}
-Some(match self {
-Self::Flags => format!("--{option}"),
-Self::Keywords if value.is_empty() || value.parse::<f64>().is_ok() => format!("{}={value}", name.replace('-', "_")),
-Self::Keywords => format!("{}={value:?}", name.replace('-', "_")),
-})
-}
+    fn option(self, option: &str) -> Option<String> {
+        let (name, value) = option.split_once(' ').unwrap_or((option, ""));
+        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
+            return None;
+        }
+        Some(match self {
+            Self::Flags => format!("--{option}"),
+            Self::Keywords if value.is_empty() || value.parse::<f64>().is_ok() => {
+                format!("{}={value}", name.replace('-', "_"))
+            }
+            Self::Keywords => format!("{}={value:?}", name.replace('-', "_")),
+        })
+    }
 }
 
 /// Names that were split at commas, with each run of pieces joined again that is no name in pieces and is one whole.

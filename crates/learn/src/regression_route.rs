@@ -44,8 +44,9 @@ fn regressed_classes(schema: &Schema) -> std::ops::Range<usize> {
 fn indicators<'a>(data: &Dataset<'a>) -> Result<Vec<Dataset<'a>>, Error> {
     data.classification_rows()?;
     let y = data.y()?;
-    let indicator =
-        |class| data.clone().with_response(&y.iter().map(|&own| f64::from(own as usize == class)).collect::<Vec<_>>());
+    let indicator = |class| {
+        data.clone().with_response(&y.iter().map(|&label| f64::from(label as usize == class)).collect::<Vec<_>>())
+    };
     regressed_classes(data.schema()).map(indicator).collect()
 }
 
@@ -65,7 +66,8 @@ impl<L: Tunable> Tunable for RegressionRoute<L> {
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         // The commonest class has the most to explain, and so needs the widest grid.
-        let (mut indicators, weights) = (indicators(data)?, data.class_weights()?);
+        let mut indicators = indicators(data)?;
+        let weights = data.class_weights()?;
         let regressed = &weights[regressed_classes(data.schema())];
         let commonest = (0..regressed.len()).max_by(|&a, &b| regressed[a].total_cmp(&regressed[b])).unwrap_or(0);
         self.0.grid(&indicators.swap_remove(commonest))
@@ -115,7 +117,8 @@ impl<M: Model> Model for RegressionRouteModel<M> {
     }
 
     fn summary(&self) -> Summary {
-        let (classes, mut summary) = (self.schema.classes(), self.members[0].summary());
+        let classes = self.schema.classes();
+        let mut summary = self.members[0].summary();
         if let [_, positive] = classes {
             summary.notes.push(format!("Predicts `{positive}` where the fitted value is above ½."));
             return summary;
@@ -123,10 +126,10 @@ impl<M: Model> Model for RegressionRouteModel<M> {
         summary.statistics.clear();
         summary.coefficients.clear();
         for (class, regression) in classes.iter().zip(&self.members) {
-            let own = regression.summary().coefficients.into_iter();
+            let of_class = regression.summary().coefficients.into_iter();
             summary
                 .coefficients
-                .extend(own.map(|coefficient| crate::Coefficient { class: Some(class.clone()), ..coefficient }));
+                .extend(of_class.map(|coefficient| crate::Coefficient { class: Some(class.clone()), ..coefficient }));
         }
         summary
             .notes

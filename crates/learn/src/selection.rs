@@ -32,16 +32,16 @@ pub struct Selection {
     pub inclusion: Option<Vec<(String, f64)>>,
     /// Sentences on the terms that were forced in or left out.
     pub notes: Vec<String>,
-/// Present if an exact search gave up, so that a better subset may exist.
-#[serde(default, skip_serializing_if = "Option::is_none")]
-pub unproven: Option<Unproven>,
+    /// Present if an exact search gave up, so that a better subset may exist.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unproven: Option<Unproven>,
 }
 
 /// What is known of the best subset when an exact search has given up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unproven {
-/// No subset scores below this; `None` for a criterion that has no bound.
-pub lower_bound: Option<f64>,
+    /// No subset scores below this; `None` for a criterion that has no bound.
+    pub lower_bound: Option<f64>,
 }
 
 /// One move of a stepwise search.
@@ -86,7 +86,7 @@ impl Selection {
             steps: None,
             inclusion: None,
             notes: Vec::new(),
-unproven: None,
+            unproven: None,
         }
     }
 
@@ -96,4 +96,3 @@ unproven: None,
         format!("{} by {} keeps {} of {} terms{kept}.", self.search, self.criterion, self.names.len(), self.candidates)
     }
 }
-

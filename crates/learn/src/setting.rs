@@ -65,7 +65,7 @@ impl Setting {
     /// # Errors
     /// [`Error::Untuned`] if it has none.
     pub fn get(&self, name: &'static str) -> Result<f64, Error> {
-        self.values().find(|&(own, _)| own == name).map(|(_, value)| value).ok_or(Error::Untuned { name })
+        self.values().find(|&(known, _)| known == name).map(|(_, value)| value).ok_or(Error::Untuned { name })
     }
 
     /// Each parameter's name and value.
@@ -75,9 +75,9 @@ impl Setting {
 
     /// `Less` when this setting is the simpler.
     pub(crate) fn compare_complexity(&self, other: &Self) -> Ordering {
-        let compare = |(own, other): (&Parameter, &Parameter)| match own.simpler {
-            Simpler::Larger => other.value.total_cmp(&own.value),
-            Simpler::Smaller => own.value.total_cmp(&other.value),
+        let compare = |(ours, other): (&Parameter, &Parameter)| match ours.simpler {
+            Simpler::Larger => other.value.total_cmp(&ours.value),
+            Simpler::Smaller => ours.value.total_cmp(&other.value),
         };
         self.0.iter().zip(&other.0).map(compare).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }

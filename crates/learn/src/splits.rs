@@ -51,9 +51,9 @@ impl Splits {
 
     /// As [`Splits::from_folds`], for labels that count from 0 without a gap.
     ///
-/// # Errors
-/// As that function.
-pub fn from_numbered_folds(of_row: Vec<u32>) -> Result<Self, Error> {
+    /// # Errors
+    /// As that function.
+    pub fn from_numbered_folds(of_row: Vec<u32>) -> Result<Self, Error> {
         let folds = of_row.iter().max().map_or(0, |&last| last as usize + 1);
         if folds < 2 {
             return Err(Error::NoTrainingRows { fold: 1, remedy: "cross-validation needs at least two folds" });
@@ -66,18 +66,18 @@ pub fn from_numbered_folds(of_row: Vec<u32>) -> Result<Self, Error> {
     }
 
     /// One split for each row, or for each group or time when the data have them.
-///
-/// # Errors
-/// [`Error::Indivisible`].
-pub fn leave_one_out(data: &Dataset<'_>) -> Result<Self, Error> {
-let units = data.units();
-if units.sizes.len() < 2 {
-return Err(Error::Indivisible { units: units.name });
-}
-Self::from_numbered_folds(units.of_row)
-}
+    ///
+    /// # Errors
+    /// [`Error::Indivisible`].
+    pub fn leave_one_out(data: &Dataset<'_>) -> Result<Self, Error> {
+        let units = data.units();
+        if units.sizes.len() < 2 {
+            return Err(Error::Indivisible { units: units.name });
+        }
+        Self::from_numbered_folds(units.of_row)
+    }
 
-/// These (training rows, test rows) pairs, out of `rows` rows.
+    /// These (training rows, test rows) pairs, out of `rows` rows.
     ///
     /// # Errors
     /// [`Error::InvalidParameter`] if there is no pair, a side is empty, or a row is unknown or listed twice in a pair.
@@ -87,7 +87,8 @@ Self::from_numbered_folds(units.of_row)
             return Err(invalid("empty".to_owned()));
         }
         // Each pair refines the blocks by side: unused, training or test.
-        let (mut of_row, mut count) = (vec![0; rows], 1);
+        let mut of_row = vec![0; rows];
+        let mut count = 1;
         for (train, test) in pairs {
             let mut side = vec![0; rows];
             for (row, mark) in train.iter().map(|&row| (row, 1)).chain(test.iter().map(|&row| (row, 2))) {
@@ -162,7 +163,8 @@ Self::from_numbered_folds(units.of_row)
     ) -> Result<Vec<T>, Error> {
         self.check(data)?;
         let total = self.count();
-        let (next, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let next = AtomicUsize::new(0);
+        let finished = AtomicUsize::new(0);
         data.report(Progress { stage, done: 0, total });
         // One queue for a few workers bounds how many folds' copies are alive; nested work stealing would not.
         let worker = |_| {
@@ -196,7 +198,8 @@ impl Blocks {
         let mut bounds = vec![0; count + 1];
         of_row.iter().for_each(|&block| bounds[block as usize + 1] += 1);
         (0..count).for_each(|block| bounds[block + 1] += bounds[block]);
-        let (mut rows, mut next) = (vec![0; of_row.len()], bounds.clone());
+        let mut rows = vec![0; of_row.len()];
+        let mut next = bounds.clone();
         for (row, &block) in (0..).zip(&of_row) {
             rows[next[block as usize]] = row;
             next[block as usize] += 1;

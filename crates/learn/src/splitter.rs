@@ -52,4 +52,3 @@ impl std::fmt::Debug for SharedSplitter {
         f.write_str("Splitter")
     }
 }
-

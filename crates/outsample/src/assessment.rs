@@ -19,8 +19,8 @@ pub struct Assessment {
     /// after tuning or a search. They would leak on ordered or grouped rows, which therefore have none.
     pub diagnostics: Vec<Statistic>,
     /// Reasons to read it with care.
-pub caveats: Vec<Caveat>,
-/// Each term's importance, if that was asked for.
+    pub caveats: Vec<Caveat>,
+    /// Each term's importance, if that was asked for.
     pub importances: Option<Vec<(String, f64)>>,
     /// The scheme, if anything was split.
     pub validation: Option<Validation>,
@@ -32,30 +32,30 @@ pub caveats: Vec<Caveat>,
     pub test: Option<Scored>,
     /// Where the time went.
     pub seconds: Seconds,
-/// The mean response of the rows that it was fitted to, which out-of-sample R² is measured against.
-pub(crate) training_mean: f64,
+    /// The mean response of the rows that it was fitted to, which out-of-sample R² is measured against.
+    pub(crate) training_mean: f64,
 }
 
 impl Assessment {
-/// Scores reserved rows. `model` is the assessed one or, if `test` has only the terms that a search kept, the model of those.
-///
-/// # Errors
-/// [`Error::InTest`].
-pub fn score_test(&mut self, model: &AnyModel, training: &Dataset<'_>, test: &Dataset<'_>) -> Result<(), Error> {
-let in_test = |cause| Error::InTest { cause: Box::new(cause) };
-let started = Instant::now();
-let forecast = model.forecast_for(test).map_err(in_test)?;
-self.seconds.predict = started.elapsed().as_secs_f64();
-self.test = Some(Scored::new(forecast, test, self.training_mean).map_err(in_test)?);
-self.caveats.extend(Caveat::of_test(training, test));
-Ok(())
-}
+    /// Scores reserved rows. `model` is the assessed one or, if `test` has only the terms that a search kept, the model of those.
+    ///
+    /// # Errors
+    /// [`Error::InTest`].
+    pub fn score_test(&mut self, model: &AnyModel, training: &Dataset<'_>, test: &Dataset<'_>) -> Result<(), Error> {
+        let in_test = |cause| Error::InTest { cause: Box::new(cause) };
+        let started = Instant::now();
+        let forecast = model.forecast_for(test).map_err(in_test)?;
+        self.seconds.predict = started.elapsed().as_secs_f64();
+        self.test = Some(Scored::new(forecast, test, self.training_mean).map_err(in_test)?);
+        self.caveats.extend(Caveat::of_test(training, test));
+        Ok(())
+    }
 }
 
 impl Scored {
-pub(crate) fn new(forecast: Forecast, data: &Dataset<'_>, training_mean: f64) -> Result<Self, Error> {
-Ok(Self { rows: data.nrows(), scores: Scores::of(&forecast, data, training_mean)?, forecast })
-}
+    pub(crate) fn new(forecast: Forecast, data: &Dataset<'_>, training_mean: f64) -> Result<Self, Error> {
+        Ok(Self { rows: data.nrows(), scores: Scores::of(&forecast, data, training_mean)?, forecast })
+    }
 }
 
 /// Scores, and how many rows they are over.

@@ -88,7 +88,10 @@ impl fmt::Display for Caveat {
                  held-out scores may be far too poor. If the counts are of separate observations, give a row for each."
             ),
             Self::OneClassPredicted { class } => {
-                write!(f, "It predicts `{class}` for every training row. If missing another class costs more, give the costs.")
+                write!(
+                    f,
+                    "It predicts `{class}` for every training row. If missing another class costs more, give the costs."
+                )
             }
         }
     }

@@ -151,12 +151,16 @@ impl<'a> Plan<'a> {
             Some(Folding::Safe(default)) => {
                 let scheme = default.scheme_for(&structure)?;
                 let estimates_gap = scheme.gap().is_some() && !default.has_gap();
-                (structure.link(data)?, Some((scheme, Reason::Found { finding: structure.finding().clone(), estimates_gap })))
+                (
+                    structure.link(data)?,
+                    Some((scheme, Reason::Found { finding: structure.finding().clone(), estimates_gap })),
+                )
             }
             None => (structure.link(data)?, None),
         };
         let test = if let Reserved::Rows(test) = reserved { Some(test.clone()) } else { None };
-        let mut plan = Self { training, test, structure, folds, splits: Arc::default(), draw: None, took: Duration::ZERO };
+        let mut plan =
+            Self { training, test, structure, folds, splits: Arc::default(), draw: None, took: Duration::ZERO };
         if let Some(share) = share {
             plan.reserve(data, share, seed)?;
         }
@@ -170,7 +174,9 @@ impl<'a> Plan<'a> {
                 (scheme.hold_out(share, seed), self.training.clone())
             }
             // Given folds do not say whether the rows are ordered, and shuffling the folds does not undate the reserved rows.
-            _ => (SafeDefault::default().scheme_for(&self.structure)?.hold_out(share, seed), self.structure.link(data)?),
+            _ => {
+                (SafeDefault::default().scheme_for(&self.structure)?.hold_out(share, seed), self.structure.link(data)?)
+            }
         };
         let (train_rows, test_rows) = hold_out.rows(&rows)?;
         self.test = Some(self.training.select(&test_rows));

@@ -10,19 +10,19 @@ pub struct Preprocessing {
     /// Whether to fill missing values with the training median.
     pub impute: bool,
     /// Whether a model that takes missing values itself is spared that.
-pub keep_gaps: bool,
-/// Powers and products to add.
+    pub keep_gaps: bool,
+    /// Powers and products to add.
     pub expand: Option<Expand>,
     /// Whether the model has no intercept, and so needs [`AllLevels`].
     pub all_levels: bool,
 }
 
 impl Preprocessing {
-/// The steps for a model that does or does not take gaps as they are.
-pub fn ahead_of(&self, takes_gaps: bool) -> Self {
-let is_spared = self.keep_gaps && takes_gaps && self.expand.is_none();
-Self { impute: self.impute && !is_spared, ..self.clone() }
-}
+    /// The steps for a model that does or does not take gaps as they are.
+    pub fn ahead_of(&self, takes_gaps: bool) -> Self {
+        let is_spared = self.keep_gaps && takes_gaps && self.expand.is_none();
+        Self { impute: self.impute && !is_spared, ..self.clone() }
+    }
 
     /// The learner that runs these steps inside each fold, ahead of `learner`.
     pub fn then(&self, mut learner: AnyLearner) -> AnyLearner {
@@ -42,7 +42,7 @@ Self { impute: self.impute && !is_spared, ..self.clone() }
     /// As [`Transform::learn`] and [`Mapping::apply`].
     pub fn apply<'a>(&self, data: &Dataset<'a>) -> Result<(Dataset<'a>, Vec<String>), Error> {
         let mut data = data.clone();
-let mut notes = Vec::new();
+        let mut notes = Vec::new();
         if self.impute {
             let imputation = Impute.learn(&data)?;
             data = imputation.transform(&data)?;

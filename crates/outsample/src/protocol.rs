@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use risk::{
-CrossValidation, Dataset, Error, Learner, Metric, Model, Scheme, Splits, Splitter, Tunable, permutation_importance,
+    CrossValidation, Dataset, Error, Learner, Metric, Model, Scheme, Splits, Splitter, Tunable, permutation_importance,
 };
 
 use crate::{AnyLearner, Assessment, Caveat, Folding, Plan, Reserved, Scored, Seconds, Validation};
@@ -77,94 +77,100 @@ impl Protocol {
     /// As [`Protocol::assess`].
     pub fn assess_on(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
         self.run(learner, plan).map_err(|error| plan.renumber(error))
-}
+    }
 
-/// As [`Protocol::assess_on`], with an error's row numbered within the plan's training or test rows.
-pub(crate) fn run(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
-let started = Instant::now();
-let window = plan.scheme().and_then(|scheme| scheme.final_rows(&plan.training)).map(|rows| plan.training.select(&rows));
-let fitted_rows = window.as_ref().unwrap_or(&plan.training);
-let model = if learner.has_choices() {
-self.tuned(learner, plan.planned_folds()?).fit(&plan.training)?
-} else {
-learner.fit(fitted_rows)?
-};
-let mut summary = model.summary();
-let fit_time = started.elapsed() + if plan.folds.is_some() { plan.took } else { Default::default() };
+    /// As [`Protocol::assess_on`], with an error's row numbered within the plan's training or test rows.
+    pub(crate) fn run(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
+        let started = Instant::now();
+        let window =
+            plan.scheme().and_then(|scheme| scheme.final_rows(&plan.training)).map(|rows| plan.training.select(&rows));
+        let fitted_rows = window.as_ref().unwrap_or(&plan.training);
+        let model = if learner.has_choices() {
+            self.tuned(learner, plan.planned_folds()?).fit(&plan.training)?
+        } else {
+            learner.fit(fitted_rows)?
+        };
+        let mut summary = model.summary();
+        let fit_time = started.elapsed() + if plan.folds.is_some() { plan.took } else { Default::default() };
 
-let training_mean = fitted_rows.response_mean()?;
-let train = Scored::new(model.forecast_for(fitted_rows)?, fitted_rows, training_mean)?;
-let diagnostics = if plan.rows_are_independent() { model.diagnostics(fitted_rows)? } else { Vec::new() };
-// An error that helped to choose a setting or a subset is too low to show.
-let chooses = learner.has_choices() || summary.selection.is_some();
-summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
-let importances = match (self.importances, plan.rows_are_independent()) {
-(false, _) => None,
-(true, true) => Some(model.importances(fitted_rows)?),
-(true, false) => Some(self.held_out_importances(&self.for_folds(learner, plan), &plan.training)?),
-};
-let (cv, outer_folds) = self.cross_validation(learner, plan, chooses)?.unzip();
-let mut assessment = Assessment {
-caveats: Caveat::of_fit(plan, &summary, &train.forecast),
-validation: self.validation(learner, plan, outer_folds)?,
-seconds: Seconds { fit: fit_time.as_secs_f64(), ..Seconds::default() },
-model: model.clone(),
-summary,
-diagnostics,
-importances,
-train,
-cv,
-test: None,
-training_mean,
-};
-if let Some(test) = &plan.test {
-assessment.score_test(&model, &plan.training, test)?;
-}
-let Seconds { fit, predict, score } = &mut assessment.seconds;
-*score = ((started.elapsed() + plan.took).as_secs_f64() - *fit - *predict).max(0.0);
-Ok(assessment)
-}
+        let training_mean = fitted_rows.response_mean()?;
+        let train = Scored::new(model.forecast_for(fitted_rows)?, fitted_rows, training_mean)?;
+        let diagnostics = if plan.rows_are_independent() { model.diagnostics(fitted_rows)? } else { Vec::new() };
+        // An error that helped to choose a setting or a subset is too low to show.
+        let chooses = learner.has_choices() || summary.selection.is_some();
+        summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
+        let importances = match (self.importances, plan.rows_are_independent()) {
+            (false, _) => None,
+            (true, true) => Some(model.importances(fitted_rows)?),
+            (true, false) => Some(self.held_out_importances(&self.for_folds(learner, plan), &plan.training)?),
+        };
+        let (cv, outer_folds) = self.cross_validation(learner, plan, chooses)?.unzip();
+        let mut assessment = Assessment {
+            caveats: Caveat::of_fit(plan, &summary, &train.forecast),
+            validation: self.validation(learner, plan, outer_folds)?,
+            seconds: Seconds { fit: fit_time.as_secs_f64(), ..Seconds::default() },
+            model: model.clone(),
+            summary,
+            diagnostics,
+            importances,
+            train,
+            cv,
+            test: None,
+            training_mean,
+        };
+        if let Some(test) = &plan.test {
+            assessment.score_test(&model, &plan.training, test)?;
+        }
+        let Seconds { fit, predict, score } = &mut assessment.seconds;
+        *score = ((started.elapsed() + plan.took).as_secs_f64() - *fit - *predict).max(0.0);
+        Ok(assessment)
+    }
 
-/// The scores of the whole procedure on the folds, and their number, if they are wanted and would be honest.
-fn cross_validation(
-&self,
-learner: &AnyLearner,
-plan: &Plan<'_>,
-chooses: bool,
-) -> Result<Option<(CrossValidation, usize)>, Error> {
-if plan.scheme().is_none() || !(self.nested || (self.cross_validate && !chooses)) {
-return Ok(None);
-}
-let splits = if chooses { self.outer_splits(plan)? } else { plan.splits()?.clone() };
-let forecasts = self.for_folds(learner, plan).held_out(&plan.training, &splits)?;
-Ok(Some((CrossValidation::of(&plan.training, &splits, &forecasts)?, splits.count())))
-}
+    /// The scores of the whole procedure on the folds, and their number, if they are wanted and would be honest.
+    fn cross_validation(
+        &self,
+        learner: &AnyLearner,
+        plan: &Plan<'_>,
+        chooses: bool,
+    ) -> Result<Option<(CrossValidation, usize)>, Error> {
+        if plan.scheme().is_none() || !(self.nested || (self.cross_validate && !chooses)) {
+            return Ok(None);
+        }
+        let splits = if chooses { self.outer_splits(plan)? } else { plan.splits()?.clone() };
+        let forecasts = self.for_folds(learner, plan).held_out(&plan.training, &splits)?;
+        Ok(Some((CrossValidation::of(&plan.training, &splits, &forecasts)?, splits.count())))
+    }
 
-fn validation(&self, learner: &AnyLearner, plan: &Plan<'_>, outer_folds: Option<usize>) -> Result<Option<Validation>, Error> {
-let Some((scheme, reason)) = plan.folds.clone() else { return Ok(None) };
-let folds = match outer_folds {
-None if learner.has_choices() || self.cross_validate || self.learner_splits => Some(plan.splits()?.count()),
-folds => folds,
-};
-Ok(Some(Validation {
-scheme: scheme.name(),
-folds,
-gap: scheme.gap().unwrap_or(0),
-window: scheme.window(),
-reserved: plan.draws_reserved_rows().then(|| if plan.reserves_latest() { "latest" } else { "random" }),
-reason,
-}))
-}
+    fn validation(
+        &self,
+        learner: &AnyLearner,
+        plan: &Plan<'_>,
+        outer_folds: Option<usize>,
+    ) -> Result<Option<Validation>, Error> {
+        let Some((scheme, reason)) = plan.folds.clone() else { return Ok(None) };
+        let folds = match outer_folds {
+            None if learner.has_choices() || self.cross_validate || self.learner_splits => Some(plan.splits()?.count()),
+            folds => folds,
+        };
+        Ok(Some(Validation {
+            scheme: scheme.name(),
+            folds,
+            gap: scheme.gap().unwrap_or(0),
+            window: scheme.window(),
+            reserved: plan.draws_reserved_rows().then(|| if plan.reserves_latest() { "latest" } else { "random" }),
+            reason,
+        }))
+    }
 
-/// The learner as it is fitted inside a fold: tuned, if it must be, on as many inner folds as the rows allow.
-fn for_folds(&self, learner: &AnyLearner, plan: &Plan<'_>) -> AnyLearner {
-match plan.scheme() {
-Some(scheme) if learner.has_choices() => self.tuned(learner, scheme.lenient()),
-_ => learner.clone(),
-}
-}
+    /// The learner as it is fitted inside a fold: tuned, if it must be, on as many inner folds as the rows allow.
+    fn for_folds(&self, learner: &AnyLearner, plan: &Plan<'_>) -> AnyLearner {
+        match plan.scheme() {
+            Some(scheme) if learner.has_choices() => self.tuned(learner, scheme.lenient()),
+            _ => learner.clone(),
+        }
+    }
 
-/// Rows left out of a bag would be given away by their neighbours, so these come from whole folds.
+    /// Rows left out of a bag would be given away by their neighbours, so these come from whole folds.
     fn held_out_importances(&self, learner: &AnyLearner, data: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
         let folds = self.folds.split_coarsely(data)?.map(data, "measuring importances", |split| {
             let model = data.on_rows(&split.train_rows(), |training| learner.fit(training))?;
@@ -179,7 +185,7 @@ _ => learner.clone(),
     }
 
     fn tuned(&self, learner: &AnyLearner, folds: impl Splitter + 'static) -> AnyLearner {
-let tuned = learner.clone().tuned(folds).one_se(self.one_se);
+        let tuned = learner.clone().tuned(folds).one_se(self.one_se);
         AnyLearner::new(match self.metric {
             Some(metric) => tuned.metric(metric),
             None => tuned,
@@ -187,13 +193,13 @@ let tuned = learner.clone().tuned(folds).one_se(self.one_se);
     }
 
     /// The outer folds of a nested cross-validation. A default walk-forward fold must have room for the inner folds' gap.
-pub(crate) fn outer_splits(&self, plan: &Plan<'_>) -> Result<Splits, Error> {
-match (plan.required_scheme()?, self.folds) {
-(scheme @ Scheme::WalkForward(folds), Folding::Safe(_)) => {
-let gap = scheme.gap().unwrap_or(0);
-folds.min_history(gap.saturating_add(1).saturating_mul(2)).split(&plan.training)
-}
-_ => plan.splits().cloned(),
-}
-}
+    pub(crate) fn outer_splits(&self, plan: &Plan<'_>) -> Result<Splits, Error> {
+        match (plan.required_scheme()?, self.folds) {
+            (scheme @ Scheme::WalkForward(folds), Folding::Safe(_)) => {
+                let gap = scheme.gap().unwrap_or(0);
+                folds.min_history(gap.saturating_add(1).saturating_mul(2)).split(&plan.training)
+            }
+            _ => plan.splits().cloned(),
+        }
+    }
 }

@@ -38,7 +38,8 @@ fn tuning() -> Section {
     let penalties = || (0..60).map(|i| 10f64.powf(1.0 + f64::from(i) / 15.0));
     let curve = |best: f64, floor: f64| penalties().map(move |l| (l, floor + 2.0 * (l / best).log10().powi(2)));
     let path = |j: i32| {
-        let (entry, size) = (1e5 * 0.92f64.powi(j), (f64::from(j) * 2.4).cos() * 9.0 / f64::from(j + 3));
+        let entry = 1e5 * 0.92f64.powi(j);
+        let size = (f64::from(j) * 2.4).cos() * 9.0 / f64::from(j + 3);
         Series::line(penalties().map(move |l| (l, size * (1.0 - (l / entry).sqrt()).max(0.0))))
     };
     let errors = Plot::new("Cross-validated error")

@@ -30,7 +30,8 @@ fn users_text_stays_text_everywhere() {
     let section = Section::new(text).paragraph(text).note(text).facts([(text, text)]).preformatted(text);
     let document = Document::new(text).subtitle(text).sections(vec![section.table(table).plot(plot); 3]);
 
-    let (page, terminal) = (document.to_html(), document.to_terminal(200));
+    let page = document.to_html();
+    let terminal = document.to_terminal(200);
     assert!(!page.contains("<script"));
     assert_eq!(page.matches(r"&quot;&gt;&lt;script&gt;$x$\u{1b}[2J\u{202e}").count(), page.matches("$x$").count());
     assert!(terminal.contains(r"<script>$x$\u{1b}[2J\u{202e}"));

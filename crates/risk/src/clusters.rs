@@ -4,11 +4,11 @@
 //! A cluster is a group, or a long span of time. The classical variance V is kept unless the rows refute it: were it
 //! right, G·Σψ²/V would be χ² on G − 1. Cost: one pass, O(nk). Invariant: no standard error is made smaller.
 
-use core_linalg::{Matrix, Spreads, as_column};
+use core_linalg::{Matrix, StdErrors, as_column};
 use serde::{Deserialize, Serialize};
 
-use learn::labels::{distinct, positions};
 use crate::{Dataset, Error, Statistic, Structure, chi_squared_upper_tail};
+use learn::labels::{distinct, positions};
 
 /// The chance that independent rows of one variance refute the classical errors.
 const FALSE_ALARM: f64 = 0.01;
@@ -54,14 +54,14 @@ impl Dependence {
     /// A sentence on clustered errors.
     pub fn note(self) -> Option<String> {
         let (where_correlated, clusters) = match self {
-Self::Unknown | Self::Absent => return None,
-Self::WithinGroups(_) => ("within groups", "group".to_owned()),
-Self::OverTime(spans) => ("over time", format!("period, in {spans} periods")),
-};
-Some(format!(
-"The residuals are correlated {where_correlated}, so the standard errors are clustered by {clusters}. \
+            Self::Unknown | Self::Absent => return None,
+            Self::WithinGroups(_) => ("within groups", "group".to_owned()),
+            Self::OverTime(spans) => ("over time", format!("period, in {spans} periods")),
+        };
+        Some(format!(
+            "The residuals are correlated {where_correlated}, so the standard errors are clustered by {clusters}. \
 There is then no test of the whole model."
-))
+        ))
     }
 }
 
@@ -72,21 +72,24 @@ There is then no test of the whole model."
 /// Those of `influences`.
 pub fn allow_for_dependence(
     data: &Dataset<'_>,
-    usual: &[Spreads],
+    usual: &[StdErrors],
     influences: impl Fn(&[u16], usize) -> Result<Matrix, Error>,
-) -> Result<(Dependence, Vec<Spreads>), Error> {
+) -> Result<(Dependence, Vec<StdErrors>), Error> {
     let by_group = data.groups().map(|groups| clusters_of(data, groups, |at, _| at % MOST_GROUPS));
     let by_time = data.times().map(|times| clusters_of(data, times, |at, count| at * count.min(SHORT_SPANS) / count));
-    let [by_group, by_time] = [by_group, by_time].map(|own| {
-        own.filter(|(_, count)| *count >= FEWEST_CLUSTERS)
+    let [by_group, by_time] = [by_group, by_time].map(|clustering| {
+        clustering
+            .filter(|(_, count)| *count >= FEWEST_CLUSTERS)
             .map(|(cluster_of_row, count)| influences(&cluster_of_row, count))
             .transpose()
     });
-    let (by_group, by_time) = (by_group?, by_time?);
+    let by_group = by_group?;
+    let by_time = by_time?;
     if by_group.is_none() && by_time.is_none() {
         return Ok((Dependence::Unknown, usual.to_vec()));
     }
-    let flat: Vec<f64> = usual.iter().flat_map(|own| own.slopes.iter().chain([&own.intercept]).copied()).collect();
+    let flat: Vec<f64> =
+        usual.iter().flat_map(|errors| errors.slopes.iter().chain([&errors.intercept]).copied()).collect();
     let mut found = Vec::new();
     if let Some(influences) = by_group.filter(|influences| refutes(influences, &flat)) {
         found.push((Dependence::WithinGroups(influences.nrows() as u16), influences));
@@ -97,9 +100,9 @@ pub fn allow_for_dependence(
     }
     // Where both the groups and the dates show dependence, each coefficient takes its larger error.
     let largest = |j: usize| found.iter().map(|(_, influences)| clustered_error(influences, j)).fold(flat[j], f64::max);
-    let of_equation = |(at, own): (usize, &Spreads)| {
-        let columns = at * (own.slopes.len() + 1)..(at + 1) * (own.slopes.len() + 1) - 1;
-        Spreads { intercept: largest(columns.end), slopes: columns.map(largest).collect() }
+    let of_equation = |(at, errors): (usize, &StdErrors)| {
+        let columns = at * (errors.slopes.len() + 1)..(at + 1) * (errors.slopes.len() + 1) - 1;
+        StdErrors { intercept: largest(columns.end), slopes: columns.map(largest).collect() }
     };
     let fewest = found.iter().min_by_key(|(_, influences)| influences.nrows());
     Ok((
@@ -109,11 +112,12 @@ pub fn allow_for_dependence(
 }
 
 /// The mean ratio of the slopes' variances to their `classical` ones, after Rao and Scott; without slopes, the intercepts'.
-pub fn variance_inflation(reported: &[Spreads], classical: &[Spreads]) -> f64 {
-    let entries = |own: &Spreads| if own.slopes.is_empty() { vec![own.intercept] } else { own.slopes.clone() };
+pub fn variance_inflation(reported: &[StdErrors], classical: &[StdErrors]) -> f64 {
+    let entries =
+        |errors: &StdErrors| if errors.slopes.is_empty() { vec![errors.intercept] } else { errors.slopes.clone() };
     let pairs = reported.iter().flat_map(entries).zip(classical.iter().flat_map(entries));
     let ratios: Vec<f64> =
-        pairs.map(|(own, classical)| (own / classical).powi(2)).filter(|ratio| ratio.is_normal()).collect();
+        pairs.map(|(reported, classical)| (reported / classical).powi(2)).filter(|ratio| ratio.is_normal()).collect();
     if ratios.is_empty() { 1.0 } else { ratios.iter().sum::<f64>() / ratios.len() as f64 }
 }
 
@@ -138,7 +142,11 @@ fn clusters_of<L: Ord + Copy>(data: &Dataset<'_>, labels: &[L], place: fn(usize,
 fn joined(influences: &Matrix, count: usize) -> Matrix {
     let count = count.min(influences.nrows());
     Matrix::fill_columns(count, influences.ncols(), |j, sums| {
-        influences.column(j).iter().enumerate().for_each(|(at, own)| sums[at * count / influences.nrows()] += own);
+        influences
+            .column(j)
+            .iter()
+            .enumerate()
+            .for_each(|(at, influence)| sums[at * count / influences.nrows()] += influence);
     })
 }
 
@@ -149,7 +157,8 @@ fn clustered_error(influences: &Matrix, j: usize) -> f64 {
 
 /// Whether some coefficient varies between the clusters by more than its `usual` standard error allows.
 fn refutes(influences: &Matrix, usual: &[f64]) -> bool {
-    let (df, tests) = ((influences.nrows() - 1) as f64, (2 * usual.len()) as f64);
+    let df = (influences.nrows() - 1) as f64;
+    let tests = (2 * usual.len()) as f64;
     let p_value = |j: usize| chi_squared_upper_tail(df * (clustered_error(influences, j) / usual[j]).powi(2), df);
     (0..usual.len()).any(|j| usual[j] > 0.0 && p_value(j) < FALSE_ALARM / tests)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use core_linalg::{Matrix, Moments, expect_length};
 use serde::Serialize;
 
-use crate::{Dataset, FromMoments, Schema, Error, GivenFolds, Metric, Rule, Splitter, Tunable, TunedModel};
+use crate::{Dataset, Error, FromMoments, GivenFolds, Metric, Rule, Schema, Splitter, Tunable, TunedModel};
 
 /// The most numbers in a digest (2 GB).
 const MAX_NUMBERS: usize = 1 << 28;
@@ -43,7 +43,8 @@ impl Digest {
         if data.weights_are_relative() {
             return Err(Error::NeedsRows { what: "relative weights" });
         }
-        let (y, strata) = (data.y()?, data.schema().classes().len().max(1));
+        let y = data.y()?;
+        let strata = data.schema().classes().len().max(1);
         let size = folds.saturating_mul(strata).saturating_mul((data.ncols() + 4).pow(2));
         if size > MAX_NUMBERS {
             let remedy = "use fewer folds or columns";
@@ -56,7 +57,10 @@ impl Digest {
         let block_of_row: Vec<u32> = (0..y.len()).map(block).collect::<Result<_, _>>()?;
         let rows = data.unlabelled_rows()?.with_outcomes(Some(y), data.weights());
         let blocks = Moments::of_blocks(rows, &block_of_row, folds * strata);
-        Ok(Self { schema: Arc::clone(data.schema()), blocks: blocks.map_err(|failure| data.schema().explain(failure))? })
+        Ok(Self {
+            schema: Arc::clone(data.schema()),
+            blocks: blocks.map_err(|failure| data.schema().explain(failure))?,
+        })
     }
 
     /// The digest of these rows and the other's.
@@ -64,16 +68,17 @@ impl Digest {
     /// # Errors
     /// [`Error::InvalidParameter`] unless they have the same columns, levels, classes and number of folds.
     pub fn merge(mut self, other: &Self) -> Result<Self, Error> {
-        let (own, others) = (&self.schema, &other.schema);
-        let is_alike = own.columns() == others.columns()
-            && (own.response(), own.classes()) == (others.response(), others.classes())
+        let ours = &self.schema;
+        let others = &other.schema;
+        let is_alike = ours.columns() == others.columns()
+            && (ours.response(), ours.classes()) == (others.response(), others.classes())
             && self.blocks.len() == other.blocks.len();
         if !is_alike {
             let requirement =
                 "made with the same columns, levels, classes and number of folds; give each the same schema";
             return Err(Error::parameter("the other digest", "different", requirement));
         }
-        self.blocks.iter_mut().zip(&other.blocks).for_each(|(own, other)| own.absorb(other));
+        self.blocks.iter_mut().zip(&other.blocks).for_each(|(block, other)| block.absorb(other));
         Ok(self)
     }
 
@@ -103,21 +108,23 @@ impl Digest {
 
     /// Made-up, counted rows with the same moments in every block.
     fn sigma_points(&self) -> Result<Dataset<'static>, Error> {
-        let (width, strata) = (self.schema.width(), self.schema.classes().len().max(1));
+        let width = self.schema.width();
+        let strata = self.schema.classes().len().max(1);
         let (places, blocks): (Vec<usize>, Vec<&Moments>) =
             self.blocks.iter().enumerate().filter(|(_, block)| block.weight() > 0.0).unzip();
         if blocks.iter().map(|block| block.weight()).sum::<f64>() <= (width + 1) as f64 {
             return Err(Error::NeedsRows { what: "data with about as many columns as rows" });
         }
-        let parts = Moments::stand_ins(&blocks).map_err(|failure| self.schema.explain(failure))?;
-        let (each, count) = (parts[0].nrows(), parts[0].nrows() * parts.len());
+        let parts = Moments::sigma_points(&blocks).map_err(|failure| self.schema.explain(failure))?;
+        let each = parts[0].nrows();
+        let count = parts[0].nrows() * parts.len();
         let value = |row: usize, j: usize| parts[row / each][(row % each, j)];
         let response = |row: usize| if strata > 1 { (places[row / each] % strata) as f64 } else { value(row, width) };
         let (x, y): (_, Vec<f64>) = (Matrix::from_fn(count, width, value), (0..count).map(response).collect());
         let folds: Vec<usize> = (0..count).map(|row| places[row / each] / strata).collect();
         let counts: Vec<f64> = (0..count).map(|row| blocks[row / each].weight() / each as f64).collect();
-let data = Dataset::from_schema(Schema::clone(&self.schema), x, Some(&y))?.with_folds(&folds)?;
-Ok(data.standing_for(&self.schema, &counts))
+        let data = Dataset::from_schema(Schema::clone(&self.schema), x, Some(&y))?.with_folds(&folds)?;
+        Ok(data.standing_for(&self.schema, &counts))
     }
 
     fn validate(&self) -> Result<(), String> {

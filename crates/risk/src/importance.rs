@@ -12,7 +12,8 @@ use crate::{Dataset, Error, Metric, Model, Schema, random_stream};
 /// # Errors
 /// As [`Model::forecast`]; [`Error::Empty`] if no row has weight.
 pub fn permutation_importance(model: &impl Model, unseen: &Dataset<'_>, seed: u64) -> Result<Vec<f64>, Error> {
-    let (schema, weight) = (unseen.schema(), unseen.total_weight());
+    let schema = unseen.schema();
+    let weight = unseen.total_weight();
     if weight == 0.0 {
         return Err(Error::Empty);
     }

@@ -25,11 +25,11 @@ pub use importance::permutation_importance;
 pub use learn::{
     Action, AllLevels, AnyLearner, AnyMapping, AnyModel, Baseline, BaselineModel, Coefficient, CoefficientTable,
     CurvePoint, Dataset, Equation, Error, Expand, Expansion, Forecast, HigherIsBetter, INTERCEPT, Imputation, Impute,
-    Inference, Interval, Kind, Learner, LevelColumns, Likelihood, LikelihoodRatio, LowerIsBetter, Mapping, MatRef, Matrix,
-    Metric, Model, OddsRatio, Pipeline, PipelineModel, Predictors, Progress, RegressionRoute, RegressionRouteModel,
-    RowOrder, Schema, Selection, Setting, Simpler, Source, Spelling, Split, Splits, Splitter, Standardization, Standardize,
-    Statistic, Step, Subset, Summary, Task, Term, Transform, TreeRule, Tunable, Tuned, TunedModel, Tuning, Unproven,
-    format_number, mapping_kind, model_kind, posterior_weights, view,
+    Inference, Interval, Kind, Learner, LevelColumns, Likelihood, LikelihoodRatio, LowerIsBetter, Mapping, MatRef,
+    Matrix, Metric, Model, OddsRatio, Pipeline, PipelineModel, Predictors, Progress, RegressionRoute,
+    RegressionRouteModel, RowOrder, Schema, Selection, Setting, Simpler, Source, Spelling, Split, Splits, Splitter,
+    Standardization, Standardize, Statistic, Step, Subset, Summary, Task, Term, Transform, TreeRule, Tunable, Tuned,
+    TunedModel, Tuning, Unproven, format_number, mapping_kind, model_kind, posterior_weights, view,
 };
 pub use optimism::{Optimism, simulate_optimism};
 pub use score::{

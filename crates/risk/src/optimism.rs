@@ -41,7 +41,8 @@ pub fn simulate_optimism(
     let means = truth.y()?;
     let rows: Vec<usize> = (0..means.len()).filter(|&row| truth.weight(row) > 0.0).collect();
     let repeat = |index: usize| {
-        let (mut generator, mut y) = (random_stream(seed, index as u64), means.to_vec());
+        let mut generator = random_stream(seed, index as u64);
+        let mut y = means.to_vec();
         for &row in &rows {
             let noise: f64 = StandardNormal.sample(&mut generator);
             y[row] += sigma * noise / truth.weight(row).sqrt();

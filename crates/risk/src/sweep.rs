@@ -1,6 +1,6 @@
 //! Tuning a parameter that has no path of its own, by trying a learner for each value.
 
-use learn::{FoldLosses, Setting, Simpler, Tunable, Dataset, Error, Forecast, Learner, Metric, Splits};
+use learn::{Dataset, Error, FoldLosses, Forecast, Learner, Metric, Setting, Simpler, Splits, Tunable};
 
 /// A grid over any parameter of any learner, crossed with that learner's own grid. Sweeps nest.
 ///
@@ -42,7 +42,7 @@ impl<L> Sweep<L> {
     ) -> Result<Vec<T>, Error> {
         let on_run = |run: &[Setting]| {
             let value = run[0].get(self.name)?;
-            let variant = self.variants.iter().find(|(own, _)| *own == value);
+            let variant = self.variants.iter().find(|(known, _)| *known == value);
             work(&variant.ok_or_else(|| Error::parameter(self.name, value, "one of the sweep's values"))?.1, run)
         };
         grid.chunk_by(|a, b| a.get(self.name) == b.get(self.name)).map(on_run).collect()
@@ -73,8 +73,8 @@ impl<L: Tunable> Tunable for Sweep<L> {
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         let mut grid = Vec::new();
         for (value, learner) in &self.variants {
-            let own = Setting::new(self.name, *value, self.simpler);
-            grid.extend(learner.grid(data)?.into_iter().map(|inner| inner.and(&own)));
+            let outer = Setting::new(self.name, *value, self.simpler);
+            grid.extend(learner.grid(data)?.into_iter().map(|inner| inner.and(&outer)));
         }
         Ok(grid)
     }

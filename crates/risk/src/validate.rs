@@ -51,13 +51,16 @@ impl CrossValidation {
     /// # Errors
     /// [`Error::Shape`].
     pub fn of(data: &Dataset<'_>, splits: &Splits, forecasts: &[Forecast]) -> Result<Self, Error> {
-        let (y, centre) = (data.y()?, data.response_mean()?);
+        let y = data.y()?;
+        let centre = data.response_mean()?;
         splits.check(data)?;
         Error::check_shape("forecasts, one for each split,", splits.count(), forecasts.len())?;
         let weights = BlockSums::of(splits, |row| data.weight(row));
         let deviations = BlockSums::of(splits, |row| data.weight(row) * (y[row] - centre));
 
-        let (mut rows, mut training_means, mut fold_losses) = (Vec::new(), Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut training_means = Vec::new();
+        let mut fold_losses = Vec::new();
         for (split, forecast) in splits.iter().zip(forecasts) {
             let test = split.test_rows();
             let weight: f64 = test.iter().map(|&row| data.weight(row)).sum();
@@ -102,7 +105,7 @@ impl CrossValidation {
     pub fn loss_by(&self, metric: Metric, data: &Dataset<'_>, splits: &Splits) -> Result<(f64, Option<f64>), Error> {
         let losses = metric.by_row(&self.forecast, &data.select_outcomes(&self.rows))?;
         let mut weighted = self.rows.iter().zip(losses).map(|(&row, loss)| (data.weight(row), data.weight(row) * loss));
-        let add = |sum: (f64, f64), own: (f64, f64)| (sum.0 + own.0, sum.1 + own.1);
+        let add = |sum: (f64, f64), fold: (f64, f64)| (sum.0 + fold.0, sum.1 + fold.1);
         let folds: Vec<(f64, f64)> =
             splits.iter().map(|split| weighted.by_ref().take(split.test_size()).fold((0.0, 0.0), add)).collect();
         let means: Vec<f64> =

@@ -107,22 +107,22 @@ impl<M: Model> AveragedModel<M> {
     /// Each coefficient's weighted mean, counting 0 where a subset lacks it.
     fn coefficients(&self) -> Vec<Coefficient> {
         let mut rows: Vec<Coefficient> = Vec::new();
-        for (own, weight) in self
-            .members()
-            .flat_map(|(_, weight, model)| model.summary().coefficients.into_iter().map(move |own| (own, weight)))
-        {
-            let position =
-                rows.iter().position(|row| row.term == own.term && row.class == own.class).unwrap_or(rows.len());
+        for (coefficient, weight) in self.members().flat_map(|(_, weight, model)| {
+            model.summary().coefficients.into_iter().map(move |coefficient| (coefficient, weight))
+        }) {
+            let position = rows
+                .iter()
+                .position(|row| row.term == coefficient.term && row.class == coefficient.class)
+                .unwrap_or(rows.len());
             rows.extend((position == rows.len()).then(|| Coefficient {
-                term: own.term,
-                class: own.class,
+                term: coefficient.term,
+                class: coefficient.class,
                 ..Coefficient::default()
             }));
-            let (row, add) = (&mut rows[position], |sum: Option<f64>, part: Option<f64>| {
-                part.map(|part| sum.unwrap_or(0.0) + weight * part).or(sum)
-            });
+            let row = &mut rows[position];
+            let add = |sum: Option<f64>, part: Option<f64>| part.map(|part| sum.unwrap_or(0.0) + weight * part).or(sum);
             (row.estimate, row.standardized) =
-                (add(row.estimate, own.estimate), add(row.standardized, own.standardized));
+                (add(row.estimate, coefficient.estimate), add(row.standardized, coefficient.standardized));
         }
         let place = |names: &[String], name: Option<&String>| names.iter().position(|known| Some(known) == name);
         rows.sort_by_key(|row| {
@@ -150,15 +150,20 @@ impl<M: Model> Model for AveragedModel<M> {
         let classes = self.schema.classes().len();
         let mut sums = Matrix::zeros(x.nrows(), classes.max(1));
         for (terms, weight, model) in self.members() {
-            let own = model.forecast(self.schema.project(terms, x).as_ref())?.with_probabilities(classes);
-            add_scaled(sums.values_mut(), weight, own.probabilities.as_ref().map_or(&own.values[..], Matrix::values));
+            let forecast = model.forecast(self.schema.project(terms, x).as_ref())?.with_probabilities(classes);
+            add_scaled(
+                sums.values_mut(),
+                weight,
+                forecast.probabilities.as_ref().map_or(&forecast.values[..], Matrix::values),
+            );
         }
         if classes == 0 { Forecast::from_values(sums.values().to_vec()) } else { Forecast::from_probabilities(sums) }
     }
 
     fn summary(&self) -> Summary {
         let names = self.schema.terms().iter().map(|term| term.name.clone());
-        let (count, best) = (self.members.len(), &self.members[0]);
+        let count = self.members.len();
+        let best = &self.members[0];
         Summary {
             title: format!("{}, averaged over {count} subsets", best.model.summary().title),
             coefficients: self.coefficients(),

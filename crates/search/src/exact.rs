@@ -13,10 +13,8 @@ use rayon::prelude::*;
 
 use crate::scorer::unless_too_large;
 use crate::space::MAX_BRANCHING_TERMS;
-use crate::{Incumbents, Branch, Deviance, DropCost, Goal, Scorer, Space, Subset};
+use crate::{Branch, Deviance, DropCost, Goal, Incumbents, Scorer, Space, Subset};
 use learn::{Error, Learner, Progress};
-
-
 
 /// Once a node's first children have taken this much work without a new find, the bounds have settled,
 /// and the rest are searched in parallel.
@@ -39,13 +37,27 @@ pub(crate) fn search<L: Learner>(
     let full = match fitter.start(&space.with(&space.free)) {
         Ok(full) => full,
         // Under a cap the full model is only a source of bounds, and need not exist.
-        Err(_) if space.cap < space.forced.len() + space.free.len() => return enumerate(scorer, space, incumbents, limit),
-        Err(error) => return unless_too_large::<()>(Err(error)).and_then(|_| enumerate(scorer, space, incumbents, limit)),
+        Err(_) if space.cap < space.forced.len() + space.free.len() => {
+            return enumerate(scorer, space, incumbents, limit);
+        }
+        Err(error) => {
+            return unless_too_large::<()>(Err(error)).and_then(|_| enumerate(scorer, space, incumbents, limit));
+        }
     };
     seed(scorer, space, incumbents)?;
-    let (fixed, total) = (space.forced.clone(), &AtomicU64::new(0));
-    let mut tree =
-        Tree { scorer, space, incumbents: incumbents.fork(), fixed, spent: 0, counted: 0, at_last_find: 0, total, limit };
+    let fixed = space.forced.clone();
+    let total = &AtomicU64::new(0);
+    let mut tree = Tree {
+        scorer,
+        space,
+        incumbents: incumbents.fork(),
+        fixed,
+        spent: 0,
+        counted: 0,
+        at_last_find: 0,
+        total,
+        limit,
+    };
     tree.visit(&*full.branch(&space.free), &space.free, fitter.deviance(&space.forced)?.rank)?;
     tree.count()?;
     incumbents.join(tree.incumbents);
@@ -57,16 +69,16 @@ pub(crate) fn search<L: Learner>(
 /// A subset that lacks j free terms fits no better than the full model without the dearest of them, which costs at
 /// least the j-th smallest of the single drops.
 pub(crate) fn lower_bound<L: Learner>(scorer: &Scorer<'_, L>, space: &Space) -> Result<Option<f64>, Error> {
-let fitter = scorer.fitter.as_ref().filter(|_| scorer.has_bounds() && space.free.len() <= MAX_BRANCHING_TERMS);
-let Some(fitter) = fitter else { return Ok(None) };
-let Some(full) = unless_too_large(fitter.start(&space.with(&space.free)))? else { return Ok(None) };
-let costs = full.branch(&space.free).drop_costs();
-let least_rank = costs.iter().map(|cost| cost.rank).min().unwrap_or(0);
-let mut deviances: Vec<f64> = costs.iter().map(|cost| cost.at_least).chain([full.deviance().value]).collect();
-deviances.sort_by(|a, b| b.total_cmp(a));
-let forced_rank = fitter.deviance(&space.forced)?.rank;
-let bound = |(size, value): (usize, f64)| scorer.bound(Deviance { value, rank: forced_rank + size * least_rank });
-Ok(deviances.into_iter().enumerate().take(space.cap - space.forced.len() + 1).map(bound).reduce(f64::min))
+    let fitter = scorer.fitter.as_ref().filter(|_| scorer.has_bounds() && space.free.len() <= MAX_BRANCHING_TERMS);
+    let Some(fitter) = fitter else { return Ok(None) };
+    let Some(full) = unless_too_large(fitter.start(&space.with(&space.free)))? else { return Ok(None) };
+    let costs = full.branch(&space.free).drop_costs();
+    let least_rank = costs.iter().map(|cost| cost.rank).min().unwrap_or(0);
+    let mut deviances: Vec<f64> = costs.iter().map(|cost| cost.at_least).chain([full.deviance().value]).collect();
+    deviances.sort_by(|a, b| b.total_cmp(a));
+    let forced_rank = fitter.deviance(&space.forced)?.rank;
+    let bound = |(size, value): (usize, f64)| scorer.bound(Deviance { value, rank: forced_rank + size * least_rank });
+    Ok(deviances.into_iter().enumerate().take(space.cap - space.forced.len() + 1).map(bound).reduce(f64::min))
 }
 
 /// Offers everything along a forward search, so that the bounds bite from the start.
@@ -77,7 +89,9 @@ fn seed<L: Learner>(scorer: &Scorer<'_, L>, space: &Space, incumbents: &mut Incu
             cursor.neighbours(&space.free.iter().copied().filter(|&term| !cursor.holds(term)).collect::<Vec<_>>())?;
         additions.iter().for_each(|&(term, score)| incumbents.offer(Subset { terms: cursor.toggled(term), score }));
         match additions.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((term, score)) if score < cursor.score || incumbents.goal == Goal::EachSize => cursor.step(term, score)?,
+            Some((term, score)) if score < cursor.score || incumbents.goal == Goal::EachSize => {
+                cursor.step(term, score)?
+            }
             _ => break,
         }
     }
@@ -121,7 +135,9 @@ impl<L: Learner> Tree<'_, L> {
         let parent =
             Parent { node, free, costs, order: keys.into_iter().map(|key| key as u16 as usize).collect(), least_rank };
 
-        let (depth, before, mut later) = (self.fixed.len(), self.spent, Vec::new());
+        let depth = self.fixed.len();
+        let before = self.spent;
+        let mut later = Vec::new();
         for (place, &dropped) in parent.order.iter().enumerate() {
             let is_worth = |value: f64| self.is_worth(&parent, place, (self.fixed.len(), rank), value);
             if !is_worth(parent.costs[dropped].at_least) {
@@ -149,7 +165,8 @@ impl<L: Learner> Tree<'_, L> {
     }
 
     fn visit_child(&mut self, parent: &Parent<'_>, place: usize, rank: usize) -> Result<(), Error> {
-        let (dropped, kept) = (parent.order[place], &parent.order[place + 1..]);
+        let dropped = parent.order[place];
+        let kept = &parent.order[place + 1..];
         let child = parent.node.without(dropped, kept)?;
         let value = child.deviance().value;
         let is_as_bounded = value <= parent.costs[dropped].at_least * (1.0 + 1e-12);
@@ -163,9 +180,10 @@ impl<L: Learner> Tree<'_, L> {
     /// Searches some (place, fixed terms, their rank) side by side, each with its own copy of the incumbents.
     fn fork(&mut self, parent: &Parent<'_>, children: Vec<(usize, Vec<usize>, usize)>) -> Result<(), Error> {
         let search = |(place, fixed, rank)| {
-            let mut own = Self { incumbents: self.incumbents.fork(), fixed, spent: 0, counted: 0, at_last_find: 0, ..*self };
-            own.visit_child(parent, place, rank)?;
-            own.count().map(|()| own)
+            let mut branch =
+                Self { incumbents: self.incumbents.fork(), fixed, spent: 0, counted: 0, at_last_find: 0, ..*self };
+            branch.visit_child(parent, place, rank)?;
+            branch.count().map(|()| branch)
         };
         let forks: Vec<Result<Self, Error>> = children.into_par_iter().with_max_len(1).map(search).collect();
         for fork in forks {
@@ -178,7 +196,8 @@ impl<L: Learner> Tree<'_, L> {
 
     /// Offers the node's own subset.
     fn consider(&mut self, deviance: Deviance, free: &[usize]) -> Result<(), Error> {
-        let (size, bound) = (self.fixed.len() + free.len(), self.scorer.bound(deviance));
+        let size = self.fixed.len() + free.len();
+        let bound = self.scorer.bound(deviance);
         if !self.incumbents.has_room(size..=size.min(self.space.cap), |_| bound) {
             return Ok(());
         }
@@ -215,10 +234,18 @@ impl<L: Learner> Tree<'_, L> {
     }
 }
 
-fn enumerate<L: Learner>(scorer: &Scorer<'_, L>, space: &Space, incumbents: &mut Incumbents, limit: u64) -> Result<(), Error> {
-    let (free, room) = (space.free.len(), space.cap - space.forced.len());
+fn enumerate<L: Learner>(
+    scorer: &Scorer<'_, L>,
+    space: &Space,
+    incumbents: &mut Incumbents,
+    limit: u64,
+) -> Result<(), Error> {
+    let free = space.free.len();
+    let room = space.cap - space.forced.len();
     let columns_each = scorer.data.ncols().div_ceil(scorer.data.schema().terms().len().max(1));
-    let (mut of_size, mut total, mut work) = (1.0, 0.0, 0.0);
+    let mut of_size = 1.0;
+    let mut total = 0.0;
+    let mut work = 0.0;
     for size in 1..=room {
         of_size *= (free + 1 - size) as f64 / size as f64;
         total += of_size;

@@ -12,11 +12,11 @@ pub(crate) fn tie(score: f64) -> f64 {
 }
 
 pub(crate) fn beats(subset: &Subset, other: &Subset) -> bool {
-if (subset.score - other.score).abs() <= tie(other.score) {
-(subset.terms.len(), &subset.terms) < (other.terms.len(), &other.terms)
-} else {
-subset.score < other.score
-}
+    if (subset.score - other.score).abs() <= tie(other.score) {
+        (subset.terms.len(), &subset.terms) < (other.terms.len(), &other.terms)
+    } else {
+        subset.score < other.score
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

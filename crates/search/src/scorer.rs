@@ -92,8 +92,8 @@ impl<'a, L: Learner> Scorer<'a, L> {
                 if let Some(total) = shortcut.as_ref().and_then(|loss| loss(terms)) {
                     return Ok(total / weight);
                 }
-                let (metric, forecasts) =
-                    (self.learner.usual_metric(self.data), self.learner.held_out(&subset(), splits)?);
+                let metric = self.learner.usual_metric(self.data);
+                let forecasts = self.learner.held_out(&subset(), splits)?;
                 let total: f64 = forecasts
                     .iter()
                     .zip(tests)
@@ -110,11 +110,11 @@ impl<'a, L: Learner> Scorer<'a, L> {
     }
 
     /// Whether a move updates the fit, and does not go back to the rows.
-pub fn moves_by_updates(&self) -> bool {
-self.work(1) < REFIT_OVERHEAD
-}
+    pub fn moves_by_updates(&self) -> bool {
+        self.work(1) < REFIT_OVERHEAD
+    }
 
-/// Whether [`Scorer::bound`] says anything.
+    /// Whether [`Scorer::bound`] says anything.
     pub fn has_bounds(&self) -> bool {
         !matches!(self.method, Method::HeldOut { .. })
     }

@@ -1,7 +1,10 @@
 //! The learner that chooses a subset of the terms.
 
 use crate::{Averaging, Criterion, Goal, Incumbents, Scorer, SelectedModel, Space, exact, stepwise};
-use learn::{Selection, Step, Subset, Unproven, format_number, Dataset, Error, Forecast, FromMoments, Learner, Metric, Splits, Tunable};
+use learn::{
+    Dataset, Error, Forecast, FromMoments, Learner, Metric, Selection, Splits, Step, Subset, Tunable, Unproven,
+    format_number,
+};
 
 /// The arithmetic that an exact search may spend, which is about half a minute of one core.
 pub const DEFAULT_WORK_LIMIT: u64 = 200_000_000_000;
@@ -44,7 +47,7 @@ pub enum SearchMethod {
 #[derive(Clone, Debug)]
 pub struct Search<L> {
     pub(crate) learner: L,
-method: SearchMethod,
+    method: SearchMethod,
     criterion: Criterion,
     forced: Vec<String>,
     max_size: Option<usize>,
@@ -54,7 +57,8 @@ method: SearchMethod,
 impl<L: Learner> Search<L> {
     /// A search over the terms given to `learner`.
     pub fn new(learner: L) -> Self {
-        let (method, criterion) = (SearchMethod::Best, Criterion::Bic);
+        let method = SearchMethod::Best;
+        let criterion = Criterion::Bic;
         Self { learner, method, criterion, forced: Vec::new(), max_size: None, work_limit: DEFAULT_WORK_LIMIT }
     }
 
@@ -98,9 +102,9 @@ impl<L: Learner> Search<L> {
         let (scorer, space) = self.prepare(data)?;
         let (chosen, steps) = match self.method {
             SearchMethod::Best => match self.rank(&scorer, &space, Goal::Top(1)) {
-Err(Error::SearchTooLarge { .. }) => return self.settle_for_less(&scorer, &space),
-ranked => (ranked?.remove(0), None),
-},
+                Err(Error::SearchTooLarge { .. }) => return self.settle_for_less(&scorer, &space),
+                ranked => (ranked?.remove(0), None),
+            },
             SearchMethod::Random { starts, seed } => {
                 (stepwise::from_random_starts(&scorer, &space, starts, seed)?, None)
             }
@@ -130,26 +134,28 @@ ranked => (ranked?.remove(0), None),
     }
 
     /// How far the threads of an abandoned search had come depends on their timing, so the answer is sought afresh.
-fn settle_for_less(&self, scorer: &Scorer<'_, L>, space: &Space) -> Result<Selection, Error> {
-let chosen = stepwise::best_local_optimum(scorer, space)?;
-let lower_bound = exact::lower_bound(scorer, space)?.map(|bound| bound.min(chosen.score));
-let criterion = self.criterion.label();
-let margin = match lower_bound {
-Some(bound) => format!("No subset's {criterion} is lower by more than {}.", format_number(chosen.score - bound)),
-None => format!("There is no bound on how much lower another subset's {criterion} may be."),
-};
-let mut selection = self.describe(scorer, space, chosen, None);
-"An unfinished search".clone_into(&mut selection.search);
-selection.notes.insert(
+    fn settle_for_less(&self, scorer: &Scorer<'_, L>, space: &Space) -> Result<Selection, Error> {
+        let chosen = stepwise::best_local_optimum(scorer, space)?;
+        let lower_bound = exact::lower_bound(scorer, space)?.map(|bound| bound.min(chosen.score));
+        let criterion = self.criterion.label();
+        let margin = match lower_bound {
+            Some(bound) => {
+                format!("No subset's {criterion} is lower by more than {}.", format_number(chosen.score - bound))
+            }
+            None => format!("There is no bound on how much lower another subset's {criterion} may be."),
+        };
+        let mut selection = self.describe(scorer, space, chosen, None);
+        "An unfinished search".clone_into(&mut selection.search);
+        selection.notes.insert(
 0,
 format!(
 "An exact search would pass its work limit, so this subset is unproven: it is the best that stepwise searches found. {margin}"
 ),
 );
-Ok(Selection { unproven: Some(Unproven { lower_bound }), ..selection })
-}
+        Ok(Selection { unproven: Some(Unproven { lower_bound }), ..selection })
+    }
 
-pub(crate) fn prepare<'a>(&'a self, data: &'a Dataset<'a>) -> Result<(Scorer<'a, L>, Space), Error> {
+    pub(crate) fn prepare<'a>(&'a self, data: &'a Dataset<'a>) -> Result<(Scorer<'a, L>, Space), Error> {
         let scorer = Scorer::new(&self.learner, data, &self.criterion)?;
         let space = Space::new(data, &self.forced, self.max_size, scorer.redundant())?;
         Ok((scorer, space))
@@ -164,7 +170,13 @@ pub(crate) fn prepare<'a>(&'a self, data: &'a Dataset<'a>) -> Result<(Scorer<'a,
         Ok(incumbents.into_subsets())
     }
 
-    pub(crate) fn describe(&self, scorer: &Scorer<'_, L>, space: &Space, chosen: Subset, steps: Option<Vec<Step>>) -> Selection {
+    pub(crate) fn describe(
+        &self,
+        scorer: &Scorer<'_, L>,
+        space: &Space,
+        chosen: Subset,
+        steps: Option<Vec<Step>>,
+    ) -> Selection {
         let search = match self.method {
             SearchMethod::Best => "An exact search of all subsets",
             SearchMethod::Forward => "Forward search",

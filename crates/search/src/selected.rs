@@ -84,13 +84,13 @@ impl<M: Model> Model for SelectedModel<M> {
     }
 
     fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
-if data.schema().terms().len() != self.schema.terms().len() {
-return self.forecast(data.try_x()?);
-}
-self.model.forecast_for(&data.select_terms(&self.selection.chosen.terms))
-}
+        if data.schema().terms().len() != self.schema.terms().len() {
+            return self.forecast(data.try_x()?);
+        }
+        self.model.forecast_for(&data.select_terms(&self.selection.chosen.terms))
+    }
 
-fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+    fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         self.model.prediction_intervals(self.selected_columns(x)?.as_ref(), level)
     }
 

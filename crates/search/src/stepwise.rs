@@ -7,8 +7,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use crate::incumbents::{beats, tie};
-use crate::space::MAX_BRANCHING_TERMS;
 use crate::scorer::{Cursor, unless_too_large};
+use crate::space::MAX_BRANCHING_TERMS;
 use crate::{Action, Scorer, SearchMethod, Space, Step, Subset};
 use learn::{Error, Learner, Progress, random_stream};
 
@@ -18,16 +18,17 @@ pub(crate) fn from_an_end<L: Learner>(
     method: SearchMethod,
 ) -> Result<(Subset, Vec<Step>), Error> {
     let smallest = || scorer.cursor(space.forced.clone());
-let full = || scorer.cursor(space.with(&space.free));
-let mut cursor = match method {
-SearchMethod::Forward => smallest()?,
-SearchMethod::Backward => full()?,
-_ => full().or_else(|_| smallest())?,
+    let full = || scorer.cursor(space.with(&space.free));
+    let mut cursor = match method {
+        SearchMethod::Forward => smallest()?,
+        SearchMethod::Backward => full()?,
+        _ => full().or_else(|_| smallest())?,
     };
     let allowed = |action| {
         !matches!((method, action), (SearchMethod::Forward, Action::Drop) | (SearchMethod::Backward, Action::Add))
     };
-    let (mut steps, total) = (Vec::new(), space.free.len());
+    let mut steps = Vec::new();
+    let total = space.free.len();
     while let Some((term, score)) = best_move(&cursor, space, allowed)? {
         scorer.data.report(Progress { stage: "searching", done: steps.len().min(total), total });
         let action = if cursor.holds(term) { Action::Drop } else { Action::Add };
@@ -53,8 +54,8 @@ pub(crate) fn from_random_starts<L: Learner>(
         let size = generator.random_range(0..=space.cap - space.forced.len());
         let drawn: Vec<usize> = space.free.sample(&mut generator, size).copied().collect();
         if let Some(cursor) = unless_too_large(scorer.cursor(space.with(&drawn)))? {
-let end = descend(cursor, space)?;
-best = if beats(&end, &best) { end } else { best };
+            let end = descend(cursor, space)?;
+            best = if beats(&end, &best) { end } else { best };
         }
     }
     Ok(best)
@@ -62,29 +63,29 @@ best = if beats(&end, &best) { end } else { best };
 
 /// The best end point of two-way searches from the smallest model and, where moves are cheap, from other starts.
 pub(crate) fn best_local_optimum<L: Learner>(scorer: &Scorer<'_, L>, space: &Space) -> Result<Subset, Error> {
-/// Few enough to cost far less than the exact search that was given up.
-const RANDOM_STARTS: usize = 50;
-let mut best = descend(scorer.cursor(space.forced.clone())?, space)?;
-let mut others = Vec::new();
-if scorer.is_formula() && space.free.len() <= MAX_BRANCHING_TERMS {
-others.push(from_an_end(scorer, space, SearchMethod::Both)?.0);
-if scorer.moves_by_updates() {
-others.push(from_random_starts(scorer, space, RANDOM_STARTS, 0)?);
-}
-}
-for other in others {
-if beats(&other, &best) {
-best = other;
-}
-}
-Ok(best)
+    /// Few enough to cost far less than the exact search that was given up.
+    const RANDOM_STARTS: usize = 50;
+    let mut best = descend(scorer.cursor(space.forced.clone())?, space)?;
+    let mut others = Vec::new();
+    if scorer.is_formula() && space.free.len() <= MAX_BRANCHING_TERMS {
+        others.push(from_an_end(scorer, space, SearchMethod::Both)?.0);
+        if scorer.moves_by_updates() {
+            others.push(from_random_starts(scorer, space, RANDOM_STARTS, 0)?);
+        }
+    }
+    for other in others {
+        if beats(&other, &best) {
+            best = other;
+        }
+    }
+    Ok(best)
 }
 
 fn descend<L: Learner>(mut cursor: Cursor<'_, L>, space: &Space) -> Result<Subset, Error> {
-while let Some((term, score)) = best_move(&cursor, space, |_| true)? {
-cursor.step(term, score)?;
-}
-Ok(Subset { terms: cursor.terms, score: cursor.score })
+    while let Some((term, score)) = best_move(&cursor, space, |_| true)? {
+        cursor.step(term, score)?;
+    }
+    Ok(Subset { terms: cursor.terms, score: cursor.score })
 }
 
 /// The term to toggle next and the score that gives, or `None` at a local optimum. Above the cap a drop is compulsory.

@@ -82,7 +82,8 @@ fn factor_model_risks_hold_before_and_after_drift() {
 #[test]
 fn the_books_design_has_its_variances_on_average_over_loadings() {
     let model = |replicate| FactorModel::new(&FactorDesign::book(), &mut Random::new(5, replicate)).unwrap();
-    let (from_factors, from_predictors) = (0.0625 + 0.0225, (0.0036 + 0.0025 + 0.0016 + 0.0016 + 0.0009) * 1.64);
+    let from_factors = 0.0625 + 0.0225;
+    let from_predictors = (0.0036 + 0.0025 + 0.0016 + 0.0016 + 0.0009) * 1.64;
     let risks = (0..500).map(|replicate| model(replicate).exact_risk(0.0, &[0.0; 600]).unwrap());
     assert_mean(risks, 1.0 + from_factors + from_predictors);
     let entries = (0..500).map(|replicate| model(replicate).draw(1, &mut Random::new(6, replicate)).x);
@@ -129,7 +130,8 @@ fn entity_averages_cost_one_over_the_periods() {
 
 #[test]
 fn least_squares_risks_hold_with_few_rows() {
-    let (rows, mut random) = (20, Random::new(9, 0));
+    let rows = 20;
+    let mut random = Random::new(9, 0);
     let fit = |sample: Sample, intercept| {
         let rows = core_linalg::Sample::new(sample.x.as_ref(), Some(&sample.y), None);
         LeastSquares::fit(rows, intercept).unwrap().predictor

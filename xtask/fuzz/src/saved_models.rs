@@ -12,7 +12,8 @@ pub fn check(bytes: &[u8]) {
     let Ok(mut schemas) = from_value(file["schemas"].clone()) else { return };
     let Ok(model) = with_schema_table(&mut schemas, || from_value::<AnyModel>(file["model"].clone())) else { return };
     let _ = format!("{model:#}");
-    let (width, classes) = (model.schema().width(), model.schema().classes().len());
+    let width = model.schema().width();
+    let classes = model.schema().classes().len();
     let x = Matrix::from_fn(5, width, |i, j| ((i + j) % 3) as f64 * [0.5, 1.0, -3.0, 1e9, 0.0][i]);
     let _ = model.prediction_intervals(x.as_ref(), 0.95);
     let Ok(forecast) = model.forecast(x.as_ref()) else { return };

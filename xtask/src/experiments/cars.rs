@@ -39,7 +39,8 @@ fn names<'a>(data: &'a Dataset, terms: &[usize]) -> Vec<&'a str> {
 
 /// The best terms by Cp and by BIC, straight from the formulas.
 fn best_by_refitting(data: &Dataset) -> Result<(Vec<usize>, Vec<usize>)> {
-    let (count, n) = (data.schema().terms().len(), data.nrows() as f64);
+    let count = data.schema().terms().len();
+    let n = data.nrows() as f64;
     let variance = Ols::default().fit(data)?.sigma()?.powi(2);
     let mut fits = Vec::new();
     for mask in 0..1_usize << count {

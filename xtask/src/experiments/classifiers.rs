@@ -19,7 +19,8 @@ pub fn draw(rows: usize, random: &mut Random) -> Sample {
 
 /// Each with the book's training and test error.
 fn contestants() -> [(&'static str, AnyLearner, [&'static str; 2]); 11] {
-    let (tree, quadratic) = (Tree::default().unpruned(), Expand::default().degree(2).interactions(true));
+    let tree = Tree::default().unpruned();
+    let quadratic = Expand::default().degree(2).interactions(true);
     [
         ("LDA", AnyLearner::new(Lda::default()), ["0.396", "0.398"]),
         ("logistic", AnyLearner::new(Logistic::default()), ["0.396", "0.398"]),
@@ -49,7 +50,8 @@ struct Contest {
 
 fn contests(lab: &Lab, rows: usize, repeats: usize) -> Result<Draws<Contest>> {
     lab.simulate(&format!("n = {rows}"), repeats, |random| {
-        let (sample, test) = (draw(rows, random), draw(TEST_ROWS, random));
+        let sample = draw(rows, random);
+        let test = draw(TEST_ROWS, random);
         let data = Dataset::new(&sample.x, &sample.y)?.into_classes()?;
         let errors = |(_, learner, _): (_, AnyLearner, _)| {
             let model = learner.fit(&data)?;

@@ -12,7 +12,8 @@ pub const EXPERIMENT: Experiment = Experiment { name: "consistency", title: "AIC
 const REPEATS: usize = 20_000;
 
 fn run(lab: &Lab) -> Result<Findings> {
-    let (mut by_aic, mut by_bic) = (Vec::new(), Vec::new());
+    let mut by_aic = Vec::new();
+    let mut by_bic = Vec::new();
     for rows in [10, 100, 1000] {
         let label = format!("n = {rows}");
         let picks = lab.simulate(&label, REPEATS, |random| {
@@ -32,7 +33,8 @@ fn run(lab: &Lab) -> Result<Findings> {
 
 /// The likelihood of N(0, 1), which has no parameter.
 fn zero_mean(y: &[f64]) -> Likelihood {
-    let (deviance, observations) = (y.iter().map(|y| y * y).sum::<f64>(), y.len() as f64);
+    let deviance = y.iter().map(|y| y * y).sum::<f64>();
+    let observations = y.len() as f64;
     let log_likelihood = -(deviance + observations * std::f64::consts::TAU.ln()) / 2.0;
     Likelihood { log_likelihood, deviance, rank: 0, inflation: 1.0, estimates_variance: false, observations }
 }

@@ -21,12 +21,14 @@ fn run(lab: &Lab) -> Result<Findings> {
     let on = |names: [&str; 2]| {
         anyhow::Ok(data.select_terms(&[data.schema().term(names[0])?, data.schema().term(names[1])?]))
     };
-    let (pressure, smoking) = (on(["sbp", "tobacco"])?, on(["tobacco", "age"])?);
+    let pressure = on(["sbp", "tobacco"])?;
+    let smoking = on(["tobacco", "age"])?;
     let tree = Tree::default().impurity(Impurity::Entropy).min_leaf(5).min_split(10).min_gain(0.01);
-    let (full, quadratic) =
-        (tree.clone().unpruned(), Expand::default().degree(2).interactions(true).then(Logistic::default()));
+    let full = tree.clone().unpruned();
+    let quadratic = Expand::default().degree(2).interactions(true).then(Logistic::default());
     let rate = |errors: f64| errors / data.nrows() as f64;
-    let (lda, qda) = (errors(&Lda::default(), &data)?, errors(&Qda::default(), &data)?);
+    let lda = errors(&Lda::default(), &data)?;
+    let qda = errors(&Qda::default(), &data)?;
     let rates = [
         Check::printed("QDA on sbp and tobacco", "0.31", rate(errors(&Qda::default(), &pressure)?)),
         Check::differs("LDA", "0.27", rate(lda)),

@@ -40,7 +40,8 @@ fn run(_: &Lab) -> Result<Findings> {
     let odds_ratio = row(FAMILY_HISTORY).odds.and_then(|odds| odds.odds_ratio);
 
     let backward = Search::new(Logistic::default()).method(SearchMethod::Backward).criterion(Criterion::Aic);
-    let (stepped, exact) = (backward.select(&data)?, backward.method(SearchMethod::Best).select(&data)?);
+    let stepped = backward.select(&data)?;
+    let exact = backward.method(SearchMethod::Best).select(&data)?;
     let kept = ["tobacco", "ldl", "famhist", "typea", "age"];
     Ok(Findings::new("Coronary heart disease in 462 South African men.")
         .checks("Coefficients", table.chain([printed("family history: odds ratio".to_owned(), "2.5", odds_ratio)]))

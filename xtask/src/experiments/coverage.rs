@@ -21,11 +21,13 @@ fn covers(learner: &impl Learner, data: &Dataset, term: &str, truth: f64) -> Res
 }
 
 fn independent_rows(lab: &Lab) -> Result<Vec<Check>> {
-    let (repeats, ols) = (lab.repeats(10_000, 4000), Ols::default());
+    let repeats = lab.repeats(10_000, 4000);
+    let ols = Ols::default();
     let linear = LinearModel::new(vec![1.0, -0.5, 0.0], 2.0)?.with_intercept(3.0)?;
     let linear = linear.with_covariance(Covariance::autoregressive(3, 0.7)?)?;
     let small = lab.simulate("least squares", repeats, |random| {
-        let (sample, fresh) = (linear.draw(10, random), linear.draw(1, random));
+        let sample = linear.draw(10, random);
+        let fresh = linear.draw(1, random);
         let data = Dataset::new(sample.x, &sample.y)?;
         let range = ols.fit(&data)?.prediction_intervals(fresh.x.as_ref(), LEVEL)?[0];
         let holds_outcome = f64::from((range.low..=range.high).contains(&fresh.y[0]));
@@ -40,17 +42,18 @@ fn independent_rows(lab: &Lab) -> Result<Vec<Check>> {
     let logit = LogitModel::new(3, |x: &[f64]| -0.5 + 0.8 * x[0] - 0.4 * x[1]);
     let logistic = lab.simulate("logistic", repeats, |random| {
         let sample = logit.draw(1000, random);
-        let (data, logistic) = (Dataset::new(sample.x, &sample.y)?.into_classes()?, Logistic::default());
+        let data = Dataset::new(sample.x, &sample.y)?.into_classes()?;
+        let logistic = Logistic::default();
         Ok([covers(&logistic, &data, INTERCEPT, -0.5)?, covers(&logistic, &data, "x0", 0.8)?])
     })?;
     Ok(vec![
-        Check::theory("OLS on 10 rows: intercept", LEVEL, small.mean(|own| own[0])),
-        Check::theory("OLS on 10 rows: slope", LEVEL, small.mean(|own| own[1])),
-        Check::theory("OLS on 10 rows: a new outcome", LEVEL, small.mean(|own| own[2])),
-        Check::theory("HC3 on 500 rows of uneven noise", LEVEL, uneven.mean(|own| own[0])),
-        Check::estimate("for contrast, the classical interval there", uneven.mean(|own| own[1])),
-        Check::theory("logistic on 1000 rows: intercept", LEVEL, logistic.mean(|own| own[0])),
-        Check::theory("logistic on 1000 rows: slope", LEVEL, logistic.mean(|own| own[1])),
+        Check::theory("OLS on 10 rows: intercept", LEVEL, small.mean(|covers| covers[0])),
+        Check::theory("OLS on 10 rows: slope", LEVEL, small.mean(|covers| covers[1])),
+        Check::theory("OLS on 10 rows: a new outcome", LEVEL, small.mean(|covers| covers[2])),
+        Check::theory("HC3 on 500 rows of uneven noise", LEVEL, uneven.mean(|covers| covers[0])),
+        Check::estimate("for contrast, the classical interval there", uneven.mean(|covers| covers[1])),
+        Check::theory("logistic on 1000 rows: intercept", LEVEL, logistic.mean(|covers| covers[0])),
+        Check::theory("logistic on 1000 rows: slope", LEVEL, logistic.mean(|covers| covers[1])),
     ])
 }
 
@@ -85,10 +88,10 @@ fn misses<L: Learner>(
         let data = draw(random)?;
         Ok([covers(&learners[0], &data, "x0", 0.0)?, covers(&learners[1], &data, "x0", 0.0)?])
     })?;
-    let missed = hits.mean(|own| 1.0 - own[0]);
+    let missed = hits.mean(|covers| 1.0 - covers[0]);
     Ok([
         if lab.is_quick() { Check::estimate(label, missed) } else { Check::below(label, MOST_MISSES, missed) },
-        Check::estimate("the same, with classical errors", hits.mean(|own| 1.0 - own[1])),
+        Check::estimate("the same, with classical errors", hits.mean(|covers| 1.0 - covers[1])),
     ])
 }
 

@@ -19,7 +19,8 @@ fn run(lab: &Lab) -> Result<Findings> {
     let fits = lab.simulate("fits", REPEATS, |random| {
         let sample = truth.draw(ROWS, random);
         let data = Dataset::new(&sample.x, &sample.y)?.into_classes()?;
-        let (full, real) = (Logistic::default().fit(&data)?, Logistic::default().fit(&data.select_terms(&[0, 1]))?);
+        let full = Logistic::default().fit(&data)?;
+        let real = Logistic::default().fit(&data.select_terms(&[0, 1]))?;
         let (all, two) = full.likelihood()?.zip(real.likelihood()?).context("a fit has no likelihood")?;
         Ok((full.summary(), [all.aic().0 - two.aic().0, all.bic().0 - two.bic().0]))
     })?;
@@ -29,8 +30,9 @@ fn run(lab: &Lab) -> Result<Findings> {
         fits.mean(|(summary, _)| (0..TRUTH.len()).map(|at| figure(summary, at)).sum::<f64>() / TRUTH.len() as f64)
     };
     let covers = |summary: &Summary, at: usize| {
-        let (own, truth) = (test(summary, at), Some(TRUTH[at]));
-        f64::from(own.conf_low < truth && truth < own.conf_high)
+        let inference = test(summary, at);
+        let truth = Some(TRUTH[at]);
+        f64::from(inference.conf_low < truth && truth < inference.conf_high)
     };
     let slope = |at: usize| fits.mean(|(summary, _)| estimate(summary, at));
     let steps = fits.mean(|(summary, _)| summary.statistic("iterations").unwrap_or(f64::NAN));

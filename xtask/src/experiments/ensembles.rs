@@ -15,11 +15,13 @@ const NAMES: [&str; 4] = ["bagging: test", "AdaBoost: training", "AdaBoost: test
 fn run(lab: &Lab) -> Result<Findings> {
     let repeats = lab.repeats(12, 6);
     let draws = lab.simulate("curves", repeats, |random| {
-        let (sample, test) = (draw(2000, random), draw(5000, random));
-        let (data, fresh) =
-            (Dataset::new(&sample.x, &sample.y)?.into_classes()?, Dataset::new(&test.x, &test.y)?.into_classes()?);
-        let (bagged, mut votes, mut bagging) =
-            (Bagging::new(Tree::default().unpruned()).bags(MEMBERS).fit(&data)?, vec![0.0; test.y.len()], Vec::new());
+        let sample = draw(2000, random);
+        let test = draw(5000, random);
+        let data = Dataset::new(&sample.x, &sample.y)?.into_classes()?;
+        let fresh = Dataset::new(&test.x, &test.y)?.into_classes()?;
+        let bagged = Bagging::new(Tree::default().unpruned()).bags(MEMBERS).fit(&data)?;
+        let mut votes = vec![0.0; test.y.len()];
+        let mut bagging = Vec::new();
         for tree in bagged.members() {
             votes.iter_mut().zip(tree.predict(fresh.x())?).for_each(|(votes, class)| *votes += class - 0.5);
             bagging.push(test.expected_error(&votes.iter().map(|&votes| f64::from(votes > 0.0)).collect::<Vec<_>>()));

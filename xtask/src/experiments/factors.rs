@@ -93,7 +93,8 @@ struct Trial {
 impl Trial {
     fn run(rows: usize, random: &mut Random) -> Result<Self> {
         let truth = &population(random)?;
-        let (training, test) = (draw(truth, rows, random)?, draw(truth, ROWS, random)?);
+        let training = draw(truth, rows, random)?;
+        let test = draw(truth, ROWS, random)?;
         let ridge = Ridge::default().tuned(KFold::new(FOLDS)).fit(&training)?;
         let lasso = Lasso::default().tuned(KFold::new(FOLDS)).fit(&training)?;
         let pcr = Pcr::default().component_grid(0..=50).tuned(KFold::new(FOLDS)).fit(&training)?;
@@ -171,7 +172,8 @@ fn tuning_optimism(random: &mut Random) -> Result<f64> {
     let grid = both.grid(training)?;
     let mut optimism = -tuned.tuning().chosen_point().loss;
     for split in KFold::new(FOLDS).split(training)?.iter() {
-        let (kept, held_out) = (training.select(&split.train_rows()), training.select(&split.test_rows()));
+        let kept = training.select(&split.train_rows());
+        let held_out = training.select(&split.test_rows());
         let path = both.fit_path(&kept, &grid)?;
         let fixed_gap = risk(truth, &path[1])? - evaluate(&path[1], &kept, &held_out)?.loss();
         optimism += (risk(truth, &path[0])? - fixed_gap) * held_out.nrows() as f64 / training.nrows() as f64;
@@ -193,10 +195,13 @@ impl Leak {
         let honest = ridge.fit(training)?.predict(test.x())?;
 
         // The mistake has to be made by hand: the library would otherwise centre and scale again on the training rows.
-        let (x, test_x, rows) = (training.x(), test.x(), training.nrows());
+        let x = training.x();
+        let test_x = test.x();
+        let rows = training.nrows();
         let stacked = |i, j| if i < rows { x[(i, j)] } else { test_x[(i - rows, j)] };
         let everything = Dataset::unlabelled(Matrix::from_fn(rows + test.nrows(), x.ncols(), stacked))?;
-        let (scaling, mean) = (Standardize.learn(&everything)?, training.response_mean()?);
+        let scaling = Standardize.learn(&everything)?;
+        let mean = training.response_mean()?;
         let centred: Vec<f64> = training.y()?.iter().map(|y| y - mean).collect();
         let model = ridge.intercept(false).standardize(false).fit(&Dataset::new(scaling.apply(x)?, &centred)?)?;
         let leaky: Vec<f64> = model.predict(scaling.apply(test_x)?.as_ref())?.iter().map(|rest| mean + rest).collect();

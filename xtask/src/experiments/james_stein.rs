@@ -53,7 +53,8 @@ fn simulate(lab: &Lab, stage: &str, truth: &NormalMeans) -> Result<Draws<Losses>
 
 fn risk_by_distance(lab: &Lab) -> Result<Plot> {
     let truth_at = |distance: f64| NormalMeans::new(vec![distance / (MEANS as f64).sqrt(); MEANS], 1.0);
-    let (mut exact, mut simulated) = (Vec::new(), Vec::new());
+    let mut exact = Vec::new();
+    let mut simulated = Vec::new();
     for distance in (0..=50).map(|step| f64::from(step) / 5.0) {
         exact.push((distance, truth_at(distance)?.james_stein_risk()?));
     }

@@ -25,7 +25,8 @@ fn separates(label: &str, expected: bool, svm: &Svm, data: &Dataset) -> Result<C
 }
 
 fn run(lab: &Lab) -> Result<Findings> {
-    let (line, square) = (hard_margin(Kernel::Linear), hard_margin(Kernel::Polynomial { degree: 2, offset: 0.0 }));
+    let line = hard_margin(Kernel::Linear);
+    let square = hard_margin(Kernel::Polynomial { degree: 2, offset: 0.0 });
     let values: Vec<f64> = (-10..10).map(|step| (f64::from(step) + 0.5) / 4.0).collect();
     let mapped = Matrix::from_fn(values.len(), 2, |i, j| values[i].powi(j as i32 + 1));
     let parabola = Dataset::classified(mapped, &values.iter().map(|x| u8::from(x.abs() <= 1.0)).collect::<Vec<_>>())?;
@@ -34,7 +35,8 @@ fn run(lab: &Lab) -> Result<Findings> {
     let [level, along, up] = [0, 1, 2].map(|at| slope_and_level[(at, 0)]);
     let cut = [-2.5, 2.5].map(|x| (x, -(level + (along - level) * x) / (up - level)));
 
-    let (mut random, height) = (lab.random("ellipse"), |[a, b]: [f64; 2]| a * a / 2.0 + b * b + 0.6 * a * b);
+    let mut random = lab.random("ellipse");
+    let height = |[a, b]: [f64; 2]| a * a / 2.0 + b * b + 0.6 * a * b;
     let draws = std::iter::repeat_with(|| [random.normal(), random.normal()]);
     let points: Vec<[f64; 2]> = draws.filter(|&point| (height(point) - 1.0).abs() > 0.1).take(300).collect();
     let inside: Vec<u8> = points.iter().map(|&point| u8::from(height(point) < 1.0)).collect();
@@ -42,7 +44,8 @@ fn run(lab: &Lab) -> Result<Findings> {
     let features =
         |i: usize, j: usize| [points[i][0].powi(2), SQRT_2 * points[i][0] * points[i][1], points[i][1].powi(2)][j];
     let lifted = Dataset::classified(Matrix::from_fn(300, 3, features), &inside)?;
-    let (by_kernel, by_hand) = (square.fit(&ellipse)?, line.fit(&lifted)?);
+    let by_kernel = square.fit(&ellipse)?;
+    let by_hand = line.fit(&lifted)?;
     let margin = |model: &SvmModel| model.machines()[0].margin().unwrap_or(f64::NAN);
     let smooth = Svm::default().cost(10.0).fit(&ellipse)?;
 
@@ -72,7 +75,8 @@ fn run(lab: &Lab) -> Result<Findings> {
 }
 
 fn scatter(title: &str, [across, up]: [&str; 2], data: &Dataset) -> Result<Plot> {
-    let (x, y) = (data.x(), data.y()?);
+    let x = data.x();
+    let y = data.y()?;
     let class = |class: f64| {
         Series::points((0..y.len()).filter(|&row| y[row] == class).map(|row| (x[(row, 0)], x[(row, 1)])))
             .label(format!("y = {class}"))

@@ -27,8 +27,8 @@ fn run(lab: &Lab) -> Result<Findings> {
         );
     }
     let distance = |a: &[f64], b: &[f64]| (a[0] - b[0]).hypot(a[1] - b[1]);
-    let (apart, astray) =
-        (fits.mean(|[lda, logistic]| distance(lda, logistic)), fits.mean(|[lda, _]| distance(lda, &slopes)));
+    let apart = fits.mean(|[lda, logistic]| distance(lda, logistic));
+    let astray = fits.mean(|[lda, _]| distance(lda, &slopes));
     checks.push(Check::estimate("distance from the truth", astray));
     checks.push(Check::below(
         "distance from each other, as a share of that",

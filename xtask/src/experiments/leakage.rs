@@ -14,7 +14,9 @@ const HORIZON: usize = 20;
 const REPEATS: usize = 100;
 
 fn run(lab: &Lab) -> Result<Findings> {
-    let (knn, ols, forward) = (Knn::default().standardize(false).neighbors(5), Ols::default(), WalkForward::new(5));
+    let knn = Knn::default().standardize(false).neighbors(5);
+    let ols = Ols::default();
+    let forward = WalkForward::new(5);
     let draws = lab.simulate("series", REPEATS, |random| {
         let sample = OverlappingLabels { features: 3, horizon: HORIZON }.draw(DAYS, random);
         let data = Dataset::new(&sample.x, &sample.y)?;
@@ -54,7 +56,8 @@ fn run(lab: &Lab) -> Result<Findings> {
 }
 
 fn r_squared(learner: &impl Learner, data: &Dataset, splitter: &impl Splitter) -> Result<f64> {
-    let (splits, mut total) = (splitter.split(data)?, 0.0);
+    let splits = splitter.split(data)?;
+    let mut total = 0.0;
     for (split, forecast) in splits.iter().zip(learner.held_out(data, &splits)?) {
         let test = data.select(&split.test_rows());
         let scores = Scores::of(&forecast, &test, test.response_mean()?)?;

@@ -30,11 +30,11 @@ fn study<L: Learner>(lab: &Lab, name: &str, learner: &L, own_loss: fn(&L::Model)
         Ok((exact_risk(&truth, &shorter)?, nested, own_loss(&learner.fit(&data)?)))
     })?;
     Ok([
-        Check::estimate("true risk", draws.mean(|own| own.0)),
-        Check::estimate("nested cross-validation", draws.mean(|own| own.1)),
-        Check::estimate("the loss that made the choice", draws.mean(|own| own.2)),
-        Check::theory("nested less true", 0.0, draws.mean(|own| own.1 - own.0)),
-        Check::positive("true less the loss that chose", draws.mean(|own| own.0 - own.2)),
+        Check::estimate("true risk", draws.mean(|draw| draw.0)),
+        Check::estimate("nested cross-validation", draws.mean(|draw| draw.1)),
+        Check::estimate("the loss that made the choice", draws.mean(|draw| draw.2)),
+        Check::theory("nested less true", 0.0, draws.mean(|draw| draw.1 - draw.0)),
+        Check::positive("true less the loss that chose", draws.mean(|draw| draw.0 - draw.2)),
     ])
 }
 

@@ -16,7 +16,8 @@ const ENTITIES: usize = 50;
 
 fn run(lab: &Lab) -> Result<Findings> {
     let repeats = lab.repeats(200, 60);
-    let (mut checks, mut simulated) = (Vec::new(), Vec::new());
+    let mut checks = Vec::new();
+    let mut simulated = Vec::new();
     for (predictors, book) in BOOK_MSPE {
         let label = format!("k = {predictors}");
         let truth = LinearModel::new(lab.random(&label).normals(predictors, 0.1), 1.0)?;

@@ -10,7 +10,8 @@ use crate::frame::{Check, Experiment, Findings, Lab};
 pub const EXPERIMENT: Experiment = Experiment { name: "optimism", title: "The optimism of training error", run };
 
 fn run(lab: &Lab) -> Result<Findings> {
-    let (truth, repeats) = (ten_factors::sparse_truth(10)?, lab.repeats(4000, 1000));
+    let truth = ten_factors::sparse_truth(10)?;
+    let repeats = lab.repeats(4000, 1000);
     let check = |label: &str, rows, kept| optimism(lab, &truth, label, (rows, kept), repeats);
     let design = format!(
         "Least squares on the first few of ten factors, three of which matter, with σ = 1, {repeats} times. Optimism is \

@@ -178,7 +178,9 @@ fn very_large(all_variables: &Halves, with_fewer: &[Method; 3]) -> Result<Vec<Ch
     // The 38 main variables, then 22 about the zip code, then 5 indicators.
     let names = all_variables.training.schema().columns();
     ensure!(names.len() == 65, "schools65-train.csv has {} predictors, not 65", names.len());
-    let (numeric, zip_code, indicators) = (&names[..60], &names[38..60], &names[60..]);
+    let numeric = &names[..60];
+    let zip_code = &names[38..60];
+    let indicators = &names[60..];
     let expand = Expand::default().degree(3).interactions(true).only(numeric).cross(indicators, zip_code);
     let data = all_variables.expanded(&expand)?;
 
@@ -187,9 +189,11 @@ fn very_large(all_variables: &Halves, with_fewer: &[Method; 3]) -> Result<Vec<Ch
     // The book's ten folds would cost three times as much, only to choose a point on a flat curve.
     for (more, fewer) in Method::tune_all(&data, KFold::new(5).contiguous())?.iter().zip(with_fewer) {
         let errors = Draws::from_iter(fewer.test_errors.iter().zip(&more.test_errors));
-        let (mspe, gain) = (errors.mean(|(_, more)| **more), errors.mean(|(fewer, more)| *fewer - *more));
+        let mspe = errors.mean(|(_, more)| **more);
+        let gain = errors.mean(|(fewer, more)| *fewer - *more);
         checks.push(Check::shown(format!("{}: test root MSPE", more.name), mspe.value.sqrt()));
-        let (limit, ours) = (2.0 * gain.std_error, format!("{:.1}", gain.value));
+        let limit = 2.0 * gain.std_error;
+        let ours = format!("{:.1}", gain.value);
         let label = format!("{}: gain over 817 predictors", more.name);
         checks.push(Check::claim(label, format!("< {limit:.1}"), ours, gain.value < limit).book("none"));
     }

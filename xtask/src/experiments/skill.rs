@@ -43,11 +43,11 @@ fn run(lab: &Lab) -> Result<Findings> {
         Candidate::new("ridge", Ridge::default().lambda_grid([1e1, 1e3, 1e5])),
         Candidate::new("knn", Knn::default().neighbor_grid([5, 25])),
     ];
-    let (repeats, layouts) = (
-        lab.repeats(500, 60),
-        [("one series", Layout::Series), ("panel by date", Layout::ByDate), ("panel by asset", Layout::ByAsset)],
-    );
-    let (mut checks, mut all) = (Vec::new(), Vec::new());
+    let repeats = lab.repeats(500, 60);
+    let layouts =
+        [("one series", Layout::Series), ("panel by date", Layout::ByDate), ("panel by asset", Layout::ByAsset)];
+    let mut checks = Vec::new();
+    let mut all = Vec::new();
     for ((name, layout), is_dated) in layouts.into_iter().flat_map(|layout| [(layout, true), (layout, false)]) {
         let label = format!("{name}, {}", if is_dated { "dated" } else { "undated" });
         let claims = lab.simulate(&label, repeats, |random| {
@@ -63,8 +63,8 @@ fn run(lab: &Lab) -> Result<Findings> {
         lab.simulate("shuffled", 20, |random| claims_skill(&cheap, shuffled, &noise(Layout::Series, false, random)?))?;
     checks.push(Check::estimate("for contrast, with shuffled folds", fooled.mean(|&claim| claim)));
 
-    let (lasso, draws) =
-        ([Candidate::new("lasso", Lasso::default().lambda_grid([600.0, 300.0, 150.0, 75.0]))], lab.repeats(60, 50));
+    let lasso = [Candidate::new("lasso", Lasso::default().lambda_grid([600.0, 300.0, 150.0, 75.0]))];
+    let draws = lab.repeats(60, 50);
     let found = lab.simulate("600 factors", draws, |random| {
         let sample = FactorModel::new(&FactorDesign::book(), random)?.draw(2000, random);
         claims_skill(&lasso, Folding::default(), &Dataset::new(&sample.x, &sample.y)?)

@@ -65,7 +65,8 @@ struct Choice {
 impl Choice {
     fn by(search: &impl Learner<Model = SelectedModel<OlsModel>>, data: &Dataset, truth: &LinearModel) -> Result<Self> {
         let model = search.fit(data)?;
-        let (terms, mut slopes) = (model.selection().chosen.terms.clone(), vec![0.0; data.ncols()]);
+        let terms = model.selection().chosen.terms.clone();
+        let mut slopes = vec![0.0; data.ncols()];
         terms.iter().zip(model.inner().slopes()).for_each(|(&term, slope)| slopes[term] = slope);
         Ok(Self { terms, risk: truth.exact_risk(model.inner().intercept(), &slopes)? })
     }
@@ -88,7 +89,8 @@ fn run(lab: &Lab) -> Result<Findings> {
         let mut checks = Vec::new();
         for (at, criterion) in CRITERIA.iter().enumerate() {
             checks.extend((0..3).map(|figure| {
-                let (label, ours) = (FIGURES[figure], choices.mean(|choice| choice[at].figures()[figure]));
+                let label = FIGURES[figure];
+                let ours = choices.mean(|choice| choice[at].figures()[figure]);
                 Check::redrawn(format!("{}: {label}", criterion.label()), book[at][figure], ours)
             }));
         }
@@ -105,7 +107,8 @@ fn run(lab: &Lab) -> Result<Findings> {
 }
 
 fn choose(lab: &Lab, stage: &str, truth: &LinearModel, rows: usize, by: &[Criterion]) -> Result<Draws<Vec<Choice>>> {
-    let searches: Vec<_> = by.iter().map(|own| Search::new(Ols::default()).criterion(own.clone())).collect();
+    let searches: Vec<_> =
+        by.iter().map(|criterion| Search::new(Ols::default()).criterion(criterion.clone())).collect();
     lab.simulate(stage, REPEATS, |random| {
         let sample = truth.draw(rows, random);
         let data = Dataset::new(&sample.x, &sample.y)?;
@@ -121,7 +124,8 @@ fn weak_factors(lab: &Lab, rows: usize) -> Result<Check> {
 }
 
 fn thirty_factors(lab: &Lab) -> Result<Vec<Check>> {
-    let (truth, forward) = (sparse_truth(30)?, Search::new(Ols::default()).method(SearchMethod::Forward));
+    let truth = sparse_truth(30)?;
+    let forward = Search::new(Ols::default()).method(SearchMethod::Forward);
     let choices = lab.simulate("30 factors", REPEATS, |random| {
         let sample = truth.draw(2000, random);
         let data = Dataset::new(&sample.x, &sample.y)?;

@@ -48,7 +48,8 @@ fn shrunken_mean() -> Result<[Check; 3]> {
     // Ridge on a column of ones predicts ȳ·n/(n + λ). The risk is quadratic in ȳ, so its expectation is exactly its
     // average over the two samples whose means lie one standard error either side of μ.
     let mspe = |mean: f64, lambda: f64| -> Result<f64> {
-        let (truth, mut total) = (EntityMeans::new(vec![mean], NOISE_SD)?, 0.0);
+        let truth = EntityMeans::new(vec![mean], NOISE_SD)?;
+        let mut total = 0.0;
         for side in [-1.0, 1.0] {
             let y = [mean + side * NOISE_SD / (ROWS as f64).sqrt(); ROWS];
             let data = Dataset::new(Matrix::from_columns(&[[1.0; ROWS]]), &y)?;
@@ -65,7 +66,10 @@ fn shrunken_mean() -> Result<[Check; 3]> {
 }
 
 fn standardized_prediction() -> Result<Check> {
-    let (means, sds, slopes, mean_score) = ([0.60, 13.2], [0.28, 3.8], [-48.7, 8.7], 750.1);
+    let means = [0.60, 13.2];
+    let sds = [0.28, 3.8];
+    let slopes = [-48.7, 8.7];
+    let mean_score = 750.1;
     let x = Matrix::from_fn(4, 2, |i, j| means[j] + sds[j] * CONTRASTS[j][i]);
     let y: Vec<f64> = (0..4).map(|i| mean_score + slopes[0] * CONTRASTS[0][i] + slopes[1] * CONTRASTS[1][i]).collect();
     let model = Standardize.then(Ols::default()).fit(&Dataset::new(x, &y)?)?;

@@ -35,7 +35,8 @@ impl Check {
     pub fn printed(label: impl Into<String>, figure: &str, ours: f64) -> Self {
         let (decimals, tolerance) = precision_of(figure);
         let holds = figure.parse().is_ok_and(|figure: f64| (ours - figure).abs() <= tolerance);
-        let (ours, tolerance) = (format!("{ours:.*}", decimals + 1), format!("±{tolerance}"));
+        let ours = format!("{ours:.*}", decimals + 1);
+        let tolerance = format!("±{tolerance}");
         Self { tolerance, ..Self::claim(label, "", ours, holds).book(figure) }
     }
 

@@ -30,8 +30,10 @@ fn read(folder: &Path, half: &str) -> Outcome<Half> {
 }
 
 fn by_linfa(method: &str, train: Half, new: &Array2<f64>) -> Outcome<(Instant, Vec<f64>)> {
-    let (y, width) = (Array1::from(train.y), new.ncols());
-    let (numbers, classes) = (Dataset::new(train.x.clone(), y.clone()), Dataset::new(train.x, y.mapv(|y| y > 0.5)));
+    let y = Array1::from(train.y);
+    let width = new.ncols();
+    let numbers = Dataset::new(train.x.clone(), y.clone());
+    let classes = Dataset::new(train.x, y.mapv(|y| y > 0.5));
     let as_numbers = |classes: Array1<bool>| classes.iter().map(|&class| f64::from(class)).collect();
     let started = Instant::now();
     let predicted = match method {
@@ -75,7 +77,8 @@ fn by_smartcore(method: &str, train: Half, new: &Array2<f64>) -> Outcome<(Instan
 fn main() -> Outcome<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     let [library, method, folder, ..] = &words[..] else { return Err("give LIBRARY METHOD FOLDER".into()) };
-    let (train, test) = (read(Path::new(folder), "train")?, read(Path::new(folder), "test")?);
+    let train = read(Path::new(folder), "train")?;
+    let test = read(Path::new(folder), "test")?;
     let peer = if library == "linfa" { by_linfa } else { by_smartcore };
     let (started, predicted) = peer(method, train, &test.x)?;
     let squares: f64 = predicted.iter().zip(&test.y).map(|(predicted, y)| (predicted - y).powi(2)).sum();

@@ -17,7 +17,8 @@ proptest! {
         let best = rule.forecast(Matrix::from_fn(cells.len(), 1, |at, _| at as f64).as_ref()).unwrap();
         let joint = |class: usize, at: usize| [1.0 - prior, prior][class] * density(class, at);
         let risk = |choice: &dyn Fn(usize) -> usize| (0..cells.len()).map(|at| joint(1 - choice(at), at)).sum::<f64>();
-        let (bayes, other) = (|at: usize| best.values[at] as usize, |at: usize| usize::from(cells[at].2));
+        let bayes = |at: usize| best.values[at] as usize;
+        let other = |at: usize| usize::from(cells[at].2);
         let margin = |at: usize| (2.0 * best.probabilities.as_ref().unwrap()[(at, 1)] - 1.0).abs() * (joint(0, at) + joint(1, at));
         let excess: f64 = (0..cells.len()).filter(|&at| bayes(at) != other(at)).map(margin).sum();
         prop_assert!((risk(&other) - risk(&bayes) - excess).abs() < 1e-12);
@@ -70,16 +71,19 @@ fn densities_that_underflow_still_compare() {
 #[test]
 fn levels_and_counts_are_smoothed_by_one() {
     let data = levels(&[0, 0, 1, 2, 2], 3, &[0.0, 0.0, 0.0, 1.0, 1.0]).into_classes().unwrap();
-    let (first, second) = (0.6 * 1.0 / 6.0, 0.4 * 3.0 / 5.0);
+    let first = 0.6 * 1.0 / 6.0;
+    let second = 0.4 * 3.0 / 5.0;
     assert_near(
         &probabilities(&NaiveBayes::default().fit(&data).unwrap(), &[0.0, 1.0])[1..],
         &[second / (first + second)],
         1e-14,
     );
 
-    let (data, bayes) = (classes(&[[3.0, 0.0], [1.0, 2.0], [0.3, 0.3]], &[0.0, 1.0]), NaiveBayes::default());
+    let data = classes(&[[3.0, 0.0], [1.0, 2.0], [0.3, 0.3]], &[0.0, 1.0]);
+    let bayes = NaiveBayes::default();
     let model = bayes.density_of(["x0", "x1"], Density::Multinomial).fit(&data).unwrap();
-    let (first, second) = (4.0 / 6.0 * (2.0f64 / 6.0).powi(2), 0.25 * 0.75f64.powi(2));
+    let first = 4.0 / 6.0 * (2.0f64 / 6.0).powi(2);
+    let second = 0.25 * 0.75f64.powi(2);
     assert_near(&probabilities(&model, &[1.0, 2.0, 0.3])[1..], &[second / (first + second)], 1e-14);
     assert!(matches!(
         model.predict(Matrix::from_columns(&[[1.0], [-1.0], [0.0]]).as_ref()),
@@ -91,13 +95,13 @@ fn levels_and_counts_are_smoothed_by_one() {
 fn the_kernel_density_is_the_sum_over_every_row() {
     let data = random_data(2, (402, 1), 0);
     let density = |class: f64, at: f64| {
-        let mut own: Vec<f64> =
+        let mut members: Vec<f64> =
             (0..402).filter(|&row| data.y().unwrap()[row] == class).map(|row| data.x()[(row, 0)]).collect();
-        own.sort_by(f64::total_cmp);
-        let mean = own.iter().sum::<f64>() / 201.0;
-        let sd = (own.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / 201.0).sqrt();
-        let h = 0.9 * sd.min((own[150] - own[50]) / 1.34) * 201f64.powf(-0.2);
-        own.iter().map(|x| (-((at - x) / h).powi(2) / 2.0).exp() / h).sum::<f64>()
+        members.sort_by(f64::total_cmp);
+        let mean = members.iter().sum::<f64>() / 201.0;
+        let sd = (members.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / 201.0).sqrt();
+        let h = 0.9 * sd.min((members[150] - members[50]) / 1.34) * 201f64.powf(-0.2);
+        members.iter().map(|x| (-((at - x) / h).powi(2) / 2.0).exp() / h).sum::<f64>()
     };
     let model = NaiveBayes::default().density(Density::Kernel).fit(&data).unwrap();
     for at in [-2.0, -0.3, 0.0, 1.1] {

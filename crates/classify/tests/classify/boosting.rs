@@ -12,7 +12,8 @@ fn one_step() -> Boosting {
 proptest! {
     #[test]
     fn boosting_a_number_equals_fitting_exact_trees_to_residuals(seed: u64) {
-        let (data, mut fitted) = (random_data(0, (200, 6), seed), vec![0.0; 200]);
+        let data = random_data(0, (200, 6), seed);
+        let mut fitted = vec![0.0; 200];
         fitted.fill(data.response_mean()?);
         for _ in 0..3 {
             let residuals: Vec<f64> = data.y()?.iter().zip(&fitted).map(|(y, fitted)| y - fitted).collect();
@@ -63,7 +64,8 @@ fn more_levels_or_values_than_bins_are_still_learned() {
 
 #[test]
 fn early_stopping_is_not_fooled_by_overlapping_labels() {
-    let (mut safe, mut shuffled) = (0, 0);
+    let mut safe = 0;
+    let mut shuffled = 0;
     for seed in 0..3 {
         let sample = OverlappingLabels { features: 3, horizon: 20 }.draw(1500, &mut Random::new(seed, 0));
         let data = Dataset::new(&sample.x, &sample.y).unwrap();

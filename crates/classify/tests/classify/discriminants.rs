@@ -10,8 +10,8 @@ const V: [f64; 8] = [1.0, 0.0, 0.0, 2.0, 3.0, 1.0, 2.0, 5.0];
 /// The squared gap between the classes' means of these values, over their pooled variance.
 fn rayleigh_quotient(values: &[f64], y: &[f64]) -> f64 {
     let mean = |class: f64| {
-        let own = || values.iter().zip(y).filter(|(_, y)| **y == class);
-        own().map(|(value, _)| value).sum::<f64>() / own().count() as f64
+        let members = || values.iter().zip(y).filter(|(_, y)| **y == class);
+        members().map(|(value, _)| value).sum::<f64>() / members().count() as f64
     };
     let means = [mean(0.0), mean(1.0)];
     let within: f64 = values.iter().zip(y).map(|(value, &class)| (value - means[class as usize]).powi(2)).sum();
@@ -22,12 +22,13 @@ proptest! {
     #[test]
     fn fishers_direction_is_the_best_and_is_lda_at_equal_priors(columns in 1..5usize, seed: u64) {
         let data = random_data(2, (61, columns), seed).select(&(0..50).collect::<Vec<_>>());
-        let (model, y) = (Fisher::default().fit(&data).unwrap(), data.y().unwrap());
+        let model = Fisher::default().fit(&data).unwrap();
+        let y = data.y().unwrap();
         let best = rayleigh_quotient(&model.projection().evaluate(data.x()).unwrap().values, y);
         prop_assert!((best / model.rayleigh_quotient() - 1.0).abs() < 1e-9);
         // LDA's slopes are Σ⁻¹d, so its log odds differ between the means by dᵀΣ⁻¹d, the squared Mahalanobis distance.
         let odds = Lda::default().fit(&data)?.log_odds()[0].evaluate(data.x())?.values;
-        let mean = |class: f64| (0..50).filter(|&i| y[i] == class).map(|i| odds[i]).sum::<f64>() / y.iter().filter(|&&own| own == class).count() as f64;
+        let mean = |class: f64| (0..50).filter(|&i| y[i] == class).map(|i| odds[i]).sum::<f64>() / y.iter().filter(|&&label| label == class).count() as f64;
         prop_assert!(((mean(1.0) - mean(0.0)) / best - 1.0).abs() < 1e-9);
         let nudged: Vec<f64> = model.projection().slopes().iter().zip(Random::new(seed, 1).normals(columns, 0.1)).map(|(w, by)| w + by).collect();
         let other: Vec<f64> = (0..50).map(|i| (0..columns).map(|j| nudged[j] * data.x()[(i, j)]).sum()).collect();
@@ -40,7 +41,8 @@ proptest! {
         let shape = Random::new(seed, 0).normal_matrix(20, columns);
         let x = Matrix::from_fn(100, columns, |i, j| shape[(i % 20, j)] + (((i / 20).min(2) * (j + 1)) as f64).sqrt());
         let data = Dataset::classified(x, &(0..100).map(|i| (i / 20).min(2)).collect::<Vec<_>>())?;
-        let (quadratic, linear) = (Qda::default().fit(&data)?.forecast(data.x())?, Lda::default().fit(&data)?.forecast(data.x())?);
+        let quadratic = Qda::default().fit(&data)?.forecast(data.x())?;
+        let linear = Lda::default().fit(&data)?.forecast(data.x())?;
         assert_near(quadratic.probabilities.unwrap().values(), linear.probabilities.unwrap().values(), 1e-9);
     }
 
@@ -73,8 +75,8 @@ fn units_change_no_probability() {
 
 #[test]
 fn a_singular_covariance_names_its_class_and_column_and_shrinkage_cures_it() {
-    let (flat, perfect) =
-        (classes(&[U, [1.0, 1.0, 1.0, 1.0, 3.0, 1.0, 2.0, 5.0]], &SEPARABLE), classes(&[U, SEPARABLE], &SEPARABLE));
+    let flat = classes(&[U, [1.0, 1.0, 1.0, 1.0, 3.0, 1.0, 2.0, 5.0]], &SEPARABLE);
+    let perfect = classes(&[U, SEPARABLE], &SEPARABLE);
     let singular = |class: Option<&str>| Error::SingularCovariance {
         class: class.map(Into::into),
         column: "x1".into(),

@@ -7,9 +7,10 @@ proptest! {
     #[test]
     fn adaboosts_training_error_is_under_its_bound(seed: u64) {
         let data = random_data(2, (60, 3), seed);
-        let (model, mut bound) = (AdaBoost::default().rounds(30).fit(&data)?, 1.0);
-        for (error, own) in model.training_errors().iter().zip(model.weighted_errors()) {
-            bound *= 2.0 * (own * (1.0 - own)).sqrt();
+        let model = AdaBoost::default().rounds(30).fit(&data)?;
+        let mut bound = 1.0;
+        for (error, weighted) in model.training_errors().iter().zip(model.weighted_errors()) {
+            bound *= 2.0 * (weighted * (1.0 - weighted)).sqrt();
             prop_assert!(*error <= bound + 1e-12);
         }
         prop_assert_eq!(model.errors_by_round(&data)?, model.training_errors());
@@ -18,7 +19,9 @@ proptest! {
 
     #[test]
     fn adaboost_equals_the_algorithm_written_out(count in 2..4usize, seed: u64) {
-        let (data, learner, mut weights) = (random_data(count, (60, 2), seed), NaiveBayes::default(), vec![1.0; 60]);
+        let data = random_data(count, (60, 2), seed);
+        let learner = NaiveBayes::default();
+        let mut weights = vec![1.0; 60];
         let model = AdaBoost::new(learner.clone()).rounds(3).fit(&data)?;
         for found in model.says() {
             let predictions = learner.fit(&data.clone().with_weights(&weights)?)?.predict(data.x())?;
@@ -66,10 +69,16 @@ fn a_row_in_every_bag_has_no_out_of_bag_prediction() {
             |row: usize| forest.members().iter().all(|tree| tree.predict_row(&[I[row]]) == Ok(100.0 + Y[row]));
         assert!(found.unscored > 0 && (0..8).all(|row| found.predictions[row].is_none() == is_in_both(row)));
         assert!(forest.out_of_bag(&data.select(&[7, 6, 5, 4, 3, 2, 1, 0])).is_err(), "these rows were not bagged");
-        let scored: Vec<(f64, f64)> =
-            found.predictions.iter().zip(data.y().unwrap()).filter_map(|(own, y)| Some(((*own)?, *y))).collect();
-        assert!(found.unscored == 8 - scored.len() && scored.iter().all(|(own, _)| (101.0..=109.0).contains(own)));
-        let mspe = scored.iter().map(|(own, y)| (own - y).powi(2)).sum::<f64>() / scored.len() as f64;
+        let scored: Vec<(f64, f64)> = found
+            .predictions
+            .iter()
+            .zip(data.y().unwrap())
+            .filter_map(|(forecast, y)| Some(((*forecast)?, *y)))
+            .collect();
+        assert!(
+            found.unscored == 8 - scored.len() && scored.iter().all(|(forecast, _)| (101.0..=109.0).contains(forecast))
+        );
+        let mspe = scored.iter().map(|(forecast, y)| (forecast - y).powi(2)).sum::<f64>() / scored.len() as f64;
         assert!((found.loss.unwrap() - mspe).abs() < 1e-12);
     }
 }
@@ -77,7 +86,8 @@ fn a_row_in_every_bag_has_no_out_of_bag_prediction() {
 #[test]
 fn the_out_of_bag_error_is_near_that_on_fresh_rows_and_importance_finds_the_signal() {
     let all = random_data(2, (6000, 4), 0);
-    let (data, fresh) = (all.select(&(0..2000).collect::<Vec<_>>()), all.select(&(2000..6000).collect::<Vec<_>>()));
+    let data = all.select(&(0..2000).collect::<Vec<_>>());
+    let fresh = all.select(&(2000..6000).collect::<Vec<_>>());
     let model = Forest::default().trees(80).fit(&data).unwrap();
     // Four standard errors of the difference.
     assert!((model.out_of_bag(&data).unwrap().loss.unwrap() - training_loss(&model, &fresh)).abs() < 0.045);

@@ -9,7 +9,9 @@ proptest! {
     fn the_search_equals_sorting_every_distance(columns in prop::sample::select(vec![1, 2, 4, 12]), count in 1..40usize, is_grid: bool, seed: u64) {
         let mut random = Random::new(seed, 0);
         let x = Matrix::from_fn(730, columns, |_, _| if is_grid { (3.0 * random.normal()).round() } else { random.normal() });
-        let (y, training, queries) = (random.normals(700, 1.0), x.as_ref().subrows(0, 700), x.as_ref().subrows(700, 30));
+        let y = random.normals(700, 1.0);
+        let training = x.as_ref().subrows(0, 700);
+        let queries = x.as_ref().subrows(700, 30);
         let plain = |query: usize| {
             let distances: Vec<f64> = (0..700).map(|row| (0..columns).map(|j| (x[(row, j)] - queries[(query, j)]).powi(2)).sum()).collect();
             let mut sorted = distances.clone();
@@ -24,8 +26,10 @@ proptest! {
 
 #[test]
 fn one_search_gives_the_curve_of_separate_fits() {
-    let (data, knn) = (random_data(3, (200, 2), 0), Knn::default().neighbor_grid([8, 1, 30]));
-    let (splits, grid) = (KFold::new(4).split(&data).unwrap(), knn.grid(&data).unwrap());
+    let data = random_data(3, (200, 2), 0);
+    let knn = Knn::default().neighbor_grid([8, 1, 30]);
+    let splits = KFold::new(4).split(&data).unwrap();
+    let grid = knn.grid(&data).unwrap();
     for metric in [Metric::ErrorRate, Metric::Brier] {
         assert_eq!(
             knn.losses(&data, &splits, &grid, metric),
@@ -48,8 +52,9 @@ fn a_large_offset_loses_no_neighbour() {
 fn tied_rows_all_vote_and_the_seed_settles_it_whatever_their_order() {
     let choices = (0..20).map(|seed| {
         let fit = |x: [f64; 2], y: [f64; 2]| Knn::default().neighbors(1).seed(seed).fit(&classes(&[x], &y)).unwrap();
-        let (model, swapped, origin) =
-            (fit([-1.0, 1.0], [0.0, 1.0]), fit([1.0, -1.0], [1.0, 0.0]), Matrix::zeros(1, 1));
+        let model = fit([-1.0, 1.0], [0.0, 1.0]);
+        let swapped = fit([1.0, -1.0], [1.0, 0.0]);
+        let origin = Matrix::zeros(1, 1);
         assert_eq!(probabilities(&model, &[0.0]), [0.5, 0.5]);
         assert_eq!(model.predict(origin.as_ref()), swapped.predict(origin.as_ref()));
         model.predict(origin.as_ref()).unwrap()[0]
@@ -67,7 +72,8 @@ fn more_neighbours_than_rows_is_an_error() {
 
 #[test]
 fn a_large_offset_loses_no_neighbour_among_rows_enough_for_the_tree() {
-    let (rows, at) = (500, |shift: f64| Matrix::from_fn(500, 1, |i, _| 1.7e9 + i as f64 + shift));
+    let rows = 500;
+    let at = |shift: f64| Matrix::from_fn(500, 1, |i, _| 1.7e9 + i as f64 + shift);
     let y: Vec<f64> = (0..rows).map(f64::from).collect();
     let model = Knn::default().standardize(false).neighbors(1).fit(&Dataset::new(at(0.0), &y).unwrap()).unwrap();
     assert_eq!(model.predict(at(0.25).as_ref()).unwrap(), y);

@@ -17,12 +17,15 @@ fn decisions(model: &SvmModel, data: &Dataset<'_>) -> Vec<f64> {
 
 #[track_caller]
 fn assert_optimal(model: &SvmModel, data: &Dataset<'_>, cost: f64) {
-    let (machine, mut beta) = (&model.machines()[0], vec![0.0; data.nrows()]);
-    machine.support().iter().zip(machine.dual_coefficients()).for_each(|(&row, &own)| beta[row] = own);
+    let machine = &model.machines()[0];
+    let mut beta = vec![0.0; data.nrows()];
+    machine.support().iter().zip(machine.dual_coefficients()).for_each(|(&row, &dual)| beta[row] = dual);
     assert!(beta.iter().sum::<f64>().abs() < 1e-4 * cost);
     for (row, value) in decisions(model, data).into_iter().enumerate().filter(|&(row, _)| data.weight(row) > 0.0) {
-        let (sign, limit) = (2.0 * data.y().unwrap()[row] - 1.0, cost * data.weight(row));
-        let (alpha, margin) = (sign * beta[row], sign * value);
+        let sign = 2.0 * data.y().unwrap()[row] - 1.0;
+        let limit = cost * data.weight(row);
+        let alpha = sign * beta[row];
+        let margin = sign * value;
         assert!((0.0..=limit * (1.0 + 1e-9)).contains(&alpha), "row {row} has α = {alpha}");
         assert!(
             (alpha == 0.0 || margin < 1.0 + 1e-3) && (alpha >= limit || margin > 1.0 - 1e-3),
@@ -50,7 +53,8 @@ proptest! {
     #[test]
     fn only_the_support_vectors_matter(seed: u64) {
         let kernel = [Kernel::Rbf, Kernel::Linear, Kernel::Polynomial { degree: 2, offset: 1.0 }][seed as usize % 3].clone();
-        let (data, svm) = (random_data(2, (60, 2), seed), plain(kernel).gamma(0.5).cost(2.0));
+        let data = random_data(2, (60, 2), seed);
+        let svm = plain(kernel).gamma(0.5).cost(2.0);
         let model = svm.fit(&data)?;
         assert_near(&decisions(&svm.fit(&data.select(model.machines()[0].support()))?, &data), &decisions(&model, &data), 0.02);
     }
@@ -142,6 +146,7 @@ fn each_kernel_follows_its_formula_and_gamma_is_one_over_the_columns() {
     let found = kernels.map(|kernel| kernel.gram(0.25, x.as_ref()).unwrap()[(0, 1)]);
     assert_near(&found, &[(-3.25_f64).exp(), 2.25_f64.powi(3), 0.75_f64.tanh()], 1e-12);
 
-    let (data, svm) = (random_data(2, (40, 4), 0), Svm::default().cost(1.0));
+    let data = random_data(2, (40, 4), 0);
+    let svm = Svm::default().cost(1.0);
     assert_eq!(svm.fit(&data), svm.clone().gamma(0.25).fit(&data));
 }

@@ -15,7 +15,8 @@ fn impurity_left(data: &Dataset<'_>, impurity: Impurity, side: impl Fn(usize) ->
     let of_side = |wanted: bool| {
         let rows = || (0..y.len()).filter(|&row| side(row) == wanted);
         let sum = |term: &dyn Fn(f64) -> f64| rows().map(|row| data.weight(row) * term(y[row])).sum::<f64>();
-        let (weight, mean) = (sum(&|_| 1.0), sum(&|y| y) / sum(&|_| 1.0));
+        let weight = sum(&|_| 1.0);
+        let mean = sum(&|y| y) / sum(&|_| 1.0);
         let shares = (0..data.schema().classes().len()).map(|class| sum(&|y| f64::from(y as usize == class)) / weight);
         match impurity {
             _ if weight == 0.0 => f64::INFINITY,
@@ -73,8 +74,8 @@ proptest! {
         fn least(rules: &mut std::slice::Iter<'_, classify::risk::TreeRule>, alpha: f64) -> f64 {
             let node = rules.next().unwrap();
             // For a number this is the squared error less Σy², which every subtree shares.
-            let own = alpha + node.weight * if node.class.is_some() { 1.0 - node.value } else { -node.value * node.value };
-            if node.is_leaf { own } else { own.min(least(rules, alpha) + least(rules, alpha)) }
+            let as_leaf = alpha + node.weight * if node.class.is_some() { 1.0 - node.value } else { -node.value * node.value };
+            if node.is_leaf { as_leaf } else { as_leaf.min(least(rules, alpha) + least(rules, alpha)) }
         }
         let shared: f64 = if count == 0 { data.y()?.iter().map(|y| y * y).sum() } else { 0.0 };
         for step in tree.pruning_path() {
@@ -88,8 +89,8 @@ proptest! {
 
 #[test]
 fn a_threshold_falls_between_its_neighbours_at_any_scale() {
-    let (epsilon, halves) =
-        (f64::EPSILON, |low: f64, high: f64| SEPARABLE.map(|side| if side == 0.0 { low } else { high }));
+    let epsilon = f64::EPSILON;
+    let halves = |low: f64, high: f64| SEPARABLE.map(|side| if side == 0.0 { low } else { high });
     let columns = [
         I.map(|i| 1.7e9 + i),
         I.map(|i| 1e-8 * i),

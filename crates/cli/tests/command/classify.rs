@@ -2,9 +2,11 @@ use crate::Workspace;
 
 /// `ring.csv`, whose class is `in` near the origin, but for a few rows.
 fn ring() -> Workspace {
-    let (workspace, mut rows) = (Workspace::new(), "a,b,kind,ring\n".to_owned());
+    let workspace = Workspace::new();
+    let mut rows = "a,b,kind,ring\n".to_owned();
     for row in 0..200 {
-        let (a, b) = (f64::from(row * row).sin(), f64::from(row * row * 3 + 1).sin());
+        let a = f64::from(row * row).sin();
+        let b = f64::from(row * row * 3 + 1).sin();
         let is_in = (a.hypot(b) < 0.9) != (row % 23 == 0);
         rows += &format!("{a},{b},{},{}\n", ["p", "q", "r"][row as usize % 3], if is_in { "in" } else { "out" });
     }

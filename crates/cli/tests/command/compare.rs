@@ -2,9 +2,11 @@ use crate::Workspace;
 
 /// `panel.csv`: 40 tickers over 60 months, with this much of `x` in the target.
 fn panel(signal: f64) -> Workspace {
-    let (workspace, mut random) = (Workspace::new(), outsample::sim::Random::new(0, 0));
+    let workspace = Workspace::new();
+    let mut random = outsample::sim::Random::new(0, 0);
     let row = |row: usize| {
-        let (month, x) = (row % 60, random.normal());
+        let month = row % 60;
+        let x = random.normal();
         format!("{}{:02},T{},{x},{}\n", 2000 + month / 12, month % 12 + 1, row / 60, signal * x + random.normal())
     };
     workspace.write("panel.csv", &("month,ticker,x,y\n".to_owned() + &(0..2400).map(row).collect::<String>()));

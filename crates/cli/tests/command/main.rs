@@ -20,7 +20,9 @@ impl Workspace {
     fn new() -> Self {
         let workspace = Self(TempDir::new().unwrap());
         let row = |row: i32| {
-            let (size, staff, is_coast) = (row * 7 % 23, row * 5 % 9, row % 3 == 0);
+            let size = row * 7 % 23;
+            let staff = row * 5 % 9;
+            let is_coast = row % 3 == 0;
             let sales = f64::from(5 + 2 * size + 3 * i32::from(is_coast)) + 0.1 * f64::from(row * row).sin();
             format!("{size},{staff},{},{sales}\n", if is_coast { "coast" } else { "city" })
         };

@@ -2,9 +2,11 @@ use crate::Workspace;
 
 /// `odd.csv`, whose names and levels are markup, a formula and a terminal escape.
 fn odd() -> Workspace {
-    let (workspace, levels) = (Workspace::new(), ["<script>", "=1+1", "\u{1b}[31m"]);
+    let workspace = Workspace::new();
+    let levels = ["<script>", "=1+1", "\u{1b}[31m"];
     let row = |row: usize| {
-        let (x, z) = (((row * row) as f64).sin(), (row as f64).cos());
+        let x = ((row * row) as f64).sin();
+        let z = (row as f64).cos();
         format!(
             "{x},{z},{},{}\n",
             levels[row * row / 7 % 3],
@@ -37,7 +39,8 @@ fn each_report_has_its_plots_and_keeps_text_as_text() {
         ("pca odd.csv", &["Scree plot"]),
     ];
     for (command, plots) in cases {
-        let (text, page) = (workspace.text(&format!("{command} --report page.html")), workspace.read("page.html"));
+        let text = workspace.text(&format!("{command} --report page.html"));
+        let page = workspace.read("page.html");
         assert!(plots.iter().all(|title| page.contains(title)), "{command}");
         assert!(["<script", "<img", "\u{1b}", "NaN", "://"].iter().all(|raw| !page.contains(raw)), "{command}");
         assert!(!text.contains('\u{1b}'), "{command}");

@@ -12,7 +12,7 @@ impl Moments {
     ///
     /// # Errors
     /// [`Failure::Magnitude`] or [`Failure::NotConverged`].
-    pub fn stand_ins(parts: &[&Self]) -> Result<Vec<Matrix>, Failure> {
+    pub fn sigma_points(parts: &[&Self]) -> Result<Vec<Matrix>, Failure> {
         let whole = Self::merge(parts);
         let marginals = whole.marginals()?;
         let varying = marginals.informative(whole.width(), true);

@@ -26,7 +26,8 @@ fn coordinate_descent(x: &Matrix, y: &[f64], lambda: f64, alpha: f64) -> Vec<f64
         values.iter().map(|value| value - values.iter().sum::<f64>() / y.len() as f64).collect::<Vec<_>>()
     };
     let columns: Vec<Vec<f64>> = (0..x.ncols()).map(|j| centred(x.column(j))).collect();
-    let (mut slopes, mut residuals) = (vec![0.0; x.ncols()], centred(y));
+    let mut slopes = vec![0.0; x.ncols()];
+    let mut residuals = centred(y);
     for (j, column) in columns.iter().enumerate().cycle().take(2000 * x.ncols()) {
         let score = dot(column, &residuals) + dot(column, column) * slopes[j];
         let next = (score.abs() - lambda * alpha / 2.0).max(0.0).copysign(score)

@@ -26,7 +26,8 @@ proptest! {
         let kept: Vec<usize> = (0..rows).filter(|i| i % blocks != held).collect();
         let expected = plain_covariance(&x, &weights, &kept);
         assert_close(tree.merge(&[0..held, held + 1..blocks]).covariance().values(), expected.values(), 1e-12);
-        let (merged, weight) = (tree.merge(&[0..held, held + 1..blocks]), kept.iter().map(|&i| weights[i]).sum::<f64>());
+        let merged = tree.merge(&[0..held, held + 1..blocks]);
+        let weight = kept.iter().map(|&i| weights[i]).sum::<f64>();
         assert_close(&[merged.weight() / weight, merged.mean(0)], &[1.0, kept.iter().map(|&i| weights[i] * x[(i, 0)]).sum::<f64>() / weight], 1e-12);
         assert_close(Moments::of(sample.with_rows(&kept)).unwrap().covariance().values(), expected.values(), 1e-12);
     }
@@ -41,7 +42,7 @@ proptest! {
         assert_close(&quick.predictor.slopes(), &careful.predictor.slopes(), 1e-11);
         assert_close(&[quick.intercept, 1.0], &[careful.intercept, 1.0], 1e-11);
         assert_close(&[quick.rss], &[careful.rss], 1e-11);
-        assert_close(&quick.inverse.spreads().slopes, &careful.inverse.spreads().slopes, 1e-11);
+        assert_close(&quick.inverse.unit_errors().slopes, &careful.inverse.unit_errors().slopes, 1e-11);
     }
 
     #[test]
@@ -107,7 +108,8 @@ fn columns_that_cannot_be_squared_are_named() {
 
 #[test]
 fn ledoit_wolf_equals_its_definition() {
-    let (rows, columns) = (40, 6);
+    let rows = 40;
+    let columns = 6;
     let (x, _) = regression(rows, columns, 0.8, 4);
     let s = plain_covariance(&x, &vec![1.0; rows], &(0..rows).collect::<Vec<_>>());
     let mean_variance = s.diagonal().iter().sum::<f64>() / columns as f64;
@@ -133,7 +135,8 @@ fn the_whole_less_a_part_is_the_rest_unless_that_would_cancel() {
     let weights: Vec<f64> = (0..40).map(|i| f64::from(i % 4)).collect();
     let all = Sample::new(x.as_ref(), None, Some(&weights));
     let of = |rows: std::ops::Range<usize>| Moments::of(all.slice(rows)).unwrap();
-    let (rest, direct) = (of(0..40).without(of(0..7)).unwrap(), of(7..40));
+    let rest = of(0..40).without(of(0..7)).unwrap();
+    let direct = of(7..40);
     assert_close(rest.covariance().values(), direct.covariance().values(), 1e-12);
     assert_close(
         &[rest.weight(), rest.mean(0), rest.mean(1)],
@@ -146,7 +149,8 @@ fn the_whole_less_a_part_is_the_rest_unless_that_would_cancel() {
 #[test]
 fn the_log_determinant_counts_the_intercepts_column() {
     // For the columns 1 and x, the determinant is Σw·Σwx² − (Σwx)² = 6·57 − 15².
-    let (x, weights) = (Matrix::from_columns(&[[0.0, 3.0, 4.0]]), [2.0, 1.0, 3.0]);
+    let x = Matrix::from_columns(&[[0.0, 3.0, 4.0]]);
+    let weights = [2.0, 1.0, 3.0];
     let fit = LeastSquares::fit(Sample::new(x.as_ref(), Some(&[1.0, 0.0, 2.0]), Some(&weights)), true).unwrap();
     assert_close(&[fit.inverse.log_determinant()], &[117_f64.ln()], 1e-12);
 }

@@ -19,7 +19,8 @@ proptest! {
 
     #[test]
     fn a_cholesky_solve_inverts_the_product(side in 1..60usize, seed: u64) {
-        let (matrix, solution) = (gram(normals(3 * side, side, seed).as_ref()), normals(side, 1, seed ^ 1));
+        let matrix = gram(normals(3 * side, side, seed).as_ref());
+        let solution = normals(side, 1, seed ^ 1);
         let b = product(matrix.as_ref(), solution.as_ref());
         assert_close(&Cholesky::new(matrix.as_ref(), 0.0).unwrap().solve(b.values()), solution.values(), 1e-10);
     }
@@ -49,7 +50,8 @@ proptest! {
 
 #[test]
 fn products_that_are_split_between_threads_equal_plain_sums() {
-    let (a, b) = (normals(500, 420, 0), normals(500, 300, 1));
+    let a = normals(500, 420, 0);
+    let b = normals(500, 300, 1);
     let plain = |a: &Matrix, b: &Matrix| Matrix::from_fn(a.ncols(), b.ncols(), |i, j| dot(a.column(i), b.column(j)));
     assert_close(gram(a.as_ref()).values(), plain(&a, &a).values(), 1e-13);
     assert_close(product(a.as_ref().transpose(), b.as_ref()).values(), plain(&a, &b).values(), 1e-13);

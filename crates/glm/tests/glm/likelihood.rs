@@ -15,7 +15,8 @@ fn std_errors(model: &GlmModel) -> Vec<f64> {
 
 /// Textbook Newton steps from zero for a multinomial model: the coefficients, standard errors and number of steps.
 fn plain_newton(data: &Dataset<'_>) -> (Vec<f64>, Vec<f64>, usize) {
-    let (width, equations) = (data.ncols() + 1, data.schema().classes().len() - 1);
+    let width = data.ncols() + 1;
+    let equations = data.schema().classes().len() - 1;
     let value = |row: usize, at: usize| if at.is_multiple_of(width) { 1.0 } else { data.x()[(row, at % width - 1)] };
     let mut beta = vec![0.0; width * equations];
     for steps in 1.. {
@@ -55,7 +56,8 @@ proptest! {
     fn residuals_are_orthogonal_to_every_column_at_the_optimum(columns in 1..6usize, seed: u64) {
         let weights: Vec<f64> = (0..150).map(|row| f64::from(row % 4)).collect();
         let draw = |family| random_data(family, 2, (150, columns), seed).with_counts(&weights).unwrap();
-        let (labelled, counted) = (draw(Family::Logistic), draw(Family::Poisson));
+        let labelled = draw(Family::Logistic);
+        let counted = draw(Family::Poisson);
         for score in [scores(&Logistic::default().fit(&labelled).unwrap(), &labelled, 1), scores(&Poisson::default().fit(&counted).unwrap(), &counted, 0)] {
             prop_assert!(score.iter().all(|score| score.abs() < 1e-9), "{score:?}");
         }

@@ -46,7 +46,8 @@ fn random_data(family: Family, classes: usize, (rows, columns): (usize, usize), 
 
 /// Σ w·x·(y − fitted) for the constant and then each column, for one class of a logistic model or for counts.
 fn scores(model: &glm::GlmModel, data: &Dataset<'_>, class: usize) -> Vec<f64> {
-    let (forecast, y) = (model.forecast(data.x()).unwrap(), data.y().unwrap());
+    let forecast = model.forecast(data.x()).unwrap();
+    let y = data.y().unwrap();
     let residual = |row: usize| match &forecast.probabilities {
         Some(p) => f64::from(y[row] as usize == class) - p[(row, class)],
         None => y[row] - forecast.values[row],

@@ -52,7 +52,8 @@ proptest! {
 
 #[test]
 fn the_lasso_grid_starts_where_the_first_column_enters() {
-    let (data, lasso) = (random_data(Family::Probit, 2, (100, 4), 0), Probit::default().lasso());
+    let data = random_data(Family::Probit, 2, (100, 4), 0);
+    let lasso = Probit::default().lasso();
     let largest = lasso.grid(&data).unwrap()[0].get("lambda").unwrap();
     let support = |share: f64| lasso.clone().lambda(share * largest).fit(&data).unwrap().equations()[0].support().len();
     assert_eq!([support(1.0), support(0.999)], [0, 1]);
@@ -91,8 +92,10 @@ fn any_penalty_tames_separation() {
 
 #[test]
 fn the_tuning_curve_is_that_of_finely_solved_paths() {
-    let (data, lasso) = (random_data(Family::Logistic, 2, (300, 12), 0), Logistic::default().lasso());
-    let (splits, grid) = (KFold::new(3).split(&data).unwrap(), lasso.grid(&data).unwrap());
+    let data = random_data(Family::Logistic, 2, (300, 12), 0);
+    let lasso = Logistic::default().lasso();
+    let splits = KFold::new(3).split(&data).unwrap();
+    let grid = lasso.grid(&data).unwrap();
     let fine = glm::risk::authoring::losses_by_refitting(&lasso, &data, &splits, &grid, Metric::LogLoss).unwrap();
     for (coarse, fine) in lasso.losses(&data, &splits, &grid, Metric::LogLoss).unwrap().iter().zip(fine) {
         crate::assert_each_near(&coarse.totals, &fine.totals, 1e-5);

@@ -21,7 +21,8 @@ proptest! {
     fn bounds_and_warm_starts_change_no_search(count in 2..4usize, by_aic: bool, seed: u64) {
         let data = random_data(Family::Logistic, count, (120, 5), seed);
         let criterion = if by_aic { Criterion::Aic } else { Criterion::Bic };
-        let (fast, slow) = (Search::new(Logistic::default()).criterion(criterion.clone()), Search::new(Plain).criterion(criterion));
+        let fast = Search::new(Logistic::default()).criterion(criterion.clone());
+        let slow = Search::new(Plain).criterion(criterion);
         for (fast, slow) in fast.top(&data, 3).unwrap().iter().zip(slow.top(&data, 3).unwrap()) {
             prop_assert_eq!(&fast.terms, &slow.terms);
             assert_each_near(&[fast.score], &[slow.score], 1e-10);
@@ -34,7 +35,8 @@ proptest! {
         let data = random_data(Family::Logistic, 2, (100, 2), seed);
         let model = Logistic::default().fit(&data).unwrap();
         let forecast = model.forecast(data.x()).unwrap();
-        let (mut area, mut last) = (0.0, (0.0, 0.0));
+        let mut area = 0.0;
+        let mut last = (0.0, 0.0);
         for point in roc_curve(&forecast, &data, 1).unwrap() {
             area += (point.false_positive_rate - last.0) * (point.true_positive_rate + last.1) / 2.0;
             last = (point.false_positive_rate, point.true_positive_rate);

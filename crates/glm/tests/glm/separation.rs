@@ -90,7 +90,8 @@ proptest! {
         // A coarse grid puts many rows exactly on the boundary, at any angle.
         let mut random = Random::new(seed, 0);
         let mut point = |_| {
-            let (a, b) = ((4.0 * random.uniform()) as i32, (4.0 * random.uniform()) as i32);
+            let a = (4.0 * random.uniform()) as i32;
+            let b = (4.0 * random.uniform()) as i32;
             (a, b, f64::from(a - b) + (0.01 + noise) * random.normal() > 0.0)
         };
         let points: Vec<(i32, i32, bool)> = (0..rows).map(&mut point).chain([(0, 3, false), (3, 0, true), (0, 0, false)]).collect();

@@ -27,10 +27,13 @@ fn spelled(notes: impl IntoIterator<Item = String>) -> Vec<String> {
 }
 
 fn fit(view: FitView<'_>) -> FitResult {
-    let Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds, .. } = view.assessment;
+    let Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds, .. } =
+        view.assessment;
     let search = summary.selection.as_ref();
-    let withheld = diagnostics.iter().filter(|statistic| summary.statistics.iter().all(|shown| shown.name != statistic.name));
-    let statistics = summary.statistics.iter().chain(withheld).map(|statistic| (statistic.name, statistic.value.map(Whole)));
+    let withheld =
+        diagnostics.iter().filter(|statistic| summary.statistics.iter().all(|shown| shown.name != statistic.name));
+    let statistics =
+        summary.statistics.iter().chain(withheld).map(|statistic| (statistic.name, statistic.value.map(Whole)));
     let scored = |Scored { rows, scores, .. }: &Scored| ScoreResult {
         rows: *rows,
         scores: scores.clone(),
@@ -62,13 +65,22 @@ fn fit(view: FitView<'_>) -> FitResult {
         }),
         test: test.as_ref().map(scored),
         notes: spelled(view.notes()),
-        seconds: Named::of([("read", view.input.seconds), ("fit", seconds.fit), ("predict", seconds.predict), ("score", seconds.score)]),
+        seconds: Named::of([
+            ("read", view.input.seconds),
+            ("fit", seconds.fit),
+            ("predict", seconds.predict),
+            ("score", seconds.score),
+        ]),
     }
 }
 
 fn tuning(tuning: &Tuning) -> TuningResult {
     let named = |setting: &Setting| Named::of(setting.values().map(|(name, value)| (name, Whole(value))));
-    let curve = tuning.curve().iter().map(|point| CurveResult { setting: named(&point.setting), loss: point.loss, std_error: point.std_error });
+    let curve = tuning.curve().iter().map(|point| CurveResult {
+        setting: named(&point.setting),
+        loss: point.loss,
+        std_error: point.std_error,
+    });
     TuningResult { metric: tuning.metric(), chosen: named(tuning.chosen()), curve: curve.collect() }
 }
 
@@ -77,9 +89,17 @@ fn compare(input: &Input, compared: &Compared<'_>) -> CompareResult {
         fit: Box::new(FitResult { model: ranked.name.clone(), ..fit(FitView::of_ranked(input, compared, ranked)) }),
         title: ranked.assessment.summary.title.clone(),
         spec: ranked.spec.clone(),
-        ranking: Ranking { loss: ranked.fold_loss, std_error: ranked.fold_std_error, honest_loss: ranked.honest_loss, gain: ranked.gain },
+        ranking: Ranking {
+            loss: ranked.fold_loss,
+            std_error: ranked.fold_std_error,
+            honest_loss: ranked.honest_loss,
+            gain: ranked.gain,
+        },
     });
-    let skipped = compared.left_out.iter().map(|(name, why)| ComparedModel::Skipped { model: name.clone(), skipped: why.to_string() });
+    let skipped = compared
+        .left_out
+        .iter()
+        .map(|(name, why)| ComparedModel::Skipped { model: name.clone(), skipped: why.to_string() });
     let schema = input.training.data.schema();
     CompareResult {
         target: schema.response().to_owned(),

@@ -60,7 +60,10 @@ impl Target {
             Some(&[false_alarm, miss]) => Costs::of_two(false_alarm, miss),
             Some(all) => {
                 let side = all.len().isqrt();
-                Usage::refuse(side < 2 || side * side != all.len(), "⟨costs⟩ takes two numbers, or a square matrix row by row")?;
+                Usage::refuse(
+                    side < 2 || side * side != all.len(),
+                    "⟨costs⟩ takes two numbers, or a square matrix row by row",
+                )?;
                 Costs::new(Matrix::from_fn(side, side, |truth, choice| all[truth * side + choice]))
             }
         };

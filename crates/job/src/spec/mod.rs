@@ -25,7 +25,8 @@ pub const MODELS: Parameter = Parameter::list(
     "The models to try, however slow (default: those that suit the target and the size)",
 );
 /// The option of [`Action::Pca`].
-pub const COMPONENTS: Parameter = Parameter::one("components", "P", Domain::NATURAL, "The number of components to keep (default: all)");
+pub const COMPONENTS: Parameter =
+    Parameter::one("components", "P", Domain::NATURAL, "The number of components to keep (default: all)");
 
 /// One job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,8 +141,14 @@ impl Job {
         Usage::refuse(self.target.target.is_none(), "name the column to predict with ⟨target⟩")?;
         self.validation.protocol(tunes, self.seed)?;
         let asked = self.target.task_given(usual);
-        Usage::refuse(usual == Task::Classification && asked == Task::Regression, "this model only classifies; drop ⟨task⟩")?;
-        Usage::refuse(has_costs && [usual, asked].contains(&Task::Regression), "⟨costs⟩ needs a classifier with probabilities")?;
+        Usage::refuse(
+            usual == Task::Classification && asked == Task::Regression,
+            "this model only classifies; drop ⟨task⟩",
+        )?;
+        Usage::refuse(
+            has_costs && [usual, asked].contains(&Task::Regression),
+            "⟨costs⟩ needs a classifier with probabilities",
+        )?;
         Ok(asked)
     }
 

@@ -72,7 +72,8 @@ impl Validation {
     /// The protocol for a learner that does or does not have something to tune.
     pub(crate) fn protocol(&self, tunes: bool, seed: u64) -> Result<Protocol, Usage> {
         self.check(tunes)?;
-        let shapes_folds = self.cv.is_some() || self.fold_column.is_some() || self.folds.is_some() || self.window.is_some();
+        let shapes_folds =
+            self.cv.is_some() || self.fold_column.is_some() || self.folds.is_some() || self.window.is_some();
         let gap_is_for_folds = self.gap.is_some() && self.test_fraction.is_none();
         Ok(Protocol {
             folds: self.folding(seed),
@@ -111,7 +112,9 @@ impl Validation {
             (Some(SchemeName::Loo), _) => Scheme::LeaveOneOut,
             (Some(SchemeName::Purged), _) => Scheme::Purged(PurgedKFold::new(folds).gap(gap)),
             (Some(SchemeName::WalkForward), None) => Scheme::WalkForward(WalkForward::new(folds).gap(gap)),
-            (Some(SchemeName::WalkForward), Some(window)) => Scheme::WalkForward(WalkForward::new(folds).gap(gap).window(window)),
+            (Some(SchemeName::WalkForward), Some(window)) => {
+                Scheme::WalkForward(WalkForward::new(folds).gap(gap).window(window))
+            }
             (Some(SchemeName::None) | None, _) => return Folding::Safe(self.safe_default(seed)),
         })
     }
@@ -134,17 +137,27 @@ impl Validation {
     fn check(&self, tunes: bool) -> Result<(), Usage> {
         use SchemeName::{Kfold, Loo, Purged};
         let is_off = self.cv == Some(SchemeName::None);
-        let shapes_folds = self.cv.is_some() || self.folds.or(self.gap).or(self.window).is_some() || self.group.is_some();
+        let shapes_folds =
+            self.cv.is_some() || self.folds.or(self.gap).or(self.window).is_some() || self.group.is_some();
         let faults = [
             (
                 self.fold_column.is_some() && shapes_folds,
                 "⟨fold-column⟩ cannot be used with ⟨cv⟩, ⟨folds⟩, ⟨gap⟩, ⟨window⟩ or ⟨group⟩",
             ),
-            (!tunes && (self.one_se || self.metric.is_some()), "⟨one-se⟩ and ⟨metric⟩ steer tuning, and there is nothing to tune"),
-            (is_off && self.gap.is_some() && self.test_fraction.is_none(), "⟨gap⟩ needs folds or ⟨test-fraction⟩; drop ⟨cv none⟩"),
+            (
+                !tunes && (self.one_se || self.metric.is_some()),
+                "⟨one-se⟩ and ⟨metric⟩ steer tuning, and there is nothing to tune",
+            ),
+            (
+                is_off && self.gap.is_some() && self.test_fraction.is_none(),
+                "⟨gap⟩ needs folds or ⟨test-fraction⟩; drop ⟨cv none⟩",
+            ),
             (self.folds == Some(1) && matches!(self.cv, Some(Kfold | Purged)), "⟨folds⟩ must be at least 2"),
             (is_off && tunes, "⟨cv none⟩ leaves nothing to tune by; give each of the model's options one value"),
-            (is_off && (self.nested || self.folds.is_some()), "⟨nested⟩ and ⟨folds⟩ need cross-validation; drop ⟨cv none⟩"),
+            (
+                is_off && (self.nested || self.folds.is_some()),
+                "⟨nested⟩ and ⟨folds⟩ need cross-validation; drop ⟨cv none⟩",
+            ),
             (self.cv == Some(Loo) && self.folds.is_some(), "⟨cv loo⟩ makes a fold of each row; drop ⟨folds⟩"),
             (
                 matches!(self.cv, Some(Kfold | Loo)) && self.gap.is_some(),

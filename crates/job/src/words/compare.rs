@@ -35,8 +35,14 @@ impl CompareView<'_> {
             0 => "Regression".to_owned(),
             classes => format!("{classes} classes"),
         };
-        let subtitle = format!("{task}, from {} and {}", count(schema.terms().len(), "column"), count(self.input.training.rows.used, "row"));
-        let plots = view.has_plots.then(|| figures::ranking(compared).into_iter().chain(figures::folds_in_time(&compared.plan)));
+        let subtitle = format!(
+            "{task}, from {} and {}",
+            count(schema.terms().len(), "column"),
+            count(self.input.training.rows.used, "row")
+        );
+        let plots = view
+            .has_plots
+            .then(|| figures::ranking(compared).into_iter().chain(figures::folds_in_time(&compared.plan)));
         let ranking = Section::new("Ranking").table(self.table()).blocks([view.paragraph(&self.key())]);
         let left_out = compared.left_out.iter().map(|(name, why)| (name, why.to_string()));
         let mut document = Document::new(format!("Which model predicts {}?", schema.response()))
@@ -46,7 +52,8 @@ impl CompareView<'_> {
             .sections((!compared.left_out.is_empty()).then(|| Section::new("Left out").facts(left_out)));
         if compared.chosen().name != BASELINE {
             let role = if compared.verdict.skill { "Chosen" } else { "Best on the folds" };
-            document = document.sections(chosen.model_section(&format!("{role}: {}", chosen.assessment.summary.title), view));
+            document =
+                document.sections(chosen.model_section(&format!("{role}: {}", chosen.assessment.summary.title), view));
             if view.has_plots {
                 document = document.section(chosen.scores_section(view)).sections(chosen.pictures());
             }
@@ -82,7 +89,9 @@ impl CompareView<'_> {
             Conclusion::CouldBeLuck => format!(
                 "Use {baseline}, or get more rows. On the folds {name} is best, but its lead on {unseen} could be luck."
             ),
-            Conclusion::NoBetter => format!("Use {baseline}. On the folds {name} is best, but on {unseen} it does no better."),
+            Conclusion::NoBetter => {
+                format!("Use {baseline}. On the folds {name} is best, but on {unseen} it does no better.")
+            }
         }
     }
 
@@ -109,7 +118,10 @@ impl CompareView<'_> {
         }
         sentences.push(format!("Other scores there: {}.", familiar_scores(verdict).join(", ")));
         sentences.extend(verdict.statistic.map(|statistic| {
-            format!("The Clark–West test against the baseline gives t = {statistic:.1}, where {:.1} is needed.", verdict.critical_value)
+            format!(
+                "The Clark–West test against the baseline gives t = {statistic:.1}, where {:.1} is needed.",
+                verdict.critical_value
+            )
         }));
         Some(sentences.join(" "))
     }
@@ -130,14 +142,20 @@ impl CompareView<'_> {
         let Compared { ranking, verdict, .. } = self.compared;
         let is_shown = |figure: &&Figure| ranking.iter().any(|ranked| self.figure(ranked, figure).is_some());
         let figures: Vec<&Figure> = FIGURES.iter().filter(is_shown).collect();
-        let on_folds = |ranked: &Ranked| ranked.fold_std_error.map(|std_error| Estimate { mean: ranked.fold_loss, std_error });
+        let on_folds =
+            |ranked: &Ranked| ranked.fold_std_error.map(|std_error| Estimate { mean: ranked.fold_loss, std_error });
         let row = |(place, ranked): (usize, &Ranked)| {
             let name = match (place, ranked.name.as_str()) {
                 (0, name) if verdict.skill => Cell::good(name),
                 (_, BASELINE) => Cell::muted(BASELINE),
                 (_, name) => Cell::new(name),
             };
-            let setting = ranked.assessment.summary.tuning.as_ref().map_or_else(String::new, |tuning| tuning.chosen().to_string());
+            let setting = ranked
+                .assessment
+                .summary
+                .tuning
+                .as_ref()
+                .map_or_else(String::new, |tuning| tuning.chosen().to_string());
             let fold_loss = match on_folds(ranked) {
                 Some(loss) => with_error(Some(loss), on_folds(&ranking[0])),
                 None => format_number(ranked.fold_loss),
@@ -145,16 +163,19 @@ impl CompareView<'_> {
             // Rounding first, and adding zero, keeps a tiny negative figure from showing as −0.000.
             let shown = |value: f64| format!("{:.3}", (value * 1e3).round() / 1e3 + 0.0);
             let scores = figures.iter().map(|figure| self.figure(ranked, figure).map_or_else(String::new, shown));
-            let cells = [setting, fold_loss, with_error(ranked.honest_loss, ranking[0].honest_loss)].into_iter().chain(scores);
+            let cells =
+                [setting, fold_loss, with_error(ranked.honest_loss, ranking[0].honest_loss)].into_iter().chain(scores);
             [name].into_iter().chain(cells.map(Cell::new)).collect::<Vec<_>>()
         };
         let honest = if verdict.evidence == Evidence::Reserved { "reserved" } else { "nested" };
         let numbers = ["folds", honest].into_iter().chain(figures.iter().map(|figure| figure.0)).map(Column::right);
-        Table::new([Column::left("model"), Column::left("tuned to")].into_iter().chain(numbers)).rows(ranking.iter().enumerate().map(row))
+        Table::new([Column::left("model"), Column::left("tuned to")].into_iter().chain(numbers))
+            .rows(ranking.iter().enumerate().map(row))
     }
 
     fn key(&self) -> String {
-        let validation = self.compared.chosen().assessment.validation.as_ref().map_or_else(String::new, describe_validation);
+        let validation =
+            self.compared.chosen().assessment.validation.as_ref().map_or_else(String::new, describe_validation);
         format!(
             "Each loss is the {}, ± one standard error. The losses under \"folds\" tuned and ranked the models, so they are \
              optimistic. The other figures come from {}. {validation}",
@@ -174,14 +195,20 @@ fn familiar_scores(verdict: &Verdict) -> Vec<String> {
         Scores::Classification(scores) => [("error rate", Some(scores.error_rate)), ("AUC", scores.auc)],
     };
     let by_date = verdict.ic_by_date.map(|ic| format!("rank IC by date {}", with_error(Some(ic), None)));
-    scores.into_iter().filter_map(|(label, value)| Some(format!("{label} {}", format_number(value?)))).chain(by_date).collect()
+    scores
+        .into_iter()
+        .filter_map(|(label, value)| Some(format!("{label} {}", format_number(value?))))
+        .chain(by_date)
+        .collect()
 }
 
 /// To the decimals that show two digits of the standard error of `like`, so that a column lines up.
 fn with_error(estimate: Option<Estimate>, like: Option<Estimate>) -> String {
     let Some(Estimate { mean, std_error }) = estimate else { return String::new() };
     match 1.0 - like.map_or(std_error, |like| like.std_error).log10().floor() {
-        decimals @ -5.0..=7.0 if mean.abs() < 1e9 => format!("{mean:.0$} ± {std_error:.0$}", decimals.max(0.0) as usize),
+        decimals @ -5.0..=7.0 if mean.abs() < 1e9 => {
+            format!("{mean:.0$} ± {std_error:.0$}", decimals.max(0.0) as usize)
+        }
         _ if std_error == 0.0 => format_number(mean),
         _ => format!("{mean:.3e} ± {std_error:.1e}"),
     }

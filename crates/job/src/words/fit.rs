@@ -15,8 +15,12 @@ impl FitView<'_> {
     pub(super) fn document(&self, view: View) -> Document {
         let Assessment { model, summary, train, importances, .. } = self.assessment;
         let schema = model.schema();
-        let subtitle =
-            format!("{} from {}, fitted to {}", schema.response(), count(schema.terms().len(), "column"), count(train.rows, "row"));
+        let subtitle = format!(
+            "{} from {}, fitted to {}",
+            schema.response(),
+            count(schema.terms().len(), "column"),
+            count(train.rows, "row")
+        );
         let folds = view.has_plots.then(|| figures::folds_in_time(self.plan)).flatten();
         Document::new(&summary.title)
             .subtitle(subtitle)
@@ -39,7 +43,8 @@ impl FitView<'_> {
 
         let classes = model.schema().classes();
         let last = lines.last().filter(|_| classes.len() <= CONFUSION_CLASSES);
-        let confusion = last.and_then(|(name, _, scores)| Some(scores::confusion(name, classes, scores.classification()?)));
+        let confusion =
+            last.and_then(|(name, _, scores)| Some(scores::confusion(name, classes, scores.classification()?)));
 
         let mut sentences = Vec::new();
         if classes.is_empty() {
@@ -51,11 +56,15 @@ impl FitView<'_> {
             sentences.push(format!("The {loss} on the folds has a standard error of {}.", format_number(error)));
         }
         for (name, _, scores) in &lines {
-            sentences.extend(self.mean_cost(scores).map(|cost| format!("The mean cost on {name} is {}.", format_number(cost))));
+            sentences.extend(
+                self.mean_cost(scores).map(|cost| format!("The mean cost on {name} is {}.", format_number(cost))),
+            );
         }
         if lines.len() == 1 {
             let option = if chooses { "⟨nested⟩" } else { "⟨folds 10⟩" };
-            sentences.push(format!("Scores on the training rows are too good. For honest ones, add {option} or ⟨test-fraction 0.2⟩."));
+            sentences.push(format!(
+                "Scores on the training rows are too good. For honest ones, add {option} or ⟨test-fraction 0.2⟩."
+            ));
         }
         let remarks = (!sentences.is_empty()).then(|| view.paragraph(&sentences.join(" ")));
         Section::new("Scores").table(scores::table(&lines)).blocks(confusion.map(Block::Table)).blocks(remarks)
@@ -67,28 +76,36 @@ impl FitView<'_> {
         let column = |(index, heading): (usize, &&str)| {
             if index < cells.name_columns { Column::left(*heading) } else { Column::right(*heading) }
         };
-        let table = (!cells.rows.is_empty()).then(|| Table::new(cells.headings.iter().enumerate().map(column)).rows(cells.rows.clone()));
-        let rules: Vec<String> = summary.rule_lines(view.all).iter().map(|line| report::visible(line).to_string()).collect();
+        let table = (!cells.rows.is_empty())
+            .then(|| Table::new(cells.headings.iter().enumerate().map(column)).rows(cells.rows.clone()));
+        let rules: Vec<String> =
+            summary.rule_lines(view.all).iter().map(|line| report::visible(line).to_string()).collect();
         let omitted = match cells.omitted {
             Some(sentence) => Some(view.paragraph(&format!("{sentence} ⟨all⟩ lists every one."))),
-            None if rules.len() < summary.rules.len() => Some(view.paragraph("These are the tree's top levels. ⟨all⟩ shows every node.")),
+            None if rules.len() < summary.rules.len() => {
+                Some(view.paragraph("These are the tree's top levels. ⟨all⟩ shows every node."))
+            }
             None => None,
         };
-        let statistics = summary.statistic_phrases().chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join("\n");
+        let statistics =
+            summary.statistic_phrases().chunks(4).map(|line| line.join(", ")).collect::<Vec<_>>().join("\n");
         let text = |text: String| (!text.is_empty()).then_some(Block::Preformatted(text));
         let blocks = [table.map(Block::Table), text(rules.join("\n")), omitted, text(statistics)];
         blocks.iter().any(Option::is_some).then(|| Section::new(heading).blocks(blocks.into_iter().flatten()))
     }
 }
 
-const NUMBER_SCORES: &str = "MSPE is the mean squared prediction error, and rank IC the rank correlation of forecast and outcome.";
+const NUMBER_SCORES: &str =
+    "MSPE is the mean squared prediction error, and rank IC the rank correlation of forecast and outcome.";
 
 fn importance_section(mut terms: Vec<(String, f64)>, view: View) -> Section {
     terms.sort_by(|a, b| b.1.total_cmp(&a.1));
     let shown = if view.all { terms.len() } else { SHOWN_IMPORTANCES };
-    let omitted = (terms.len() > shown).then(|| view.paragraph(&format!("These are the {shown} largest of {}. ⟨all⟩ lists every one.", terms.len())));
+    let omitted = (terms.len() > shown)
+        .then(|| view.paragraph(&format!("These are the {shown} largest of {}. ⟨all⟩ lists every one.", terms.len())));
     let rows = terms.into_iter().take(shown).map(|(term, rise)| [term, format_number(rise)]);
-    let table = Table::new([Column::left("term"), Column::right("rise in the error on unseen rows when shuffled")]).rows(rows);
+    let table =
+        Table::new([Column::left("term"), Column::right("rise in the error on unseen rows when shuffled")]).rows(rows);
     Section::new("Importance").table(table).blocks(omitted)
 }
 
@@ -102,8 +119,11 @@ pub(super) fn describe_validation(validation: &Validation) -> String {
     };
     let gap = if is_ordered { format!(", with a gap of {gap}") } else { String::new() };
     let window = window.map_or_else(String::new, |window| format!(" and a window of {window}"));
-    let reserved = reserved.map(|draw| if draw == "latest" { "The latest rows are reserved" } else { "A random draw of rows is reserved" });
-    let folds = folds.map(|folds| format!("The training rows are split into {}", count(folds, &format!("{kind} fold"))));
+    let reserved = reserved.map(|draw| {
+        if draw == "latest" { "The latest rows are reserved" } else { "A random draw of rows is reserved" }
+    });
+    let folds =
+        folds.map(|folds| format!("The training rows are split into {}", count(folds, &format!("{kind} fold"))));
     let split: Vec<String> = reserved.map(str::to_owned).into_iter().chain(folds).collect();
     let doubt = match reason {
         Reason::Found { finding, .. } if finding.is_inferred_from_order() => {

@@ -32,7 +32,8 @@ impl Outcome<'_> {
             Work::Fit(fitted) => FitView::of_fit(input, fitted).document(view),
             Work::Compare(compared) => compare::CompareView { input, compared }.document(view),
             Work::Pca(components) => {
-                pca::PcaView { model: &components.model, rows: &input.training.rows, notes: &components.notes }.document(view)
+                pca::PcaView { model: &components.model, rows: &input.training.rows, notes: &components.notes }
+                    .document(view)
             }
         }
     }

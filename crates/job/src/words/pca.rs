@@ -13,17 +13,17 @@ const LOADING_COLUMNS: usize = 5;
 const LOADING_ROWS: usize = 15;
 
 pub(super) struct PcaView<'a> {
-pub model: &'a PcaModel,
-pub rows: &'a RowCounts,
-pub notes: &'a [String],
+    pub model: &'a PcaModel,
+    pub rows: &'a RowCounts,
+    pub notes: &'a [String],
 }
 
 impl PcaView<'_> {
-pub fn document(&self, view: View) -> Document {
-let View { all, has_plots, .. } = view;
+    pub fn document(&self, view: View) -> Document {
+        let View { all, has_plots, .. } = view;
         let limit = |usual: usize| if all { usize::MAX } else { usual };
         let columns = self.model.input().width();
-let components = self.model.variances().len();
+        let components = self.model.variances().len();
         let is_cut = !all && (components > LOADING_COLUMNS || columns > LOADING_ROWS);
         let cut = is_cut
             .then(|| "Only the leading components and largest loadings are shown; ⟨all⟩ lists every one.".to_owned());
@@ -45,7 +45,7 @@ let components = self.model.variances().len();
 
     fn scree(&self, components: usize) -> Table {
         let percent = |share: f64| format!("{:.1}%", 100.0 * share);
-let mut cumulative = 0.0;
+        let mut cumulative = 0.0;
         let row = |(index, (&variance, share)): (usize, (&f64, f64))| {
             cumulative += share;
             [format!("PC{}", index + 1), format_number(variance), percent(share), percent(cumulative)]
@@ -62,7 +62,7 @@ let mut cumulative = 0.0;
     /// The columns that load most heavily on the leading components, in file order.
     fn loadings(&self, rows: usize, components: usize) -> Table {
         let names = self.model.input().columns();
-let loadings = self.model.loadings();
+        let loadings = self.model.loadings();
         let weight = |j: usize| (0..components).map(|index| loadings[(j, index)].abs()).fold(0.0, f64::max);
         let mut shown: Vec<usize> = (0..names.len()).collect();
         shown.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));

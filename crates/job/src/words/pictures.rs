@@ -11,7 +11,7 @@ const MOST_TERMS_TO_SHUFFLE: usize = 100;
 impl FitView<'_> {
     pub(super) fn pictures(&self) -> Vec<Section> {
         let summary = &self.assessment.summary;
-let training = &self.plan.training;
+        let training = &self.plan.training;
         // The out-of-bag error is withheld where it would leak, and so would importances from those rows.
         let is_cheap_and_fair =
             training.schema().terms().len() <= MOST_TERMS_TO_SHUFFLE && !self.assessment.diagnostics.is_empty();
@@ -52,7 +52,7 @@ let training = &self.plan.training;
     /// The forecast of the rows least seen in fitting, with those rows and their name.
     fn fairest_forecast(&self) -> Option<(&Forecast, Dataset<'_>, &'static str)> {
         let assessment = self.assessment;
-let training = &self.plan.training;
+        let training = &self.plan.training;
         match (assessment.test.as_ref().zip(self.plan.test.as_ref()), &assessment.cv) {
             (Some((scored, test)), _) => Some((&scored.forecast, test.clone(), "reserved rows")),
             (None, Some(cv)) => Some((&cv.forecast, training.select(&cv.rows), "held-out folds")),

@@ -11,7 +11,7 @@ const REGRESSION: [Field<RegressionScores>; 6] = [
     ("MSPE", |scores| Some(scores.mspe)),
     ("R²", |scores| scores.r2),
     ("rank IC", |scores| scores.ic),
-("rank IC by date", |scores| scores.ic_by_date.as_ref().map(|dated| dated.mean)),
+    ("rank IC by date", |scores| scores.ic_by_date.as_ref().map(|dated| dated.mean)),
     ("its sd", |scores| scores.ic_by_date.as_ref()?.sd),
 ];
 

@@ -9,7 +9,7 @@ use super::View;
 const SHOWN: usize = 12;
 
 pub fn section(selection: &Selection, view: View) -> Section {
-let limit = if view.all { usize::MAX } else { SHOWN };
+    let limit = if view.all { usize::MAX } else { SHOWN };
     let steps = selection.steps.as_ref().filter(|steps| !steps.is_empty()).map(|steps| {
         let rows = steps
             .iter()

@@ -7,7 +7,6 @@ mod learner;
 mod mapping;
 mod model;
 
-
 pub use learner::AnyLearner;
 pub use mapping::{AnyMapping, SavedMapping};
 pub use model::{AnyModel, SavedModel};

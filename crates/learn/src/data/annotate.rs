@@ -7,44 +7,44 @@ use crate::{Error, Progress};
 /// What the order of some rows means. It is settled once, and follows the rows into every fold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RowOrder {
-/// Nothing, so they may be shuffled.
-Unordered,
-/// They have no dates, but follow one another in time.
-Series {
-/// The number of rows over which the target resembles itself.
-gap: usize,
-},
-/// They have dates.
-Dated {
-/// The number of dates over which the target resembles itself.
-gap: usize,
-},
+    /// Nothing, so they may be shuffled.
+    Unordered,
+    /// They have no dates, but follow one another in time.
+    Series {
+        /// The number of rows over which the target resembles itself.
+        gap: usize,
+    },
+    /// They have dates.
+    Dated {
+        /// The number of dates over which the target resembles itself.
+        gap: usize,
+    },
 }
 
 impl RowOrder {
-/// How far apart two rows must be to have nothing in common; `None` if they are unordered.
-pub fn gap(self) -> Option<usize> {
-match self {
-Self::Unordered => None,
-Self::Series { gap } | Self::Dated { gap } => Some(gap),
-}
-}
+    /// How far apart two rows must be to have nothing in common; `None` if they are unordered.
+    pub fn gap(self) -> Option<usize> {
+        match self {
+            Self::Unordered => None,
+            Self::Series { gap } | Self::Dated { gap } => Some(gap),
+        }
+    }
 }
 
 impl<'a> Dataset<'a> {
-/// Records what the rows' order means, so that nothing looks for it again.
-pub fn with_order(mut self, order: RowOrder) -> Self {
-self.annotations.order = Some(order);
-self
-}
+    /// Records what the rows' order means, so that nothing looks for it again.
+    pub fn with_order(mut self, order: RowOrder) -> Self {
+        self.annotations.order = Some(order);
+        self
+    }
 
-/// Has made-up rows stand for real ones of this schema, each for its share of them, however small.
-#[doc(hidden)]
-pub fn standing_for(mut self, schema: &std::sync::Arc<crate::Schema>, counts: &[f64]) -> Self {
-self.annotations.weights = Some(counts.into());
-self.schema = schema.clone();
-self
-}
+    /// Has made-up rows stand for real ones of this schema, each for its share of them, however small.
+    #[doc(hidden)]
+    pub fn standing_for(mut self, schema: &std::sync::Arc<crate::Schema>, counts: &[f64]) -> Self {
+        self.annotations.weights = Some(counts.into());
+        self.schema = schema.clone();
+        self
+    }
 
     /// Gives each row a count: a row with count w stands for w copies of itself, and stays whole in a fold.
     ///
@@ -52,7 +52,8 @@ self
     /// [`Error::Shape`], [`Error::InvalidWeight`], [`Error::FractionalCounts`], or [`Error::Empty`] if all are zero.
     pub fn with_counts(mut self, counts: &[f64]) -> Result<Self, Error> {
         self.check_weights(counts)?;
-        let (total, rows) = (counts.iter().sum::<f64>(), counts.iter().filter(|&&count| count > 0.0).count());
+        let total = counts.iter().sum::<f64>();
+        let rows = counts.iter().filter(|&&count| count > 0.0).count();
         if total < rows as f64 * (1.0 - 1e-9) {
             return Err(Error::FractionalCounts { total, rows });
         }
@@ -99,7 +100,7 @@ self
         Error::check_shape("times", self.nrows(), times.len())?;
         self.annotations.times = Some(times.into());
         self.annotations.label_ends = None;
-self.annotations.order = None;
+        self.annotations.order = None;
         Ok(self)
     }
 

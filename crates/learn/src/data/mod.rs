@@ -18,13 +18,13 @@ use std::sync::Arc;
 use core_linalg::{MatRef, Matrix};
 
 pub use annotate::RowOrder;
-pub use schema_table::with_schema_table;
-pub use units::Units;
 pub use schema::{Kind, Schema, Term};
+pub use schema_table::with_schema_table;
 use store::Store;
 pub(crate) use stream::MAX_CELLS;
 use stream::Stream;
 pub use task::Task;
+pub use units::Units;
 
 use crate::{Error, Progress};
 
@@ -71,7 +71,7 @@ struct Annotations {
     label_ends: Option<Arc<[i64]>>,
     groups: Option<Arc<[usize]>>,
     folds: Option<Arc<[u32]>>,
-order: Option<RowOrder>,
+    order: Option<RowOrder>,
 }
 
 impl<'a> Dataset<'a> {
@@ -187,21 +187,21 @@ impl<'a> Dataset<'a> {
     }
 
     /// What has been settled about the order of the rows, if anything has.
-pub fn order(&self) -> Option<RowOrder> {
-self.annotations.order
-}
+    pub fn order(&self) -> Option<RowOrder> {
+        self.annotations.order
+    }
 
-/// Whether the rows have times of their own, and not only their places in a series.
-pub fn is_dated(&self) -> bool {
-self.times().is_some() && !matches!(self.order(), Some(RowOrder::Series { .. }))
-}
+    /// Whether the rows have times of their own, and not only their places in a series.
+    pub fn is_dated(&self) -> bool {
+        self.times().is_some() && !matches!(self.order(), Some(RowOrder::Series { .. }))
+    }
 
-/// Whether times or groups tie some rows together.
-pub fn has_times_or_groups(&self) -> bool {
-self.times().is_some() || self.groups().is_some()
-}
+    /// Whether times or groups tie some rows together.
+    pub fn has_times_or_groups(&self) -> bool {
+        self.times().is_some() || self.groups().is_some()
+    }
 
-/// Each row's given fold, numbered in sorted order.
+    /// Each row's given fold, numbered in sorted order.
     pub fn folds(&self) -> Option<&[u32]> {
         self.annotations.folds.as_deref()
     }

@@ -58,10 +58,12 @@ impl Dataset<'_> {
     /// # Errors
     /// As [`Dataset::unlabelled_rows`] and [`Dataset::class_weights`]; [`Error::OneClass`].
     pub fn classification_rows(&self) -> Result<Rows<'_>, Error> {
-        let (weights, rows) = (self.class_weights()?, self.unlabelled_rows()?);
+        let weights = self.class_weights()?;
+        let rows = self.unlabelled_rows()?;
         let present: Vec<usize> = (0..weights.len()).filter(|&class| weights[class] > 0.0).collect();
         if let [only] = present[..] {
-            let (response, class) = (self.schema.response().to_owned(), self.schema.classes()[only].clone());
+            let response = self.schema.response().to_owned();
+            let class = self.schema.classes()[only].clone();
             return Err(Error::OneClass { response, class });
         }
         Ok(rows.with_outcomes(Some(self.y()?), self.weights()))
@@ -140,15 +142,21 @@ impl Dataset<'_> {
     }
 
     /// A copy of the first `rows` rows of some terms, which must each be one column of numbers.
-///
-/// # Errors
-/// [`Error::Unreadable`].
-pub fn head_of_terms(&self, terms: &[usize], rows: usize) -> Result<Matrix, Error> {
-let layout = if self.codes.is_some() { Schema::coded_columns_of } else { Schema::columns_of };
-let columns: Vec<usize> = terms.iter().map(|&term| layout(&self.schema, term).start).collect();
-let first_rows: Vec<usize> = (0..rows.min(self.nrows())).collect();
-self.codes.as_ref().unwrap_or(&self.x).rows().with_rows(&first_rows).columns(&columns).map_err(Error::unreadable)
-}
+    ///
+    /// # Errors
+    /// [`Error::Unreadable`].
+    pub fn head_of_terms(&self, terms: &[usize], rows: usize) -> Result<Matrix, Error> {
+        let layout = if self.codes.is_some() { Schema::coded_columns_of } else { Schema::columns_of };
+        let columns: Vec<usize> = terms.iter().map(|&term| layout(&self.schema, term).start).collect();
+        let first_rows: Vec<usize> = (0..rows.min(self.nrows())).collect();
+        self.codes
+            .as_ref()
+            .unwrap_or(&self.x)
+            .rows()
+            .with_rows(&first_rows)
+            .columns(&columns)
+            .map_err(Error::unreadable)
+    }
 
     /// Checks that no predictor is missing.
     ///

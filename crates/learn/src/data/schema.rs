@@ -8,8 +8,8 @@ use core_linalg::{Failure, MAX_SQUARE_SIDE, MatRef, Matrix, Rows, Sample, Subspa
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::Error;
 use super::schema_table;
+use crate::Error;
 
 /// What a term's columns hold.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,7 +122,8 @@ impl<'de> Deserialize<'de> for Schema {
         if !schema_table::is_lent() {
             return Stored::deserialize(from).map(Self::from);
         }
-        schema_table::at(usize::deserialize(from)?).ok_or_else(|| serde::de::Error::custom("a schema is not in the file"))
+        schema_table::at(usize::deserialize(from)?)
+            .ok_or_else(|| serde::de::Error::custom("a schema is not in the file"))
     }
 }
 

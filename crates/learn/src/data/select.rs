@@ -36,9 +36,9 @@ impl Dataset<'_> {
             return self.on_rows(rows, work);
         }
         let mut weights = vec![0.0; self.nrows()];
-rows.iter().for_each(|&row| weights[row] = self.weight(row));
-let mut masked = self.quiet();
-masked.annotations.weights = Some(weights.into());
+        rows.iter().for_each(|&row| weights[row] = self.weight(row));
+        let mut masked = self.quiet();
+        masked.annotations.weights = Some(weights.into());
         work(&masked)
     }
 
@@ -69,7 +69,7 @@ masked.annotations.weights = Some(weights.into());
                 label_ends: pick(&annotations.label_ends, rows),
                 groups: pick(&annotations.groups, rows),
                 folds: pick(&annotations.folds, rows),
-order: annotations.order,
+                order: annotations.order,
             },
             progress: None,
         }

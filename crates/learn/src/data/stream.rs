@@ -108,7 +108,8 @@ fn read_numbered(
     source: &dyn Source,
     mut visit: impl FnMut(MatRef<'_, f64>, usize) -> Result<ControlFlow<()>, Error>,
 ) -> Result<(), String> {
-    let (mut first, mut outcome) = (0, Ok(()));
+    let mut first = 0;
+    let mut outcome = Ok(());
     source.read(&mut |x| {
         first += x.nrows();
         visit(x, first - x.nrows()).unwrap_or_else(|error| {

@@ -1,7 +1,7 @@
 //! The units that a random split must keep whole: rows joined by a shared time or group.
 
-use crate::labels::number_in_order;
 use super::Dataset;
+use crate::labels::number_in_order;
 
 /// Rows that share a time or a group. Numbers are 32 bits wide, since the rows of a streamed file are held nowhere else.
 #[derive(Clone, Debug)]
@@ -34,7 +34,6 @@ impl Dataset<'_> {
         };
         Units { of_row, sizes, name }
     }
-
 }
 
 /// Merges the units that share a group, by union–find, and numbers the results by their first unit.
@@ -49,7 +48,8 @@ fn join(unit_of_row: &[usize], groups: &[usize]) -> Vec<usize> {
     let mut parents: Vec<usize> = (0..unit_of_row.len()).collect();
     let mut first_unit = vec![None; groups.iter().max().map_or(0, |last| last + 1)];
     for (&unit, &group) in unit_of_row.iter().zip(groups) {
-        let (a, b) = (root(&mut parents, unit), root(&mut parents, *first_unit[group].get_or_insert(unit)));
+        let a = root(&mut parents, unit);
+        let b = root(&mut parents, *first_unit[group].get_or_insert(unit));
         parents[a.max(b)] = a.min(b);
     }
     number_in_order(&unit_of_row.iter().map(|&unit| root(&mut parents, unit)).collect::<Vec<_>>()).0

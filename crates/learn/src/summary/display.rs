@@ -27,7 +27,8 @@ impl Summary {
     /// The coefficients as cells. Unless `whole`, a long list is cut to those that matter most.
     pub fn coefficient_table(&self, whole: bool) -> CoefficientTable {
         let any = |has: fn(&Coefficient) -> bool| self.coefficients.iter().any(has);
-        let (has_class, has_inference) = (any(|row| row.class.is_some()), any(|row| row.inference.is_some()));
+        let has_class = any(|row| row.class.is_some());
+        let has_inference = any(|row| row.inference.is_some());
         let has_standardized = !has_inference && any(|row| row.standardized.is_some());
         let mut headings = if has_class { vec!["class", "term", "estimate"] } else { vec!["term", "estimate"] };
         if has_inference {

@@ -85,9 +85,8 @@ pub struct OddsRatio {
 impl Coefficient {
     /// The same row, read as a log odds ratio.
     pub fn with_odds_ratio(self) -> Self {
-        let (test, exp) = (self.inference.unwrap_or_default(), |value: Option<f64>| {
-            value.map(f64::exp).filter(|odds| odds.is_finite())
-        });
+        let test = self.inference.unwrap_or_default();
+        let exp = |value: Option<f64>| value.map(f64::exp).filter(|odds| odds.is_finite());
         let odds = OddsRatio {
             odds_ratio: exp(self.estimate),
             odds_ratio_low: exp(test.conf_low),

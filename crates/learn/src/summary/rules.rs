@@ -47,7 +47,9 @@ impl Summary {
     /// A line for each of those nodes. An arrow marks a leaf, and dots a branch that is not shown.
     pub fn rule_lines(&self, whole: bool) -> Vec<String> {
         // For each level down to this node, whether a second child is still to come.
-        let (mut awaits, mut rules, mut lines) = (Vec::new(), self.shown_rules(whole).peekable(), Vec::new());
+        let mut awaits = Vec::new();
+        let mut rules = self.shown_rules(whole).peekable();
+        let mut lines = Vec::new();
         while let Some(rule) = rules.next() {
             let is_first = awaits.len() < rule.depth;
             awaits.truncate(rule.depth.saturating_sub(1));
@@ -57,7 +59,8 @@ impl Summary {
                 awaits.push(is_first);
             }
             let is_cut = !rule.is_leaf && rules.peek().is_none_or(|next| next.depth <= rule.depth);
-            let (link, rest) = (if rule.is_leaf { " →" } else { ":" }, if is_cut { " …" } else { "" });
+            let link = if rule.is_leaf { " →" } else { ":" };
+            let rest = if is_cut { " …" } else { "" };
             lines.push(format!("{line}{}{link} {}{rest}", rule.condition, rule.outcome()));
         }
         lines

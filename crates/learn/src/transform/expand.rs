@@ -98,7 +98,8 @@ impl Transform for Expand {
             pairs.extend(terms.iter().enumerate().flat_map(|(at, &a)| terms[at + 1..].iter().map(move |&b| (a, b))));
         }
         for (these, those) in &self.crossed {
-            let (these, those) = (find(these)?, find(those)?);
+            let these = find(these)?;
+            let those = find(those)?;
             check_size(data.nrows(), these.len() * those.len())?;
             pairs.extend(
                 these.iter().flat_map(|&a| those.iter().filter(move |&&b| a != b).map(move |&b| (a.min(b), a.max(b)))),
@@ -169,7 +170,8 @@ impl Mapping for Expansion {
     }
 
     fn output(&self) -> Arc<Schema> {
-        let (terms, names) = (self.schema.terms(), self.schema.columns());
+        let terms = self.schema.terms();
+        let names = self.schema.columns();
         let powers = self.powers().map(|(term, power)| Term::numeric(format!("{}^{power}", terms[term].name)));
         let products = self.pairs.iter().map(|&(a, b)| {
             let name = format!("{}:{}", terms[a].name, terms[b].name);

@@ -75,7 +75,8 @@ fn fill(x: MatRef<'_, f64>, medians: &[Option<f64>]) -> Matrix {
 fn median(values: impl Iterator<Item = f64>, weights: Option<&[f64]>) -> Option<f64> {
     let Some(weights) = weights else {
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
-        let (count, middle) = (values.len(), values.len().checked_sub(1)? / 2);
+        let count = values.len();
+        let middle = values.len().checked_sub(1)? / 2;
         let (_, &mut lower, above) = values.select_nth_unstable_by(middle, f64::total_cmp);
         return Some(if count % 2 == 1 {
             lower

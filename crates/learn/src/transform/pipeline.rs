@@ -120,7 +120,8 @@ impl<P: Mapping, M: Model> PipelineModel<P, M> {
     }
 
     fn validate(&self) -> Result<(), String> {
-        let (given, taken) = (self.mapping.output(), self.model.schema());
+        let given = self.mapping.output();
+        let taken = self.model.schema();
         expect_length("classes after the transform", taken.classes().len(), self.mapping.input().classes().len())?;
         expect_length("columns after the transform", taken.width(), given.width())
     }

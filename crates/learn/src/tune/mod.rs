@@ -126,7 +126,8 @@ pub fn tune_step_by_step<L: Tunable + ?Sized>(
     splits: &Splits,
     rule: Rule,
 ) -> Result<(Tuning, L::Model), Error> {
-    let (grid, metric) = (learner.grid(data)?, rule.metric.unwrap_or_else(|| learner.usual_metric(data)));
+    let grid = learner.grid(data)?;
+    let metric = rule.metric.unwrap_or_else(|| learner.usual_metric(data));
     let tuning = Tuning::choose(&grid, &learner.losses(data, splits, &grid, metric)?, metric, rule.one_se)?;
     let model = fit_setting(learner, data, tuning.chosen())?;
     Ok((tuning, model))

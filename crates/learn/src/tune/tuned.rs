@@ -6,11 +6,11 @@ use core_linalg::MatRef;
 use serde::{Deserialize, Serialize};
 
 use super::{Tunable, fit_setting};
-use crate::{Rule, Tuning};
 use crate::{
     Dataset, Error, Forecast, Interval, Learner, Likelihood, Metric, Model, Schema, SharedSplitter, Splitter,
     Statistic, Summary,
 };
+use crate::{Rule, Tuning};
 
 /// A learner that tunes another; made by [`Tunable::tuned`]. Cross-validating it is nested cross-validation.
 #[derive(Clone, Debug)]
@@ -63,7 +63,7 @@ pub struct TunedModel<M> {
 
 impl<M> TunedModel<M> {
     /// A model, and the curve that chose its setting.
-pub fn new(tuning: Tuning, model: M) -> Self {
+    pub fn new(tuning: Tuning, model: M) -> Self {
         Self { tuning, model }
     }
 

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use core_linalg::{InverseGram, LeastSquares, Sample, Spreads, expect_length};
+use core_linalg::{InverseGram, LeastSquares, Sample, StdErrors, expect_length};
 use risk::authoring::{ColumnFacts, Dependence, allow_for_dependence, t_critical, variance_inflation};
 use risk::{
     Dataset, Equation, Error, Forecast, Interval, Learner, Likelihood, LowerIsBetter, MatRef, Model, Schema, Statistic,
@@ -27,7 +27,7 @@ pub struct OlsModel {
     pub(super) robust: Option<Robust>,
     pub(super) dependence: Dependence,
     /// Robust or clustered errors, in place of the classical ones.
-    std_errors: Option<Spreads>,
+    std_errors: Option<StdErrors>,
     rss: f64,
     /// The RSS of the intercept alone, or of zero without one.
     pub(super) null_rss: f64,
@@ -86,9 +86,9 @@ impl OlsModel {
         for (row, score) in scores.iter_mut().enumerate() {
             *score *= data.weight(row) * observation_share(data, row).sqrt();
         }
-        let spreads = self.inverse.sandwich_spreads(data.regression_rows()?, &scores);
-        let spreads = spreads.map_err(|failure| data.schema().explain(failure))?;
-        Ok(Self { robust: Some(robust), std_errors: Some(spreads), ..self })
+        let errors = self.inverse.sandwich_errors(data.regression_rows()?, &scores);
+        let errors = errors.map_err(|failure| data.schema().explain(failure))?;
+        Ok(Self { robust: Some(robust), std_errors: Some(errors), ..self })
     }
 
     pub(super) fn allowing_for_dependence(self, data: &Dataset<'_>, residuals: &[f64]) -> Result<Self, Error> {
@@ -98,19 +98,19 @@ impl OlsModel {
             let sums = self.inverse.cluster_sums(data.unlabelled_rows()?, &scores, cluster_of_row, clusters);
             Ok(self.inverse.coefficients(sums.map_err(|failure| data.schema().explain(failure))?.as_ref()))
         };
-        let (dependence, mut spreads) = allow_for_dependence(data, &[self.spreads()?], influence)?;
-        Ok(Self { dependence, std_errors: dependence.df().and(spreads.pop()).or(self.std_errors), ..self })
+        let (dependence, mut errors) = allow_for_dependence(data, &[self.reported_errors()?], influence)?;
+        Ok(Self { dependence, std_errors: dependence.df().and(errors.pop()).or(self.std_errors), ..self })
     }
 
-    fn spreads(&self) -> Result<Spreads, Error> {
+    fn reported_errors(&self) -> Result<StdErrors, Error> {
         match &self.std_errors {
             Some(errors) => Ok(errors.clone()),
-            None => self.classical_spreads(),
+            None => self.classical_std_errors(),
         }
     }
 
-    fn classical_spreads(&self) -> Result<Spreads, Error> {
-        Ok(self.inverse.spreads().scaled(self.sigma()?))
+    fn classical_std_errors(&self) -> Result<StdErrors, Error> {
+        Ok(self.inverse.unit_errors().scaled(self.sigma()?))
     }
 
     pub(super) fn residuals(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
@@ -157,7 +157,7 @@ impl OlsModel {
     /// # Errors
     /// [`Error::NoResidualDf`].
     pub fn std_errors(&self) -> Result<Vec<Option<f64>>, Error> {
-        Ok(self.spread_out(self.inverse.columns(), &self.spreads()?))
+        Ok(self.by_coefficient(self.inverse.columns(), &self.reported_errors()?))
     }
 
     /// n·log(RSS/n) + 2·rank, the form of AIC that R's `step` prints; `None` for an exact fit.
@@ -205,8 +205,8 @@ impl OlsModel {
 
     fn validate(&self) -> Result<(), String> {
         expect_length("columns in the covariance", self.inverse.predictors(), self.equation.schema().width())?;
-        if let Some(spreads) = &self.std_errors {
-            expect_length("standard errors", spreads.slopes.len(), self.inverse.columns().len())?;
+        if let Some(errors) = &self.std_errors {
+            expect_length("standard errors", errors.slopes.len(), self.inverse.columns().len())?;
         }
         let is_sound = self.rss >= 0.0 && self.null_rss >= 0.0 && self.observations > 0.0;
         if is_sound { Ok(()) } else { Err("a sum of squares or the number of rows is negative".to_owned()) }
@@ -256,7 +256,7 @@ impl Model for OlsModel {
         self.checked_df()?;
         let mut plain = Likelihood::gaussian(self.rss, self.rank(), self.observations);
         if self.dependence.df().is_some() {
-            plain.inflation = variance_inflation(&[self.spreads()?], &[self.classical_spreads()?]);
+            plain.inflation = variance_inflation(&[self.reported_errors()?], &[self.classical_std_errors()?]);
         }
         Ok((self.rss > 0.0)
             .then_some(Likelihood { log_likelihood: plain.log_likelihood + self.log_weights / 2.0, ..plain }))

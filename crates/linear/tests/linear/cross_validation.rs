@@ -11,8 +11,8 @@ fn assert_curves_agree(learner: &impl Tunable, data: &Dataset<'_>, splits: &Spli
     for (fast, slow) in learner.losses(data, splits, &grid, Metric::Mspe).unwrap().iter().zip(&slow) {
         assert!(distance(&fast.totals, &slow.totals) < 1e-7 && (fast.weight - slow.weight).abs() < 1e-9);
     }
-    let (shared, separate) =
-        (learner.tune(data, splits, Rule::default()), tune_step_by_step(learner, data, splits, Rule::default()));
+    let shared = learner.tune(data, splits, Rule::default());
+    let separate = tune_step_by_step(learner, data, splits, Rule::default());
     assert!(
         distance(&shared.unwrap().1.predict(data.x()).unwrap(), &separate.unwrap().1.predict(data.x()).unwrap()) < 1e-7
     );
@@ -39,12 +39,14 @@ proptest! {
     #[test]
     fn changing_a_held_out_row_changes_no_model_on_that_folds_path(columns in 2..50usize, row in 0..10usize, seed: u64) {
         // Changing the row's response by ±d raises the fold's two losses by 2d² in all, unless its models moved.
-        let (data, splits) = (random_data(40, columns, seed), KFold::new(4).contiguous());
+        let data = random_data(40, columns, seed);
+        let splits = KFold::new(4).contiguous();
         let curve = |shift: f64| {
             let y: Vec<f64> = (0..40).map(|i| data.y().unwrap()[i] + shift * f64::from(i == row)).collect();
-            let own = data.clone().with_response(&y).unwrap();
-            let (lasso, splits) = (Lasso::default().lambda_grid([30.0, 3.0, 0.3]), splits.split(&own).unwrap());
-            lasso.losses(&own, &splits, &lasso.grid(&own).unwrap(), Metric::Mspe).unwrap().remove(0).totals
+            let shifted = data.clone().with_response(&y).unwrap();
+            let lasso = Lasso::default().lambda_grid([30.0, 3.0, 0.3]);
+            let splits = splits.split(&shifted).unwrap();
+            lasso.losses(&shifted, &splits, &lasso.grid(&shifted).unwrap(), Metric::Mspe).unwrap().remove(0).totals
         };
         let both: Vec<f64> = curve(10.0).iter().zip(curve(-10.0)).map(|(up, down)| (up + down) / 2.0 - 100.0).collect();
         assert_each_near(&both, &curve(0.0), 1e-8);
@@ -104,7 +106,8 @@ fn a_nearly_exact_fit_is_scored_from_its_rows() {
 fn small_folds_of_many_columns_equal_refits_even_with_an_outlier() {
     let x = Matrix::from_fn(400, 260, |i, j| if (i, j) == (5, 9) { 1e6 } else { ((i * i * (j + 1) + j) as f64).sin() });
     let data = Dataset::new(&x, &(0..400).map(|i| x[(i, 0)] + (i as f64).cos()).collect::<Vec<_>>()).unwrap();
-    let (ridge, splits) = (Ridge::default().lambda(3.0), KFold::new(5).split(&data).unwrap());
+    let ridge = Ridge::default().lambda(3.0);
+    let splits = KFold::new(5).split(&data).unwrap();
     for (split, found) in splits.iter().zip(ridge.held_out(&data, &splits).unwrap()) {
         let expected =
             ridge.fit(&data.select(&split.train_rows())).unwrap().forecast_for(&data.select(&split.test_rows()));

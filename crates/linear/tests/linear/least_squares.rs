@@ -48,10 +48,8 @@ fn columns_after_an_aliased_one_are_still_fitted() {
         5 => 4.0,
         _ => x[(i, [0, 9, 1, 2, 9, 9, 3, 4][j])],
     });
-    let (plain, model) = (
-        Ols::default().fit(&base).unwrap(),
-        Ols::default().fit(&Dataset::new(&padded, base.y().unwrap()).unwrap()).unwrap(),
-    );
+    let plain = Ols::default().fit(&base).unwrap();
+    let model = Ols::default().fit(&Dataset::new(&padded, base.y().unwrap()).unwrap()).unwrap();
     assert_eq!(model.aliased(), ["x1", "x4", "x5"]);
     assert!(distance(&model.predict(padded.as_ref()).unwrap(), &plain.predict(x).unwrap()) < 1e-12);
     assert_each_near(
@@ -160,7 +158,8 @@ fn weighted_robust_errors_are_those_of_the_equivalent_unweighted_rows() {
         let errors = |ols: Ols, data: Dataset<'_>| {
             ols.robust(robust).fit(&data).unwrap().std_errors().unwrap().into_iter().flatten().collect::<Vec<_>>()
         };
-        let (data, ols) = (table(&[I], Y), Ols::default());
+        let data = table(&[I], Y);
+        let ols = Ols::default();
         assert_each_near(
             &errors(ols, data.clone().with_counts(&weights).unwrap()),
             &errors(ols, data.select(&copies)),

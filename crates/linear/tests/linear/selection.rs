@@ -54,7 +54,8 @@ fn assert_same(found: &[Subset], expected: &[Subset]) {
 proptest! {
     #[test]
     fn branch_and_bound_equals_enumeration(criterion in criteria(), cap in 1..9usize, forces: bool, is_deficient: bool, seed: u64) {
-        let (data, forced) = (mixed_data(seed, is_deficient), forces.then_some("e"));
+        let data = mixed_data(seed, is_deficient);
+        let forced = forces.then_some("e");
         let fast = search().criterion(criterion.clone()).max_size(cap).force(forced);
         let slow = Search::new(Plain).criterion(criterion).max_size(cap).force(forced);
         assert_same(&fast.top(&data, 5).unwrap(), &slow.top(&data, 5).unwrap());
@@ -237,7 +238,8 @@ fn cross_validating_a_search_repeats_it_in_each_fold() {
 
 #[test]
 fn a_learner_without_a_likelihood_is_searched_by_held_out_loss() {
-    let (data, ridge) = (random_data(60, 4, 1), Search::new(Ridge::default().lambda(0.1)));
+    let data = random_data(60, 4, 1);
+    let ridge = Search::new(Ridge::default().lambda(0.1));
     assert!(matches!(ridge.select(&data), Err(Error::InvalidParameter { name: "the criterion", .. })));
     for criterion in [Criterion::LeaveOneOut, Criterion::cross_validation(KFold::new(5))] {
         assert_eq!(ridge.clone().criterion(criterion).max_size(2).select(&data).unwrap().names, ["x0", "x3"]);
@@ -274,7 +276,8 @@ fn a_search_large_enough_to_fork_ranks_as_a_plain_list_would_on_any_number_of_th
             .unwrap()
             .install(|| search.top(&data, 200).unwrap())
     };
-    let (found, ols) = (on(1), Ols::default());
+    let found = on(1);
+    let ols = Ols::default();
     assert_eq!(found, on(4));
     let fitter = ols.subset_fitter(&data).unwrap().unwrap();
     let triples = (0..46)

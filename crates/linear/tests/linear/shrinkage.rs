@@ -90,7 +90,8 @@ fn the_default_grids_reach_a_good_fit_in_any_units() {
     for unit in [1e-6, 1.0, 1e6] {
         let data = random_data(200, 5, 2);
         let data = data.clone().with_response(&data.y().unwrap().iter().map(|y| unit * y).collect::<Vec<_>>()).unwrap();
-        let (folds, ols) = (KFold::new(5), fitted(&Ols::default(), &data));
+        let folds = KFold::new(5);
+        let ols = fitted(&Ols::default(), &data);
         assert!(distance(&fitted(&Ridge::default().tuned(folds), &data), &ols) < 0.1);
         assert!(distance(&fitted(&Lasso::default().tuned(folds), &data), &ols) < 0.1);
         assert!(distance(&fitted(&ElasticNet::default().tuned(folds), &data), &ols) < 0.1, "unit {unit}");

@@ -46,7 +46,9 @@ proptest! {
         let mixer = Matrix::from_fn(5, 5, |i, j| if i > j { 2.0 + entries[(i, j)].abs() } else { f64::from(i == j) });
         let mixed = Dataset::new(product(data.x(), mixer.as_ref()), data.y().unwrap()).unwrap();
         prop_assert!(distance(&fitted(&Ols::default(), &mixed), &fitted(&Ols::default(), &data)) < 1e-9);
-        let (ridge, lasso, pcr) = (Ridge::default().lambda(20.0), Lasso::default().lambda(10.0), Pcr::default().components(2));
+        let ridge = Ridge::default().lambda(20.0);
+        let lasso = Lasso::default().lambda(10.0);
+        let pcr = Pcr::default().components(2);
         prop_assert!(distance(&fitted(&ridge, &mixed), &fitted(&ridge, &data)) > 1e-4);
         prop_assert!(distance(&fitted(&lasso, &mixed), &fitted(&lasso, &data)) > 1e-4);
         prop_assert!(distance(&fitted(&pcr, &mixed), &fitted(&pcr, &data)) > 1e-4);
@@ -72,7 +74,8 @@ proptest! {
     #[test]
     fn ridge_shrinks_each_component_by_its_share(columns in 1..8usize, lambda in 0.1..300.0, seed: u64) {
         let data = random_data(30, columns, seed);
-        let (pca, ridge) = (Pca::default().fit(&data).unwrap(), Ridge::default().lambda(lambda).fit(&data).unwrap());
+        let pca = Pca::default().fit(&data).unwrap();
+        let ridge = Ridge::default().lambda(lambda).fit(&data).unwrap();
         let along = |slopes: Vec<f64>| (0..columns).map(|j| dot(pca.loadings().column(j), &slopes)).collect::<Vec<_>>();
         let shares: Vec<f64> = pca.variances().iter().map(|variance| 30.0 * variance / (30.0 * variance + lambda)).collect();
         let ols = along(Ols::default().fit(&data).unwrap().standardized_slopes());
@@ -84,7 +87,8 @@ proptest! {
     #[test]
     fn ridge_in_its_primal_and_dual_forms_agrees(rows in 4..20usize, columns in 1..30usize, lambda in 0.1..100.0, seed: u64) {
         // With n ≤ k it is solved on the n × n side. Each row's count, spelled out as copies, forces the k × k side.
-        let (data, copies) = (random_data(rows, columns, seed), 8);
+        let data = random_data(rows, columns, seed);
+        let copies = 8;
         let dual = Ridge::default().lambda(lambda).fit(&data.clone().with_counts(&vec![copies as f64; rows]).unwrap()).unwrap();
         let primal = Ridge::default().lambda(lambda).fit(&data.select(&(0..copies * rows).map(|at| at % rows).collect::<Vec<_>>()));
         prop_assert!(distance(&dual.slopes(), &primal.unwrap().slopes()) < 1e-8);
@@ -94,7 +98,8 @@ proptest! {
     fn a_weighted_standardised_lasso_meets_its_kkt_conditions(rows in 6..40usize, columns in 2..50usize, lambda in 0.5..40.0, seed: u64) {
         let counts: Vec<f64> = (0..rows).map(|row| 1.0 + (row % 3) as f64).collect();
         let data = random_data(rows, columns, seed).with_counts(&counts).unwrap();
-        let (model, sds) = (Lasso::default().lambda(lambda).unpenalized(["x0"]).fit(&data)?, Standardize.learn(&data)?);
+        let model = Lasso::default().lambda(lambda).unpenalized(["x0"]).fit(&data)?;
+        let sds = Standardize.learn(&data)?;
         let residuals: Vec<f64> = model.predict(data.x())?.iter().enumerate().map(|(i, fit)| counts[i] * (data.y().unwrap()[i] - fit)).collect();
         for (j, slope) in model.slopes().into_iter().enumerate() {
             let pull = 2.0 * dot(sds.apply(data.x())?.column(j), &residuals) / lambda;

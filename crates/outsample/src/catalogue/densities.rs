@@ -37,17 +37,29 @@ pub(super) const QDA: Entry = Entry::new("qda", "Quadratic discriminant analysis
 .compared_with(shrunk)
 .costing(cost::discriminant);
 
-pub(super) const FISHER: Entry = Entry::new("fisher", "Fisher's discriminant, for two classes", DISCRIMINANT, |arguments, _| {
-    discriminant(arguments, Fisher::shrinkage, Fisher::priors)
-});
+pub(super) const FISHER: Entry =
+    Entry::new("fisher", "Fisher's discriminant, for two classes", DISCRIMINANT, |arguments, _| {
+        discriminant(arguments, Fisher::shrinkage, Fisher::priors)
+    });
 
 pub(super) const NAIVE_BAYES: Entry = Entry::new(
     "naive-bayes",
     "Naive Bayes: columns taken to be independent within each class",
     &[
         &[
-            Parameter::one("density", "KIND", Choice(&["gaussian", "kernel", "multinomial"]), "How a numeric column is distributed within a class").or("gaussian"),
-            Parameter::list("smoothing", "X,…", Positive, "What is added to the count of each level or multinomial column (default: 1)"),
+            Parameter::one(
+                "density",
+                "KIND",
+                Choice(&["gaussian", "kernel", "multinomial"]),
+                "How a numeric column is distributed within a class",
+            )
+            .or("gaussian"),
+            Parameter::list(
+                "smoothing",
+                "X,…",
+                Positive,
+                "What is added to the count of each level or multinomial column (default: 1)",
+            ),
         ],
         PRIORS,
     ],
@@ -58,7 +70,10 @@ pub(super) const NAIVE_BAYES: Entry = Entry::new(
             _ => Density::Gaussian,
         });
         let bayes = arguments.with_numbers("priors", bayes, NaiveBayes::priors);
-        Ok(Recipe::new(Task::Classification, arguments.grid(bayes, &[("smoothing", Larger, NaiveBayes::smoothing)], &any)))
+        Ok(Recipe::new(
+            Task::Classification,
+            arguments.grid(bayes, &[("smoothing", Larger, NaiveBayes::smoothing)], &any),
+        ))
     },
 )
 .costing(cost::naive_bayes);
@@ -71,7 +86,10 @@ fn shrunk(_: usize, _: bool) -> Vec<(&'static str, Value)> {
 /// Whether the shrinkage is `auto`, and not a list of numbers.
 pub(super) fn shrinks_automatically(arguments: &Arguments) -> Result<bool, Usage> {
     let is_auto = arguments.word("shrinkage").is_some();
-    Usage::refuse(is_auto && !arguments.numbers("shrinkage").is_empty(), "⟨shrinkage⟩ takes `auto` or numbers, not both")?;
+    Usage::refuse(
+        is_auto && !arguments.numbers("shrinkage").is_empty(),
+        "⟨shrinkage⟩ takes `auto` or numbers, not both",
+    )?;
     Ok(is_auto)
 }
 
@@ -82,8 +100,12 @@ fn discriminant<L: Default + Tunable<Model: Into<AnyModel>> + 'static>(
     priors: fn(L, Vec<f64>) -> L,
 ) -> Result<Recipe, Usage> {
     let usual = if shrinks_automatically(arguments)? { Shrinkage::Auto } else { Shrinkage::None };
-    Usage::refuse(arguments.numbers("shrinkage").iter().any(|&share| share > 1.0), "⟨shrinkage⟩ is a share, from 0 to 1")?;
-    let make = |shrinkage| -> AnyLearner { any(arguments.with_numbers("priors", shrink(L::default(), shrinkage), priors)) };
+    Usage::refuse(
+        arguments.numbers("shrinkage").iter().any(|&share| share > 1.0),
+        "⟨shrinkage⟩ is a share, from 0 to 1",
+    )?;
+    let make =
+        |shrinkage| -> AnyLearner { any(arguments.with_numbers("priors", shrink(L::default(), shrinkage), priors)) };
     let learner = arguments.grid(usual, &[("shrinkage", Larger, |_, share| Shrinkage::Fixed(share))], &make);
     Ok(Recipe::new(Task::Classification, learner))
 }

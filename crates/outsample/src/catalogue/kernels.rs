@@ -11,7 +11,13 @@ use super::entry::any;
 use super::{Arguments, Entry, Parameter, Recipe, Usage, cost};
 
 const KERNEL: &[Parameter] = &[
-    Parameter::one("kernel", "KIND", Choice(&["rbf", "linear", "polynomial", "sigmoid"]), "The similarity between two rows").or("rbf"),
+    Parameter::one(
+        "kernel",
+        "KIND",
+        Choice(&["rbf", "linear", "polynomial", "sigmoid"]),
+        "The similarity between two rows",
+    )
+    .or("rbf"),
     Parameter::list("gamma", "X,…", Positive, "The kernel's scale (default: 1/k on standardised columns)"),
     Parameter::list("kernel-degree", "D,…", Whole(1, u8::MAX as u64), "The polynomial kernel's degree (default: 3)"),
     Parameter::list("kernel-offset", "X,…", Finite, "The constant in the polynomial or sigmoid kernel (default: 1)"),
@@ -22,15 +28,28 @@ pub(super) const KERNEL_FISHER: Entry = Entry::new(
     "Fisher's discriminant with a kernel, for two classes",
     &[
         PRIORS,
-        &[Parameter::list("shrinkage", "auto|X,…", NonNegativeOrAuto, "What is added to the diagonal of the scatter matrix; `auto` tunes it").or("auto")],
+        &[Parameter::list(
+            "shrinkage",
+            "auto|X,…",
+            NonNegativeOrAuto,
+            "What is added to the diagonal of the scatter matrix; `auto` tunes it",
+        )
+        .or("auto")],
         KERNEL,
     ],
     |arguments, context| {
-        let mut fisher = arguments.with_numbers("priors", KernelFisher::default().standardize(context.standardize), KernelFisher::priors);
+        let mut fisher = arguments.with_numbers(
+            "priors",
+            KernelFisher::default().standardize(context.standardize),
+            KernelFisher::priors,
+        );
         if !shrinks_automatically(arguments)? {
             fisher = fisher.shrinkage_grid(arguments.numbers("shrinkage"));
         }
-        Ok(Recipe::new(Task::Classification, at_each_kernel(arguments, &fisher, KernelFisher::kernel, KernelFisher::gamma)?))
+        Ok(Recipe::new(
+            Task::Classification,
+            at_each_kernel(arguments, &fisher, KernelFisher::kernel, KernelFisher::gamma)?,
+        ))
     },
 );
 
@@ -46,7 +65,10 @@ pub(super) const SVM: Entry = Entry::new(
         KERNEL,
     ],
     |arguments, context| {
-        Usage::refuse(arguments.has("hard-margin") && arguments.has("cost"), "⟨hard-margin⟩ cannot be used with ⟨cost⟩")?;
+        Usage::refuse(
+            arguments.has("hard-margin") && arguments.has("cost"),
+            "⟨hard-margin⟩ cannot be used with ⟨cost⟩",
+        )?;
         let mut svm = arguments.with_numbers("cost", Svm::default().standardize(context.standardize), Svm::cost_grid);
         if arguments.has("hard-margin") {
             svm = svm.hard_margin();
@@ -77,8 +99,18 @@ pub(super) const NETWORK: Entry = Entry::new(
     "A neural network with one hidden layer",
     &[&[
         Parameter::list("hidden", "P,…", Domain::COUNT, "The number of hidden units (default: tuned)"),
-        Parameter::list("decay", "X,…", NonNegative, "The factor on the sum of squared weights, which is added to the summed loss (default: 0.5)"),
-        Parameter::list("starts", "N,…", Domain::COUNT, "The number of random starts, of which the best is kept (default: 3)"),
+        Parameter::list(
+            "decay",
+            "X,…",
+            NonNegative,
+            "The factor on the sum of squared weights, which is added to the summed loss (default: 0.5)",
+        ),
+        Parameter::list(
+            "starts",
+            "N,…",
+            Domain::COUNT,
+            "The number of random starts, of which the best is kept (default: 3)",
+        ),
     ]],
     |arguments, context| {
         let network = Network::default().standardize(context.standardize).seed(context.seed);

@@ -106,7 +106,10 @@ impl ModelSpec {
     pub fn build(&self, context: &Context) -> Result<Recipe, Usage> {
         let entry = Entry::named(&self.name)?;
         let recipe = (entry.build)(&Arguments::new(entry.name, &entry.parameters(), &self.parameters)?, context)?;
-        Usage::refuse(!context.intercept && !recipe.has_intercept, "this model has no intercept to leave out; drop ⟨no-intercept⟩")?;
+        Usage::refuse(
+            !context.intercept && !recipe.has_intercept,
+            "this model has no intercept to leave out; drop ⟨no-intercept⟩",
+        )?;
         if recipe.task == Task::Regression && context.for_classes {
             return Ok(Recipe { learner: AnyLearner::new(RegressionRoute::new(recipe.learner)), ..recipe });
         }

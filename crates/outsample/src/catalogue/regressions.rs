@@ -17,18 +17,35 @@ const ERRORS: &[Parameter] = &[Parameter::flag(
     "Keep R's standard errors even where dates, groups or overdispersion show them to be too small",
 )];
 const STRENGTH: &[Parameter] = &[
-    Parameter::list("lambda", "X,…", NonNegative, "The penalty's strength, or a list to tune over (default: tuned over 100 values)"),
+    Parameter::list(
+        "lambda",
+        "X,…",
+        NonNegative,
+        "The penalty's strength, or a list to tune over (default: tuned over 100 values)",
+    ),
     Parameter::list("unpenalized", "A,B", Text, "Predictors to leave out of the penalty"),
 ];
-const MIXTURE: &[Parameter] =
-    &[Parameter::list("alpha", "X,…", Share, "The lasso's share of the elastic net, or a list to tune over (default: 0.5)")];
+const MIXTURE: &[Parameter] = &[Parameter::list(
+    "alpha",
+    "X,…",
+    Share,
+    "The lasso's share of the elastic net, or a list to tune over (default: 0.5)",
+)];
 const PENALTY: &[Parameter] =
     &[Parameter::one("penalty", "KIND", Choice(&["ridge", "lasso", "elastic-net"]), "Shrink the slopes")];
 
 pub(super) const OLS: Entry = Entry::new(
     "ols",
     "Least squares, with standard errors and tests",
-    &[&[Parameter::one("robust", "KIND", Choice(&["hc1", "hc3"]), "Standard errors that allow each row its own variance")], ERRORS],
+    &[
+        &[Parameter::one(
+            "robust",
+            "KIND",
+            Choice(&["hc1", "hc3"]),
+            "Standard errors that allow each row its own variance",
+        )],
+        ERRORS,
+    ],
     |arguments, context| {
         let ols = Ols::default().intercept(context.intercept).classical_errors(arguments.has("classical-errors"));
         let ols = match arguments.word("robust") {
@@ -67,7 +84,12 @@ pub(super) const ELASTIC_NET: Entry = Entry::new(
 pub(super) const PCR: Entry = Entry::new(
     "pcr",
     "Regression on the leading principal components",
-    &[&[Parameter::list("components", "P,…", Domain::NATURAL, "The number of components, or a list to tune over (default: tuned)")]],
+    &[&[Parameter::list(
+        "components",
+        "P,…",
+        Domain::NATURAL,
+        "The number of components, or a list to tune over (default: tuned)",
+    )]],
     |arguments, context| {
         let pcr = Pcr::default().intercept(context.intercept).standardize(context.standardize);
         Ok(Recipe::linear(Task::Regression, any(arguments.with_counts("components", pcr, Pcr::component_grid))))
@@ -79,7 +101,10 @@ pub(super) const LOGISTIC: Entry = Entry::new(
     "logistic",
     "Logistic regression, with odds ratios; multinomial for more than two classes",
     &[
-        &[Parameter::flag("firth", "Firth's correction, which gives finite estimates even when the classes are separated")],
+        &[Parameter::flag(
+            "firth",
+            "Firth's correction, which gives finite estimates even when the classes are separated",
+        )],
         PENALTY,
         MIXTURE,
         STRENGTH,
@@ -92,15 +117,19 @@ pub(super) const LOGISTIC: Entry = Entry::new(
 )
 .costing(cost::logistic);
 
-pub(super) const PROBIT: Entry =
-    Entry::new("probit", "Probit regression, for two classes", &[PENALTY, MIXTURE, STRENGTH, ERRORS], |arguments, context| {
-        generalized(Probit::default(), Task::Classification, arguments, context)
-    });
+pub(super) const PROBIT: Entry = Entry::new(
+    "probit",
+    "Probit regression, for two classes",
+    &[PENALTY, MIXTURE, STRENGTH, ERRORS],
+    |arguments, context| generalized(Probit::default(), Task::Classification, arguments, context),
+);
 
-pub(super) const POISSON: Entry =
-    Entry::new("poisson", "Poisson regression, for counts", &[PENALTY, MIXTURE, STRENGTH, ERRORS], |arguments, context| {
-        generalized(Poisson::default(), Task::Regression, arguments, context)
-    });
+pub(super) const POISSON: Entry = Entry::new(
+    "poisson",
+    "Poisson regression, for counts",
+    &[PENALTY, MIXTURE, STRENGTH, ERRORS],
+    |arguments, context| generalized(Poisson::default(), Task::Regression, arguments, context),
+);
 
 /// `make` at the given values of α, or else at the usual one.
 fn at_each_alpha(usual: f64, arguments: &Arguments, make: &dyn Fn(f64) -> AnyLearner) -> AnyLearner {
@@ -112,8 +141,13 @@ fn penalized(alpha: f64, arguments: &Arguments, context: &Context) -> Recipe {
         let net = ElasticNet::default().alpha(alpha).intercept(context.intercept).standardize(context.standardize);
         any(arguments.with_numbers("lambda", net.unpenalized(arguments.words("unpenalized")), ElasticNet::lambda_grid))
     };
-    let logistic = |alpha: f64| penalized_glm(Logistic::default().intercept(context.intercept).elastic_net(alpha), arguments, context);
-    Recipe::linear(Task::Either, at_each_alpha(alpha, arguments, if context.for_classes { &logistic } else { &least_squares }))
+    let logistic = |alpha: f64| {
+        penalized_glm(Logistic::default().intercept(context.intercept).elastic_net(alpha), arguments, context)
+    };
+    Recipe::linear(
+        Task::Either,
+        at_each_alpha(alpha, arguments, if context.for_classes { &logistic } else { &least_squares }),
+    )
 }
 
 fn penalized_glm(glm: PenalizedGlm, arguments: &Arguments, context: &Context) -> AnyLearner {
@@ -142,5 +176,8 @@ fn generalized<L: Link + Copy + 'static>(
         Some("lasso") => 1.0,
         Some(_) => ALPHA,
     };
-    Ok(Recipe::linear(task, at_each_alpha(alpha, arguments, &|alpha| penalized_glm(glm.elastic_net(alpha), arguments, context))))
+    Ok(Recipe::linear(
+        task,
+        at_each_alpha(alpha, arguments, &|alpha| penalized_glm(glm.elastic_net(alpha), arguments, context)),
+    ))
 }

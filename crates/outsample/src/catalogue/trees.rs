@@ -15,16 +15,40 @@ const COUNT: Domain = Domain::COUNT;
 const COMPARED_ROUNDS: [usize; 12] = [3, 6, 10, 15, 22, 33, 50, 75, 110, 160, 230, 300];
 
 const GROWTH: &[Parameter] = &[
-    Parameter::one("impurity", "KIND", Choice(&["gini", "entropy", "unweighted-gini"]), "What the splits minimise, for classes").or("gini"),
-    Parameter::list("max-depth", "D,…", COUNT, "The most splits from the root to a leaf (default: no limit; 1 for adaboost)"),
+    Parameter::one(
+        "impurity",
+        "KIND",
+        Choice(&["gini", "entropy", "unweighted-gini"]),
+        "What the splits minimise, for classes",
+    )
+    .or("gini"),
+    Parameter::list(
+        "max-depth",
+        "D,…",
+        COUNT,
+        "The most splits from the root to a leaf (default: no limit; 1 for adaboost)",
+    ),
     Parameter::list("min-leaf", "N,…", COUNT, "The fewest rows in a leaf (default: 1)"),
     Parameter::list("min-split", "N,…", COUNT, "The fewest rows in a node that is split (default: 2)"),
-    Parameter::list("min-gain", "X,…", Share, "The least that a split must gain, as a share of the root's impurity (default: 0)"),
+    Parameter::list(
+        "min-gain",
+        "X,…",
+        Share,
+        "The least that a split must gain, as a share of the root's impurity (default: 0)",
+    ),
 ];
 const BAGS: &[Parameter] = &[
     Parameter::list("trees", "B,…", COUNT, "The number of trees").or("200"),
-    Parameter::list("candidates", "M,…", COUNT, "The columns drawn at each split (default: √k for forest; all for bagging)"),
-    Parameter::flag("importance", "Measure how much each column matters, by shuffling it among rows that were left out"),
+    Parameter::list(
+        "candidates",
+        "M,…",
+        COUNT,
+        "The columns drawn at each split (default: √k for forest; all for bagging)",
+    ),
+    Parameter::flag(
+        "importance",
+        "Measure how much each column matters, by shuffling it among rows that were left out",
+    ),
 ];
 
 pub(super) const TREE: Entry = Entry::new(
@@ -40,7 +64,10 @@ pub(super) const TREE: Entry = Entry::new(
     |arguments, _| {
         Usage::refuse(arguments.has("no-prune") && arguments.has("leaves"), "⟨no-prune⟩ cannot be used with ⟨leaves⟩")?;
         let tree = if arguments.has("no-prune") { Tree::default().unpruned() } else { Tree::default() };
-        Ok(Recipe::of_trees(Task::Either, grown(arguments, arguments.with_counts("leaves", tree, Tree::leaf_grid), &any)))
+        Ok(Recipe::of_trees(
+            Task::Either,
+            grown(arguments, arguments.with_counts("leaves", tree, Tree::leaf_grid), &any),
+        ))
     },
 )
 .compared_with(|rows, _| larger_leaves(rows))
@@ -50,15 +77,16 @@ pub(super) const FOREST: Entry = Entry::new("forest", "A random forest", &[BAGS,
     .compared_with(|rows, for_classes| if for_classes { Vec::new() } else { larger_leaves(rows) })
     .costing(cost::forest);
 
-pub(super) const BAGGING: Entry = Entry::new("bagging", "Trees on bootstrap samples", &[BAGS, GROWTH], |arguments, context| {
-    if arguments.has("candidates") {
-        return forest(arguments, context);
-    }
-    let setters: [Setter<Bagging<Tree>>; 1] = [("trees", Smaller, |bagging, trees| bagging.bags(trees as usize))];
-    let of = |tree| arguments.grid(Bagging::new(tree).seed(context.seed), &setters, &any);
-    let learner = grown(arguments, Tree::default().unpruned(), &of);
-    Ok(Recipe { importances: arguments.has("importance"), ..Recipe::of_trees(Task::Either, learner) })
-});
+pub(super) const BAGGING: Entry =
+    Entry::new("bagging", "Trees on bootstrap samples", &[BAGS, GROWTH], |arguments, context| {
+        if arguments.has("candidates") {
+            return forest(arguments, context);
+        }
+        let setters: [Setter<Bagging<Tree>>; 1] = [("trees", Smaller, |bagging, trees| bagging.bags(trees as usize))];
+        let of = |tree| arguments.grid(Bagging::new(tree).seed(context.seed), &setters, &any);
+        let learner = grown(arguments, Tree::default().unpruned(), &of);
+        Ok(Recipe { importances: arguments.has("importance"), ..Recipe::of_trees(Task::Either, learner) })
+    });
 
 pub(super) const ADABOOST: Entry = Entry::new(
     "adaboost",
@@ -66,7 +94,12 @@ pub(super) const ADABOOST: Entry = Entry::new(
     &[
         &[
             Parameter::list("rounds", "N,…", COUNT, "The most rounds (default: 200)"),
-            Parameter::list("learning-rate", "X,…", Positive, "The factor on each round's weight in the vote (default: 1)"),
+            Parameter::list(
+                "learning-rate",
+                "X,…",
+                Positive,
+                "The factor on each round's weight in the vote (default: 1)",
+            ),
         ],
         GROWTH,
     ],
@@ -95,7 +128,8 @@ pub(super) const BOOSTING: Entry = Entry::new(
             ("leaves", Smaller, |boosting, leaves| boosting.leaves(leaves as usize)),
             ("min-leaf", Larger, |boosting, rows| boosting.min_leaf(rows as usize)),
         ];
-        let boosting = arguments.with_counts("rounds", Boosting::default().stopping_on(context.folds), Boosting::round_grid);
+        let boosting =
+            arguments.with_counts("rounds", Boosting::default().stopping_on(context.folds), Boosting::round_grid);
         let learner = arguments.grid(boosting, &setters, &any);
         Ok(Recipe { learner_splits: !arguments.has("rounds"), ..Recipe::of_trees(Task::Either, learner) })
     },

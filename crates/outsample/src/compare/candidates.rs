@@ -25,7 +25,7 @@ pub struct Candidate {
     pub(super) name: String,
     pub(super) learner: AnyLearner,
     pub(super) spec: Option<ModelSpec>,
-pub(super) takes_gaps: bool,
+    pub(super) takes_gaps: bool,
 }
 
 /// Why a model has no place in a ranking. It displays as a clause.

@@ -79,8 +79,8 @@ pub struct Ranked {
     /// Its name.
     pub name: String,
     /// What it is in the catalogue, unless it is a learner of your own.
-pub spec: Option<ModelSpec>,
-/// What was tuned and fitted, with the preprocessing.
+    pub spec: Option<ModelSpec>,
+    /// What was tuned and fitted, with the preprocessing.
     pub learner: crate::AnyLearner,
     /// Its fit and scores.
     pub assessment: Assessment,
@@ -113,26 +113,26 @@ impl Comparison {
     /// [`Error::DuplicateName`] if two candidates share a name, or one is called [`BASELINE`].
     pub fn run<'a>(&self, data: &Dataset<'a>, reserved: Option<Reserved<'a>>) -> Result<Compared<'a>, Error> {
         self.run_on(self.plan(data, reserved)?)
-}
+    }
 
-/// Divides the data as [`Comparison::run`] would.
-///
-/// # Errors
-/// The splitter's.
-pub fn plan<'a>(&self, data: &Dataset<'a>, reserved: Option<Reserved<'a>>) -> Result<Plan<'a>, Error> {
-let usual = if data.nrows() < SMALL_TABLE { Reserved::Nothing } else { Reserved::Fraction(RESERVED) };
-Plan::new(data, reserved.unwrap_or(usual), Some(self.folds), self.seed)
-}
+    /// Divides the data as [`Comparison::run`] would.
+    ///
+    /// # Errors
+    /// The splitter's.
+    pub fn plan<'a>(&self, data: &Dataset<'a>, reserved: Option<Reserved<'a>>) -> Result<Plan<'a>, Error> {
+        let usual = if data.nrows() < SMALL_TABLE { Reserved::Nothing } else { Reserved::Fraction(RESERVED) };
+        Plan::new(data, reserved.unwrap_or(usual), Some(self.folds), self.seed)
+    }
 
-/// Compares the models on data that are already divided.
-///
-/// # Errors
-/// As [`Comparison::run`].
-pub fn run_on<'a>(&self, plan: Plan<'a>) -> Result<Compared<'a>, Error> {
-let data = &plan.training;
-let is_nested = self.nested || plan.test.is_none();
-let for_classes = !data.schema().classes().is_empty();
-if for_classes {
+    /// Compares the models on data that are already divided.
+    ///
+    /// # Errors
+    /// As [`Comparison::run`].
+    pub fn run_on<'a>(&self, plan: Plan<'a>) -> Result<Compared<'a>, Error> {
+        let data = &plan.training;
+        let is_nested = self.nested || plan.test.is_none();
+        let for_classes = !data.schema().classes().is_empty();
+        if for_classes {
             data.check_outcomes()?;
         }
         let metric = self.metric.unwrap_or(if for_classes { Metric::Brier } else { Metric::Mspe });
@@ -149,7 +149,7 @@ if for_classes {
         let (mut ranking, failed) = self.round(&candidates, &plan, metric).map_err(|error| plan.renumber(error))?;
         left_out.splice(0..0, failed);
         let was_fitted = |candidate: &Candidate| ranking.iter().any(|ranked| ranked.name == candidate.name);
-let fitted: Vec<Candidate> = candidates.into_iter().filter(was_fitted).collect();
+        let fitted: Vec<Candidate> = candidates.into_iter().filter(was_fitted).collect();
         let outer = is_nested
             .then(|| nested::run(self, &fitted, &plan, metric, &mut ranking))
             .transpose()
@@ -160,17 +160,17 @@ let fitted: Vec<Candidate> = candidates.into_iter().filter(was_fitted).collect()
 
     fn round(&self, candidates: &[Candidate], plan: &Plan<'_>, metric: Metric) -> Result<Round, Error> {
         let mut ranking = Vec::new();
-let mut failed = Vec::new();
-for candidate in candidates {
-// A learner may be the user's own, and its fault must not cost the others.
-match catch_unwind(AssertUnwindSafe(|| self.fit(candidate, plan, metric))) {
-Ok(Ok(ranked)) => ranking.push(ranked),
-Ok(Err(error)) if ranking.is_empty() => return Err(error),
-Ok(Err(error)) => failed.push((candidate.name.clone(), Omission::Failed(plan.renumber(error)))),
-Err(panic) if ranking.is_empty() => std::panic::resume_unwind(panic),
-Err(_) => failed.push((candidate.name.clone(), Omission::Panicked)),
-}
-}
+        let mut failed = Vec::new();
+        for candidate in candidates {
+            // A learner may be the user's own, and its fault must not cost the others.
+            match catch_unwind(AssertUnwindSafe(|| self.fit(candidate, plan, metric))) {
+                Ok(Ok(ranked)) => ranking.push(ranked),
+                Ok(Err(error)) if ranking.is_empty() => return Err(error),
+                Ok(Err(error)) => failed.push((candidate.name.clone(), Omission::Failed(plan.renumber(error)))),
+                Err(panic) if ranking.is_empty() => std::panic::resume_unwind(panic),
+                Err(_) => failed.push((candidate.name.clone(), Omission::Panicked)),
+            }
+        }
         // A model that has shrunk to the baseline differs from it only by rounding, and must not pass it.
         let floor = ranking[0].fold_loss;
         let key =
@@ -186,17 +186,19 @@ Err(_) => failed.push((candidate.name.clone(), Omission::Panicked)),
         let protocol =
             Protocol { cross_validate: true, one_se: self.one_se, metric: Some(metric), ..Protocol::default() };
         let assessment = protocol.run(&learner, plan)?;
-let data = &plan.training;
-let splits = plan.splits()?;
-let (fold_loss, fold_std_error) = match (&assessment.summary.tuning, &assessment.cv) {
-(Some(tuning), _) => (tuning.chosen_point().loss, tuning.chosen_point().std_error),
-(None, Some(cv)) => cv.loss_by(metric, data, splits)?,
-// A search has no curve of its own, so it is repeated in each fold.
-(None, None) => CrossValidation::of(data, splits, &learner.held_out(data, splits)?)?.loss_by(metric, data, splits)?,
-};
-Ok(Ranked {
-name: candidate.name.clone(),
-spec: candidate.spec.clone(),
+        let data = &plan.training;
+        let splits = plan.splits()?;
+        let (fold_loss, fold_std_error) = match (&assessment.summary.tuning, &assessment.cv) {
+            (Some(tuning), _) => (tuning.chosen_point().loss, tuning.chosen_point().std_error),
+            (None, Some(cv)) => cv.loss_by(metric, data, splits)?,
+            // A search has no curve of its own, so it is repeated in each fold.
+            (None, None) => {
+                CrossValidation::of(data, splits, &learner.held_out(data, splits)?)?.loss_by(metric, data, splits)?
+            }
+        };
+        Ok(Ranked {
+            name: candidate.name.clone(),
+            spec: candidate.spec.clone(),
             learner,
             assessment,
             fold_loss,

@@ -6,12 +6,13 @@
 
 use std::collections::HashSet;
 
-use risk::{CrossValidation, Dataset, Error, Estimate, Forecast, Matrix, Metric, Scores, clark_west_terms, mean_over_time};
+use risk::{
+    CrossValidation, Dataset, Error, Estimate, Forecast, Matrix, Metric, Scores, clark_west_terms, mean_over_time,
+};
 use serde::Serialize;
 
 use super::{BASELINE, Ranked};
 use crate::Plan;
-
 
 /// The rows that a verdict rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -27,18 +28,18 @@ pub enum Evidence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Conclusion {
-/// The chosen model beats the baseline.
-Skill,
-/// No model beats the baseline even on the folds.
-BaselineWins,
-/// The unseen rows are of one date or group, so nothing can be tested.
-Untestable,
-/// It orders the rows of a date better than chance, but is not shown to predict their level.
-RanksWithinDates,
-/// It leads on the unseen rows, by no more than luck could give.
-CouldBeLuck,
-/// It does no better than the baseline on the unseen rows.
-NoBetter,
+    /// The chosen model beats the baseline.
+    Skill,
+    /// No model beats the baseline even on the folds.
+    BaselineWins,
+    /// The unseen rows are of one date or group, so nothing can be tested.
+    Untestable,
+    /// It orders the rows of a date better than chance, but is not shown to predict their level.
+    RanksWithinDates,
+    /// It leads on the unseen rows, by no more than luck could give.
+    CouldBeLuck,
+    /// It does no better than the baseline on the unseen rows.
+    NoBetter,
 }
 
 /// How the choice did on rows that had no part in it. Standard errors allow for the dependence that the folds' gap implies.
@@ -48,8 +49,8 @@ pub struct Verdict {
     /// Whether it has been shown to beat the baseline.
     pub skill: bool,
     /// What the figures below come to.
-pub conclusion: Conclusion,
-/// Which rows these are.
+    pub conclusion: Conclusion,
+    /// Which rows these are.
     pub evidence: Evidence,
     /// Their number.
     pub rows: usize,
@@ -63,7 +64,7 @@ pub conclusion: Conclusion,
     pub statistic: Option<f64>,
     /// What that must exceed: 2, and more when the rows span few gaps.
     #[serde(rename = "bar")]
-pub critical_value: f64,
+    pub critical_value: f64,
     /// In a panel, the mean information coefficient within a date.
     pub ic_by_date: Option<Estimate>,
 }
@@ -78,108 +79,112 @@ impl Verdict {
 
 /// The rows that no choice has seen, and how to average over them.
 struct Unseen<'a> {
-evidence: Evidence,
-data: Dataset<'a>,
-metric: Metric,
-/// The lags of the Newey–West errors.
-lags: usize,
+    evidence: Evidence,
+    data: Dataset<'a>,
+    metric: Metric,
+    /// The lags of the Newey–West errors.
+    lags: usize,
 }
 
 impl Unseen<'_> {
-fn forecast_of<'r>(&self, ranked: &'r Ranked) -> Option<(&'r Forecast, &'r Scores)> {
-match self.evidence {
-Evidence::Reserved => ranked.assessment.test.as_ref().map(|test| (&test.forecast, &test.scores)),
-Evidence::Nested => ranked.assessment.cv.as_ref().map(|cv| (&cv.forecast, &cv.scores)),
-}
-}
+    fn forecast_of<'r>(&self, ranked: &'r Ranked) -> Option<(&'r Forecast, &'r Scores)> {
+        match self.evidence {
+            Evidence::Reserved => ranked.assessment.test.as_ref().map(|test| (&test.forecast, &test.scores)),
+            Evidence::Nested => ranked.assessment.cv.as_ref().map(|cv| (&cv.forecast, &cv.scores)),
+        }
+    }
 
-fn losses(&self, forecast: &Forecast) -> Result<Vec<f64>, Error> {
-self.metric.by_row(&forecast.clone().with_probabilities(self.data.schema().classes().len()), &self.data)
-}
+    fn losses(&self, forecast: &Forecast) -> Result<Vec<f64>, Error> {
+        self.metric.by_row(&forecast.clone().with_probabilities(self.data.schema().classes().len()), &self.data)
+    }
 
-fn mean(&self, values: &[f64]) -> Option<Estimate> {
-mean_over_time(values, &self.data, self.lags)
-}
+    fn mean(&self, values: &[f64]) -> Option<Estimate> {
+        mean_over_time(values, &self.data, self.lags)
+    }
 
-/// A forecast's mean loss, and its mean gain on a baseline with these losses.
-fn loss_and_gain(&self, forecast: &Forecast, baseline: &[f64]) -> Result<(Option<Estimate>, Option<Estimate>), Error> {
-let losses = self.losses(forecast)?;
-let gains: Vec<f64> = baseline.iter().zip(&losses).map(|(baseline, loss)| baseline - loss).collect();
-Ok((self.mean(&losses), self.mean(&gains)))
-}
+    /// A forecast's mean loss, and its mean gain on a baseline with these losses.
+    fn loss_and_gain(
+        &self,
+        forecast: &Forecast,
+        baseline: &[f64],
+    ) -> Result<(Option<Estimate>, Option<Estimate>), Error> {
+        let losses = self.losses(forecast)?;
+        let gains: Vec<f64> = baseline.iter().zip(&losses).map(|(baseline, loss)| baseline - loss).collect();
+        Ok((self.mean(&losses), self.mean(&gains)))
+    }
 
-fn clark_west(&self, forecast: &Forecast, baseline: &Forecast) -> Result<Option<f64>, Error> {
-let estimate = self.mean(&clark_west_terms(forecast, baseline, &self.data)?);
-Ok(estimate.map(|estimate| estimate.mean / estimate.std_error).filter(|statistic| !statistic.is_nan()))
-}
+    fn clark_west(&self, forecast: &Forecast, baseline: &Forecast) -> Result<Option<f64>, Error> {
+        let estimate = self.mean(&clark_west_terms(forecast, baseline, &self.data)?);
+        Ok(estimate.map(|estimate| estimate.mean / estimate.std_error).filter(|statistic| !statistic.is_nan()))
+    }
 
-fn critical_value(&self) -> f64 {
-let dates = self.data.times().map_or(self.data.nrows(), |times| times.iter().collect::<HashSet<_>>().len());
-2.0 + 3.0 * (self.lags as f64 / dates as f64).min(1.0)
-}
+    fn critical_value(&self) -> f64 {
+        let dates = self.data.times().map_or(self.data.nrows(), |times| times.iter().collect::<HashSet<_>>().len());
+        2.0 + 3.0 * (self.lags as f64 / dates as f64).min(1.0)
+    }
 
-fn ic_by_date(&self, scores: &Scores) -> Option<Estimate> {
-let ic = scores.regression()?.ic_by_date.as_ref()?;
-mean_over_time(&ic.each, &Dataset::new(Matrix::zeros(ic.dates, 0), &ic.each).ok()?, self.lags)
-}
+    fn ic_by_date(&self, scores: &Scores) -> Option<Estimate> {
+        let ic = scores.regression()?.ic_by_date.as_ref()?;
+        mean_over_time(&ic.each, &Dataset::new(Matrix::zeros(ic.dates, 0), &ic.each).ok()?, self.lags)
+    }
 }
 
 /// Gives each model its loss on unseen rows, and judges the first. `outer` is the nested cross-validation of the choice.
 pub(super) fn judge(
-plan: &Plan<'_>,
-outer: Option<CrossValidation>,
-metric: Metric,
-ranking: &mut [Ranked],
+    plan: &Plan<'_>,
+    outer: Option<CrossValidation>,
+    metric: Metric,
+    ranking: &mut [Ranked],
 ) -> Result<Verdict, Error> {
-// Folds without a gap do not make the rows independent.
-let gap = plan.scheme().and_then(|scheme| scheme.gap()).filter(|&gap| gap > 0);
-let lags = gap.or(plan.structure.order().gap()).unwrap_or(0);
-let (evidence, data) = match (&plan.test, &outer) {
-(Some(test), _) => (Evidence::Reserved, test.clone()),
-(None, outer) => (Evidence::Nested, plan.training.select_outcomes(&outer.as_ref().ok_or(Error::Empty)?.rows)),
-};
-let unseen = Unseen { evidence, data, metric, lags };
+    // Folds without a gap do not make the rows independent.
+    let gap = plan.scheme().and_then(|scheme| scheme.gap()).filter(|&gap| gap > 0);
+    let lags = gap.or(plan.structure.order().gap()).unwrap_or(0);
+    let (evidence, data) = match (&plan.test, &outer) {
+        (Some(test), _) => (Evidence::Reserved, test.clone()),
+        (None, outer) => (Evidence::Nested, plan.training.select_outcomes(&outer.as_ref().ok_or(Error::Empty)?.rows)),
+    };
+    let unseen = Unseen { evidence, data, metric, lags };
 
-let baseline = ranking.iter().find(|ranked| ranked.name == BASELINE).and_then(|ranked| unseen.forecast_of(ranked));
-let baseline = baseline.ok_or(Error::Empty)?.0.clone();
-let baseline_losses = unseen.losses(&baseline)?;
-for ranked in ranking.iter_mut() {
-if let Some((forecast, _)) = unseen.forecast_of(ranked) {
-(ranked.honest_loss, ranked.gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
-}
-}
+    let baseline = ranking.iter().find(|ranked| ranked.name == BASELINE).and_then(|ranked| unseen.forecast_of(ranked));
+    let baseline = baseline.ok_or(Error::Empty)?.0.clone();
+    let baseline_losses = unseen.losses(&baseline)?;
+    for ranked in ranking.iter_mut() {
+        if let Some((forecast, _)) = unseen.forecast_of(ranked) {
+            (ranked.honest_loss, ranked.gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
+        }
+    }
 
-let (forecast, scores) = match (evidence, &outer) {
-(Evidence::Nested, Some(outer)) => (&outer.forecast, &outer.scores),
-_ => unseen.forecast_of(&ranking[0]).ok_or(Error::Empty)?,
-};
-let (loss, gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
-let mut verdict = Verdict {
-skill: false,
-conclusion: Conclusion::BaselineWins,
-evidence,
-rows: unseen.data.nrows(),
-scores: scores.clone(),
-loss,
-gain,
-statistic: unseen.clark_west(forecast, &baseline)?,
-critical_value: unseen.critical_value(),
-ic_by_date: unseen.ic_by_date(scores),
-};
-if ranking[0].name != BASELINE {
-verdict.conclusion = conclude(&verdict);
-verdict.skill = verdict.conclusion == Conclusion::Skill;
-}
-Ok(verdict)
+    let (forecast, scores) = match (evidence, &outer) {
+        (Evidence::Nested, Some(outer)) => (&outer.forecast, &outer.scores),
+        _ => unseen.forecast_of(&ranking[0]).ok_or(Error::Empty)?,
+    };
+    let (loss, gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
+    let mut verdict = Verdict {
+        skill: false,
+        conclusion: Conclusion::BaselineWins,
+        evidence,
+        rows: unseen.data.nrows(),
+        scores: scores.clone(),
+        loss,
+        gain,
+        statistic: unseen.clark_west(forecast, &baseline)?,
+        critical_value: unseen.critical_value(),
+        ic_by_date: unseen.ic_by_date(scores),
+    };
+    if ranking[0].name != BASELINE {
+        verdict.conclusion = conclude(&verdict);
+        verdict.skill = verdict.conclusion == Conclusion::Skill;
+    }
+    Ok(verdict)
 }
 
 /// For a model that beat the baseline on the folds.
 fn conclude(verdict: &Verdict) -> Conclusion {
-match verdict.gain {
-None => Conclusion::Untestable,
-Some(gain) if gain.mean > 0.0 && verdict.statistic > Some(verdict.critical_value) => Conclusion::Skill,
-_ if verdict.ranks_within_dates() => Conclusion::RanksWithinDates,
-Some(gain) if gain.mean > 0.0 => Conclusion::CouldBeLuck,
-_ => Conclusion::NoBetter,
-}
+    match verdict.gain {
+        None => Conclusion::Untestable,
+        Some(gain) if gain.mean > 0.0 && verdict.statistic > Some(verdict.critical_value) => Conclusion::Skill,
+        _ if verdict.ranks_within_dates() => Conclusion::RanksWithinDates,
+        Some(gain) if gain.mean > 0.0 => Conclusion::CouldBeLuck,
+        _ => Conclusion::NoBetter,
+    }
 }

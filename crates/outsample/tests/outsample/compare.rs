@@ -19,12 +19,13 @@ fn cheap() -> Comparison {
 
 #[test]
 fn the_reserved_rows_change_no_model_and_no_choice() {
-    let (data, test) = (regression(300, 1.0, 0), regression(100, 1.0, 1));
+    let data = regression(300, 1.0, 0);
+    let test = regression(100, 1.0, 1);
     let reversed = test.clone().with_response(&test.y().unwrap().iter().map(|y| -y).collect::<Vec<_>>()).unwrap();
     let [fair, foul] = [&test, &reversed].map(|test| cheap().run(&data, Some(Reserved::Rows(test))).unwrap());
-    for (own, other) in fair.ranking.iter().zip(&foul.ranking) {
+    for (ranked, other) in fair.ranking.iter().zip(&foul.ranking) {
         assert_eq!(
-            (&own.name, own.fold_loss, &own.assessment.model),
+            (&ranked.name, ranked.fold_loss, &ranked.assessment.model),
             (&other.name, other.fold_loss, &other.assessment.model)
         );
     }
@@ -33,7 +34,8 @@ fn the_reserved_rows_change_no_model_and_no_choice() {
 
 #[test]
 fn a_small_table_is_nested_and_each_models_figure_is_that_of_plain_nesting() {
-    let (data, folds) = (regression(60, 1.0, 0), KFold::new(4));
+    let data = regression(60, 1.0, 0);
+    let folds = KFold::new(4);
     let result = Comparison { folds: Folding::Named(Scheme::KFold(folds)), ..cheap() }.run(&data, None).unwrap();
     let loss = |name| result.ranking.iter().find(|ranked| ranked.name == name).unwrap().honest_loss.unwrap().mean;
     assert_eq!((result.verdict.evidence, result.verdict.rows, result.verdict.skill), (Evidence::Nested, 60, true));
@@ -86,7 +88,8 @@ fn a_ragged_stacked_panel_asks_for_its_dates_unless_it_counts_them() {
 
 #[test]
 fn replicates_of_a_designed_experiment_are_not_taken_for_a_panel() {
-    let (dose, mut random) = (Matrix::from_fn(400, 1, |row, _| (row % 50) as f64), Random::new(0, 0));
+    let dose = Matrix::from_fn(400, 1, |row, _| (row % 50) as f64);
+    let mut random = Random::new(0, 0);
     let y: Vec<f64> = dose.values().iter().map(|dose| (dose / 10.0).tanh() + 0.2 * random.normal()).collect();
     let data = Dataset::new(&dose, &y).unwrap();
     assert_eq!(SafeDefault::default().choose(&data).unwrap().link(&data).unwrap().times(), None);
@@ -135,6 +138,6 @@ fn a_gain_within_the_noise_is_not_skill() {
         comparison.run(&Dataset::new(sample.x, &sample.y).unwrap(), None).unwrap().verdict
     };
     let gaining: Vec<_> = (0..40).map(verdict).filter(|verdict| verdict.gain.unwrap().mean > 0.0).collect();
-    assert!(gaining.iter().all(|verdict| verdict.skill == (verdict.statistic > Some(verdict.bar))));
+    assert!(gaining.iter().all(|verdict| verdict.skill == (verdict.statistic > Some(verdict.critical_value))));
     assert!(gaining.iter().any(|verdict| verdict.skill) && gaining.iter().any(|verdict| !verdict.skill));
 }

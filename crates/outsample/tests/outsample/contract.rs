@@ -84,7 +84,8 @@ pub fn numbers(forecast: &Forecast) -> Vec<f64> {
 
 #[track_caller]
 fn assert_alike(found: &Forecast, expected: &Forecast, claim: &str) {
-    let (found, expected) = (numbers(found), numbers(expected));
+    let found = numbers(found);
+    let expected = numbers(expected);
     assert!(found.len() == expected.len() && found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-6), "{claim}");
 }
 

@@ -11,7 +11,8 @@ const SIZE: usize = 10;
 /// One predictor, and noise of which this much is shared within each run of ten rows.
 fn runs(shared: f64) -> (Vec<f64>, Vec<f64>, Vec<i64>) {
     let mut random = Random::new(0, 0);
-    let (levels, shocks) = (random.normals(GROUPS, 1.0), random.normals(GROUPS, shared));
+    let levels = random.normals(GROUPS, 1.0);
+    let shocks = random.normals(GROUPS, shared);
     let x: Vec<f64> = (0..GROUPS * SIZE).map(|row| 2.0 + levels[row / SIZE] + 0.3 * random.normal()).collect();
     let y = (0..x.len()).map(|row| 0.5 * x[row] + shocks[row / SIZE] + random.normal()).collect();
     (x, y, (0..GROUPS * SIZE).map(|row| (row / SIZE) as i64).collect())
@@ -92,7 +93,7 @@ fn overdispersed_counts_get_quasi_poisson_errors() {
     let (dispersion, variances): (f64, [f64; 2]) = (70.6 / 6.0, [1.0 / 40.0, 1.0 / 40.0 + 1.0 / 80.0]);
     assert_errors(
         &Poisson::default().fit(&data).unwrap().summary(),
-        variances.map(|own| (dispersion * own).sqrt()),
+        variances.map(|variance| (dispersion * variance).sqrt()),
         6.0,
     );
     let classical = Poisson::default().classical_errors(true).fit(&data).unwrap();
@@ -103,7 +104,8 @@ fn overdispersed_counts_get_quasi_poisson_errors() {
 fn columns_that_only_tell_neighbours_apart_are_not_important_on_dated_rows() {
     let sample = OverlappingLabels { features: 3, horizon: 20 }.draw(1500, &mut Random::new(0, 0));
     let data = Dataset::new(&sample.x, &sample.y).unwrap().with_times(&(0..1500).collect::<Vec<_>>()).unwrap();
-    let (forest, protocol) = (Forest::default().trees(20), Protocol { importances: true, ..Protocol::default() });
+    let forest = Forest::default().trees(20);
+    let protocol = Protocol { importances: true, ..Protocol::default() };
     let leaked = forest.fit(&data).unwrap().importances(&data).unwrap();
     let honest = protocol.assess(&AnyLearner::new(forest), &data, Reserved::Nothing).unwrap().importances.unwrap();
     assert!(
@@ -114,9 +116,11 @@ fn columns_that_only_tell_neighbours_apart_are_not_important_on_dated_rows() {
 
 #[test]
 fn adaboost_without_training_errors_is_not_sure_of_itself() {
-    let (truth, mut random) = (outsample::sim::LogitModel::new(3, |x: &[f64]| 1.5 * x[0]), Random::new(0, 0));
+    let truth = outsample::sim::LogitModel::new(3, |x: &[f64]| 1.5 * x[0]);
+    let mut random = Random::new(0, 0);
     let [training, test] = [400, 4000].map(|rows| truth.draw(rows, &mut random));
-    let [training, test] = [training, test].map(|own| Dataset::new(own.x, &own.y).unwrap().into_classes().unwrap());
+    let [training, test] =
+        [training, test].map(|sample| Dataset::new(sample.x, &sample.y).unwrap().into_classes().unwrap());
     let model = AdaBoost::new(Tree::default().max_depth(5).unpruned()).rounds(60).fit(&training).unwrap();
     assert_eq!(model.training_errors().last(), Some(&0.0));
     let scores = evaluate(&model, &training, &test).unwrap();
@@ -134,14 +138,15 @@ fn multinomial_regression_clusters_its_errors() {
         .map(|(row, &y)| (f64::from(row >= 160), [0.0, 2.0].partition_point(|&cut| cut < y)))
         .unzip();
     let data = Dataset::classified(Matrix::from_columns(&[&x]), &classes).unwrap().with_groups(&labels).unwrap();
-    let count = |rows: &[usize], class: usize| rows.iter().filter(|&&own| own == class).count() as f64;
+    let count = |rows: &[usize], class: usize| rows.iter().filter(|&&label| label == class).count() as f64;
     let squares = |half: &[usize], class: usize| {
         let influence = |group| count(group, class) / count(half, class) - count(group, 0) / count(half, 0);
         half.chunks(SIZE).map(|group| influence(group).powi(2)).sum::<f64>() * 32.0 / 31.0
     };
     let mut summary = Logistic::default().fit(&data).unwrap().summary();
     for class in [1, 2] {
-        let (first, second) = (squares(&classes[..160], class), squares(&classes[160..], class));
+        let first = squares(&classes[..160], class);
+        let second = squares(&classes[160..], class);
         assert_errors(&summary, [first.sqrt(), (first + second).sqrt()], 31.0);
         summary.coefficients.drain(..2);
     }
@@ -150,7 +155,8 @@ fn multinomial_regression_clusters_its_errors() {
 #[test]
 fn a_rate_weighted_by_its_exposure_has_the_errors_of_an_offset() {
     // Each level's rate is its events over its exposure: 30/3000 and 90/3000.
-    let (events, exposure) = ([14.0, 16.0, 24.0, 66.0], [1000.0, 2000.0, 1000.0, 2000.0]);
+    let events = [14.0, 16.0, 24.0, 66.0];
+    let exposure = [1000.0, 2000.0, 1000.0, 2000.0];
     let rates: Vec<f64> = events.iter().zip(exposure).map(|(events, exposure)| events / exposure).collect();
     let data =
         Dataset::new(Matrix::from_columns(&[[0.0, 0.0, 1.0, 1.0]]), &rates).unwrap().with_weights(&exposure).unwrap();
@@ -166,7 +172,8 @@ fn overlapping_noise(seed: u64) -> Dataset<'static> {
 
 #[test]
 fn no_route_to_a_test_or_a_search_takes_a_series_of_noise_for_evidence() {
-    let (ols, mut kept) = (Ols::default(), [0; 3]);
+    let ols = Ols::default();
+    let mut kept = [0; 3];
     let summary = |learner: AnyLearner, data: &Dataset<'_>| {
         Protocol::default().assess(&learner, data, Reserved::Nothing).unwrap().summary
     };
@@ -191,7 +198,7 @@ fn naming_folds_without_a_gap_neither_shuffles_the_reserved_dates_nor_lowers_the
         let candidates = Some(vec![Candidate::new("knn", Knn::default().neighbors(5))]);
         let result =
             Comparison { candidates, folds: Folding::Named(scheme), ..Comparison::default() }.run(&data, None).unwrap();
-        assert!(result.plan.reserves_latest() && result.verdict.bar > 2.1 && !result.verdict.skill);
+        assert!(result.plan.reserves_latest() && result.verdict.critical_value > 2.1 && !result.verdict.skill);
         assert!(result.chosen().assessment.summary.notes.iter().any(|note| note.contains("leave no gap")));
     }
 }
@@ -222,7 +229,7 @@ fn clustering_never_shrinks_an_error() {
 fn counts_that_vary_twice_too_much_are_overdispersed() {
     let data = Dataset::new(Matrix::zeros(100, 0), &[4.0, 12.0].repeat(50)).unwrap();
     let dispersion = Poisson::default().fit(&data).unwrap().summary().statistic("dispersion");
-    assert!(dispersion.is_some_and(|own| (own - 200.0 / 99.0).abs() < 1e-9));
+    assert!(dispersion.is_some_and(|found| (found - 200.0 / 99.0).abs() < 1e-9));
 }
 
 #[test]
@@ -231,7 +238,8 @@ fn a_search_scores_subsets_by_the_quasi_likelihood() {
     let data = Dataset::new(Matrix::from_columns(&[&x]), &y).unwrap().with_groups(&labels).unwrap();
     let [clustered, plain] = [false, true].map(|keep| Ols::default().classical_errors(keep).fit(&data).unwrap());
     let inflation = (clustered.std_errors().unwrap()[1].unwrap() / plain.std_errors().unwrap()[1].unwrap()).powi(2);
-    let (fit, rss) = (plain.likelihood().unwrap().unwrap(), plain.rss());
+    let fit = plain.likelihood().unwrap().unwrap();
+    let rss = plain.rss();
     let expected = [
         (Criterion::Aic, -2.0 * fit.log_likelihood / inflation + 6.0),
         (Criterion::Cp, rss + 4.0 * inflation * rss / 318.0),

@@ -24,7 +24,7 @@ fn assert_fits_as_the_rows_do(learner: &impl FromMoments, task: Task) {
                 .summary()
                 .coefficients
                 .iter()
-                .map(|row| row.inference.as_ref().map(|own| own.std_error))
+                .map(|row| row.inference.as_ref().map(|inference| inference.std_error))
                 .collect();
             let forecast = model.forecast(data.x()).unwrap();
             json!([forecast.values, forecast.probabilities, errors, model.summary().notes])
@@ -46,7 +46,8 @@ fn every_learner_that_needs_only_moments_fits_from_them() {
 
 #[test]
 fn tuning_gives_the_curve_of_the_rows() {
-    let (data, lasso) = (example(Task::Regression), Lasso::default());
+    let data = example(Task::Regression);
+    let lasso = Lasso::default();
     let found = digest(&data).tune(&lasso, true).unwrap();
     let (expected, _) =
         lasso.tune(&data, &GivenFolds.split(&data).unwrap(), Rule { metric: None, one_se: true }).unwrap();
@@ -55,7 +56,8 @@ fn tuning_gives_the_curve_of_the_rows() {
 
 #[test]
 fn whatever_needs_the_rows_is_refused() {
-    let (numbers, classes) = (digest(&example(Task::Regression)), digest(&example(Task::TwoClasses)));
+    let numbers = digest(&example(Task::Regression));
+    let classes = digest(&example(Task::TwoClasses));
     let errors = [
         numbers.fit(&Ols::default().robust(Robust::Hc1)).err(),
         numbers.fit(&Search::new(Ols::default()).criterion(Criterion::LeaveOneOut)).err(),

@@ -53,7 +53,8 @@ impl Table {
     /// the other rows lie off that grid, so that none is on a tree's threshold.
     fn draw(self, units: &[Unit]) -> (Dataset<'static>, Matrix) {
         let mut random = Random::new(self.seed, 0);
-        let (normal, noise) = (random.normal_matrix(ROWS + QUERIES, WIDEST), random.normals(ROWS, 1.5));
+        let normal = random.normal_matrix(ROWS + QUERIES, WIDEST);
+        let noise = random.normals(ROWS, 1.5);
         let (rows, columns) = match self.shape {
             MoreColumnsThanRows => (16, WIDEST),
             OneRow => (1, 4),
@@ -61,13 +62,13 @@ impl Table {
             _ => (ROWS, 4),
         };
         let value = |i: usize, j: usize| {
-            let own = match (self.shape, j) {
+            let cell = match (self.shape, j) {
                 (DuplicateColumn, 4) => normal[(i, 0)],
                 (ConstantColumn, 4) | (AllConstant, _) if i < ROWS => 3.0,
                 (ZeroWeights, _) if i < ROWS && !has_weight(i) => 1e6 * normal[(i, j)],
                 _ => normal[(i, j)],
             };
-            let on_grid = ((own * STEPS).round() + if i < ROWS { 0.0 } else { 0.25 }) / STEPS;
+            let on_grid = ((cell * STEPS).round() + if i < ROWS { 0.0 } else { 0.25 }) / STEPS;
             (on_grid + units[j].0) * 10_f64.powi(units[j].1)
         };
         let signal =
@@ -138,7 +139,8 @@ pub fn withstands_hostile_numbers(learner: &AnyLearner, task: Task, quirk: Optio
             [Plain, DuplicateColumn, ConstantColumn, AllConstant, MoreColumnsThanRows, OneRow, OneOutcome, ZeroWeights]
         {
             let table = Table { task, shape, seed };
-            let (expected, found) = (answer(learner, &table.draw(&ORDINARY)), answer(learner, &table.draw(&units)));
+            let expected = answer(learner, &table.draw(&ORDINARY));
+            let found = answer(learner, &table.draw(&units));
             check_known_answer(learner, table, quirk, &expected);
             let is_excused = units.iter().any(|unit| unit.1.abs() > safe_power)
                 && found

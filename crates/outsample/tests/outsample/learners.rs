@@ -11,7 +11,8 @@ macro_rules! contract_tests {
     ($($name:ident: $task:ident $([$quirk:ident])?, $learner:expr;)+) => {$(
         #[test]
         fn $name() {
-            let (learner, quirk) = (AnyLearner::new($learner), None$(.or(Some(Quirk::$quirk)))?);
+            let learner = AnyLearner::new($learner);
+            let quirk = None$(.or(Some(Quirk::$quirk)))?;
             honours_contract(&learner, Task::$task, quirk);
             hostile::withstands_hostile_numbers(&learner, Task::$task, quirk);
             fixtures::write_if_asked(stringify!($name), &learner, Task::$task);

@@ -72,8 +72,8 @@ fn given_folds_do_not_shuffle_the_reserved_dates_and_their_weights_do_not_reach_
     let weights: Vec<f64> = (1..=90).map(f64::from).collect();
     let data =
         example(Task::Regression).with_times(&(0..90).collect::<Vec<_>>()).unwrap().with_weights(&weights).unwrap();
-    let (learner, protocol) =
-        (Ridge::default().lambda(50.0), Protocol { folds: Folding::Named(Scheme::GivenFolds), ..Protocol::default() });
+    let learner = Ridge::default().lambda(50.0);
+    let protocol = Protocol { folds: Folding::Named(Scheme::GivenFolds), ..Protocol::default() };
     let result = protocol.assess(&AnyLearner::new(learner.clone()), &data, Reserved::Fraction(0.5)).unwrap();
     assert_eq!(result.validation.unwrap().reserved, Some("latest"));
     let rows = result.train.rows;
@@ -97,7 +97,8 @@ fn inner_folds_give_way_where_a_training_set_is_short() {
 
 #[test]
 fn dependent_rows_and_overlapping_test_dates_are_pointed_out() {
-    let (plain, ols) = (example(Task::Regression), AnyLearner::new(Ols::default()));
+    let plain = example(Task::Regression);
+    let ols = AnyLearner::new(Ols::default());
     let dated = plain.clone().with_times(&(0..90).collect::<Vec<_>>()).unwrap();
     let notes = |learner: &AnyLearner, data: &Dataset<'_>| {
         Protocol::default().assess(learner, data, Reserved::Rows(data)).unwrap().summary.notes.join(" ")

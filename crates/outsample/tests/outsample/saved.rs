@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::contract::{Task, example};
 
 fn aliased_model() -> AnyModel {
-    let (i, z) = ([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0], [1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 0.0]);
+    let i = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
+    let z = [1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 0.0];
     let x = Matrix::from_columns(&[i, z, std::array::from_fn(|row| i[row] + z[row])]);
     Ols::default().fit(&Dataset::new(&x, &[1.0, 3.0, 2.0, 5.0, 4.0, 7.0, 6.0, 9.0]).unwrap()).unwrap().into()
 }

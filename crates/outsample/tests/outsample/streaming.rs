@@ -50,7 +50,8 @@ pub fn in_batches(data: &Dataset<'_>, length: usize) -> (Dataset<'static>, Arc<A
 pub fn assert_same_numbers(found: &Value, expected: &Value, tolerance: f64) {
     match (found, expected) {
         (Value::Number(a), Value::Number(b)) => {
-            let (a, b) = (a.as_f64().unwrap(), b.as_f64().unwrap());
+            let a = a.as_f64().unwrap();
+            let b = b.as_f64().unwrap();
             assert!((a - b).abs() <= tolerance * (1.0 + b.abs()), "{a} is not {b}");
         }
         (Value::Array(a), Value::Array(b)) if a.len() == b.len() => {
@@ -71,8 +72,8 @@ pub fn awkward(task: Task) -> Dataset<'static> {
     });
     let schema = data.schema().with_terms((0..6).map(|j| Term::numeric(format!("x{j}"))).collect());
     let counts: Vec<f64> = (0..data.nrows()).map(|row| (row % 7).min(3) as f64).collect();
-    let own = Dataset::from_schema(schema, x, data.y().ok()).unwrap();
-    own.with_counts(&counts).unwrap().with_folds(data.folds().unwrap()).unwrap()
+    let rebuilt = Dataset::from_schema(schema, x, data.y().ok()).unwrap();
+    rebuilt.with_counts(&counts).unwrap().with_folds(data.folds().unwrap()).unwrap()
 }
 
 #[test]
@@ -88,14 +89,21 @@ fn the_whole_protocol_streams() {
         (Task::Counts, AnyLearner::new(Poisson::default())),
     ];
     for (task, learner) in learners {
-        let (held, protocol) = (awkward(task), Protocol { nested: true, ..Protocol::default() });
+        let held = awkward(task);
+        let protocol = Protocol { nested: true, ..Protocol::default() };
         let results = |data: &Dataset<'_>| {
             let plan = protocol.plan(&learner, data, Reserved::Fraction(0.2)).unwrap();
-            let own = protocol.assess_on(&learner, &plan).unwrap();
+            let assessment = protocol.assess_on(&learner, &plan).unwrap();
             assert_eq!(plan.training.is_streamed(), data.is_streamed());
-            let estimates: Vec<_> = own.summary.coefficients.iter().map(|row| row.estimate).collect();
-            let diagnostics: Vec<_> = own.diagnostics.iter().map(|statistic| statistic.value).collect();
-            serde_json::json!([estimates, diagnostics, own.train, own.test, own.cv.unwrap().scores.loss()])
+            let estimates: Vec<_> = assessment.summary.coefficients.iter().map(|row| row.estimate).collect();
+            let diagnostics: Vec<_> = assessment.diagnostics.iter().map(|statistic| statistic.value).collect();
+            serde_json::json!([
+                estimates,
+                diagnostics,
+                assessment.train,
+                assessment.test,
+                assessment.cv.unwrap().scores.loss()
+            ])
         };
         let (streamed, _) = in_batches(&held, 17);
         assert_same_numbers(&results(&streamed), &results(&held), 1e-7);

@@ -5,8 +5,8 @@
 use serde::{Serialize, Serializer};
 
 use super::{Metric, for_each_rank};
-use learn::Whole;
 use crate::{Dataset, Error, Forecast};
+use learn::Whole;
 
 /// How well classes were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,7 +30,8 @@ pub struct ClassificationScores {
 
 impl ClassificationScores {
     pub(super) fn of(forecast: &Forecast, data: &Dataset<'_>) -> Result<Self, Error> {
-        let (y, totals) = (data.y()?, data.class_weights()?);
+        let y = data.y()?;
+        let totals = data.class_weights()?;
         let weight: f64 = totals.iter().sum();
         if weight == 0.0 {
             return Err(Error::Empty);

@@ -40,7 +40,8 @@ struct Level {
 fn levels(forecast: &Forecast, data: &Dataset<'_>, class: usize) -> Result<Vec<Level>, Error> {
     check_forecast(forecast, data)?;
     let lacks = Error::NoProbabilities { needed_for: "this curve" };
-    let (table, y) = (forecast.probabilities.as_ref().ok_or(lacks)?, data.y()?);
+    let table = forecast.probabilities.as_ref().ok_or(lacks)?;
+    let y = data.y()?;
     if class >= table.ncols() {
         return Err(Error::parameter("class", class, format!("an index below {}", table.ncols())));
     }
@@ -60,7 +61,8 @@ fn levels(forecast: &Forecast, data: &Dataset<'_>, class: usize) -> Result<Vec<L
 /// # Errors
 /// [`Error::NoProbabilities`]; [`Error::Lacks`] without rows on both sides.
 pub fn roc_curve(forecast: &Forecast, data: &Dataset<'_>, class: usize) -> Result<Vec<RocPoint>, Error> {
-    let (mut inside, mut outside) = (0.0, 0.0);
+    let mut inside = 0.0;
+    let mut outside = 0.0;
     let above = |level: &Level| {
         (inside, outside) = (inside + level.inside, outside + level.outside);
         (level.probability, inside, outside)
@@ -95,7 +97,8 @@ pub fn calibration(
     }
     let levels = levels(forecast, data, class)?;
     let weight = |level: &Level| level.inside + level.outside;
-    let (total, mut below) = (levels.iter().map(weight).sum::<f64>(), 0.0);
+    let total = levels.iter().map(weight).sum::<f64>();
+    let mut below = 0.0;
     let place = |level| {
         below += weight(level);
         (((below - weight(level) / 2.0) / total * bins as f64) as usize, level)
@@ -103,8 +106,9 @@ pub fn calibration(
     let placed: Vec<(usize, &Level)> = levels.iter().map(place).collect();
     let bin = |members: &[(usize, &Level)]| {
         let sum = |part: &dyn Fn(&Level) -> f64| members.iter().map(|(_, level)| part(level)).sum::<f64>();
-        let (own, predicted) = (sum(&weight), sum(&|level| level.probability * weight(level)));
-        CalibrationBin { predicted: predicted / own, observed: sum(&|level| level.inside) / own, weight: own }
+        let total = sum(&weight);
+        let predicted = sum(&|level| level.probability * weight(level));
+        CalibrationBin { predicted: predicted / total, observed: sum(&|level| level.inside) / total, weight: total }
     };
     Ok(placed.chunk_by(|a, b| a.0 == b.0).map(bin).collect())
 }

@@ -84,15 +84,18 @@ impl Scores {
 /// As [`Model::forecast`] and [`Scores::of`].
 pub fn evaluate(model: &impl Model, training: &Dataset<'_>, test: &Dataset<'_>) -> Result<Scores, Error> {
     if model.schema().classes() != test.schema().classes() {
-        let (own, other) = (model.schema().classes(), test.schema().classes());
+        let fitted = model.schema().classes();
+        let other = test.schema().classes();
         return Err(Error::parameter(
             "the test data's list of classes",
             format!("{other:?}"),
-            format!("the model's, {own:?}"),
+            format!("the model's, {fitted:?}"),
         ));
     }
-    let (own, other) = (model.schema().columns(), test.schema().columns());
-    if let Some((name, _)) = other.iter().zip(own).find(|(name, expected)| name != expected && own.contains(name)) {
+    let fitted = model.schema().columns();
+    let other = test.schema().columns();
+    if let Some((name, _)) = other.iter().zip(fitted).find(|(name, expected)| name != expected && fitted.contains(name))
+    {
         return Err(Error::parameter(
             "the test data's order of columns",
             format!("different at `{name}`"),

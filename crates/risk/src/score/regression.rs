@@ -48,7 +48,8 @@ impl RegressionScores {
         let mean_square = |centre: &dyn Fn(usize) -> f64| {
             weighted_mean_of(y.len(), |row| (y[row] - centre(row)).powi(2), data.weights()).ok_or(Error::Empty)
         };
-        let (mspe, baseline) = (mean_square(&|row| predictions[row])?, mean_square(&training_mean)?);
+        let mspe = mean_square(&|row| predictions[row])?;
+        let baseline = mean_square(&training_mean)?;
         if !(mspe + baseline).is_finite() {
             return Err(Error::Magnitude { column: data.schema().response().to_owned() });
         }
@@ -79,9 +80,14 @@ pub fn information_coefficient(predictions: &[f64], outcomes: &[f64]) -> Result<
 
 pub(crate) fn rank_correlation(a: &[f64], b: &[f64], weights: Option<&[f64]>) -> Option<f64> {
     let mean = weights.map_or(a.len() as f64, |weights| weights.iter().sum()) / 2.0;
-    let (a, mut cross, mut a_squares, mut b_squares) = (ranks(a, weights), 0.0, 0.0, 0.0);
+    let a = ranks(a, weights);
+    let mut cross = 0.0;
+    let mut a_squares = 0.0;
+    let mut b_squares = 0.0;
     for_each_rank(b, weights, |row, b| {
-        let (weight, a, b) = (weights.map_or(1.0, |weights| weights[row]), a[row] / mean - 1.0, b / mean - 1.0);
+        let weight = weights.map_or(1.0, |weights| weights[row]);
+        let a = a[row] / mean - 1.0;
+        let b = b / mean - 1.0;
         (cross, a_squares, b_squares) =
             (cross + weight * a * b, a_squares + weight * a * a, b_squares + weight * b * b);
     });

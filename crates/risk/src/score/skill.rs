@@ -6,24 +6,24 @@
 use core_linalg::lagged_products;
 
 use super::check_forecast;
-use learn::labels::number_in_order;
 use crate::{Dataset, Error, Forecast};
+use learn::labels::number_in_order;
 
 /// A mean and its standard error.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Estimate {
-/// The mean.
-pub mean: f64,
-/// Its standard error.
-pub std_error: f64,
+    /// The mean.
+    pub mean: f64,
+    /// Its standard error.
+    pub std_error: f64,
 }
 
 impl Estimate {
-/// From independent repeats, of which there must be two.
-pub fn of(repeats: &[f64]) -> Option<Self> {
-let (mean, sd) = super::mean_and_sd(repeats)?;
-Some(Self { mean, std_error: sd? / (repeats.len() as f64).sqrt() })
-}
+    /// From independent repeats, of which there must be two.
+    pub fn of(repeats: &[f64]) -> Option<Self> {
+        let (mean, sd) = super::mean_and_sd(repeats)?;
+        Some(Self { mean, std_error: sd? / (repeats.len() as f64).sqrt() })
+    }
 }
 
 /// The weighted mean of a value for each row, with a standard error that allows for dependence within a time or group, and
@@ -40,7 +40,7 @@ pub fn mean_over_time(values: &[f64], data: &Dataset<'_>, lags: usize) -> Option
     };
     let mean = super::weighted_mean(values, data.weights())?;
     let mut totals = vec![0.0; unit_of_row.iter().max()? + 1];
-let mut weights = totals.clone();
+    let mut weights = totals.clone();
     // Counted copies are separate observations, so a row's sum over them varies as √count.
     let is_counted = totals.len() == values.len() && lags == 0 && !data.weights_are_relative();
     for (row, &unit) in unit_of_row.iter().enumerate() {
@@ -66,7 +66,8 @@ let mut weights = totals.clone();
 pub fn clark_west_terms(forecast: &Forecast, baseline: &Forecast, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
     check_forecast(forecast, data)?;
     check_forecast(baseline, data)?;
-    let (y, classes) = (data.y()?, data.schema().classes().len());
+    let y = data.y()?;
+    let classes = data.schema().classes().len();
     let of_class = |row: usize, class: usize| {
         let expected = baseline.probability(row, class);
         (forecast.probability(row, class) - expected) * (f64::from(y[row] as usize == class) - expected)

@@ -1,7 +1,7 @@
 //! A single split that reserves a share of the rows.
 
-use super::timeline::Timeline;
 use super::strata::shuffled_strata;
+use super::timeline::Timeline;
 use super::{Folds, Splits, Splitter};
 use crate::structure::start_of_latest;
 use crate::{Dataset, Error};
@@ -61,7 +61,8 @@ impl HoldOut {
 
     /// Takes units from each stratum while they bring the running total nearer its share; each side gets at least one.
     fn draw_units(&self, strata: &[Vec<u32>], sizes: &[u32]) -> Vec<bool> {
-        let (mut is_test, mut owed) = (vec![false; sizes.len()], 0.0);
+        let mut is_test = vec![false; sizes.len()];
+        let mut owed = 0.0;
         for stratum in strata {
             owed += self.fraction * stratum.iter().map(|&unit| f64::from(sizes[unit as usize])).sum::<f64>();
             for unit in stratum.iter().map(|&unit| unit as usize) {

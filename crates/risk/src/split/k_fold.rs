@@ -56,7 +56,8 @@ impl Splitter for KFold {
 
 /// Gives each unit, largest first, to the fold with the fewest rows of its class, then the fewest in all.
 fn deal(strata: Vec<Vec<u32>>, sizes: &[u32], folds: usize) -> Vec<u32> {
-    let (mut fold_of_unit, mut totals) = (vec![0; sizes.len()], vec![0; folds]);
+    let mut fold_of_unit = vec![0; sizes.len()];
+    let mut totals = vec![0; folds];
     for mut stratum in strata {
         if sizes.iter().any(|&size| size > 1) {
             stratum.sort_by_key(|&unit| Reverse(sizes[unit as usize]));
@@ -64,10 +65,10 @@ fn deal(strata: Vec<Vec<u32>>, sizes: &[u32], folds: usize) -> Vec<u32> {
         let mut loads: BinaryHeap<_> = (0..folds).map(|fold| Reverse((0, totals[fold], fold))).collect();
         for unit in stratum.into_iter().map(|unit| unit as usize) {
             let mut lightest = loads.peek_mut().expect("there are at least two folds");
-            let Reverse((own, _, fold)) = *lightest;
+            let Reverse((in_stratum, _, fold)) = *lightest;
             fold_of_unit[unit] = fold as u32;
             totals[fold] += sizes[unit];
-            *lightest = Reverse((own + sizes[unit], totals[fold], fold));
+            *lightest = Reverse((in_stratum + sizes[unit], totals[fold], fold));
         }
     }
     fold_of_unit

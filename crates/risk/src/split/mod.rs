@@ -11,8 +11,8 @@ mod strata;
 mod timeline;
 mod walk;
 
-use folds::{Folds, even_part};
 pub use folds::DEFAULT_FOLDS;
+use folds::{Folds, even_part};
 pub use hold_out::HoldOut;
 pub use k_fold::{GivenFolds, KFold, LeaveOneOut};
 pub use safe_default::{SafeDefault, SchemeChoice};
@@ -104,4 +104,3 @@ impl Splitter for Scheme {
         }
     }
 }
-

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use learn::labels::number_in_order;
 use crate::{Dataset, Error};
+use learn::labels::number_in_order;
 
 pub(super) struct Timeline<'a> {
     /// Each row's position among the distinct times; its own position when there are no times.

@@ -34,9 +34,9 @@ pub(super) fn find<'a>(data: &'a Dataset<'_>) -> Result<Option<(&'a str, Layout)
 fn levels(data: &Dataset<'_>, term: usize) -> Result<Vec<usize>, Error> {
     let mut levels = vec![0; data.nrows()];
     let column = data.schema().coded_columns_of(term).start;
-data.for_each_coded_batch(|codes, first| {
-levels[first..].iter_mut().zip(codes.col(column).iter()).for_each(|(level, &code)| *level = code as usize);
-Ok(())
+    data.for_each_coded_batch(|codes, first| {
+        levels[first..].iter_mut().zip(codes.col(column).iter()).for_each(|(level, &code)| *level = code as usize);
+        Ok(())
     })?;
     Ok(levels)
 }
@@ -70,7 +70,7 @@ fn restarts(response: &[f64], levels: &[usize]) -> bool {
         sum / count
     };
     let across = mean_step(1, &|row| levels[row] != levels[row - 1]);
-let within = mean_step(1, &|row| levels[row] == levels[row - 1]);
-// A jump counts if it is nearer, in ratio, to the distance between far rows than to that between neighbours.
+    let within = mean_step(1, &|row| levels[row] == levels[row - 1]);
+    // A jump counts if it is nearer, in ratio, to the distance between far rows than to that between neighbours.
     across * across > within * mean_step(response.len() / 3, &|_| true)
 }

@@ -191,7 +191,11 @@ impl Detector<'_, '_> {
             || follows_past(&dated, dates.len())?
         {
             let order = self.dated_order(&dated)?;
-            return Ok(Structure { order, finding: Finding::StackedPanel { column }, links: Links::Times(places.into()) });
+            return Ok(Structure {
+                order,
+                finding: Finding::StackedPanel { column },
+                links: Links::Times(places.into()),
+            });
         }
         let links = Links::Groups(positions.into());
         Ok(Structure { order: RowOrder::Unordered, finding: Finding::RepeatedSequence { column }, links })
@@ -208,7 +212,9 @@ impl Detector<'_, '_> {
         // In an unbalanced panel no single lag measures how long the dependence lasts, so it gets the widest gap.
         let widest = correlations.len() - 1;
         let (gap, finding) = match (raised_band(&correlations, earlier.nrows()), interleaved) {
-            (Some(band), _) if is_spread(&band) || !is_significant => (widest, Finding::UnbalancedPanel { lag: band.start }),
+            (Some(band), _) if is_spread(&band) || !is_significant => {
+                (widest, Finding::UnbalancedPanel { lag: band.start })
+            }
             _ if is_significant => (estimate_gap(&correlations, lag), Finding::Series { correlation: strongest, lag }),
             (_, Some(column)) => (widest, Finding::SeriesWithinLevels { column: column.to_owned() }),
             _ if self.is_declared_ordered => (estimate_gap(&correlations, 1), Finding::DeclaredOrdered),
@@ -221,9 +227,11 @@ impl Detector<'_, '_> {
     fn copies(&self, otherwise: Finding) -> Result<Structure, Error> {
         let copies = if self.data.groups().is_none() { repeats::find(self.data)? } else { None };
         Ok(match copies {
-            Some((count, first)) => {
-                Structure { order: RowOrder::Unordered, finding: Finding::Copies { count }, links: Links::Groups(first.into()) }
-            }
+            Some((count, first)) => Structure {
+                order: RowOrder::Unordered,
+                finding: Finding::Copies { count },
+                links: Links::Groups(first.into()),
+            },
             None => Structure::new(RowOrder::Unordered, otherwise),
         })
     }

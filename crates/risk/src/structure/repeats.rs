@@ -17,8 +17,6 @@ const BLOCK_ROWS: usize = 1024;
 /// With fewer distinct rows, no column can show that it is finely measured.
 const FEWEST_DISTINCT: usize = 30;
 
-
-
 /// The number of repeats and each row's first copy, if at least one row in a hundred is a repeat.
 pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Error> {
     let mut hashes: Vec<u64> = data.y()?.iter().map(|&y| hash_number(0, y)).collect();
@@ -46,11 +44,11 @@ pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Er
 /// Whether some column alone tells apart half of the distinct rows among the first, which have these hashes.
 fn has_fine_column(data: &Dataset<'_>, hashes: &[u64]) -> Result<bool, Error> {
     let distinct = count_distinct(hashes.to_vec());
-let visit = |_, head: &[f64]| {
-let is_fine = 2 * count_distinct(head.iter().map(|value| value.to_bits()).collect()) >= distinct;
-Ok(if is_fine { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-};
-Ok(distinct >= FEWEST_DISTINCT && scan_heads(data, visit)?.is_some())
+    let visit = |_, head: &[f64]| {
+        let is_fine = 2 * count_distinct(head.iter().map(|value| value.to_bits()).collect()) >= distinct;
+        Ok(if is_fine { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    };
+    Ok(distinct >= FEWEST_DISTINCT && scan_heads(data, visit)?.is_some())
 }
 
 fn count_distinct(mut keys: Vec<u64>) -> usize {

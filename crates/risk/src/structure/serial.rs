@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use core_linalg::{Cholesky, Matrix, dot, lagged_products};
 
-use learn::labels::number_in_order;
 use crate::score::ranks;
 use crate::{Dataset, Error};
+use learn::labels::number_in_order;
 
 /// Ten pieces follow a sorted file's drift, and leave alone any cycle shorter than the longest gap, a tenth of the rows.
 const TREND_PIECES: usize = 10;
@@ -33,7 +33,7 @@ pub(super) fn raised_band(correlations: &[f64], length: usize) -> Option<Range<u
         let sum = |start: usize| below[start + band.len()] - below[start];
         let excess = sum(band.start) - (sum(band.start - band.len()) + sum(band.end)) / 2.0;
         // The excess has variance 1.5·width/n. It takes 4.5 standard errors, since thousands of bands are tried.
-excess > 0.1 + 4.5 * (1.5 * band.len() as f64 / length as f64).sqrt()
+        excess > 0.1 + 4.5 * (1.5 * band.len() as f64 / length as f64).sqrt()
     };
     let bands =
         |width: usize| (width + 1..correlations.len().saturating_sub(2 * width)).map(move |start| start..start + width);
@@ -44,7 +44,8 @@ excess > 0.1 + 4.5 * (1.5 * band.len() as f64 / length as f64).sqrt()
 pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
     let dated = data.times().map(number_in_order);
     let length = dated.as_ref().map_or(data.nrows(), |(_, distinct)| distinct.len());
-    let (mut products, mut size) = (vec![0.0; length / 10 + 1], 0.0);
+    let mut products = vec![0.0; length / 10 + 1];
+    let mut size = 0.0;
     for mut series in responses(data)? {
         match (&dated, data.groups()) {
             (Some((position_of_row, _)), _) => series = means_by_position(&series, position_of_row, length),
@@ -60,7 +61,8 @@ pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
 }
 
 fn means_by_position(values: &[f64], position_of_row: &[usize], length: usize) -> Vec<f64> {
-    let (mut rows_at, mut means) = (vec![0.0; length], vec![0.0; length]);
+    let mut rows_at = vec![0.0; length];
+    let mut means = vec![0.0; length];
     position_of_row.iter().for_each(|&position| rows_at[position] += 1.0);
     values.iter().zip(position_of_row).for_each(|(value, &position)| means[position] += value / rows_at[position]);
     means
@@ -68,13 +70,14 @@ fn means_by_position(values: &[f64], position_of_row: &[usize], length: usize) -
 
 /// The ranks of a number, or an indicator of each class, the commonest first. Each is made when it is wanted.
 pub(super) fn responses<'a>(data: &'a Dataset<'_>) -> Result<impl Iterator<Item = Vec<f64>> + 'a, Error> {
-    let (y, weights) = (data.y()?, data.class_weights().unwrap_or_default());
+    let y = data.y()?;
+    let weights = data.class_weights().unwrap_or_default();
     let mut classes: Vec<usize> = (0..weights.len()).collect();
     classes.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
     // Of two classes, each indicator is the other's mirror image.
     classes.truncate(if classes.len() == 2 { 1 } else { MAX_INDICATORS });
     let ranked = classes.is_empty().then(|| ranks(y, None));
-    let indicator = move |class: usize| y.iter().map(|&own| f64::from(own as usize == class)).collect();
+    let indicator = move |class: usize| y.iter().map(|&label| f64::from(label as usize == class)).collect();
     Ok(ranked.into_iter().chain(classes.into_iter().map(indicator)))
 }
 
@@ -90,14 +93,16 @@ pub(super) fn subtract_group_means(values: &mut [f64], groups: &[usize]) {
 
 /// Subtracts the least-squares linear spline with evenly spaced knots; a short series gets fewer pieces.
 pub(super) fn subtract_trend(series: &mut [f64]) {
-    let (length, pieces) = (series.len(), (series.len() / 3).clamp(1, TREND_PIECES));
+    let length = series.len();
+    let pieces = (series.len() / 3).clamp(1, TREND_PIECES);
     // A position lies between two knots, and is this share of the way to the second.
     let locate = |position: usize| {
         let place = position as f64 * pieces as f64 / length.saturating_sub(1).max(1) as f64;
         let knot = (place as usize).min(pieces - 1);
         (knot, place - knot as f64)
     };
-    let (mut products, mut sums) = (Matrix::zeros(pieces + 1, pieces + 1), vec![0.0; pieces + 1]);
+    let mut products = Matrix::zeros(pieces + 1, pieces + 1);
+    let mut sums = vec![0.0; pieces + 1];
     for (position, value) in series.iter().enumerate() {
         let (knot, share) = locate(position);
         products[(knot, knot)] += (1.0 - share) * (1.0 - share);

@@ -8,9 +8,9 @@ use std::ops::ControlFlow;
 use super::columns::scan_heads;
 
 use super::serial::subtract_trend;
-use learn::labels::number_in_order;
 use crate::score::ranks;
 use crate::{Dataset, Error};
+use learn::labels::number_in_order;
 
 /// A run of this many values, nearly all different, does not recur by chance.
 const WINDOW: usize = 10;
@@ -29,33 +29,34 @@ const SHARED_SHOCKS: f64 = 2.0;
 type Recovered = (String, Option<Vec<i64>>);
 
 pub(super) fn recover_dates(data: &Dataset<'_>) -> Result<Option<Recovered>, Error> {
-let mut unaligned = None;
-let aligned = scan_heads(data, |term, head| {
-let found: Vec<(&[f64], usize)> = (0..PROBES).filter_map(|probe| recurrence(head, probe)).collect();
-if 2 * found.len() < PROBES {
-return Ok(ControlFlow::Continue(()));
-}
-let most = |holds: fn(&[f64]) -> bool| 2 * found.iter().filter(|(window, _)| holds(window)).count() > found.len();
-let name = &data.schema().terms()[term].name;
-let period = found[0].1;
-let is_market_data = most(zigzags);
-let column = data.head_of_terms(&[term], usize::MAX)?;
-let column = column.values();
-let times: Vec<i64> = if column[period..].iter().zip(column).all(|(later, earlier)| later == earlier) {
-(0..data.nrows()).map(|row| (row % period) as i64).collect()
-} else if most(|window| window.is_sorted()) && !column.iter().any(|value| value.is_nan()) {
-ranks(column, None).into_iter().map(|rank| (2.0 * rank) as i64).collect()
-} else {
-if is_market_data {
-unaligned.get_or_insert((name.clone(), None));
-}
-return Ok(ControlFlow::Continue(()));
-};
-// A counter or a smooth cycle may as well be a dose or a season, whose effect on the response is smooth too.
-let shows_dates = is_market_data || shares_shocks(data.y()?, &times);
-Ok(if shows_dates { ControlFlow::Break((name.clone(), Some(times))) } else { ControlFlow::Continue(()) })
-})?;
-Ok(aligned.or(unaligned))
+    let mut unaligned = None;
+    let aligned = scan_heads(data, |term, head| {
+        let found: Vec<(&[f64], usize)> = (0..PROBES).filter_map(|probe| recurrence(head, probe)).collect();
+        if 2 * found.len() < PROBES {
+            return Ok(ControlFlow::Continue(()));
+        }
+        let most =
+            |holds: fn(&[f64]) -> bool| 2 * found.iter().filter(|(window, _)| holds(window)).count() > found.len();
+        let name = &data.schema().terms()[term].name;
+        let period = found[0].1;
+        let is_market_data = most(zigzags);
+        let column = data.head_of_terms(&[term], usize::MAX)?;
+        let column = column.values();
+        let times: Vec<i64> = if column[period..].iter().zip(column).all(|(later, earlier)| later == earlier) {
+            (0..data.nrows()).map(|row| (row % period) as i64).collect()
+        } else if most(|window| window.is_sorted()) && !column.iter().any(|value| value.is_nan()) {
+            ranks(column, None).into_iter().map(|rank| (2.0 * rank) as i64).collect()
+        } else {
+            if is_market_data {
+                unaligned.get_or_insert((name.clone(), None));
+            }
+            return Ok(ControlFlow::Continue(()));
+        };
+        // A counter or a smooth cycle may as well be a dose or a season, whose effect on the response is smooth too.
+        let shows_dates = is_market_data || shares_shocks(data.y()?, &times);
+        Ok(if shows_dates { ControlFlow::Break((name.clone(), Some(times))) } else { ControlFlow::Continue(()) })
+    })?;
+    Ok(aligned.or(unaligned))
 }
 
 /// A window of the values, and the distance to its nearest recurrence, if that is as long as a history.
@@ -83,7 +84,8 @@ fn zigzags(window: &[f64]) -> bool {
 /// Whether the rows of one date move together, beyond a smooth trend.
 fn shares_shocks(y: &[f64], times: &[i64]) -> bool {
     let (values, (date_of_row, dates)) = (ranks(y, None), number_in_order(times));
-    let (mut counts, mut means) = (vec![0.0; dates.len()], vec![0.0; dates.len()]);
+    let mut counts = vec![0.0; dates.len()];
+    let mut means = vec![0.0; dates.len()];
     date_of_row.iter().for_each(|&date| counts[date] += 1.0);
     date_of_row.iter().zip(&values).for_each(|(&date, value)| means[date] += value / counts[date]);
     let within: f64 = date_of_row.iter().zip(&values).map(|(&date, value)| (value - means[date]).powi(2)).sum();

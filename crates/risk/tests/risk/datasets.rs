@@ -76,7 +76,8 @@ fn the_schema_knows_its_kinds_of_column() {
 
 #[test]
 fn declaring_missing_values_admits_no_infinity_and_no_missing_response() {
-    let (schema, x) = (Schema::new(vec![Term::numeric("a")]), |value| Matrix::from_columns(&[[1.0, value]]));
+    let schema = Schema::new(vec![Term::numeric("a")]);
+    let x = |value| Matrix::from_columns(&[[1.0, value]]);
     let place = |x, y: [f64; 2]| match Dataset::incomplete(schema.clone(), x, Some(&y)) {
         Err(Error::NonFinite { row, column, .. }) => (row, column),
         other => panic!("{other:?}"),

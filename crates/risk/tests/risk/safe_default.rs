@@ -71,9 +71,10 @@ fn a_default_walk_skips_the_fold_that_its_gap_starves() {
 #[test]
 fn groups_do_not_hide_a_series_and_their_own_levels_are_not_one() {
     let groups: Vec<usize> = (0..2000).map(|row| row % 10).collect();
-    let (levels, market) = (noise(10, 1), overlapping_labels(200, 10, 2));
+    let levels = noise(10, 1);
+    let market = overlapping_labels(200, 10, 2);
     let with = |shared: &dyn Fn(usize) -> f64| {
-        let y: Vec<f64> = noise(2000, 0).iter().enumerate().map(|(row, own)| own + 2.0 * shared(row)).collect();
+        let y: Vec<f64> = noise(2000, 0).iter().enumerate().map(|(row, noise)| noise + 2.0 * shared(row)).collect();
         scheme_for(&outcomes(&y).with_groups(&groups).unwrap()).name()
     };
     assert_eq!([with(&|row| levels[row % 10]), with(&|row| market[row / 10])], ["kfold", "purged"]);

@@ -57,7 +57,7 @@ proptest! {
         let scores = Scores::of(&forecast.unwrap(), &data, 0.0).unwrap();
         let scores = scores.classification().unwrap();
 
-        let side = |label: bool| p.iter().zip(&labels).filter(move |(_, own)| **own == label).map(|(p, _)| *p);
+        let side = |label: bool| p.iter().zip(&labels).filter(move |(_, actual)| **actual == label).map(|(p, _)| *p);
         let wins: Vec<f64> = side(true).flat_map(|a| side(false).map(move |b| f64::from(a > b) + f64::from(a == b) / 2.0)).collect();
         assert_near(scores.auc.unwrap(), wins.iter().sum::<f64>() / wins.len() as f64);
         let missed = || side(true).map(|p| 1.0 - p).chain(side(false));
@@ -90,10 +90,11 @@ fn each_loss_and_the_agreement_follow_their_formulas() {
     let data = outcomes(&[0.0, 1.0, 1.0]).into_classes().unwrap();
     let chances =
         |later: [f64; 3]| Forecast::from_probabilities(Matrix::from_columns(&[later.map(|p| 1.0 - p), later])).unwrap();
-    let (forecast, baseline) = (chances([0.5, 1e-9, 0.0]), chances([0.25; 3]));
+    let forecast = chances([0.5, 1e-9, 0.0]);
+    let baseline = chances([0.25; 3]);
     let losses = Metric::LogLoss.by_row(&forecast, &data).unwrap();
     losses.into_iter().zip([0.5, 1e-9, f64::EPSILON]).for_each(|(loss, chance)| assert_near(loss, -chance.ln()));
     // Each of the two classes adds (p − 0.25)(y − 0.25).
-    let leanings = risk::agreement(&forecast, &baseline, &data).unwrap();
+    let leanings = risk::clark_west_terms(&forecast, &baseline, &data).unwrap();
     [0, 2].into_iter().zip([-0.125, -0.375]).for_each(|(row, expected)| assert_near(leanings[row], expected));
 }

@@ -17,7 +17,8 @@ fn with_spans(ends: &[i64]) -> Dataset<'static> {
 proptest! {
     #[test]
     fn k_fold_splitters_partition_the_rows(rows in 2..80usize, folds in 2..12usize, seed: u64) {
-        let (data, folds) = (blank(rows), folds.min(rows));
+        let data = blank(rows);
+        let folds = folds.min(rows);
         let all: Vec<usize> = (0..rows).collect();
         let schemes = [pairs(KFold::new(folds).seed(seed), &data), pairs(KFold::new(folds).contiguous(), &data), pairs(PurgedKFold::new(folds), &data)];
         for splits in schemes.into_iter().chain([pairs(LeaveOneOut, &data), pairs(GivenFolds, &data.clone().with_folds(&all.iter().map(|row| row % folds).collect::<Vec<_>>()).unwrap())]) {
@@ -102,7 +103,8 @@ fn the_embargo_begins_after_the_longest_test_label() {
 
 #[test]
 fn walking_forward_keeps_dates_whole_in_any_row_order() {
-    let (sorted, shuffled) = ([0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3], [3, 0, 2, 1, 0, 3, 1, 2, 0, 3, 2, 1]);
+    let sorted = [0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3];
+    let shuffled = [3, 0, 2, 1, 0, 3, 1, 2, 0, 3, 2, 1];
     for times in [sorted, shuffled] {
         let rows_where = |keep: &dyn Fn(i64) -> bool| (0..12).filter(|&row| keep(times[row])).collect::<Vec<_>>();
         let expected: Vec<_> =

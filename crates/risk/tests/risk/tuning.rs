@@ -48,7 +48,8 @@ fn nested_cross_validation_repeats_the_tuning_on_each_folds_own_dates() {
     let y: Vec<f64> = (0..60).map(|row| f64::from(row * 37 % 11) - 6.0 + f64::from(row) / 12.0).collect();
     let data = outcomes(&y).with_times(&(0..60).map(|row| row * 7 % 30).collect::<Vec<_>>()).unwrap();
     let folds = WalkForward::new(3).gap(1);
-    let (mut expected, mut choices) = (Vec::new(), Vec::new());
+    let mut expected = Vec::new();
+    let mut choices = Vec::new();
     for split in folds.split(&data).unwrap().iter() {
         let training = data.select(&split.train_rows());
         let loss = |share: &f64| cross_validate(&ScaledMean(*share), &training, &folds).unwrap().scores.loss();
@@ -104,6 +105,7 @@ fn every_held_out_loss_is_a_mean_over_rows_by_their_weight() {
 
     // Left out in turn, the rows are forecast by 3.25, 3 and 0.5.
     let data = outcomes(&[0.0, 1.0, 4.0]).with_counts(&[1.0, 1.0, 3.0]).unwrap();
-    let (result, splits) = (cross_validate(&Baseline, &data, &LeaveOneOut).unwrap(), LeaveOneOut.split(&data).unwrap());
+    let result = cross_validate(&Baseline, &data, &LeaveOneOut).unwrap();
+    let splits = LeaveOneOut.split(&data).unwrap();
     assert_near(result.loss_by(Metric::Mae, &data, &splits).unwrap().0, (3.25 + 2.0 + 3.0 * 3.5) / 5.0);
 }

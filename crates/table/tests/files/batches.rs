@@ -34,7 +34,8 @@ fn ending_in(cell: &str) -> String {
     (0..ROWS).fold("date,note,late,gappy,flag,y\n".to_owned(), |mut text, row| {
         let late = if row == ROWS - 9 { cell.to_owned() } else { format!("{}.25", row % 97) };
         let gappy = if row % 50 == 7 { String::new() } else { (row * row % 31).to_string() };
-        let (date, note) = (20240101 + row / 200, ["plain", "\"two\nlines\"", "\"a, b\""][row % 3]);
+        let date = 20240101 + row / 200;
+        let note = ["plain", "\"two\nlines\"", "\"a, b\""][row % 3];
         writeln!(text, "{date},{note},{late},{gappy},{},{}{}", row % 2, row % 13, ["\n", ""][1.min(row % 700)])
             .unwrap();
         text
@@ -65,7 +66,8 @@ fn large_whole_numbers_late_in_a_parquet_file_keep_their_digits() {
         ("side", Arc::new(StringArray::from_iter_values((0..ROWS).map(|row| ["buy", "sell"][row / 5 % 2])))),
         ("y", Arc::new(Float64Array::from_iter_values((0..ROWS).map(|row| (row as f64).sin())))),
     ];
-    let (batch, file) = (RecordBatch::try_from_iter(columns).unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
     let mut writer = ArrowWriter::try_new(file.as_file(), batch.schema(), None).unwrap();
     writer.write(&batch).unwrap();
     writer.close().unwrap();

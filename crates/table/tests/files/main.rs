@@ -90,7 +90,8 @@ fn times(encoded: &Encoded) -> Vec<String> {
 
 #[track_caller]
 fn assert_is_shops(bytes: impl AsRef<[u8]>) -> Encoded {
-    let (found, clean) = (encode(bytes, &target("sales")).unwrap(), encode(SHOPS, &target("sales")).unwrap());
+    let found = encode(bytes, &target("sales")).unwrap();
+    let clean = encode(SHOPS, &target("sales")).unwrap();
     assert_eq!(found.data.schema(), clean.data.schema());
     assert_eq!(found.data.x(), clean.data.x());
     assert_eq!((found.data.y(), found.data.times(), found.rows), (clean.data.y(), clean.data.times(), clean.rows));
