@@ -11,10 +11,26 @@ fn main() {
     let wide = classification(200, 2000);
     let lasso = Logistic::default().lasso().tuned(KFold::new(10));
     let cases = [
-        ("logistic, 200000 × 50", &tall, AnyLearner::new(Logistic::default())),
-        ("probit, 200000 × 50", &tall, AnyLearner::new(Probit::default())),
-        ("Firth, 5000 × 100", &square, AnyLearner::new(Logistic::default().firth(true))),
-        ("tuned lasso, 5000 × 100", &square, AnyLearner::new(lasso.clone())),
+        (
+            "logistic, 200000 × 50",
+            &tall,
+            AnyLearner::new(Logistic::default()),
+        ),
+        (
+            "probit, 200000 × 50",
+            &tall,
+            AnyLearner::new(Probit::default()),
+        ),
+        (
+            "Firth, 5000 × 100",
+            &square,
+            AnyLearner::new(Logistic::default().firth(true)),
+        ),
+        (
+            "tuned lasso, 5000 × 100",
+            &square,
+            AnyLearner::new(lasso.clone()),
+        ),
         ("tuned lasso, 200 × 2000", &wide, AnyLearner::new(lasso)),
     ];
     for (name, data, learner) in cases {

@@ -14,10 +14,17 @@ fn main() -> Result<(), Error> {
     let logistic = Logistic::default().fit(&classes)?;
     let tree = Tree::default().min_leaf(20).unpruned().fit(&classes)?;
     // With one fixed row the processor would learn the tree's branches.
-    let rows: Vec<Vec<f64>> = numbers.x().row_iter().take(4096).map(|row| row.iter().copied().collect()).collect();
+    let rows: Vec<Vec<f64>> = numbers
+        .x()
+        .row_iter()
+        .take(4096)
+        .map(|row| row.iter().copied().collect())
+        .collect();
     let mut time = |name: &str, predict: &dyn Fn(&[f64]) -> Result<f64, Error>| {
         let mut rows = rows.iter().cycle();
-        criterion.bench_function(name, |bencher| bencher.iter(|| rows.next().map(|row| predict(black_box(row)))));
+        criterion.bench_function(name, |bencher| {
+            bencher.iter(|| rows.next().map(|row| predict(black_box(row))))
+        });
     };
     time("one row, linear", &|row| linear.predict_row(row));
     time("one row, logistic", &|row| logistic.mean_of_row(row));

@@ -19,10 +19,18 @@ fn least_squares(criterion: &mut Criterion) {
     let sample = data.regression_sample().unwrap();
     let model = Ols::default().fit(&data).unwrap();
     let mut group = criterion.benchmark_group("least squares, 200000 × 50");
-    group.bench_function("moments", |bencher| bencher.iter(|| Moments::of(sample).unwrap()));
-    group.bench_function("fit", |bencher| bencher.iter(|| Ols::default().fit(&data).unwrap()));
-    group.bench_function("fit by QR", |bencher| bencher.iter(|| LeastSquares::from_rows(sample, true).unwrap()));
-    group.bench_function("predict", |bencher| bencher.iter(|| model.predict(data.x()).unwrap()));
+    group.bench_function("moments", |bencher| {
+        bencher.iter(|| Moments::of(sample).unwrap())
+    });
+    group.bench_function("fit", |bencher| {
+        bencher.iter(|| Ols::default().fit(&data).unwrap())
+    });
+    group.bench_function("fit by QR", |bencher| {
+        bencher.iter(|| LeastSquares::from_rows(sample, true).unwrap())
+    });
+    group.bench_function("predict", |bencher| {
+        bencher.iter(|| model.predict(data.x()).unwrap())
+    });
     group.bench_function("predict one row", |bencher| {
         bencher.iter(|| model.predict_row(black_box(&[0.5; 50])).unwrap())
     });

@@ -15,7 +15,13 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 const MINIMUM_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
 const COMMAND: &str = "outsample-cli";
 /// The packages that may compile a file reader, a plotter or C.
-const AT_THE_EDGE: [&str; 5] = [COMMAND, "outsample-figures", "outsample-job", "outsample-report", "outsample-table"];
+const AT_THE_EDGE: [&str; 5] = [
+    COMMAND,
+    "outsample-figures",
+    "outsample-job",
+    "outsample-report",
+    "outsample-table",
+];
 const HEAVY: [&str; 7] = ["calamine", "cc", "clap", "cmake", "csv", "maud", "parquet"];
 
 /// It names no model, so this shows that the linker keeps every kind.
@@ -43,10 +49,14 @@ pub fn run() -> Result<()> {
     let stranger = Stranger::new()?;
     for source in [Source::Packages, Source::Git] {
         for (name, unpacked) in stranger.packages.iter().filter(|(name, _)| name != COMMAND) {
-            stranger.use_library(source, name, unpacked).with_context(|| format!("{name}, from {source:?}"))?;
+            stranger
+                .use_library(source, name, unpacked)
+                .with_context(|| format!("{name}, from {source:?}"))?;
             println!("{name}, from {source:?}: its example runs");
         }
-        stranger.use_command(source).with_context(|| format!("{COMMAND}, from {source:?}"))?;
+        stranger
+            .use_command(source)
+            .with_context(|| format!("{COMMAND}, from {source:?}"))?;
         println!("{COMMAND}, from {source:?}: it installs and compares");
     }
     Ok(())
@@ -56,37 +66,83 @@ impl Stranger {
     fn new() -> Result<Self> {
         let home = tempfile::tempdir()?;
         let target = root().join("target/install-check");
-        let package = ["package", "--quiet", "--workspace", "--no-verify", "--allow-dirty", "--target-dir"];
-        succeed(Command::new(env!("CARGO")).args(package).arg(&target).current_dir(root()))?;
+        let package = [
+            "package",
+            "--quiet",
+            "--workspace",
+            "--no-verify",
+            "--allow-dirty",
+            "--target-dir",
+        ];
+        succeed(
+            Command::new(env!("CARGO"))
+                .args(package)
+                .arg(&target)
+                .current_dir(root()),
+        )?;
         let mut packages = Vec::new();
         for folder in fs::read_dir(root().join("crates"))? {
             let folder = folder?.file_name().display().to_string();
-            let name = if folder == "outsample" { folder } else { format!("outsample-{folder}") };
+            let name = if folder == "outsample" {
+                folder
+            } else {
+                format!("outsample-{folder}")
+            };
             let archive = target.join(format!("package/{name}-{VERSION}.crate"));
-            succeed(Command::new("tar").arg("-xzmf").arg(archive).current_dir(&home))?;
+            succeed(
+                Command::new("tar")
+                    .arg("-xzmf")
+                    .arg(archive)
+                    .current_dir(&home),
+            )?;
             let unpacked = home.path().join(format!("{name}-{VERSION}"));
             for file in ["LICENSE-APACHE", "LICENSE-MIT"] {
-                ensure!(fs::read(unpacked.join(file))? == fs::read(root().join(file))?, "{name} lacks {file}");
+                ensure!(
+                    fs::read(unpacked.join(file))? == fs::read(root().join(file))?,
+                    "{name} lacks {file}"
+                );
             }
             packages.push((name, unpacked));
         }
         packages.sort();
 
-        let profile =
-            |name: &str| format!("[profile.dev{name}]\nopt-level = 0\ndebug = false\ndebug-assertions = true\n");
-        let profiles =
-            ["", ".package.'*'", ".package.outsample-classify", ".package.outsample-core-linalg"].map(profile).concat();
+        let profile = |name: &str| {
+            format!("[profile.dev{name}]\nopt-level = 0\ndebug = false\ndebug-assertions = true\n")
+        };
+        let profiles = [
+            "",
+            ".package.'*'",
+            ".package.outsample-classify",
+            ".package.outsample-core-linalg",
+        ]
+        .map(profile)
+        .concat();
         let common = format!("[build]\ntarget-dir = {target:?}\nincremental = false\n{profiles}");
-        let patches: String = packages.iter().map(|(name, path)| format!("{name}.path = {path:?}\n")).collect();
+        let patches: String = packages
+            .iter()
+            .map(|(name, path)| format!("{name}.path = {path:?}\n"))
+            .collect();
         fs::write(home.path().join("Git.toml"), &common)?;
-        fs::write(home.path().join("Packages.toml"), format!("{common}[patch.crates-io]\n{patches}"))?;
-        let is_on_minimum =
-            output(Command::new("rustc").arg("--version"))?.starts_with(&format!("rustc {MINIMUM_RUST}."));
-        Ok(Self { git_url: publish_to_git(&home.path().join("repository"))?, home, packages, is_on_minimum })
+        fs::write(
+            home.path().join("Packages.toml"),
+            format!("{common}[patch.crates-io]\n{patches}"),
+        )?;
+        let is_on_minimum = output(Command::new("rustc").arg("--version"))?
+            .starts_with(&format!("rustc {MINIMUM_RUST}."));
+        Ok(Self {
+            git_url: publish_to_git(&home.path().join("repository"))?,
+            home,
+            packages,
+            is_on_minimum,
+        })
     }
 
     fn cargo(&self, source: Source, verb: &str, folder: &Path) -> Command {
-        let mut cargo = Command::new(if self.is_on_minimum { "cargo" } else { "rustup" });
+        let mut cargo = Command::new(if self.is_on_minimum {
+            "cargo"
+        } else {
+            "rustup"
+        });
         if !self.is_on_minimum {
             cargo.args(["run", "--install", MINIMUM_RUST, "cargo"]);
         }
@@ -104,27 +160,40 @@ impl Stranger {
             Source::Packages => format!("version = {VERSION:?}"),
         };
         fs::create_dir_all(project.join("src"))?;
-        let manifest =
-            format!("[package]\nname = \"study\"\nedition = \"2024\"\n[dependencies]\n{name} = {{ {place} }}\n");
+        let manifest = format!(
+            "[package]\nname = \"study\"\nedition = \"2024\"\n[dependencies]\n{name} = {{ {place} }}\n"
+        );
         fs::write(project.join("Cargo.toml"), manifest)?;
         let readme = fs::read_to_string(unpacked.join("README.md"))?;
-        let (_, example) =
-            blocks(&readme).find(|(language, _)| *language == "rust").context("its README has no example")?;
+        let (_, example) = blocks(&readme)
+            .find(|(language, _)| *language == "rust")
+            .context("its README has no example")?;
         fs::write(project.join("src/main.rs"), example)?;
         output(&mut self.cargo(source, "run", &project))?;
 
         if !AT_THE_EDGE.contains(&name) {
-            let tree =
-                output(self.cargo(source, "tree", &project).args(["--edges", "normal,build", "--prefix", "none"]))?;
+            let tree = output(self.cargo(source, "tree", &project).args([
+                "--edges",
+                "normal,build",
+                "--prefix",
+                "none",
+            ]))?;
             let mut names = tree.lines().filter_map(|line| line.split(' ').next());
-            let heavy = names
-                .find(|package| HEAVY.contains(package) || AT_THE_EDGE.contains(package) || package.ends_with("-sys"));
+            let heavy = names.find(|package| {
+                HEAVY.contains(package)
+                    || AT_THE_EDGE.contains(package)
+                    || package.ends_with("-sys")
+            });
             ensure!(heavy.is_none(), "it makes its users compile {heavy:?}");
         }
         if name == "outsample" {
-            let files = fs::read_dir(unpacked.join("tests/fixtures/format-1"))?.map(|entry| Ok(entry?.path()));
+            let files = fs::read_dir(unpacked.join("tests/fixtures/format-1"))?
+                .map(|entry| Ok(entry?.path()));
             let mut models: Vec<PathBuf> = files.collect::<Result<_>>()?;
-            models.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+            models.retain(|path| {
+                path.extension()
+                    .is_some_and(|extension| extension == "json")
+            });
             fs::write(project.join("src/main.rs"), LOADER)?;
             succeed(self.cargo(source, "run", &project).args(models))?;
         }
@@ -136,13 +205,20 @@ impl Stranger {
         let mut install = self.cargo(source, "install", self.home.path());
         match source {
             Source::Git => install.args(["--locked", "--git", &self.git_url, COMMAND]),
-            Source::Packages => install.arg("--path").arg(self.home.path().join(format!("{COMMAND}-{VERSION}"))),
+            Source::Packages => install
+                .arg("--path")
+                .arg(self.home.path().join(format!("{COMMAND}-{VERSION}"))),
         };
         succeed(install.args(["--debug", "--root"]).arg(&installed))?;
         let mut compare = Command::new(installed.join("bin/outsample"));
-        compare.arg("compare").arg(root().join("xtask/data/coris.csv")).args(["--target", "chd", "--json"]);
+        compare
+            .arg("compare")
+            .arg(root().join("xtask/data/coris.csv"))
+            .args(["--target", "chd", "--json"]);
         ensure!(
-            output(&mut compare)?.replace(' ', "").contains(r#""skill":true"#),
+            output(&mut compare)?
+                .replace(' ', "")
+                .contains(r#""skill":true"#),
             "it finds no skill in the heart data"
         );
         Ok(())
@@ -154,8 +230,18 @@ fn publish_to_git(folder: &Path) -> Result<String> {
     succeed(Command::new("git").args(["init", "--quiet"]).arg(folder))?;
     let git = || {
         let mut git = Command::new("git");
-        git.arg("--git-dir").arg(folder.join(".git")).args(["--work-tree", "."]).current_dir(root());
-        git.args(["-c", "user.name=install-check", "-c", "user.email=", "-c", "commit.gpgsign=false"]);
+        git.arg("--git-dir")
+            .arg(folder.join(".git"))
+            .args(["--work-tree", "."])
+            .current_dir(root());
+        git.args([
+            "-c",
+            "user.name=install-check",
+            "-c",
+            "user.email=",
+            "-c",
+            "commit.gpgsign=false",
+        ]);
         git
     };
     succeed(git().args(["add", "--all"]))?;

@@ -39,20 +39,57 @@ pub fn run(options: &Options) -> anyhow::Result<bool> {
     };
     succeed(&mut build())?;
     if !python.exists() {
-        succeed(Command::new("python3").args(["-m", "venv"]).arg(home.join("python")))?;
+        succeed(
+            Command::new("python3")
+                .args(["-m", "venv"])
+                .arg(home.join("python")),
+        )?;
     }
-    succeed(Command::new(&python).args(["-m", "pip", "install", "-q", "-r"]).arg(scripts.join("requirements.txt")))?;
+    succeed(
+        Command::new(&python)
+            .args(["-m", "pip", "install", "-q", "-r"])
+            .arg(scripts.join("requirements.txt")),
+    )?;
     if !matches!(&options.words[..], [word] if word == "growth" || word == "files") {
         if !home.join("r/bin/Rscript").exists() {
-            let packages = ["-c", "conda-forge", "r-base", "r-glmnet", "r-domc", "r-leaps"];
-            succeed(Command::new("micromamba").args(["create", "-y", "-q", "-p"]).arg(home.join("r")).args(packages))?;
+            let packages = [
+                "-c",
+                "conda-forge",
+                "r-base",
+                "r-glmnet",
+                "r-domc",
+                "r-leaps",
+            ];
+            succeed(
+                Command::new("micromamba")
+                    .args(["create", "-y", "-q", "-p"])
+                    .arg(home.join("r"))
+                    .args(packages),
+            )?;
         }
-        succeed(build().current_dir(scripts.join("rust")).arg("--target-dir").arg(home.join("rust")))?;
+        succeed(
+            build()
+                .current_dir(scripts.join("rust"))
+                .arg("--target-dir")
+                .arg(home.join("rust")),
+        )?;
     }
-    let binary = root.join(target.unwrap_or("target".into())).join("release/outsample");
+    let binary = root
+        .join(target.unwrap_or("target".into()))
+        .join("release/outsample");
     let mut race = Command::new(python);
-    race.arg("-B").args([scripts.join("race.py"), home, binary, options.data.clone().unwrap_or_default()]);
+    race.arg("-B").args([
+        scripts.join("race.py"),
+        home,
+        binary,
+        options.data.clone().unwrap_or_default(),
+    ]);
     // These would hold the peers to slower kernels.
-    race.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
-    Ok(race.arg(options.laps.to_string()).args(&options.words).status()?.success())
+    race.env_remove("OPENBLAS_CORETYPE")
+        .env_remove("OPENBLAS_L2_SIZE");
+    Ok(race
+        .arg(options.laps.to_string())
+        .args(&options.words)
+        .status()?
+        .success())
 }

@@ -10,32 +10,52 @@ use crate::process::{output, root};
 
 /// Each fenced block's language and text.
 pub fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
-    page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap_or((block, "")))
+    page.split("\n```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap_or((block, "")))
 }
 
 /// Whether the page is the front of a library's documentation, or is listed in `manual.rs`.
 fn is_doctested(page: &Path) -> bool {
     let includes = |source: PathBuf, name: String| {
         let source = fs::read_to_string(root().join(source)).unwrap_or_default();
-        source.lines().any(|line| line.starts_with("#![") && line.contains(&format!("include_str!({name:?})")))
+        source.lines().any(|line| {
+            line.starts_with("#![") && line.contains(&format!("include_str!({name:?})"))
+        })
     };
     let beside = page.with_file_name("src/lib.rs");
-    includes(beside, format!("../{}", page.file_name().unwrap_or_default().display()))
-        || includes("xtask/src/manual.rs".into(), format!("../../{}", page.display()))
+    includes(
+        beside,
+        format!("../{}", page.file_name().unwrap_or_default().display()),
+    ) || includes(
+        "xtask/src/manual.rs".into(),
+        format!("../../{}", page.display()),
+    )
 }
 
 pub fn run() -> Result<()> {
     // The README comes first, and installs the command here for the pages that follow.
     let installed = tempfile::tempdir()?;
     let path = env::join_paths(
-        [installed.path().join("bin")].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
+        [installed.path().join("bin")]
+            .into_iter()
+            .chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
     )?;
-    let pages = output(Command::new("git").args(["ls-files", "*.md"]).current_dir(root()))?;
+    let pages = output(
+        Command::new("git")
+            .args(["ls-files", "*.md"])
+            .current_dir(root()),
+    )?;
     let mut pages: Vec<PathBuf> = pages.lines().map(PathBuf::from).collect();
     pages.sort_by_key(|page| page != Path::new("README.md"));
     for page in pages {
         let text = fs::read_to_string(root().join(&page))?;
-        ensure!(!text.contains(" ```"), "nothing runs the indented block in {}", page.display());
+        ensure!(
+            !text.contains(" ```"),
+            "nothing runs the indented block in {}",
+            page.display()
+        );
         for (language, code) in blocks(&text) {
             let page = page.display().to_string();
             match language {
@@ -48,9 +68,9 @@ pub fn run() -> Result<()> {
                         .env("PATH", &path)
                         .env("CARGO_INSTALL_ROOT", installed.path());
                     // What cargo tells a running program would make the inner cargo rebuild whatever watches it.
-                    for (name, _) in env::vars()
-                        .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
-                    {
+                    for (name, _) in env::vars().filter(|(name, _)| {
+                        name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+                    }) {
                         shell.env_remove(name);
                     }
                     output(&mut shell)?;

@@ -6,7 +6,11 @@ use risk::{Dataset, Error, Setting, Simpler, Tunable};
 pub(crate) const MAX_MEMBERS: usize = 100_000;
 
 pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, Error> {
-    if value > 0.0 && value.is_finite() { Ok(value) } else { Err(Error::parameter(name, value, "finite and positive")) }
+    if value > 0.0 && value.is_finite() {
+        Ok(value)
+    } else {
+        Err(Error::parameter(name, value, "finite and positive"))
+    }
 }
 
 pub(crate) fn non_negative(name: &'static str, value: f64) -> Result<f64, Error> {
@@ -36,11 +40,18 @@ pub(crate) struct Choices {
 
 impl Choices {
     pub const fn open(name: &'static str, simpler: Simpler) -> Self {
-        Self { name, simpler, values: None }
+        Self {
+            name,
+            simpler,
+            values: None,
+        }
     }
 
     pub fn of(&self, values: impl IntoIterator<Item = f64>) -> Self {
-        Self { values: Some(values.into_iter().collect()), ..*self }
+        Self {
+            values: Some(values.into_iter().collect()),
+            ..*self
+        }
     }
 
     pub fn of_counts(&self, counts: impl IntoIterator<Item = usize>) -> Self {
@@ -51,12 +62,18 @@ impl Choices {
         self.values.as_ref().is_none_or(|values| values.len() != 1)
     }
 
-    pub fn grid(&self, usual: impl FnOnce() -> Result<Vec<f64>, Error>) -> Result<Vec<Setting>, Error> {
+    pub fn grid(
+        &self,
+        usual: impl FnOnce() -> Result<Vec<f64>, Error>,
+    ) -> Result<Vec<Setting>, Error> {
         let values = match &self.values {
             Some(values) => values.clone(),
             None => usual()?,
         };
-        Ok(values.into_iter().map(|value| Setting::new(self.name, value, self.simpler)).collect())
+        Ok(values
+            .into_iter()
+            .map(|value| Setting::new(self.name, value, self.simpler))
+            .collect())
     }
 
     fn only(&self) -> Result<f64, Error> {
@@ -72,7 +89,11 @@ impl Choices {
 
     /// The model at the only value.
     pub fn fit<L: Tunable>(&self, learner: &L, data: &Dataset<'_>) -> Result<L::Model, Error> {
-        risk::authoring::fit_setting(learner, data, &Setting::new(self.name, self.only()?, self.simpler))
+        risk::authoring::fit_setting(
+            learner,
+            data,
+            &Setting::new(self.name, self.only()?, self.simpler),
+        )
     }
 
     pub fn values_in(&self, grid: &[Setting]) -> Result<Vec<f64>, Error> {
@@ -80,6 +101,9 @@ impl Choices {
     }
 
     pub fn counts_in(&self, grid: &[Setting], most: usize) -> Result<Vec<usize>, Error> {
-        self.values_in(grid)?.into_iter().map(|value| count(self.name, value as usize, most)).collect()
+        self.values_in(grid)?
+            .into_iter()
+            .map(|value| count(self.name, value as usize, most))
+            .collect()
     }
 }

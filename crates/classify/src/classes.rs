@@ -7,18 +7,26 @@ use risk::{Dataset, Error, Forecast, Schema};
 
 /// The rows of a learner that predicts either classes or a number.
 pub(crate) fn labelled_sample<'a>(data: &'a Dataset<'_>) -> Result<Sample<'a>, Error> {
-    if data.schema().classes().is_empty() { data.regression_sample() } else { data.classification_sample() }
+    if data.schema().classes().is_empty() {
+        data.regression_sample()
+    } else {
+        data.classification_sample()
+    }
 }
 
 /// The rows of positive weight.
 pub(crate) fn used_rows(data: &Dataset<'_>) -> Vec<usize> {
-    (0..data.nrows()).filter(|&row| data.weight(row) > 0.0).collect()
+    (0..data.nrows())
+        .filter(|&row| data.weight(row) > 0.0)
+        .collect()
 }
 
 /// The classes of positive weight, ascending.
 pub(crate) fn present(data: &Dataset<'_>) -> Result<Vec<usize>, Error> {
     let weights = data.class_weights()?;
-    Ok((0..weights.len()).filter(|&class| weights[class] > 0.0).collect())
+    Ok((0..weights.len())
+        .filter(|&class| weights[class] > 0.0)
+        .collect())
 }
 
 /// The two classes of a method that takes no more.
@@ -55,17 +63,30 @@ pub(crate) fn log_priors(data: &Dataset<'_>, given: Option<&[f64]>) -> Result<Ve
     };
     let total = priors.iter().sum::<f64>();
     let classes = present(data)?;
-    Ok(classes.into_iter().map(|class| (priors[class] / total).ln()).collect())
+    Ok(classes
+        .into_iter()
+        .map(|class| (priors[class] / total).ln())
+        .collect())
 }
 
 /// The forecast from log probabilities, each up to a constant for its row: a list for each of the `present` classes.
-pub(crate) fn from_log_scores(schema: &Schema, present: &[usize], scores: &[Vec<f64>]) -> Result<Forecast, Error> {
+pub(crate) fn from_log_scores(
+    schema: &Schema,
+    present: &[usize],
+    scores: &[Vec<f64>],
+) -> Result<Forecast, Error> {
     let mut probabilities = Matrix::zeros(scores[0].len(), schema.classes().len());
     let mut shares = vec![0.0; present.len()];
     for row in 0..probabilities.nrows() {
-        shares.iter_mut().zip(scores).for_each(|(share, scores)| *share = scores[row]);
+        shares
+            .iter_mut()
+            .zip(scores)
+            .for_each(|(share, scores)| *share = scores[row]);
         softmax(&mut shares);
-        present.iter().zip(&shares).for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
+        present
+            .iter()
+            .zip(&shares)
+            .for_each(|(&class, &probability)| probabilities[(row, class)] = probability);
     }
     Forecast::from_probabilities(probabilities)
 }
@@ -82,7 +103,11 @@ pub(crate) fn check_present(schema: &Schema, present: &[usize]) -> Result<(), St
 
 /// As [`check_present`], for a model that may predict a number instead.
 pub(crate) fn check_present_or_none(schema: &Schema, present: &[usize]) -> Result<(), String> {
-    if present.is_empty() && schema.classes().is_empty() { Ok(()) } else { check_present(schema, present) }
+    if present.is_empty() && schema.classes().is_empty() {
+        Ok(())
+    } else {
+        check_present(schema, present)
+    }
 }
 
 /// The scores that such a model needs: one for a number, the log odds for two classes, and one each for more.
@@ -91,10 +116,18 @@ pub(crate) fn outputs_for(classes: usize) -> usize {
 }
 
 /// The forecast from those scores.
-pub(crate) fn from_outputs(schema: &Schema, present: &[usize], outputs: &[Vec<f64>]) -> Result<Forecast, Error> {
+pub(crate) fn from_outputs(
+    schema: &Schema,
+    present: &[usize],
+    outputs: &[Vec<f64>],
+) -> Result<Forecast, Error> {
     match present.len() {
         0 => Forecast::from_values(outputs[0].clone()),
-        2 => from_log_scores(schema, present, &[vec![0.0; outputs[0].len()], outputs[0].clone()]),
+        2 => from_log_scores(
+            schema,
+            present,
+            &[vec![0.0; outputs[0].len()], outputs[0].clone()],
+        ),
         _ => from_log_scores(schema, present, outputs),
     }
 }
@@ -115,17 +148,26 @@ impl Targets {
         let y = data.y()?.iter();
         if !data.schema().classes().is_empty() {
             let classes = present(data)?;
-            let values = y.map(|&class| classes.binary_search(&(class as usize)).unwrap_or(0) as f64).collect();
-            return Ok(Self { classes, values, level: 0.0, unit: 1.0 });
+            let values = y
+                .map(|&class| classes.binary_search(&(class as usize)).unwrap_or(0) as f64)
+                .collect();
+            return Ok(Self {
+                classes,
+                values,
+                level: 0.0,
+                unit: 1.0,
+            });
         }
         let response = data.select_terms(&[]);
-        let spread =
-            Marginals::of(response.regression_sample()?).map_err(|failure| response.schema().explain(failure))?;
+        let spread = Marginals::of(response.regression_sample()?)
+            .map_err(|failure| response.schema().explain(failure))?;
         let level = spread.mean(0);
         let unit = spread.sd(0);
         Ok(Self {
             classes: Vec::new(),
-            values: y.map(|y| if unit > 0.0 { (y - level) / unit } else { 0.0 }).collect(),
+            values: y
+                .map(|y| if unit > 0.0 { (y - level) / unit } else { 0.0 })
+                .collect(),
             level,
             unit,
         })

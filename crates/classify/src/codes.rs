@@ -7,7 +7,10 @@ use risk::{Error, Predictors, Schema};
 pub(crate) fn level_counts(schema: &Schema) -> Vec<Option<usize>> {
     let mut counts = Vec::with_capacity(schema.coded_width());
     for (index, term) in schema.terms().iter().enumerate() {
-        counts.resize(schema.coded_columns_of(index).end, term.levels().map(<[_]>::len));
+        counts.resize(
+            schema.coded_columns_of(index).end,
+            term.levels().map(<[_]>::len),
+        );
     }
     counts
 }
@@ -39,13 +42,23 @@ pub(crate) fn code_in_row(schema: &Schema, row: &[f64], column: usize) -> f64 {
     if schema.terms()[term].levels().is_none() {
         return row[indicator_of_code(schema, column)];
     }
-    row[schema.columns_of(term)].iter().rposition(|&value| value > 0.5).map_or(0.0, |at| (at + 1) as f64)
+    row[schema.columns_of(term)]
+        .iter()
+        .rposition(|&value| value > 0.5)
+        .map_or(0.0, |at| (at + 1) as f64)
 }
 
 /// The codes of a bare matrix of indicators, which must be finite.
-pub(crate) fn checked_codes<'a>(schema: &Schema, x: MatRef<'a, f64>) -> Result<Predictors<'a>, Error> {
+pub(crate) fn checked_codes<'a>(
+    schema: &Schema,
+    x: MatRef<'a, f64>,
+) -> Result<Predictors<'a>, Error> {
     schema.check(x)?;
-    Ok(if schema.has_levels() { schema.codes(x).into() } else { x.into() })
+    Ok(if schema.has_levels() {
+        schema.codes(x).into()
+    } else {
+        x.into()
+    })
 }
 
 /// Bisects for the first term that `is_past` what is sought; the number of terms if none is.
@@ -53,7 +66,11 @@ fn first_term(schema: &Schema, is_past: impl Fn(usize) -> bool) -> usize {
     let mut terms = 0..schema.terms().len();
     while !terms.is_empty() {
         let middle = terms.start.midpoint(terms.end);
-        if is_past(middle) { terms.end = middle } else { terms.start = middle + 1 }
+        if is_past(middle) {
+            terms.end = middle
+        } else {
+            terms.start = middle + 1
+        }
     }
     terms.start
 }

@@ -20,7 +20,9 @@ pub(crate) fn use_last_folds(
 ) -> Result<usize, Error> {
     let splits = match splitter.split_coarsely(data) {
         Ok(splits) => splits,
-        Err(Error::NoTrainingRows { .. } | Error::TooManyFolds { .. } | Error::Indivisible { .. }) => return Ok(0),
+        Err(
+            Error::NoTrainingRows { .. } | Error::TooManyFolds { .. } | Error::Indivisible { .. },
+        ) => return Ok(0),
         Err(error) => return Err(error),
     };
     let mut held_out = 0.0;

@@ -72,7 +72,11 @@ impl Kernel {
     /// # Errors
     /// [`Error::InvalidParameter`]; [`Error::Overflow`] if an entry is not finite.
     pub fn gram(&self, gamma: f64, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
-        ScaledKernel::new(self, Some(gamma), 1.0)?.matrix(&Points::all(x), x, &(0..x.nrows()).collect::<Vec<_>>())
+        ScaledKernel::new(self, Some(gamma), 1.0)?.matrix(
+            &Points::all(x),
+            x,
+            &(0..x.nrows()).collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -90,13 +94,22 @@ impl ScaledKernel {
             Kernel::Polynomial { degree: 0, .. } => {
                 return Err(Error::parameter("the kernel's degree", 0, "at least 1"));
             }
-            Kernel::Polynomial { offset, .. } | Kernel::Sigmoid { offset } if !offset.is_finite() => {
+            Kernel::Polynomial { offset, .. } | Kernel::Sigmoid { offset }
+                if !offset.is_finite() =>
+            {
                 return Err(Error::parameter("the kernel's offset", offset, "finite"));
             }
             _ => {}
         }
-        let usual = if total_variance > 0.0 { total_variance.recip() } else { 1.0 };
-        Ok(Self { kind: kernel.clone(), gamma: positive("gamma", gamma.unwrap_or(usual))? })
+        let usual = if total_variance > 0.0 {
+            total_variance.recip()
+        } else {
+            1.0
+        };
+        Ok(Self {
+            kind: kernel.clone(),
+            gamma: positive("gamma", gamma.unwrap_or(usual))?,
+        })
     }
 
     pub fn describe(&self) -> String {
@@ -104,7 +117,9 @@ impl ScaledKernel {
         match self.kind {
             Kernel::Rbf => format!("RBF kernel, gamma = {gamma}"),
             Kernel::Linear => "linear kernel".to_owned(),
-            Kernel::Polynomial { degree, .. } => format!("polynomial kernel of degree {degree}, gamma = {gamma}"),
+            Kernel::Polynomial { degree, .. } => {
+                format!("polynomial kernel of degree {degree}, gamma = {gamma}")
+            }
             Kernel::Sigmoid { .. } => format!("sigmoid kernel, gamma = {gamma}"),
             Kernel::Custom(_) => "custom kernel".to_owned(),
         }
@@ -112,8 +127,11 @@ impl ScaledKernel {
 
     #[inline(always)]
     fn against(&self, block: &[Column], row: &[f64]) -> Lanes {
-        let mut values =
-            if matches!(self.kind, Kernel::Rbf) { squared_distances(block, row) } else { products(block, row) };
+        let mut values = if matches!(self.kind, Kernel::Rbf) {
+            squared_distances(block, row)
+        } else {
+            products(block, row)
+        };
         match &self.kind {
             Kernel::Linear => {}
             Kernel::Rbf => {
@@ -125,7 +143,10 @@ impl ScaledKernel {
                 let bases = values.map(|value| self.gamma * value + offset);
                 values = bases;
                 for _ in 1..*degree {
-                    values.iter_mut().zip(&bases).for_each(|(value, base)| *value *= base);
+                    values
+                        .iter_mut()
+                        .zip(&bases)
+                        .for_each(|(value, base)| *value *= base);
                 }
             }
             Kernel::Sigmoid { offset } => {
@@ -141,31 +162,50 @@ impl ScaledKernel {
     }
 
     /// The kernel with a row for each point, and a column for each of these rows of `x`.
-    pub fn matrix(&self, points: &Points, x: MatRef<'_, f64>, rows: &[usize]) -> Result<Matrix, Error> {
+    pub fn matrix(
+        &self,
+        points: &Points,
+        x: MatRef<'_, f64>,
+        rows: &[usize],
+    ) -> Result<Matrix, Error> {
         let matrix = Matrix::fill_columns(points.count(), rows.len(), |at, column| {
             let query = Queries::new(x, [rows[at]].into_iter());
             vectorized(
                 #[inline(always)]
                 || {
                     for (block, out) in column.chunks_mut(LANES).enumerate() {
-                        out.copy_from_slice(&self.against(points.block(block), query.row(0))[..out.len()]);
+                        out.copy_from_slice(
+                            &self.against(points.block(block), query.row(0))[..out.len()],
+                        );
                     }
                 },
             );
         });
         match core_linalg::first_non_finite(matrix.values()) {
-            Some(cell) => Err(Error::Overflow { what: "the kernel".to_owned(), row: rows[cell / points.count()] }),
+            Some(cell) => Err(Error::Overflow {
+                what: "the kernel".to_owned(),
+                row: rows[cell / points.count()],
+            }),
             None => Ok(matrix),
         }
     }
 
     /// Σⱼ coefficientⱼ·K(pointⱼ, row), for each of these rows of `x`.
-    pub fn sums(&self, points: &Points, coefficients: &[f64], x: MatRef<'_, f64>, rows: &[usize]) -> Vec<f64> {
-        let padded = |block: &[f64]| std::array::from_fn(|lane| block.get(lane).copied().unwrap_or(0.0));
+    pub fn sums(
+        &self,
+        points: &Points,
+        coefficients: &[f64],
+        x: MatRef<'_, f64>,
+        rows: &[usize],
+    ) -> Vec<f64> {
+        let padded =
+            |block: &[f64]| std::array::from_fn(|lane| block.get(lane).copied().unwrap_or(0.0));
         let coefficients: Vec<Lanes> = coefficients.chunks(LANES).map(padded).collect();
         let mut sums = vec![0.0; rows.len()];
-        sums.par_chunks_mut(BATCH).zip(rows.par_chunks(BATCH)).with_min_len(1 + 64 / (points.blocks() + 1)).for_each(
-            |(sums, rows)| {
+        sums.par_chunks_mut(BATCH)
+            .zip(rows.par_chunks(BATCH))
+            .with_min_len(1 + 64 / (points.blocks() + 1))
+            .for_each(|(sums, rows)| {
                 let queries = Queries::new(x, rows.iter().copied());
                 let mut partial = [[0.0; 8]; BATCH];
                 vectorized(
@@ -174,20 +214,25 @@ impl ScaledKernel {
                         for (block, coefficients) in coefficients.iter().enumerate() {
                             for (at, partial) in partial.iter_mut().enumerate().take(rows.len()) {
                                 let values = self.against(points.block(block), queries.row(at));
-                                for (values, coefficients) in
-                                    values.as_chunks::<8>().0.iter().zip(coefficients.as_chunks::<8>().0)
+                                for (values, coefficients) in values
+                                    .as_chunks::<8>()
+                                    .0
+                                    .iter()
+                                    .zip(coefficients.as_chunks::<8>().0)
                                 {
                                     for lane in 0..8 {
-                                        partial[lane] = values[lane].mul_add(coefficients[lane], partial[lane]);
+                                        partial[lane] =
+                                            values[lane].mul_add(coefficients[lane], partial[lane]);
                                     }
                                 }
                             }
                         }
                     },
                 );
-                sums.iter_mut().zip(partial).for_each(|(sum, partial)| *sum = partial.iter().sum());
-            },
-        );
+                sums.iter_mut()
+                    .zip(partial)
+                    .for_each(|(sum, partial)| *sum = partial.iter().sum());
+            });
         sums
     }
 }
@@ -206,11 +251,23 @@ impl KernelExpansion {
     pub fn evaluate(&self, x: MatRef<'_, f64>) -> Vec<f64> {
         let points = Points::all(Matrix::as_ref(&self.centres));
         let rows: Vec<usize> = (0..x.nrows()).collect();
-        self.kernel.sums(&points, &self.coefficients, x, &rows).into_iter().map(|sum| sum + self.offset).collect()
+        self.kernel
+            .sums(&points, &self.coefficients, x, &rows)
+            .into_iter()
+            .map(|sum| sum + self.offset)
+            .collect()
     }
 
     pub fn validate(&self, width: usize) -> Result<(), String> {
-        core_linalg::expect_length("columns in the kernel's centres", self.centres.ncols(), width)?;
-        core_linalg::expect_length("kernel coefficients", self.coefficients.len(), self.centres.nrows())
+        core_linalg::expect_length(
+            "columns in the kernel's centres",
+            self.centres.ncols(),
+            width,
+        )?;
+        core_linalg::expect_length(
+            "kernel coefficients",
+            self.coefficients.len(),
+            self.centres.nrows(),
+        )
     }
 }

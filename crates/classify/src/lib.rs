@@ -20,7 +20,9 @@ mod tree;
 
 pub use bayes::{BayesRule, CostModel, Costs, WithCosts};
 pub use boosting::{Boosting, BoostingModel};
-pub use discriminant::{Fisher, FisherModel, KernelFisher, KernelFisherModel, Lda, LdaModel, Qda, QdaModel, Shrinkage};
+pub use discriminant::{
+    Fisher, FisherModel, KernelFisher, KernelFisherModel, Lda, LdaModel, Qda, QdaModel, Shrinkage,
+};
 pub use ensemble::{AdaBoost, AdaBoostModel, BaggedModel, Bagging, Forest, OutOfBag};
 pub use kernel::{CustomKernel, Kernel};
 pub use naive_bayes::{Density, NaiveBayes, NaiveBayesModel};
@@ -35,7 +37,7 @@ pub mod prelude {
     pub use risk::prelude::*;
 
     pub use crate::{
-        AdaBoost, Bagging, Boosting, Costs, Density, Fisher, Forest, Impurity, Kernel, KernelFisher, Knn, Lda,
-        NaiveBayes, Network, Qda, Shrinkage, Svm, Tree,
+        AdaBoost, Bagging, Boosting, Costs, Density, Fisher, Forest, Impurity, Kernel,
+        KernelFisher, Knn, Lda, NaiveBayes, Network, Qda, Shrinkage, Svm, Tree,
     };
 }

@@ -58,7 +58,9 @@ pub(crate) enum Numbers {
 }
 
 /// Each is exact as a double, so dividing by one rounds correctly on every processor.
-const POWERS_OF_TEN: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+const POWERS_OF_TEN: [f64; 16] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+];
 
 /// The midpoint of two decimals of one sign is within this many doubles of the decimal midpoint.
 const MAX_OFFSET: i64 = 3;
@@ -71,7 +73,10 @@ const MAX_DIGITS: f64 = (1_u64 << 41) as f64;
 
 impl Numbers {
     pub fn pack(values: &[f64]) -> Self {
-        if values.iter().all(|&value| f64::from(value as u32).to_bits() == value.to_bits()) {
+        if values
+            .iter()
+            .all(|&value| f64::from(value as u32).to_bits() == value.to_bits())
+        {
             return Self::Whole(values.iter().map(|&value| value as u32).collect());
         }
         let mut codes = Vec::with_capacity(values.len());
@@ -97,7 +102,13 @@ impl Numbers {
             Self::Doubles(values) => values,
             Self::Decimal { codes, others } => {
                 let mut others = others.into_iter();
-                let value = |code| if code == VERBATIM { others.next().unwrap_or(f64::NAN) } else { decode(code) };
+                let value = |code| {
+                    if code == VERBATIM {
+                        others.next().unwrap_or(f64::NAN)
+                    } else {
+                        decode(code)
+                    }
+                };
                 codes.into_iter().map(value).collect()
             }
         };
@@ -115,7 +126,9 @@ fn encode(value: f64) -> Option<i64> {
             break;
         }
         let digits = (scaled + 0.5_f64.copysign(scaled)) as i64;
-        let offset = value.to_bits().wrapping_sub((digits as f64 / power).to_bits()) as i64;
+        let offset = value
+            .to_bits()
+            .wrapping_sub((digits as f64 / power).to_bits()) as i64;
         if (-MAX_OFFSET..=MAX_OFFSET).contains(&offset) {
             return Some(digits * 128 + places * 8 + offset + MAX_OFFSET);
         }
@@ -125,7 +138,11 @@ fn encode(value: f64) -> Option<i64> {
 
 fn decode(code: i64) -> f64 {
     let nearest = (code >> 7) as f64 / POWERS_OF_TEN[(code >> 3 & 15) as usize];
-    f64::from_bits(nearest.to_bits().wrapping_add_signed((code & 7) - MAX_OFFSET))
+    f64::from_bits(
+        nearest
+            .to_bits()
+            .wrapping_add_signed((code & 7) - MAX_OFFSET),
+    )
 }
 
 #[cfg(test)]
@@ -136,8 +153,16 @@ mod tests {
 
     fn round_trip(values: &[f64]) -> usize {
         let bytes = postcard::to_stdvec(&Numbers::pack(values)).unwrap();
-        let found = postcard::from_bytes::<Numbers>(&bytes).unwrap().unpack().unwrap();
-        assert!(found.iter().map(|value| value.to_bits()).eq(values.iter().map(|value| value.to_bits())));
+        let found = postcard::from_bytes::<Numbers>(&bytes)
+            .unwrap()
+            .unpack()
+            .unwrap();
+        assert!(
+            found
+                .iter()
+                .map(|value| value.to_bits())
+                .eq(values.iter().map(|value| value.to_bits()))
+        );
         bytes.len()
     }
 
@@ -156,7 +181,9 @@ mod tests {
     #[test]
     fn counts_take_a_byte_and_midpoints_of_five_digits_take_four() {
         let recorded = |i: u32| f64::from(10_000 + 37 * i) / 1e4;
-        let midpoints: Vec<f64> = (0..1000).map(|i| recorded(i).midpoint(recorded(i + 1))).collect();
+        let midpoints: Vec<f64> = (0..1000)
+            .map(|i| recorded(i).midpoint(recorded(i + 1)))
+            .collect();
         // The rest is a byte for the variant, and the lists' lengths.
         assert_eq!(round_trip(&midpoints), 4 * 1000 + 4);
         assert_eq!(round_trip(&[3.0; 1000]), 1000 + 3);

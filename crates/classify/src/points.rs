@@ -26,12 +26,24 @@ pub(crate) struct Points {
 
 impl Points {
     pub fn new(x: MatRef<'_, f64>, rows: &[usize]) -> Self {
-        let column = |block: &[usize], j| Column(std::array::from_fn(|lane| x[(block[lane.min(block.len() - 1)], j)]));
+        let column = |block: &[usize], j| {
+            Column(std::array::from_fn(|lane| {
+                x[(block[lane.min(block.len() - 1)], j)]
+            }))
+        };
         let blocks: Vec<&[usize]> = rows.chunks(LANES).collect();
         let width = x.ncols();
-        let places = (0..blocks.len() * width).into_par_iter().with_min_len(1 << 12);
-        let columns = places.map(|at| column(blocks[at / width], at % width)).collect();
-        Self { columns, width: x.ncols(), count: rows.len() }
+        let places = (0..blocks.len() * width)
+            .into_par_iter()
+            .with_min_len(1 << 12);
+        let columns = places
+            .map(|at| column(blocks[at / width], at % width))
+            .collect();
+        Self {
+            columns,
+            width: x.ncols(),
+            count: rows.len(),
+        }
     }
 
     pub fn all(x: MatRef<'_, f64>) -> Self {
@@ -60,7 +72,12 @@ pub(crate) struct Queries {
 
 impl Queries {
     pub fn new(x: MatRef<'_, f64>, rows: impl Iterator<Item = usize>) -> Self {
-        Self { values: rows.flat_map(|row| (0..x.ncols()).map(move |j| x[(row, j)])).collect(), width: x.ncols() }
+        Self {
+            values: rows
+                .flat_map(|row| (0..x.ncols()).map(move |j| x[(row, j)]))
+                .collect(),
+            width: x.ncols(),
+        }
     }
 
     #[inline(always)]

@@ -5,7 +5,10 @@
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, MatRef, Matrix, expect_length, hash_number};
-use risk::{Coefficient, Dataset, Error, INTERCEPT, Mapping, Schema, Standardization, Standardize, Transform};
+use risk::{
+    Coefficient, Dataset, Error, INTERCEPT, Mapping, Schema, Standardization, Standardize,
+    Transform,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,7 +19,10 @@ pub(crate) struct Scaling {
 
 impl Scaling {
     pub fn learn(data: &Dataset<'_>, standardize: bool) -> Result<Self, Error> {
-        Ok(Self { moments: Standardize.learn(data)?, standardize })
+        Ok(Self {
+            moments: Standardize.learn(data)?,
+            standardize,
+        })
     }
 
     pub fn schema(&self) -> &Arc<Schema> {
@@ -24,20 +30,38 @@ impl Scaling {
     }
 
     pub fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
-        if self.standardize { self.moments.apply(x) } else { self.schema().check(x).map(|()| Matrix::from_view(x)) }
+        if self.standardize {
+            self.moments.apply(x)
+        } else {
+            self.schema().check(x).map(|()| Matrix::from_view(x))
+        }
     }
 
     /// A hash of a row that no change of its columns' units or offsets alters.
     pub fn hash_of(&self, x: MatRef<'_, f64>, row: usize) -> u64 {
-        let columns = x.row(row).iter().zip(self.moments.means().iter().zip(self.moments.sds()));
-        let steps =
-            columns.filter(|(_, (_, sd))| **sd > 0.0).map(|(value, (mean, sd))| ((value - mean) / sd * 64.0).round());
+        let columns = x
+            .row(row)
+            .iter()
+            .zip(self.moments.means().iter().zip(self.moments.sds()));
+        let steps = columns
+            .filter(|(_, (_, sd))| **sd > 0.0)
+            .map(|(value, (mean, sd))| ((value - mean) / sd * 64.0).round());
         steps.fold(0, hash_number)
     }
 
     /// The sum of the columns' variances once scaled.
     pub fn total_variance(&self) -> f64 {
-        self.moments.sds().iter().map(|&sd| if self.standardize { f64::from(sd > 0.0) } else { sd * sd }).sum()
+        self.moments
+            .sds()
+            .iter()
+            .map(|&sd| {
+                if self.standardize {
+                    f64::from(sd > 0.0)
+                } else {
+                    sd * sd
+                }
+            })
+            .sum()
     }
 
     /// A function of the scaled columns, in the original units.
@@ -55,7 +79,10 @@ impl Scaling {
             let centre = if is_scaled { mean } else { 0.0 };
             let slope = if is_scaled { scaled / sd } else { scaled };
             rows[0].estimate = rows[0].estimate.map(|intercept| intercept - slope * centre);
-            rows.push(Coefficient { standardized: Some(slope * sd), ..row(&self.schema().columns()[j], slope) });
+            rows.push(Coefficient {
+                standardized: Some(slope * sd),
+                ..row(&self.schema().columns()[j], slope)
+            });
         }
         rows
     }

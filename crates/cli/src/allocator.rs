@@ -21,7 +21,9 @@ pub fn releasing<T>(interval: Duration, work: impl FnOnce() -> T) -> T {
         let (_working, finished) = channel::<()>();
         scope.spawn(move || {
             let mut wait = 5 * interval;
-            while finished.recv_timeout(std::mem::replace(&mut wait, interval)) == Err(RecvTimeoutError::Timeout) {
+            while finished.recv_timeout(std::mem::replace(&mut wait, interval))
+                == Err(RecvTimeoutError::Timeout)
+            {
                 #[expect(unsafe_code, reason = "the bindings have no safe wrapper")]
                 // SAFETY: it takes no pointer, touches only memory that is free, and may be called from any thread.
                 unsafe {

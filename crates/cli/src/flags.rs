@@ -32,10 +32,21 @@ pub fn command() -> Command {
     let threads = Arg::new("threads")
         .value_parser(value_parser!(u16).range(1..=1024))
         .help("Threads to use; the results do not depend on it (default: all)");
-    let seed = Arg::new("seed").value_parser(value_parser!(u64)).help("Seed for every random choice (default: 0)");
-    let general = |arg: Arg, name: &'static str| arg.long(name).value_name("N").global(true).help_heading("General");
+    let seed = Arg::new("seed")
+        .value_parser(value_parser!(u64))
+        .help("Seed for every random choice (default: 0)");
+    let general = |arg: Arg, name: &'static str| {
+        arg.long(name)
+            .value_name("N")
+            .global(true)
+            .help_heading("General")
+    };
     // Only the subcommand that is called has its many options built.
-    let models = catalogue::MODELS.iter().map(|entry| Command::new(entry.name).about(entry.about).defer(model_options));
+    let models = catalogue::MODELS.iter().map(|entry| {
+        Command::new(entry.name)
+            .about(entry.about)
+            .defer(model_options)
+    });
     let fit = Command::new("fit")
         .about("Fit one model, tuning it by cross-validation where it has something to tune")
         .subcommand_value_name("MODEL")
@@ -64,13 +75,22 @@ pub fn command() -> Command {
 }
 
 fn model_options(command: Command) -> Command {
-    let parameters = Entry::named(command.get_name()).map(Entry::parameters).unwrap_or_default();
+    let parameters = Entry::named(command.get_name())
+        .map(Entry::parameters)
+        .unwrap_or_default();
     with_target(command.args(flags(&parameters, "Model")))
 }
 
 fn compare_options(command: Command) -> Command {
-    let names = PossibleValuesParser::new(catalogue::MODELS.iter().map(|entry| entry.name)).map(Value::from);
-    with_target(command.arg(flag(&spec::MODELS).value_parser(names).help_heading("Models")))
+    let names = PossibleValuesParser::new(catalogue::MODELS.iter().map(|entry| entry.name))
+        .map(Value::from);
+    with_target(
+        command.arg(
+            flag(&spec::MODELS)
+                .value_parser(names)
+                .help_heading("Models"),
+        ),
+    )
 }
 
 fn with_target(command: Command) -> Command {
@@ -83,7 +103,11 @@ fn with_target(command: Command) -> Command {
         .args(flags(Validation::OPTIONS, "Validation"))
         .args(outputs())
         .arg(
-            file("save", "Write the model, with all its preprocessing, for `outsample predict`").help_heading("Output"),
+            file(
+                "save",
+                "Write the model, with all its preprocessing, for `outsample predict`",
+            )
+            .help_heading("Output"),
         )
         .args(flags(Reading::OPTIONS, READING))
 }
@@ -99,29 +123,48 @@ fn pca_options(command: Command) -> Command {
 fn predict_options(command: Command) -> Command {
     command
         .arg(path("saved", "SAVED", "A model written by --save"))
-        .arg(path("data", "DATA", "The new rows; columns are matched by name, and others are ignored"))
+        .arg(path(
+            "data",
+            "DATA",
+            "The new rows; columns are matched by name, and others are ignored",
+        ))
         .arg(file("output", "Write to this file, not to standard output"))
         .args(Forecasting::OPTIONS.iter().map(flag))
         .args(flags(Reading::OPTIONS, READING))
 }
 
 fn data() -> Arg {
-    path("data", "DATA", "A CSV, TSV, Parquet or xlsx file, or a folder of Parquet parts; `-` is standard input")
+    path(
+        "data",
+        "DATA",
+        "A CSV, TSV, Parquet or xlsx file, or a folder of Parquet parts; `-` is standard input",
+    )
 }
 
 fn outputs() -> [Arg; 3] {
-    let switch =
-        |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+    let switch = |name: &'static str, help: &'static str| {
+        Arg::new(name)
+            .long(name)
+            .action(ArgAction::SetTrue)
+            .help(help)
+    };
     [
         switch("json", "Print one JSON object, with every number in full"),
         switch("all", "List every coefficient or component, however many").conflicts_with("json"),
-        file("report", "Also write one self-contained HTML page, with plots"),
+        file(
+            "report",
+            "Also write one self-contained HTML page, with plots",
+        ),
     ]
     .map(|arg| arg.help_heading("Output"))
 }
 
 fn path(name: &'static str, placeholder: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).value_name(placeholder).value_parser(value_parser!(PathBuf)).required(true).help(help)
+    Arg::new(name)
+        .value_name(placeholder)
+        .value_parser(value_parser!(PathBuf))
+        .required(true)
+        .help(help)
 }
 
 fn file(name: &'static str, help: &'static str) -> Arg {
@@ -129,7 +172,10 @@ fn file(name: &'static str, help: &'static str) -> Arg {
 }
 
 fn flags(parameters: &[Parameter], heading: &'static str) -> Vec<Arg> {
-    parameters.iter().map(|parameter| flag(parameter).help_heading(heading)).collect()
+    parameters
+        .iter()
+        .map(|parameter| flag(parameter).help_heading(heading))
+        .collect()
 }
 
 fn flag(parameter: &Parameter) -> Arg {
@@ -140,14 +186,21 @@ fn flag(parameter: &Parameter) -> Arg {
     let mut arg = Arg::new(parameter.name()).long(parameter.name()).help(help);
     arg = match parameter.domain {
         Domain::Flag => return arg.action(ArgAction::SetTrue),
-        Domain::Choice(words) => arg.value_parser(PossibleValuesParser::new(words).map(Value::from)),
-        domain => arg.value_parser(move |text: &str| domain.parse(text)).allow_negative_numbers(true),
+        Domain::Choice(words) => {
+            arg.value_parser(PossibleValuesParser::new(words).map(Value::from))
+        }
+        domain => arg
+            .value_parser(move |text: &str| domain.parse(text))
+            .allow_negative_numbers(true),
     };
     if parameter.is_list {
         arg = arg.action(ArgAction::Append).value_delimiter(',');
     }
     if let Some(value) = parameter.when_bare {
-        arg = arg.num_args(0..=1).require_equals(true).default_missing_value(value);
+        arg = arg
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value(value);
     }
     arg.value_name(parameter.placeholder)
 }
@@ -167,6 +220,9 @@ pub fn given(parameters: &[Parameter], matches: &ArgMatches) -> Map<String, Valu
 }
 
 /// One of the specification's groups of options.
-pub fn group<T: serde::de::DeserializeOwned>(options: &[Parameter], matches: &ArgMatches) -> Result<T, job::Usage> {
+pub fn group<T: serde::de::DeserializeOwned>(
+    options: &[Parameter],
+    matches: &ArgMatches,
+) -> Result<T, job::Usage> {
     spec::gather(options, &given(options, matches))
 }

@@ -27,10 +27,15 @@ pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
         takes_stdout && matches.get_flag("json"),
         "⟨json⟩ needs standard output to itself; name a file for the other output",
     )?;
-    files::check_paths([Some(data), path("test")].into_iter().flatten(), outputs.into_iter().flatten())?;
+    files::check_paths(
+        [Some(data), path("test")].into_iter().flatten(),
+        outputs.into_iter().flatten(),
+    )?;
 
     let test = path("test").cloned().map(Data::Path);
-    let input = allocator::releasing(allocator::EAGERLY, || job.read(Data::Path(data.clone()), test))?;
+    let input = allocator::releasing(allocator::EAGERLY, || {
+        job.read(Data::Path(data.clone()), test)
+    })?;
     let bar = ProgressBar::new();
     let show = |progress: outsample::risk::Progress<'_>| bar.show(progress);
     let outcome = job.run_on(input, &show)?;
@@ -39,9 +44,18 @@ pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
         let json = outsample::to_json(model)?;
         files::write(path, |file| writeln!(file, "{json}"))?;
     }
-    let view = View { all: matches.get_flag("all"), has_plots: false, spelling: Spelling::Flags };
+    let view = View {
+        all: matches.get_flag("all"),
+        has_plots: false,
+        spelling: Spelling::Flags,
+    };
     if let Some(path) = path("report") {
-        let page = outcome.document(View { has_plots: true, ..view }).to_html();
+        let page = outcome
+            .document(View {
+                has_plots: true,
+                ..view
+            })
+            .to_html();
         files::write(path, |file| file.write_all(page.as_bytes()))?;
     }
     bar.clear();
@@ -51,19 +65,37 @@ pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
         page(&outcome, view)
     };
     // Unlike `print!`, these do not panic on a closed pipe.
-    let mut out: Box<dyn Write> = if takes_stdout { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+    let mut out: Box<dyn Write> = if takes_stdout {
+        Box::new(io::stderr())
+    } else {
+        Box::new(io::stdout())
+    };
     out.write_all(text.as_bytes())?;
     Ok(out.flush()?)
 }
 
 fn specify(verb: &str, matches: &ArgMatches) -> anyhow::Result<Job> {
-    let only = |option| given(&[option], matches).into_values().next().unwrap_or(Value::Null);
+    let only = |option| {
+        given(&[option], matches)
+            .into_values()
+            .next()
+            .unwrap_or(Value::Null)
+    };
     let mut job = Job::new(match verb {
-        "compare" => Action::Compare { models: serde_json::from_value(only(spec::MODELS))? },
-        "pca" => Action::Pca { components: serde_json::from_value(only(spec::COMPONENTS))? },
+        "compare" => Action::Compare {
+            models: serde_json::from_value(only(spec::MODELS))?,
+        },
+        "pca" => Action::Pca {
+            components: serde_json::from_value(only(spec::COMPONENTS))?,
+        },
         name => {
-            let parameters = given(&Entry::named(name)?.parameters(), matches).into_iter().collect();
-            Action::Fit(ModelSpec { name: name.to_owned(), parameters })
+            let parameters = given(&Entry::named(name)?.parameters(), matches)
+                .into_iter()
+                .collect();
+            Action::Fit(ModelSpec {
+                name: name.to_owned(),
+                parameters,
+            })
         }
     });
     if verb != "pca" {
@@ -79,6 +111,7 @@ fn specify(verb: &str, matches: &ArgMatches) -> anyhow::Result<Job> {
 }
 
 fn page(outcome: &Outcome<'_>, view: View) -> String {
-    let width = terminal_size::terminal_size_of(io::stdout()).map_or(PAGE_WIDTH, |(width, _)| usize::from(width.0));
+    let width = terminal_size::terminal_size_of(io::stdout())
+        .map_or(PAGE_WIDTH, |(width, _)| usize::from(width.0));
     outcome.document(view).to_terminal(width.min(PAGE_WIDTH))
 }

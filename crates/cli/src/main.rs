@@ -20,9 +20,17 @@ fn main() -> ExitCode {
     };
     if error.is::<Usage>() || matches!(error.downcast_ref(), Some(job::Error::Usage(_))) {
         let message = Spelling::Flags.spell(&error.to_string());
-        flags::command().error(clap::error::ErrorKind::ArgumentConflict, report::visible(&message)).exit();
+        flags::command()
+            .error(
+                clap::error::ErrorKind::ArgumentConflict,
+                report::visible(&message),
+            )
+            .exit();
     }
-    if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe) {
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
+    {
         return ExitCode::SUCCESS;
     }
     tell(&format!("error: {error:#}"));
@@ -30,8 +38,12 @@ fn main() -> ExitCode {
 }
 
 fn run(matches: &ArgMatches) -> anyhow::Result<()> {
-    let threads = matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into());
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let threads = matches
+        .get_one::<u16>("threads")
+        .map_or(0, |&threads| threads.into());
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()?;
     let (verb, matches) = matches.subcommand().expect("one is required");
     pool.install(|| match (verb, matches.subcommand()) {
         ("predict", _) => predict::run(matches),
@@ -42,5 +54,9 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
 
 /// Writes a line to standard error. If that is closed, there is no one left to tell.
 fn tell(line: &str) {
-    let _ = writeln!(io::stderr(), "{}", report::visible(&Spelling::Flags.spell(line)));
+    let _ = writeln!(
+        io::stderr(),
+        "{}",
+        report::visible(&Spelling::Flags.spell(line))
+    );
 }

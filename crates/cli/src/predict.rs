@@ -12,29 +12,51 @@ use crate::files;
 use crate::flags::group;
 
 pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
-    let [saved, data] = ["saved", "data"].map(|name| matches.get_one::<PathBuf>(name).expect("it is required"));
+    let [saved, data] =
+        ["saved", "data"].map(|name| matches.get_one::<PathBuf>(name).expect("it is required"));
     let output = matches.get_one::<PathBuf>("output");
     files::check_paths([saved, data], output)?;
-    let source = if saved == Path::new("-") { Path::new("/dev/stdin") } else { saved };
-    let model = outsample::load(source).with_context(|| format!("cannot load {}", saved.display()))?;
+    let source = if saved == Path::new("-") {
+        Path::new("/dev/stdin")
+    } else {
+        saved
+    };
+    let model =
+        outsample::load(source).with_context(|| format!("cannot load {}", saved.display()))?;
     let reading = group(Reading::OPTIONS, matches)?;
-    let predictions =
-        Predictions::new(&model, Data::Path(data.clone()), &reading, &group(Forecasting::OPTIONS, matches)?)?;
+    let predictions = Predictions::new(
+        &model,
+        Data::Path(data.clone()),
+        &reading,
+        &group(Forecasting::OPTIONS, matches)?,
+    )?;
     let (kept_names, kept): (Vec<&str>, Vec<_>) = predictions.kept()?.into_iter().unzip();
     let headings = predictions.headings()?;
-    predictions.notes().iter().for_each(|note| crate::tell(&format!("note: {note}")));
+    predictions
+        .notes()
+        .iter()
+        .for_each(|note| crate::tell(&format!("note: {note}")));
 
     let output = output.map_or(Path::new("-"), PathBuf::as_path);
     let is_terminal = report::is_standard_output(output) && io::stdout().is_terminal();
     let mut fault = None;
     let written = files::write(output, |to| {
-        let mut sheet =
-            Sheet { csv: csv::Writer::from_writer(to), is_terminal, kept, width: headings.len(), rows_written: 0 };
-        let names = kept_names.into_iter().chain(headings.iter().map(String::as_str));
+        let mut sheet = Sheet {
+            csv: csv::Writer::from_writer(to),
+            is_terminal,
+            kept,
+            width: headings.len(),
+            rows_written: 0,
+        };
+        let names = kept_names
+            .into_iter()
+            .chain(headings.iter().map(String::as_str));
         // A fault in the data is not the output's, but it must still stop the file from being kept.
-        sheet
-            .fill(names, &predictions)
-            .map_err(|error| error.downcast().unwrap_or_else(|error| io::Error::other(fault.insert(error).to_string())))
+        sheet.fill(names, &predictions).map_err(|error| {
+            error
+                .downcast()
+                .unwrap_or_else(|error| io::Error::other(fault.insert(error).to_string()))
+        })
     });
     fault.map_or(written, Err)
 }
@@ -51,14 +73,29 @@ struct Sheet<'a, K> {
 }
 
 impl<K: Iterator<Item = String>> Sheet<'_, K> {
-    fn fill<'h>(&mut self, headings: impl Iterator<Item = &'h str>, predictions: &Predictions) -> anyhow::Result<()> {
+    fn fill<'h>(
+        &mut self,
+        headings: impl Iterator<Item = &'h str>,
+        predictions: &Predictions,
+    ) -> anyhow::Result<()> {
         // The headings wait for the first batch, so that a fault in a small table prints nothing.
-        let mut headings = Some(headings.map(|heading| self.text(heading)).collect::<Vec<_>>());
+        let mut headings = Some(
+            headings
+                .map(|heading| self.text(heading))
+                .collect::<Vec<_>>(),
+        );
         predictions.for_each_batch(|rows, columns| -> anyhow::Result<()> {
-            headings.take().map_or(Ok(()), |headings| self.write(headings))?;
+            headings
+                .take()
+                .map_or(Ok(()), |headings| self.write(headings))?;
             for (position, &row) in rows.iter().enumerate() {
                 self.skip_to(row)?;
-                self.write_row(columns.iter().map(|column| self.cell(column, position)).collect())?;
+                self.write_row(
+                    columns
+                        .iter()
+                        .map(|column| self.cell(column, position))
+                        .collect(),
+                )?;
             }
             Ok(())
         })?;
@@ -74,24 +111,40 @@ impl<K: Iterator<Item = String>> Sheet<'_, K> {
 
     fn cell(&self, column: &ForecastColumn, position: usize) -> String {
         let value = column.values[position];
-        if column.classes.is_empty() { format!("{value:?}") } else { self.text(&column.classes[value as usize]) }
+        if column.classes.is_empty() {
+            format!("{value:?}")
+        } else {
+            self.text(&column.classes[value as usize])
+        }
     }
 
     fn write_row(&mut self, forecast: Vec<String>) -> io::Result<()> {
         let kept: Vec<String> = self.kept.iter_mut().filter_map(Iterator::next).collect();
         self.rows_written += 1;
-        self.write(kept.iter().map(|cell| self.text(cell)).chain(forecast).collect())
+        self.write(
+            kept.iter()
+                .map(|cell| self.text(cell))
+                .chain(forecast)
+                .collect(),
+        )
     }
 
     fn text(&self, cell: &str) -> String {
-        report::spreadsheet_safe(&if self.is_terminal { report::visible(cell) } else { cell.into() }).into_owned()
+        report::spreadsheet_safe(&if self.is_terminal {
+            report::visible(cell)
+        } else {
+            cell.into()
+        })
+        .into_owned()
     }
 
     /// The csv crate's own conversion would hide a closed pipe.
     fn write(&mut self, record: Vec<String>) -> io::Result<()> {
-        self.csv.write_record(record).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(cause) => cause,
-            other => io::Error::other(format!("{other:?}")),
-        })
+        self.csv
+            .write_record(record)
+            .map_err(|error| match error.into_kind() {
+                csv::ErrorKind::Io(cause) => cause,
+                other => io::Error::other(format!("{other:?}")),
+            })
     }
 }

@@ -7,9 +7,13 @@ pub struct ProgressBar(indicatif::ProgressBar);
 
 impl ProgressBar {
     pub fn new() -> Self {
-        let style =
-            ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} {elapsed}").expect("the template is valid");
-        Self(indicatif::ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear))
+        let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} {elapsed}")
+            .expect("the template is valid");
+        Self(
+            indicatif::ProgressBar::new(0)
+                .with_style(style)
+                .with_finish(ProgressFinish::AndClear),
+        )
     }
 
     pub fn clear(&self) {

@@ -14,10 +14,17 @@ const LEAST_SQUARE: f64 = 1e-100;
 
 /// The `wanted` largest, in descending order. `off` holds the entries beside the diagonal, and then a zero.
 pub(crate) fn largest_eigenvalues(diagonal: &[f64], off: &[f64], wanted: usize) -> Vec<f64> {
-    let largest = |values: &[f64]| values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+    let largest = |values: &[f64]| {
+        values
+            .iter()
+            .fold(0.0, |largest: f64, value| largest.max(value.abs()))
+    };
     let radius = largest(diagonal) + 2.0 * largest(off);
     let mut values = Vec::new();
-    let squares: Vec<f64> = std::iter::once(&0.0).chain(off).map(|off| (off * off).max(LEAST_SQUARE)).collect();
+    let squares: Vec<f64> = std::iter::once(&0.0)
+        .chain(off)
+        .map(|off| (off * off).max(LEAST_SQUARE))
+        .collect();
     vectorized(
         #[inline(always)]
         || {
@@ -36,7 +43,11 @@ pub(crate) fn largest_eigenvalues(diagonal: &[f64], off: &[f64], wanted: usize) 
                     }
                     reach /= 2.0;
                     for lane in 0..ABREAST {
-                        middles[lane] += if above[lane] > first + lane { reach } else { -reach };
+                        middles[lane] += if above[lane] > first + lane {
+                            reach
+                        } else {
+                            -reach
+                        };
                     }
                 }
                 values.extend(middles);
@@ -56,9 +67,17 @@ mod tests {
         let mut off = vec![-1.0; 100];
         off[99] = 0.0;
         for (j, value) in (0..).zip(largest_eigenvalues(&[2.0; 100], &off, 70)) {
-            assert!((value - 2.0 - 2.0 * (f64::from(j + 1) * std::f64::consts::PI / 101.0).cos()).abs() < 4e-15);
+            assert!(
+                (value - 2.0 - 2.0 * (f64::from(j + 1) * std::f64::consts::PI / 101.0).cos()).abs()
+                    < 4e-15
+            );
         }
         let found = largest_eigenvalues(&[0.0, 4.0, 2.0, 0.0, 4.0], &[0.0; 5], 4);
-        assert!(found.iter().zip([4.0, 4.0, 2.0, 0.0]).all(|(found, exact)| (found - exact).abs() < 1e-15));
+        assert!(
+            found
+                .iter()
+                .zip([4.0, 4.0, 2.0, 0.0])
+                .all(|(found, exact)| (found - exact).abs() < 1e-15)
+        );
     }
 }

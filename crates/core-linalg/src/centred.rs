@@ -56,11 +56,18 @@ fn dots_with<S: Simd>(simd: S, columns: &[Centred<'_>], residuals: &[f64]) -> Ve
         let mut centres = [simd.splat_f64s(0.0); ABREAST];
         let mut bodies = [body; ABREAST];
         for at in 0..ABREAST {
-            (centres[at], bodies[at]) = (simd.splat_f64s(group[at].1), &S::as_simd_f64s(group[at].0).0[..body.len()]);
+            (centres[at], bodies[at]) = (
+                simd.splat_f64s(group[at].1),
+                &S::as_simd_f64s(group[at].0).0[..body.len()],
+            );
         }
         for (row, residual) in body.iter().enumerate() {
             for at in 0..ABREAST {
-                sums[at] = simd.mul_add_e_f64s(simd.sub_f64s(bodies[at][row], centres[at]), *residual, sums[at]);
+                sums[at] = simd.mul_add_e_f64s(
+                    simd.sub_f64s(bodies[at][row], centres[at]),
+                    *residual,
+                    sums[at],
+                );
             }
         }
         for (sum, (values, centre)) in sums.into_iter().zip(group) {
@@ -89,10 +96,21 @@ mod tests {
             let slopes: Vec<f64> = (0..width).map(|j| 3.0 - j as f64).collect();
             let mut sums = vec![1.0; rows];
             add_centred(&mut sums, &columns, &slopes);
-            let plain = |i: usize| 1.0 + (0..width).map(|j| slopes[j] * (x[(i, j)] - j as f64)).sum::<f64>();
+            let plain = |i: usize| {
+                1.0 + (0..width)
+                    .map(|j| slopes[j] * (x[(i, j)] - j as f64))
+                    .sum::<f64>()
+            };
             assert_eq!(sums, (0..rows).map(plain).collect::<Vec<_>>());
-            let plain = |j: usize| (0..rows).map(|i| sums[i] * (x[(i, j)] - j as f64)).sum::<f64>();
-            assert_eq!(centred_dots(&columns, &sums), (0..width).map(plain).collect::<Vec<_>>());
+            let plain = |j: usize| {
+                (0..rows)
+                    .map(|i| sums[i] * (x[(i, j)] - j as f64))
+                    .sum::<f64>()
+            };
+            assert_eq!(
+                centred_dots(&columns, &sums),
+                (0..width).map(plain).collect::<Vec<_>>()
+            );
         }
     }
 }

@@ -29,5 +29,9 @@ macro_rules! checked_deserialize {
 /// # Errors
 /// A sentence naming `what` and both lengths.
 pub fn expect_length(what: &str, found: usize, expected: usize) -> Result<(), String> {
-    if found == expected { Ok(()) } else { Err(format!("expected {expected} {what}, found {found}")) }
+    if found == expected {
+        Ok(())
+    } else {
+        Err(format!("expected {expected} {what}, found {found}"))
+    }
 }

@@ -6,7 +6,9 @@
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::triangular_inverse::invert_upper_triangular;
-use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
+};
 use faer::reborrow::ReborrowMut;
 use faer::{MatMut, MatRef, Par};
 
@@ -32,9 +34,19 @@ impl Cholesky {
         lower.as_mut().copy_from_triangular_lower(matrix);
         (0..side).for_each(|j| lower[(j, j)] += shift);
         let diagonal = lower.diagonal();
-        let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(side, Par::Seq, Default::default()));
+        let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(
+            side,
+            Par::Seq,
+            Default::default(),
+        ));
         let stack = MemStack::new(&mut memory);
-        let outcome = cholesky_in_place(lower.as_mut(), Default::default(), Par::Seq, stack, Default::default());
+        let outcome = cholesky_in_place(
+            lower.as_mut(),
+            Default::default(),
+            Par::Seq,
+            stack,
+            Default::default(),
+        );
         if let Err(LltError::NonPositivePivot { index }) = outcome {
             // An earlier pivot may have been positive only by rounding.
             Self::new(matrix.submatrix(0, 0, index, index), shift)?;

@@ -6,7 +6,10 @@
 
 use crate::problem::Form;
 use crate::tridiagonal::leading_eigen;
-use crate::{Eigen, Failure, LinearPredictor, MatRef, Matrix, Problem, add_scaled, dot, product, symmetric_eigen};
+use crate::{
+    Eigen, Failure, LinearPredictor, MatRef, Matrix, Problem, add_scaled, dot, product,
+    symmetric_eigen,
+};
 
 /// Entries this close in size count as tied, so that rounding cannot choose a component's sign.
 const TIE: f64 = 1e-9;
@@ -26,11 +29,16 @@ impl Problem {
         solve: fn(MatRef<'_, f64>, usize) -> Result<Eigen, Failure>,
         wanted: usize,
     ) -> Result<Eigen, Failure> {
-        let Eigen { mut values, vectors } = match self.form {
+        let Eigen {
+            mut values,
+            vectors,
+        } = match self.form {
             Form::Gram(_) => solve(self.matrix(), wanted)?,
             Form::Rows(_) => solve(self.kernel()?.as_ref(), wanted)?,
         };
-        let noise = values.first().map_or(0.0, |largest| largest * f64::EPSILON * (vectors.nrows() as f64 + 8.0));
+        let noise = values.first().map_or(0.0, |largest| {
+            largest * f64::EPSILON * (vectors.nrows() as f64 + 8.0)
+        });
         values.retain(|&value| value > noise);
         let leading = vectors.as_ref().subcols(0, wanted.min(values.len()));
         let mut vectors = match self.form {
@@ -46,17 +54,32 @@ impl Problem {
     ///
     /// # Errors
     /// As [`Problem::components`].
-    pub fn component_regressions(&self, counts: &[usize]) -> Result<(Vec<LinearPredictor>, usize), Failure> {
-        let Eigen { values, vectors } = self.components_by(leading_eigen, counts.iter().copied().max().unwrap_or(0))?;
+    pub fn component_regressions(
+        &self,
+        counts: &[usize],
+    ) -> Result<(Vec<LinearPredictor>, usize), Failure> {
+        let Eigen { values, vectors } =
+            self.components_by(leading_eigen, counts.iter().copied().max().unwrap_or(0))?;
         let cross = self.cross();
         let mut coefficients = vec![0.0; cross.len()];
         let mut running = Matrix::zeros(cross.len(), 1);
         for (j, value) in values.iter().enumerate().take(vectors.ncols()) {
-            add_scaled(&mut coefficients, dot(vectors.column(j), &cross) / value, vectors.column(j));
+            add_scaled(
+                &mut coefficients,
+                dot(vectors.column(j), &cross) / value,
+                vectors.column(j),
+            );
             running.push_column(&coefficients);
         }
-        let predictor =
-            |&count: &usize| self.predictor(running.column(count.min(vectors.ncols())).iter().copied().enumerate());
+        let predictor = |&count: &usize| {
+            self.predictor(
+                running
+                    .column(count.min(vectors.ncols()))
+                    .iter()
+                    .copied()
+                    .enumerate(),
+            )
+        };
         Ok((counts.iter().map(predictor).collect(), vectors.ncols()))
     }
 }
@@ -64,7 +87,10 @@ impl Problem {
 /// Scales a vector to length 1, with its first largest entry positive.
 fn orient(vector: &mut [f64]) {
     let largest = crate::kernels::largest_magnitude(vector);
-    let sign = vector.iter().find(|entry| entry.abs() >= largest * (1.0 - TIE)).map_or(1.0, |entry| entry.signum());
+    let sign = vector
+        .iter()
+        .find(|entry| entry.abs() >= largest * (1.0 - TIE))
+        .map_or(1.0, |entry| entry.signum());
     let length = crate::as_column(vector).norm_l2();
     vector.iter_mut().for_each(|entry| *entry *= sign / length);
 }

@@ -50,7 +50,9 @@ pub fn ln_1p(x: f64) -> f64 {
 /// Turns log probabilities, known up to a constant, into probabilities, and returns the log of their normaliser.
 pub fn softmax(values: &mut [f64]) -> f64 {
     let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    values.iter_mut().for_each(|value| *value = (*value - largest).exp());
+    values
+        .iter_mut()
+        .for_each(|value| *value = (*value - largest).exp());
     let total: f64 = values.iter().sum();
     values.iter_mut().for_each(|value| *value /= total);
     largest + total.ln()
@@ -62,16 +64,32 @@ mod tests {
 
     #[test]
     fn ln_1p_equals_the_standard_library() {
-        for x in (1..=10_000).map(|step| f64::from(step) / 1e4).chain([1e-300, 1e-9]) {
-            assert!((ln_1p(x) / x.ln_1p() - 1.0).abs() <= 3.0 * f64::EPSILON, "at {x}");
+        for x in (1..=10_000)
+            .map(|step| f64::from(step) / 1e4)
+            .chain([1e-300, 1e-9])
+        {
+            assert!(
+                (ln_1p(x) / x.ln_1p() - 1.0).abs() <= 3.0 * f64::EPSILON,
+                "at {x}"
+            );
         }
     }
 
     #[test]
     fn exp_equals_the_standard_library() {
-        for x in (-70_800..=70_800).map(|step| f64::from(step) / 100.0).chain([1e-300, -1e-9]) {
-            assert!((exp(x) / x.exp() - 1.0).abs() <= 2.0 * f64::EPSILON, "at {x}");
+        for x in (-70_800..=70_800)
+            .map(|step| f64::from(step) / 100.0)
+            .chain([1e-300, -1e-9])
+        {
+            assert!(
+                (exp(x) / x.exp() - 1.0).abs() <= 2.0 * f64::EPSILON,
+                "at {x}"
+            );
         }
-        assert!(exp(f64::NEG_INFINITY) < 1e-300 && exp(f64::INFINITY).is_finite() && exp(f64::NAN).is_nan());
+        assert!(
+            exp(f64::NEG_INFINITY) < 1e-300
+                && exp(f64::INFINITY).is_finite()
+                && exp(f64::NAN).is_nan()
+        );
     }
 }

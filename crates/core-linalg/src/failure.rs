@@ -54,7 +54,13 @@ pub fn check_memory(numbers: usize) -> Result<(), Failure> {
     let mut probe: Vec<f64> = Vec::new();
     let is_available = numbers <= SURELY_AVAILABLE || probe.try_reserve_exact(numbers).is_ok();
     std::hint::black_box(&probe);
-    if is_available { Ok(()) } else { Err(Failure::OutOfMemory { bytes: numbers.saturating_mul(8) }) }
+    if is_available {
+        Ok(())
+    } else {
+        Err(Failure::OutOfMemory {
+            bytes: numbers.saturating_mul(8),
+        })
+    }
 }
 
 /// Refuses a square matrix past [`MAX_SQUARE_SIDE`] before it is allocated.
@@ -62,5 +68,9 @@ pub fn check_memory(numbers: usize) -> Result<(), Failure> {
 /// # Errors
 /// [`Failure::TooLarge`], or [`Failure::OutOfMemory`] if it and a factor of it cannot be held.
 pub fn check_side(side: usize) -> Result<(), Failure> {
-    if side > MAX_SQUARE_SIDE { Err(Failure::TooLarge { side }) } else { check_memory(2 * side * side) }
+    if side > MAX_SQUARE_SIDE {
+        Err(Failure::TooLarge { side })
+    } else {
+        check_memory(2 * side * side)
+    }
 }

@@ -23,18 +23,26 @@ pub(crate) struct NextRow {
 
 impl GrowingCholesky {
     pub fn from_factor(factor: &Cholesky, side: usize) -> Self {
-        Self { columns: (0..side).map(|j| factor.column(j).to_vec()).collect() }
+        Self {
+            columns: (0..side).map(|j| factor.column(j).to_vec()).collect(),
+        }
     }
 
     /// The row for a new column with these products against the existing ones, and this square.
     pub fn next_row(&self, mut products: Vec<f64>, square: f64) -> NextRow {
         forward(&self.columns, &mut products);
-        NextRow { remainder: square - dot(&products, &products), entries: products }
+        NextRow {
+            remainder: square - dot(&products, &products),
+            entries: products,
+        }
     }
 
     /// Accepts a row whose remainder is positive.
     pub fn push(&mut self, row: NextRow) {
-        self.columns.iter_mut().zip(row.entries).for_each(|(column, entry)| column.push(entry));
+        self.columns
+            .iter_mut()
+            .zip(row.entries)
+            .for_each(|(column, entry)| column.push(entry));
         self.columns.push(vec![row.remainder.sqrt()]);
     }
 
@@ -91,20 +99,32 @@ mod tests {
 
     #[test]
     fn appending_and_removing_equals_factoring_afresh() {
-        let matrix = gram(Matrix::from_fn(40, 21, |i, j| ((i * 31 + j * j * 17 + i * j) as f64).sin()).as_ref());
+        let matrix = gram(
+            Matrix::from_fn(40, 21, |i, j| ((i * 31 + j * j * 17 + i * j) as f64).sin()).as_ref(),
+        );
         let mut factor = GrowingCholesky::default();
         let mut members = Vec::new();
         for j in 0..21 {
-            factor.push(factor.next_row(members.iter().map(|&i| matrix[(i, j)]).collect(), matrix[(j, j)]));
+            factor.push(factor.next_row(
+                members.iter().map(|&i| matrix[(i, j)]).collect(),
+                matrix[(j, j)],
+            ));
             members.push(j);
         }
         for position in [20, 0, 7, 7] {
             factor.remove(position);
             members.remove(position);
             let mut solution: Vec<f64> = members.iter().map(|&j| j as f64 - 5.0).collect();
-            let expected = Cholesky::new(matrix.select(&members, &members).as_ref(), 0.0).unwrap().solve(&solution);
+            let expected = Cholesky::new(matrix.select(&members, &members).as_ref(), 0.0)
+                .unwrap()
+                .solve(&solution);
             factor.solve(&mut solution);
-            assert!(solution.iter().zip(&expected).all(|(found, expected)| (found - expected).abs() < 1e-10));
+            assert!(
+                solution
+                    .iter()
+                    .zip(&expected)
+                    .all(|(found, expected)| (found - expected).abs() < 1e-10)
+            );
         }
     }
 }

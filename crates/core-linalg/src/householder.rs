@@ -7,7 +7,9 @@
 //! faer has this routine. On an AMD EPYC with AVX2 it took 2.3 to 2.7 times as long at side 100, and 1.3 to 1.9 times
 //! at 400 and 1000, in two runs of `cargo bench -p outsample-core-linalg --bench tridiagonal`.
 
-use faer::linalg::triangular_solve::{solve_unit_lower_triangular_in_place, solve_unit_upper_triangular_in_place};
+use faer::linalg::triangular_solve::{
+    solve_unit_lower_triangular_in_place, solve_unit_upper_triangular_in_place,
+};
 use faer::{MatMut, MatRef, Par};
 use pulp::{Arch, Simd};
 
@@ -40,8 +42,9 @@ impl Reduction {
     pub fn new(matrix: MatRef<'_, f64>, factor: f64) -> Self {
         let side = matrix.nrows();
         let count = matrix.nrows().div_ceil(SIDE);
-        let mut panels: Vec<Vec<Tile>> =
-            (0..count).map(|panel| vec![Tile([[0.0; SIDE]; SIDE]); count - panel]).collect();
+        let mut panels: Vec<Vec<Tile>> = (0..count)
+            .map(|panel| vec![Tile([[0.0; SIDE]; SIDE]); count - panel])
+            .collect();
         let [mut v, mut w, mut u, mut p] = [(); 4].map(|()| vec![0.0; count * SIDE]);
         for j in 0..side {
             let top = j - j % SIDE;
@@ -70,7 +73,11 @@ impl Reduction {
             add_scaled(&mut p, -along / 2.0, &u);
             (v, w, u, p) = (u, p, v, w);
         }
-        Self { diagonal, subdiagonal, panels }
+        Self {
+            diagonal,
+            subdiagonal,
+            panels,
+        }
     }
 
     /// Replaces B by QB, or by QᵀB.
@@ -78,7 +85,9 @@ impl Reduction {
         let side = self.diagonal.len();
         let mut u = vec![0.0; self.panels.len() * SIDE];
         let blocks = side.div_ceil(BLOCK);
-        for first in (0..blocks).map(|block| BLOCK * if transpose { block } else { blocks - 1 - block }) {
+        for first in
+            (0..blocks).map(|block| BLOCK * if transpose { block } else { blocks - 1 - block })
+        {
             let mut normals = Matrix::zeros(side - first, 0);
             for k in first..side.min(first + BLOCK) {
                 load(&self.panels, k, &mut u);
@@ -88,8 +97,11 @@ impl Reduction {
             // The block is I − UR⁻¹Uᵀ, where R is the upper triangle of UᵀU with a unit diagonal.
             let rows = b.as_mut().subrows_mut(first, side - first);
             let mut shares = product(normals.as_ref().transpose(), rows.as_ref());
-            let solve =
-                if transpose { solve_unit_lower_triangular_in_place } else { solve_unit_upper_triangular_in_place };
+            let solve = if transpose {
+                solve_unit_lower_triangular_in_place
+            } else {
+                solve_unit_upper_triangular_in_place
+            };
             solve(gram(normals.as_ref()).as_ref(), shares.as_mut(), Par::Seq);
             add_product(rows, -1.0, normals.as_ref(), shares.as_ref());
         }
@@ -99,17 +111,25 @@ impl Reduction {
 /// Copies column j, from the top of its panel down, to the same places in `column`.
 fn load(panels: &[Vec<Tile>], j: usize, column: &mut [f64]) {
     let places = &mut column.as_chunks_mut().0[j / SIDE..];
-    places.iter_mut().zip(&panels[j / SIDE]).for_each(|(place, tile)| *place = tile.0[j % SIDE]);
+    places
+        .iter_mut()
+        .zip(&panels[j / SIDE])
+        .for_each(|(place, tile)| *place = tile.0[j % SIDE]);
 }
 
 fn store(panels: &mut [Vec<Tile>], j: usize, column: &[f64]) {
     let places = &column.as_chunks().0[j / SIDE..];
-    panels[j / SIDE].iter_mut().zip(places).for_each(|(tile, place)| tile.0[j % SIDE] = *place);
+    panels[j / SIDE]
+        .iter_mut()
+        .zip(places)
+        .for_each(|(tile, place)| tile.0[j % SIDE] = *place);
 }
 
 /// Turns x into the u that reflects it onto its first axis, and returns where it lands.
 fn reflect(x: &mut [f64]) -> f64 {
-    let Some((&mut first, rest)) = x.split_first_mut() else { return 0.0 };
+    let Some((&mut first, rest)) = x.split_first_mut() else {
+        return 0.0;
+    };
     let squares = dot(rest, rest);
     if squares < NEGLIGIBLE {
         x.fill(0.0);
@@ -125,7 +145,13 @@ fn reflect(x: &mut [f64]) -> f64 {
 /// A −= vwᵀ + wvᵀ and then p += Au, on the panels from `first` on.
 #[pulp::with_simd(sweep = Arch::new())]
 #[inline(always)]
-fn sweep_with<S: Simd>(simd: S, panels: &mut [Vec<Tile>], first: usize, vectors: [&[f64]; 3], p: &mut [f64]) {
+fn sweep_with<S: Simd>(
+    simd: S,
+    panels: &mut [Vec<Tile>],
+    first: usize,
+    vectors: [&[f64]; 3],
+    p: &mut [f64],
+) {
     let [v, w, u] = vectors.map(|vector| vector.as_chunks::<SIDE>().0);
     let p = p.as_chunks_mut::<SIDE>().0;
     for (panel, tiles) in panels.iter_mut().enumerate().skip(first) {
@@ -134,7 +160,10 @@ fn sweep_with<S: Simd>(simd: S, panels: &mut [Vec<Tile>], first: usize, vectors:
         let panel_u = u[panel];
         let panel_p = p[panel];
         let mut sums = [simd.splat_f64s(0.0); SIDE];
-        let rows = v[panel..].iter().zip(&w[panel..]).zip(u[panel..].iter().zip(&mut p[panel..]));
+        let rows = v[panel..]
+            .iter()
+            .zip(&w[panel..])
+            .zip(u[panel..].iter().zip(&mut p[panel..]));
         for (tile, ((v, w), (u, p))) in tiles.iter_mut().zip(rows) {
             let v = S::as_simd_f64s(v).0;
             let w = S::as_simd_f64s(w).0;
@@ -168,20 +197,31 @@ mod tests {
     #[test]
     fn the_reflections_are_orthogonal_and_give_back_the_matrix() {
         for (side, rank) in [(1, 1), (2, 2), (7, 0), (8, 8), (9, 2), (33, 33), (70, 70)] {
-            let matrix =
-                gram(Matrix::from_fn(rank, side, |i, j| ((i * i + 3 * j * j + i * j + 1) as f64).sin()).as_ref());
+            let matrix = gram(
+                Matrix::from_fn(rank, side, |i, j| {
+                    ((i * i + 3 * j * j + i * j + 1) as f64).sin()
+                })
+                .as_ref(),
+            );
             let reduction = Reduction::new(matrix.as_ref(), 1.0 / 70.0);
             let mut rebuilt = Matrix::from_fn(side, side, |i, j| match i.abs_diff(j) {
                 0 => 70.0 * reduction.diagonal[i],
                 1 => 70.0 * reduction.subdiagonal[i.min(j)],
                 _ => 0.0,
             });
-            let is_matrix =
-                |found: &Matrix| found.values().iter().zip(matrix.values()).all(|(a, b)| (a - b).abs() < 1e-12);
+            let is_matrix = |found: &Matrix| {
+                found
+                    .values()
+                    .iter()
+                    .zip(matrix.values())
+                    .all(|(a, b)| (a - b).abs() < 1e-12)
+            };
             reduction.apply(rebuilt.as_mut(), false);
             reduction.apply(rebuilt.as_mut().transpose_mut(), false);
             assert!(is_matrix(&rebuilt), "side {side}");
-            [true, false].into_iter().for_each(|transpose| reduction.apply(rebuilt.as_mut(), transpose));
+            [true, false]
+                .into_iter()
+                .for_each(|transpose| reduction.apply(rebuilt.as_mut(), transpose));
             assert!(is_matrix(&rebuilt), "side {side}, there and back");
         }
     }

@@ -41,8 +41,15 @@ pub(crate) fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     for (a, b) in a_rest.iter().zip(b_rest) {
         sums[0] = simd.mul_add_e_f64s(*a, *b, sums[0]);
     }
-    sums[1] = simd.mul_add_e_f64s(simd.partial_load_f64s(a_tail), simd.partial_load_f64s(b_tail), sums[1]);
-    simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(sums[0], sums[1]), simd.add_f64s(sums[2], sums[3])))
+    sums[1] = simd.mul_add_e_f64s(
+        simd.partial_load_f64s(a_tail),
+        simd.partial_load_f64s(b_tail),
+        sums[1],
+    );
+    simd.reduce_sum_f64s(simd.add_f64s(
+        simd.add_f64s(sums[0], sums[1]),
+        simd.add_f64s(sums[2], sums[3]),
+    ))
 }
 
 #[pulp::with_simd(dispatch_add_scaled = Arch::new())]
@@ -55,7 +62,11 @@ pub(crate) fn add_scaled_with<S: Simd>(simd: S, target: &mut [f64], factor: f64,
     for (target, source) in target.iter_mut().zip(source) {
         *target = simd.mul_add_e_f64s(factor, *source, *target);
     }
-    let tail = simd.mul_add_e_f64s(factor, simd.partial_load_f64s(source_tail), simd.partial_load_f64s(target_tail));
+    let tail = simd.mul_add_e_f64s(
+        factor,
+        simd.partial_load_f64s(source_tail),
+        simd.partial_load_f64s(target_tail),
+    );
     simd.partial_store_f64s(target_tail, tail);
 }
 
@@ -92,9 +103,17 @@ pub fn first_non_finite(values: &[f64]) -> Option<usize> {
     // A scan without an early exit vectorises; the search runs only on bad data.
     let all_finite = vectorized(
         #[inline(always)]
-        || values.iter().fold(true, |all, value| all & value.is_finite()),
+        || {
+            values
+                .iter()
+                .fold(true, |all, value| all & value.is_finite())
+        },
     );
-    if all_finite { None } else { values.iter().position(|value| !value.is_finite()) }
+    if all_finite {
+        None
+    } else {
+        values.iter().position(|value| !value.is_finite())
+    }
 }
 
 #[cfg(test)]
@@ -107,11 +126,23 @@ mod tests {
             // Small integers, so that every order of summation is exact.
             let a: Vec<f64> = (0..length).map(|i| f64::from(i * 7 % 11 - 8)).collect();
             let b: Vec<f64> = (0..length).map(|i| f64::from(i * 5 % 13 - 6)).collect();
-            assert_eq!(dot(&a, &b), a.iter().zip(&b).map(|(a, b)| a * b).sum::<f64>());
-            assert_eq!(largest_magnitude(&a), a.iter().fold(0.0, |top, a| a.abs().max(top)));
+            assert_eq!(
+                dot(&a, &b),
+                a.iter().zip(&b).map(|(a, b)| a * b).sum::<f64>()
+            );
+            assert_eq!(
+                largest_magnitude(&a),
+                a.iter().fold(0.0, |top, a| a.abs().max(top))
+            );
             let mut sum = a.clone();
             add_scaled(&mut sum, 3.0, &b);
-            assert_eq!(sum, a.iter().zip(&b).map(|(a, b)| a + 3.0 * b).collect::<Vec<_>>());
+            assert_eq!(
+                sum,
+                a.iter()
+                    .zip(&b)
+                    .map(|(a, b)| a + 3.0 * b)
+                    .collect::<Vec<_>>()
+            );
         }
     }
 

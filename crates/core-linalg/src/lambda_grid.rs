@@ -14,12 +14,19 @@ pub fn lambda_grid(
     alpha: f64,
     solvable: impl Fn(f64) -> f64,
 ) -> Vec<f64> {
-    let squares: Vec<f64> = squares.iter().copied().filter(|&squares| squares > 0.0).collect();
+    let squares: Vec<f64> = squares
+        .iter()
+        .copied()
+        .filter(|&squares| squares > 0.0)
+        .collect();
     let trace = squares.iter().sum::<f64>();
     let smallest = squares.iter().copied().fold(f64::INFINITY, f64::min);
     let (top, bottom) = if alpha == 0.0 {
         // Ridge acts when λ is near an eigenvalue, and those sum to the trace.
-        (100.0 * trace, solvable(smallest * (2e-8 * squares.len() as f64).max(1e-5)))
+        (
+            100.0 * trace,
+            solvable(smallest * (2e-8 * squares.len() as f64).max(1e-5)),
+        )
     } else {
         let top = lambda_max / alpha.max(1e-3);
         // A wide fit starts to interpolate long before λ reaches zero.
@@ -29,7 +36,9 @@ pub fn lambda_grid(
         (top, depth * (top * imbalance).min(smallest / (1.0 - alpha)))
     };
     if top > 0.0 && bottom / top > 0.0 {
-        (0..SIZE).map(|step| top * (bottom / top).powf(step as f64 / (SIZE - 1) as f64)).collect()
+        (0..SIZE)
+            .map(|step| top * (bottom / top).powf(step as f64 / (SIZE - 1) as f64))
+            .collect()
     } else {
         // With nothing to explain, or nothing to explain it with, every λ gives the same model.
         vec![1.0]

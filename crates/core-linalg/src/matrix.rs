@@ -18,7 +18,11 @@ pub struct Matrix {
     values: Vec<f64>,
 }
 
-crate::checked_deserialize!(Matrix { rows, columns, values });
+crate::checked_deserialize!(Matrix {
+    rows,
+    columns,
+    values
+});
 
 /// Below this many cells, handing columns to other threads costs more than filling them.
 const PARALLEL_CELLS: usize = 1 << 16;
@@ -26,7 +30,11 @@ const PARALLEL_CELLS: usize = 1 << 16;
 impl Matrix {
     /// A matrix of zeros.
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        Self { rows, columns, values: vec![0.0; rows * columns] }
+        Self {
+            rows,
+            columns,
+            values: vec![0.0; rows * columns],
+        }
     }
 
     /// The matrix with these entries, column by column.
@@ -35,22 +43,41 @@ impl Matrix {
     /// If their number is not rows × columns.
     pub fn from_values(rows: usize, columns: usize, values: Vec<f64>) -> Self {
         assert_eq!(values.len(), rows * columns);
-        Self { rows, columns, values }
+        Self {
+            rows,
+            columns,
+            values,
+        }
     }
 
     /// The matrix whose entry (i, j) is `entry(i, j)`, called column by column.
-    pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> f64) -> Self {
+    pub fn from_fn(
+        rows: usize,
+        columns: usize,
+        mut entry: impl FnMut(usize, usize) -> f64,
+    ) -> Self {
         let mut values = Vec::with_capacity(rows * columns);
         for j in 0..columns {
             values.extend((0..rows).map(|i| entry(i, j)));
         }
-        Self { rows, columns, values }
+        Self {
+            rows,
+            columns,
+            values,
+        }
     }
 
     /// The matrix whose column j is written by `fill(j, column)`, in parallel when it is large.
-    pub fn fill_columns(rows: usize, columns: usize, fill: impl Fn(usize, &mut [f64]) + Sync) -> Self {
+    pub fn fill_columns(
+        rows: usize,
+        columns: usize,
+        fill: impl Fn(usize, &mut [f64]) + Sync,
+    ) -> Self {
         let mut matrix = Self::zeros(rows, columns);
-        let chunks = matrix.values.par_chunks_mut(rows.max(1)).with_min_len(PARALLEL_CELLS.div_ceil(rows.max(1)));
+        let chunks = matrix
+            .values
+            .par_chunks_mut(rows.max(1))
+            .with_min_len(PARALLEL_CELLS.div_ceil(rows.max(1)));
         chunks.enumerate().for_each(|(j, column)| fill(j, column));
         matrix
     }
@@ -61,7 +88,10 @@ impl Matrix {
     /// If they differ in length.
     pub fn from_columns(columns: &[impl AsRef<[f64]>]) -> Self {
         let rows = columns.first().map_or(0, |column| column.as_ref().len());
-        assert!(columns.iter().all(|column| column.as_ref().len() == rows), "columns differ in length");
+        assert!(
+            columns.iter().all(|column| column.as_ref().len() == rows),
+            "columns differ in length"
+        );
         Self::from_fn(rows, columns.len(), |i, j| columns[j].as_ref()[i])
     }
 
@@ -109,7 +139,9 @@ impl Matrix {
 
     /// A copy of the diagonal.
     pub fn diagonal(&self) -> Vec<f64> {
-        (0..self.rows.min(self.columns)).map(|i| self[(i, i)]).collect()
+        (0..self.rows.min(self.columns))
+            .map(|i| self[(i, i)])
+            .collect()
     }
 
     /// All entries, column by column.
@@ -135,7 +167,9 @@ impl Matrix {
     /// The entries in the given rows and columns.
     pub fn select(&self, rows: &[usize], columns: &[usize]) -> Self {
         Self::fill_columns(rows.len(), columns.len(), |j, out| {
-            out.iter_mut().zip(rows).for_each(|(out, &i)| *out = self[(i, columns[j])]);
+            out.iter_mut()
+                .zip(rows)
+                .for_each(|(out, &i)| *out = self[(i, columns[j])]);
         })
     }
 
@@ -156,7 +190,11 @@ impl Matrix {
     }
 
     fn validate(&self) -> Result<(), String> {
-        expect_length("matrix entries", self.values.len(), self.rows.saturating_mul(self.columns))
+        expect_length(
+            "matrix entries",
+            self.values.len(),
+            self.rows.saturating_mul(self.columns),
+        )
     }
 }
 

@@ -19,19 +19,40 @@ pub struct LinearPredictor {
     level: f64,
 }
 
-crate::checked_deserialize!(LinearPredictor { predictors, columns, centres, slopes, level });
+crate::checked_deserialize!(LinearPredictor {
+    predictors,
+    columns,
+    centres,
+    slopes,
+    level
+});
 
 impl LinearPredictor {
     /// The function that is `level` at the centres; `terms` holds (column, centre, slope).
     ///
     /// # Panics
     /// If a column is repeated or is not below `predictors`.
-    pub fn new(predictors: usize, level: f64, terms: impl IntoIterator<Item = (usize, f64, f64)>) -> Self {
-        let mut terms: Vec<_> = terms.into_iter().filter(|&(_, _, slope)| slope != 0.0).collect();
+    pub fn new(
+        predictors: usize,
+        level: f64,
+        terms: impl IntoIterator<Item = (usize, f64, f64)>,
+    ) -> Self {
+        let mut terms: Vec<_> = terms
+            .into_iter()
+            .filter(|&(_, _, slope)| slope != 0.0)
+            .collect();
         terms.sort_by_key(|&(column, ..)| column);
         let (columns, centres, slopes) = terms.into_iter().collect();
-        let predictor = Self { predictors, columns, centres, slopes, level };
-        predictor.validate().expect("terms name distinct predictors");
+        let predictor = Self {
+            predictors,
+            columns,
+            centres,
+            slopes,
+            level,
+        };
+        predictor
+            .validate()
+            .expect("terms name distinct predictors");
         predictor
     }
 
@@ -44,10 +65,22 @@ impl LinearPredictor {
     ) -> Self {
         let predictors = marginals.width() - 1;
         let response = marginals.centre(predictors, intercept);
-        let terms: Vec<_> = slopes.into_iter().map(|(j, slope)| (j, marginals.centre(j, intercept), slope)).collect();
-        let shift: f64 = terms.iter().map(|(_, centre, slope)| slope * centre.offset).sum();
-        let terms = terms.into_iter().map(|(j, centre, slope)| (j, centre.origin, slope));
-        Self::new(predictors, response.origin + (response.offset - shift), terms)
+        let terms: Vec<_> = slopes
+            .into_iter()
+            .map(|(j, slope)| (j, marginals.centre(j, intercept), slope))
+            .collect();
+        let shift: f64 = terms
+            .iter()
+            .map(|(_, centre, slope)| slope * centre.offset)
+            .sum();
+        let terms = terms
+            .into_iter()
+            .map(|(j, centre, slope)| (j, centre.origin, slope));
+        Self::new(
+            predictors,
+            response.origin + (response.offset - shift),
+            terms,
+        )
     }
 
     /// The number of columns that the function takes.
@@ -57,7 +90,8 @@ impl LinearPredictor {
 
     /// The value where every predictor is zero.
     pub fn intercept(&self) -> f64 {
-        self.terms().fold(self.level, |sum, (_, centre, slope)| sum - slope * centre)
+        self.terms()
+            .fold(self.level, |sum, (_, centre, slope)| sum - slope * centre)
     }
 
     /// One slope for each predictor.
@@ -82,7 +116,9 @@ impl LinearPredictor {
     /// # Panics
     /// If the row is too short.
     pub fn predict_row(&self, row: &[f64]) -> f64 {
-        self.terms().fold(self.level, |sum, (j, centre, slope)| sum + slope * (row[j] - centre))
+        self.terms().fold(self.level, |sum, (j, centre, slope)| {
+            sum + slope * (row[j] - centre)
+        })
     }
 
     /// The value at each row.
@@ -102,7 +138,11 @@ impl LinearPredictor {
                 let column = chunk.column(j, &mut scratch);
                 vectorized(
                     #[inline(always)]
-                    || sums.iter_mut().zip(column).for_each(|(sum, value)| *sum += slope * (value - centre)),
+                    || {
+                        sums.iter_mut()
+                            .zip(column)
+                            .for_each(|(sum, value)| *sum += slope * (value - centre))
+                    },
                 );
             }
             sums
@@ -113,21 +153,31 @@ impl LinearPredictor {
     /// [`LinearPredictor::predict_sample`] for rows that fit in cache, by fused operations whose last bit may differ.
     pub fn evaluate_block(&self, block: Sample<'_>) -> Vec<f64> {
         let mut values = vec![self.level; block.nrows()];
-        block.with_centred(&self.columns, &self.centres, |columns| add_centred(&mut values, columns, &self.slopes));
+        block.with_centred(&self.columns, &self.centres, |columns| {
+            add_centred(&mut values, columns, &self.slopes)
+        });
         values
     }
 
     /// This function plus a multiple of another, about the other's centres.
     pub fn plus(&self, share: f64, other: &Self) -> Self {
         let mut terms = vec![(0.0, 0.0); self.predictors];
-        self.terms().for_each(|(j, centre, slope)| terms[j] = (centre, slope));
+        self.terms()
+            .for_each(|(j, centre, slope)| terms[j] = (centre, slope));
         let mut level = self.level + share * other.level;
         for (j, centre, step) in other.terms() {
             let (old_centre, slope) = terms[j];
             level += slope * (centre - old_centre);
             terms[j] = (centre, slope + share * step);
         }
-        Self::new(self.predictors, level, terms.into_iter().enumerate().map(|(j, (centre, slope))| (j, centre, slope)))
+        Self::new(
+            self.predictors,
+            level,
+            terms
+                .into_iter()
+                .enumerate()
+                .map(|(j, (centre, slope))| (j, centre, slope)),
+        )
     }
 
     /// The same function over `predictors` columns, with column j at `place(j)`; a term without a place is held at its centre.
@@ -135,7 +185,8 @@ impl LinearPredictor {
         Self::new(
             predictors,
             self.level,
-            self.terms().filter_map(|(j, centre, slope)| Some((place(j)?, centre, slope))),
+            self.terms()
+                .filter_map(|(j, centre, slope)| Some((place(j)?, centre, slope))),
         )
     }
 
@@ -144,7 +195,11 @@ impl LinearPredictor {
     }
 
     pub(crate) fn terms(&self) -> impl Iterator<Item = (usize, f64, f64)> {
-        self.columns.iter().zip(&self.centres).zip(&self.slopes).map(|((&j, &centre), &slope)| (j, centre, slope))
+        self.columns
+            .iter()
+            .zip(&self.centres)
+            .zip(&self.slopes)
+            .map(|((&j, &centre), &slope)| (j, centre, slope))
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -159,6 +214,8 @@ pub(crate) fn check_columns(columns: &[usize], predictors: usize) -> Result<(), 
     if columns.is_sorted_by(|a, b| a < b) && columns.last().is_none_or(|&last| last < predictors) {
         Ok(())
     } else {
-        Err(format!("column positions must ascend and lie below {predictors}"))
+        Err(format!(
+            "column positions must ascend and lie below {predictors}"
+        ))
     }
 }

@@ -9,7 +9,10 @@ use faer::MatRef;
 use crate::cholesky::PIVOT_FLOOR;
 use crate::growing_cholesky::GrowingCholesky;
 use crate::products::row_squares;
-use crate::{Cholesky, Failure, LinearPredictor, Marginals, Matrix, Moments, Sample, add_product, dot, gram, product};
+use crate::{
+    Cholesky, Failure, LinearPredictor, Marginals, Matrix, Moments, Sample, add_product, dot, gram,
+    product,
+};
 
 /// How the columns are prepared before they are penalised.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -63,27 +66,54 @@ impl Problem {
     ///
     /// # Errors
     /// [`Failure::Magnitude`].
-    pub fn from_moments(moments: &Moments, predictors: usize, preparation: &Preparation) -> Result<Self, Failure> {
+    pub fn from_moments(
+        moments: &Moments,
+        predictors: usize,
+        preparation: &Preparation,
+    ) -> Result<Self, Failure> {
         let (mut frame, free) = Frame::new(moments.marginals()?, predictors, preparation);
         let mut all = [frame.columns.as_slice(), &free].concat();
         all.sort_unstable();
         let scales: Vec<f64> = all.iter().map(|&j| frame.scale(j)).collect();
         let products = moments.scaled_products(&all, &scales, frame.intercept);
         if free.is_empty() {
-            return Ok(Self { form: Form::Gram(products), frame });
+            return Ok(Self {
+                form: Form::Gram(products),
+                frame,
+            });
         }
-        let positions = |columns: &[usize]| columns.iter().map(|j| all.partition_point(|i| i < j)).collect::<Vec<_>>();
+        let positions = |columns: &[usize]| {
+            columns
+                .iter()
+                .map(|j| all.partition_point(|i| i < j))
+                .collect::<Vec<_>>()
+        };
         let at_free = positions(&free);
         let at_rest = positions(&frame.columns);
         let (kept, factor) = independent(&products.select(&at_free, &at_free))?;
-        let cross = products.select(&kept.iter().map(|&i| at_free[i]).collect::<Vec<_>>(), &at_rest);
-        let free = Free::new(kept.iter().map(|&i| free[i]).collect(), factor, cross.clone());
+        let cross = products.select(
+            &kept.iter().map(|&i| at_free[i]).collect::<Vec<_>>(),
+            &at_rest,
+        );
+        let free = Free::new(
+            kept.iter().map(|&i| free[i]).collect(),
+            factor,
+            cross.clone(),
+        );
         let mut products = products.select(&at_rest, &at_rest);
-        add_product(products.as_mut(), -1.0, cross.as_ref().transpose(), free.fits.as_ref());
+        add_product(
+            products.as_mut(),
+            -1.0,
+            cross.as_ref().transpose(),
+            free.fits.as_ref(),
+        );
         products.mirror_lower();
         (0..at_rest.len()).for_each(|j| products[(j, j)] = products[(j, j)].max(0.0));
         frame.free = Some(free);
-        Ok(Self { form: Form::Gram(products), frame })
+        Ok(Self {
+            form: Form::Gram(products),
+            frame,
+        })
     }
 
     /// From a copy of the rows, which suits a sample with more columns than rows.
@@ -91,17 +121,25 @@ impl Problem {
     /// # Errors
     /// [`Failure::Magnitude`].
     pub fn from_rows(sample: Sample<'_>, preparation: &Preparation) -> Result<Self, Failure> {
-        let (mut frame, free) = Frame::new(Marginals::of(sample)?, sample.predictors(), preparation);
+        let (mut frame, free) =
+            Frame::new(Marginals::of(sample)?, sample.predictors(), preparation);
         let mut rows = frame.scaled(sample, &frame.columns);
         if !free.is_empty() {
             let (kept, factor) = independent(&gram(frame.scaled(sample, &free).as_ref()))?;
             let columns: Vec<usize> = kept.iter().map(|&i| free[i]).collect();
             let basis = frame.scaled(sample, &columns);
-            let free = Free::new(columns, factor, product(basis.as_ref().transpose(), rows.as_ref()));
+            let free = Free::new(
+                columns,
+                factor,
+                product(basis.as_ref().transpose(), rows.as_ref()),
+            );
             add_product(rows.as_mut(), -1.0, basis.as_ref(), free.fits.as_ref());
             frame.free = Some(free);
         }
-        Ok(Self { form: Form::Rows(rows), frame })
+        Ok(Self {
+            form: Form::Rows(rows),
+            frame,
+        })
     }
 
     /// The means and spreads of the user's columns.
@@ -111,7 +149,10 @@ impl Problem {
 
     /// The user's columns that make up Z: those that are neither constant nor unpenalised.
     pub fn columns(&self) -> &[usize] {
-        &self.frame.columns[..self.frame.columns.partition_point(|&j| j < self.frame.predictors)]
+        &self.frame.columns[..self
+            .frame
+            .columns
+            .partition_point(|&j| j < self.frame.predictors)]
     }
 
     /// What the user's column `j` is divided by.
@@ -121,7 +162,12 @@ impl Problem {
 
     /// The number of coefficients that no penalty touches, the intercept included.
     pub fn unpenalized_rank(&self) -> usize {
-        usize::from(self.frame.intercept) + self.frame.free.as_ref().map_or(0, |free| free.columns.len())
+        usize::from(self.frame.intercept)
+            + self
+                .frame
+                .free
+                .as_ref()
+                .map_or(0, |free| free.columns.len())
     }
 
     /// The diagonal of ZᵀZ.
@@ -138,7 +184,9 @@ impl Problem {
         let count = self.columns().len();
         match &self.form {
             Form::Gram(products) => products.column(count)[..count].to_vec(),
-            Form::Rows(rows) => (0..count).map(|j| dot(rows.column(j), rows.column(count))).collect(),
+            Form::Rows(rows) => (0..count)
+                .map(|j| dot(rows.column(j), rows.column(count)))
+                .collect(),
         }
     }
 
@@ -153,56 +201,107 @@ impl Problem {
 
     /// Whether the response varies by more than rounding.
     pub(crate) fn has_signal(&self) -> bool {
-        self.frame.marginals.norm(self.frame.predictors, self.frame.intercept) > 0.0
+        self.frame
+            .marginals
+            .norm(self.frame.predictors, self.frame.intercept)
+            > 0.0
     }
 
     /// The function, in the user's units, with these (position in Z, coefficient) pairs.
-    pub(crate) fn predictor(&self, coefficients: impl IntoIterator<Item = (usize, f64)>) -> LinearPredictor {
+    pub(crate) fn predictor(
+        &self,
+        coefficients: impl IntoIterator<Item = (usize, f64)>,
+    ) -> LinearPredictor {
         let frame = &self.frame;
         let mut terms: Vec<(usize, f64)> = coefficients.into_iter().collect();
         let mut free_terms = Vec::new();
         if let Some(free) = &frame.free {
             let mut fit = free.fits.column(frame.columns.len() - 1).to_vec();
-            terms.iter().for_each(|&(at, coefficient)| crate::add_scaled(&mut fit, -coefficient, free.fits.column(at)));
+            terms.iter().for_each(|&(at, coefficient)| {
+                crate::add_scaled(&mut fit, -coefficient, free.fits.column(at))
+            });
             free_terms.extend(free.columns.iter().copied().zip(fit));
         }
-        terms.iter_mut().for_each(|(at, _)| *at = frame.columns[*at]);
+        terms
+            .iter_mut()
+            .for_each(|(at, _)| *at = frame.columns[*at]);
         let has_signal = self.has_signal();
-        let slopes = terms.into_iter().chain(free_terms).filter(|_| has_signal).map(|(j, b)| (j, b / frame.scale(j)));
+        let slopes = terms
+            .into_iter()
+            .chain(free_terms)
+            .filter(|_| has_signal)
+            .map(|(j, b)| (j, b / frame.scale(j)));
         LinearPredictor::through_means(&frame.marginals, frame.intercept, slopes)
     }
 }
 
 impl Frame {
     /// The frame before any projection, and the unpenalised columns that can explain something.
-    fn new(marginals: Marginals, predictors: usize, preparation: &Preparation) -> (Self, Vec<usize>) {
-        let Preparation { intercept, standardize, ref unpenalized } = *preparation;
+    fn new(
+        marginals: Marginals,
+        predictors: usize,
+        preparation: &Preparation,
+    ) -> (Self, Vec<usize>) {
+        let Preparation {
+            intercept,
+            standardize,
+            ref unpenalized,
+        } = *preparation;
         let informative = marginals.informative(predictors, intercept);
-        let (free, mut columns): (Vec<usize>, Vec<usize>) = informative.iter().partition(|j| unpenalized.contains(j));
+        let (free, mut columns): (Vec<usize>, Vec<usize>) =
+            informative.iter().partition(|j| unpenalized.contains(j));
         columns.extend(predictors..marginals.width());
-        (Self { marginals, predictors, intercept, standardize, columns, free: None }, free)
+        (
+            Self {
+                marginals,
+                predictors,
+                intercept,
+                standardize,
+                columns,
+                free: None,
+            },
+            free,
+        )
     }
 
     fn scale(&self, j: usize) -> f64 {
-        if self.standardize && j != self.predictors { self.marginals.scale(j) } else { 1.0 }
+        if self.standardize && j != self.predictors {
+            self.marginals.scale(j)
+        } else {
+            1.0
+        }
     }
 
     fn scaled(&self, sample: Sample<'_>, columns: &[usize]) -> Matrix {
-        let roots: Vec<f64> = sample.weights().iter().map(|weight| weight.sqrt()).collect();
+        let roots: Vec<f64> = sample
+            .weights()
+            .iter()
+            .map(|weight| weight.sqrt())
+            .collect();
         Matrix::fill_columns(sample.nrows(), columns.len(), |position, out| {
             let j = columns[position];
             let centre = self.marginals.centre(j, self.intercept);
             let factor = self.scale(j).recip();
             sample.read_column(j, out);
-            out.iter_mut().zip(&roots).for_each(|(value, root)| *value = centre.deviation(*value) * factor * root);
+            out.iter_mut()
+                .zip(&roots)
+                .for_each(|(value, root)| *value = centre.deviation(*value) * factor * root);
         })
     }
 
     /// Some of the fitted rows of [Z y], and their hat values in the unpenalised part of the fit.
     pub(crate) fn rows_and_free_hat(&self, sample: Sample<'_>) -> (Matrix, Vec<f64>) {
         let mut rows = self.scaled(sample, &self.columns);
-        let base = if self.intercept { self.marginals.weight().recip() } else { 0.0 };
-        let mut hat: Vec<f64> = sample.weights().iter().map(|weight| weight * base).collect();
+        let base = if self.intercept {
+            self.marginals.weight().recip()
+        } else {
+            0.0
+        };
+        let mut hat: Vec<f64> = sample
+            .weights()
+            .iter()
+            .map(|weight| weight * base)
+            .collect();
         if let Some(free) = &self.free {
             let mut basis = self.scaled(sample, &free.columns);
             add_product(rows.as_mut(), -1.0, basis.as_ref(), free.fits.as_ref());
@@ -216,7 +315,11 @@ impl Frame {
 impl Free {
     fn new(columns: Vec<usize>, factor: Cholesky, mut cross: Matrix) -> Self {
         factor.solve_in_place(cross.as_mut());
-        Self { columns, factor, fits: cross }
+        Self {
+            columns,
+            factor,
+            fits: cross,
+        }
     }
 }
 
@@ -225,7 +328,10 @@ pub(crate) fn independent(products: &Matrix) -> Result<(Vec<usize>, Cholesky), F
     let mut factor = GrowingCholesky::default();
     let mut kept = Vec::new();
     for j in 0..products.ncols() {
-        let row = factor.next_row(kept.iter().map(|&i| products[(i, j)]).collect(), products[(j, j)]);
+        let row = factor.next_row(
+            kept.iter().map(|&i| products[(i, j)]).collect(),
+            products[(j, j)],
+        );
         if row.remainder > 2.0 * PIVOT_FLOOR * products[(j, j)] {
             factor.push(row);
             kept.push(j);

@@ -28,12 +28,18 @@ pub fn add_product(target: MatMut<'_, f64>, factor: f64, a: MatRef<'_, f64>, b: 
     } else if rows >= columns {
         let (top, bottom) = target.split_at_row_mut(half(rows));
         let (a_top, a_bottom) = a.split_at_row(half(rows));
-        rayon::join(|| add_product(top, factor, a_top, b), || add_product(bottom, factor, a_bottom, b));
+        rayon::join(
+            || add_product(top, factor, a_top, b),
+            || add_product(bottom, factor, a_bottom, b),
+        );
     } else {
         let cut = half(columns);
         let (left, right) = target.split_at_col_mut(cut);
         let (b_left, b_right) = b.split_at_col(cut);
-        rayon::join(|| add_product(left, factor, a, b_left), || add_product(right, factor, a, b_right));
+        rayon::join(
+            || add_product(left, factor, a, b_left),
+            || add_product(right, factor, a, b_right),
+        );
     }
 }
 
@@ -51,13 +57,29 @@ pub fn add_gram_lower(mut target: MatMut<'_, f64>, a: MatRef<'_, f64>) {
     if side * side * a.nrows() / 2 < PARALLEL_WORK || side < 256 {
         let lower = BlockStructure::TriangularLower;
         let full = BlockStructure::Rectangular;
-        triangular::matmul(target, lower, Accum::Add, a.transpose(), full, a, full, 1.0, Par::Seq);
+        triangular::matmul(
+            target,
+            lower,
+            Accum::Add,
+            a.transpose(),
+            full,
+            a,
+            full,
+            1.0,
+            Par::Seq,
+        );
         return;
     }
     let (left, right) = a.split_at_col(half(side));
-    let (top_left, _, bottom_left, bottom_right) = target.rb_mut().split_at_mut(half(side), half(side));
+    let (top_left, _, bottom_left, bottom_right) =
+        target.rb_mut().split_at_mut(half(side), half(side));
     rayon::join(
-        || rayon::join(|| add_gram_lower(top_left, left), || add_gram_lower(bottom_right, right)),
+        || {
+            rayon::join(
+                || add_gram_lower(top_left, left),
+                || add_gram_lower(bottom_right, right),
+            )
+        },
         || add_product(bottom_left, 1.0, right.transpose(), left),
     );
 }
@@ -67,7 +89,17 @@ pub(crate) fn product_with_upper(a: MatRef<'_, f64>, upper: MatRef<'_, f64>) -> 
     let mut result = Matrix::zeros(a.nrows(), upper.ncols());
     let triangle = BlockStructure::TriangularUpper;
     let full = BlockStructure::Rectangular;
-    triangular::matmul(result.as_mut(), full, Accum::Replace, a, full, upper, triangle, 1.0, Par::Seq);
+    triangular::matmul(
+        result.as_mut(),
+        full,
+        Accum::Replace,
+        a,
+        full,
+        upper,
+        triangle,
+        1.0,
+        Par::Seq,
+    );
     result
 }
 
@@ -75,7 +107,9 @@ pub(crate) fn product_with_upper(a: MatRef<'_, f64>, upper: MatRef<'_, f64>) -> 
 pub(crate) fn row_squares(matrix: &Matrix) -> Vec<f64> {
     let mut sums = vec![0.0; matrix.nrows()];
     for j in 0..matrix.ncols() {
-        sums.iter_mut().zip(matrix.column(j)).for_each(|(sum, value)| *sum += value * value);
+        sums.iter_mut()
+            .zip(matrix.column(j))
+            .for_each(|(sum, value)| *sum += value * value);
     }
     sums
 }

@@ -10,7 +10,10 @@ use crate::failure::check_side;
 use crate::problem::Form;
 use crate::products::{product_with_upper, row_squares};
 use crate::tridiagonal::Tridiagonal;
-use crate::{Cholesky, Failure, LinearPredictor, Matrix, Problem, Rows, Sample, chunk_rows, dot, gram, product};
+use crate::{
+    Cholesky, Failure, LinearPredictor, Matrix, Problem, Rows, Sample, chunk_rows, dot, gram,
+    product,
+};
 
 /// A reduction costs about as much as this many Cholesky factors with their inverses.
 const FACTORS_PER_REDUCTION: usize = 4;
@@ -37,7 +40,11 @@ impl Problem {
         let (coefficients, dfs) = match &self.form {
             Form::Gram(_) => shifted_solves(self.matrix(), &self.cross(), lambdas)?,
             Form::Rows(rows) => {
-                let (duals, dfs) = shifted_solves(self.kernel()?.as_ref(), rows.column(rows.ncols() - 1), lambdas)?;
+                let (duals, dfs) = shifted_solves(
+                    self.kernel()?.as_ref(),
+                    rows.column(rows.ncols() - 1),
+                    lambdas,
+                )?;
                 (product(self.matrix().transpose(), duals.as_ref()), dfs)
             }
         };
@@ -52,8 +59,10 @@ impl Problem {
     pub fn solvable_lambda(&self, mut lambda: f64) -> f64 {
         // No column can be collinear enough to swamp this share of the trace.
         let safe = 10.0 * PIVOT_FLOOR * self.squares().iter().sum::<f64>();
-        let is_solvable =
-            |lambda: f64| matches!(self.form, Form::Gram(_)) && Cholesky::new(self.matrix(), lambda / 100.0).is_ok();
+        let is_solvable = |lambda: f64| {
+            matches!(self.form, Form::Gram(_))
+                && Cholesky::new(self.matrix(), lambda / 100.0).is_ok()
+        };
         while lambda > 0.0 && lambda < safe && !is_solvable(lambda) {
             lambda *= 10.0;
         }
@@ -66,7 +75,8 @@ impl Problem {
     /// As [`Problem::ridge`].
     pub fn ridge_hat_values(&self, rows: Rows<'_>, lambda: f64) -> Result<Vec<f64>, Failure> {
         if let Form::Rows(_) = self.form {
-            let inverse_diagonal = row_squares(&Cholesky::new(self.kernel()?.as_ref(), lambda)?.inverse_factor());
+            let inverse_diagonal =
+                row_squares(&Cholesky::new(self.kernel()?.as_ref(), lambda)?.inverse_factor());
             let (_, free_hat) = rows.gathered(|sample| self.frame.rows_and_free_hat(sample))?;
             return Ok(free_hat
                 .iter()
@@ -77,11 +87,16 @@ impl Problem {
         let inverse = Cholesky::new(self.matrix(), lambda)?.inverse_factor();
         let of_chunk = |chunk: Sample<'_>| {
             let (rows, mut hat) = self.frame.rows_and_free_hat(chunk);
-            let whitened = product_with_upper(rows.as_ref().subcols(0, inverse.ncols()), inverse.as_ref());
+            let whitened =
+                product_with_upper(rows.as_ref().subcols(0, inverse.ncols()), inverse.as_ref());
             crate::add_scaled(&mut hat, 1.0, &row_squares(&whitened));
             hat
         };
-        rows.map_rows(|batch| batch.map_chunks(chunk_rows(inverse.ncols()), |chunk, _| of_chunk(chunk)).concat())
+        rows.map_rows(|batch| {
+            batch
+                .map_chunks(chunk_rows(inverse.ncols()), |chunk, _| of_chunk(chunk))
+                .concat()
+        })
     }
 
     /// ZZᵀ, for a problem in row form.
@@ -92,14 +107,23 @@ impl Problem {
 }
 
 /// (A + λI)⁻¹b as a column for each λ, and each tr(A(A + λI)⁻¹).
-fn shifted_solves(matrix: MatRef<'_, f64>, b: &[f64], lambdas: &[f64]) -> Result<(Matrix, Vec<f64>), Failure> {
+fn shifted_solves(
+    matrix: MatRef<'_, f64>,
+    b: &[f64],
+    lambdas: &[f64],
+) -> Result<(Matrix, Vec<f64>), Failure> {
     let side = matrix.nrows();
     let floor = REDUCTION_FLOOR * matrix.diagonal().column_vector().sum();
-    let mut reducible: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda >= floor).collect();
+    let mut reducible: Vec<f64> = lambdas
+        .iter()
+        .copied()
+        .filter(|&lambda| lambda >= floor)
+        .collect();
     if reducible.len() <= FACTORS_PER_REDUCTION || side == 0 {
         reducible.clear();
     }
-    let reduced = (!reducible.is_empty()).then(|| Tridiagonal::new(matrix).shifted_solves(b, &reducible));
+    let reduced =
+        (!reducible.is_empty()).then(|| Tridiagonal::new(matrix).shifted_solves(b, &reducible));
     let mut solutions = Matrix::zeros(side, 0);
     let mut dfs = Vec::new();
     let mut next = 0;

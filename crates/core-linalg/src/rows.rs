@@ -20,7 +20,8 @@ pub trait Source: Send + Sync {
     ///
     /// # Errors
     /// A sentence on why they could not be read.
-    fn read(&self, visit: &mut dyn FnMut(MatRef<'_, f64>) -> ControlFlow<()>) -> Result<(), String>;
+    fn read(&self, visit: &mut dyn FnMut(MatRef<'_, f64>) -> ControlFlow<()>)
+    -> Result<(), String>;
 }
 
 /// A [`Sample`] whose predictors may come from a [`Source`]. Every sample converts to one.
@@ -30,7 +31,12 @@ pub struct Rows<'a>(Store<'a>);
 #[derive(Clone, Copy)]
 enum Store<'a> {
     Held(Sample<'a>),
-    Streamed { source: &'a dyn Source, y: Option<&'a [f64]>, weights: Option<&'a [f64]>, chosen: Option<&'a [usize]> },
+    Streamed {
+        source: &'a dyn Source,
+        y: Option<&'a [f64]>,
+        weights: Option<&'a [f64]>,
+        chosen: Option<&'a [usize]>,
+    },
 }
 
 impl<'a> From<Sample<'a>> for Rows<'a> {
@@ -42,14 +48,24 @@ impl<'a> From<Sample<'a>> for Rows<'a> {
 impl<'a> Rows<'a> {
     /// All the rows of a source, with no response and no weights.
     pub fn streamed(source: &'a dyn Source) -> Self {
-        Self(Store::Streamed { source, y: None, weights: None, chosen: None })
+        Self(Store::Streamed {
+            source,
+            y: None,
+            weights: None,
+            chosen: None,
+        })
     }
 
     /// The same predictors with this response and these weights, each as long as the underlying rows.
     pub fn with_outcomes(self, y: Option<&'a [f64]>, weights: Option<&'a [f64]>) -> Self {
         Self(match self.0 {
             Store::Held(sample) => Store::Held(sample.with_outcomes(y, weights)),
-            Store::Streamed { source, chosen, .. } => Store::Streamed { source, y, weights, chosen },
+            Store::Streamed { source, chosen, .. } => Store::Streamed {
+                source,
+                y,
+                weights,
+                chosen,
+            },
         })
     }
 
@@ -58,13 +74,24 @@ impl<'a> Rows<'a> {
         debug_assert!(rows.is_sorted());
         Self(match self.0 {
             Store::Held(sample) => Store::Held(sample.with_rows(rows)),
-            Store::Streamed { source, y, weights, .. } => Store::Streamed { source, y, weights, chosen: Some(rows) },
+            Store::Streamed {
+                source, y, weights, ..
+            } => Store::Streamed {
+                source,
+                y,
+                weights,
+                chosen: Some(rows),
+            },
         })
     }
 
     /// The rows as one sample, if they are in memory.
     pub fn held(&self) -> Option<Sample<'a>> {
-        if let Store::Held(sample) = self.0 { Some(sample) } else { None }
+        if let Store::Held(sample) = self.0 {
+            Some(sample)
+        } else {
+            None
+        }
     }
 
     /// The number of chosen rows.
@@ -98,10 +125,18 @@ impl<'a> Rows<'a> {
     ///
     /// # Errors
     /// The first of `visit`'s, or [`Failure::Unreadable`].
-    pub fn for_each(&self, mut visit: impl FnMut(Sample<'_>, usize) -> Result<(), Failure>) -> Result<(), Failure> {
+    pub fn for_each(
+        &self,
+        mut visit: impl FnMut(Sample<'_>, usize) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
         let (source, y, weights, chosen) = match self.0 {
             Store::Held(sample) => return visit(sample, 0),
-            Store::Streamed { source, y, weights, chosen } => (source, y, weights, chosen),
+            Store::Streamed {
+                source,
+                y,
+                weights,
+                chosen,
+            } => (source, y, weights, chosen),
         };
         let mut next_row = 0;
         let mut position = 0;
@@ -115,21 +150,33 @@ impl<'a> Rows<'a> {
             let cut = |values: &'a [f64]| &values[span.clone()];
             let batch = Sample::new(x, y.map(cut), weights.map(cut));
             let within = |rows: &[usize]| -> Vec<usize> {
-                rows[position..].iter().take_while(|&&row| row < span.end).map(|row| row - span.start).collect()
+                rows[position..]
+                    .iter()
+                    .take_while(|&&row| row < span.end)
+                    .map(|row| row - span.start)
+                    .collect()
             };
             let in_batch = chosen.map(within);
-            let batch = in_batch.as_ref().map_or(batch, |rows| batch.with_rows(rows));
+            let batch = in_batch
+                .as_ref()
+                .map_or(batch, |rows| batch.with_rows(rows));
             if batch.nrows() > 0 {
                 outcome = visit(batch, position);
                 position += batch.nrows();
             }
-            if outcome.is_ok() && position < self.nrows() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if outcome.is_ok() && position < self.nrows() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         });
         outcome?;
         read.map_err(|cause| Failure::Unreadable { cause })?;
         match position == self.nrows() {
             true => Ok(()),
-            false => Err(Failure::Unreadable { cause: "their number or width has changed".to_owned() }),
+            false => Err(Failure::Unreadable {
+                cause: "their number or width has changed".to_owned(),
+            }),
         }
     }
 
@@ -144,7 +191,9 @@ impl<'a> Rows<'a> {
     ) -> Result<Vec<T>, Failure> {
         let mut results = Vec::new();
         self.for_each(|batch, first| {
-            results.extend(batch.map_chunks(length, |chunk, run| work(chunk, first + run.start..first + run.end)));
+            results.extend(batch.map_chunks(length, |chunk, run| {
+                work(chunk, first + run.start..first + run.end)
+            }));
             Ok(())
         })?;
         Ok(results)
@@ -190,13 +239,23 @@ impl<'a> Rows<'a> {
     pub fn gathered<T>(&self, work: impl FnOnce(Sample<'_>) -> T) -> Result<T, Failure> {
         let (weights, chosen) = match self.0 {
             Store::Held(sample) => return Ok(work(sample)),
-            Store::Streamed { weights, chosen, .. } => (weights, chosen),
+            Store::Streamed {
+                weights, chosen, ..
+            } => (weights, chosen),
         };
         let all = self.columns(&(0..self.width()).collect::<Vec<_>>())?;
         let predictors = self.predictors();
-        let pick = |weights: &[f64]| (0..all.nrows()).map(|at| weights[chosen.map_or(at, |rows| rows[at])]).collect();
+        let pick = |weights: &[f64]| {
+            (0..all.nrows())
+                .map(|at| weights[chosen.map_or(at, |rows| rows[at])])
+                .collect()
+        };
         let weights: Option<Vec<f64>> = weights.map(pick);
         let y = (predictors < all.ncols()).then(|| all.column(predictors));
-        Ok(work(Sample::new(all.as_ref().subcols(0, predictors), y, weights.as_deref())))
+        Ok(work(Sample::new(
+            all.as_ref().subcols(0, predictors),
+            y,
+            weights.as_deref(),
+        )))
     }
 }

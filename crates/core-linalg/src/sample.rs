@@ -30,20 +30,50 @@ impl<'a> Sample<'a> {
     /// # Panics
     /// If `y` or `weights` has another length than `x` has rows.
     pub fn new(x: MatRef<'a, f64>, y: Option<&'a [f64]>, weights: Option<&'a [f64]>) -> Self {
-        assert!([y, weights].iter().flatten().all(|values| values.len() == x.nrows()), "lengths differ");
-        Self { x, y, weights, rows: Choice::Run { start: 0, end: x.nrows() } }
+        assert!(
+            [y, weights]
+                .iter()
+                .flatten()
+                .all(|values| values.len() == x.nrows()),
+            "lengths differ"
+        );
+        Self {
+            x,
+            y,
+            weights,
+            rows: Choice::Run {
+                start: 0,
+                end: x.nrows(),
+            },
+        }
     }
 
     /// These rows of the underlying matrix, in place of the current choice.
     pub fn with_rows(self, rows: &'a [usize]) -> Self {
         let start = rows.first().copied().unwrap_or(0);
-        let is_run = rows.iter().enumerate().all(|(position, &row)| row == start + position);
-        Self { rows: if is_run { Choice::Run { start, end: start + rows.len() } } else { Choice::List(rows) }, ..self }
+        let is_run = rows
+            .iter()
+            .enumerate()
+            .all(|(position, &row)| row == start + position);
+        Self {
+            rows: if is_run {
+                Choice::Run {
+                    start,
+                    end: start + rows.len(),
+                }
+            } else {
+                Choice::List(rows)
+            },
+            ..self
+        }
     }
 
     /// The same predictors and choice of rows, with this response and these weights.
     pub(crate) fn with_outcomes(self, y: Option<&'a [f64]>, weights: Option<&'a [f64]>) -> Self {
-        Self { rows: self.rows, ..Self::new(self.x, y, weights) }
+        Self {
+            rows: self.rows,
+            ..Self::new(self.x, y, weights)
+        }
     }
 
     /// The chosen rows' predictors, if those rows are consecutive.
@@ -57,7 +87,10 @@ impl<'a> Sample<'a> {
     /// A run of the chosen rows, by position.
     pub fn slice(self, positions: Range<usize>) -> Self {
         let rows = match self.rows {
-            Choice::Run { start, .. } => Choice::Run { start: start + positions.start, end: start + positions.end },
+            Choice::Run { start, .. } => Choice::Run {
+                start: start + positions.start,
+                end: start + positions.end,
+            },
             Choice::List(rows) => Choice::List(&rows[positions]),
         };
         Self { rows, ..self }
@@ -107,7 +140,10 @@ impl<'a> Sample<'a> {
     pub fn read_column(&self, j: usize, out: &mut [f64]) {
         match self.whole_column(j) {
             Some(column) => self.gather(column, out),
-            None => out.iter_mut().enumerate().for_each(|(position, out)| *out = self.x[(self.row_at(position), j)]),
+            None => out
+                .iter_mut()
+                .enumerate()
+                .for_each(|(position, out)| *out = self.x[(self.row_at(position), j)]),
         }
     }
 
@@ -137,16 +173,29 @@ impl<'a> Sample<'a> {
         work: impl FnOnce(&[Centred<'_>]) -> T,
     ) -> T {
         let pair = |(&j, &centre): (&usize, &f64)| Some((self.borrow_column(j)?, centre));
-        if let Some(borrowed) = columns.iter().zip(centres).map(pair).collect::<Option<Vec<_>>>() {
+        if let Some(borrowed) = columns
+            .iter()
+            .zip(centres)
+            .map(pair)
+            .collect::<Option<Vec<_>>>()
+        {
             return work(&borrowed);
         }
         let copy = self.columns(columns);
-        work(&centres.iter().enumerate().map(|(at, &centre)| (copy.column(at), centre)).collect::<Vec<_>>())
+        work(
+            &centres
+                .iter()
+                .enumerate()
+                .map(|(at, &centre)| (copy.column(at), centre))
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// A copy of some columns.
     pub fn columns(&self, columns: &[usize]) -> Matrix {
-        Matrix::fill_columns(self.nrows(), columns.len(), |position, out| self.read_column(columns[position], out))
+        Matrix::fill_columns(self.nrows(), columns.len(), |position, out| {
+            self.read_column(columns[position], out)
+        })
     }
 
     /// A copy of some columns, each less its centre.
@@ -160,7 +209,11 @@ impl<'a> Sample<'a> {
     /// Applies `work` to consecutive runs of `length` rows in parallel, and returns the results in order.
     ///
     /// `work` also receives the run's positions.
-    pub fn map_chunks<T: Send>(&self, length: usize, work: impl Fn(Self, Range<usize>) -> T + Sync) -> Vec<T> {
+    pub fn map_chunks<T: Send>(
+        &self,
+        length: usize,
+        work: impl Fn(Self, Range<usize>) -> T + Sync,
+    ) -> Vec<T> {
         let rows = self.nrows();
         (0..rows.div_ceil(length))
             .into_par_iter()
@@ -173,14 +226,20 @@ impl<'a> Sample<'a> {
         if j == self.x.ncols() {
             Some(self.y.expect("the sample has a response"))
         } else {
-            self.x.col(j).try_as_col_major().map(|column| column.as_slice())
+            self.x
+                .col(j)
+                .try_as_col_major()
+                .map(|column| column.as_slice())
         }
     }
 
     fn gather(&self, column: &[f64], out: &mut [f64]) {
         match self.rows {
             Choice::Run { start, end } => out.copy_from_slice(&column[start..end]),
-            Choice::List(rows) => out.iter_mut().zip(rows).for_each(|(out, &row)| *out = column[row]),
+            Choice::List(rows) => out
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(out, &row)| *out = column[row]),
         }
     }
 }

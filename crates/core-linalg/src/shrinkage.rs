@@ -27,19 +27,43 @@ pub fn ledoit_wolf(sample: Sample<'_>) -> Result<ShrunkCovariance, Failure> {
     let mut covariance = moments.covariance();
     let mean_variance = covariance.diagonal().iter().sum::<f64>() / width as f64;
     if mean_variance <= 0.0 || mean_variance.is_nan() {
-        return Ok(ShrunkCovariance { covariance: Matrix::zeros(width, width), intensity: 0.0 });
+        return Ok(ShrunkCovariance {
+            covariance: Matrix::zeros(width, width),
+            intensity: 0.0,
+        });
     }
     // Fourth powers are taken in units of the mean variance, where they cannot overflow.
-    let (columns, centres): (Vec<usize>, Vec<f64>) = (0..width).map(|j| (j, marginals.mean(j))).unzip();
+    let (columns, centres): (Vec<usize>, Vec<f64>) =
+        (0..width).map(|j| (j, marginals.mean(j))).unzip();
     let fourth_powers = sample.map_chunks(chunk_rows(width), |chunk, _| {
         let lengths = row_squares(&chunk.centred(&columns, &centres));
-        dot(&lengths.iter().map(|squares| (squares / mean_variance).powi(2)).collect::<Vec<_>>(), &chunk.weights())
+        dot(
+            &lengths
+                .iter()
+                .map(|squares| (squares / mean_variance).powi(2))
+                .collect::<Vec<_>>(),
+            &chunk.weights(),
+        )
     });
-    let size: f64 = covariance.values().iter().map(|entry| (entry / mean_variance).powi(2)).sum();
+    let size: f64 = covariance
+        .values()
+        .iter()
+        .map(|entry| (entry / mean_variance).powi(2))
+        .sum();
     let noise = (fourth_powers.iter().sum::<f64>() / weight - size) / weight;
     let distance = size - width as f64;
-    let intensity = if distance > 0.0 { (noise / distance).clamp(0.0, 1.0) } else { 0.0 };
-    covariance.values_mut().iter_mut().for_each(|entry| *entry *= 1.0 - intensity);
+    let intensity = if distance > 0.0 {
+        (noise / distance).clamp(0.0, 1.0)
+    } else {
+        0.0
+    };
+    covariance
+        .values_mut()
+        .iter_mut()
+        .for_each(|entry| *entry *= 1.0 - intensity);
     (0..width).for_each(|j| covariance[(j, j)] += intensity * mean_variance);
-    Ok(ShrunkCovariance { covariance, intensity })
+    Ok(ShrunkCovariance {
+        covariance,
+        intensity,
+    })
 }

@@ -31,7 +31,10 @@ pub struct Eigen {
 /// [`Failure::NotConverged`] if the iteration fails, as it does on NaN.
 pub fn symmetric_eigen(matrix: MatRef<'_, f64>, vectors: usize) -> Result<Eigen, Failure> {
     if matrix.nrows() == 0 {
-        return Ok(Eigen { values: Vec::new(), vectors: Matrix::default() });
+        return Ok(Eigen {
+            values: Vec::new(),
+            vectors: Matrix::default(),
+        });
     }
     Tridiagonal::new(matrix).eigen(vectors.min(matrix.nrows()))
 }
@@ -42,8 +45,16 @@ pub(crate) fn leading_eigen(matrix: MatRef<'_, f64>, wanted: usize) -> Result<Ei
         return symmetric_eigen(matrix, wanted);
     }
     let reduced = Tridiagonal::new(matrix);
-    let values = largest_eigenvalues(&reduced.reduction.diagonal, &reduced.reduction.subdiagonal, wanted);
-    match eigenvectors(&reduced.reduction.diagonal, &reduced.reduction.subdiagonal, &values) {
+    let values = largest_eigenvalues(
+        &reduced.reduction.diagonal,
+        &reduced.reduction.subdiagonal,
+        wanted,
+    );
+    match eigenvectors(
+        &reduced.reduction.diagonal,
+        &reduced.reduction.subdiagonal,
+        &values,
+    ) {
         Some(vectors) => Ok(reduced.lift(values, vectors)),
         None => reduced.eigen(wanted),
     }
@@ -51,9 +62,13 @@ pub(crate) fn leading_eigen(matrix: MatRef<'_, f64>, wanted: usize) -> Result<Ei
 
 /// The diagonal and subdiagonal of a tridiagonal matrix that is similar to a symmetric one with at least one row.
 pub fn tridiagonal_form(matrix: MatRef<'_, f64>) -> [Vec<f64>; 2] {
-    let Tridiagonal { scale, mut reduction } = Tridiagonal::new(matrix);
+    let Tridiagonal {
+        scale,
+        mut reduction,
+    } = Tridiagonal::new(matrix);
     reduction.subdiagonal.pop();
-    [reduction.diagonal, reduction.subdiagonal].map(|entries| entries.iter().map(|entry| entry * scale).collect())
+    [reduction.diagonal, reduction.subdiagonal]
+        .map(|entries| entries.iter().map(|entry| entry * scale).collect())
 }
 
 pub(crate) struct Tridiagonal {
@@ -65,8 +80,13 @@ pub(crate) struct Tridiagonal {
 impl Tridiagonal {
     /// Reduces a symmetric matrix with at least one row.
     pub fn new(matrix: MatRef<'_, f64>) -> Self {
-        let scale = Some(matrix.norm_max()).filter(|&largest| largest > 0.0).unwrap_or(1.0);
-        Self { scale, reduction: Reduction::new(matrix, scale.recip()) }
+        let scale = Some(matrix.norm_max())
+            .filter(|&largest| largest > 0.0)
+            .unwrap_or(1.0);
+        Self {
+            scale,
+            reduction: Reduction::new(matrix, scale.recip()),
+        }
     }
 
     /// (A + λI)⁻¹b as a column for each shift λ, and each tr((A + λI)⁻¹). Every A + λI must be positive definite.
@@ -99,11 +119,14 @@ impl Tridiagonal {
             (multipliers[i], x[i]) = (multiplier, entry / pivot);
             if i + 1 < x.len() {
                 x[i + 1] -= multiplier * entry;
-                pivot = self.reduction.diagonal[i + 1] + shift - multiplier * self.reduction.subdiagonal[i];
+                pivot = self.reduction.diagonal[i + 1] + shift
+                    - multiplier * self.reduction.subdiagonal[i];
                 slope = 1.0 + multiplier * multiplier * slope;
             }
         }
-        (1..x.len()).rev().for_each(|i| x[i - 1] -= multipliers[i - 1] * x[i]);
+        (1..x.len())
+            .rev()
+            .for_each(|i| x[i - 1] -= multipliers[i - 1] * x[i]);
         trace
     }
 
@@ -111,8 +134,12 @@ impl Tridiagonal {
         let side = self.reduction.diagonal.len();
         let mut ascending = Diag::zeros(side);
         let mut basis = Mat::zeros(side, side);
-        let scratch =
-            evd::self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, Default::default());
+        let scratch = evd::self_adjoint_evd_scratch::<f64>(
+            side,
+            ComputeEigenvectors::Yes,
+            Par::Seq,
+            Default::default(),
+        );
         evd::tridiagonal_self_adjoint_evd(
             DiagRef::from_slice(&self.reduction.diagonal),
             DiagRef::from_slice(&self.reduction.subdiagonal),
@@ -122,7 +149,9 @@ impl Tridiagonal {
             MemStack::new(&mut MemBuffer::new(scratch)),
             Default::default(),
         )
-        .map_err(|_| Failure::NotConverged { solver: "the eigendecomposition" })?;
+        .map_err(|_| Failure::NotConverged {
+            solver: "the eigendecomposition",
+        })?;
         let vectors = Matrix::from_view(basis.as_ref().reverse_cols().subcols(0, wanted));
         Ok(self.lift((0..side).rev().map(|i| ascending[i]).collect(), vectors))
     }
@@ -130,6 +159,9 @@ impl Tridiagonal {
     /// A's eigenvalues and eigenvectors from T's.
     fn lift(&self, values: Vec<f64>, mut vectors: Matrix) -> Eigen {
         self.reduction.apply(vectors.as_mut(), false);
-        Eigen { values: values.iter().map(|value| value * self.scale).collect(), vectors }
+        Eigen {
+            values: values.iter().map(|value| value * self.scale).collect(),
+            vectors,
+        }
     }
 }

@@ -5,7 +5,9 @@ mod models;
 mod validation;
 
 pub use forecasts::{calibration, predicted_against_actual, roc};
-pub use models::{coefficient_intervals, coefficient_path, largest_first, rounds, scree, search_trace, tree};
+pub use models::{
+    coefficient_intervals, coefficient_path, largest_first, rounds, scree, search_trace, tree,
+};
 pub use validation::{cv_curves, folds_in_time, ranking};
 pub use {outsample, report};
 
@@ -16,5 +18,9 @@ const MOST_NAMES: usize = 20;
 fn thinned<T>(items: Vec<T>, most: usize) -> impl Iterator<Item = T> {
     let step = items.len().div_ceil(most).max(1);
     let last = items.len().saturating_sub(1);
-    items.into_iter().enumerate().filter(move |(at, _)| at % step == 0 || *at == last).map(|(_, item)| item)
+    items
+        .into_iter()
+        .enumerate()
+        .filter(move |(at, _)| at % step == 0 || *at == last)
+        .map(|(_, item)| item)
 }

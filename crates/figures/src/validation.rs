@@ -14,7 +14,11 @@ pub(crate) fn slice<'a>(tuning: &'a Tuning, parameter: &str) -> Vec<(f64, &'a Cu
             .values()
             .zip(tuning.chosen().values())
             .all(|(tried, chosen)| tried.0 == parameter || tried == chosen);
-        point.setting.values().find(|(name, _)| *name == parameter && others_agree).map(|(_, value)| (value, point))
+        point
+            .setting
+            .values()
+            .find(|(name, _)| *name == parameter && others_agree)
+            .map(|(_, value)| (value, point))
     };
     let mut points: Vec<_> = tuning.curve().iter().filter_map(place).collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -30,14 +34,23 @@ pub fn cv_curves(tuning: &Tuning) -> Vec<Plot> {
         if points.iter().filter(|(_, point)| is_near(point)).count() > 4 {
             points.retain(|(_, point)| is_near(point));
         }
-        let [(first, _), .., (last, _)] = points[..] else { return None };
-        let line = Series::line(points.iter().map(|(value, point)| (*value, point.loss)))
-            .band(points.iter().map(|(_, point)| point.std_error.unwrap_or(f64::NAN)));
+        let [(first, _), .., (last, _)] = points[..] else {
+            return None;
+        };
+        let line = Series::line(points.iter().map(|(value, point)| (*value, point.loss))).band(
+            points
+                .iter()
+                .map(|(_, point)| point.std_error.unwrap_or(f64::NAN)),
+        );
         let plot = Plot::new(format!("Tuning {parameter}"))
             .x_label(parameter)
             .y_label(format!("held-out {}", tuning.metric().label()));
         let plot = plot.series(line).vertical_line(chosen, "chosen");
-        Some(if first > 0.0 && last > 50.0 * first { plot.log_x() } else { plot })
+        Some(if first > 0.0 && last > 50.0 * first {
+            plot.log_x()
+        } else {
+            plot
+        })
     };
     tuning.chosen().values().filter_map(curve).collect()
 }
@@ -47,30 +60,65 @@ type Loss = (f64, Option<f64>);
 
 /// Each model's loss on the folds and on unseen rows, and its gain there on the baseline, with one standard error either side.
 pub fn ranking(compared: &Compared<'_>) -> [Plot; 2] {
-    let baseline =
-        compared.ranking.iter().find(|ranked| ranked.name == BASELINE).map_or(f64::NAN, |ranked| ranked.fold_loss);
+    let baseline = compared
+        .ranking
+        .iter()
+        .find(|ranked| ranked.name == BASELINE)
+        .map_or(f64::NAN, |ranked| ranked.fold_loss);
     // One wild model would squeeze all the others into a dot.
     let is_shown = |ranked: &&Ranked| {
-        ranked.fold_loss.max(ranked.honest_loss.map_or(0.0, |loss| loss.mean)) <= 3.0 * baseline
+        ranked
+            .fold_loss
+            .max(ranked.honest_loss.map_or(0.0, |loss| loss.mean))
+            <= 3.0 * baseline
             || ranked.name == BASELINE
     };
     let shown: Vec<_> = compared.ranking.iter().filter(is_shown).collect();
     let series = |loss: fn(&Ranked) -> Option<Loss>| {
-        let losses = || shown.iter().enumerate().filter_map(|(row, ranked)| Some((row, loss(ranked)?)));
-        let intervals = losses().filter_map(|(row, (loss, error))| Some((row, [loss - error?, loss + error?])));
+        let losses = || {
+            shown
+                .iter()
+                .enumerate()
+                .filter_map(|(row, ranked)| Some((row, loss(ranked)?)))
+        };
+        let intervals =
+            losses().filter_map(|(row, (loss, error))| Some((row, [loss - error?, loss + error?])));
         Series::estimates(losses().map(|(row, (loss, _))| (row, loss)), intervals)
     };
-    let unseen = if compared.verdict.evidence == Evidence::Reserved { "reserved rows" } else { "nested folds" };
-    let omitted = if shown.len() < compared.ranking.len() { "; the far worse are not drawn" } else { "" };
+    let unseen = if compared.verdict.evidence == Evidence::Reserved {
+        "reserved rows"
+    } else {
+        "nested folds"
+    };
+    let omitted = if shown.len() < compared.ranking.len() {
+        "; the far worse are not drawn"
+    } else {
+        ""
+    };
     let losses = Plot::new(format!("The ranking, with one standard error{omitted}"))
         .x_label(format!("{}; lower is better", compared.metric.label()))
         .rows(shown.iter().map(|ranked| &ranked.name))
-        .series(series(|ranked| Some((ranked.fold_loss, ranked.fold_std_error))).label("the folds that chose"))
-        .series(series(|ranked| ranked.honest_loss.map(|loss| (loss.mean, Some(loss.std_error)))).label(unseen));
+        .series(
+            series(|ranked| Some((ranked.fold_loss, ranked.fold_std_error)))
+                .label("the folds that chose"),
+        )
+        .series(
+            series(|ranked| {
+                ranked
+                    .honest_loss
+                    .map(|loss| (loss.mean, Some(loss.std_error)))
+            })
+            .label(unseen),
+        );
     let gains = Plot::new(format!("Gain on the baseline, on {unseen}"))
-        .x_label(format!("fall in {}; higher is better", compared.metric.label()))
+        .x_label(format!(
+            "fall in {}; higher is better",
+            compared.metric.label()
+        ))
         .rows(shown.iter().map(|ranked| &ranked.name))
-        .series(series(|ranked| ranked.gain.map(|gain| (gain.mean, Some(gain.std_error)))));
+        .series(series(|ranked| {
+            ranked.gain.map(|gain| (gain.mean, Some(gain.std_error)))
+        }));
     [losses, gains.vertical_line(0.0, "")]
 }
 
@@ -79,9 +127,16 @@ pub fn folds_in_time(plan: &Plan<'_>) -> Option<Plot> {
     let data = &plan.training;
     let scheme = plan.scheme()?;
     let gap = scheme.gap()?;
-    let splits = scheme.split(data).ok().filter(|splits| splits.count() <= MOST_NAMES)?;
+    let splits = scheme
+        .split(data)
+        .ok()
+        .filter(|splits| splits.count() <= MOST_NAMES)?;
     let clock = distinct_times(data);
-    let place = |row: usize| data.times().map_or(row, |times| clock.partition_point(|&time| time < times[row]));
+    let place = |row: usize| {
+        data.times().map_or(row, |times| {
+            clock.partition_point(|&time| time < times[row])
+        })
+    };
     let runs = |fold: usize, rows: Vec<usize>| {
         let mut places: Vec<usize> = rows.into_iter().map(place).collect();
         places.sort_unstable();
@@ -103,12 +158,16 @@ pub fn folds_in_time(plan: &Plan<'_>) -> Option<Plot> {
         .filter(|_| plan.reserves_latest())
         .map(|test| [0, distinct_times(test).len()].map(|span| end + (gap + span) as f64));
     training.extend(reserved.map(|_| (last, [0.0, end])));
-    let names = (1..=last).map(|fold| format!("fold {fold}")).chain(reserved.map(|_| "final".to_owned()));
-    let plot = Plot::new(format!("The folds in time, with a gap of {gap}")).x_label(if data.times().is_some() {
-        "distinct times, in order"
-    } else {
-        "row"
-    });
+    let names = (1..=last)
+        .map(|fold| format!("fold {fold}"))
+        .chain(reserved.map(|_| "final".to_owned()));
+    let plot = Plot::new(format!("The folds in time, with a gap of {gap}")).x_label(
+        if data.times().is_some() {
+            "distinct times, in order"
+        } else {
+            "row"
+        },
+    );
     let plot = plot
         .rows(names)
         .series(Series::spans(training).label("trains"))
@@ -117,7 +176,9 @@ pub fn folds_in_time(plan: &Plan<'_>) -> Option<Plot> {
 }
 
 fn distinct_times(data: &Dataset<'_>) -> Vec<i64> {
-    let mut times = data.times().map_or_else(|| (0..data.nrows() as i64).collect(), <[i64]>::to_vec);
+    let mut times = data
+        .times()
+        .map_or_else(|| (0..data.nrows() as i64).collect(), <[i64]>::to_vec);
     times.sort_unstable();
     times.dedup();
     times

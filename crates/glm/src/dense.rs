@@ -7,7 +7,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use core_linalg::{Centred, Matrix, add_centred, add_gram_lower, add_scaled, centred_dots, softmax};
+use core_linalg::{
+    Centred, Matrix, add_centred, add_gram_lower, add_scaled, centred_dots, softmax,
+};
 use rayon::prelude::*;
 
 use crate::problem::Problem;
@@ -32,11 +34,23 @@ impl Column<'_> {
     /// The columns of the matrix whose rows are these blocks' rows.
     pub fn stack(blocks: Vec<Matrix>) -> Vec<Self> {
         let rows = blocks.iter().map(Matrix::nrows).sum();
-        let mut columns: Vec<Vec<f64>> = (0..blocks[0].ncols()).map(|_| Vec::with_capacity(rows)).collect();
+        let mut columns: Vec<Vec<f64>> = (0..blocks[0].ncols())
+            .map(|_| Vec::with_capacity(rows))
+            .collect();
         for block in blocks {
-            columns.iter_mut().enumerate().for_each(|(j, column)| column.extend_from_slice(block.column(j)));
+            columns
+                .iter_mut()
+                .enumerate()
+                .for_each(|(j, column)| column.extend_from_slice(block.column(j)));
         }
-        columns.into_iter().map(|values| Self { values: values.into(), centre: 0.0, factor: 1.0 }).collect()
+        columns
+            .into_iter()
+            .map(|values| Self {
+                values: values.into(),
+                centre: 0.0,
+                factor: 1.0,
+            })
+            .collect()
     }
 }
 
@@ -70,7 +84,15 @@ struct Tile {
 
 impl<'a> Dense<'a> {
     pub fn new(problem: &'a Problem<'a>, columns: Vec<Column<'a>>) -> Self {
-        Self { problem, columns, equations: if problem.is_multinomial() { problem.classes.len() } else { 1 } }
+        Self {
+            problem,
+            columns,
+            equations: if problem.is_multinomial() {
+                problem.classes.len()
+            } else {
+                1
+            },
+        }
     }
 
     /// The state where these coordinates have these values, and all others are zero.
@@ -79,62 +101,97 @@ impl<'a> Dense<'a> {
             let tile = self.respond(rows.clone(), &self.eta(rows, coordinates, values));
             (self.tile_slope(&tile, coordinates), tile)
         };
-        let (slopes, tiles): (Vec<_>, Vec<Tile>) = self.tiles().with_min_len(4).map(on_tile).unzip();
+        let (slopes, tiles): (Vec<_>, Vec<Tile>) =
+            self.tiles().with_min_len(4).map(on_tile).unzip();
         let deviance = tiles.iter().map(|tile| tile.deviance);
         let information = tiles.iter().map(|tile| tile.information);
-        State { deviance: deviance.sum(), information: information.sum(), slope: total(slopes), tiles }
+        State {
+            deviance: deviance.sum(),
+            information: information.sum(),
+            slope: total(slopes),
+            tiles,
+        }
     }
 
     /// ∂ℓ/∂b at any coordinates.
     pub fn slope(&self, state: &State, coordinates: &[Coordinate]) -> Vec<f64> {
-        total(state.tiles.par_iter().map(|tile| self.tile_slope(tile, coordinates)).collect())
+        total(
+            state
+                .tiles
+                .par_iter()
+                .map(|tile| self.tile_slope(tile, coordinates))
+                .collect(),
+        )
     }
 
     /// The Fisher information among these coordinates.
     pub fn curvature(&self, state: &State, coordinates: &[Coordinate]) -> Matrix {
         let side = coordinates.len();
         // Each segment holds a square matrix, so a wide problem has few.
-        let length = state.tiles.len().div_ceil(MAX_SEGMENTS).max(8 * side / TILE + 1);
+        let length = state
+            .tiles
+            .len()
+            .div_ceil(MAX_SEGMENTS)
+            .max(8 * side / TILE + 1);
         let on_segment = |tiles: &[Tile]| {
             let mut sum = Matrix::zeros(side, side);
-            tiles.iter().for_each(|tile| self.add_curvature(&mut sum, tile, coordinates));
+            tiles
+                .iter()
+                .for_each(|tile| self.add_curvature(&mut sum, tile, coordinates));
             sum
         };
         let mut parts: Vec<Matrix> = state.tiles.par_chunks(length).map(on_segment).collect();
         let mut total = parts.remove(0);
-        parts.iter().for_each(|part| add_scaled(total.values_mut(), 1.0, part.values()));
+        parts
+            .iter()
+            .for_each(|part| add_scaled(total.values_mut(), 1.0, part.values()));
         total.mirror_lower();
         total
     }
 
     pub fn tiles(&self) -> impl IndexedParallelIterator<Item = Range<usize>> {
         let count = self.problem.y.len();
-        (0..count.div_ceil(TILE)).into_par_iter().map(move |tile| tile * TILE..count.min((tile + 1) * TILE))
+        (0..count.div_ceil(TILE))
+            .into_par_iter()
+            .map(move |tile| tile * TILE..count.min((tile + 1) * TILE))
     }
 
     /// η at these rows, with a column for each equation.
     pub fn eta(&self, rows: Range<usize>, coordinates: &[Coordinate], values: &[f64]) -> Matrix {
         let mut eta = Matrix::zeros(rows.len(), self.equations);
         for equation in 0..self.equations {
-            let terms =
-                coordinates.iter().zip(values).filter(|(coordinate, value)| coordinate.0 == equation && **value != 0.0);
-            let (columns, slopes): (Vec<_>, Vec<f64>) =
-                terms.map(|(&(_, j), value)| (self.centred(j, &rows), value * self.columns[j].factor)).unzip();
+            let terms = coordinates
+                .iter()
+                .zip(values)
+                .filter(|(coordinate, value)| coordinate.0 == equation && **value != 0.0);
+            let (columns, slopes): (Vec<_>, Vec<f64>) = terms
+                .map(|(&(_, j), value)| (self.centred(j, &rows), value * self.columns[j].factor))
+                .unzip();
             add_centred(eta.column_mut(equation), &columns, &slopes);
         }
         eta
     }
 
     fn centred(&self, j: usize, rows: &Range<usize>) -> Centred<'_> {
-        (&self.columns[j].values[rows.clone()], self.columns[j].centre)
+        (
+            &self.columns[j].values[rows.clone()],
+            self.columns[j].centre,
+        )
     }
 
     fn tile_slope(&self, tile: &Tile, coordinates: &[Coordinate]) -> Vec<f64> {
         let mut slope = Vec::with_capacity(coordinates.len());
         for run in coordinates.chunk_by(|a, b| a.0 == b.0) {
-            let columns: Vec<_> = run.iter().map(|&(_, j)| self.centred(j, &tile.rows)).collect();
+            let columns: Vec<_> = run
+                .iter()
+                .map(|&(_, j)| self.centred(j, &tile.rows))
+                .collect();
             let dots = centred_dots(&columns, tile.scores.column(run[0].0));
-            slope.extend(dots.into_iter().zip(run).map(|(dot, &(_, j))| dot * self.columns[j].factor));
+            slope.extend(
+                dots.into_iter()
+                    .zip(run)
+                    .map(|(dot, &(_, j))| dot * self.columns[j].factor),
+            );
         }
         slope
     }
@@ -144,9 +201,15 @@ impl<'a> Dense<'a> {
         if self.equations == 1 {
             let response = problem.respond(rows.clone(), eta.values());
             let information = response.information.iter().sum();
-            let [scores, curvature] =
-                [response.scores, response.information].map(|values| Matrix::from_values(rows.len(), 1, values));
-            return Tile { rows, deviance: response.deviance, information, scores, curvature };
+            let [scores, curvature] = [response.scores, response.information]
+                .map(|values| Matrix::from_values(rows.len(), 1, values));
+            return Tile {
+                rows,
+                deviance: response.deviance,
+                information,
+                scores,
+                curvature,
+            };
         }
         let mut scores = Matrix::zeros(eta.nrows(), self.equations);
         let mut curvature = scores.clone();
@@ -157,17 +220,26 @@ impl<'a> Dense<'a> {
             let y = problem.y[rows.start + row];
             let mut probabilities = eta.row(row);
             deviance += 2.0 * weight * (softmax(&mut probabilities) - eta[(row, y as usize)]);
-            probabilities
+            probabilities.iter().enumerate().for_each(|(class, &p)| {
+                (scores[(row, class)], curvature[(row, class)]) = (-weight * p, p)
+            });
+            // Summing the others keeps the digits that 1 − p would lose.
+            let missed: f64 = probabilities
                 .iter()
                 .enumerate()
-                .for_each(|(class, &p)| (scores[(row, class)], curvature[(row, class)]) = (-weight * p, p));
-            // Summing the others keeps the digits that 1 − p would lose.
-            let missed: f64 =
-                probabilities.iter().enumerate().filter(|&(class, _)| class != y as usize).map(|(_, p)| p).sum();
+                .filter(|&(class, _)| class != y as usize)
+                .map(|(_, p)| p)
+                .sum();
             scores[(row, y as usize)] = weight * missed;
             information += weight * probabilities.iter().map(|p| p * (1.0 - p)).sum::<f64>();
         }
-        Tile { rows, deviance, information, scores, curvature }
+        Tile {
+            rows,
+            deviance,
+            information,
+            scores,
+            curvature,
+        }
     }
 
     fn add_curvature(&self, sum: &mut Matrix, tile: &Tile, coordinates: &[Coordinate]) {
@@ -177,14 +249,20 @@ impl<'a> Dense<'a> {
                 let (column, centre) = self.centred(j, &tile.rows);
                 let factor = self.columns[j].factor;
                 values.extend(
-                    column.iter().zip(roots.column(equation)).map(|(value, root)| (value - centre) * factor * root),
+                    column
+                        .iter()
+                        .zip(roots.column(equation))
+                        .map(|(value, root)| (value - centre) * factor * root),
                 );
             }
             Matrix::from_values(tile.rows.len(), coordinates.len(), values)
         };
         let factors = |of: &dyn Fn(f64, f64) -> f64| {
             Matrix::from_fn(tile.rows.len(), self.equations, |row, equation| {
-                of(self.problem.weight(tile.rows.start + row), tile.curvature[(row, equation)])
+                of(
+                    self.problem.weight(tile.rows.start + row),
+                    tile.curvature[(row, equation)],
+                )
             })
         };
         if self.equations == 1 {
@@ -194,7 +272,9 @@ impl<'a> Dense<'a> {
             );
         }
         // Between classes the information is −w·pₐ·p_b·zzᵀ, and within one it is w·p(1 − p)·zzᵀ.
-        let between = core_linalg::gram(scaled(coordinates, &factors(&|weight, p| weight.sqrt() * p)).as_ref());
+        let between = core_linalg::gram(
+            scaled(coordinates, &factors(&|weight, p| weight.sqrt() * p)).as_ref(),
+        );
         let within = factors(&|weight, p| (weight * p * (1.0 - p)).sqrt());
         for (j, coordinate) in coordinates.iter().enumerate() {
             (j..coordinates.len())
@@ -202,11 +282,16 @@ impl<'a> Dense<'a> {
                 .for_each(|i| sum[(i, j)] -= between[(i, j)]);
         }
         for equation in 0..self.equations {
-            let (places, inside): (Vec<usize>, Vec<Coordinate>) =
-                coordinates.iter().copied().enumerate().filter(|(_, coordinate)| coordinate.0 == equation).unzip();
+            let (places, inside): (Vec<usize>, Vec<Coordinate>) = coordinates
+                .iter()
+                .copied()
+                .enumerate()
+                .filter(|(_, coordinate)| coordinate.0 == equation)
+                .unzip();
             let block = core_linalg::gram(scaled(&inside, &within).as_ref());
-            (0..inside.len())
-                .for_each(|j| (j..inside.len()).for_each(|i| sum[(places[i], places[j])] += block[(i, j)]));
+            (0..inside.len()).for_each(|j| {
+                (j..inside.len()).for_each(|i| sum[(places[i], places[j])] += block[(i, j)])
+            });
         }
     }
 }

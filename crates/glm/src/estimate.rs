@@ -41,8 +41,13 @@ pub(crate) struct Limit {
 
 impl Estimate {
     /// Fits `problem`, whose columns must be its schema's. One equation may start from `warm`.
-    pub fn of(problem: &Problem<'_>, firth: bool, warm: Option<LinearPredictor>) -> Result<Self, Error> {
-        Self::or_limit(problem, firth, warm)?.map_err(|limit| separation(problem, &limit.direction, limit.complete))
+    pub fn of(
+        problem: &Problem<'_>,
+        firth: bool,
+        warm: Option<LinearPredictor>,
+    ) -> Result<Self, Error> {
+        Self::or_limit(problem, firth, warm)?
+            .map_err(|limit| separation(problem, &limit.direction, limit.complete))
     }
 
     /// As [`Estimate::of`], but separation is an outcome and not an error.
@@ -74,25 +79,40 @@ impl Estimate {
                 predictors: fit.predictors,
                 columns: fit.basis.columns().to_vec(),
                 std_errors: fit.std_errors,
-                curvature: Arc::new(Curvature { basis: fit.basis, information: Some(fit.information) }),
+                curvature: Arc::new(Curvature {
+                    basis: fit.basis,
+                    information: Some(fit.information),
+                }),
                 deviance: fit.deviance,
                 steps: fit.steps,
             })
         } else {
             let warm = warm.or_else(|| warm_start::find(problem));
-            let solution = Irls::fit(problem, firth, warm).map_err(|stop| stop.map(|direction| vec![direction]));
+            let solution = Irls::fit(problem, firth, warm)
+                .map_err(|stop| stop.map(|direction| vec![direction]));
             solution.map(|fit| Self {
                 predictors: vec![fit.predictor],
                 columns: fit.inverse.columns().to_vec(),
                 std_errors: vec![fit.inverse.unit_errors()],
-                curvature: Arc::new(Curvature { basis: fit.inverse, information: None }),
+                curvature: Arc::new(Curvature {
+                    basis: fit.inverse,
+                    information: None,
+                }),
                 deviance: fit.deviance,
                 steps: fit.steps,
             })
         };
         match outcome {
             Ok(estimate) => Ok(Ok(estimate)),
-            Err(Stop::Separated { direction, complete, deviance }) => Ok(Err(Limit { direction, complete, deviance })),
+            Err(Stop::Separated {
+                direction,
+                complete,
+                deviance,
+            }) => Ok(Err(Limit {
+                direction,
+                complete,
+                deviance,
+            })),
             Err(Stop::Stalled) => Err(Error::NotConverged {
                 solver: "the likelihood's Newton iteration",
                 remedy: "check for extreme values, or add a penalty",
@@ -110,11 +130,17 @@ impl Estimate {
 fn separation(problem: &Problem<'_>, direction: &[LinearPredictor], complete: bool) -> Error {
     let width = problem.x.predictors();
     let spans = spans(problem).unwrap_or_default();
-    let mut culprits: Vec<usize> = (0..spans.len()).filter(|&j| separates_alone(problem, &spans[j])).collect();
+    let mut culprits: Vec<usize> = (0..spans.len())
+        .filter(|&j| separates_alone(problem, &spans[j]))
+        .collect();
     if let (true, Ok(marginals)) = (culprits.is_empty(), Marginals::of(problem.sample())) {
         let slopes: Vec<Vec<f64>> = direction.iter().map(LinearPredictor::slopes).collect();
         let effect = |j: usize| {
-            slopes.iter().map(|slopes| slopes[j].abs()).fold(0.0, f64::max) * marginals.norm(j, problem.intercept)
+            slopes
+                .iter()
+                .map(|slopes| slopes[j].abs())
+                .fold(0.0, f64::max)
+                * marginals.norm(j, problem.intercept)
         };
         let largest = (0..width).map(effect).fold(0.0, f64::max);
         culprits.extend((0..width).filter(|&j| effect(j) > 1e-4 * largest));
@@ -126,7 +152,10 @@ fn separation(problem: &Problem<'_>, direction: &[LinearPredictor], complete: bo
         "add a penalty, or drop what separates them"
     };
     Error::Separation {
-        columns: culprits.iter().map(|&j| problem.schema.columns()[j].clone()).collect(),
+        columns: culprits
+            .iter()
+            .map(|&j| problem.schema.columns()[j].clone())
+            .collect(),
         complete,
         remedy,
     }
@@ -141,8 +170,9 @@ fn spans(problem: &Problem<'_>) -> Result<Vec<Vec<(f64, f64)>>, Failure> {
     let mut scratch = Vec::new();
     problem.x.for_each(|batch, first| {
         for (j, spans) in spans.iter_mut().enumerate() {
-            for (row, &value) in
-                (first..).zip(batch.column(j, &mut scratch)).filter(|&(row, _)| problem.weight(row) > 0.0)
+            for (row, &value) in (first..)
+                .zip(batch.column(j, &mut scratch))
+                .filter(|&(row, _)| problem.weight(row) > 0.0)
             {
                 let (low, high) = &mut spans[(problem.y[row].ceil() as usize).min(classes - 1)];
                 (*low, *high) = (low.min(value), high.max(value));
@@ -156,12 +186,18 @@ fn spans(problem: &Problem<'_>) -> Result<Vec<Vec<(f64, f64)>>, Failure> {
 /// Whether a threshold on a column with these spans has some class, or all the positive counts, on one side.
 fn separates_alone(problem: &Problem<'_>, spans: &[(f64, f64)]) -> bool {
     let span = |keep: &dyn Fn(usize) -> bool| {
-        let kept = (0..spans.len()).filter(|&class| keep(class)).map(|class| spans[class]);
-        kept.fold(NO_SPAN, |(low, high), span| (low.min(span.0), high.max(span.1)))
+        let kept = (0..spans.len())
+            .filter(|&class| keep(class))
+            .map(|class| spans[class]);
+        kept.fold(NO_SPAN, |(low, high), span| {
+            (low.min(span.0), high.max(span.1))
+        })
     };
     let all = span(&|_| true);
     let is_split = |(low, high): (f64, f64), (other_low, other_high): (f64, f64)| {
-        let admits = |below: f64, above: f64| below <= above && (problem.intercept || (below..=above).contains(&0.0));
+        let admits = |below: f64, above: f64| {
+            below <= above && (problem.intercept || (below..=above).contains(&0.0))
+        };
         admits(high, other_low) || admits(other_high, low)
     };
     // A positive count pins its row's η, so it belongs to both sides.

@@ -9,7 +9,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use core_linalg::{
-    Failure, InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Moments, Sample, chunk_rows,
+    Failure, InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Moments, Sample,
+    chunk_rows,
 };
 
 use crate::family::INFORMATION_FLOOR;
@@ -83,7 +84,12 @@ impl<'a> Irls<'a> {
         warm: Option<LinearPredictor>,
     ) -> Result<Solution, Stop<LinearPredictor>> {
         let columns = (0..problem.x.predictors()).collect();
-        let mut surface = Self { problem, firth, columns, independent: OnceLock::new() };
+        let mut surface = Self {
+            problem,
+            firth,
+            columns,
+            independent: OnceLock::new(),
+        };
         if let Some(start) = warm
             && let Ok(optimum) = surface.climb(start.clone(), surface.evaluate(&start, None)?)
         {
@@ -104,12 +110,28 @@ impl<'a> Irls<'a> {
             return Ok(columns);
         }
         let fit = LeastSquares::fit(self.problem.sample(), self.problem.intercept)?;
-        Ok(self.independent.get_or_init(|| fit.inverse.columns().to_vec()))
+        Ok(self
+            .independent
+            .get_or_init(|| fit.inverse.columns().to_vec()))
     }
 
-    fn climb(&self, start: LinearPredictor, first: Evaluation<Self>) -> Result<Solution, Stop<LinearPredictor>> {
-        let Optimum { point, deviance, information, steps } = climb(self, start, first)?;
-        Ok(Solution { predictor: point, inverse: information.inverse, deviance, steps })
+    fn climb(
+        &self,
+        start: LinearPredictor,
+        first: Evaluation<Self>,
+    ) -> Result<Solution, Stop<LinearPredictor>> {
+        let Optimum {
+            point,
+            deviance,
+            information,
+            steps,
+        } = climb(self, start, first)?;
+        Ok(Solution {
+            predictor: point,
+            inverse: information.inverse,
+            deviance,
+            steps,
+        })
     }
 
     /// The rounding error in a typical row's η: ε times the size of its terms.
@@ -120,24 +142,37 @@ impl<'a> Irls<'a> {
     }
 
     /// The working rows' moments, a block at a time so that X is read from memory once.
-    fn pass(&self, point: &LinearPredictor, before: Option<&LinearPredictor>) -> Result<Pass, Failure> {
+    fn pass(
+        &self,
+        point: &LinearPredictor,
+        before: Option<&LinearPredictor>,
+    ) -> Result<Pass, Failure> {
         let width = self.problem.x.predictors();
         let mut all = Pass::default();
         let block = chunk_rows(width).max(8 * width);
         self.problem.x.for_each(|batch, first| {
-            let segments = batch.map_chunks(batch.nrows().div_ceil(MAX_SEGMENTS).max(block), |_, rows| {
-                let mut segment = Pass::default();
-                for run in rows.clone().step_by(block).map(|start| start..rows.end.min(start + block)) {
-                    segment.append(self.on_block(
-                        batch.slice(run.clone()),
-                        first + run.start..first + run.end,
-                        point,
-                        before,
-                    )?);
-                }
-                Ok(segment)
-            });
-            segments.into_iter().try_for_each(|segment: Result<Pass, Failure>| segment.map(|pass| all.append(pass)))
+            let segments = batch.map_chunks(
+                batch.nrows().div_ceil(MAX_SEGMENTS).max(block),
+                |_, rows| {
+                    let mut segment = Pass::default();
+                    for run in rows
+                        .clone()
+                        .step_by(block)
+                        .map(|start| start..rows.end.min(start + block))
+                    {
+                        segment.append(self.on_block(
+                            batch.slice(run.clone()),
+                            first + run.start..first + run.end,
+                            point,
+                            before,
+                        )?);
+                    }
+                    Ok(segment)
+                },
+            );
+            segments
+                .into_iter()
+                .try_for_each(|segment: Result<Pass, Failure>| segment.map(|pass| all.append(pass)))
         })?;
         Ok(all)
     }
@@ -149,9 +184,12 @@ impl<'a> Irls<'a> {
         point: &LinearPredictor,
         before: Option<&LinearPredictor>,
     ) -> Result<Pass, Failure> {
-        let eta_at = |point: &LinearPredictor| Matrix::from_values(rows.len(), 1, point.evaluate_block(block));
+        let eta_at = |point: &LinearPredictor| {
+            Matrix::from_values(rows.len(), 1, point.evaluate_block(block))
+        };
         let eta = eta_at(point);
-        let motion = before.map(|before| Motion::of(self.problem, rows.start, &eta_at(before), &eta));
+        let motion =
+            before.map(|before| Motion::of(self.problem, rows.start, &eta_at(before), &eta));
         let response = self.problem.respond(rows.clone(), eta.values());
         let Working { weights, residuals } = Working::new(response.scores, response.information);
         // An aliased column is zeroed, so that the regression passes over it as a constant.
@@ -163,10 +201,20 @@ impl<'a> Irls<'a> {
             };
             Matrix::fill_columns(rows.len(), block.predictors(), copy)
         });
-        let x = zeroed.as_ref().map(Matrix::as_ref).or(block.consecutive()).expect("no rows were chosen");
-        let moments =
-            response.deviance.is_finite().then(|| Moments::of(Sample::new(x, Some(&residuals), Some(&weights))));
-        Ok(Pass { deviance: response.deviance, motion: motion.unwrap_or_default(), moments: moments.transpose()? })
+        let x = zeroed
+            .as_ref()
+            .map(Matrix::as_ref)
+            .or(block.consecutive())
+            .expect("no rows were chosen");
+        let moments = response
+            .deviance
+            .is_finite()
+            .then(|| Moments::of(Sample::new(x, Some(&residuals), Some(&weights))));
+        Ok(Pass {
+            deviance: response.deviance,
+            motion: motion.unwrap_or_default(),
+            moments: moments.transpose()?,
+        })
     }
 
     /// The regression of the working rows by QR, which costs two numbers a row, or `None` if it would lose a column.
@@ -176,7 +224,10 @@ impl<'a> Irls<'a> {
         hat: Option<&InverseGram>,
     ) -> Result<Option<LeastSquares>, Failure> {
         let problem = self.problem;
-        let eta = self.problem.x.map_rows(|batch| point.predict_sample(batch))?;
+        let eta = self
+            .problem
+            .x
+            .map_rows(|batch| point.predict_sample(batch))?;
         let mut response = problem.respond(0..eta.len(), &eta);
         if let Some(inverse) = hat {
             let leverages = problem.x.map_rows(|batch| inverse.leverages(batch))?;
@@ -198,7 +249,12 @@ impl<'a> Irls<'a> {
         if self.independent()? != self.columns {
             return Ok(None);
         }
-        Ok(Some(LeastSquares::on_columns(rows, problem.intercept, &self.columns)?).filter(is_whole))
+        Ok(Some(LeastSquares::on_columns(
+            rows,
+            problem.intercept,
+            &self.columns,
+        )?)
+        .filter(is_whole))
     }
 }
 
@@ -206,8 +262,16 @@ impl Surface for Irls<'_> {
     type Point = LinearPredictor;
     type Information = LeastSquares;
 
-    fn evaluate(&self, point: &LinearPredictor, before: Option<&LinearPredictor>) -> Result<Evaluation<Self>, Failure> {
-        let Pass { deviance, motion, moments } = self.pass(point, before)?;
+    fn evaluate(
+        &self,
+        point: &LinearPredictor,
+        before: Option<&LinearPredictor>,
+    ) -> Result<Evaluation<Self>, Failure> {
+        let Pass {
+            deviance,
+            motion,
+            moments,
+        } = self.pass(point, before)?;
         // A wild trial step can overflow the weights; it is about to be halved anyway.
         let fit = match moments.filter(|moments| deviance < 1e100 && moments.weight() > 0.0) {
             Some(moments) => match LeastSquares::from_moments(&moments, self.problem.intercept)? {
@@ -217,9 +281,10 @@ impl Surface for Irls<'_> {
             None => None,
         };
         let (objective, step) = match (&fit, self.firth) {
-            (Some(fit), true) => {
-                (deviance - fit.inverse.log_determinant(), self.regress_rows(point, Some(&fit.inverse))?)
-            }
+            (Some(fit), true) => (
+                deviance - fit.inverse.log_determinant(),
+                self.regress_rows(point, Some(&fit.inverse))?,
+            ),
             (None, true) => (f64::INFINITY, None),
             (_, false) => (deviance, fit.clone()),
         };
@@ -229,10 +294,20 @@ impl Surface for Irls<'_> {
             step: step.predictor,
             information,
         });
-        Ok(Evaluation { deviance, objective, motion, newton })
+        Ok(Evaluation {
+            deviance,
+            objective,
+            motion,
+            newton,
+        })
     }
 
-    fn moved(&self, point: &LinearPredictor, share: f64, step: &LinearPredictor) -> LinearPredictor {
+    fn moved(
+        &self,
+        point: &LinearPredictor,
+        share: f64,
+        step: &LinearPredictor,
+    ) -> LinearPredictor {
         point.plus(share, step)
     }
 

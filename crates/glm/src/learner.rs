@@ -104,7 +104,12 @@ pub struct Glm<L> {
 
 impl<L> Default for Glm<L> {
     fn default() -> Self {
-        Self { intercept: true, firth: false, classical_errors: false, link: PhantomData }
+        Self {
+            intercept: true,
+            firth: false,
+            classical_errors: false,
+            link: PhantomData,
+        }
     }
 }
 
@@ -123,7 +128,10 @@ impl<L: Link> Glm<L> {
 
     /// Whether to keep the Fisher information's standard errors, as R's `glm` does, even where the data refute them.
     pub fn classical_errors(self, classical_errors: bool) -> Self {
-        Self { classical_errors, ..self }
+        Self {
+            classical_errors,
+            ..self
+        }
     }
 
     /// This model with the ridge penalty, which takes the place of any Firth correction.
@@ -162,19 +170,31 @@ impl<L: Link> Learner for Glm<L> {
 
     /// A rare level can separate one fold's training rows though not the whole. That fold is forecast with a slight ridge.
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
-        let plain = Self { classical_errors: true, ..*self };
+        let plain = Self {
+            classical_errors: true,
+            ..*self
+        };
         let fit = |training: &Dataset<'_>| match plain.fit(training) {
-            Err(Error::Separation { .. }) => {
-                PenalizedGlm::new(L::FAMILY, self.intercept, 0.0).lambda(SLIGHT_RIDGE).fit(training)
-            }
+            Err(Error::Separation { .. }) => PenalizedGlm::new(L::FAMILY, self.intercept, 0.0)
+                .lambda(SLIGHT_RIDGE)
+                .fit(training),
             other => other,
         };
-        risk::authoring::held_out_by_refitting(data, splits, |rows| data.on_weighted_rows(rows, fit))
+        risk::authoring::held_out_by_refitting(data, splits, |rows| {
+            data.on_weighted_rows(rows, fit)
+        })
     }
 
-    fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
+    fn subset_fitter<'a>(
+        &'a self,
+        data: &'a Dataset<'_>,
+    ) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
         // Firth's estimate does not minimise the deviance, so a larger model's is no bound.
-        Ok(if self.firth { None } else { Some(Box::new(GlmSubsets::new(data, L::FAMILY, self.intercept)?)) })
+        Ok(if self.firth {
+            None
+        } else {
+            Some(Box::new(GlmSubsets::new(data, L::FAMILY, self.intercept)?))
+        })
     }
 }
 

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use core_linalg::{Layout, LinearPredictor, Marginals, Sample, StdErrors, expect_length, softmax};
 use risk::authoring::{ColumnFacts, Dependence};
-use risk::{Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary};
+use risk::{
+    Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary,
+};
 use serde::Serialize;
 
 use crate::Family;
@@ -23,7 +25,12 @@ pub struct GlmModel {
     estimation: Estimation,
 }
 
-core_linalg::checked_deserialize!(GlmModel { family, classes, equations, estimation });
+core_linalg::checked_deserialize!(GlmModel {
+    family,
+    classes,
+    equations,
+    estimation
+});
 risk::model_kind!("glm", GlmModel);
 
 impl GlmModel {
@@ -37,8 +44,16 @@ impl GlmModel {
             let intercept = problem.intercept.then(|| predictor.intercept());
             Equation::new(Arc::clone(facts), predictor, intercept)
         };
-        let equations = predictors.into_iter().map(equation).collect::<Result<_, _>>()?;
-        Ok(Self { family: problem.family, classes: problem.classes.clone(), equations, estimation })
+        let equations = predictors
+            .into_iter()
+            .map(equation)
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            family: problem.family,
+            classes: problem.classes.clone(),
+            equations,
+            estimation,
+        })
     }
 
     pub(crate) fn from_estimate(
@@ -48,7 +63,8 @@ impl GlmModel {
         firth: bool,
         classical_errors: bool,
     ) -> Result<Self, Error> {
-        let marginals = Marginals::of(problem.sample()).map_err(|failure| problem.schema.explain(failure))?;
+        let marginals =
+            Marginals::of(problem.sample()).map_err(|failure| problem.schema.explain(failure))?;
         let null = problem.null_likelihood(data.observations());
         let fit = null.at(estimate.deviance, estimate.rank(problem.intercept));
         let mut inference = LikelihoodFit {
@@ -64,8 +80,17 @@ impl GlmModel {
         if !classical_errors {
             inference.adjust(data, problem, &estimate)?;
         }
-        let facts = Arc::new(ColumnFacts::new(data.schema(), &marginals, problem.intercept));
-        Self::new(problem, &facts, estimate.predictors, Estimation::Likelihood(inference))
+        let facts = Arc::new(ColumnFacts::new(
+            data.schema(),
+            &marginals,
+            problem.intercept,
+        ));
+        Self::new(
+            problem,
+            &facts,
+            estimate.predictors,
+            Estimation::Likelihood(inference),
+        )
     }
 
     /// The family.
@@ -91,9 +116,15 @@ impl GlmModel {
                 remedy: "a penalty biases the slopes, so fit without one",
             });
         };
-        let by_coefficient =
-            |(std_errors, equation): (&StdErrors, &Equation)| equation.by_coefficient(&inference.columns, std_errors);
-        Ok(inference.std_errors.iter().zip(&self.equations).map(by_coefficient).collect())
+        let by_coefficient = |(std_errors, equation): (&StdErrors, &Equation)| {
+            equation.by_coefficient(&inference.columns, std_errors)
+        };
+        Ok(inference
+            .std_errors
+            .iter()
+            .zip(&self.equations)
+            .map(by_coefficient)
+            .collect())
     }
 
     /// The mean count or the probability of the later class, for one row, without allocating.
@@ -102,11 +133,17 @@ impl GlmModel {
     /// As [`Model::forecast`]; [`Error::Unsupported`] for more than two classes.
     pub fn mean_of_row(&self, row: &[f64]) -> Result<f64, Error> {
         let [equation] = &self.equations[..] else {
-            return Err(Error::Unsupported { what: "single mean", remedy: "use `forecast` for more than two classes" });
+            return Err(Error::Unsupported {
+                what: "single mean",
+                remedy: "use `forecast` for more than two classes",
+            });
         };
         Some(self.family.mean(equation.predict_row(row)?))
             .filter(|mean| mean.is_finite())
-            .ok_or_else(|| Error::Overflow { what: "the prediction".to_owned(), row: 0 })
+            .ok_or_else(|| Error::Overflow {
+                what: "the prediction".to_owned(),
+                row: 0,
+            })
     }
 
     /// The forecast of rows that are known to fit the schema.
@@ -115,16 +152,32 @@ impl GlmModel {
     }
 
     /// The same for rows that hold each categorical term as a code.
-    pub(crate) fn forecast_codes(&self, layout: &Layout, codes: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        self.forecast_by(|predictor| predictor.predict_codes(layout, Sample::new(codes, None, None)))
+    pub(crate) fn forecast_codes(
+        &self,
+        layout: &Layout,
+        codes: MatRef<'_, f64>,
+    ) -> Result<Forecast, Error> {
+        self.forecast_by(|predictor| {
+            predictor.predict_codes(layout, Sample::new(codes, None, None))
+        })
     }
 
     /// The forecast of the rows at which `evaluate` gives each equation's η.
-    fn forecast_by(&self, evaluate: impl Fn(&LinearPredictor) -> Vec<f64>) -> Result<Forecast, Error> {
-        let eta = |equation: &Equation| Ok(Forecast::from_values(evaluate(equation.predictor()))?.values);
-        let etas: Vec<Vec<f64>> = self.equations.iter().map(eta).collect::<Result<_, Error>>()?;
+    fn forecast_by(
+        &self,
+        evaluate: impl Fn(&LinearPredictor) -> Vec<f64>,
+    ) -> Result<Forecast, Error> {
+        let eta =
+            |equation: &Equation| Ok(Forecast::from_values(evaluate(equation.predictor()))?.values);
+        let etas: Vec<Vec<f64>> = self
+            .equations
+            .iter()
+            .map(eta)
+            .collect::<Result<_, Error>>()?;
         if self.family == Family::Poisson {
-            return Forecast::from_values(etas[0].iter().map(|&eta| self.family.mean(eta)).collect());
+            return Forecast::from_values(
+                etas[0].iter().map(|&eta| self.family.mean(eta)).collect(),
+            );
         }
         let mut probabilities = Matrix::zeros(etas[0].len(), self.schema().classes().len());
         let mut chances = vec![0.0; self.classes.len()];
@@ -133,7 +186,11 @@ impl GlmModel {
                 chances.copy_from_slice(&[self.family.mean(-eta[row]), self.family.mean(eta[row])]);
             } else {
                 chances[0] = 0.0;
-                chances.iter_mut().rev().zip(etas.iter().rev()).for_each(|(chance, eta)| *chance = eta[row]);
+                chances
+                    .iter_mut()
+                    .rev()
+                    .zip(etas.iter().rev())
+                    .for_each(|(chance, eta)| *chance = eta[row]);
                 softmax(&mut chances);
             }
             self.classes
@@ -145,7 +202,11 @@ impl GlmModel {
     }
 
     fn validate(&self) -> Result<(), String> {
-        let schema = self.equations.first().ok_or("there is no equation")?.schema();
+        let schema = self
+            .equations
+            .first()
+            .ok_or("there is no equation")?
+            .schema();
         let classes = self.classes.len();
         let count = self.equations.len();
         let has_right_count = match self.family {
@@ -158,18 +219,30 @@ impl GlmModel {
         };
         if !has_right_count
             || !exist(&self.classes, schema.classes().len())
-            || self.equations.iter().any(|equation| equation.schema() != schema)
+            || self
+                .equations
+                .iter()
+                .any(|equation| equation.schema() != schema)
         {
             return Err("the equations do not match the classes".to_owned());
         }
-        let Estimation::Likelihood(LikelihoodFit { columns, std_errors, .. }) = &self.estimation else {
+        let Estimation::Likelihood(LikelihoodFit {
+            columns,
+            std_errors,
+            ..
+        }) = &self.estimation
+        else {
             return Ok(());
         };
         expect_length("sets of standard errors", std_errors.len(), count)?;
-        std_errors
-            .iter()
-            .try_for_each(|errors| expect_length("standard errors", errors.slopes.len(), columns.len()))?;
-        if exist(columns, schema.width()) { Ok(()) } else { Err("an estimated column does not exist".to_owned()) }
+        std_errors.iter().try_for_each(|errors| {
+            expect_length("standard errors", errors.slopes.len(), columns.len())
+        })?;
+        if exist(columns, schema.width()) {
+            Ok(())
+        } else {
+            Err("an estimated column does not exist".to_owned())
+        }
     }
 }
 
@@ -189,7 +262,9 @@ impl Model for GlmModel {
         }
         data.check_no_missing()?;
         let layout = crate::levels::layout(self.schema());
-        Forecast::by_codes(self.schema(), data, |codes| self.forecast_codes(&layout, codes))
+        Forecast::by_codes(self.schema(), data, |codes| {
+            self.forecast_codes(&layout, codes)
+        })
     }
 
     fn summary(&self) -> Summary {

@@ -22,7 +22,12 @@ pub(crate) struct Motion {
 
 impl Default for Motion {
     fn default() -> Self {
-        Self { change: 0.0, drift: 0.0, margin: f64::INFINITY, margin_of_change: f64::INFINITY }
+        Self {
+            change: 0.0,
+            drift: 0.0,
+            margin: f64::INFINITY,
+            margin_of_change: f64::INFINITY,
+        }
     }
 }
 
@@ -35,10 +40,19 @@ impl Motion {
             let change = |class: usize| after[(row, class)] - before[(row, class)];
             for class in 0..after.ncols() {
                 motion.change = motion.change.max(change(class).abs());
-                motion.drift = motion.drift.max(change(class).abs() / (1.0 + before[(row, class)].abs()));
+                motion.drift = motion
+                    .drift
+                    .max(change(class).abs() / (1.0 + before[(row, class)].abs()));
             }
-            motion.margin = motion.margin.min(margin(problem.family, y, after.ncols(), |class| after[(row, class)]));
-            motion.margin_of_change = motion.margin_of_change.min(margin(problem.family, y, after.ncols(), change));
+            motion.margin = motion
+                .margin
+                .min(margin(problem.family, y, after.ncols(), |class| {
+                    after[(row, class)]
+                }));
+            motion.margin_of_change =
+                motion
+                    .margin_of_change
+                    .min(margin(problem.family, y, after.ncols(), change));
         }
         motion
     }
@@ -55,7 +69,9 @@ impl Motion {
 
 fn margin(family: Family, y: f64, equations: usize, eta: impl Fn(usize) -> f64) -> f64 {
     if equations > 1 {
-        let rivals = (0..equations).filter(|&class| class != y as usize).map(&eta);
+        let rivals = (0..equations)
+            .filter(|&class| class != y as usize)
+            .map(&eta);
         eta(y as usize) - rivals.fold(f64::NEG_INFINITY, f64::max)
     } else if family == Family::Poisson {
         if y == 0.0 { -eta(0) } else { -eta(0).abs() }

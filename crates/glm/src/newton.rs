@@ -40,7 +40,11 @@ pub(crate) trait Surface {
     type Information;
 
     /// The likelihood at `point`, and the motion to it from any point `before`.
-    fn evaluate(&self, point: &Self::Point, before: Option<&Self::Point>) -> Result<Evaluation<Self>, Failure>;
+    fn evaluate(
+        &self,
+        point: &Self::Point,
+        before: Option<&Self::Point>,
+    ) -> Result<Evaluation<Self>, Failure>;
 
     fn moved(&self, point: &Self::Point, share: f64, step: &Self::Point) -> Self::Point;
 
@@ -104,7 +108,15 @@ pub(crate) fn climb<S: Surface>(
     let mut ascent = None;
     let mut is_ascending = false;
     for steps in 1..=MAX_STEPS {
-        let Some(Newton { step, size, rounding, information }) = now.newton.take() else { break };
+        let Some(Newton {
+            step,
+            size,
+            rounding,
+            information,
+        }) = now.newton.take()
+        else {
+            break;
+        };
         let is_near = size <= NEAR.max(ROUNDINGS * rounding);
         if drift < DRIFT && (size <= CONVERGED || (is_near && size >= last_size)) {
             return Ok(Optimum {
@@ -117,12 +129,19 @@ pub(crate) fn climb<S: Surface>(
         if is_ascending && size <= WEIGHTLESS {
             break;
         }
-        let Some((next_point, next)) = halve(surface, &point, &step, now.objective, is_near)? else { break };
+        let Some((next_point, next)) = halve(surface, &point, &step, now.objective, is_near)?
+        else {
+            break;
+        };
         let motion = next.motion;
         drift = motion.drift;
         if surface.can_separate() {
             if motion.margin > SEPARATING_MARGIN {
-                return Err(Stop::Separated { direction: next_point, complete: true, deviance: 0.0 });
+                return Err(Stop::Separated {
+                    direction: next_point,
+                    complete: true,
+                    deviance: 0.0,
+                });
             }
             is_ascending = drift >= DRIFT && motion.margin_of_change >= -ASCENT * motion.change;
             ascent = if is_ascending { Some(step) } else { ascent };
@@ -130,7 +149,11 @@ pub(crate) fn climb<S: Surface>(
         (point, now, last_size) = (next_point, next, size);
     }
     Err(match ascent {
-        Some(direction) => Stop::Separated { direction, complete: false, deviance: now.deviance },
+        Some(direction) => Stop::Separated {
+            direction,
+            complete: false,
+            deviance: now.deviance,
+        },
         None => Stop::Stalled,
     })
 }
@@ -148,7 +171,8 @@ fn halve<S: Surface>(
     for halvings in 0..60 {
         let trial = surface.moved(point, 0.5_f64.powi(halvings), step);
         let evaluation = surface.evaluate(&trial, Some(point))?;
-        if evaluation.objective <= objective + 1e-12 * objective.abs() || (is_near && evaluation.objective.is_finite())
+        if evaluation.objective <= objective + 1e-12 * objective.abs()
+            || (is_near && evaluation.objective.is_finite())
         {
             return Ok(Some((trial, evaluation)));
         }
@@ -159,9 +183,15 @@ fn halve<S: Surface>(
 impl<P> Stop<P> {
     pub fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> Stop<Q> {
         match self {
-            Self::Separated { direction, complete, deviance } => {
-                Stop::Separated { direction: convert(direction), complete, deviance }
-            }
+            Self::Separated {
+                direction,
+                complete,
+                deviance,
+            } => Stop::Separated {
+                direction: convert(direction),
+                complete,
+                deviance,
+            },
             Self::Stalled => Stop::Stalled,
             Self::Failed(failure) => Stop::Failed(failure),
         }

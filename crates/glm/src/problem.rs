@@ -39,14 +39,20 @@ impl<'a> Problem<'a> {
                 });
             }
             if data.response_mean()? == 0.0 {
-                return Err(Error::Lacks { what: "count above zero", remedy: "a Poisson model needs at least one" });
+                return Err(Error::Lacks {
+                    what: "count above zero",
+                    remedy: "a Poisson model needs at least one",
+                });
             }
         } else {
             data.classification_rows()?;
             let totals = data.class_weights()?;
             classes.extend((0..totals.len()).filter(|&class| totals[class] > 0.0));
             if classes.len() < totals.len() {
-                y = y.iter().map(|&class| classes.binary_search(&(class as usize)).unwrap_or(0) as f64).collect();
+                y = y
+                    .iter()
+                    .map(|&class| classes.binary_search(&(class as usize)).unwrap_or(0) as f64)
+                    .collect();
             }
             if family == Family::Probit && totals.len() > 2 {
                 return Err(Error::Unsupported {
@@ -55,14 +61,36 @@ impl<'a> Problem<'a> {
                 });
             }
         }
-        Ok(Self { family, intercept, schema, x: data.unlabelled_rows()?, y, weights: data.weights(), classes })
+        Ok(Self {
+            family,
+            intercept,
+            schema,
+            x: data.unlabelled_rows()?,
+            y,
+            weights: data.weights(),
+            classes,
+        })
     }
 
     /// The same rows with other predictors. Their names are then not the schema's.
     pub fn with_predictors<'b>(&'b self, x: MatRef<'b, f64>) -> Problem<'b> {
-        let Self { family, intercept, schema, weights, .. } = *self;
+        let Self {
+            family,
+            intercept,
+            schema,
+            weights,
+            ..
+        } = *self;
         let x = Sample::new(x, None, None).into();
-        Problem { family, intercept, schema, x, y: Cow::Borrowed(&self.y), weights, classes: self.classes.clone() }
+        Problem {
+            family,
+            intercept,
+            schema,
+            x,
+            y: Cow::Borrowed(&self.y),
+            weights,
+            classes: self.classes.clone(),
+        }
     }
 
     pub fn sample(&self) -> Rows<'_> {
@@ -82,7 +110,8 @@ impl<'a> Problem<'a> {
 
     /// How these rows respond to one equation's η.
     pub fn respond(&self, rows: Range<usize>, eta: &[f64]) -> Response {
-        self.family.respond(&self.y[rows.clone()], eta, &self.weights_of(rows))
+        self.family
+            .respond(&self.y[rows.clone()], eta, &self.weights_of(rows))
     }
 
     /// The rows of positive weight.
@@ -95,27 +124,50 @@ impl<'a> Problem<'a> {
     }
 
     pub fn sum(&self, term: impl Fn(f64) -> f64) -> f64 {
-        self.rows().map(|row| self.weight(row) * term(self.y[row])).sum()
+        self.rows()
+            .map(|row| self.weight(row) * term(self.y[row]))
+            .sum()
     }
 
     /// The η to start from: 0 for classes, and the log of the mean count.
     pub fn starting_level(&self) -> f64 {
-        if self.family == Family::Poisson && self.intercept { (self.sum(|y| y) / self.sum(|_| 1.0)).ln() } else { 0.0 }
+        if self.family == Family::Poisson && self.intercept {
+            (self.sum(|y| y) / self.sum(|_| 1.0)).ln()
+        } else {
+            0.0
+        }
     }
 
     /// The likelihood of the intercepts alone, or of η = 0 without them.
     pub fn null_likelihood(&self, observations: f64) -> Likelihood {
         let (deviance, saturated) = if self.family == Family::Poisson {
             let level = self.starting_level();
-            let saturated = self.sum(|y| if y > 0.0 { y * y.ln() - y - libm::lgamma(y + 1.0) } else { 0.0 });
+            let saturated = self.sum(|y| {
+                if y > 0.0 {
+                    y * y.ln() - y - libm::lgamma(y + 1.0)
+                } else {
+                    0.0
+                }
+            });
             (self.sum(|y| self.family.at(y, level).deviance), saturated)
         } else {
             let mut totals = vec![0.0; self.classes.len()];
-            self.rows().for_each(|row| totals[self.y[row] as usize] += self.weight(row));
+            self.rows()
+                .for_each(|row| totals[self.y[row] as usize] += self.weight(row));
             let share = |total: f64| {
-                if self.intercept { total / totals.iter().sum::<f64>() } else { 1.0 / totals.len() as f64 }
+                if self.intercept {
+                    total / totals.iter().sum::<f64>()
+                } else {
+                    1.0 / totals.len() as f64
+                }
             };
-            (totals.iter().map(|&total| -2.0 * total * share(total).ln()).sum(), 0.0)
+            (
+                totals
+                    .iter()
+                    .map(|&total| -2.0 * total * share(total).ln())
+                    .sum(),
+                0.0,
+            )
         };
         let rank = usize::from(self.intercept) * self.equations();
         Likelihood {

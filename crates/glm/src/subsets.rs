@@ -21,31 +21,65 @@ impl<'a> GlmSubsets<'a> {
     pub fn new(data: &'a Dataset<'_>, family: Family, intercept: bool) -> Result<Self, Error> {
         let problem = Problem::new(data, family, intercept)?;
         crate::levels::check_crossable(problem.schema, problem.equations())?;
-        let empty = Subspace::new(problem.sample(), intercept).map_err(|failure| problem.schema.explain(failure))?;
-        Ok(Self { redundant: problem.schema.redundant_terms(&empty), problem })
+        let empty = Subspace::new(problem.sample(), intercept)
+            .map_err(|failure| problem.schema.explain(failure))?;
+        Ok(Self {
+            redundant: problem.schema.redundant_terms(&empty),
+            problem,
+        })
     }
 
     fn fit(&self, terms: Vec<usize>, neighbour: Option<&Fitted<'_>>) -> Result<Fitted<'_>, Error> {
         let all = self.problem.schema;
         let columns = all.columns_of_all(&terms);
-        let schema = all.with_terms(terms.iter().map(|&term| all.terms()[term].clone()).collect());
-        let x = self.problem.x.columns(&columns).map_err(|failure| all.explain(failure))?;
+        let schema = all.with_terms(
+            terms
+                .iter()
+                .map(|&term| all.terms()[term].clone())
+                .collect(),
+        );
+        let x = self
+            .problem
+            .x
+            .columns(&columns)
+            .map_err(|failure| all.explain(failure))?;
         let carry_over = |from: &Fitted<'_>| -> Option<LinearPredictor> {
             let place = |at: usize| columns.iter().position(|&j| j == from.columns[at]);
             Some(from.estimate.as_ref()?.predictors[0].renumbered(columns.len(), place))
         };
-        let problem = Problem { schema: &schema, ..self.problem.with_predictors(x.as_ref()) };
-        let (measure, estimate) = match Estimate::or_limit(&problem, false, neighbour.and_then(carry_over))? {
-            Ok(estimate) => {
-                (Deviance { value: estimate.deviance, rank: estimate.rank(problem.intercept) }, Some(estimate))
-            }
-            Err(limit) => {
-                let span = LeastSquares::fit(problem.sample(), problem.intercept)
-                    .map_err(|failure| schema.explain(failure))?;
-                (Deviance { value: limit.deviance, rank: span.inverse.rank() * problem.equations() }, None)
-            }
+        let problem = Problem {
+            schema: &schema,
+            ..self.problem.with_predictors(x.as_ref())
         };
-        Ok(Fitted { subsets: self, terms, columns, estimate, measure, free: Vec::new() })
+        let (measure, estimate) =
+            match Estimate::or_limit(&problem, false, neighbour.and_then(carry_over))? {
+                Ok(estimate) => (
+                    Deviance {
+                        value: estimate.deviance,
+                        rank: estimate.rank(problem.intercept),
+                    },
+                    Some(estimate),
+                ),
+                Err(limit) => {
+                    let span = LeastSquares::fit(problem.sample(), problem.intercept)
+                        .map_err(|failure| schema.explain(failure))?;
+                    (
+                        Deviance {
+                            value: limit.deviance,
+                            rank: span.inverse.rank() * problem.equations(),
+                        },
+                        None,
+                    )
+                }
+            };
+        Ok(Fitted {
+            subsets: self,
+            terms,
+            columns,
+            estimate,
+            measure,
+            free: Vec::new(),
+        })
     }
 }
 
@@ -78,7 +112,12 @@ struct Fitted<'a> {
 
 impl Fitted<'_> {
     fn toggled(&self, term: usize) -> Result<Self, Error> {
-        let mut terms: Vec<usize> = self.terms.iter().copied().filter(|&other| other != term).collect();
+        let mut terms: Vec<usize> = self
+            .terms
+            .iter()
+            .copied()
+            .filter(|&other| other != term)
+            .collect();
         terms.extend((terms.len() == self.terms.len()).then_some(term));
         self.subsets.fit(terms, Some(self))
     }
@@ -99,7 +138,10 @@ impl SubsetFit for Fitted<'_> {
     }
 
     fn branch(&self, free: &[usize]) -> Box<dyn Branch + '_> {
-        Box::new(Self { free: free.to_vec(), ..self.clone() })
+        Box::new(Self {
+            free: free.to_vec(),
+            ..self.clone()
+        })
     }
 }
 
@@ -109,21 +151,40 @@ impl Branch for Fitted<'_> {
     }
 
     fn drop_costs(&self) -> Vec<DropCost> {
-        let Some(Estimate { predictors, columns: estimated, std_errors, deviance, .. }) = &self.estimate else {
+        let Some(Estimate {
+            predictors,
+            columns: estimated,
+            std_errors,
+            deviance,
+            ..
+        }) = &self.estimate
+        else {
             return vec![
-                DropCost { at_least: self.measure.value, expected: self.measure.value, rank: 0 };
+                DropCost {
+                    at_least: self.measure.value,
+                    expected: self.measure.value,
+                    rank: 0
+                };
                 self.free.len()
             ];
         };
         let mut wald = vec![0.0; self.subsets.problem.x.predictors()];
-        for (slopes, std_errors) in predictors.iter().map(LinearPredictor::slopes).zip(std_errors) {
+        for (slopes, std_errors) in predictors
+            .iter()
+            .map(LinearPredictor::slopes)
+            .zip(std_errors)
+        {
             estimated
                 .iter()
                 .zip(&std_errors.slopes)
                 .for_each(|(&at, spread)| wald[self.columns[at]] += (slopes[at] / spread).powi(2));
         }
         // With an aliased column about, a term might add no rank at all.
-        let rank_each = if estimated.len() == self.columns.len() { predictors.len() } else { 0 };
+        let rank_each = if estimated.len() == self.columns.len() {
+            predictors.len()
+        } else {
+            0
+        };
         let cost = |&term: &usize| {
             let columns = self.subsets.problem.schema.columns_of(term);
             DropCost {
@@ -136,7 +197,10 @@ impl Branch for Fitted<'_> {
     }
 
     fn without(&self, dropped: usize, kept: &[usize]) -> Result<Box<dyn Branch + '_>, Error> {
-        Ok(Box::new(Self { free: kept.iter().map(|&at| self.free[at]).collect(), ..self.toggled(self.free[dropped])? }))
+        Ok(Box::new(Self {
+            free: kept.iter().map(|&at| self.free[at]).collect(),
+            ..self.toggled(self.free[dropped])?
+        }))
     }
 
     fn work(&self) -> u64 {

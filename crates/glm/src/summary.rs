@@ -28,48 +28,91 @@ impl Fitted<'_> {
 }
 
 pub(crate) fn summarize(model: &Fitted<'_>) -> Summary {
-    let name = if model.classes.len() > 2 { "Multinomial logistic regression" } else { model.family.name() };
-    let mut notes: Vec<String> = meaning(model).into_iter().chain(model.equations[0].notes()).collect();
+    let name = if model.classes.len() > 2 {
+        "Multinomial logistic regression"
+    } else {
+        model.family.name()
+    };
+    let mut notes: Vec<String> = meaning(model)
+        .into_iter()
+        .chain(model.equations[0].notes())
+        .collect();
     let (title, statistics) = match model.estimation {
         Estimation::Likelihood(inference) => {
             notes.extend(model.equations[0].aliasing_note(&inference.columns));
             notes.extend(inference.notes());
-            (format!("{name}{}", if inference.firth { ", with Firth's correction" } else { "" }), statistics(inference))
+            (
+                format!(
+                    "{name}{}",
+                    if inference.firth {
+                        ", with Firth's correction"
+                    } else {
+                        ""
+                    }
+                ),
+                statistics(inference),
+            )
         }
-        Estimation::Penalized { lambda, alpha, unpenalized } => {
+        Estimation::Penalized {
+            lambda,
+            alpha,
+            unpenalized,
+        } => {
             notes.extend(list_names(unpenalized).map(|names| format!("Not penalised: {names}.")));
             let penalty = match alpha {
                 0.0 => "ridge".to_owned(),
                 1.0 => "lasso".to_owned(),
                 _ => format!("elastic net with alpha = {alpha}"),
             };
-            let nonzero: usize = model.equations.iter().map(|equation| equation.support().len()).sum();
+            let nonzero: usize = model
+                .equations
+                .iter()
+                .map(|equation| equation.support().len())
+                .sum();
             let statistics = vec![Statistic::new("nonzero", "non-zero slopes", nonzero as f64)];
-            (format!("{name}, {penalty}, lambda = {}", format_number(*lambda)), statistics)
+            (
+                format!("{name}, {penalty}, lambda = {}", format_number(*lambda)),
+                statistics,
+            )
         }
     };
-    let allows_for_dependence =
-        matches!(model.estimation, Estimation::Likelihood(fit) if fit.dependence != Dependence::Unknown);
-    Summary { title, coefficients: coefficients(model), statistics, notes, allows_for_dependence, ..Summary::default() }
+    let allows_for_dependence = matches!(model.estimation, Estimation::Likelihood(fit) if fit.dependence != Dependence::Unknown);
+    Summary {
+        title,
+        coefficients: coefficients(model),
+        statistics,
+        notes,
+        allows_for_dependence,
+        ..Summary::default()
+    }
 }
 
 /// What the coefficients are coefficients of.
 fn meaning(model: &Fitted<'_>) -> Option<String> {
     let name = |class: &usize| &model.schema().classes()[*class];
     let first = name(model.classes.first()?);
-    let scale = if model.family == Family::Probit { "probit" } else { "log odds" };
+    let scale = if model.family == Family::Probit {
+        "probit"
+    } else {
+        "log odds"
+    };
     let intervals = match (model.estimation, model.family) {
-        (Estimation::Likelihood(_), Family::Logistic) => " The printed intervals are for the odds ratios.",
+        (Estimation::Likelihood(_), Family::Logistic) => {
+            " The printed intervals are for the odds ratios."
+        }
         _ => "",
     };
     match model.equation_classes() {
-        [class] => {
-            Some(format!("The coefficients are for the {scale} of `{}` against `{first}`.{intervals}", name(class)))
-        }
+        [class] => Some(format!(
+            "The coefficients are for the {scale} of `{}` against `{first}`.{intervals}",
+            name(class)
+        )),
         classes if classes == model.classes => {
             Some("Each class has its own equation, and only their differences matter.".to_owned())
         }
-        _ => Some(format!("The coefficients are for each class's log odds against `{first}`.{intervals}")),
+        _ => Some(format!(
+            "The coefficients are for each class's log odds against `{first}`.{intervals}"
+        )),
     }
 }
 
@@ -77,8 +120,8 @@ fn coefficients(model: &Fitted<'_>) -> Vec<Coefficient> {
     let errors = &model.std_errors;
     let mut all = Vec::new();
     for (index, equation) in model.equations.iter().enumerate() {
-        let class =
-            (model.equations.len() > 1).then(|| model.schema().classes()[model.equation_classes()[index]].clone());
+        let class = (model.equations.len() > 1)
+            .then(|| model.schema().classes()[model.equation_classes()[index]].clone());
         let rows = match model.estimation {
             Estimation::Likelihood(inference) => equation.tested_coefficients(
                 &inference.columns,
@@ -88,19 +131,31 @@ fn coefficients(model: &Fitted<'_>) -> Vec<Coefficient> {
             Estimation::Penalized { .. } => equation.coefficients(),
         };
         let has_odds = model.family == Family::Logistic && !errors.is_empty();
-        all.extend(
-            rows.into_iter()
-                .map(|row| Coefficient { class: class.clone(), ..if has_odds { row.with_odds_ratio() } else { row } }),
-        );
+        all.extend(rows.into_iter().map(|row| Coefficient {
+            class: class.clone(),
+            ..if has_odds { row.with_odds_ratio() } else { row }
+        }));
     }
     all
 }
 
 fn statistics(inference: &LikelihoodFit) -> Vec<Statistic> {
-    let LikelihoodFit { firth, fit, null, steps, dispersion, dependence, .. } = inference;
+    let LikelihoodFit {
+        firth,
+        fit,
+        null,
+        steps,
+        dispersion,
+        dependence,
+        ..
+    } = inference;
     // The test assumes the maximum, which Firth's estimate is not, and the model's own variance.
-    let test = null.test_against(fit).ok().filter(|_| !firth && inference.test_df().is_infinite());
-    let dispersion = dispersion.map(|dispersion| Statistic::new("dispersion", "dispersion", dispersion));
+    let test = null
+        .test_against(fit)
+        .ok()
+        .filter(|_| !firth && inference.test_df().is_infinite());
+    let dispersion =
+        dispersion.map(|dispersion| Statistic::new("dispersion", "dispersion", dispersion));
     let usual = [
         Statistic::new("rank", "rank", fit.rank as f64),
         Statistic::new("deviance", "deviance", fit.deviance),
@@ -109,8 +164,20 @@ fn statistics(inference: &LikelihoodFit) -> Vec<Statistic> {
         Statistic::new("log_likelihood", "log-likelihood", fit.log_likelihood),
         Statistic::new("aic", "AIC", fit.aic().0),
         Statistic::new("bic", "BIC", fit.bic().0),
-        Statistic::new("lr_statistic", "likelihood ratio", test.map(|test| test.statistic)),
-        Statistic::new("lr_p_value", "p-value of the likelihood ratio", test.map(|test| test.p_value)),
+        Statistic::new(
+            "lr_statistic",
+            "likelihood ratio",
+            test.map(|test| test.statistic),
+        ),
+        Statistic::new(
+            "lr_p_value",
+            "p-value of the likelihood ratio",
+            test.map(|test| test.p_value),
+        ),
     ];
-    usual.into_iter().chain(dispersion).chain(dependence.statistic()).collect()
+    usual
+        .into_iter()
+        .chain(dispersion)
+        .chain(dependence.statistic())
+        .collect()
 }

@@ -29,16 +29,34 @@ pub(crate) fn find(problem: &Problem<'_>) -> Option<LinearPredictor> {
     }
     // Short runs read memory efficiently, and an odd period does not lock on to a pattern in the rows.
     let starts = (0..count).step_by(64 * thinning - 3);
-    let rows: Vec<usize> = starts.flat_map(|start| start..count.min(start + 64)).collect();
-    let x = problem.x.with_rows(&rows).columns(&(0..width).collect::<Vec<_>>()).ok()?;
-    let (y, weights): (Vec<f64>, Vec<f64>) = rows.iter().map(|&row| (problem.y[row], problem.weight(row))).unzip();
-    let thinned = Problem { y: y.into(), weights: Some(&weights), ..problem.with_predictors(x.as_ref()) };
+    let rows: Vec<usize> = starts
+        .flat_map(|start| start..count.min(start + 64))
+        .collect();
+    let x = problem
+        .x
+        .with_rows(&rows)
+        .columns(&(0..width).collect::<Vec<_>>())
+        .ok()?;
+    let (y, weights): (Vec<f64>, Vec<f64>) = rows
+        .iter()
+        .map(|&row| (problem.y[row], problem.weight(row)))
+        .unzip();
+    let thinned = Problem {
+        y: y.into(),
+        weights: Some(&weights),
+        ..problem.with_predictors(x.as_ref())
+    };
     let fit = Irls::fit(&thinned, false, find(&thinned)).ok()?;
     // Reading streamed rows costs more than any arithmetic on them, so there the fewest passes win.
     if width < FEWEST_COLUMNS || fit.inverse.columns().len() < width || problem.x.held().is_none() {
         return Some(fit.predictor);
     }
-    improve(problem, fit.predictor, &fit.inverse, thinned.sum(|_| 1.0) / problem.sum(|_| 1.0))
+    improve(
+        problem,
+        fit.predictor,
+        &fit.inverse,
+        thinned.sum(|_| 1.0) / problem.sum(|_| 1.0),
+    )
 }
 
 /// `inverse` is that of a sample with this `share` of the weight.
@@ -50,15 +68,23 @@ fn improve(
 ) -> Option<LinearPredictor> {
     let mut last_size = f64::INFINITY;
     loop {
-        let blocks = problem.x.map_chunks(chunk_rows(point.predictors()), |block, rows| {
-            let response = problem.respond(rows, &point.evaluate_block(block));
-            (inverse.residual_products(block, &response.scores), response.information.iter().sum::<f64>())
-        });
+        let blocks = problem
+            .x
+            .map_chunks(chunk_rows(point.predictors()), |block, rows| {
+                let response = problem.respond(rows, &point.evaluate_block(block));
+                (
+                    inverse.residual_products(block, &response.scores),
+                    response.information.iter().sum::<f64>(),
+                )
+            });
         let (products, information) =
-            blocks.ok()?.into_iter().reduce(|(mut products, information), (block, more)| {
-                add_scaled(&mut products, 1.0, &block);
-                (products, information + more)
-            })?;
+            blocks
+                .ok()?
+                .into_iter()
+                .reduce(|(mut products, information), (block, more)| {
+                    add_scaled(&mut products, 1.0, &block);
+                    (products, information + more)
+                })?;
         let (step, squares) = inverse.regress(&products);
         let size = share * squares / information;
         if size.is_nan() || size >= last_size {

@@ -24,14 +24,24 @@ pub enum Error {
 
 impl Error {
     /// A library error, with its row found in the user's table by `locate`.
-    pub(crate) fn of_model(cause: outsample::Error, locate: impl Fn(usize) -> Option<String>) -> Self {
-        Self::Model { place: cause.row().and_then(locate), cause }
+    pub(crate) fn of_model(
+        cause: outsample::Error,
+        locate: impl Fn(usize) -> Option<String>,
+    ) -> Self {
+        Self::Model {
+            place: cause.row().and_then(locate),
+            cause,
+        }
     }
 }
 
 fn placed(cause: &outsample::Error, place: Option<&str>) -> String {
     match cause.row().zip(place) {
-        Some((row, place)) => cause.to_string().replacen(&format!("row {row}"), &format!("the row at {place}"), 1),
+        Some((row, place)) => {
+            cause
+                .to_string()
+                .replacen(&format!("row {row}"), &format!("the row at {place}"), 1)
+        }
         None => cause.to_string(),
     }
 }

@@ -27,7 +27,10 @@ pub enum Data {
 impl Data {
     /// An Arrow table, which messages will call `name`.
     pub fn batches(name: impl Into<String>, batches: Vec<RecordBatch>) -> Self {
-        Self::Batches { name: name.into(), batches }
+        Self::Batches {
+            name: name.into(),
+            batches,
+        }
     }
 
     pub(crate) fn read(self, format: &Format) -> Result<Table, table::Error> {
@@ -56,8 +59,14 @@ impl Job {
     pub fn read(&self, data: Data, test: Option<Data>) -> Result<Input, Error> {
         let task = self.check()?;
         let has_fraction = self.validation.test_fraction.is_some();
-        Usage::refuse(test.is_some() && has_fraction, "⟨test⟩ cannot be used with ⟨test-fraction⟩")?;
-        Usage::refuse(test.is_some() && self.target.target.is_none(), "⟨test⟩ needs a ⟨target⟩ to score")?;
+        Usage::refuse(
+            test.is_some() && has_fraction,
+            "⟨test⟩ cannot be used with ⟨test-fraction⟩",
+        )?;
+        Usage::refuse(
+            test.is_some() && self.target.target.is_none(),
+            "⟨test⟩ needs a ⟨target⟩ to score",
+        )?;
         let format = self.reading.format(Reading::FITTING_MEGABYTES)?;
 
         let started = Instant::now();
@@ -65,22 +74,37 @@ impl Job {
         self.validation.check_metric(training.data.schema())?;
         let mut pending_test = test.map(|test| test.read(&format)).transpose()?;
         let is_search = matches!(&self.action, Action::Fit(model) if model.name == SELECT.name);
-        let test = pending_test.take_if(|_| !is_search).map(|table| table.encode_like(&training)).transpose()?;
-        Ok(Input { training, test, pending_test, seconds: started.elapsed().as_secs_f64() })
+        let test = pending_test
+            .take_if(|_| !is_search)
+            .map(|table| table.encode_like(&training))
+            .transpose()?;
+        Ok(Input {
+            training,
+            test,
+            pending_test,
+            seconds: started.elapsed().as_secs_f64(),
+        })
     }
 }
 
 impl Input {
     /// The error, with its row as a place in the right table.
     pub(crate) fn locate(&self, error: outsample::Error) -> Error {
-        let source =
-            if matches!(error, outsample::Error::InTest { .. }) { self.test.as_ref() } else { Some(&self.training) };
+        let source = if matches!(error, outsample::Error::InTest { .. }) {
+            self.test.as_ref()
+        } else {
+            Some(&self.training)
+        };
         Error::of_model(error, |row| source?.locate(row))
     }
 
     /// What was done to the tables.
     pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
-        let on_test = self.test.iter().flat_map(|test| &test.notes).map(|note| format!("Test file: {note}"));
+        let on_test = self
+            .test
+            .iter()
+            .flat_map(|test| &test.notes)
+            .map(|note| format!("Test file: {note}"));
         self.training.notes.iter().cloned().chain(on_test)
     }
 }

@@ -59,12 +59,29 @@ impl Outcome<'_> {
 
 impl<'a> FitView<'a> {
     pub fn of_fit(input: &'a Input, fitted: &'a Fitted<'a>) -> Self {
-        let Fitted { plan, learner, assessment, costs } = fitted;
-        Self { input, plan, learner, assessment, costs: costs.as_ref() }
+        let Fitted {
+            plan,
+            learner,
+            assessment,
+            costs,
+        } = fitted;
+        Self {
+            input,
+            plan,
+            learner,
+            assessment,
+            costs: costs.as_ref(),
+        }
     }
 
     pub fn of_ranked(input: &'a Input, compared: &'a Compared<'a>, ranked: &'a Ranked) -> Self {
-        Self { input, plan: &compared.plan, learner: &ranked.learner, assessment: &ranked.assessment, costs: None }
+        Self {
+            input,
+            plan: &compared.plan,
+            learner: &ranked.learner,
+            assessment: &ranked.assessment,
+            costs: None,
+        }
     }
 
     pub fn mean_cost(&self, scores: &Scores) -> Option<f64> {
@@ -72,10 +89,21 @@ impl<'a> FitView<'a> {
     }
 
     pub fn notes(&self) -> Vec<String> {
-        let Assessment { summary, caveats, cv, .. } = self.assessment;
+        let Assessment {
+            summary,
+            caveats,
+            cv,
+            ..
+        } = self.assessment;
         let absent = cv.iter().flat_map(|cv| &cv.absent_classes);
-        let absent = absent.map(|(fold, class)| format!("Fold {fold} had no `{class}` to train on."));
+        let absent =
+            absent.map(|(fold, class)| format!("Fold {fold} had no `{class}` to train on."));
         let caveats = caveats.iter().map(ToString::to_string);
-        self.input.notes().chain(summary.notes.iter().cloned()).chain(caveats).chain(absent).collect()
+        self.input
+            .notes()
+            .chain(summary.notes.iter().cloned())
+            .chain(caveats)
+            .chain(absent)
+            .collect()
     }
 }

@@ -30,7 +30,9 @@ pub struct ForecastColumn {
 
 /// The model itself or, after a search, the model of the chosen columns. New rows need not have the others.
 pub(crate) fn model_of_needed_columns(model: &AnyModel) -> &AnyModel {
-    model.downcast_ref::<SelectedModel<AnyModel>>().map_or(model, SelectedModel::inner)
+    model
+        .downcast_ref::<SelectedModel<AnyModel>>()
+        .map_or(model, SelectedModel::inner)
 }
 
 impl Predictions {
@@ -38,7 +40,12 @@ impl Predictions {
     ///
     /// # Errors
     /// [`Error::Usage`] or [`Error::Table`].
-    pub fn new(model: &AnyModel, data: Data, reading: &Reading, options: &Forecasting) -> Result<Self, Error> {
+    pub fn new(
+        model: &AnyModel,
+        data: Data,
+        reading: &Reading,
+        options: &Forecasting,
+    ) -> Result<Self, Error> {
         let model = model_of_needed_columns(model).clone();
         let name = match &data {
             Data::Path(path) => path.display().to_string(),
@@ -46,8 +53,17 @@ impl Predictions {
         };
         let table = data.read(&reading.format(Reading::PREDICTING_MEGABYTES)?)?;
         let predictors = table.predictors(model.schema(), model.accepts_missing())?;
-        let options = Forecasting { keep: table.rejoin(&options.keep), ..options.clone() };
-        Ok(Self { model, name, table, predictors, options })
+        let options = Forecasting {
+            keep: table.rejoin(&options.keep),
+            ..options.clone()
+        };
+        Ok(Self {
+            model,
+            name,
+            table,
+            predictors,
+            options,
+        })
     }
 
     /// The number of the table's rows, with a forecast or without.
@@ -65,7 +81,11 @@ impl Predictions {
     /// # Errors
     /// [`Error::Table`].
     pub fn kept(&self) -> Result<Vec<(&str, impl Iterator<Item = String>)>, Error> {
-        self.options.keep.iter().map(|name| Ok((name.as_str(), self.table.text(name)?))).collect()
+        self.options
+            .keep
+            .iter()
+            .map(|name| Ok((name.as_str(), self.table.text(name)?)))
+            .collect()
     }
 
     /// The headings of the forecast's columns.
@@ -92,19 +112,35 @@ impl Predictions {
         &self,
         mut visit: impl FnMut(&[usize], &[ForecastColumn]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let Some(data) = &self.predictors.data else { return Ok(()) };
+        let Some(data) = &self.predictors.data else {
+            return Ok(());
+        };
         let mut positions = self.predictors.rows.iter();
         let mut visitor_error = None;
         let pass = data.for_each_part(|part: &Dataset<'_>, _| {
             let columns = self.columns(self.model.forecast_for(part)?, || part.try_x())?;
-            visitor_error = visit(&positions.by_ref().take(part.nrows()).collect::<Vec<_>>(), &columns).err();
+            visitor_error = visit(
+                &positions.by_ref().take(part.nrows()).collect::<Vec<_>>(),
+                &columns,
+            )
+            .err();
             // Any error ends the pass; it is the visitor's own that is returned.
-            if visitor_error.is_some() { Err(outsample::Error::Empty) } else { Ok(()) }
+            if visitor_error.is_some() {
+                Err(outsample::Error::Empty)
+            } else {
+                Ok(())
+            }
         });
         if let Some(error) = visitor_error {
             return Err(error);
         }
-        let locate = |row: usize| Some(format!("{}, data row {}", self.name, self.predictors.rows.get(row)? + 1));
+        let locate = |row: usize| {
+            Some(format!(
+                "{}, data row {}",
+                self.name,
+                self.predictors.rows.get(row)? + 1
+            ))
+        };
         Ok(pass.map_err(|cause| Error::of_model(cause, locate))?)
     }
 
@@ -114,17 +150,28 @@ impl Predictions {
         forecast: outsample::risk::Forecast,
         rows: impl FnOnce() -> Result<outsample::risk::MatRef<'x, f64>, outsample::Error>,
     ) -> Result<Vec<ForecastColumn>, outsample::Error> {
-        let numbers =
-            |heading: &str, values| ForecastColumn { heading: heading.to_owned(), values, classes: Vec::new() };
+        let numbers = |heading: &str, values| ForecastColumn {
+            heading: heading.to_owned(),
+            values,
+            classes: Vec::new(),
+        };
         let classes = self.model.schema().classes();
-        let mut columns = vec![ForecastColumn { classes: classes.to_vec(), ..numbers("prediction", forecast.values) }];
+        let mut columns = vec![ForecastColumn {
+            classes: classes.to_vec(),
+            ..numbers("prediction", forecast.values)
+        }];
         if let Some(probabilities) = forecast.probabilities {
-            let column = |(index, class)| numbers(&format!("p_{class}"), probabilities.column(index).to_vec());
+            let column = |(index, class)| {
+                numbers(&format!("p_{class}"), probabilities.column(index).to_vec())
+            };
             columns.extend(classes.iter().enumerate().map(column));
         }
         if let Some(level) = self.options.interval {
             let intervals = self.model.prediction_intervals(rows()?, level)?;
-            let (low, high) = intervals.iter().map(|interval| (interval.low, interval.high)).unzip();
+            let (low, high) = intervals
+                .iter()
+                .map(|interval| (interval.low, interval.high))
+                .unzip();
             columns.extend([numbers("lower", low), numbers("upper", high)]);
         }
         Ok(columns)

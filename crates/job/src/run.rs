@@ -24,7 +24,11 @@ impl Job {
     ///
     /// # Errors
     /// [`Error::Model`]; [`Error::Table`] for the test rows of a search.
-    pub fn run_on<'a>(&self, mut input: Input, progress: &'a (dyn Fn(Progress) + Sync)) -> Result<Outcome<'a>, Error> {
+    pub fn run_on<'a>(
+        &self,
+        mut input: Input,
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Result<Outcome<'a>, Error> {
         let data = input.training.data.clone().with_progress(progress);
         let work = match &self.action {
             Action::Compare { models } => self.compare(models.as_deref(), &data, &input)?,
@@ -34,14 +38,22 @@ impl Job {
         Ok(Outcome { input, work })
     }
 
-    fn fit<'a>(&self, model: &ModelSpec, data: &Dataset<'a>, input: &mut Input) -> Result<Work<'a>, Error> {
+    fn fit<'a>(
+        &self,
+        model: &ModelSpec,
+        data: &Dataset<'a>,
+        input: &mut Input,
+    ) -> Result<Work<'a>, Error> {
         let recipe = model.build(&self.context(!data.schema().classes().is_empty()))?;
         let costs = self.target.cost_matrix()?;
         let learner = match &costs {
             Some(costs) => AnyLearner::new(costs.clone().over(recipe.learner)),
             None => recipe.learner,
         };
-        let preprocessing = Preprocessing { all_levels: self.target.no_intercept, ..self.columns.preprocessing() };
+        let preprocessing = Preprocessing {
+            all_levels: self.target.no_intercept,
+            ..self.columns.preprocessing()
+        };
         let learner = preprocessing.ahead_of(recipe.takes_gaps).then(learner);
         let protocol = Protocol {
             learner_splits: recipe.learner_splits,
@@ -49,26 +61,55 @@ impl Job {
             ..self.validation.protocol(learner.has_choices(), self.seed)?
         };
 
-        let reserved = self.validation.test_fraction.map_or(Reserved::Nothing, Reserved::Fraction);
-        let mut plan = protocol.plan(&learner, data, reserved).map_err(|error| input.locate(error))?;
-        plan.test = plan.test.or_else(|| input.test.as_ref().map(|test| test.data.clone()));
-        let mut assessment = protocol.assess_on(&learner, &plan).map_err(|error| input.locate(error))?;
+        let reserved = self
+            .validation
+            .test_fraction
+            .map_or(Reserved::Nothing, Reserved::Fraction);
+        let mut plan = protocol
+            .plan(&learner, data, reserved)
+            .map_err(|error| input.locate(error))?;
+        plan.test = plan
+            .test
+            .or_else(|| input.test.as_ref().map(|test| test.data.clone()));
+        let mut assessment = protocol
+            .assess_on(&learner, &plan)
+            .map_err(|error| input.locate(error))?;
         if let Some(table) = input.pending_test.take() {
             // These are the rows that `predict` would forecast: a gap in a column that was not chosen costs none.
             let model = model_of_needed_columns(&assessment.model).clone();
-            let test = input.test.insert(table.encode_terms_like(&input.training, model.schema())?).data.clone();
-            assessment.score_test(&model, &plan.training, &test).map_err(|error| input.locate(error))?;
+            let test = input
+                .test
+                .insert(table.encode_terms_like(&input.training, model.schema())?)
+                .data
+                .clone();
+            assessment
+                .score_test(&model, &plan.training, &test)
+                .map_err(|error| input.locate(error))?;
             plan.test = Some(test);
         }
-        Ok(Work::Fit(Box::new(Fitted { plan, learner, assessment, costs })))
+        Ok(Work::Fit(Box::new(Fitted {
+            plan,
+            learner,
+            assessment,
+            costs,
+        })))
     }
 
-    fn compare<'a>(&self, models: Option<&[String]>, data: &Dataset<'a>, input: &Input) -> Result<Work<'a>, Error> {
+    fn compare<'a>(
+        &self,
+        models: Option<&[String]>,
+        data: &Dataset<'a>,
+        input: &Input,
+    ) -> Result<Work<'a>, Error> {
         let protocol = self.validation.protocol(true, self.seed)?;
         // In the catalogue's order, so that the order of the list cannot settle a tie.
         let named = |names: &[String]| {
-            let asked = MODELS.iter().filter(|entry| names.iter().any(|name| name == entry.name));
-            asked.filter_map(|entry| Candidate::named(entry.name, data, protocol.folds, self.seed)).collect()
+            let asked = MODELS
+                .iter()
+                .filter(|entry| names.iter().any(|name| name == entry.name));
+            asked
+                .filter_map(|entry| Candidate::named(entry.name, data, protocol.folds, self.seed))
+                .collect()
         };
         let comparison = Comparison {
             candidates: models.map(named),
@@ -83,21 +124,40 @@ impl Job {
             Some(_) => Some(Reserved::Nothing),
             None => self.validation.test_fraction.map(Reserved::Fraction),
         };
-        let mut plan = comparison.plan(data, reserved).map_err(|error| input.locate(error))?;
-        plan.test = plan.test.or_else(|| input.test.as_ref().map(|test| test.data.clone()));
-        Ok(Work::Compare(Box::new(comparison.run_on(plan).map_err(|error| input.locate(error))?)))
+        let mut plan = comparison
+            .plan(data, reserved)
+            .map_err(|error| input.locate(error))?;
+        plan.test = plan
+            .test
+            .or_else(|| input.test.as_ref().map(|test| test.data.clone()));
+        Ok(Work::Compare(Box::new(
+            comparison
+                .run_on(plan)
+                .map_err(|error| input.locate(error))?,
+        )))
     }
 
     fn pca(&self, components: Option<usize>, input: &Input) -> Result<Work<'static>, Error> {
         let started = Instant::now();
-        let (data, steps) =
-            self.columns.preprocessing().apply(&input.training.data).map_err(|error| input.locate(error))?;
+        let (data, steps) = self
+            .columns
+            .preprocessing()
+            .apply(&input.training.data)
+            .map_err(|error| input.locate(error))?;
         let mut pca = Pca::default().standardize(!self.columns.no_standardize);
         if let Some(count) = components {
             pca = pca.components(count);
         }
         let model = pca.fit(&data).map_err(|error| input.locate(error))?;
-        let notes = input.notes().chain(steps).chain(model.notes().iter().cloned()).collect();
-        Ok(Work::Pca(Components { model: Box::new(model), notes, seconds: started.elapsed().as_secs_f64() }))
+        let notes = input
+            .notes()
+            .chain(steps)
+            .chain(model.notes().iter().cloned())
+            .collect();
+        Ok(Work::Pca(Components {
+            model: Box::new(model),
+            notes,
+            seconds: started.elapsed().as_secs_f64(),
+        }))
     }
 }

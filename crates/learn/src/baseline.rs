@@ -34,8 +34,16 @@ impl Learner for Baseline {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<BaselineModel, Error> {
         let mean = data.response_mean()?;
-        let shares = |weights: Vec<f64>| weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect();
-        Ok(BaselineModel { schema: Arc::clone(data.schema()), means: data.class_weights().map_or(vec![mean], shares) })
+        let shares = |weights: Vec<f64>| {
+            weights
+                .iter()
+                .map(|weight| weight / weights.iter().sum::<f64>())
+                .collect()
+        };
+        Ok(BaselineModel {
+            schema: Arc::clone(data.schema()),
+            means: data.class_weights().map_or(vec![mean], shares),
+        })
     }
 }
 
@@ -43,9 +51,18 @@ impl Tunable for Baseline {}
 
 impl BaselineModel {
     fn validate(&self) -> Result<(), String> {
-        expect_length("means", self.means.len(), self.schema.classes().len().max(1))?;
-        let are_shares = self.schema.classes().is_empty() || self.means.iter().all(|share| (0.0..=1.0).contains(share));
-        if are_shares { Ok(()) } else { Err("a class's share is not between 0 and 1".to_owned()) }
+        expect_length(
+            "means",
+            self.means.len(),
+            self.schema.classes().len().max(1),
+        )?;
+        let are_shares = self.schema.classes().is_empty()
+            || self.means.iter().all(|share| (0.0..=1.0).contains(share));
+        if are_shares {
+            Ok(())
+        } else {
+            Err("a class's share is not between 0 and 1".to_owned())
+        }
     }
 }
 
@@ -58,17 +75,26 @@ impl Model for BaselineModel {
         self.schema.check(x)?;
         match self.schema.classes() {
             [] => Forecast::from_values(vec![self.means[0]; x.nrows()]),
-            _ => {
-                Forecast::from_probabilities(Matrix::from_fn(x.nrows(), self.means.len(), |_, class| self.means[class]))
-            }
+            _ => Forecast::from_probabilities(Matrix::from_fn(
+                x.nrows(),
+                self.means.len(),
+                |_, class| self.means[class],
+            )),
         }
     }
 
     fn summary(&self) -> Summary {
         let (title, mean) = match self.schema.classes() {
-            [] => ("The training mean", Some(Statistic::new("mean", "mean", self.means[0]))),
+            [] => (
+                "The training mean",
+                Some(Statistic::new("mean", "mean", self.means[0])),
+            ),
             _ => ("The commonest class", None),
         };
-        Summary { title: title.to_owned(), statistics: mean.into_iter().collect(), ..Summary::default() }
+        Summary {
+            title: title.to_owned(),
+            statistics: mean.into_iter().collect(),
+            ..Summary::default()
+        }
     }
 }

@@ -53,39 +53,71 @@ pub struct Tuning {
     chosen: usize,
 }
 
-core_linalg::checked_deserialize!(Tuning { metric, one_se, folds, curve, chosen });
+core_linalg::checked_deserialize!(Tuning {
+    metric,
+    one_se,
+    folds,
+    curve,
+    chosen
+});
 
 impl Tuning {
     /// Builds the curve from each fold's losses and chooses on it.
     ///
     /// # Errors
     /// [`Error::Empty`] if no test row has weight; [`Error::InvalidParameter`] if the grid is empty or a loss overflows.
-    pub fn choose(grid: &[Setting], folds: &[FoldLosses], metric: Metric, one_se: bool) -> Result<Self, Error> {
+    pub fn choose(
+        grid: &[Setting],
+        folds: &[FoldLosses],
+        metric: Metric,
+        one_se: bool,
+    ) -> Result<Self, Error> {
         let folds: Vec<&FoldLosses> = folds.iter().filter(|fold| fold.weight > 0.0).collect();
         if folds.is_empty() {
             return Err(Error::Empty);
         }
-        folds.iter().try_for_each(|fold| Error::check_shape("losses in a fold", grid.len(), fold.totals.len()))?;
+        folds.iter().try_for_each(|fold| {
+            Error::check_shape("losses in a fold", grid.len(), fold.totals.len())
+        })?;
         let weight: f64 = folds.iter().map(|fold| fold.weight).sum();
         let point = |(index, setting): (usize, &Setting)| CurvePoint {
             setting: setting.clone(),
             loss: folds.iter().map(|fold| fold.totals[index] / weight).sum(),
-            std_error: standard_error(&folds.iter().map(|fold| fold.totals[index] / fold.weight).collect::<Vec<_>>()),
+            std_error: standard_error(
+                &folds
+                    .iter()
+                    .map(|fold| fold.totals[index] / fold.weight)
+                    .collect::<Vec<_>>(),
+            ),
         };
         let curve: Vec<CurvePoint> = grid.iter().enumerate().map(point).collect();
         if let Some(point) = curve.iter().find(|point| !point.loss.is_finite()) {
-            return Err(Error::parameter("the held-out loss", point.loss, "finite; check the data for extreme values"));
+            return Err(Error::parameter(
+                "the held-out loss",
+                point.loss,
+                "finite; check the data for extreme values",
+            ));
         }
         let simplest_within = |limit: f64| {
-            let within = (0..curve.len()).filter(|&index| curve[index].loss <= limit + TIE * limit.abs());
+            let within =
+                (0..curve.len()).filter(|&index| curve[index].loss <= limit + TIE * limit.abs());
             within.min_by(|&a, &b| curve[a].setting.compare_complexity(&curve[b].setting))
         };
-        let lowest = curve.iter().map(|point| point.loss).fold(f64::INFINITY, f64::min);
-        let best =
-            simplest_within(lowest).ok_or_else(|| Error::parameter("the grid", "empty", "at least one setting"))?;
+        let lowest = curve
+            .iter()
+            .map(|point| point.loss)
+            .fold(f64::INFINITY, f64::min);
+        let best = simplest_within(lowest)
+            .ok_or_else(|| Error::parameter("the grid", "empty", "at least one setting"))?;
         let allowance = curve[best].std_error.filter(|_| one_se).unwrap_or(0.0);
         let chosen = simplest_within(lowest + allowance).unwrap_or(best);
-        Ok(Self { metric, one_se, folds: folds.len(), curve, chosen })
+        Ok(Self {
+            metric,
+            one_se,
+            folds: folds.len(),
+            curve,
+            chosen,
+        })
     }
 
     /// The chosen setting.
@@ -113,14 +145,29 @@ impl Tuning {
         let count = self.curve.len();
         let metric = self.metric.label();
         let folds = self.folds;
-        let rule = if self.one_se { "the simplest within one standard error of the lowest" } else { "the lowest" };
+        let rule = if self.one_se {
+            "the simplest within one standard error of the lowest"
+        } else {
+            "the lowest"
+        };
         let complexity = |point: &CurvePoint| point.setting.compare_complexity(self.chosen());
         let is_at_edge = count > 2 && self.curve.iter().all(|point| complexity(point).is_le());
-        let edge = if is_at_edge { " It is the most flexible setting tried." } else { "" };
-        format!("Chose {} from a grid of {count}: {rule} held-out {metric} over {folds} folds.{edge}", self.chosen())
+        let edge = if is_at_edge {
+            " It is the most flexible setting tried."
+        } else {
+            ""
+        };
+        format!(
+            "Chose {} from a grid of {count}: {rule} held-out {metric} over {folds} folds.{edge}",
+            self.chosen()
+        )
     }
 
     fn validate(&self) -> Result<(), String> {
-        if self.chosen < self.curve.len() { Ok(()) } else { Err("the chosen setting is not on the curve".to_owned()) }
+        if self.chosen < self.curve.len() {
+            Ok(())
+        } else {
+            Err("the chosen setting is not on the curve".to_owned())
+        }
     }
 }

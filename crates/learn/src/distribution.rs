@@ -30,15 +30,27 @@ pub fn f_upper_tail(f: f64, numerator_df: f64, denominator_df: f64) -> f64 {
         1.0
     } else if f < 1.0 {
         // Near zero, 1/(1 + ratio) would round away the ratio.
-        1.0 - beta_reg(numerator_df / 2.0, denominator_df / 2.0, ratio / (1.0 + ratio))
+        1.0 - beta_reg(
+            numerator_df / 2.0,
+            denominator_df / 2.0,
+            ratio / (1.0 + ratio),
+        )
     } else {
-        beta_reg(denominator_df / 2.0, numerator_df / 2.0, 1.0 / (1.0 + ratio))
+        beta_reg(
+            denominator_df / 2.0,
+            numerator_df / 2.0,
+            1.0 / (1.0 + ratio),
+        )
     }
 }
 
 /// P(X > x) for χ² with `df` > 0 degrees of freedom.
 pub fn chi_squared_upper_tail(x: f64, df: f64) -> f64 {
-    if x > 0.0 { gamma_ur(df / 2.0, x.min(f64::MAX) / 2.0) } else { 1.0 }
+    if x > 0.0 {
+        gamma_ur(df / 2.0, x.min(f64::MAX) / 2.0)
+    } else {
+        1.0
+    }
 }
 
 /// The t with P(|T| ≤ t) = `level`, by bisection on the tail, since the library's quantile is wrong at large df.
@@ -51,7 +63,11 @@ pub fn t_critical(level: f64, df: f64) -> f64 {
     }
     for _ in 0..55 {
         let middle = low.midpoint(high);
-        if is_short(middle) { low = middle } else { high = middle }
+        if is_short(middle) {
+            low = middle
+        } else {
+            high = middle
+        }
     }
     low.midpoint(high)
 }
@@ -63,7 +79,10 @@ mod tests {
     use super::*;
 
     fn assert_near(found: f64, expected: f64, tolerance: f64) {
-        assert!((found / expected - 1.0).abs() < tolerance, "{found} is not {expected}");
+        assert!(
+            (found / expected - 1.0).abs() < tolerance,
+            "{found} is not {expected}"
+        );
     }
 
     #[test]

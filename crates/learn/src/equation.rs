@@ -15,7 +15,11 @@ pub struct Equation {
     intercept: Option<f64>,
 }
 
-core_linalg::checked_deserialize!(Equation { facts, predictor, intercept });
+core_linalg::checked_deserialize!(Equation {
+    facts,
+    predictor,
+    intercept
+});
 
 /// What the training rows showed about the columns. The models on a path share it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,14 +50,26 @@ impl ColumnFacts {
     /// The same, with the duplicate columns of a penalised problem.
     pub fn of_problem(schema: &Arc<Schema>, problem: &Problem, intercept: bool) -> Self {
         let name = |j: usize| schema.columns()[j].clone();
-        let duplicates = problem.duplicates().into_iter().map(|(copy, first)| (name(copy), name(first))).collect();
-        Self { duplicates, ..Self::new(schema, problem.marginals(), intercept) }
+        let duplicates = problem
+            .duplicates()
+            .into_iter()
+            .map(|(copy, first)| (name(copy), name(first)))
+            .collect();
+        Self {
+            duplicates,
+            ..Self::new(schema, problem.marginals(), intercept)
+        }
     }
 
     /// Sentences on the constant and duplicate columns.
     pub fn notes(&self) -> Vec<String> {
-        let constant = list_names(&self.constant).map(|names| format!("Constant, and so left out: {names}."));
-        let pairs: Vec<String> = self.duplicates.iter().map(|(copy, first)| format!("{copy}` = `{first}")).collect();
+        let constant =
+            list_names(&self.constant).map(|names| format!("Constant, and so left out: {names}."));
+        let pairs: Vec<String> = self
+            .duplicates
+            .iter()
+            .map(|(copy, first)| format!("{copy}` = `{first}"))
+            .collect();
         let duplicates = list_names(&pairs).map(|pairs| {
             format!("The same up to shift and scale, so only their joint effect means anything: {pairs}.")
         });
@@ -66,12 +82,26 @@ impl Equation {
     ///
     /// # Errors
     /// [`Error::Magnitude`] if a coefficient overflowed.
-    pub fn new(facts: Arc<ColumnFacts>, predictor: LinearPredictor, intercept: Option<f64>) -> Result<Self, Error> {
+    pub fn new(
+        facts: Arc<ColumnFacts>,
+        predictor: LinearPredictor,
+        intercept: Option<f64>,
+    ) -> Result<Self, Error> {
         if predictor.is_finite() {
-            return Ok(Self { facts, predictor, intercept });
+            return Ok(Self {
+                facts,
+                predictor,
+                intercept,
+            });
         }
-        let culprit = predictor.slopes().iter().position(|slope| !slope.is_finite()).unwrap_or(predictor.predictors());
-        Err(facts.schema.explain(core_linalg::Failure::Magnitude { column: culprit }))
+        let culprit = predictor
+            .slopes()
+            .iter()
+            .position(|slope| !slope.is_finite())
+            .unwrap_or(predictor.predictors());
+        Err(facts
+            .schema
+            .explain(core_linalg::Failure::Magnitude { column: culprit }))
     }
 
     /// The intercept; 0 in a model fitted without one.
@@ -86,7 +116,11 @@ impl Equation {
 
     /// Each slope times its column's training standard deviation.
     pub fn standardized_slopes(&self) -> Vec<f64> {
-        self.slopes().iter().zip(&self.facts.sds).map(|(slope, sd)| slope * sd).collect()
+        self.slopes()
+            .iter()
+            .zip(&self.facts.sds)
+            .map(|(slope, sd)| slope * sd)
+            .collect()
     }
 
     /// The columns whose slope is not zero, ascending.
@@ -99,10 +133,13 @@ impl Equation {
     /// # Errors
     /// As [`Model::forecast`](crate::Model::forecast).
     pub fn predict_row(&self, row: &[f64]) -> Result<f64, Error> {
-        let is_sound = row.len() == self.schema().width() && core_linalg::first_non_finite(row).is_none();
+        let is_sound =
+            row.len() == self.schema().width() && core_linalg::first_non_finite(row).is_none();
         match is_sound.then(|| self.predictor.predict_row(row)) {
             Some(prediction) if prediction.is_finite() => Ok(prediction),
-            _ => Ok(self.evaluate(MatRef::from_row_major_slice(row, 1, row.len()))?.values[0]),
+            _ => Ok(self
+                .evaluate(MatRef::from_row_major_slice(row, 1, row.len()))?
+                .values[0]),
         }
     }
 
@@ -124,18 +161,27 @@ impl Equation {
     /// A sentence on the columns that are not constant and yet not among the ascending `estimated` ones.
     pub fn aliasing_note(&self, estimated: &[usize]) -> Option<String> {
         let names = self.schema().columns().iter().enumerate();
-        let is_aliased =
-            |(j, name): &(usize, &String)| estimated.binary_search(j).is_err() && !self.facts.constant.contains(name);
+        let is_aliased = |(j, name): &(usize, &String)| {
+            estimated.binary_search(j).is_err() && !self.facts.constant.contains(name)
+        };
         let aliased: Vec<&String> = names.filter(is_aliased).map(|(_, name)| name).collect();
-        list_names(&aliased)
-            .map(|names| format!("Aliased, as combinations of earlier columns, and so left out: {names}."))
+        list_names(&aliased).map(|names| {
+            format!("Aliased, as combinations of earlier columns, and so left out: {names}.")
+        })
     }
 
     /// The `errors` of the `estimated` columns, laid out as the rows of [`Equation::coefficients`].
     pub fn by_coefficient(&self, estimated: &[usize], errors: &StdErrors) -> Vec<Option<f64>> {
         let mut slopes = vec![None; self.schema().width()];
-        estimated.iter().zip(&errors.slopes).for_each(|(&j, error)| slopes[j] = Some(*error));
-        self.has_intercept().then_some(Some(errors.intercept)).into_iter().chain(slopes).collect()
+        estimated
+            .iter()
+            .zip(&errors.slopes)
+            .for_each(|(&j, error)| slopes[j] = Some(*error));
+        self.has_intercept()
+            .then_some(Some(errors.intercept))
+            .into_iter()
+            .chain(slopes)
+            .collect()
     }
 
     /// The coefficients with a test each. Only the ascending `estimated` columns have an estimate.
@@ -155,7 +201,8 @@ impl Equation {
             {
                 (row.estimate, row.standardized) = (None, None);
             }
-            let inference = test.and_then(|test| Some(test.infer(row.estimate?, (*std_errors.get(position)?)?)));
+            let inference = test
+                .and_then(|test| Some(test.infer(row.estimate?, (*std_errors.get(position)?)?)));
             row.inference = Some(inference.unwrap_or_default());
         }
         rows
@@ -178,8 +225,15 @@ impl Equation {
             standardized,
             ..Coefficient::default()
         };
-        let slopes = self.schema().columns().iter().zip(self.slopes()).zip(self.standardized_slopes());
-        let intercept = self.intercept.map(|intercept| row(INTERCEPT, intercept, None));
+        let slopes = self
+            .schema()
+            .columns()
+            .iter()
+            .zip(self.slopes())
+            .zip(self.standardized_slopes());
+        let intercept = self
+            .intercept
+            .map(|intercept| row(INTERCEPT, intercept, None));
         intercept
             .into_iter()
             .chain(slopes.map(|((name, slope), standardized)| row(name, slope, Some(standardized))))
@@ -192,7 +246,15 @@ impl Equation {
     }
 
     fn validate(&self) -> Result<(), String> {
-        expect_length("standard deviations", self.facts.sds.len(), self.schema().width())?;
-        expect_length("columns in the equation", self.predictor.predictors(), self.schema().width())
+        expect_length(
+            "standard deviations",
+            self.facts.sds.len(),
+            self.schema().width(),
+        )?;
+        expect_length(
+            "columns in the equation",
+            self.predictor.predictors(),
+            self.schema().width(),
+        )
     }
 }

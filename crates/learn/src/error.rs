@@ -3,14 +3,25 @@
 /// Why data could not be accepted, or a model fitted or applied. Rows count from 0, folds from 1.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant is documented, and its message shows what its fields hold")]
+#[allow(
+    missing_docs,
+    reason = "each variant is documented, and its message shows what its fields hold"
+)]
 pub enum Error {
     /// A value is NaN or infinite.
-    #[error("row {row} of `{column}` is {value}; every value must be finite, so mend or drop that row")]
-    NonFinite { row: usize, column: String, value: f64 },
+    #[error(
+        "row {row} of `{column}` is {value}; every value must be finite, so mend or drop that row"
+    )]
+    NonFinite {
+        row: usize,
+        column: String,
+        value: f64,
+    },
 
     /// A value is declared missing, and nothing imputes it.
-    #[error("row {row} of `{column}` is missing; drop the row, or put `Impute` ahead of the learner")]
+    #[error(
+        "row {row} of `{column}` is missing; drop the row, or put `Impute` ahead of the learner"
+    )]
     Missing { row: usize, column: String },
 
     /// No row has any weight.
@@ -22,16 +33,25 @@ pub enum Error {
     Unreadable { cause: String },
 
     /// A `Digest` cannot serve this.
-    #[error("a digest keeps too little for {what}; fit the rows themselves, streamed if they are many")]
+    #[error(
+        "a digest keeps too little for {what}; fit the rows themselves, streamed if they are many"
+    )]
     NeedsRows { what: &'static str },
 
     /// Two lengths disagree.
     #[error("expected {expected} {what} but found {found}; make the shapes agree")]
-    Shape { what: &'static str, expected: usize, found: usize },
+    Shape {
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    },
 
     /// No term has this name.
     #[error("there is no column `{name}`; {}", suggest(closest.as_deref()))]
-    UnknownColumn { name: String, closest: Option<String> },
+    UnknownColumn {
+        name: String,
+        closest: Option<String>,
+    },
 
     /// Two terms, or two candidates, share a name.
     #[error("the name `{name}` is used twice; rename one of them")]
@@ -47,11 +67,20 @@ pub enum Error {
 
     /// A finite value does not suit the method, as a negative count does not.
     #[error("row {row} of `{column}` is {value}, but {requirement}")]
-    InvalidValue { row: usize, column: String, value: f64, requirement: &'static str },
+    InvalidValue {
+        row: usize,
+        column: String,
+        value: f64,
+        requirement: &'static str,
+    },
 
     /// A parameter is out of range.
     #[error("`{name}` is {value}, but it must be {requirement}")]
-    InvalidParameter { name: &'static str, value: String, requirement: String },
+    InvalidParameter {
+        name: &'static str,
+        value: String,
+        requirement: String,
+    },
 
     /// A parameter has no value, or several.
     #[error("`{name}` needs one value; set it, or choose it by cross-validation with `tuned`")]
@@ -65,10 +94,15 @@ pub enum Error {
 
     /// The data lack something that the method needs.
     #[error("the data have no {what}; {remedy}")]
-    Lacks { what: &'static str, remedy: &'static str },
+    Lacks {
+        what: &'static str,
+        remedy: &'static str,
+    },
 
     /// A regression was given classes.
-    #[error("`{response}` holds classes, but this model predicts a number; use a classifier, or regress the 0/1 label")]
+    #[error(
+        "`{response}` holds classes, but this model predicts a number; use a classifier, or regress the 0/1 label"
+    )]
     NeedsNumbers { response: String },
 
     /// A classifier was given numbers.
@@ -78,15 +112,24 @@ pub enum Error {
     NeedsClasses { response: String },
 
     /// Only one class has rows.
-    #[error("every row of `{response}` is `{class}`; a classifier needs rows from at least two classes")]
+    #[error(
+        "every row of `{response}` is `{class}`; a classifier needs rows from at least two classes"
+    )]
     OneClass { response: String, class: String },
 
     /// There are too few rows, dates or groups for the folds.
     #[error("{folds} folds need at least {needed} {units}, and there are {found}; use fewer folds")]
-    TooManyFolds { folds: usize, needed: usize, found: usize, units: &'static str },
+    TooManyFolds {
+        folds: usize,
+        needed: usize,
+        found: usize,
+        units: &'static str,
+    },
 
     /// The rows all belong together.
-    #[error("a split needs at least two {units}, and there are fewer; add rows, or keep fewer of them together")]
+    #[error(
+        "a split needs at least two {units}, and there are fewer; add rows, or keep fewer of them together"
+    )]
     Indivisible { units: &'static str },
 
     /// A gap or the groups left a fold nothing to train on.
@@ -95,7 +138,11 @@ pub enum Error {
 
     /// Another error arose in a fold; see [`Error::cause`].
     #[error("in fold {fold} of {folds}{}: {cause}", if cause.is_about_folds() { ", splitting its training rows again" } else { "" })]
-    InFold { fold: usize, folds: usize, cause: Box<Error> },
+    InFold {
+        fold: usize,
+        folds: usize,
+        cause: Box<Error>,
+    },
 
     /// Another error arose in the reserved rows.
     #[error("in the test data: {cause}")]
@@ -114,11 +161,19 @@ pub enum Error {
     NoResidualDf { rank: usize },
 
     /// One row cannot be left out.
-    #[error("row {row} alone decides a coefficient (its leverage is 1), so {what} is undefined; {remedy}")]
-    FullLeverage { row: usize, what: &'static str, remedy: &'static str },
+    #[error(
+        "row {row} alone decides a coefficient (its leverage is 1), so {what} is undefined; {remedy}"
+    )]
+    FullLeverage {
+        row: usize,
+        what: &'static str,
+        remedy: &'static str,
+    },
 
     /// A column's squares overflow or underflow.
-    #[error("the values of `{column}` are too large or too small to square (beyond about 1e±150); rescale that column")]
+    #[error(
+        "the values of `{column}` are too large or too small to square (beyond about 1e±150); rescale that column"
+    )]
     Magnitude { column: String },
 
     /// λ is too small to make the problem solvable.
@@ -128,7 +183,9 @@ pub enum Error {
     PenaltyTooSmall,
 
     /// A prediction, or a step toward it, is not finite.
-    #[error("{what} overflows for row {row}; check that row for extreme values, or rescale its columns")]
+    #[error(
+        "{what} overflows for row {row}; check that row for extreme values, or rescale its columns"
+    )]
     Overflow { what: String, row: usize },
 
     /// The model predicts classes without probabilities.
@@ -136,7 +193,10 @@ pub enum Error {
     NoProbabilities { needed_for: &'static str },
     /// The model cannot do what was asked.
     #[error("this model has no {what}; {remedy}")]
-    Unsupported { what: &'static str, remedy: &'static str },
+    Unsupported {
+        what: &'static str,
+        remedy: &'static str,
+    },
 
     /// No maximum-likelihood estimate exists.
     #[error(
@@ -144,7 +204,11 @@ pub enum Error {
         if *complete { "completely separated" } else { "separated (quasi-completely)" },
         crate::list_names(columns).unwrap_or_else(|| "the intercept".to_owned())
     )]
-    Separation { columns: Vec<String>, complete: bool, remedy: &'static str },
+    Separation {
+        columns: Vec<String>,
+        complete: bool,
+        remedy: &'static str,
+    },
 
     /// An exact search passed its work limit.
     #[error(
@@ -158,7 +222,11 @@ pub enum Error {
         if *is_constant { "constant" } else { "a combination of earlier columns" },
         class.as_ref().map_or_else(|| "classes".to_owned(), |class| format!("class `{class}`"))
     )]
-    SingularCovariance { class: Option<String>, column: String, is_constant: bool },
+    SingularCovariance {
+        class: Option<String>,
+        column: String,
+        is_constant: bool,
+    },
 
     /// A class of QDA has no spread.
     #[error(
@@ -167,7 +235,9 @@ pub enum Error {
     LoneRow { class: String },
 
     /// No hard margin exists.
-    #[error("the classes overlap, or all but touch, so there is no hard margin; give a cost, or use another kernel")]
+    #[error(
+        "the classes overlap, or all but touch, so there is no hard margin; give a cost, or use another kernel"
+    )]
     Inseparable,
 
     /// AdaBoost's first round learned nothing.
@@ -185,18 +255,29 @@ pub enum Error {
 
     /// A solver stopped short of an optimum.
     #[error("{solver} did not converge; {remedy}")]
-    NotConverged { solver: &'static str, remedy: &'static str },
+    NotConverged {
+        solver: &'static str,
+        remedy: &'static str,
+    },
 
     /// The system refused the memory, before any was used.
     #[error("this would need {:.1} GB of memory, which the system will not give; use fewer rows, columns, levels or powers", *bytes as f64 / 1e9)]
     OutOfMemory { bytes: usize },
     /// A stated limit was passed, before anything was allocated.
     #[error("this would need {size} {what}, past the limit of {limit}; {remedy}")]
-    TooLarge { what: &'static str, size: usize, limit: usize, remedy: &'static str },
+    TooLarge {
+        what: &'static str,
+        size: usize,
+        limit: usize,
+        remedy: &'static str,
+    },
 }
 
 fn suggest(closest: Option<&str>) -> String {
-    closest.map_or_else(|| "check the spelling".to_owned(), |name| format!("did you mean `{name}`?"))
+    closest.map_or_else(
+        || "check the spelling".to_owned(),
+        |name| format!("did you mean `{name}`?"),
+    )
 }
 
 impl Error {
@@ -210,22 +291,39 @@ impl Error {
         match failure {
             core_linalg::Failure::Unreadable { cause } => Self::Unreadable { cause },
             core_linalg::Failure::OutOfMemory { bytes } => Self::OutOfMemory { bytes },
-            other => Self::Unreadable { cause: other.to_string() },
+            other => Self::Unreadable {
+                cause: other.to_string(),
+            },
         }
     }
 
     /// An [`Error::UnknownColumn`] that suggests the closest of the `known` names, if one is close.
     pub fn unknown_column<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let wanted = name.to_lowercase();
-        let likeness = |known: &'a str| (strsim::jaro_winkler(&wanted, &known.to_lowercase()), known);
-        let closest =
-            known.into_iter().map(likeness).filter(|(likeness, _)| *likeness > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-        Self::UnknownColumn { name: name.to_owned(), closest: closest.map(|(_, known)| known.to_owned()) }
+        let likeness =
+            |known: &'a str| (strsim::jaro_winkler(&wanted, &known.to_lowercase()), known);
+        let closest = known
+            .into_iter()
+            .map(likeness)
+            .filter(|(likeness, _)| *likeness > 0.8)
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        Self::UnknownColumn {
+            name: name.to_owned(),
+            closest: closest.map(|(_, known)| known.to_owned()),
+        }
     }
 
     /// An [`Error::InvalidParameter`].
-    pub fn parameter(name: &'static str, value: impl ToString, requirement: impl Into<String>) -> Self {
-        Self::InvalidParameter { name, value: value.to_string(), requirement: requirement.into() }
+    pub fn parameter(
+        name: &'static str,
+        value: impl ToString,
+        requirement: impl Into<String>,
+    ) -> Self {
+        Self::InvalidParameter {
+            name,
+            value: value.to_string(),
+            requirement: requirement.into(),
+        }
     }
 
     /// The error itself, without the folds or test data that it happened in.
@@ -252,7 +350,10 @@ impl Error {
     fn is_about_folds(&self) -> bool {
         matches!(
             self,
-            Self::InFold { .. } | Self::TooManyFolds { .. } | Self::NoTrainingRows { .. } | Self::Indivisible { .. }
+            Self::InFold { .. }
+                | Self::TooManyFolds { .. }
+                | Self::NoTrainingRows { .. }
+                | Self::Indivisible { .. }
         )
     }
 
@@ -275,6 +376,14 @@ impl Error {
     /// # Errors
     /// [`Error::Shape`].
     pub fn check_shape(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
-        if expected == found { Ok(()) } else { Err(Self::Shape { what, expected, found }) }
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Self::Shape {
+                what,
+                expected,
+                found,
+            })
+        }
     }
 }

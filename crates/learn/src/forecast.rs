@@ -20,8 +20,14 @@ impl Forecast {
     /// [`Error::Overflow`] if one is not finite.
     pub fn from_values(values: Vec<f64>) -> Result<Self, Error> {
         match first_non_finite(&values) {
-            Some(row) => Err(Error::Overflow { what: "the prediction".to_owned(), row }),
-            None => Ok(Self { values, probabilities: None }),
+            Some(row) => Err(Error::Overflow {
+                what: "the prediction".to_owned(),
+                row,
+            }),
+            None => Ok(Self {
+                values,
+                probabilities: None,
+            }),
         }
     }
 
@@ -31,18 +37,28 @@ impl Forecast {
     /// [`Error::Overflow`] if a score is not finite.
     pub fn from_class_scores(scores: &Matrix) -> Result<Self, Error> {
         if let Some(cell) = first_non_finite(scores.values()) {
-            return Err(Error::Overflow { what: "the prediction".to_owned(), row: cell % scores.nrows() });
+            return Err(Error::Overflow {
+                what: "the prediction".to_owned(),
+                row: cell % scores.nrows(),
+            });
         }
         let mut values = vec![0.0; scores.nrows()];
         let mut highest = vec![f64::NEG_INFINITY; scores.nrows()];
         for class in 0..scores.ncols() {
-            for ((value, highest), &score) in values.iter_mut().zip(&mut highest).zip(scores.column(class)) {
+            for ((value, highest), &score) in values
+                .iter_mut()
+                .zip(&mut highest)
+                .zip(scores.column(class))
+            {
                 // Arithmetic, since a branch here could not be predicted.
                 *value += f64::from(score > *highest) * (class as f64 - *value);
                 *highest = highest.max(score);
             }
         }
-        Ok(Self { values, probabilities: None })
+        Ok(Self {
+            values,
+            probabilities: None,
+        })
     }
 
     /// Class probabilities, predicting the most probable class.
@@ -50,19 +66,32 @@ impl Forecast {
     /// # Errors
     /// As [`Forecast::from_class_scores`].
     pub fn from_probabilities(probabilities: Matrix) -> Result<Self, Error> {
-        Ok(Self { values: Self::from_class_scores(&probabilities)?.values, probabilities: Some(probabilities) })
+        Ok(Self {
+            values: Self::from_class_scores(&probabilities)?.values,
+            probabilities: Some(probabilities),
+        })
     }
 
     /// A class's probability for one row. A model without probabilities counts as certain.
     pub fn probability(&self, row: usize, class: usize) -> f64 {
-        self.probabilities.as_ref().map_or(f64::from(self.values[row] as usize == class), |all| all[(row, class)])
+        self.probabilities
+            .as_ref()
+            .map_or(f64::from(self.values[row] as usize == class), |all| {
+                all[(row, class)]
+            })
     }
 
     /// The same forecast with [`Forecast::probability`] of each of this many classes, if there are any.
     pub fn with_probabilities(self, classes: usize) -> Self {
-        let probabilities = (classes > 0)
-            .then(|| Matrix::from_fn(self.values.len(), classes, |row, class| self.probability(row, class)));
-        Self { probabilities, ..self }
+        let probabilities = (classes > 0).then(|| {
+            Matrix::from_fn(self.values.len(), classes, |row, class| {
+                self.probability(row, class)
+            })
+        });
+        Self {
+            probabilities,
+            ..self
+        }
     }
 
     /// The forecast of all the rows of `data`, from `forecast` of each batch of their [codes](Dataset::codes). This is
@@ -78,7 +107,8 @@ impl Forecast {
         Error::check_shape("columns", schema.width(), data.ncols())?;
         let terms = 0..schema.terms().len();
         let is_alike = |term: usize| {
-            schema.terms()[term].levels().map(<[_]>::len) == data.schema().terms()[term].levels().map(<[_]>::len)
+            schema.terms()[term].levels().map(<[_]>::len)
+                == data.schema().terms()[term].levels().map(<[_]>::len)
         };
         let mut parts = Vec::new();
         let mut add = |codes: MatRef<'_, f64>| forecast(codes).map(|part| parts.push(part));
@@ -93,7 +123,11 @@ impl Forecast {
 
     /// As [`Forecast::concat`], without a copy of a lone part.
     pub(crate) fn concat_owned(mut parts: Vec<Self>) -> Self {
-        if parts.len() == 1 { parts.remove(0) } else { Self::concat(&parts) }
+        if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            Self::concat(&parts)
+        }
     }
 
     /// The forecast of a fold that could not be fitted because its training rows hold one class of
@@ -104,13 +138,21 @@ impl Forecast {
         };
         data.classification_rows()?;
         let classes = data.schema().classes();
-        Self::from_probabilities(Matrix::from_fn(rows, classes.len(), |_, index| f64::from(classes[index] == *class)))
+        Self::from_probabilities(Matrix::from_fn(rows, classes.len(), |_, index| {
+            f64::from(classes[index] == *class)
+        }))
     }
 
     /// The forecasts one after another.
     pub fn concat(parts: &[Self]) -> Self {
-        let values: Vec<f64> = parts.iter().flat_map(|part| part.values.iter().copied()).collect();
-        let tables: Option<Vec<&Matrix>> = parts.iter().map(|part| part.probabilities.as_ref()).collect();
+        let values: Vec<f64> = parts
+            .iter()
+            .flat_map(|part| part.values.iter().copied())
+            .collect();
+        let tables: Option<Vec<&Matrix>> = parts
+            .iter()
+            .map(|part| part.probabilities.as_ref())
+            .collect();
         let probabilities = tables.filter(|tables| !tables.is_empty()).map(|tables| {
             Matrix::fill_columns(values.len(), tables[0].ncols(), |class, column| {
                 column
@@ -119,7 +161,10 @@ impl Forecast {
                     .for_each(|(out, p)| *out = *p);
             })
         });
-        Self { values, probabilities }
+        Self {
+            values,
+            probabilities,
+        }
     }
 }
 
@@ -145,7 +190,13 @@ pub fn check_forecast(forecast: &Forecast, data: &Dataset<'_>) -> Result<(), Err
         Error::check_shape("rows of probabilities", data.nrows(), probabilities.nrows())?;
         Error::check_shape("columns of probabilities", classes, probabilities.ncols())?;
     }
-    let is_valid = |value: &f64| if classes == 0 { value.is_finite() } else { (0.0..classes as f64).contains(value) };
+    let is_valid = |value: &f64| {
+        if classes == 0 {
+            value.is_finite()
+        } else {
+            (0.0..classes as f64).contains(value)
+        }
+    };
     match forecast.values.iter().position(|value| !is_valid(value)) {
         Some(row) => Err(Error::InvalidValue {
             row,

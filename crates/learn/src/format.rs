@@ -24,10 +24,18 @@ pub fn format_number(value: f64) -> String {
 
 /// The names as a phrase, cut short when there are many; `None` when there are none.
 pub fn list_names(names: &[impl AsRef<str>]) -> Option<String> {
-    let mut parts: Vec<String> = names.iter().take(NAMES_SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
+    let mut parts: Vec<String> = names
+        .iter()
+        .take(NAMES_SHOWN)
+        .map(|name| format!("`{}`", name.as_ref()))
+        .collect();
     if names.len() > NAMES_SHOWN {
         parts.push(format!("{} more", names.len() - NAMES_SHOWN));
     }
     let last = parts.pop()?;
-    Some(if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) })
+    Some(if parts.is_empty() {
+        last
+    } else {
+        format!("{} and {last}", parts.join(", "))
+    })
 }

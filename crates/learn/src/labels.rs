@@ -9,7 +9,9 @@ pub fn number_in_order<L: Ord>(labels: &[L]) -> (Vec<usize>, Vec<&L>) {
 /// The distinct labels, sorted. They are weeded as they come, so that a few labels take little memory.
 pub fn distinct<L: Ord>(labels: &[L]) -> Vec<&L> {
     let (mut distinct, mut rest): (Vec<&L>, _) = (Vec::new(), labels);
-    while let Some(next) = rest.split_off(..rest.len().min(distinct.len().max(1 << 12))).filter(|next| !next.is_empty())
+    while let Some(next) = rest
+        .split_off(..rest.len().min(distinct.len().max(1 << 12)))
+        .filter(|next| !next.is_empty())
     {
         distinct.extend(next);
         distinct.sort();
@@ -20,5 +22,7 @@ pub fn distinct<L: Ord>(labels: &[L]) -> Vec<&L> {
 
 /// Each label's position among the [`distinct`] ones.
 pub fn positions<L: Ord>(labels: &[L], distinct: &[&L]) -> impl Iterator<Item = usize> {
-    labels.iter().map(|label| distinct.partition_point(|known| *known < label))
+    labels
+        .iter()
+        .map(|label| distinct.partition_point(|known| *known < label))
 }

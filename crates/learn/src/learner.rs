@@ -2,7 +2,10 @@
 
 use core_linalg::{MatRef, Matrix};
 
-use crate::{Dataset, Error, Forecast, Interval, Likelihood, Metric, Schema, Splits, Statistic, SubsetFitter, Summary};
+use crate::{
+    Dataset, Error, Forecast, Interval, Likelihood, Metric, Schema, Splits, Statistic,
+    SubsetFitter, Summary,
+};
 
 /// A way to fit a model. Fitting does not change it, so one learner serves every fold.
 pub trait Learner: Send + Sync {
@@ -24,7 +27,10 @@ pub trait Learner: Send + Sync {
     ///
     /// # Errors
     /// As [`Learner::fit`].
-    fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
+    fn subset_fitter<'a>(
+        &'a self,
+        data: &'a Dataset<'_>,
+    ) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
         let _ = data;
         Ok(None)
     }
@@ -46,7 +52,9 @@ pub trait Learner: Send + Sync {
     /// # Errors
     /// The first fold's error, as [`Error::InFold`].
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
-        held_out_by_refitting(data, splits, |rows| data.on_rows(rows, |training| self.fit(training)))
+        held_out_by_refitting(data, splits, |rows| {
+            data.on_rows(rows, |training| self.fit(training))
+        })
     }
 }
 
@@ -59,9 +67,11 @@ pub fn held_out_by_refitting<M: Model>(
     splits: &Splits,
     fit: impl Fn(&[usize]) -> Result<M, Error> + Sync,
 ) -> Result<Vec<Forecast>, Error> {
-    splits.map(data, "cross-validating", |split| match fit(&split.train_rows()) {
-        Ok(model) => data.on_rows(&split.test_rows(), |test| model.forecast_for(test)),
-        Err(error) => Forecast::of_lone_class(data, split.test_size(), error),
+    splits.map(data, "cross-validating", |split| {
+        match fit(&split.train_rows()) {
+            Ok(model) => data.on_rows(&split.test_rows(), |test| model.forecast_for(test)),
+            Err(error) => Forecast::of_lone_class(data, split.test_size(), error),
+        }
     })
 }
 
@@ -88,13 +98,24 @@ pub trait Model: Send + Sync {
         if !data.is_streamed() {
             return self.forecast(data.try_x()?);
         }
-        let mut all = Forecast { values: Vec::with_capacity(data.nrows()), probabilities: None };
+        let mut all = Forecast {
+            values: Vec::with_capacity(data.nrows()),
+            probabilities: None,
+        };
         data.for_each_batch(|x, first| {
-            let Forecast { values, probabilities } = self.forecast(x)?;
+            let Forecast {
+                values,
+                probabilities,
+            } = self.forecast(x)?;
             all.values.extend(values);
             if let Some(of_batch) = probabilities {
-                let table = all.probabilities.get_or_insert_with(|| Matrix::zeros(data.nrows(), of_batch.ncols()));
-                table.as_mut().subrows_mut(first, of_batch.nrows()).copy_from(of_batch.as_ref());
+                let table = all
+                    .probabilities
+                    .get_or_insert_with(|| Matrix::zeros(data.nrows(), of_batch.ncols()));
+                table
+                    .as_mut()
+                    .subrows_mut(first, of_batch.nrows())
+                    .copy_from(of_batch.as_ref());
             }
             Ok(())
         })?;
@@ -115,7 +136,10 @@ pub trait Model: Send + Sync {
     /// As [`Model::forecast`]; [`Error::InvalidParameter`]; [`Error::Unsupported`] unless it is least squares.
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         let _ = (x, level);
-        Err(Error::Unsupported { what: "prediction intervals", remedy: "only least squares gives them" })
+        Err(Error::Unsupported {
+            what: "prediction intervals",
+            remedy: "only least squares gives them",
+        })
     }
 
     /// Whether it fills in missing values, so that its input may hold NaN.
@@ -150,7 +174,10 @@ pub trait Model: Send + Sync {
     /// If `training` does not match the model; [`Error::Unsupported`] unless it is bagged.
     fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
         let _ = training;
-        Err(Error::Unsupported { what: "importances", remedy: "only bagging and forests give them" })
+        Err(Error::Unsupported {
+            what: "importances",
+            remedy: "only bagging and forests give them",
+        })
     }
 }
 

@@ -44,13 +44,17 @@ pub use baseline::{Baseline, BaselineModel};
 pub use core_linalg::{MatRef, Matrix, Source};
 pub use curve::{CurvePoint, FoldLosses, Rule, Tuning};
 pub use data::{Dataset, Kind, Predictors, RowOrder, Schema, Task, Term, Units, with_schema_table};
-pub use distribution::{chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided};
+pub use distribution::{
+    chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided,
+};
 pub use equation::{ColumnFacts, Equation};
 pub use error::Error;
 pub use forecast::{Forecast, Interval, check_forecast};
 pub use format::{format_number, list_names};
 pub use learner::{FromMoments, Learner, Model, Refitter, held_out_by_refitting};
-pub use likelihood::{HigherIsBetter, Likelihood, LikelihoodRatio, LowerIsBetter, posterior_weights};
+pub use likelihood::{
+    HigherIsBetter, Likelihood, LikelihoodRatio, LowerIsBetter, posterior_weights,
+};
 pub use metric::Metric;
 pub use names::{Spelling, rejoin_names};
 pub use progress::Progress;
@@ -62,14 +66,16 @@ pub use splits::{Split, Splits};
 pub use splitter::{SharedSplitter, Splitter};
 pub use subset_fitter::{Branch, Deviance, DropCost, HeldOutLoss, SubsetFit, SubsetFitter};
 pub use summary::{
-    Coefficient, CoefficientTable, INTERCEPT, Inference, OddsRatio, Statistic, Summary, TreeRule, WaldTest, Whole,
+    Coefficient, CoefficientTable, INTERCEPT, Inference, OddsRatio, Statistic, Summary, TreeRule,
+    WaldTest, Whole,
 };
 pub use transform::{
-    AllLevels, Expand, Expansion, Imputation, Impute, LevelColumns, Mapping, Pipeline, PipelineModel, Standardization,
-    Standardize, Transform,
+    AllLevels, Expand, Expansion, Imputation, Impute, LevelColumns, Mapping, Pipeline,
+    PipelineModel, Standardization, Standardize, Transform,
 };
 pub use tune::{
-    Tunable, Tuned, TunedModel, fit_setting, losses_by_forecasting, losses_by_refitting, tune_step_by_step,
+    Tunable, Tuned, TunedModel, fit_setting, losses_by_forecasting, losses_by_refitting,
+    tune_step_by_step,
 };
 #[doc(hidden)]
 pub use typetag;

@@ -59,8 +59,16 @@ pub struct LikelihoodRatio {
 impl Likelihood {
     /// For normal errors at the maximum-likelihood variance RSS/n.
     pub fn gaussian(rss: f64, rank: usize, observations: f64) -> Self {
-        let log_likelihood = -observations / 2.0 * ((std::f64::consts::TAU * rss / observations).ln() + 1.0);
-        Self { log_likelihood, deviance: rss, rank, estimates_variance: true, observations, inflation: 1.0 }
+        let log_likelihood =
+            -observations / 2.0 * ((std::f64::consts::TAU * rss / observations).ln() + 1.0);
+        Self {
+            log_likelihood,
+            deviance: rss,
+            rank,
+            estimates_variance: true,
+            observations,
+            inflation: 1.0,
+        }
     }
 
     /// The likelihood of another model of the same kind on the same rows.
@@ -70,12 +78,21 @@ impl Likelihood {
         } else {
             deviance - self.deviance
         };
-        Self { log_likelihood: self.log_likelihood - loss / 2.0, deviance, rank, ..*self }
+        Self {
+            log_likelihood: self.log_likelihood - loss / 2.0,
+            deviance,
+            rank,
+            ..*self
+        }
     }
 
     /// The quasi-likelihood ℓ/inflation, whose criteria do not overstate the evidence. Searches use it.
     pub fn tempered(&self) -> Self {
-        Self { log_likelihood: self.log_likelihood / self.inflation, inflation: 1.0, ..*self }
+        Self {
+            log_likelihood: self.log_likelihood / self.inflation,
+            inflation: 1.0,
+            ..*self
+        }
     }
 
     /// d: the coefficients, and σ if it is estimated.
@@ -100,7 +117,9 @@ impl Likelihood {
 
     /// ℓ − (d/2)·log n, the form of BIC in that book.
     pub fn wasserman_bic(&self) -> HigherIsBetter {
-        HigherIsBetter(self.log_likelihood - self.parameters() as f64 / 2.0 * self.observations.ln())
+        HigherIsBetter(
+            self.log_likelihood - self.parameters() as f64 / 2.0 * self.observations.ln(),
+        )
     }
 
     /// Mallows' Cp = deviance + 2·rank·σ², for a noise variance from [`Likelihood::noise_variance`] of the full model.
@@ -110,7 +129,11 @@ impl Likelihood {
 
     /// RSS/(n − rank) in a Gaussian model, and 1 in one whose mean fixes its variance.
     pub fn noise_variance(&self) -> f64 {
-        if self.estimates_variance { self.deviance / (self.observations - self.rank as f64) } else { 1.0 }
+        if self.estimates_variance {
+            self.deviance / (self.observations - self.rank as f64)
+        } else {
+            1.0
+        }
     }
 
     /// Tests this model against a `larger` one that contains it.
@@ -128,14 +151,21 @@ impl Likelihood {
         }
         let statistic = (2.0 * (larger.log_likelihood - self.log_likelihood)).max(0.0);
         let df = larger.rank - self.rank;
-        Ok(LikelihoodRatio { statistic, df, p_value: chi_squared_upper_tail(statistic, df as f64) })
+        Ok(LikelihoodRatio {
+            statistic,
+            df,
+            p_value: chi_squared_upper_tail(statistic, df as f64),
+        })
     }
 }
 
 /// Each model's posterior probability, proportional to exp(−BIC/2).
 pub fn posterior_weights(bics: &[LowerIsBetter]) -> Vec<f64> {
     let best = bics.iter().map(|bic| bic.0).fold(f64::INFINITY, f64::min);
-    let odds: Vec<f64> = bics.iter().map(|bic| ((best - bic.0) / 2.0).exp()).collect();
+    let odds: Vec<f64> = bics
+        .iter()
+        .map(|bic| ((best - bic.0) / 2.0).exp())
+        .collect();
     let total: f64 = odds.iter().sum();
     odds.iter().map(|odds| odds / total).collect()
 }

@@ -27,7 +27,11 @@ pub enum Metric {
 impl Metric {
     /// The MSPE for a number, the error rate for a class.
     pub fn usual_for(schema: &Schema) -> Self {
-        if schema.classes().is_empty() { Self::Mspe } else { Self::ErrorRate }
+        if schema.classes().is_empty() {
+            Self::Mspe
+        } else {
+            Self::ErrorRate
+        }
     }
 
     /// Its name in prose.
@@ -46,7 +50,11 @@ impl Metric {
     /// # Errors
     /// [`Error::InvalidParameter`] if it does not suit the response; [`Error::NoProbabilities`]; [`Error::Shape`].
     pub fn total(self, forecast: &Forecast, data: &Dataset<'_>) -> Result<f64, Error> {
-        self.with_loss(forecast, data, |loss| (0..data.nrows()).map(|row| data.weight(row) * loss(row)).sum())
+        self.with_loss(forecast, data, |loss| {
+            (0..data.nrows())
+                .map(|row| data.weight(row) * loss(row))
+                .sum()
+        })
     }
 
     /// This loss at each row.
@@ -68,19 +76,30 @@ impl Metric {
         let y = data.y()?;
         let values = &forecast.values;
         let classes = data.schema().classes().len();
-        let unsuitable = |requirement| Err(Error::parameter("the metric", self.label(), requirement));
+        let unsuitable =
+            |requirement| Err(Error::parameter("the metric", self.label(), requirement));
         match (self, classes, &forecast.probabilities) {
             (Self::Mspe, 0, _) => Ok(each(&|row| (y[row] - values[row]).powi(2))),
             (Self::Mae, 0, _) => Ok(each(&|row| (y[row] - values[row]).abs())),
-            (_, 0, _) => unsuitable("the MSPE or the mean absolute error, since the target is a number"),
+            (_, 0, _) => {
+                unsuitable("the MSPE or the mean absolute error, since the target is a number")
+            }
             (Self::Mspe | Self::Mae, ..) => {
                 unsuitable("the error rate, log loss or Brier score, since the target is a class")
             }
-            (Self::ErrorRate, ..) | (Self::Brier, _, None) => Ok(each(&|row| f64::from(y[row] != values[row]))),
-            (_, _, None) => Err(Error::NoProbabilities { needed_for: "the log loss" }),
-            (Self::LogLoss, _, Some(p)) => Ok(each(&|row| -p[(row, y[row] as usize)].max(f64::EPSILON).ln())),
+            (Self::ErrorRate, ..) | (Self::Brier, _, None) => {
+                Ok(each(&|row| f64::from(y[row] != values[row])))
+            }
+            (_, _, None) => Err(Error::NoProbabilities {
+                needed_for: "the log loss",
+            }),
+            (Self::LogLoss, _, Some(p)) => Ok(each(&|row| {
+                -p[(row, y[row] as usize)].max(f64::EPSILON).ln()
+            })),
             (Self::Brier, _, Some(p)) => Ok(each(&|row| {
-                (0..classes).map(|class| (p[(row, class)] - f64::from(class == y[row] as usize)).powi(2)).sum::<f64>()
+                (0..classes)
+                    .map(|class| (p[(row, class)] - f64::from(class == y[row] as usize)).powi(2))
+                    .sum::<f64>()
                     / 2.0
             })),
         }

@@ -24,7 +24,10 @@ impl Spelling {
         let mut pieces = message.split('⟨');
         let mut spelled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            match piece.split_once('⟩').and_then(|(option, rest)| Some((self.option(option)?, rest))) {
+            match piece
+                .split_once('⟩')
+                .and_then(|(option, rest)| Some((self.option(option)?, rest)))
+            {
                 Some((option, rest)) => spelled.extend([&option, rest]),
                 None => spelled.extend(["⟨", piece]),
             }
@@ -34,7 +37,11 @@ impl Spelling {
 
     fn option(self, option: &str) -> Option<String> {
         let (name, value) = option.split_once(' ').unwrap_or((option, ""));
-        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
+        if name.is_empty()
+            || !name
+                .bytes()
+                .all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        {
             return None;
         }
         Some(match self {
@@ -58,9 +65,14 @@ pub fn rejoin_names(pieces: &[String], is_name: impl Fn(&str) -> bool) -> Vec<St
         let fits = |count: &usize| is_name(&rest[..*count].join(","));
         // In "Revenue, total" the first piece may be a column too, and then the second is not.
         let leaves_a_name = |count: &usize| {
-            *count == rest.len() || counts().any(|end| end > *count && is_name(&rest[*count..end].join(",")))
+            *count == rest.len()
+                || counts().any(|end| end > *count && is_name(&rest[*count..end].join(",")))
         };
-        let count = counts().filter(fits).find(leaves_a_name).or_else(|| counts().rfind(fits)).unwrap_or(1);
+        let count = counts()
+            .filter(fits)
+            .find(leaves_a_name)
+            .or_else(|| counts().rfind(fits))
+            .unwrap_or(1);
         names.push(rest[..count].join(","));
         rest = &rest[count..];
     }
@@ -75,7 +87,9 @@ mod tests {
     fn pieces_are_joined_only_where_that_makes_names() {
         let rejoin = |list: &str| {
             let pieces: Vec<String> = list.split(',').map(str::to_owned).collect();
-            rejoin_names(&pieces, |name| ["a", "b", "a,b", "a, net", "c, d, e"].contains(&name))
+            rejoin_names(&pieces, |name| {
+                ["a", "b", "a,b", "a, net", "c, d, e"].contains(&name)
+            })
         };
         assert_eq!(rejoin("a,b"), ["a", "b"]);
         assert_eq!(rejoin("a, net,b,c, d, e"), ["a, net", "b", "c, d, e"]);

@@ -45,7 +45,11 @@ fn indicators<'a>(data: &Dataset<'a>) -> Result<Vec<Dataset<'a>>, Error> {
     data.classification_rows()?;
     let y = data.y()?;
     let indicator = |class| {
-        data.clone().with_response(&y.iter().map(|&label| f64::from(label as usize == class)).collect::<Vec<_>>())
+        data.clone().with_response(
+            &y.iter()
+                .map(|&label| f64::from(label as usize == class))
+                .collect::<Vec<_>>(),
+        )
     };
     regressed_classes(data.schema()).map(indicator).collect()
 }
@@ -54,8 +58,14 @@ impl<L: Learner> Learner for RegressionRoute<L> {
     type Model = RegressionRouteModel<L::Model>;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
-        let members = indicators(data)?.iter().map(|data| self.0.fit(data)).collect::<Result<_, _>>()?;
-        Ok(RegressionRouteModel { schema: Arc::clone(data.schema()), members })
+        let members = indicators(data)?
+            .iter()
+            .map(|data| self.0.fit(data))
+            .collect::<Result<_, _>>()?;
+        Ok(RegressionRouteModel {
+            schema: Arc::clone(data.schema()),
+            members,
+        })
     }
 }
 
@@ -69,15 +79,23 @@ impl<L: Tunable> Tunable for RegressionRoute<L> {
         let mut indicators = indicators(data)?;
         let weights = data.class_weights()?;
         let regressed = &weights[regressed_classes(data.schema())];
-        let commonest = (0..regressed.len()).max_by(|&a, &b| regressed[a].total_cmp(&regressed[b])).unwrap_or(0);
+        let commonest = (0..regressed.len())
+            .max_by(|&a, &b| regressed[a].total_cmp(&regressed[b]))
+            .unwrap_or(0);
         self.0.grid(&indicators.swap_remove(commonest))
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
-        let empty = |_| RegressionRouteModel { schema: Arc::clone(data.schema()), members: Vec::new() };
+        let empty = |_| RegressionRouteModel {
+            schema: Arc::clone(data.schema()),
+            members: Vec::new(),
+        };
         let mut models: Vec<Self::Model> = grid.iter().map(empty).collect();
         for indicator in indicators(data)? {
-            models.iter_mut().zip(self.0.fit_path(&indicator, grid)?).for_each(|(model, fit)| model.members.push(fit));
+            models
+                .iter_mut()
+                .zip(self.0.fit_path(&indicator, grid)?)
+                .for_each(|(model, fit)| model.members.push(fit));
         }
         Ok(models)
     }
@@ -91,15 +109,24 @@ impl<M: Model> RegressionRouteModel<M> {
 
     /// The same classifier over converted regressions.
     pub fn map<N>(self, convert: impl FnMut(M) -> N) -> RegressionRouteModel<N> {
-        RegressionRouteModel { schema: self.schema, members: self.members.into_iter().map(convert).collect() }
+        RegressionRouteModel {
+            schema: self.schema,
+            members: self.members.into_iter().map(convert).collect(),
+        }
     }
 
     fn validate(&self) -> Result<(), String> {
         if self.schema.classes().len() < 2 {
             return Err("a classifier needs two classes".to_owned());
         }
-        expect_length("regressions", self.members.len(), regressed_classes(&self.schema).len())?;
-        self.members.iter().try_for_each(|fit| expect_length("columns", fit.schema().width(), self.schema.width()))
+        expect_length(
+            "regressions",
+            self.members.len(),
+            regressed_classes(&self.schema).len(),
+        )?;
+        self.members
+            .iter()
+            .try_for_each(|fit| expect_length("columns", fit.schema().width(), self.schema.width()))
     }
 }
 
@@ -109,7 +136,8 @@ impl<M: Model> Model for RegressionRouteModel<M> {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let mut scores = Matrix::from_fn(x.nrows(), regressed_classes(&self.schema).start, |_, _| 0.5);
+        let mut scores =
+            Matrix::from_fn(x.nrows(), regressed_classes(&self.schema).start, |_, _| 0.5);
         for regression in &self.members {
             scores.push_column(&regression.predict(x)?);
         }
@@ -120,7 +148,9 @@ impl<M: Model> Model for RegressionRouteModel<M> {
         let classes = self.schema.classes();
         let mut summary = self.members[0].summary();
         if let [_, positive] = classes {
-            summary.notes.push(format!("Predicts `{positive}` where the fitted value is above ½."));
+            summary.notes.push(format!(
+                "Predicts `{positive}` where the fitted value is above ½."
+            ));
             return summary;
         }
         summary.statistics.clear();
@@ -129,7 +159,10 @@ impl<M: Model> Model for RegressionRouteModel<M> {
             let of_class = regression.summary().coefficients.into_iter();
             summary
                 .coefficients
-                .extend(of_class.map(|coefficient| crate::Coefficient { class: Some(class.clone()), ..coefficient }));
+                .extend(of_class.map(|coefficient| crate::Coefficient {
+                    class: Some(class.clone()),
+                    ..coefficient
+                }));
         }
         summary
             .notes

@@ -57,7 +57,16 @@ pub struct Step {
 
 impl std::fmt::Display for Step {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} {}", if self.action == Action::Add { "add" } else { "drop" }, self.term)
+        write!(
+            f,
+            "{} {}",
+            if self.action == Action::Add {
+                "add"
+            } else {
+                "drop"
+            },
+            self.term
+        )
     }
 }
 
@@ -80,7 +89,11 @@ impl Selection {
         Self {
             search: search.to_owned(),
             criterion: criterion.to_owned(),
-            names: chosen.terms.iter().map(|&term| schema.terms()[term].name.clone()).collect(),
+            names: chosen
+                .terms
+                .iter()
+                .map(|&term| schema.terms()[term].name.clone())
+                .collect(),
             candidates: schema.terms().len(),
             chosen,
             steps: None,
@@ -93,6 +106,12 @@ impl Selection {
     /// A sentence on what was chosen, and how.
     pub fn describe(&self) -> String {
         let kept = list_names(&self.names).map_or_else(String::new, |names| format!(": {names}"));
-        format!("{} by {} keeps {} of {} terms{kept}.", self.search, self.criterion, self.names.len(), self.candidates)
+        format!(
+            "{} by {} keeps {} of {} terms{kept}.",
+            self.search,
+            self.criterion,
+            self.names.len(),
+            self.candidates
+        )
     }
 }

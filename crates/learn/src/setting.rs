@@ -31,7 +31,11 @@ struct Parameter {
 impl Setting {
     /// A value for one parameter.
     pub fn new(name: &str, value: f64, simpler: Simpler) -> Self {
-        Self(vec![Parameter { name: name.to_owned(), value, simpler }])
+        Self(vec![Parameter {
+            name: name.to_owned(),
+            value,
+            simpler,
+        }])
     }
 
     /// A value for the strength of a penalty, `lambda`.
@@ -50,7 +54,11 @@ impl Setting {
     pub fn get_lambda(&self) -> Result<f64, Error> {
         match self.get("lambda")? {
             lambda if lambda >= 0.0 && lambda.is_finite() => Ok(lambda),
-            lambda => Err(Error::parameter("lambda", lambda, "finite and not negative")),
+            lambda => Err(Error::parameter(
+                "lambda",
+                lambda,
+                "finite and not negative",
+            )),
         }
     }
 
@@ -65,12 +73,17 @@ impl Setting {
     /// # Errors
     /// [`Error::Untuned`] if it has none.
     pub fn get(&self, name: &'static str) -> Result<f64, Error> {
-        self.values().find(|&(known, _)| known == name).map(|(_, value)| value).ok_or(Error::Untuned { name })
+        self.values()
+            .find(|&(known, _)| known == name)
+            .map(|(_, value)| value)
+            .ok_or(Error::Untuned { name })
     }
 
     /// Each parameter's name and value.
     pub fn values(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.0.iter().map(|parameter| (parameter.name.as_str(), parameter.value))
+        self.0
+            .iter()
+            .map(|parameter| (parameter.name.as_str(), parameter.value))
     }
 
     /// `Less` when this setting is the simpler.
@@ -79,14 +92,21 @@ impl Setting {
             Simpler::Larger => other.value.total_cmp(&ours.value),
             Simpler::Smaller => ours.value.total_cmp(&other.value),
         };
-        self.0.iter().zip(&other.0).map(compare).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        self.0
+            .iter()
+            .zip(&other.0)
+            .map(compare)
+            .find(|order| order.is_ne())
+            .unwrap_or(Ordering::Equal)
     }
 }
 
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts: Vec<String> =
-            self.values().map(|(name, value)| format!("{name} = {}", format_number(value))).collect();
+        let parts: Vec<String> = self
+            .values()
+            .map(|(name, value)| format!("{name} = {}", format_number(value)))
+            .collect();
         f.write_str(&parts.join(", "))
     }
 }

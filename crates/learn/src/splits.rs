@@ -46,7 +46,11 @@ impl Splits {
     /// # Errors
     /// [`Error::NoTrainingRows`] if there is only one label.
     pub fn from_folds<F: Ord>(fold_of_row: &[F]) -> Result<Self, Error> {
-        Self::from_numbered_folds(positions(fold_of_row, &distinct(fold_of_row)).map(|fold| fold as u32).collect())
+        Self::from_numbered_folds(
+            positions(fold_of_row, &distinct(fold_of_row))
+                .map(|fold| fold as u32)
+                .collect(),
+        )
     }
 
     /// As [`Splits::from_folds`], for labels that count from 0 without a gap.
@@ -56,13 +60,19 @@ impl Splits {
     pub fn from_numbered_folds(of_row: Vec<u32>) -> Result<Self, Error> {
         let folds = of_row.iter().max().map_or(0, |&last| last as usize + 1);
         if folds < 2 {
-            return Err(Error::NoTrainingRows { fold: 1, remedy: "cross-validation needs at least two folds" });
+            return Err(Error::NoTrainingRows {
+                fold: 1,
+                remedy: "cross-validation needs at least two folds",
+            });
         }
         let sides = |fold: usize| Sides {
             train: vec![0..fold, fold + 1..folds],
             test: std::iter::once(fold..fold + 1).collect(),
         };
-        Ok(Self { blocks: Blocks::new(of_row, folds), sides: (0..folds).map(sides).collect() })
+        Ok(Self {
+            blocks: Blocks::new(of_row, folds),
+            sides: (0..folds).map(sides).collect(),
+        })
     }
 
     /// One split for each row, or for each group or time when the data have them.
@@ -82,8 +92,14 @@ impl Splits {
     /// # Errors
     /// [`Error::InvalidParameter`] if there is no pair, a side is empty, or a row is unknown or listed twice in a pair.
     pub fn from_rows(rows: usize, pairs: &[(Vec<usize>, Vec<usize>)]) -> Result<Self, Error> {
-        let invalid = |fault: String| Error::parameter("splits", fault, "non-empty sets of distinct, existing rows");
-        if pairs.is_empty() || pairs.iter().any(|(train, test)| train.is_empty() || test.is_empty()) {
+        let invalid = |fault: String| {
+            Error::parameter("splits", fault, "non-empty sets of distinct, existing rows")
+        };
+        if pairs.is_empty()
+            || pairs
+                .iter()
+                .any(|(train, test)| train.is_empty() || test.is_empty())
+        {
             return Err(invalid("empty".to_owned()));
         }
         // Each pair refines the blocks by side: unused, training or test.
@@ -91,7 +107,11 @@ impl Splits {
         let mut count = 1;
         for (train, test) in pairs {
             let mut side = vec![0; rows];
-            for (row, mark) in train.iter().map(|&row| (row, 1)).chain(test.iter().map(|&row| (row, 2))) {
+            for (row, mark) in train
+                .iter()
+                .map(|&row| (row, 1))
+                .chain(test.iter().map(|&row| (row, 2)))
+            {
                 *side
                     .get_mut(row)
                     .filter(|side| **side == 0)
@@ -109,10 +129,22 @@ impl Splits {
             let mut is_member = vec![false; count];
             rows.iter().for_each(|&row| is_member[of_row[row]] = true);
             let members: Vec<usize> = (0..count).filter(|&block| is_member[block]).collect();
-            members.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len()).collect()
+            members
+                .chunk_by(|a, b| a + 1 == *b)
+                .map(|run| run[0]..run[0] + run.len())
+                .collect()
         };
-        let sides = pairs.iter().map(|(train, test)| Sides { train: runs(train), test: runs(test) }).collect();
-        Ok(Self { blocks: Blocks::new(of_row.iter().map(|&block| block as u32).collect(), count), sides })
+        let sides = pairs
+            .iter()
+            .map(|(train, test)| Sides {
+                train: runs(train),
+                test: runs(test),
+            })
+            .collect();
+        Ok(Self {
+            blocks: Blocks::new(of_row.iter().map(|&block| block as u32).collect(), count),
+            sides,
+        })
     }
 
     /// The number of splits, which is at least 1.
@@ -125,7 +157,10 @@ impl Splits {
     /// # Panics
     /// If there is none.
     pub fn get(&self, index: usize) -> Split<'_> {
-        Split { blocks: &self.blocks, sides: &self.sides[index] }
+        Split {
+            blocks: &self.blocks,
+            sides: &self.sides[index],
+        }
     }
 
     /// The splits, in order.
@@ -148,7 +183,11 @@ impl Splits {
     /// # Errors
     /// [`Error::Shape`].
     pub fn check(&self, data: &Dataset<'_>) -> Result<(), Error> {
-        Error::check_shape("rows, as in the splits,", self.blocks.of_row.len(), data.nrows())
+        Error::check_shape(
+            "rows, as in the splits,",
+            self.blocks.of_row.len(),
+            data.nrows(),
+        )
     }
 
     /// Runs `work` on every split in parallel, reporting progress, and returns the results in order.
@@ -165,38 +204,60 @@ impl Splits {
         let total = self.count();
         let next = AtomicUsize::new(0);
         let finished = AtomicUsize::new(0);
-        data.report(Progress { stage, done: 0, total });
+        data.report(Progress {
+            stage,
+            done: 0,
+            total,
+        });
         // One queue for a few workers bounds how many folds' copies are alive; nested work stealing would not.
         let worker = |_| {
-            let indices =
-                std::iter::from_fn(|| Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < total));
+            let indices = std::iter::from_fn(|| {
+                Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < total)
+            });
             let run = |index: usize| {
                 let result = work(self.get(index));
                 if result.is_err() {
                     next.fetch_max(total, Ordering::Relaxed);
                 }
-                data.report(Progress { stage, done: finished.fetch_add(1, Ordering::Relaxed) + 1, total });
+                data.report(Progress {
+                    stage,
+                    done: finished.fetch_add(1, Ordering::Relaxed) + 1,
+                    total,
+                });
                 (index, result)
             };
             indices.map(run).collect::<Vec<_>>()
         };
         // Streamed folds take turns, since each would have its own reader.
-        let threads = if data.reads_source() { 1 } else { rayon::current_num_threads() };
+        let threads = if data.reads_source() {
+            1
+        } else {
+            rayon::current_num_threads()
+        };
         let workers = (0..total.min(threads)).into_par_iter().with_max_len(1);
         let mut results: Vec<_> = workers.flat_map_iter(worker).collect();
         results.sort_unstable_by_key(|(index, _)| *index);
         let place = |index: usize, cause: Error| match total {
             1 => cause,
-            folds => Error::InFold { fold: index + 1, folds, cause: Box::new(cause) },
+            folds => Error::InFold {
+                fold: index + 1,
+                folds,
+                cause: Box::new(cause),
+            },
         };
-        results.into_iter().map(|(index, result)| result.map_err(|cause| place(index, cause))).collect()
+        results
+            .into_iter()
+            .map(|(index, result)| result.map_err(|cause| place(index, cause)))
+            .collect()
     }
 }
 
 impl Blocks {
     fn new(of_row: Vec<u32>, count: usize) -> Arc<Self> {
         let mut bounds = vec![0; count + 1];
-        of_row.iter().for_each(|&block| bounds[block as usize + 1] += 1);
+        of_row
+            .iter()
+            .for_each(|&block| bounds[block as usize + 1] += 1);
         (0..count).for_each(|block| bounds[block + 1] += bounds[block]);
         let mut rows = vec![0; of_row.len()];
         let mut next = bounds.clone();
@@ -204,11 +265,17 @@ impl Blocks {
             rows[next[block as usize]] = row;
             next[block as usize] += 1;
         }
-        Arc::new(Self { of_row, rows, bounds })
+        Arc::new(Self {
+            of_row,
+            rows,
+            bounds,
+        })
     }
 
     fn rows_in(&self, runs: &[Range<usize>]) -> Vec<usize> {
-        let members = runs.iter().flat_map(|run| &self.rows[self.bounds[run.start]..self.bounds[run.end]]);
+        let members = runs
+            .iter()
+            .flat_map(|run| &self.rows[self.bounds[run.start]..self.bounds[run.end]]);
         let mut rows = Vec::with_capacity(self.size(runs));
         rows.extend(members.map(|&row| row as usize));
         // Each block is already in order, which the stable sort exploits.
@@ -217,7 +284,9 @@ impl Blocks {
     }
 
     fn size(&self, runs: &[Range<usize>]) -> usize {
-        runs.iter().map(|run| self.bounds[run.end] - self.bounds[run.start]).sum()
+        runs.iter()
+            .map(|run| self.bounds[run.end] - self.bounds[run.start])
+            .sum()
     }
 }
 
@@ -254,6 +323,9 @@ impl Split<'_> {
 
     /// This split as a set of one.
     pub fn alone(&self) -> Splits {
-        Splits { blocks: Arc::clone(self.blocks), sides: vec![self.sides.clone()] }
+        Splits {
+            blocks: Arc::clone(self.blocks),
+            sides: vec![self.sides.clone()],
+        }
     }
 }

@@ -16,7 +16,11 @@ use crate::{Error, MatRef};
 /// # Errors
 /// [`Error::InvalidParameter`] unless the values fill whole rows of this many columns.
 pub fn row_major(values: &[f64], columns: usize) -> Result<MatRef<'_, f64>, Error> {
-    Ok(MatRef::from_row_major_slice(values, rows_in(values, columns)?, columns))
+    Ok(MatRef::from_row_major_slice(
+        values,
+        rows_in(values, columns)?,
+        columns,
+    ))
 }
 
 /// One column after another, as R and Fortran keep them.
@@ -24,7 +28,11 @@ pub fn row_major(values: &[f64], columns: usize) -> Result<MatRef<'_, f64>, Erro
 /// # Errors
 /// As [`row_major`].
 pub fn column_major(values: &[f64], columns: usize) -> Result<MatRef<'_, f64>, Error> {
-    Ok(MatRef::from_column_major_slice(values, rows_in(values, columns)?, columns))
+    Ok(MatRef::from_column_major_slice(
+        values,
+        rows_in(values, columns)?,
+        columns,
+    ))
 }
 
 /// An array of `ndarray` 0.17, or any slice of one. It needs the feature `ndarray`.
@@ -45,6 +53,9 @@ pub fn ndarray<'a>(array: impl ndarray::AsArray<'a, f64, ndarray::Ix2>) -> MatRe
 
 fn rows_in(values: &[f64], columns: usize) -> Result<usize, Error> {
     let requirement = || format!("a positive number that divides the {} values", values.len());
-    let rows = values.len().checked_div(columns).filter(|rows| rows * columns == values.len());
+    let rows = values
+        .len()
+        .checked_div(columns)
+        .filter(|rows| rows * columns == values.len());
     rows.ok_or_else(|| Error::parameter("the number of columns", columns, requirement()))
 }

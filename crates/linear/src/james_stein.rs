@@ -36,19 +36,28 @@ pub struct ShrunkMeans {
 
 impl Default for JamesStein {
     fn default() -> Self {
-        Self { positive_part: true, toward_grand_mean: false }
+        Self {
+            positive_part: true,
+            toward_grand_mean: false,
+        }
     }
 }
 
 impl JamesStein {
     /// Whether to stop at the target and never overshoot it, which always lowers the risk.
     pub fn positive_part(self, positive_part: bool) -> Self {
-        Self { positive_part, ..self }
+        Self {
+            positive_part,
+            ..self
+        }
     }
 
     /// Whether to shrink toward the measurements' own mean and not zero.
     pub fn toward_grand_mean(self, toward_grand_mean: bool) -> Self {
-        Self { toward_grand_mean, ..self }
+        Self {
+            toward_grand_mean,
+            ..self
+        }
     }
 
     /// Shrinks independent measurements that each have this noise variance.
@@ -66,19 +75,48 @@ impl JamesStein {
             ));
         }
         if !(variance >= 0.0 && variance.is_finite()) {
-            return Err(Error::parameter("variance", variance, "finite and not negative"));
+            return Err(Error::parameter(
+                "variance",
+                variance,
+                "finite and not negative",
+            ));
         }
         if let Some(row) = first_non_finite(measurements) {
-            return Err(Error::NonFinite { row, column: "measurements".to_owned(), value: measurements[row] });
+            return Err(Error::NonFinite {
+                row,
+                column: "measurements".to_owned(),
+                value: measurements[row],
+            });
         }
-        let target = if self.toward_grand_mean { measurements.iter().map(|z| z / count as f64).sum() } else { 0.0 };
+        let target = if self.toward_grand_mean {
+            measurements.iter().map(|z| z / count as f64).sum()
+        } else {
+            0.0
+        };
         let distances: Vec<f64> = measurements.iter().map(|z| z - target).collect();
         let length = as_column(&distances).norm_l2();
-        let plain = if length > 0.0 { 1.0 - (count - spent) as f64 * (variance.sqrt() / length).powi(2) } else { 0.0 };
-        let factor = if self.positive_part { plain.max(0.0) } else { plain };
-        let estimates =
-            risk::Forecast::from_values(distances.iter().map(|distance| target + factor * distance).collect())?.values;
-        Ok(ShrunkMeans { estimates, factor, target })
+        let plain = if length > 0.0 {
+            1.0 - (count - spent) as f64 * (variance.sqrt() / length).powi(2)
+        } else {
+            0.0
+        };
+        let factor = if self.positive_part {
+            plain.max(0.0)
+        } else {
+            plain
+        };
+        let estimates = risk::Forecast::from_values(
+            distances
+                .iter()
+                .map(|distance| target + factor * distance)
+                .collect(),
+        )?
+        .values;
+        Ok(ShrunkMeans {
+            estimates,
+            factor,
+            target,
+        })
     }
 }
 
@@ -87,6 +125,9 @@ impl fmt::Display for ShrunkMeans {
         let count = self.estimates.len();
         let target = format_number(self.target);
         let factor = format_number(self.factor);
-        writeln!(f, "James–Stein estimates of {count} means: each keeps {factor} of its distance from {target}")
+        writeln!(
+            f,
+            "James–Stein estimates of {count} means: each keeps {factor} of its distance from {target}"
+        )
     }
 }

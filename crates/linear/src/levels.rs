@@ -20,7 +20,12 @@ impl<'a> CodedRows<'a> {
         if !fits_by_codes(data, &layout)? {
             return Ok(None);
         }
-        Ok(Some(Self { layout, codes: data.codes()?, y: data.y()?, weights: data.weights() }))
+        Ok(Some(Self {
+            layout,
+            codes: data.codes()?,
+            y: data.y()?,
+            weights: data.weights(),
+        }))
     }
 
     pub fn sample(&self) -> Sample<'_> {
@@ -34,21 +39,33 @@ impl<'a> CodedRows<'a> {
     /// The predictor's weighted squared error on these rows.
     pub fn squared_error(&self, predictor: &LinearPredictor, rows: &[usize]) -> f64 {
         let weights = self.sample().with_rows(rows).weights();
-        let errors = self.predict(predictor, rows).into_iter().zip(rows).map(|(fitted, &row)| self.y[row] - fitted);
-        errors.zip(weights).filter(|&(_, weight)| weight > 0.0).map(|(error, weight)| weight * error * error).sum()
+        let errors = self
+            .predict(predictor, rows)
+            .into_iter()
+            .zip(rows)
+            .map(|(fitted, &row)| self.y[row] - fitted);
+        errors
+            .zip(weights)
+            .filter(|&(_, weight)| weight > 0.0)
+            .map(|(error, weight)| weight * error * error)
+            .sum()
     }
 }
 
 /// Where the schema's terms lie among its 0/1 columns and among its codes.
 pub(crate) fn layout(schema: &Schema) -> Layout {
     let terms = schema.terms().iter().enumerate();
-    Layout::new(terms.map(|(index, term)| (schema.columns_of(index).len(), term.levels().is_some())))
+    Layout::new(
+        terms.map(|(index, term)| (schema.columns_of(index).len(), term.levels().is_some())),
+    )
 }
 
 /// Whether a fit should take the data as codes, and not as 0/1 columns.
 pub(crate) fn fits_by_codes(data: &Dataset<'_>, layout: &Layout) -> Result<bool, Error> {
     // Codes are held in memory, so a file that is too large for that stays with cross-products while those are feasible.
-    if !layout.has_many_levels() || (data.reads_source() && layout.factor_columns() <= Layout::MOST_CROSSED_LEVELS) {
+    if !layout.has_many_levels()
+        || (data.reads_source() && layout.factor_columns() <= Layout::MOST_CROSSED_LEVELS)
+    {
         return Ok(false);
     }
     // Columns that were handed over as a matrix may hold fractions, as a digest's sigma points do.
@@ -77,6 +94,10 @@ pub(crate) fn forecast_for(equation: &Equation, data: &Dataset<'_>) -> Result<Fo
     data.check_no_missing()?;
     let layout = layout(equation.schema());
     Forecast::by_codes(equation.schema(), data, |codes| {
-        Forecast::from_values(equation.predictor().predict_codes(&layout, Sample::new(codes, None, None)))
+        Forecast::from_values(
+            equation
+                .predictor()
+                .predict_codes(&layout, Sample::new(codes, None, None)),
+        )
     })
 }

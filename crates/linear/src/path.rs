@@ -19,7 +19,11 @@ pub(crate) trait LinearPath: Tunable {
 
     fn grid_for(&self, training: &TrainingSet<'_>) -> Result<Vec<Setting>, Error>;
 
-    fn predictors(&self, training: &TrainingSet<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error>;
+    fn predictors(
+        &self,
+        training: &TrainingSet<'_>,
+        grid: &[Setting],
+    ) -> Result<Vec<LinearPredictor>, Error>;
 
     fn models(
         &self,
@@ -102,7 +106,13 @@ pub(crate) fn losses(
     if metric != Metric::Mspe {
         return risk::authoring::losses_by_refitting(method, data, splits, grid, metric);
     }
-    squared_losses(method, data, splits, &Folds::new(data, splits, method.needs())?, grid)
+    squared_losses(
+        method,
+        data,
+        splits,
+        &Folds::new(data, splits, method.needs())?,
+        grid,
+    )
 }
 
 /// The grid, the folds and the refit all come from one pass over the rows.
@@ -118,9 +128,15 @@ pub(crate) fn tune<P: LinearPath>(
     let folds = Folds::new(data, splits, method.needs())?;
     let whole = folds.whole();
     let grid = method.grid_for(&whole)?;
-    let tuning =
-        Tuning::choose(&grid, &squared_losses(method, data, splits, &folds, &grid)?, Metric::Mspe, rule.one_se)?;
-    let model = method.models(data.schema(), &whole, std::slice::from_ref(tuning.chosen()))?.remove(0);
+    let tuning = Tuning::choose(
+        &grid,
+        &squared_losses(method, data, splits, &folds, &grid)?,
+        Metric::Mspe,
+        rule.one_se,
+    )?;
+    let model = method
+        .models(data.schema(), &whole, std::slice::from_ref(tuning.chosen()))?
+        .remove(0);
     Ok((tuning, model))
 }
 
@@ -132,7 +148,8 @@ fn squared_losses(
     grid: &[Setting],
 ) -> Result<Vec<FoldLosses>, Error> {
     splits.map(data, "tuning", |split| {
-        let (totals, weight) = folds.test_errors(split, &method.predictors(&folds.training(split), grid)?)?;
+        let (totals, weight) =
+            folds.test_errors(split, &method.predictors(&folds.training(split), grid)?)?;
         Ok(FoldLosses { weight, totals })
     })
 }

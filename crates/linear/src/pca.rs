@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, Preparation, expect_length};
 use risk::authoring::ColumnFacts;
-use risk::{Dataset, Error, Forecast, Mapping, MatRef, Matrix, Schema, Term, Transform, format_number};
+use risk::{
+    Dataset, Error, Forecast, Mapping, MatRef, Matrix, Schema, Term, Transform, format_number,
+};
 use serde::Serialize;
 
 use crate::training::{Needs, TrainingSet};
@@ -35,19 +37,28 @@ pub struct Pca {
 
 impl Default for Pca {
     fn default() -> Self {
-        Self { components: None, standardize: true }
+        Self {
+            components: None,
+            standardize: true,
+        }
     }
 }
 
 impl Pca {
     /// Keeps at most this many components; otherwise all that have any variance.
     pub fn components(self, count: usize) -> Self {
-        Self { components: Some(count), ..self }
+        Self {
+            components: Some(count),
+            ..self
+        }
     }
 
     /// Whether to use the correlation matrix, as is the default, or the covariance matrix (divisor n).
     pub fn standardize(self, standardize: bool) -> Self {
-        Self { standardize, ..self }
+        Self {
+            standardize,
+            ..self
+        }
     }
 
     /// Finds the components of the predictors. A response is ignored.
@@ -58,15 +69,29 @@ impl Pca {
         let schema = data.schema();
         let width = data.ncols();
         if let Some(count) = self.components.filter(|count| !(1..=width).contains(count)) {
-            return Err(Error::parameter("components", count, format!("from 1 to {width}, the number of columns")));
+            return Err(Error::parameter(
+                "components",
+                count,
+                format!("from 1 to {width}, the number of columns"),
+            ));
         }
         crate::levels::check_crossable(schema, data.nrows())?;
-        let preparation = Preparation { intercept: true, standardize: self.standardize, unpenalized: Vec::new() };
-        let problem = TrainingSet::new(schema, data.unlabelled_rows()?, Needs::CROSS_PRODUCTS).problem(&preparation)?;
+        let preparation = Preparation {
+            intercept: true,
+            standardize: self.standardize,
+            unpenalized: Vec::new(),
+        };
+        let problem = TrainingSet::new(schema, data.unlabelled_rows()?, Needs::CROSS_PRODUCTS)
+            .problem(&preparation)?;
         if problem.columns().is_empty() {
-            return Err(Error::Lacks { what: "column that varies", remedy: "give at least two different rows" });
+            return Err(Error::Lacks {
+                what: "column that varies",
+                remedy: "give at least two different rows",
+            });
         }
-        let eigen = problem.components(self.components.unwrap_or(width)).map_err(|failure| schema.explain(failure))?;
+        let eigen = problem
+            .components(self.components.unwrap_or(width))
+            .map_err(|failure| schema.explain(failure))?;
         let mut loadings = Matrix::zeros(width, eigen.vectors.ncols());
         for component in 0..loadings.ncols() {
             problem
@@ -87,7 +112,10 @@ impl Pca {
             schema: Arc::clone(schema),
             means: (0..width).map(|j| problem.marginals().mean(j)).collect(),
             scales: (0..width).map(|j| problem.scale(j)).collect(),
-            variances: eigen.values[..loadings.ncols()].iter().map(|value| value / weight).collect(),
+            variances: eigen.values[..loadings.ncols()]
+                .iter()
+                .map(|value| value / weight)
+                .collect(),
             total_variance: problem.squares().iter().sum::<f64>() / weight,
             loadings,
             notes,
@@ -115,7 +143,15 @@ pub struct PcaModel {
     notes: Vec<String>,
 }
 
-core_linalg::checked_deserialize!(PcaModel { schema, means, scales, variances, total_variance, loadings, notes });
+core_linalg::checked_deserialize!(PcaModel {
+    schema,
+    means,
+    scales,
+    variances,
+    total_variance,
+    loadings,
+    notes
+});
 risk::mapping_kind!("pca", PcaModel);
 
 impl PcaModel {
@@ -126,7 +162,10 @@ impl PcaModel {
 
     /// Each component's share of the total variance, as in a scree plot.
     pub fn shares(&self) -> Vec<f64> {
-        self.variances.iter().map(|variance| variance / self.total_variance).collect()
+        self.variances
+            .iter()
+            .map(|variance| variance / self.total_variance)
+            .collect()
     }
 
     /// A column of length 1 for each component, with a row for each predictor. Its largest entry is positive.
@@ -147,8 +186,17 @@ impl PcaModel {
         self.schema.check(x)?;
         let mut scores = Matrix::zeros(x.nrows(), 0);
         for component in 0..self.loadings.ncols() {
-            let terms = (0..x.ncols()).map(|j| (j, self.means[j], self.loadings[(j, component)] / self.scales[j]));
-            scores.push_column(&Forecast::from_values(LinearPredictor::new(x.ncols(), 0.0, terms).predict(x))?.values);
+            let terms = (0..x.ncols()).map(|j| {
+                (
+                    j,
+                    self.means[j],
+                    self.loadings[(j, component)] / self.scales[j],
+                )
+            });
+            scores.push_column(
+                &Forecast::from_values(LinearPredictor::new(x.ncols(), 0.0, terms).predict(x))?
+                    .values,
+            );
         }
         Ok(scores)
     }
@@ -156,7 +204,11 @@ impl PcaModel {
     fn validate(&self) -> Result<(), String> {
         expect_length("means", self.means.len(), self.schema.width())?;
         expect_length("scales", self.scales.len(), self.schema.width())?;
-        expect_length("rows of loadings", self.loadings.nrows(), self.schema.width())?;
+        expect_length(
+            "rows of loadings",
+            self.loadings.nrows(),
+            self.schema.width(),
+        )?;
         expect_length("variances", self.variances.len(), self.loadings.ncols())
     }
 }
@@ -168,8 +220,11 @@ impl Mapping for PcaModel {
 
     fn output(&self) -> Arc<Schema> {
         Arc::new(
-            self.schema
-                .with_terms((1..=self.variances.len()).map(|number| Term::numeric(format!("PC{number}"))).collect()),
+            self.schema.with_terms(
+                (1..=self.variances.len())
+                    .map(|number| Term::numeric(format!("PC{number}")))
+                    .collect(),
+            ),
         )
     }
 
@@ -179,22 +234,43 @@ impl Mapping for PcaModel {
 
     fn describe(&self) -> Option<String> {
         let share = 100.0 * self.shares().iter().sum::<f64>();
-        Some(format!("The first {} principal components hold {share:.1}% of the variance.", self.variances.len()))
+        Some(format!(
+            "The first {} principal components hold {share:.1}% of the variance.",
+            self.variances.len()
+        ))
     }
 }
 
 impl fmt::Display for PcaModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Principal components of {} columns\n", self.schema.width())?;
+        writeln!(
+            f,
+            "Principal components of {} columns\n",
+            self.schema.width()
+        )?;
         writeln!(f, "component    variance   share  cumulative")?;
         let mut cumulative = 0.0;
         let shown = if f.alternate() { usize::MAX } else { SHOWN };
-        for (index, (variance, share)) in self.variances.iter().zip(self.shares()).take(shown).enumerate() {
+        for (index, (variance, share)) in self
+            .variances
+            .iter()
+            .zip(self.shares())
+            .take(shown)
+            .enumerate()
+        {
             cumulative += share;
             let name = format!("PC{}", index + 1);
             let variance = format_number(*variance);
-            writeln!(f, "{name:9}  {variance:>10}  {:>5.1}%  {:>9.1}%", 100.0 * share, 100.0 * cumulative)?;
+            writeln!(
+                f,
+                "{name:9}  {variance:>10}  {:>5.1}%  {:>9.1}%",
+                100.0 * share,
+                100.0 * cumulative
+            )?;
         }
-        self.describe().iter().chain(&self.notes).try_for_each(|note| writeln!(f, "{}", note.escape_debug()))
+        self.describe()
+            .iter()
+            .chain(&self.notes)
+            .try_for_each(|note| writeln!(f, "{}", note.escape_debug()))
     }
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, Preparation, Problem};
 use risk::authoring::ColumnFacts;
-use risk::{Dataset, Equation, Error, Forecast, MatRef, Model, Schema, Setting, Simpler, Statistic, Summary};
+use risk::{
+    Dataset, Equation, Error, Forecast, MatRef, Model, Schema, Setting, Simpler, Statistic, Summary,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::as_equation::linear_model;
@@ -35,7 +37,14 @@ pub struct Pcr {
 
 impl Default for Pcr {
     fn default() -> Self {
-        Self { counts: None, preparation: Preparation { intercept: true, standardize: true, unpenalized: Vec::new() } }
+        Self {
+            counts: None,
+            preparation: Preparation {
+                intercept: true,
+                standardize: true,
+                unpenalized: Vec::new(),
+            },
+        }
     }
 }
 
@@ -47,17 +56,32 @@ impl Pcr {
 
     /// The numbers of components to tune over, in place of all from none to as many as the data have.
     pub fn component_grid(self, counts: impl IntoIterator<Item = usize>) -> Self {
-        Self { counts: Some(counts.into_iter().collect()), ..self }
+        Self {
+            counts: Some(counts.into_iter().collect()),
+            ..self
+        }
     }
 
     /// Whether to fit an intercept. Without one the components are those of the uncentred columns.
     pub fn intercept(self, intercept: bool) -> Self {
-        Self { preparation: Preparation { intercept, ..self.preparation }, ..self }
+        Self {
+            preparation: Preparation {
+                intercept,
+                ..self.preparation
+            },
+            ..self
+        }
     }
 
     /// Whether to take the components of the correlation matrix, as is the default, or of the covariance matrix.
     pub fn standardize(self, standardize: bool) -> Self {
-        Self { preparation: Preparation { standardize, ..self.preparation }, ..self }
+        Self {
+            preparation: Preparation {
+                standardize,
+                ..self.preparation
+            },
+            ..self
+        }
     }
 
     /// The predictor at each setting, with the number of components that it really uses.
@@ -67,19 +91,27 @@ impl Pcr {
         problem: &Problem,
         grid: &[Setting],
     ) -> Result<Vec<(LinearPredictor, usize)>, Error> {
-        let counts: Vec<usize> =
-            grid.iter().map(|setting| count_of(setting, training.schema)).collect::<Result<_, _>>()?;
+        let counts: Vec<usize> = grid
+            .iter()
+            .map(|setting| count_of(setting, training.schema))
+            .collect::<Result<_, _>>()?;
         // With every component, QR keeps digits that the cross-products have lost.
         let columns = problem.columns().len();
         let wants_all = counts.iter().any(|&count| count >= columns)
             && columns + problem.unpenalized_rank() <= problem.marginals().rows();
-        let whole = wants_all.then(|| training.least_squares(self.preparation.intercept)).transpose()?;
+        let whole = wants_all
+            .then(|| training.least_squares(self.preparation.intercept))
+            .transpose()?;
         // Least squares would drop the later of two dependent columns, where components share between them.
         let whole = whole.filter(|fit| fit.inverse.columns().len() == columns);
         let is_whole = |count: usize| whole.is_some() && count >= columns;
-        let partial: Vec<usize> = counts.iter().map(|&count| if is_whole(count) { 0 } else { count }).collect();
-        let (predictors, rank) =
-            problem.component_regressions(&partial).map_err(|failure| training.schema.explain(failure))?;
+        let partial: Vec<usize> = counts
+            .iter()
+            .map(|&count| if is_whole(count) { 0 } else { count })
+            .collect();
+        let (predictors, rank) = problem
+            .component_regressions(&partial)
+            .map_err(|failure| training.schema.explain(failure))?;
         let fit = |(predictor, count): (LinearPredictor, usize)| match &whole {
             Some(fit) if is_whole(count) => (fit.predictor.clone(), columns),
             _ => (predictor, count.min(rank)),
@@ -100,7 +132,10 @@ fn count_of(setting: &Setting, schema: &Schema) -> Result<usize, Error> {
         Err(Error::parameter(
             "components",
             count,
-            format!("a whole number up to {}, the number of columns", schema.width()),
+            format!(
+                "a whole number up to {}, the number of columns",
+                schema.width()
+            ),
         ))
     }
 }
@@ -120,13 +155,33 @@ impl LinearPath for Pcr {
     fn grid_for(&self, training: &TrainingSet<'_>) -> Result<Vec<Setting>, Error> {
         let most = training.schema.width().min(training.sample().nrows() - 1);
         let next = |&count: &usize| {
-            (count < most).then(|| most.min(count + if count < EVERY_COUNT_UP_TO { 1 } else { count / 10 }))
+            (count < most).then(|| {
+                most.min(
+                    count
+                        + if count < EVERY_COUNT_UP_TO {
+                            1
+                        } else {
+                            count / 10
+                        },
+                )
+            })
         };
-        let counts = self.counts.clone().unwrap_or_else(|| std::iter::successors(Some(0), next).collect());
-        counts.into_iter().map(setting).map(|setting| count_of(&setting, training.schema).map(|_| setting)).collect()
+        let counts = self
+            .counts
+            .clone()
+            .unwrap_or_else(|| std::iter::successors(Some(0), next).collect());
+        counts
+            .into_iter()
+            .map(setting)
+            .map(|setting| count_of(&setting, training.schema).map(|_| setting))
+            .collect()
     }
 
-    fn predictors(&self, training: &TrainingSet<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
+    fn predictors(
+        &self,
+        training: &TrainingSet<'_>,
+        grid: &[Setting],
+    ) -> Result<Vec<LinearPredictor>, Error> {
         Ok(self
             .solve(training, &training.problem(&self.preparation)?, grid)?
             .into_iter()
@@ -141,12 +196,22 @@ impl LinearPath for Pcr {
         grid: &[Setting],
     ) -> Result<Vec<PcrModel>, Error> {
         let problem = training.problem(&self.preparation)?;
-        let columns = Arc::new(ColumnFacts::of_problem(schema, &problem, self.preparation.intercept));
+        let columns = Arc::new(ColumnFacts::of_problem(
+            schema,
+            &problem,
+            self.preparation.intercept,
+        ));
         let model = |(predictor, components): (LinearPredictor, usize)| {
             let intercept = self.preparation.intercept.then(|| predictor.intercept());
-            Ok(PcrModel { equation: Equation::new(Arc::clone(&columns), predictor, intercept)?, components })
+            Ok(PcrModel {
+                equation: Equation::new(Arc::clone(&columns), predictor, intercept)?,
+                components,
+            })
         };
-        self.solve(training, &problem, grid)?.into_iter().map(model).collect()
+        self.solve(training, &problem, grid)?
+            .into_iter()
+            .map(model)
+            .collect()
     }
 }
 
@@ -183,9 +248,16 @@ impl Model for PcrModel {
 
     fn summary(&self) -> Summary {
         Summary {
-            title: format!("Principal components regression, components = {}", self.components),
+            title: format!(
+                "Principal components regression, components = {}",
+                self.components
+            ),
             coefficients: self.coefficients(),
-            statistics: vec![Statistic::new("components", "components", self.components as f64)],
+            statistics: vec![Statistic::new(
+                "components",
+                "components",
+                self.components as f64,
+            )],
             notes: self.notes(),
             ..Summary::default()
         }

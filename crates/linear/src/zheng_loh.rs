@@ -31,17 +31,26 @@ pub struct ZhengLoh {
 impl ZhengLoh {
     /// Selects terms for this regression.
     pub fn new(ols: Ols) -> Self {
-        Self { ols, ..Self::default() }
+        Self {
+            ols,
+            ..Self::default()
+        }
     }
 
     /// Keeps these terms, ahead of all the others.
     pub fn force(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { forced: terms.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            forced: terms.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     /// Keeps at most this many terms, or the forced ones if they are more.
     pub fn max_size(self, max_size: usize) -> Self {
-        Self { max_size: Some(max_size), ..self }
+        Self {
+            max_size: Some(max_size),
+            ..self
+        }
     }
 }
 
@@ -66,30 +75,49 @@ impl Learner for ZhengLoh {
         }
         let whole = full.deviance();
         let wald = |term| {
-            full.peek(term)
-                .map(|less| ((less.value - whole.value) / whole.rank.saturating_sub(less.rank).max(1) as f64, term))
+            full.peek(term).map(|less| {
+                (
+                    (less.value - whole.value) / whole.rank.saturating_sub(less.rank).max(1) as f64,
+                    term,
+                )
+            })
         };
-        let mut order: Vec<(f64, usize)> = estimable.into_iter().map(wald).collect::<Result<_, _>>()?;
+        let mut order: Vec<(f64, usize)> =
+            estimable.into_iter().map(wald).collect::<Result<_, _>>()?;
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
-        order.truncate(self.max_size.unwrap_or(usize::MAX).saturating_sub(terms.len()));
+        order.truncate(
+            self.max_size
+                .unwrap_or(usize::MAX)
+                .saturating_sub(terms.len()),
+        );
 
         let empty = self.ols.fit(&data.select_terms(&[]))?.likelihood()?;
         let inflation = empty.map_or(1.0, |empty| full_inflation(&self.ols, data, &empty));
-        let price = inflation * whole.value / (data.observations() - whole.rank as f64) * data.observations().ln();
-        let score =
-            |fit: risk::authoring::Deviance| fit.value + price * (fit.rank - usize::from(self.ols.intercept)) as f64;
+        let price = inflation * whole.value / (data.observations() - whole.rank as f64)
+            * data.observations().ln();
+        let score = |fit: risk::authoring::Deviance| {
+            fit.value + price * (fit.rank - usize::from(self.ols.intercept)) as f64
+        };
         let mut fit = subsets.start(&terms)?;
-        let mut best = Subset { terms: terms.clone(), score: score(fit.deviance()) };
+        let mut best = Subset {
+            terms: terms.clone(),
+            score: score(fit.deviance()),
+        };
         for (_, term) in order {
             fit.toggle(term)?;
             terms.push(term);
             if score(fit.deviance()) < best.score {
-                best = Subset { terms: terms.clone(), score: score(fit.deviance()) };
+                best = Subset {
+                    terms: terms.clone(),
+                    score: score(fit.deviance()),
+                };
             }
         }
         best.terms.sort_unstable();
         let mut selection = Selection::new(schema, "The Zheng–Loh ordering", "penalised RSS", best);
-        selection.notes.extend((inflation != 1.0).then(|| tempering_note(inflation)));
+        selection
+            .notes
+            .extend((inflation != 1.0).then(|| tempering_note(inflation)));
         SelectedModel::fit(&self.ols, data, selection)
     }
 }

@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use risk::{AnyModel, CrossValidation, Dataset, Error, Forecast, Model, Scores, Statistic, Summary};
+use risk::{
+    AnyModel, CrossValidation, Dataset, Error, Forecast, Model, Scores, Statistic, Summary,
+};
 use serde::Serialize;
 
 use crate::{Caveat, Reason};
@@ -41,8 +43,15 @@ impl Assessment {
     ///
     /// # Errors
     /// [`Error::InTest`].
-    pub fn score_test(&mut self, model: &AnyModel, training: &Dataset<'_>, test: &Dataset<'_>) -> Result<(), Error> {
-        let in_test = |cause| Error::InTest { cause: Box::new(cause) };
+    pub fn score_test(
+        &mut self,
+        model: &AnyModel,
+        training: &Dataset<'_>,
+        test: &Dataset<'_>,
+    ) -> Result<(), Error> {
+        let in_test = |cause| Error::InTest {
+            cause: Box::new(cause),
+        };
         let started = Instant::now();
         let forecast = model.forecast_for(test).map_err(in_test)?;
         self.seconds.predict = started.elapsed().as_secs_f64();
@@ -53,8 +62,16 @@ impl Assessment {
 }
 
 impl Scored {
-    pub(crate) fn new(forecast: Forecast, data: &Dataset<'_>, training_mean: f64) -> Result<Self, Error> {
-        Ok(Self { rows: data.nrows(), scores: Scores::of(&forecast, data, training_mean)?, forecast })
+    pub(crate) fn new(
+        forecast: Forecast,
+        data: &Dataset<'_>,
+        training_mean: f64,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            rows: data.nrows(),
+            scores: Scores::of(&forecast, data, training_mean)?,
+            forecast,
+        })
     }
 }
 

@@ -14,7 +14,10 @@ const COPIES_OF_A_FREQUENCY_TABLE: f64 = 3.0;
 /// A reason to read a result with care. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant is documented, and its words show what its fields hold")]
+#[allow(
+    missing_docs,
+    reason = "each variant is documented, and its words show what its fields hold"
+)]
 pub enum Caveat {
     /// The standard errors presume independent rows, and the rows are not.
     UncheckedErrors,
@@ -33,24 +36,41 @@ impl Caveat {
     pub(crate) fn of_fit(plan: &Plan<'_>, summary: &Summary, fitted: &Forecast) -> Vec<Self> {
         let data = &plan.training;
         let mut caveats = Vec::new();
-        if plan.scheme().is_some() && data.observations() > COPIES_OF_A_FREQUENCY_TABLE * data.nrows() as f64 {
+        if plan.scheme().is_some()
+            && data.observations() > COPIES_OF_A_FREQUENCY_TABLE * data.nrows() as f64
+        {
             caveats.push(Self::WholeCounts);
         }
         if let [first, rest @ ..] = &fitted.values[..]
             && let Some(class) = data.schema().classes().get(*first as usize)
             && rest.iter().all(|value| value == first)
         {
-            caveats.push(Self::OneClassPredicted { class: class.clone() });
+            caveats.push(Self::OneClassPredicted {
+                class: class.clone(),
+            });
         }
-        let is_inferred = summary.coefficients.iter().any(|row| row.inference.is_some());
-        let is_averaged = summary.selection.as_ref().is_some_and(|search| search.inclusion.is_some());
-        if (is_inferred || is_averaged) && !summary.allows_for_dependence && !plan.rows_are_independent() {
+        let is_inferred = summary
+            .coefficients
+            .iter()
+            .any(|row| row.inference.is_some());
+        let is_averaged = summary
+            .selection
+            .as_ref()
+            .is_some_and(|search| search.inclusion.is_some());
+        if (is_inferred || is_averaged)
+            && !summary.allows_for_dependence
+            && !plan.rows_are_independent()
+        {
             caveats.push(Self::UncheckedErrors);
         }
         if let Some(scheme) = plan.scheme()
             && scheme != Scheme::GivenFolds
             && scheme.gap().unwrap_or(0) == 0
-            && let Some(needed) = plan.structure.order().gap().filter(|&gap| gap > NEEDLESS_GAP)
+            && let Some(needed) = plan
+                .structure
+                .order()
+                .gap()
+                .filter(|&gap| gap > NEEDLESS_GAP)
         {
             caveats.push(Self::NoGap { needed });
         }
@@ -58,9 +78,16 @@ impl Caveat {
     }
 
     pub(crate) fn of_test(training: &Dataset<'_>, test: &Dataset<'_>) -> Option<Self> {
-        let last = training.times().filter(|_| training.is_dated())?.iter().max()?;
+        let last = training
+            .times()
+            .filter(|_| training.is_dated())?
+            .iter()
+            .max()?;
         let early = test.times()?.iter().filter(|&time| time <= last).count();
-        (early > 0).then_some(Self::EarlyTestRows { early, rows: test.nrows() })
+        (early > 0).then_some(Self::EarlyTestRows {
+            early,
+            rows: test.nrows(),
+        })
     }
 }
 

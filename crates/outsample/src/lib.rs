@@ -11,7 +11,9 @@ mod saved;
 
 pub use assessment::{Assessment, Scored, Seconds, Validation};
 pub use caveats::Caveat;
-pub use compare::{BASELINE, Candidate, Compared, Comparison, Conclusion, Evidence, Omission, Ranked, Verdict};
+pub use compare::{
+    BASELINE, Candidate, Compared, Comparison, Conclusion, Evidence, Omission, Ranked, Verdict,
+};
 pub use plan::{Folding, Plan, Reason, Reserved};
 pub use preprocessing::Preprocessing;
 pub use protocol::Protocol;

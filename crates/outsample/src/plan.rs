@@ -75,8 +75,14 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Named => f.write_str("that scheme was asked for"),
-            Self::Found { finding, estimates_gap: false } => finding.fmt(f),
-            Self::Found { finding, .. } => write!(f, "{finding} (the gap is set by the target's autocorrelation)"),
+            Self::Found {
+                finding,
+                estimates_gap: false,
+            } => finding.fmt(f),
+            Self::Found { finding, .. } => write!(
+                f,
+                "{finding} (the gap is set by the target's autocorrelation)"
+            ),
         }
     }
 }
@@ -138,7 +144,11 @@ impl<'a> Plan<'a> {
         seed: u64,
     ) -> Result<Self, Error> {
         let started = Instant::now();
-        let share = if let Reserved::Fraction(share) = reserved { Some(share) } else { None };
+        let share = if let Reserved::Fraction(share) = reserved {
+            Some(share)
+        } else {
+            None
+        };
         let is_declared_ordered = match folding {
             Some(Folding::Safe(default)) => default.declares_order(),
             Some(Folding::Named(scheme)) => scheme.gap().is_some(),
@@ -153,39 +163,74 @@ impl<'a> Plan<'a> {
                 let estimates_gap = scheme.gap().is_some() && !default.has_gap();
                 (
                     structure.link(data)?,
-                    Some((scheme, Reason::Found { finding: structure.finding().clone(), estimates_gap })),
+                    Some((
+                        scheme,
+                        Reason::Found {
+                            finding: structure.finding().clone(),
+                            estimates_gap,
+                        },
+                    )),
                 )
             }
             None => (structure.link(data)?, None),
         };
-        let test = if let Reserved::Rows(test) = reserved { Some(test.clone()) } else { None };
-        let mut plan =
-            Self { training, test, structure, folds, splits: Arc::default(), draw: None, took: Duration::ZERO };
+        let test = if let Reserved::Rows(test) = reserved {
+            Some(test.clone())
+        } else {
+            None
+        };
+        let mut plan = Self {
+            training,
+            test,
+            structure,
+            folds,
+            splits: Arc::default(),
+            draw: None,
+            took: Duration::ZERO,
+        };
         if let Some(share) = share {
             plan.reserve(data, share, seed)?;
         }
-        Ok(Self { took: started.elapsed(), ..plan })
+        Ok(Self {
+            took: started.elapsed(),
+            ..plan
+        })
     }
 
     /// Moves a share of the rows from the training rows to the test rows.
     fn reserve(&mut self, data: &Dataset<'a>, share: f64, seed: u64) -> Result<(), Error> {
         let (hold_out, rows) = match self.scheme() {
-            Some(scheme) if scheme.gap().is_some() || (scheme != Scheme::GivenFolds && data.times().is_none()) => {
+            Some(scheme)
+                if scheme.gap().is_some()
+                    || (scheme != Scheme::GivenFolds && data.times().is_none()) =>
+            {
                 (scheme.hold_out(share, seed), self.training.clone())
             }
             // Given folds do not say whether the rows are ordered, and shuffling the folds does not undate the reserved rows.
-            _ => {
-                (SafeDefault::default().scheme_for(&self.structure)?.hold_out(share, seed), self.structure.link(data)?)
-            }
+            _ => (
+                SafeDefault::default()
+                    .scheme_for(&self.structure)?
+                    .hold_out(share, seed),
+                self.structure.link(data)?,
+            ),
         };
         let (train_rows, test_rows) = hold_out.rows(&rows)?;
         self.test = Some(self.training.select(&test_rows));
         self.training = self.training.select(&train_rows).reporting_like(data);
-        if let Some(weights) = self.training.weights().filter(|_| data.weights_are_relative()).map(<[f64]>::to_vec) {
+        if let Some(weights) = self
+            .training
+            .weights()
+            .filter(|_| data.weights_are_relative())
+            .map(<[f64]>::to_vec)
+        {
             // Not even the reserved rows' weights may reach the model.
             self.training = self.training.clone().with_weights(&weights)?;
         }
-        self.draw = Some(Arc::new(Draw { is_latest: hold_out.is_latest(), train_rows, test_rows }));
+        self.draw = Some(Arc::new(Draw {
+            is_latest: hold_out.is_latest(),
+            train_rows,
+            test_rows,
+        }));
         Ok(())
     }
 
@@ -195,7 +240,10 @@ impl<'a> Plan<'a> {
             training,
             test: Some(test),
             structure: self.structure.clone(),
-            folds: self.folds.clone().map(|(scheme, reason)| (scheme.lenient(), reason)),
+            folds: self
+                .folds
+                .clone()
+                .map(|(scheme, reason)| (scheme.lenient(), reason)),
             splits: Arc::default(),
             draw: None,
             took: Duration::ZERO,
@@ -204,7 +252,10 @@ impl<'a> Plan<'a> {
 
     /// The same plan with long work reported to `callback`.
     pub(crate) fn with_progress(&self, callback: &'a (dyn Fn(risk::Progress) + Sync)) -> Self {
-        Self { training: self.training.clone().with_progress(callback), ..self.clone() }
+        Self {
+            training: self.training.clone().with_progress(callback),
+            ..self.clone()
+        }
     }
 
     /// The scheme, if any rows are to be split.
@@ -225,11 +276,17 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn required_scheme(&self) -> Result<Scheme, Error> {
-        self.scheme().ok_or(Error::Lacks { what: "folds", remedy: "make the plan for a learner that needs them" })
+        self.scheme().ok_or(Error::Lacks {
+            what: "folds",
+            remedy: "make the plan for a learner that needs them",
+        })
     }
 
     pub(crate) fn planned_folds(&self) -> Result<PlannedFolds, Error> {
-        Ok(PlannedFolds { scheme: self.required_scheme()?, splits: self.splits()?.clone() })
+        Ok(PlannedFolds {
+            scheme: self.required_scheme()?,
+            splits: self.splits()?.clone(),
+        })
     }
 
     /// Whether a row could be left out alone without its neighbours giving it away.

@@ -21,7 +21,10 @@ impl Preprocessing {
     /// The steps for a model that does or does not take gaps as they are.
     pub fn ahead_of(&self, takes_gaps: bool) -> Self {
         let is_spared = self.keep_gaps && takes_gaps && self.expand.is_none();
-        Self { impute: self.impute && !is_spared, ..self.clone() }
+        Self {
+            impute: self.impute && !is_spared,
+            ..self.clone()
+        }
     }
 
     /// The learner that runs these steps inside each fold, ahead of `learner`.
@@ -32,7 +35,11 @@ impl Preprocessing {
         if let Some(expand) = &self.expand {
             learner = AnyLearner::new(expand.clone().then(learner));
         }
-        if self.impute { AnyLearner::new(Impute.then(learner)) } else { learner }
+        if self.impute {
+            AnyLearner::new(Impute.then(learner))
+        } else {
+            learner
+        }
     }
 
     /// Imputing and expanding applied to all the rows, with a sentence on each. It suits a description of the

@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use risk::{
-    CrossValidation, Dataset, Error, Learner, Metric, Model, Scheme, Splits, Splitter, Tunable, permutation_importance,
+    CrossValidation, Dataset, Error, Learner, Metric, Model, Scheme, Splits, Splitter, Tunable,
+    permutation_importance,
 };
 
 use crate::{AnyLearner, Assessment, Caveat, Folding, Plan, Reserved, Scored, Seconds, Validation};
@@ -76,39 +77,59 @@ impl Protocol {
     /// # Errors
     /// As [`Protocol::assess`].
     pub fn assess_on(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
-        self.run(learner, plan).map_err(|error| plan.renumber(error))
+        self.run(learner, plan)
+            .map_err(|error| plan.renumber(error))
     }
 
     /// As [`Protocol::assess_on`], with an error's row numbered within the plan's training or test rows.
     pub(crate) fn run(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
         let started = Instant::now();
-        let window =
-            plan.scheme().and_then(|scheme| scheme.final_rows(&plan.training)).map(|rows| plan.training.select(&rows));
+        let window = plan
+            .scheme()
+            .and_then(|scheme| scheme.final_rows(&plan.training))
+            .map(|rows| plan.training.select(&rows));
         let fitted_rows = window.as_ref().unwrap_or(&plan.training);
         let model = if learner.has_choices() {
-            self.tuned(learner, plan.planned_folds()?).fit(&plan.training)?
+            self.tuned(learner, plan.planned_folds()?)
+                .fit(&plan.training)?
         } else {
             learner.fit(fitted_rows)?
         };
         let mut summary = model.summary();
-        let fit_time = started.elapsed() + if plan.folds.is_some() { plan.took } else { Default::default() };
+        let fit_time = started.elapsed()
+            + if plan.folds.is_some() {
+                plan.took
+            } else {
+                Default::default()
+            };
 
         let training_mean = fitted_rows.response_mean()?;
         let train = Scored::new(model.forecast_for(fitted_rows)?, fitted_rows, training_mean)?;
-        let diagnostics = if plan.rows_are_independent() { model.diagnostics(fitted_rows)? } else { Vec::new() };
+        let diagnostics = if plan.rows_are_independent() {
+            model.diagnostics(fitted_rows)?
+        } else {
+            Vec::new()
+        };
         // An error that helped to choose a setting or a subset is too low to show.
         let chooses = learner.has_choices() || summary.selection.is_some();
-        summary.statistics.extend(diagnostics.iter().filter(|_| !chooses));
+        summary
+            .statistics
+            .extend(diagnostics.iter().filter(|_| !chooses));
         let importances = match (self.importances, plan.rows_are_independent()) {
             (false, _) => None,
             (true, true) => Some(model.importances(fitted_rows)?),
-            (true, false) => Some(self.held_out_importances(&self.for_folds(learner, plan), &plan.training)?),
+            (true, false) => {
+                Some(self.held_out_importances(&self.for_folds(learner, plan), &plan.training)?)
+            }
         };
         let (cv, outer_folds) = self.cross_validation(learner, plan, chooses)?.unzip();
         let mut assessment = Assessment {
             caveats: Caveat::of_fit(plan, &summary, &train.forecast),
             validation: self.validation(learner, plan, outer_folds)?,
-            seconds: Seconds { fit: fit_time.as_secs_f64(), ..Seconds::default() },
+            seconds: Seconds {
+                fit: fit_time.as_secs_f64(),
+                ..Seconds::default()
+            },
             model: model.clone(),
             summary,
             diagnostics,
@@ -121,7 +142,11 @@ impl Protocol {
         if let Some(test) = &plan.test {
             assessment.score_test(&model, &plan.training, test)?;
         }
-        let Seconds { fit, predict, score } = &mut assessment.seconds;
+        let Seconds {
+            fit,
+            predict,
+            score,
+        } = &mut assessment.seconds;
         *score = ((started.elapsed() + plan.took).as_secs_f64() - *fit - *predict).max(0.0);
         Ok(assessment)
     }
@@ -136,9 +161,18 @@ impl Protocol {
         if plan.scheme().is_none() || !(self.nested || (self.cross_validate && !chooses)) {
             return Ok(None);
         }
-        let splits = if chooses { self.outer_splits(plan)? } else { plan.splits()?.clone() };
-        let forecasts = self.for_folds(learner, plan).held_out(&plan.training, &splits)?;
-        Ok(Some((CrossValidation::of(&plan.training, &splits, &forecasts)?, splits.count())))
+        let splits = if chooses {
+            self.outer_splits(plan)?
+        } else {
+            plan.splits()?.clone()
+        };
+        let forecasts = self
+            .for_folds(learner, plan)
+            .held_out(&plan.training, &splits)?;
+        Ok(Some((
+            CrossValidation::of(&plan.training, &splits, &forecasts)?,
+            splits.count(),
+        )))
     }
 
     fn validation(
@@ -147,9 +181,13 @@ impl Protocol {
         plan: &Plan<'_>,
         outer_folds: Option<usize>,
     ) -> Result<Option<Validation>, Error> {
-        let Some((scheme, reason)) = plan.folds.clone() else { return Ok(None) };
+        let Some((scheme, reason)) = plan.folds.clone() else {
+            return Ok(None);
+        };
         let folds = match outer_folds {
-            None if learner.has_choices() || self.cross_validate || self.learner_splits => Some(plan.splits()?.count()),
+            None if learner.has_choices() || self.cross_validate || self.learner_splits => {
+                Some(plan.splits()?.count())
+            }
             folds => folds,
         };
         Ok(Some(Validation {
@@ -157,7 +195,13 @@ impl Protocol {
             folds,
             gap: scheme.gap().unwrap_or(0),
             window: scheme.window(),
-            reserved: plan.draws_reserved_rows().then(|| if plan.reserves_latest() { "latest" } else { "random" }),
+            reserved: plan.draws_reserved_rows().then(|| {
+                if plan.reserves_latest() {
+                    "latest"
+                } else {
+                    "random"
+                }
+            }),
             reason,
         }))
     }
@@ -171,17 +215,38 @@ impl Protocol {
     }
 
     /// Rows left out of a bag would be given away by their neighbours, so these come from whole folds.
-    fn held_out_importances(&self, learner: &AnyLearner, data: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
-        let folds = self.folds.split_coarsely(data)?.map(data, "measuring importances", |split| {
-            let model = data.on_rows(&split.train_rows(), |training| learner.fit(training))?;
-            let rises = |test: &Dataset<'_>| {
-                (test.total_weight() > 0.0).then(|| permutation_importance(&model, test, self.seed)).transpose()
-            };
-            data.on_rows(&split.test_rows(), rises)
-        })?;
+    fn held_out_importances(
+        &self,
+        learner: &AnyLearner,
+        data: &Dataset<'_>,
+    ) -> Result<Vec<(String, f64)>, Error> {
+        let folds =
+            self.folds
+                .split_coarsely(data)?
+                .map(data, "measuring importances", |split| {
+                    let model =
+                        data.on_rows(&split.train_rows(), |training| learner.fit(training))?;
+                    let rises = |test: &Dataset<'_>| {
+                        (test.total_weight() > 0.0)
+                            .then(|| permutation_importance(&model, test, self.seed))
+                            .transpose()
+                    };
+                    data.on_rows(&split.test_rows(), rises)
+                })?;
         let folds: Vec<Vec<f64>> = folds.into_iter().flatten().collect();
-        let mean = |term: usize| folds.iter().map(|rises| rises[term] / folds.len() as f64).sum();
-        Ok(data.schema().terms().iter().enumerate().map(|(at, term)| (term.name.clone(), mean(at))).collect())
+        let mean = |term: usize| {
+            folds
+                .iter()
+                .map(|rises| rises[term] / folds.len() as f64)
+                .sum()
+        };
+        Ok(data
+            .schema()
+            .terms()
+            .iter()
+            .enumerate()
+            .map(|(at, term)| (term.name.clone(), mean(at)))
+            .collect())
     }
 
     fn tuned(&self, learner: &AnyLearner, folds: impl Splitter + 'static) -> AnyLearner {
@@ -197,7 +262,9 @@ impl Protocol {
         match (plan.required_scheme()?, self.folds) {
             (scheme @ Scheme::WalkForward(folds), Folding::Safe(_)) => {
                 let gap = scheme.gap().unwrap_or(0);
-                folds.min_history(gap.saturating_add(1).saturating_mul(2)).split(&plan.training)
+                folds
+                    .min_history(gap.saturating_add(1).saturating_mul(2))
+                    .split(&plan.training)
             }
             _ => plan.splits().cloned(),
         }

@@ -14,12 +14,19 @@ pub struct Document {
 impl Document {
     /// A document with no sections yet.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), subtitle: None, sections: Vec::new() }
+        Self {
+            title: title.into(),
+            subtitle: None,
+            sections: Vec::new(),
+        }
     }
 
     /// Sets the line under the title.
     pub fn subtitle(self, subtitle: impl Into<String>) -> Self {
-        Self { subtitle: Some(subtitle.into()), ..self }
+        Self {
+            subtitle: Some(subtitle.into()),
+            ..self
+        }
     }
 
     /// Appends a section.
@@ -58,12 +65,18 @@ pub struct Section {
 impl Section {
     /// A section with no blocks yet.
     pub fn new(heading: impl Into<String>) -> Self {
-        Self { heading: Some(heading.into()), blocks: Vec::new() }
+        Self {
+            heading: Some(heading.into()),
+            blocks: Vec::new(),
+        }
     }
 
     /// A section without a heading, such as the summary that follows the title.
     pub fn untitled() -> Self {
-        Self { heading: None, blocks: Vec::new() }
+        Self {
+            heading: None,
+            blocks: Vec::new(),
+        }
     }
 
     /// Appends blocks; an `Option` appends one or none.
@@ -83,8 +96,16 @@ impl Section {
     }
 
     /// Appends [`Block::Facts`].
-    pub fn facts(self, facts: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
-        self.blocks([Block::Facts(facts.into_iter().map(|(key, value)| (key.into(), value.into())).collect())])
+    pub fn facts(
+        self,
+        facts: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Self {
+        self.blocks([Block::Facts(
+            facts
+                .into_iter()
+                .map(|(key, value)| (key.into(), value.into()))
+                .collect(),
+        )])
     }
 
     /// Appends a [`Block::Preformatted`].

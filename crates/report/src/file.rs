@@ -92,7 +92,11 @@ pub fn destination(path: impl AsRef<Path>) -> io::Result<PathBuf> {
     if is_dash && !cfg!(unix) {
         return std::path::absolute(path);
     }
-    let target = follow_links(if is_dash { Path::new("/dev/stdout") } else { path })?;
+    let target = follow_links(if is_dash {
+        Path::new("/dev/stdout")
+    } else {
+        path
+    })?;
     // A descriptor's file has a path, but its pipe has none.
     Ok(fs::canonicalize(&target).unwrap_or(target))
 }
@@ -128,7 +132,9 @@ fn ends_with_separator(path: &Path) -> bool {
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MOST_LINKS {
-        let Some(name) = path.file_name() else { return fs::canonicalize(path) };
+        let Some(name) = path.file_name() else {
+            return fs::canonicalize(path);
+        };
         let folder = fs::canonicalize(path.with_file_name("."))?;
         let resolved = folder.join(name);
         if is_descriptor(&resolved) || !resolved.is_symlink() {
@@ -141,7 +147,9 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
 
 /// Whether a path, whose folder is resolved, names an open descriptor. On Linux, `/dev/fd` leads to `/proc/PID/fd`.
 fn is_descriptor(path: &Path) -> bool {
-    let Some(folder) = path.parent() else { return false };
+    let Some(folder) = path.parent() else {
+        return false;
+    };
     folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"))
 }
 
@@ -150,16 +158,22 @@ fn is_descriptor(path: &Path) -> bool {
 fn is_behind(path: &Path, stream: io::Result<Handle>) -> bool {
     use std::os::unix::fs::MetadataExt;
     let Ok(stream) = stream else { return false };
-    let Ok(file) = fs::metadata(path) else { return false };
+    let Ok(file) = fs::metadata(path) else {
+        return false;
+    };
     stream.dev() == file.dev() && stream.ino() == file.ino()
 }
 
 #[cfg(not(unix))]
 fn is_behind(path: &Path, stream: io::Result<Handle>) -> bool {
-    path.is_file() && stream.is_ok_and(|stream| Handle::from_path(path).is_ok_and(|file| file == stream))
+    path.is_file()
+        && stream.is_ok_and(|stream| Handle::from_path(path).is_ok_and(|file| file == stream))
 }
 
-fn write_buffered<T>(to: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+fn write_buffered<T>(
+    to: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+) -> io::Result<T> {
     let mut writer = BufWriter::new(to);
     let value = write(&mut writer)?;
     writer.flush()?;

@@ -11,8 +11,9 @@ const LEAST_HEADINGS_FOR_CONTENTS: usize = 3;
 
 pub(crate) fn page(document: &Document) -> Markup {
     let sections = || document.sections.iter().zip(1..);
-    let headings: Vec<_> =
-        sections().filter_map(|(section, number)| Some((section.heading.as_ref()?, number))).collect();
+    let headings: Vec<_> = sections()
+        .filter_map(|(section, number)| Some((section.heading.as_ref()?, number)))
+        .collect();
     let has_contents = headings.len() >= LEAST_HEADINGS_FOR_CONTENTS;
     html! {
         (DOCTYPE)
@@ -58,7 +59,9 @@ fn block(block: &Block) -> Markup {
         Block::Facts(facts) => html! {
             dl { @for (key, value) in facts { dt { (visible(key)) } dd { (visible(value)) } } }
         },
-        Block::Preformatted(text) => html! { pre { @for line in text.lines() { (visible(line)) "\n" } } },
+        Block::Preformatted(text) => {
+            html! { pre { @for line in text.lines() { (visible(line)) "\n" } } }
+        }
         Block::Table(contents) => table(contents),
         Block::Plot(contents) => plot::figure(contents),
         Block::Tree(contents) => crate::tree::figure(contents),
@@ -102,6 +105,11 @@ fn classes(column: &Column, tone: Tone) -> Option<String> {
         Tone::Bad => Some("bad"),
         Tone::Muted => Some("muted"),
     };
-    let classes: Vec<_> = column.right_aligned.then_some("right").into_iter().chain(tone).collect();
+    let classes: Vec<_> = column
+        .right_aligned
+        .then_some("right")
+        .into_iter()
+        .chain(tone)
+        .collect();
     (!classes.is_empty()).then(|| classes.join(" "))
 }

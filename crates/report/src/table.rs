@@ -14,12 +14,19 @@ pub struct Table {
 impl Table {
     /// A table with no rows yet.
     pub fn new(columns: impl IntoIterator<Item = Column>) -> Self {
-        Self { caption: None, columns: columns.into_iter().collect(), rows: Vec::new() }
+        Self {
+            caption: None,
+            columns: columns.into_iter().collect(),
+            rows: Vec::new(),
+        }
     }
 
     /// Sets the line above the table.
     pub fn caption(self, caption: impl Into<String>) -> Self {
-        Self { caption: Some(caption.into()), ..self }
+        Self {
+            caption: Some(caption.into()),
+            ..self
+        }
     }
 
     /// Appends a row. A short one is completed with empty cells.
@@ -28,7 +35,12 @@ impl Table {
     /// If it has more cells than the table has columns.
     pub fn row(mut self, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
         let mut row: Vec<Cell> = cells.into_iter().map(Into::into).collect();
-        assert!(row.len() <= self.columns.len(), "a row of {} cells under {} columns", row.len(), self.columns.len());
+        assert!(
+            row.len() <= self.columns.len(),
+            "a row of {} cells under {} columns",
+            row.len(),
+            self.columns.len()
+        );
         row.resize(self.columns.len(), Cell::new(""));
         self.rows.push(row);
         self
@@ -38,7 +50,10 @@ impl Table {
     ///
     /// # Panics
     /// As [`Table::row`].
-    pub fn rows(self, rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Cell>>>) -> Self {
+    pub fn rows(
+        self,
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Cell>>>,
+    ) -> Self {
         rows.into_iter().fold(self, Self::row)
     }
 
@@ -57,12 +72,18 @@ pub struct Column {
 impl Column {
     /// A left-aligned column, for text. Its cells may wrap.
     pub fn left(heading: impl Into<String>) -> Self {
-        Self { heading: heading.into(), right_aligned: false }
+        Self {
+            heading: heading.into(),
+            right_aligned: false,
+        }
     }
 
     /// A right-aligned column, for numbers. Its cells never wrap.
     pub fn right(heading: impl Into<String>) -> Self {
-        Self { heading: heading.into(), right_aligned: true }
+        Self {
+            heading: heading.into(),
+            right_aligned: true,
+        }
     }
 }
 
@@ -94,7 +115,10 @@ impl Cell {
 
     /// A cell in the given tone.
     pub fn toned(text: impl Into<String>, tone: Tone) -> Self {
-        Self { text: text.into(), tone }
+        Self {
+            text: text.into(),
+            tone,
+        }
     }
 
     /// A cell in [`Tone::Good`].

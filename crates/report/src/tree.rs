@@ -25,9 +25,16 @@ pub struct TreeNode {
 }
 
 pub(crate) fn figure(TreeDrawing { title, nodes }: &TreeDrawing) -> Markup {
-    let is_leaf = |at: usize| nodes.get(at + 1).is_none_or(|next| next.depth <= nodes[at].depth);
+    let is_leaf = |at: usize| {
+        nodes
+            .get(at + 1)
+            .is_none_or(|next| next.depth <= nodes[at].depth)
+    };
     let cell = |(at, node): (usize, &TreeNode)| {
-        let below = nodes[at + 1..].iter().take_while(|next| next.depth > node.depth).count();
+        let below = nodes[at + 1..]
+            .iter()
+            .take_while(|next| next.depth > node.depth)
+            .count();
         let first = (0..at).filter(|&at| is_leaf(at)).count();
         let span = (at..=at + below).filter(|&at| is_leaf(at)).count();
         let side = match at {

@@ -42,7 +42,11 @@ pub fn spreadsheet_safe(cell: &str) -> Cow<'_, str> {
     let content = cell.trim();
     let opens_formula = content.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     let is_inert = matches!(content, "+" | "-") || content.parse().is_ok_and(f64::is_finite);
-    if opens_formula && !is_inert { Cow::Owned(format!("'{cell}")) } else { Cow::Borrowed(cell) }
+    if opens_formula && !is_inert {
+        Cow::Owned(format!("'{cell}"))
+    } else {
+        Cow::Borrowed(cell)
+    }
 }
 
 #[cfg(test)]
@@ -51,14 +55,27 @@ mod tests {
 
     #[test]
     fn formulas_are_defused() {
-        for cell in ["=1+1", "+cmd", "@x", "-x", "-1+1", "-inf", " =A1", "\t=A1", "\r@x", "＝1", "=1"] {
+        for cell in [
+            "=1+1", "+cmd", "@x", "-x", "-1+1", "-inf", " =A1", "\t=A1", "\r@x", "＝1", "=1",
+        ] {
             assert_eq!(spreadsheet_safe(cell), format!("'{cell}"));
         }
     }
 
     #[test]
     fn numbers_and_ordinary_text_are_untouched() {
-        for cell in ["-1", "+2.5", "-1e-3", "-.5", "", "-", "+", "a=b", "2024-01-31", "收益"] {
+        for cell in [
+            "-1",
+            "+2.5",
+            "-1e-3",
+            "-.5",
+            "",
+            "-",
+            "+",
+            "a=b",
+            "2024-01-31",
+            "收益",
+        ] {
             assert_eq!(spreadsheet_safe(cell), cell);
         }
     }

@@ -15,7 +15,10 @@ fn a_failed_write_changes_nothing() {
         });
         assert_eq!(outcome.unwrap_err().to_string(), "interrupted");
     }
-    assert_eq!(fs::read_to_string(folder.path().join("old")).unwrap(), "before");
+    assert_eq!(
+        fs::read_to_string(folder.path().join("old")).unwrap(),
+        "before"
+    );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
@@ -37,9 +40,15 @@ fn checking_changes_nothing_and_refuses_what_writing_would() {
     }
     for name in [".", "absent/file", "absent/", "old/file"] {
         assert!(check_writable(folder.path().join(name)).is_err(), "{name}");
-        assert!(write_atomically(folder.path().join(name), |_| Ok(())).is_err(), "{name}");
+        assert!(
+            write_atomically(folder.path().join(name), |_| Ok(())).is_err(),
+            "{name}"
+        );
     }
-    assert_eq!(fs::read_to_string(folder.path().join("old")).unwrap(), "before");
+    assert_eq!(
+        fs::read_to_string(folder.path().join("old")).unwrap(),
+        "before"
+    );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
@@ -48,7 +57,10 @@ fn only_a_bare_dash_is_standard_output() {
     assert!(is_standard_output("-"));
     assert!(!is_standard_output("./-"));
     check_writable("-").unwrap();
-    assert_eq!(destination("./-").unwrap(), fs::canonicalize(".").unwrap().join("-"));
+    assert_eq!(
+        destination("./-").unwrap(),
+        fs::canonicalize(".").unwrap().join("-")
+    );
 }
 
 #[cfg(unix)]
@@ -64,7 +76,10 @@ mod unix {
         let [plain, atomic] = ["plain", "atomic"].map(|name| folder.path().join(name));
         fs::write(&plain, "").unwrap();
         write_atomically(&atomic, |_| Ok(())).unwrap();
-        assert_eq!(fs::metadata(atomic).unwrap().permissions(), fs::metadata(plain).unwrap().permissions());
+        assert_eq!(
+            fs::metadata(atomic).unwrap().permissions(),
+            fs::metadata(plain).unwrap().permissions()
+        );
     }
 
     #[test]
@@ -77,24 +92,34 @@ mod unix {
         write_atomically(&link, |file| file.write_all(b"after")).unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&target).unwrap(), "after");
-        assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o660);
+        assert_eq!(
+            fs::metadata(&target).unwrap().permissions().mode() & 0o777,
+            0o660
+        );
     }
 
     #[test]
     fn a_dangling_link_is_written_through() {
         let folder = tempfile::tempdir().unwrap();
-        let [plain, target, link] = ["plain", "target", "link"].map(|name| folder.path().join(name));
+        let [plain, target, link] =
+            ["plain", "target", "link"].map(|name| folder.path().join(name));
         symlink("target", folder.path().join("between")).unwrap();
         symlink("between", &link).unwrap();
         check_writable(&link).unwrap();
         assert!(!target.exists());
-        assert_eq!(destination(&link).unwrap(), fs::canonicalize(folder.path()).unwrap().join("target"));
+        assert_eq!(
+            destination(&link).unwrap(),
+            fs::canonicalize(folder.path()).unwrap().join("target")
+        );
 
         write_atomically(&link, |file| file.write_all(b"through")).unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&target).unwrap(), "through");
         fs::write(&plain, "").unwrap();
-        assert_eq!(fs::metadata(target).unwrap().permissions(), fs::metadata(plain).unwrap().permissions());
+        assert_eq!(
+            fs::metadata(target).unwrap().permissions(),
+            fs::metadata(plain).unwrap().permissions()
+        );
     }
 
     #[test]
@@ -107,7 +132,10 @@ mod unix {
 
     fn log_in(folder: &tempfile::TempDir, name: &str) -> fs::File {
         fs::write(folder.path().join(name), "earlier\n").unwrap();
-        fs::OpenOptions::new().append(true).open(folder.path().join(name)).unwrap()
+        fs::OpenOptions::new()
+            .append(true)
+            .open(folder.path().join(name))
+            .unwrap()
     }
 
     #[test]
@@ -117,7 +145,10 @@ mod unix {
         let path = format!("/dev/fd/{}", log.as_raw_fd());
         check_writable(&path).unwrap();
         write_atomically(&path, |file| file.write_all(b"later\n")).unwrap();
-        assert_eq!(fs::read_to_string(folder.path().join("log")).unwrap(), "earlier\nlater\n");
+        assert_eq!(
+            fs::read_to_string(folder.path().join("log")).unwrap(),
+            "earlier\nlater\n"
+        );
     }
 
     /// It runs itself again, with its standard streams sent to files.
@@ -128,12 +159,18 @@ mod unix {
                 assert_eq!(is_standard_output(path), path != "/dev/stderr");
                 write_atomically(path, |file| write!(file, "<{path}>")).unwrap();
             }
-            assert_eq!(destination("-").unwrap(), destination("/dev/stdout").unwrap());
+            assert_eq!(
+                destination("-").unwrap(),
+                destination("/dev/stdout").unwrap()
+            );
             return;
         }
         let folder = tempfile::tempdir().unwrap();
         let status = std::process::Command::new(std::env::current_exe().unwrap())
-            .args(["--exact", "unix::the_files_behind_the_standard_streams_are_added_to"])
+            .args([
+                "--exact",
+                "unix::the_files_behind_the_standard_streams_are_added_to",
+            ])
             .env("REPORT_TEST_REDIRECTED", "1")
             .current_dir(&folder)
             .stdout(log_in(&folder, "out"))
@@ -141,15 +178,27 @@ mod unix {
             .status();
         let out = fs::read_to_string(folder.path().join("out")).unwrap();
         assert!(status.unwrap().success(), "{out}");
-        assert!(out.starts_with("earlier\n") && out.contains("<-></dev/stdout></dev/fd/1>"), "{out}");
-        assert_eq!(fs::read_to_string(folder.path().join("err")).unwrap(), "earlier\n</dev/stderr>");
+        assert!(
+            out.starts_with("earlier\n") && out.contains("<-></dev/stdout></dev/fd/1>"),
+            "{out}"
+        );
+        assert_eq!(
+            fs::read_to_string(folder.path().join("err")).unwrap(),
+            "earlier\n</dev/stderr>"
+        );
     }
 
     #[test]
     fn a_pipe_is_written_to_and_not_replaced() {
         let folder = tempfile::tempdir().unwrap();
         let pipe = folder.path().join("pipe");
-        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        assert!(
+            std::process::Command::new("mkfifo")
+                .arg(&pipe)
+                .status()
+                .unwrap()
+                .success()
+        );
         // There is no reader yet, so opening it would wait.
         check_writable(&pipe).unwrap();
         assert!(!is_standard_output(&pipe));

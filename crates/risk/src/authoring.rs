@@ -6,10 +6,11 @@
 /// The numerical kernels. Unlike the rest of this module, they may change in any release.
 pub use ::core_linalg as kernels;
 pub use learn::{
-    Branch, ColumnFacts, Deviance, DropCost, FoldLosses, FromMoments, HeldOutLoss, Refitter, Rule, SavedMapping,
-    SavedModel, SharedSplitter, SubsetFit, SubsetFitter, WaldTest, Whole, chi_squared_upper_tail, f_upper_tail,
-    fit_setting, held_out_by_refitting, list_names, losses_by_forecasting, losses_by_refitting, normal_two_sided,
-    random_stream, rejoin_names, t_critical, t_two_sided, tune_step_by_step, with_schema_table,
+    Branch, ColumnFacts, Deviance, DropCost, FoldLosses, FromMoments, HeldOutLoss, Refitter, Rule,
+    SavedMapping, SavedModel, SharedSplitter, SubsetFit, SubsetFitter, WaldTest, Whole,
+    chi_squared_upper_tail, f_upper_tail, fit_setting, held_out_by_refitting, list_names,
+    losses_by_forecasting, losses_by_refitting, normal_two_sided, random_stream, rejoin_names,
+    t_critical, t_two_sided, tune_step_by_step, with_schema_table,
 };
 pub use search::{full_inflation, tempering_note};
 

@@ -37,7 +37,9 @@ pub enum Dependence {
 
 impl Dependence {
     fn clusters(self) -> Option<f64> {
-        let (Self::WithinGroups(count) | Self::OverTime(count)) = self else { return None };
+        let (Self::WithinGroups(count) | Self::OverTime(count)) = self else {
+            return None;
+        };
         Some(f64::from(count))
     }
 
@@ -48,7 +50,8 @@ impl Dependence {
 
     /// The number of clusters, if there are any.
     pub fn statistic(self) -> Option<Statistic> {
-        self.clusters().map(|count| Statistic::new("clusters", "clusters", count))
+        self.clusters()
+            .map(|count| Statistic::new("clusters", "clusters", count))
     }
 
     /// A sentence on clustered errors.
@@ -75,8 +78,12 @@ pub fn allow_for_dependence(
     usual: &[StdErrors],
     influences: impl Fn(&[u16], usize) -> Result<Matrix, Error>,
 ) -> Result<(Dependence, Vec<StdErrors>), Error> {
-    let by_group = data.groups().map(|groups| clusters_of(data, groups, |at, _| at % MOST_GROUPS));
-    let by_time = data.times().map(|times| clusters_of(data, times, |at, count| at * count.min(SHORT_SPANS) / count));
+    let by_group = data
+        .groups()
+        .map(|groups| clusters_of(data, groups, |at, _| at % MOST_GROUPS));
+    let by_time = data
+        .times()
+        .map(|times| clusters_of(data, times, |at, count| at * count.min(SHORT_SPANS) / count));
     let [by_group, by_time] = [by_group, by_time].map(|clustering| {
         clustering
             .filter(|(_, count)| *count >= FEWEST_CLUSTERS)
@@ -88,23 +95,40 @@ pub fn allow_for_dependence(
     if by_group.is_none() && by_time.is_none() {
         return Ok((Dependence::Unknown, usual.to_vec()));
     }
-    let flat: Vec<f64> =
-        usual.iter().flat_map(|errors| errors.slopes.iter().chain([&errors.intercept]).copied()).collect();
+    let flat: Vec<f64> = usual
+        .iter()
+        .flat_map(|errors| errors.slopes.iter().chain([&errors.intercept]).copied())
+        .collect();
     let mut found = Vec::new();
     if let Some(influences) = by_group.filter(|influences| refutes(influences, &flat)) {
-        found.push((Dependence::WithinGroups(influences.nrows() as u16), influences));
+        found.push((
+            Dependence::WithinGroups(influences.nrows() as u16),
+            influences,
+        ));
     }
-    if let Some(short) = by_time.filter(|short| refutes(short, &flat) || refutes(&joined(short, LONG_SPANS), &flat)) {
+    if let Some(short) =
+        by_time.filter(|short| refutes(short, &flat) || refutes(&joined(short, LONG_SPANS), &flat))
+    {
         let long = joined(&short, long_spans(data)?);
         found.push((Dependence::OverTime(long.nrows() as u16), long));
     }
     // Where both the groups and the dates show dependence, each coefficient takes its larger error.
-    let largest = |j: usize| found.iter().map(|(_, influences)| clustered_error(influences, j)).fold(flat[j], f64::max);
+    let largest = |j: usize| {
+        found
+            .iter()
+            .map(|(_, influences)| clustered_error(influences, j))
+            .fold(flat[j], f64::max)
+    };
     let of_equation = |(at, errors): (usize, &StdErrors)| {
         let columns = at * (errors.slopes.len() + 1)..(at + 1) * (errors.slopes.len() + 1) - 1;
-        StdErrors { intercept: largest(columns.end), slopes: columns.map(largest).collect() }
+        StdErrors {
+            intercept: largest(columns.end),
+            slopes: columns.map(largest).collect(),
+        }
     };
-    let fewest = found.iter().min_by_key(|(_, influences)| influences.nrows());
+    let fewest = found
+        .iter()
+        .min_by_key(|(_, influences)| influences.nrows());
     Ok((
         fewest.map_or(Dependence::Absent, |(dependence, _)| *dependence),
         usual.iter().enumerate().map(of_equation).collect(),
@@ -113,28 +137,58 @@ pub fn allow_for_dependence(
 
 /// The mean ratio of the slopes' variances to their `classical` ones, after Rao and Scott; without slopes, the intercepts'.
 pub fn variance_inflation(reported: &[StdErrors], classical: &[StdErrors]) -> f64 {
-    let entries =
-        |errors: &StdErrors| if errors.slopes.is_empty() { vec![errors.intercept] } else { errors.slopes.clone() };
-    let pairs = reported.iter().flat_map(entries).zip(classical.iter().flat_map(entries));
-    let ratios: Vec<f64> =
-        pairs.map(|(reported, classical)| (reported / classical).powi(2)).filter(|ratio| ratio.is_normal()).collect();
-    if ratios.is_empty() { 1.0 } else { ratios.iter().sum::<f64>() / ratios.len() as f64 }
+    let entries = |errors: &StdErrors| {
+        if errors.slopes.is_empty() {
+            vec![errors.intercept]
+        } else {
+            errors.slopes.clone()
+        }
+    };
+    let pairs = reported
+        .iter()
+        .flat_map(entries)
+        .zip(classical.iter().flat_map(entries));
+    let ratios: Vec<f64> = pairs
+        .map(|(reported, classical)| (reported / classical).powi(2))
+        .filter(|ratio| ratio.is_normal())
+        .collect();
+    if ratios.is_empty() {
+        1.0
+    } else {
+        ratios.iter().sum::<f64>() / ratios.len() as f64
+    }
 }
 
 /// As many spans as leaves each twice as long as the gap that the folds would take.
 fn long_spans(data: &Dataset<'_>) -> Result<usize, Error> {
     let gap = Structure::of(data)?.order().gap().unwrap_or(0).max(1);
-    Ok((distinct(data.times().unwrap_or_default()).len() / (2 * gap)).clamp(FEWEST_CLUSTERS, LONG_SPANS))
+    Ok(
+        (distinct(data.times().unwrap_or_default()).len() / (2 * gap))
+            .clamp(FEWEST_CLUSTERS, LONG_SPANS),
+    )
 }
 
 /// Each row's cluster and their number, given `place(position, count)` of each label that has rows with weight.
-fn clusters_of<L: Ord + Copy>(data: &Dataset<'_>, labels: &[L], place: fn(usize, usize) -> usize) -> (Vec<u16>, usize) {
-    let with_weight = || (0..labels.len()).filter(|&row| data.weight(row) > 0.0).map(|row| labels[row]).collect();
+fn clusters_of<L: Ord + Copy>(
+    data: &Dataset<'_>,
+    labels: &[L],
+    place: fn(usize, usize) -> usize,
+) -> (Vec<u16>, usize) {
+    let with_weight = || {
+        (0..labels.len())
+            .filter(|&row| data.weight(row) > 0.0)
+            .map(|row| labels[row])
+            .collect()
+    };
     let used: Option<Vec<L>> = data.weights().map(|_| with_weight());
     let known = distinct(used.as_deref().unwrap_or(labels));
-    let clusters: Vec<u16> =
-        positions(labels, &known).map(|at| place(at.min(known.len() - 1), known.len()) as u16).collect();
-    let count = clusters.iter().max().map_or(0, |&last| usize::from(last) + 1);
+    let clusters: Vec<u16> = positions(labels, &known)
+        .map(|at| place(at.min(known.len() - 1), known.len()) as u16)
+        .collect();
+    let count = clusters
+        .iter()
+        .max()
+        .map_or(0, |&last| usize::from(last) + 1);
     (clusters, count)
 }
 
@@ -159,6 +213,8 @@ fn clustered_error(influences: &Matrix, j: usize) -> f64 {
 fn refutes(influences: &Matrix, usual: &[f64]) -> bool {
     let df = (influences.nrows() - 1) as f64;
     let tests = (2 * usual.len()) as f64;
-    let p_value = |j: usize| chi_squared_upper_tail(df * (clustered_error(influences, j) / usual[j]).powi(2), df);
+    let p_value = |j: usize| {
+        chi_squared_upper_tail(df * (clustered_error(influences, j) / usual[j]).powi(2), df)
+    };
     (0..usual.len()).any(|j| usual[j] > 0.0 && p_value(j) < FALSE_ALARM / tests)
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use core_linalg::{Matrix, Moments, expect_length};
 use serde::Serialize;
 
-use crate::{Dataset, Error, FromMoments, GivenFolds, Metric, Rule, Schema, Splitter, Tunable, TunedModel};
+use crate::{
+    Dataset, Error, FromMoments, GivenFolds, Metric, Rule, Schema, Splitter, Tunable, TunedModel,
+};
 
 /// The most numbers in a digest (2 GB).
 const MAX_NUMBERS: usize = 1 << 28;
@@ -39,23 +41,44 @@ impl Digest {
     /// # Errors
     /// [`Error::InvalidParameter`] for a fold out of range; [`Error::NeedsRows`] for relative weights, whose scale
     /// differs between partitions; [`Error::TooLarge`].
-    pub fn by_fold(data: &Dataset<'_>, folds: usize, fold_of_row: impl Fn(usize) -> usize) -> Result<Self, Error> {
+    pub fn by_fold(
+        data: &Dataset<'_>,
+        folds: usize,
+        fold_of_row: impl Fn(usize) -> usize,
+    ) -> Result<Self, Error> {
         if data.weights_are_relative() {
-            return Err(Error::NeedsRows { what: "relative weights" });
+            return Err(Error::NeedsRows {
+                what: "relative weights",
+            });
         }
         let y = data.y()?;
         let strata = data.schema().classes().len().max(1);
-        let size = folds.saturating_mul(strata).saturating_mul((data.ncols() + 4).pow(2));
+        let size = folds
+            .saturating_mul(strata)
+            .saturating_mul((data.ncols() + 4).pow(2));
         if size > MAX_NUMBERS {
             let remedy = "use fewer folds or columns";
-            return Err(Error::TooLarge { what: "numbers in a digest", size, limit: MAX_NUMBERS, remedy });
+            return Err(Error::TooLarge {
+                what: "numbers in a digest",
+                size,
+                limit: MAX_NUMBERS,
+                remedy,
+            });
         }
         let block = |row: usize| match fold_of_row(row) {
-            fold if fold < folds => Ok((fold * strata + if strata > 1 { y[row] as usize } else { 0 }) as u32),
-            fold => Err(Error::parameter("a row's fold", fold, format!("below {folds}"))),
+            fold if fold < folds => {
+                Ok((fold * strata + if strata > 1 { y[row] as usize } else { 0 }) as u32)
+            }
+            fold => Err(Error::parameter(
+                "a row's fold",
+                fold,
+                format!("below {folds}"),
+            )),
         };
         let block_of_row: Vec<u32> = (0..y.len()).map(block).collect::<Result<_, _>>()?;
-        let rows = data.unlabelled_rows()?.with_outcomes(Some(y), data.weights());
+        let rows = data
+            .unlabelled_rows()?
+            .with_outcomes(Some(y), data.weights());
         let blocks = Moments::of_blocks(rows, &block_of_row, folds * strata);
         Ok(Self {
             schema: Arc::clone(data.schema()),
@@ -74,11 +97,17 @@ impl Digest {
             && (ours.response(), ours.classes()) == (others.response(), others.classes())
             && self.blocks.len() == other.blocks.len();
         if !is_alike {
-            let requirement =
-                "made with the same columns, levels, classes and number of folds; give each the same schema";
-            return Err(Error::parameter("the other digest", "different", requirement));
+            let requirement = "made with the same columns, levels, classes and number of folds; give each the same schema";
+            return Err(Error::parameter(
+                "the other digest",
+                "different",
+                requirement,
+            ));
         }
-        self.blocks.iter_mut().zip(&other.blocks).for_each(|(block, other)| block.absorb(other));
+        self.blocks
+            .iter_mut()
+            .zip(&other.blocks)
+            .for_each(|(block, other)| block.absorb(other));
         Ok(self)
     }
 
@@ -95,14 +124,26 @@ impl Digest {
     ///
     /// # Errors
     /// As [`Digest::fit`]; [`Error::NoTrainingRows`] with only one fold.
-    pub fn tune<L: FromMoments + Tunable>(&self, learner: &L, one_se: bool) -> Result<TunedModel<L::Model>, Error> {
+    pub fn tune<L: FromMoments + Tunable>(
+        &self,
+        learner: &L,
+        one_se: bool,
+    ) -> Result<TunedModel<L::Model>, Error> {
         learner.check_moments_suffice()?;
         if !self.schema.classes().is_empty() {
-            return Err(Error::NeedsRows { what: "a classifier's held-out losses" });
+            return Err(Error::NeedsRows {
+                what: "a classifier's held-out losses",
+            });
         }
         let data = self.sigma_points()?;
-        let (tuning, model) =
-            learner.tune(&data, &GivenFolds.split(&data)?, Rule { metric: Some(Metric::Mspe), one_se })?;
+        let (tuning, model) = learner.tune(
+            &data,
+            &GivenFolds.split(&data)?,
+            Rule {
+                metric: Some(Metric::Mspe),
+                one_se,
+            },
+        )?;
         Ok(TunedModel::new(tuning, model))
     }
 
@@ -110,26 +151,51 @@ impl Digest {
     fn sigma_points(&self) -> Result<Dataset<'static>, Error> {
         let width = self.schema.width();
         let strata = self.schema.classes().len().max(1);
-        let (places, blocks): (Vec<usize>, Vec<&Moments>) =
-            self.blocks.iter().enumerate().filter(|(_, block)| block.weight() > 0.0).unzip();
+        let (places, blocks): (Vec<usize>, Vec<&Moments>) = self
+            .blocks
+            .iter()
+            .enumerate()
+            .filter(|(_, block)| block.weight() > 0.0)
+            .unzip();
         if blocks.iter().map(|block| block.weight()).sum::<f64>() <= (width + 1) as f64 {
-            return Err(Error::NeedsRows { what: "data with about as many columns as rows" });
+            return Err(Error::NeedsRows {
+                what: "data with about as many columns as rows",
+            });
         }
-        let parts = Moments::sigma_points(&blocks).map_err(|failure| self.schema.explain(failure))?;
+        let parts =
+            Moments::sigma_points(&blocks).map_err(|failure| self.schema.explain(failure))?;
         let each = parts[0].nrows();
         let count = parts[0].nrows() * parts.len();
         let value = |row: usize, j: usize| parts[row / each][(row % each, j)];
-        let response = |row: usize| if strata > 1 { (places[row / each] % strata) as f64 } else { value(row, width) };
-        let (x, y): (_, Vec<f64>) = (Matrix::from_fn(count, width, value), (0..count).map(response).collect());
+        let response = |row: usize| {
+            if strata > 1 {
+                (places[row / each] % strata) as f64
+            } else {
+                value(row, width)
+            }
+        };
+        let (x, y): (_, Vec<f64>) = (
+            Matrix::from_fn(count, width, value),
+            (0..count).map(response).collect(),
+        );
         let folds: Vec<usize> = (0..count).map(|row| places[row / each] / strata).collect();
-        let counts: Vec<f64> = (0..count).map(|row| blocks[row / each].weight() / each as f64).collect();
-        let data = Dataset::from_schema(Schema::clone(&self.schema), x, Some(&y))?.with_folds(&folds)?;
+        let counts: Vec<f64> = (0..count)
+            .map(|row| blocks[row / each].weight() / each as f64)
+            .collect();
+        let data =
+            Dataset::from_schema(Schema::clone(&self.schema), x, Some(&y))?.with_folds(&folds)?;
         Ok(data.standing_for(&self.schema, &counts))
     }
 
     fn validate(&self) -> Result<(), String> {
         let strata = self.schema.classes().len().max(1);
-        expect_length("blocks", self.blocks.len(), self.blocks.len().max(1).next_multiple_of(strata))?;
-        self.blocks.iter().try_for_each(|block| expect_length("columns", block.width(), self.schema.width() + 1))
+        expect_length(
+            "blocks",
+            self.blocks.len(),
+            self.blocks.len().max(1).next_multiple_of(strata),
+        )?;
+        self.blocks
+            .iter()
+            .try_for_each(|block| expect_length("columns", block.width(), self.schema.width() + 1))
     }
 }

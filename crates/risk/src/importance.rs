@@ -11,14 +11,19 @@ use crate::{Dataset, Error, Metric, Model, Schema, random_stream};
 ///
 /// # Errors
 /// As [`Model::forecast`]; [`Error::Empty`] if no row has weight.
-pub fn permutation_importance(model: &impl Model, unseen: &Dataset<'_>, seed: u64) -> Result<Vec<f64>, Error> {
+pub fn permutation_importance(
+    model: &impl Model,
+    unseen: &Dataset<'_>,
+    seed: u64,
+) -> Result<Vec<f64>, Error> {
     let schema = unseen.schema();
     let weight = unseen.total_weight();
     if weight == 0.0 {
         return Err(Error::Empty);
     }
     let loss = |codes: &Matrix| {
-        let forecast = model.forecast_for(&Dataset::coded(Schema::clone(schema), codes.clone(), None)?)?;
+        let forecast =
+            model.forecast_for(&Dataset::coded(Schema::clone(schema), codes.clone(), None)?)?;
         Ok::<_, Error>(Metric::usual_for(schema).total(&forecast, unseen)? / weight)
     };
     let original = unseen.codes()?;
@@ -29,9 +34,15 @@ pub fn permutation_importance(model: &impl Model, unseen: &Dataset<'_>, seed: u6
     let mut order: Vec<usize> = (0..unseen.nrows()).collect();
     let rise = |term: usize| {
         order.shuffle(&mut generator);
-        schema.coded_columns_of(term).for_each(|j| original.with_rows(&order).read_column(j, codes.column_mut(j)));
+        schema.coded_columns_of(term).for_each(|j| {
+            original
+                .with_rows(&order)
+                .read_column(j, codes.column_mut(j))
+        });
         let shuffled = loss(&codes)?;
-        schema.coded_columns_of(term).for_each(|j| original.read_column(j, codes.column_mut(j)));
+        schema
+            .coded_columns_of(term)
+            .for_each(|j| original.read_column(j, codes.column_mut(j)));
         Ok(shuffled - usual)
     };
     (0..schema.terms().len()).map(rise).collect()

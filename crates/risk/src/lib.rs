@@ -23,22 +23,27 @@ use authoring::*;
 pub use digest::Digest;
 pub use importance::permutation_importance;
 pub use learn::{
-    Action, AllLevels, AnyLearner, AnyMapping, AnyModel, Baseline, BaselineModel, Coefficient, CoefficientTable,
-    CurvePoint, Dataset, Equation, Error, Expand, Expansion, Forecast, HigherIsBetter, INTERCEPT, Imputation, Impute,
-    Inference, Interval, Kind, Learner, LevelColumns, Likelihood, LikelihoodRatio, LowerIsBetter, Mapping, MatRef,
-    Matrix, Metric, Model, OddsRatio, Pipeline, PipelineModel, Predictors, Progress, RegressionRoute,
-    RegressionRouteModel, RowOrder, Schema, Selection, Setting, Simpler, Source, Spelling, Split, Splits, Splitter,
-    Standardization, Standardize, Statistic, Step, Subset, Summary, Task, Term, Transform, TreeRule, Tunable, Tuned,
-    TunedModel, Tuning, Unproven, format_number, mapping_kind, model_kind, posterior_weights, view,
+    Action, AllLevels, AnyLearner, AnyMapping, AnyModel, Baseline, BaselineModel, Coefficient,
+    CoefficientTable, CurvePoint, Dataset, Equation, Error, Expand, Expansion, Forecast,
+    HigherIsBetter, INTERCEPT, Imputation, Impute, Inference, Interval, Kind, Learner,
+    LevelColumns, Likelihood, LikelihoodRatio, LowerIsBetter, Mapping, MatRef, Matrix, Metric,
+    Model, OddsRatio, Pipeline, PipelineModel, Predictors, Progress, RegressionRoute,
+    RegressionRouteModel, RowOrder, Schema, Selection, Setting, Simpler, Source, Spelling, Split,
+    Splits, Splitter, Standardization, Standardize, Statistic, Step, Subset, Summary, Task, Term,
+    Transform, TreeRule, Tunable, Tuned, TunedModel, Tuning, Unproven, format_number, mapping_kind,
+    model_kind, posterior_weights, view,
 };
 pub use optimism::{Optimism, simulate_optimism};
 pub use score::{
-    CalibrationBin, ClassificationScores, DatedIc, Estimate, RegressionScores, RocPoint, Scores, calibration,
-    clark_west_terms, evaluate, information_coefficient, mean_over_time, roc_curve,
+    CalibrationBin, ClassificationScores, DatedIc, Estimate, RegressionScores, RocPoint, Scores,
+    calibration, clark_west_terms, evaluate, information_coefficient, mean_over_time, roc_curve,
 };
-pub use search::{AveragedModel, Averaging, Criterion, DEFAULT_WORK_LIMIT, Search, SearchMethod, SelectedModel};
+pub use search::{
+    AveragedModel, Averaging, Criterion, DEFAULT_WORK_LIMIT, Search, SearchMethod, SelectedModel,
+};
 pub use split::{
-    DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme, SchemeChoice, WalkForward,
+    DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme,
+    SchemeChoice, WalkForward,
 };
 pub use structure::{Finding, Structure};
 pub use sweep::Sweep;
@@ -47,9 +52,10 @@ pub use validate::{CrossValidation, cross_validate};
 /// What most programs need.
 pub mod prelude {
     pub use crate::{
-        AnyLearner, AnyModel, Baseline, Criterion, Dataset, Digest, Error, Expand, GivenFolds, HoldOut, Impute, KFold,
-        Learner, LeaveOneOut, Mapping, MatRef, Matrix, Metric, Model, PurgedKFold, RegressionRoute, SafeDefault,
-        Schema, Scores, Search, SearchMethod, Simpler, Splitter, Standardize, Sweep, Term, Transform, Tunable,
-        WalkForward, cross_validate, evaluate, view,
+        AnyLearner, AnyModel, Baseline, Criterion, Dataset, Digest, Error, Expand, GivenFolds,
+        HoldOut, Impute, KFold, Learner, LeaveOneOut, Mapping, MatRef, Matrix, Metric, Model,
+        PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Search, SearchMethod, Simpler,
+        Splitter, Standardize, Sweep, Term, Transform, Tunable, WalkForward, cross_validate,
+        evaluate, view,
     };
 }

@@ -39,7 +39,9 @@ pub fn simulate_optimism(
         return Err(Error::parameter("sigma", sigma, "positive"));
     }
     let means = truth.y()?;
-    let rows: Vec<usize> = (0..means.len()).filter(|&row| truth.weight(row) > 0.0).collect();
+    let rows: Vec<usize> = (0..means.len())
+        .filter(|&row| truth.weight(row) > 0.0)
+        .collect();
     let repeat = |index: usize| {
         let mut generator = random_stream(seed, index as u64);
         let mut y = means.to_vec();
@@ -47,10 +49,17 @@ pub fn simulate_optimism(
             let noise: f64 = StandardNormal.sample(&mut generator);
             y[row] += sigma * noise / truth.weight(row).sqrt();
         }
-        let fitted = learner.fit(&truth.quiet().with_response(&y)?)?.predict(truth.try_x()?)?;
-        let sum = |term: &dyn Fn(usize) -> f64| rows.iter().map(|&row| truth.weight(row) * term(row)).sum::<f64>();
+        let fitted = learner
+            .fit(&truth.quiet().with_response(&y)?)?
+            .predict(truth.try_x()?)?;
+        let sum = |term: &dyn Fn(usize) -> f64| {
+            rows.iter()
+                .map(|&row| truth.weight(row) * term(row))
+                .sum::<f64>()
+        };
         let training = sum(&|row| (y[row] - fitted[row]).powi(2));
-        let risk = sum(&|row| (means[row] - fitted[row]).powi(2)) + rows.len() as f64 * sigma * sigma;
+        let risk =
+            sum(&|row| (means[row] - fitted[row]).powi(2)) + rows.len() as f64 * sigma * sigma;
         let df = sum(&|row| (fitted[row] - means[row]) * (y[row] - means[row])) / (sigma * sigma);
         Ok([training, risk, risk - training, df])
     };

@@ -1,6 +1,8 @@
 //! Tuning a parameter that has no path of its own, by trying a learner for each value.
 
-use learn::{Dataset, Error, FoldLosses, Forecast, Learner, Metric, Setting, Simpler, Splits, Tunable};
+use learn::{
+    Dataset, Error, FoldLosses, Forecast, Learner, Metric, Setting, Simpler, Splits, Tunable,
+};
 
 /// A grid over any parameter of any learner, crossed with that learner's own grid. Sweeps nest.
 ///
@@ -23,8 +25,17 @@ pub struct Sweep<L> {
 
 impl<L> Sweep<L> {
     /// The learner `make(value)` for each of the values of the parameter `name`.
-    pub fn new(name: &'static str, values: &[f64], simpler: Simpler, make: impl Fn(f64) -> L) -> Self {
-        Self { name, simpler, variants: values.iter().map(|&value| (value, make(value))).collect() }
+    pub fn new(
+        name: &'static str,
+        values: &[f64],
+        simpler: Simpler,
+        make: impl Fn(f64) -> L,
+    ) -> Self {
+        Self {
+            name,
+            simpler,
+            variants: values.iter().map(|&value| (value, make(value))).collect(),
+        }
     }
 
     fn only(&self) -> Result<&L, Error> {
@@ -43,9 +54,16 @@ impl<L> Sweep<L> {
         let on_run = |run: &[Setting]| {
             let value = run[0].get(self.name)?;
             let variant = self.variants.iter().find(|(known, _)| *known == value);
-            work(&variant.ok_or_else(|| Error::parameter(self.name, value, "one of the sweep's values"))?.1, run)
+            work(
+                &variant
+                    .ok_or_else(|| Error::parameter(self.name, value, "one of the sweep's values"))?
+                    .1,
+                run,
+            )
         };
-        grid.chunk_by(|a, b| a.get(self.name) == b.get(self.name)).map(on_run).collect()
+        grid.chunk_by(|a, b| a.get(self.name) == b.get(self.name))
+            .map(on_run)
+            .collect()
     }
 }
 
@@ -53,7 +71,11 @@ impl<L: Learner> Learner for Sweep<L> {
     type Model = L::Model;
 
     fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
-        self.variants.first().map_or(Metric::usual_for(data.schema()), |(_, learner)| learner.usual_metric(data))
+        self.variants
+            .first()
+            .map_or(Metric::usual_for(data.schema()), |(_, learner)| {
+                learner.usual_metric(data)
+            })
     }
 
     fn fit(&self, data: &Dataset<'_>) -> Result<L::Model, Error> {
@@ -67,20 +89,33 @@ impl<L: Learner> Learner for Sweep<L> {
 
 impl<L: Tunable> Tunable for Sweep<L> {
     fn has_choices(&self) -> bool {
-        self.variants.len() > 1 || self.variants.iter().any(|(_, learner)| learner.has_choices())
+        self.variants.len() > 1
+            || self
+                .variants
+                .iter()
+                .any(|(_, learner)| learner.has_choices())
     }
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         let mut grid = Vec::new();
         for (value, learner) in &self.variants {
             let outer = Setting::new(self.name, *value, self.simpler);
-            grid.extend(learner.grid(data)?.into_iter().map(|inner| inner.and(&outer)));
+            grid.extend(
+                learner
+                    .grid(data)?
+                    .into_iter()
+                    .map(|inner| inner.and(&outer)),
+            );
         }
         Ok(grid)
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<L::Model>, Error> {
-        Ok(self.for_each_run(grid, |learner, run| learner.fit_path(data, run))?.into_iter().flatten().collect())
+        Ok(self
+            .for_each_run(grid, |learner, run| learner.fit_path(data, run))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     fn losses(
@@ -90,9 +125,14 @@ impl<L: Tunable> Tunable for Sweep<L> {
         grid: &[Setting],
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
-        let runs = self.for_each_run(grid, |learner, run| learner.losses(data, splits, run, metric))?;
+        let runs = self.for_each_run(grid, |learner, run| {
+            learner.losses(data, splits, run, metric)
+        })?;
         let joined = runs.into_iter().reduce(|mut folds, more| {
-            folds.iter_mut().zip(more).for_each(|(fold, more)| fold.totals.extend(more.totals));
+            folds
+                .iter_mut()
+                .zip(more)
+                .for_each(|(fold, more)| fold.totals.extend(more.totals));
             folds
         });
         joined.ok_or_else(|| Error::parameter(self.name, "empty", "a list of at least one value"))

@@ -54,7 +54,11 @@ impl CrossValidation {
         let y = data.y()?;
         let centre = data.response_mean()?;
         splits.check(data)?;
-        Error::check_shape("forecasts, one for each split,", splits.count(), forecasts.len())?;
+        Error::check_shape(
+            "forecasts, one for each split,",
+            splits.count(),
+            forecasts.len(),
+        )?;
         let weights = BlockSums::of(splits, |row| data.weight(row));
         let deviations = BlockSums::of(splits, |row| data.weight(row) * (y[row] - centre));
 
@@ -65,8 +69,11 @@ impl CrossValidation {
             let test = split.test_rows();
             let weight: f64 = test.iter().map(|&row| data.weight(row)).sum();
             if weight > 0.0 {
-                fold_losses
-                    .push(Metric::usual_for(data.schema()).total(forecast, &data.select_outcomes(&test))? / weight);
+                fold_losses.push(
+                    Metric::usual_for(data.schema())
+                        .total(forecast, &data.select_outcomes(&test))?
+                        / weight,
+                );
             }
             rows.extend(test);
             training_means.resize(
@@ -79,9 +86,14 @@ impl CrossValidation {
         let scores = Scores::against(&forecast, &tested, |position| training_means[position])?;
         let net_ic = scores.regression().and_then(|scores| {
             let rounding = 1e-12 * scores.root_mspe + 16.0 * f64::EPSILON * centre.abs();
-            let net = forecast.values.iter().zip(&training_means).map(|(value, mean)| value - mean);
+            let net = forecast
+                .values
+                .iter()
+                .zip(&training_means)
+                .map(|(value, mean)| value - mean);
             rank_correlation(
-                &net.map(|net| if net.abs() > rounding { net } else { 0.0 }).collect::<Vec<_>>(),
+                &net.map(|net| if net.abs() > rounding { net } else { 0.0 })
+                    .collect::<Vec<_>>(),
                 tested.y().ok()?,
                 tested.weights(),
             )
@@ -102,14 +114,33 @@ impl CrossValidation {
     ///
     /// # Errors
     /// As [`Metric::total`].
-    pub fn loss_by(&self, metric: Metric, data: &Dataset<'_>, splits: &Splits) -> Result<(f64, Option<f64>), Error> {
+    pub fn loss_by(
+        &self,
+        metric: Metric,
+        data: &Dataset<'_>,
+        splits: &Splits,
+    ) -> Result<(f64, Option<f64>), Error> {
         let losses = metric.by_row(&self.forecast, &data.select_outcomes(&self.rows))?;
-        let mut weighted = self.rows.iter().zip(losses).map(|(&row, loss)| (data.weight(row), data.weight(row) * loss));
+        let mut weighted = self
+            .rows
+            .iter()
+            .zip(losses)
+            .map(|(&row, loss)| (data.weight(row), data.weight(row) * loss));
         let add = |sum: (f64, f64), fold: (f64, f64)| (sum.0 + fold.0, sum.1 + fold.1);
-        let folds: Vec<(f64, f64)> =
-            splits.iter().map(|split| weighted.by_ref().take(split.test_size()).fold((0.0, 0.0), add)).collect();
-        let means: Vec<f64> =
-            folds.iter().filter(|(weight, _)| *weight > 0.0).map(|(weight, total)| total / weight).collect();
+        let folds: Vec<(f64, f64)> = splits
+            .iter()
+            .map(|split| {
+                weighted
+                    .by_ref()
+                    .take(split.test_size())
+                    .fold((0.0, 0.0), add)
+            })
+            .collect();
+        let means: Vec<f64> = folds
+            .iter()
+            .filter(|(weight, _)| *weight > 0.0)
+            .map(|(weight, total)| total / weight)
+            .collect();
         let (weight, total) = folds.into_iter().fold((0.0, 0.0), add);
         Ok((total / weight, standard_error(&means)))
     }
@@ -118,8 +149,13 @@ impl CrossValidation {
 fn absent_classes(data: &Dataset<'_>, y: &[f64], splits: &Splits) -> Vec<(usize, String)> {
     let mut absent = Vec::new();
     for (class, name) in data.schema().classes().iter().enumerate() {
-        let members = BlockSums::of(splits, |row| f64::from(y[row] as usize == class && data.weight(row) > 0.0));
-        let lacking = splits.iter().enumerate().filter(|(_, split)| members.over(split.train_blocks()) == 0.0);
+        let members = BlockSums::of(splits, |row| {
+            f64::from(y[row] as usize == class && data.weight(row) > 0.0)
+        });
+        let lacking = splits
+            .iter()
+            .enumerate()
+            .filter(|(_, split)| members.over(split.train_blocks()) == 0.0);
         absent.extend(lacking.map(|(fold, _)| (fold + 1, name.clone())));
     }
     absent.sort_by_key(|(fold, _)| *fold);
@@ -132,12 +168,18 @@ struct BlockSums(Vec<f64>);
 impl BlockSums {
     fn of(splits: &Splits, value: impl Fn(usize) -> f64) -> Self {
         let mut totals = vec![0.0; splits.block_count() + 1];
-        splits.block_of_row().iter().enumerate().for_each(|(row, &block)| totals[block as usize + 1] += value(row));
+        splits
+            .block_of_row()
+            .iter()
+            .enumerate()
+            .for_each(|(row, &block)| totals[block as usize + 1] += value(row));
         (1..totals.len()).for_each(|block| totals[block] += totals[block - 1]);
         Self(totals)
     }
 
     fn over(&self, runs: &[Range<usize>]) -> f64 {
-        runs.iter().map(|run| self.0[run.end] - self.0[run.start]).sum()
+        runs.iter()
+            .map(|run| self.0[run.end] - self.0[run.start])
+            .sum()
     }
 }

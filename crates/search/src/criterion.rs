@@ -45,10 +45,24 @@ impl Criterion {
     ///
     /// # Errors
     /// The learner's; [`Error::InvalidParameter`] if this needs a likelihood that it lacks, or a term does not exist.
-    pub fn score(&self, learner: &impl Learner, data: &Dataset<'_>, terms: &[usize]) -> Result<LowerIsBetter, Error> {
-        if let Some(term) = terms.iter().find(|&&term| term >= data.schema().terms().len()) {
-            return Err(Error::parameter("a term's position", term, format!("below {}", data.schema().terms().len())));
+    pub fn score(
+        &self,
+        learner: &impl Learner,
+        data: &Dataset<'_>,
+        terms: &[usize],
+    ) -> Result<LowerIsBetter, Error> {
+        if let Some(term) = terms
+            .iter()
+            .find(|&&term| term >= data.schema().terms().len())
+        {
+            return Err(Error::parameter(
+                "a term's position",
+                term,
+                format!("below {}", data.schema().terms().len()),
+            ));
         }
-        Scorer::new(learner, data, self)?.score(terms).map(LowerIsBetter)
+        Scorer::new(learner, data, self)?
+            .score(terms)
+            .map(LowerIsBetter)
     }
 }

@@ -36,16 +36,29 @@ pub(crate) struct Incumbents {
 
 impl Incumbents {
     pub fn new(goal: Goal) -> Self {
-        Self { goal, ranked: Vec::new(), by_size: BTreeMap::new(), finds: None }
+        Self {
+            goal,
+            ranked: Vec::new(),
+            by_size: BTreeMap::new(),
+            finds: None,
+        }
     }
 
     /// A copy for another thread to work on, until it is joined again.
     pub fn fork(&self) -> Self {
-        Self { goal: self.goal, ranked: self.ranked.clone(), by_size: self.by_size.clone(), finds: Some(Vec::new()) }
+        Self {
+            goal: self.goal,
+            ranked: self.ranked.clone(),
+            by_size: self.by_size.clone(),
+            finds: Some(Vec::new()),
+        }
     }
 
     pub fn join(&mut self, fork: Self) {
-        fork.finds.into_iter().flatten().for_each(|subset| self.offer(subset));
+        fork.finds
+            .into_iter()
+            .flatten()
+            .for_each(|subset| self.offer(subset));
     }
 
     /// Whether a subset of one of these sizes could earn a place, if none scores below `bound(size)`, which rises with size.
@@ -54,7 +67,9 @@ impl Incumbents {
             holder.is_none_or(|holder| bound(size) <= holder.score + tie(holder.score))
         };
         match self.goal {
-            Goal::Top(count) => !sizes.is_empty() && could_beat(self.ranked.get(count - 1), *sizes.start()),
+            Goal::Top(count) => {
+                !sizes.is_empty() && could_beat(self.ranked.get(count - 1), *sizes.start())
+            }
             Goal::EachSize => sizes.any(|size| could_beat(self.by_size.get(&size), size)),
         }
     }
@@ -66,18 +81,32 @@ impl Incumbents {
         match self.goal {
             _ if !self.has_room(size..=size, |_| subset.score) => return,
             Goal::Top(count) if !self.ranked.iter().any(is_held) => {
-                self.ranked.insert(self.ranked.partition_point(|held| beats(held, &subset)), Arc::clone(&subset));
+                self.ranked.insert(
+                    self.ranked.partition_point(|held| beats(held, &subset)),
+                    Arc::clone(&subset),
+                );
                 self.ranked.truncate(count);
             }
-            Goal::EachSize if self.by_size.get(&size).is_none_or(|held| beats(&subset, held)) => {
+            Goal::EachSize
+                if self
+                    .by_size
+                    .get(&size)
+                    .is_none_or(|held| beats(&subset, held)) =>
+            {
                 self.by_size.insert(size, Arc::clone(&subset));
             }
             _ => return,
         }
-        self.finds.iter_mut().for_each(|finds| finds.push(Arc::clone(&subset)));
+        self.finds
+            .iter_mut()
+            .for_each(|finds| finds.push(Arc::clone(&subset)));
     }
 
     pub fn into_subsets(self) -> Vec<Subset> {
-        self.ranked.into_iter().chain(self.by_size.into_values()).map(Arc::unwrap_or_clone).collect()
+        self.ranked
+            .into_iter()
+            .chain(self.by_size.into_values())
+            .map(Arc::unwrap_or_clone)
+            .collect()
     }
 }

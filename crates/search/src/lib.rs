@@ -14,7 +14,10 @@ pub use average::{AveragedModel, Averaging};
 pub use criterion::Criterion;
 use incumbents::{Goal, Incumbents};
 pub use learn;
-use learn::{Action, Branch, Deviance, DropCost, HeldOutLoss, Selection, Step, Subset, SubsetFit, SubsetFitter};
+use learn::{
+    Action, Branch, Deviance, DropCost, HeldOutLoss, Selection, Step, Subset, SubsetFit,
+    SubsetFitter,
+};
 use scorer::Scorer;
 pub use scorer::{full_inflation, tempering_note};
 pub use search::{DEFAULT_WORK_LIMIT, Search, SearchMethod};

@@ -20,15 +20,27 @@ pub(crate) struct Scorer<'a, L> {
 
 enum Method {
     /// From the deviance, given the empty model's likelihood and the full model's noise variance.
-    Formula { empty: Likelihood, noise_variance: f64 },
+    Formula {
+        empty: Likelihood,
+        noise_variance: f64,
+    },
     /// By the model's own leave-one-out shortcut. The total weight turns an RSS into a lower bound on it.
     Shortcut { weight: f64 },
     /// By held-out forecasts, against each split's test rows.
-    HeldOut { splits: Splits, tests: Vec<Dataset<'static>>, weight: f64, shortcut: Option<HeldOutLoss> },
+    HeldOut {
+        splits: Splits,
+        tests: Vec<Dataset<'static>>,
+        weight: f64,
+        shortcut: Option<HeldOutLoss>,
+    },
 }
 
 impl<'a, L: Learner> Scorer<'a, L> {
-    pub fn new(learner: &'a L, data: &'a Dataset<'a>, criterion: &'a Criterion) -> Result<Self, Error> {
+    pub fn new(
+        learner: &'a L,
+        data: &'a Dataset<'a>,
+        criterion: &'a Criterion,
+    ) -> Result<Self, Error> {
         data.check_no_missing()?;
         if let Criterion::LeaveOneOut = criterion {
             // Each subset needs every row's leverage, which for streamed rows would be several passes each.
@@ -36,47 +48,80 @@ impl<'a, L: Learner> Scorer<'a, L> {
         }
         let fitter = learner.subset_fitter(data)?;
         let held_out = |splits: Splits| {
-            let tests: Vec<_> = splits.iter().map(|split| data.select_outcomes(&split.test_rows())).collect();
+            let tests: Vec<_> = splits
+                .iter()
+                .map(|split| data.select_outcomes(&split.test_rows()))
+                .collect();
             let weight = tests.iter().map(Dataset::total_weight).sum();
-            let shortcut = fitter.as_ref().map(|fitter| fitter.held_out_loss(&splits)).transpose()?.flatten();
-            Ok(Method::HeldOut { splits, tests, weight, shortcut })
+            let shortcut = fitter
+                .as_ref()
+                .map(|fitter| fitter.held_out_loss(&splits))
+                .transpose()?
+                .flatten();
+            Ok(Method::HeldOut {
+                splits,
+                tests,
+                weight,
+                shortcut,
+            })
         };
         let without_terms = data.quiet().select_terms(&[]);
         let method: Result<Method, Error> = match criterion {
             Criterion::CrossValidation(splitter) => held_out(splitter.split(data)?),
-            Criterion::LeaveOneOut => match learner.fit(&without_terms).map(|model| shortcut(&model, &without_terms)) {
-                Ok(Ok(Some(_))) => Ok(Method::Shortcut { weight: data.total_weight() }),
+            Criterion::LeaveOneOut => match learner
+                .fit(&without_terms)
+                .map(|model| shortcut(&model, &without_terms))
+            {
+                Ok(Ok(Some(_))) => Ok(Method::Shortcut {
+                    weight: data.total_weight(),
+                }),
                 _ => held_out(Splits::leave_one_out(data)?),
             },
             _ => {
                 let empty = likelihood(&learner.fit(&without_terms)?, criterion)?;
                 Ok(Method::Formula {
-                    empty: Likelihood { inflation: full_inflation(learner, data, &empty), ..empty },
+                    empty: Likelihood {
+                        inflation: full_inflation(learner, data, &empty),
+                        ..empty
+                    },
                     noise_variance: 1.0,
                 })
             }
         };
-        let mut scorer = Self { learner, data, criterion, method: method?, fitter };
+        let mut scorer = Self {
+            learner,
+            data,
+            criterion,
+            method: method?,
+            fitter,
+        };
         if let (Criterion::Cp, &Method::Formula { empty, .. }) = (criterion, &scorer.method) {
             let full = scorer.deviance(&(0..data.schema().terms().len()).collect::<Vec<_>>()).map_err(|error| {
                 let needs =
                     "another one, since Cp takes its noise from the full model and there are too few rows for that";
                 if is_too_large(&error) { Error::parameter("the criterion", "Cp", needs) } else { error }
             })?;
-            scorer.method = Method::Formula { empty, noise_variance: empty.at(full.value, full.rank).noise_variance() };
+            scorer.method = Method::Formula {
+                empty,
+                noise_variance: empty.at(full.value, full.rank).noise_variance(),
+            };
         }
         Ok(scorer)
     }
 
     /// A sentence if the criterion is not the plain one.
     pub fn note(&self) -> Option<String> {
-        let Method::Formula { empty, .. } = &self.method else { return None };
+        let Method::Formula { empty, .. } = &self.method else {
+            return None;
+        };
         (empty.inflation != 1.0 && !matches!(self.criterion, Criterion::TrainingError))
             .then(|| tempering_note(empty.inflation))
     }
 
     pub fn redundant(&self) -> Vec<usize> {
-        self.fitter.as_ref().map_or_else(Vec::new, |fitter| fitter.redundant())
+        self.fitter
+            .as_ref()
+            .map_or_else(Vec::new, |fitter| fitter.redundant())
     }
 
     pub fn score(&self, terms: &[usize]) -> Result<f64, Error> {
@@ -85,10 +130,19 @@ impl<'a, L: Learner> Scorer<'a, L> {
             Method::Formula { .. } => Ok(self.bound(self.deviance(terms)?)),
             Method::Shortcut { .. } => {
                 let subset = subset();
-                let undefined = Error::NoResidualDf { rank: subset.ncols() };
-                shortcut(&self.learner.fit(&subset)?, &subset)?.flatten().ok_or(undefined)
+                let undefined = Error::NoResidualDf {
+                    rank: subset.ncols(),
+                };
+                shortcut(&self.learner.fit(&subset)?, &subset)?
+                    .flatten()
+                    .ok_or(undefined)
             }
-            Method::HeldOut { splits, tests, weight, shortcut } => {
+            Method::HeldOut {
+                splits,
+                tests,
+                weight,
+                shortcut,
+            } => {
                 if let Some(total) = shortcut.as_ref().and_then(|loss| loss(terms)) {
                     return Ok(total / weight);
                 }
@@ -122,11 +176,19 @@ impl<'a, L: Learner> Scorer<'a, L> {
     /// The lowest score that a subset can have with at least this deviance and rank.
     pub fn bound(&self, Deviance { value, rank }: Deviance) -> f64 {
         match (&self.method, self.criterion) {
-            (Method::Formula { empty, .. }, Criterion::Aic) => empty.at(value, rank).tempered().aic().0,
-            (Method::Formula { empty, .. }, Criterion::Bic) => empty.at(value, rank).tempered().bic().0,
-            (Method::Formula { empty, noise_variance }, Criterion::Cp) => {
-                empty.at(value, rank).cp(noise_variance * empty.inflation).0
+            (Method::Formula { empty, .. }, Criterion::Aic) => {
+                empty.at(value, rank).tempered().aic().0
             }
+            (Method::Formula { empty, .. }, Criterion::Bic) => {
+                empty.at(value, rank).tempered().bic().0
+            }
+            (
+                Method::Formula {
+                    empty,
+                    noise_variance,
+                },
+                Criterion::Cp,
+            ) => empty.at(value, rank).cp(noise_variance * empty.inflation).0,
             (Method::Formula { .. }, _) => value,
             (Method::Shortcut { weight }, _) => value / weight,
             (Method::HeldOut { .. }, _) => f64::NEG_INFINITY,
@@ -136,33 +198,58 @@ impl<'a, L: Learner> Scorer<'a, L> {
     /// Roughly the operations that [`Scorer::score`] takes on this many columns.
     pub fn work(&self, columns: usize) -> u64 {
         let refit = REFIT_OVERHEAD + 4 * (self.data.nrows() * (columns + 4).pow(2)) as u64;
-        let fit = self.fitter.as_ref().map_or(refit, |fitter| fitter.work(columns));
+        let fit = self
+            .fitter
+            .as_ref()
+            .map_or(refit, |fitter| fitter.work(columns));
         match &self.method {
             Method::Formula { .. } => fit,
             Method::Shortcut { .. } => refit,
-            Method::HeldOut { splits, .. } => refit + fit.max(REFIT_OVERHEAD / 4) * splits.count() as u64,
+            Method::HeldOut { splits, .. } => {
+                refit + fit.max(REFIT_OVERHEAD / 4) * splits.count() as u64
+            }
         }
     }
 
     pub fn cursor(&self, terms: Vec<usize>) -> Result<Cursor<'_, L>, Error> {
-        let fit = self.fitter.as_ref().filter(|_| self.is_formula()).map(|fitter| fitter.start(&terms)).transpose()?;
-        let score = fit.as_ref().map_or_else(|| self.score(&terms), |fit| Ok(self.bound(fit.deviance())))?;
-        Ok(Cursor { scorer: self, terms, score, fit })
+        let fit = self
+            .fitter
+            .as_ref()
+            .filter(|_| self.is_formula())
+            .map(|fitter| fitter.start(&terms))
+            .transpose()?;
+        let score = fit
+            .as_ref()
+            .map_or_else(|| self.score(&terms), |fit| Ok(self.bound(fit.deviance())))?;
+        Ok(Cursor {
+            scorer: self,
+            terms,
+            score,
+            fit,
+        })
     }
 
     fn deviance(&self, terms: &[usize]) -> Result<Deviance, Error> {
         if let Some(fitter) = &self.fitter {
             return fitter.deviance(terms);
         }
-        let fit = likelihood(&self.learner.fit(&self.data.quiet().select_terms(terms))?, self.criterion)?;
-        Ok(Deviance { value: fit.deviance, rank: fit.rank })
+        let fit = likelihood(
+            &self.learner.fit(&self.data.quiet().select_terms(terms))?,
+            self.criterion,
+        )?;
+        Ok(Deviance {
+            value: fit.deviance,
+            rank: fit.rank,
+        })
     }
 }
 
 /// The [`Likelihood::inflation`] of the model of all the terms or, if that cannot be fitted, of the `empty` one.
 pub fn full_inflation(learner: &impl Learner, data: &Dataset<'_>, empty: &Likelihood) -> f64 {
     let could_matter = empty.inflation != 1.0 || data.has_times_or_groups();
-    let full = could_matter.then(|| learner.fit(&data.quiet()).ok()?.likelihood().ok()?).flatten();
+    let full = could_matter
+        .then(|| learner.fit(&data.quiet()).ok()?.likelihood().ok()?)
+        .flatten();
     full.unwrap_or(*empty).inflation
 }
 
@@ -175,22 +262,38 @@ pub fn tempering_note(inflation: f64) -> String {
 }
 
 fn likelihood(model: &impl Model, criterion: &Criterion) -> Result<Likelihood, Error> {
-    let needs = "a cross-validated one, since this model has no likelihood (or the target is constant)";
-    model.likelihood()?.ok_or_else(|| Error::parameter("the criterion", criterion.label(), needs))
+    let needs =
+        "a cross-validated one, since this model has no likelihood (or the target is constant)";
+    model
+        .likelihood()?
+        .ok_or_else(|| Error::parameter("the criterion", criterion.label(), needs))
 }
 
 /// `None` if the model has no leave-one-out shortcut, and `Some(None)` if it is undefined on these rows.
 fn shortcut(model: &impl Model, data: &Dataset<'_>) -> Result<Option<Option<f64>>, Error> {
-    Ok(model.diagnostics(data)?.iter().find(|statistic| statistic.name == "loo_mspe").map(|statistic| statistic.value))
+    Ok(model
+        .diagnostics(data)?
+        .iter()
+        .find(|statistic| statistic.name == "loo_mspe")
+        .map(|statistic| statistic.value))
 }
 
 /// Whether a subset failed only for having more coefficients than its rows can bear. A search passes over it.
 pub(crate) fn is_too_large(error: &Error) -> bool {
-    matches!(error.cause(), Error::Underdetermined { .. } | Error::NoResidualDf { .. } | Error::FullLeverage { .. })
+    matches!(
+        error.cause(),
+        Error::Underdetermined { .. } | Error::NoResidualDf { .. } | Error::FullLeverage { .. }
+    )
 }
 
 pub(crate) fn unless_too_large<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
-    result.map(Some).or_else(|error| if is_too_large(&error) { Ok(None) } else { Err(error) })
+    result.map(Some).or_else(|error| {
+        if is_too_large(&error) {
+            Ok(None)
+        } else {
+            Err(error)
+        }
+    })
 }
 
 /// A subset and its score, ready to move to a neighbour.
@@ -223,7 +326,12 @@ impl<L: Learner> Cursor<'_, L> {
             None => self.scorer.score(&self.toggled(term)),
         };
         let batch = (REFIT_OVERHEAD / self.scorer.work(1).max(1)) as usize + 1;
-        let scores: Vec<_> = moves.par_iter().with_min_len(batch).map(score).map(unless_too_large).collect();
+        let scores: Vec<_> = moves
+            .par_iter()
+            .with_min_len(batch)
+            .map(score)
+            .map(unless_too_large)
+            .collect();
         moves
             .iter()
             .zip(scores)

@@ -1,9 +1,11 @@
 //! The learner that chooses a subset of the terms.
 
-use crate::{Averaging, Criterion, Goal, Incumbents, Scorer, SelectedModel, Space, exact, stepwise};
+use crate::{
+    Averaging, Criterion, Goal, Incumbents, Scorer, SelectedModel, Space, exact, stepwise,
+};
 use learn::{
-    Dataset, Error, Forecast, FromMoments, Learner, Metric, Selection, Splits, Step, Subset, Tunable, Unproven,
-    format_number,
+    Dataset, Error, Forecast, FromMoments, Learner, Metric, Selection, Splits, Step, Subset,
+    Tunable, Unproven, format_number,
 };
 
 /// The arithmetic that an exact search may spend, which is about half a minute of one core.
@@ -59,7 +61,14 @@ impl<L: Learner> Search<L> {
     pub fn new(learner: L) -> Self {
         let method = SearchMethod::Best;
         let criterion = Criterion::Bic;
-        Self { learner, method, criterion, forced: Vec::new(), max_size: None, work_limit: DEFAULT_WORK_LIMIT }
+        Self {
+            learner,
+            method,
+            criterion,
+            forced: Vec::new(),
+            max_size: None,
+            work_limit: DEFAULT_WORK_LIMIT,
+        }
     }
 
     /// How to explore the subsets.
@@ -74,14 +83,20 @@ impl<L: Learner> Search<L> {
 
     /// Keeps these terms in every subset.
     pub fn force(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { forced: terms.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            forced: terms.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     /// Keeps at most this many terms, forced ones included.
     ///
     /// With under two rows for each column the default is n/log n, since every criterion then runs on toward an exact fit.
     pub fn max_size(self, max_size: usize) -> Self {
-        Self { max_size: Some(max_size), ..self }
+        Self {
+            max_size: Some(max_size),
+            ..self
+        }
     }
 
     /// The operations after which an exact search gives up; see [`DEFAULT_WORK_LIMIT`].
@@ -105,12 +120,12 @@ impl<L: Learner> Search<L> {
                 Err(Error::SearchTooLarge { .. }) => return self.settle_for_less(&scorer, &space),
                 ranked => (ranked?.remove(0), None),
             },
-            SearchMethod::Random { starts, seed } => {
-                (stepwise::from_random_starts(&scorer, &space, starts, seed)?, None)
-            }
-            stepping => {
-                stepwise::from_an_end(&scorer, &space, stepping).map(|(chosen, steps)| (chosen, Some(steps)))?
-            }
+            SearchMethod::Random { starts, seed } => (
+                stepwise::from_random_starts(&scorer, &space, starts, seed)?,
+                None,
+            ),
+            stepping => stepwise::from_an_end(&scorer, &space, stepping)
+                .map(|(chosen, steps)| (chosen, Some(steps)))?,
         };
         Ok(self.describe(&scorer, &space, chosen, steps))
     }
@@ -140,9 +155,14 @@ impl<L: Learner> Search<L> {
         let criterion = self.criterion.label();
         let margin = match lower_bound {
             Some(bound) => {
-                format!("No subset's {criterion} is lower by more than {}.", format_number(chosen.score - bound))
+                format!(
+                    "No subset's {criterion} is lower by more than {}.",
+                    format_number(chosen.score - bound)
+                )
             }
-            None => format!("There is no bound on how much lower another subset's {criterion} may be."),
+            None => {
+                format!("There is no bound on how much lower another subset's {criterion} may be.")
+            }
         };
         let mut selection = self.describe(scorer, space, chosen, None);
         "An unfinished search".clone_into(&mut selection.search);
@@ -152,16 +172,27 @@ format!(
 "An exact search would pass its work limit, so this subset is unproven: it is the best that stepwise searches found. {margin}"
 ),
 );
-        Ok(Selection { unproven: Some(Unproven { lower_bound }), ..selection })
+        Ok(Selection {
+            unproven: Some(Unproven { lower_bound }),
+            ..selection
+        })
     }
 
-    pub(crate) fn prepare<'a>(&'a self, data: &'a Dataset<'a>) -> Result<(Scorer<'a, L>, Space), Error> {
+    pub(crate) fn prepare<'a>(
+        &'a self,
+        data: &'a Dataset<'a>,
+    ) -> Result<(Scorer<'a, L>, Space), Error> {
         let scorer = Scorer::new(&self.learner, data, &self.criterion)?;
         let space = Space::new(data, &self.forced, self.max_size, scorer.redundant())?;
         Ok((scorer, space))
     }
 
-    pub(crate) fn rank(&self, scorer: &Scorer<'_, L>, space: &Space, goal: Goal) -> Result<Vec<Subset>, Error> {
+    pub(crate) fn rank(
+        &self,
+        scorer: &Scorer<'_, L>,
+        space: &Space,
+        goal: Goal,
+    ) -> Result<Vec<Subset>, Error> {
         if goal == Goal::Top(0) {
             return Err(Error::parameter("the number of subsets", 0, "at least 1"));
         }
@@ -185,8 +216,16 @@ format!(
             SearchMethod::Random { .. } => "Random search",
         };
         let data = scorer.data;
-        let notes = space.notes(data.schema(), chosen.terms.len()).into_iter().chain(scorer.note()).collect();
-        Selection { steps, notes, ..Selection::new(data.schema(), search, self.criterion.label(), chosen) }
+        let notes = space
+            .notes(data.schema(), chosen.terms.len())
+            .into_iter()
+            .chain(scorer.note())
+            .collect();
+        Selection {
+            steps,
+            notes,
+            ..Selection::new(data.schema(), search, self.criterion.label(), chosen)
+        }
     }
 }
 
@@ -205,10 +244,15 @@ impl<L: Learner> Learner for Search<L> {
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
         let folds = splits.map(data, "cross-validating", |split| {
             match data.on_rows(&split.train_rows(), |training| self.select(training)) {
-                Ok(selection) => {
-                    self.learner.held_out(&data.quiet().select_terms(&selection.chosen.terms), &split.alone())
-                }
-                Err(error) => Ok(vec![Forecast::of_lone_class(data, split.test_size(), error)?]),
+                Ok(selection) => self.learner.held_out(
+                    &data.quiet().select_terms(&selection.chosen.terms),
+                    &split.alone(),
+                ),
+                Err(error) => Ok(vec![Forecast::of_lone_class(
+                    data,
+                    split.test_size(),
+                    error,
+                )?]),
             }
         })?;
         Ok(folds.into_iter().flatten().collect())
@@ -220,9 +264,9 @@ impl<L: Learner> Tunable for Search<L> {}
 impl<L: FromMoments> FromMoments for Search<L> {
     fn check_moments_suffice(&self) -> Result<(), Error> {
         match self.criterion {
-            Criterion::LeaveOneOut | Criterion::CrossValidation(_) => {
-                Err(Error::NeedsRows { what: self.criterion.label() })
-            }
+            Criterion::LeaveOneOut | Criterion::CrossValidation(_) => Err(Error::NeedsRows {
+                what: self.criterion.label(),
+            }),
             _ => self.learner.check_moments_suffice(),
         }
     }

@@ -6,7 +6,9 @@ use core_linalg::{MatRef, Matrix, expect_length};
 use serde::Serialize;
 
 use crate::criterion::CP;
-use learn::{Dataset, Error, Forecast, Interval, Learner, Model, Schema, Selection, Statistic, Summary};
+use learn::{
+    Dataset, Error, Forecast, Interval, Learner, Model, Schema, Selection, Statistic, Summary,
+};
 
 /// A model of the chosen terms that takes rows of all of them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,15 +25,33 @@ impl<M: Model> SelectedModel<M> {
     ///
     /// # Errors
     /// The learner's.
-    pub fn fit(learner: &impl Learner<Model = M>, data: &Dataset<'_>, selection: Selection) -> Result<Self, Error> {
-        Error::check_shape("terms, as in the selection,", selection.candidates, data.schema().terms().len())?;
-        let model = learner.fit(&data.select_terms(&selection.chosen.terms)).map_err(|error| match error {
-            Error::Separation { columns, complete, .. } => {
-                Error::Separation { columns, complete, remedy: SEPARATED_CHOICE }
-            }
-            other => other,
-        })?;
-        Ok(Self { schema: Arc::clone(data.schema()), selection, model })
+    pub fn fit(
+        learner: &impl Learner<Model = M>,
+        data: &Dataset<'_>,
+        selection: Selection,
+    ) -> Result<Self, Error> {
+        Error::check_shape(
+            "terms, as in the selection,",
+            selection.candidates,
+            data.schema().terms().len(),
+        )?;
+        let model = learner
+            .fit(&data.select_terms(&selection.chosen.terms))
+            .map_err(|error| match error {
+                Error::Separation {
+                    columns, complete, ..
+                } => Error::Separation {
+                    columns,
+                    complete,
+                    remedy: SEPARATED_CHOICE,
+                },
+                other => other,
+            })?;
+        Ok(Self {
+            schema: Arc::clone(data.schema()),
+            selection,
+            model,
+        })
     }
 
     /// What was chosen, and how.
@@ -51,7 +71,11 @@ impl<M: Model> SelectedModel<M> {
 
     /// The same selection around a converted model.
     pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> SelectedModel<N> {
-        SelectedModel { schema: self.schema, selection: self.selection, model: convert(self.model) }
+        SelectedModel {
+            schema: self.schema,
+            selection: self.selection,
+            model: convert(self.model),
+        }
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -60,19 +84,29 @@ impl<M: Model> SelectedModel<M> {
 }
 
 /// Checks that a stored model is one of these terms of the schema.
-pub(crate) fn check_member(schema: &Schema, terms: &[usize], model: &impl Model) -> Result<(), String> {
+pub(crate) fn check_member(
+    schema: &Schema,
+    terms: &[usize],
+    model: &impl Model,
+) -> Result<(), String> {
     if terms.iter().any(|&term| term >= schema.terms().len()) {
         return Err("a selected term does not exist".to_owned());
     }
-    expect_length("classes in the selected model", model.schema().classes().len(), schema.classes().len())?;
-    expect_length("selected columns", model.schema().width(), schema.columns_of_all(terms).len())
+    expect_length(
+        "classes in the selected model",
+        model.schema().classes().len(),
+        schema.classes().len(),
+    )?;
+    expect_length(
+        "selected columns",
+        model.schema().width(),
+        schema.columns_of_all(terms).len(),
+    )
 }
 
-const SEPARATED_CHOICE: &str =
-    "the search chose them for that, so cap the size, drop what separates them, or use Firth's correction";
+const SEPARATED_CHOICE: &str = "the search chose them for that, so cap the size, drop what separates them, or use Firth's correction";
 
-pub(crate) const NOT_CAUSAL: &str =
-    "Selection is about prediction: a kept term is not thereby a cause, nor a dropped one harmless.";
+pub(crate) const NOT_CAUSAL: &str = "Selection is about prediction: a kept term is not thereby a cause, nor a dropped one harmless.";
 
 impl<M: Model> Model for SelectedModel<M> {
     fn schema(&self) -> &Schema {
@@ -87,20 +121,30 @@ impl<M: Model> Model for SelectedModel<M> {
         if data.schema().terms().len() != self.schema.terms().len() {
             return self.forecast(data.try_x()?);
         }
-        self.model.forecast_for(&data.select_terms(&self.selection.chosen.terms))
+        self.model
+            .forecast_for(&data.select_terms(&self.selection.chosen.terms))
     }
 
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
-        self.model.prediction_intervals(self.selected_columns(x)?.as_ref(), level)
+        self.model
+            .prediction_intervals(self.selected_columns(x)?.as_ref(), level)
     }
 
     fn summary(&self) -> Summary {
-        let mut summary = Summary { selection: Some(self.selection.clone()), ..self.model.summary() };
-        summary
-            .statistics
-            .extend((self.selection.criterion == CP).then(|| Statistic::new("cp", CP, self.selection.chosen.score)));
+        let mut summary = Summary {
+            selection: Some(self.selection.clone()),
+            ..self.model.summary()
+        };
+        summary.statistics.extend(
+            (self.selection.criterion == CP)
+                .then(|| Statistic::new("cp", CP, self.selection.chosen.score)),
+        );
         summary.notes.extend_from_slice(&self.selection.notes);
-        if summary.coefficients.iter().any(|row| row.inference.is_some()) {
+        if summary
+            .coefficients
+            .iter()
+            .any(|row| row.inference.is_some())
+        {
             let caveat = "The p-values and intervals are post-selection: the same rows chose the terms, so they overstate the evidence.";
             summary.notes.push(caveat.to_owned());
         }
@@ -109,13 +153,23 @@ impl<M: Model> Model for SelectedModel<M> {
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
-        Error::check_shape("terms", self.schema.terms().len(), training.schema().terms().len())?;
-        self.model.diagnostics(&training.select_terms(&self.selection.chosen.terms))
+        Error::check_shape(
+            "terms",
+            self.schema.terms().len(),
+            training.schema().terms().len(),
+        )?;
+        self.model
+            .diagnostics(&training.select_terms(&self.selection.chosen.terms))
     }
 
     fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
-        Error::check_shape("terms", self.schema.terms().len(), training.schema().terms().len())?;
-        self.model.importances(&training.select_terms(&self.selection.chosen.terms))
+        Error::check_shape(
+            "terms",
+            self.schema.terms().len(),
+            training.schema().terms().len(),
+        )?;
+        self.model
+            .importances(&training.select_terms(&self.selection.chosen.terms))
     }
 }
 

@@ -37,15 +37,31 @@ impl Space {
         }
         redundant.retain(|term| !forced.contains(term));
         redundant.sort_unstable();
-        let is_free = |term: &usize| forced.binary_search(term).is_err() && redundant.binary_search(term).is_err();
+        let is_free = |term: &usize| {
+            forced.binary_search(term).is_err() && redundant.binary_search(term).is_err()
+        };
         let free: Vec<usize> = (0..schema.terms().len()).filter(is_free).collect();
-        let rows = (0..data.nrows()).filter(|&row| data.weight(row) > 0.0).count();
+        let rows = (0..data.nrows())
+            .filter(|&row| data.weight(row) > 0.0)
+            .count();
         // Overfitting runs away well before the rows run out. Capping only then would also give a fold, which
         // has fewer rows, a far safer search than the one that it is meant to judge.
         let columns = schema.width() - schema.columns_of_all(&redundant).len();
         let is_cramped = max_size.is_none() && 2 * columns > rows;
-        let usual = if is_cramped { forced.len().max((rows as f64 / (rows as f64).ln()) as usize) } else { usize::MAX };
-        Ok(Self { cap: max_size.unwrap_or(usual).min(forced.len() + free.len()), forced, free, redundant, is_cramped })
+        let usual = if is_cramped {
+            forced
+                .len()
+                .max((rows as f64 / (rows as f64).ln()) as usize)
+        } else {
+            usize::MAX
+        };
+        Ok(Self {
+            cap: max_size.unwrap_or(usual).min(forced.len() + free.len()),
+            forced,
+            free,
+            redundant,
+            is_cramped,
+        })
     }
 
     /// The forced terms and these others.
@@ -57,15 +73,24 @@ impl Space {
 
     /// What a reader should know about a search here that kept `size` terms.
     pub fn notes(&self, schema: &Schema, size: usize) -> Vec<String> {
-        let names =
-            |terms: &[usize]| list_names(&terms.iter().map(|&term| &schema.terms()[term].name).collect::<Vec<_>>());
+        let names = |terms: &[usize]| {
+            list_names(
+                &terms
+                    .iter()
+                    .map(|&term| &schema.terms()[term].name)
+                    .collect::<Vec<_>>(),
+            )
+        };
         let cramped = (self.is_cramped && size == self.cap).then(|| {
             format!(
                 "With under two rows for each column, the search was capped at {size} terms; some are likely noise."
             )
         });
-        let aliased = names(&self.redundant)
-            .map(|names| format!("Aliased, as constant or copies of earlier columns, and so not searched: {names}."));
+        let aliased = names(&self.redundant).map(|names| {
+            format!(
+                "Aliased, as constant or copies of earlier columns, and so not searched: {names}."
+            )
+        });
         names(&self.forced)
             .map(|names| format!("Forced in: {names}."))
             .into_iter()

@@ -31,7 +31,9 @@ impl Covariance {
         let mut factor = Matrix::zeros(predictors, predictors);
         for j in 0..predictors {
             for i in 0..j {
-                if (matrix[(i, j)] - matrix[(j, i)]).abs() > ROUNDING * matrix[(i, i)].sqrt() * matrix[(j, j)].sqrt() {
+                if (matrix[(i, j)] - matrix[(j, i)]).abs()
+                    > ROUNDING * matrix[(i, i)].sqrt() * matrix[(j, j)].sqrt()
+                {
                     return Err(Error::NotSymmetric { row: j, column: i });
                 }
                 let explained = dot(&factor.column(i)[..i], &factor.column(j)[..i]);
@@ -43,24 +45,41 @@ impl Covariance {
             }
             factor[(j, j)] = variance_left.sqrt();
         }
-        Ok(Self { predictors, factor: Some(factor) })
+        Ok(Self {
+            predictors,
+            factor: Some(factor),
+        })
     }
 
     /// Independent predictors of unit variance.
     pub fn identity(predictors: usize) -> Self {
-        Self { predictors, factor: None }
+        Self {
+            predictors,
+            factor: None,
+        }
     }
 
     /// Unit variances, and no correlation except between predictors `first` and `second`.
     ///
     /// # Errors
     /// Unless they are two different predictors and the correlation is strictly between −1 and 1.
-    pub fn correlated_pair(predictors: usize, first: usize, second: usize, correlation: f64) -> Result<Self, Error> {
+    pub fn correlated_pair(
+        predictors: usize,
+        first: usize,
+        second: usize,
+        correlation: f64,
+    ) -> Result<Self, Error> {
         if first == second || first.max(second) >= predictors {
-            return Err(Error::Pair { first, second, predictors });
+            return Err(Error::Pair {
+                first,
+                second,
+                predictors,
+            });
         }
         let is_pair = |i, j| (i, j) == (first, second) || (j, i) == (first, second);
-        Self::unit_variances(predictors, correlation, |i, j| if is_pair(i, j) { correlation } else { 0.0 })
+        Self::unit_variances(predictors, correlation, |i, j| {
+            if is_pair(i, j) { correlation } else { 0.0 }
+        })
     }
 
     /// Unit variances, and the same correlation between every two predictors.
@@ -76,12 +95,25 @@ impl Covariance {
     /// # Errors
     /// Unless the correlation ρ is strictly between −1 and 1.
     pub fn autoregressive(predictors: usize, correlation: f64) -> Result<Self, Error> {
-        Self::unit_variances(predictors, correlation, |i, j| correlation.powi(i.abs_diff(j) as i32))
+        Self::unit_variances(predictors, correlation, |i, j| {
+            correlation.powi(i.abs_diff(j) as i32)
+        })
     }
 
-    fn unit_variances(size: usize, correlation: f64, entry: impl Fn(usize, usize) -> f64) -> Result<Self, Error> {
-        require(correlation.abs() < 1.0, "the correlation", "strictly between −1 and 1", correlation)?;
-        Self::new(&Matrix::from_fn(size, size, |i, j| if i == j { 1.0 } else { entry(i, j) }))
+    fn unit_variances(
+        size: usize,
+        correlation: f64,
+        entry: impl Fn(usize, usize) -> f64,
+    ) -> Result<Self, Error> {
+        require(
+            correlation.abs() < 1.0,
+            "the correlation",
+            "strictly between −1 and 1",
+            correlation,
+        )?;
+        Self::new(&Matrix::from_fn(size, size, |i, j| {
+            if i == j { 1.0 } else { entry(i, j) }
+        }))
     }
 
     pub(crate) fn predictors(&self) -> usize {
@@ -91,7 +123,9 @@ impl Covariance {
     /// Independent rows from N(0, Σ).
     pub(crate) fn draw(&self, rows: usize, random: &mut Random) -> Matrix {
         let independent = random.normal_matrix(rows, self.predictors);
-        let Some(factor) = &self.factor else { return independent };
+        let Some(factor) = &self.factor else {
+            return independent;
+        };
         let mut x = Matrix::zeros(rows, self.predictors);
         for j in 0..self.predictors {
             for i in 0..=j {
@@ -103,7 +137,9 @@ impl Covariance {
 
     /// Σ⁻¹d.
     pub(crate) fn solve(&self, d: &[f64]) -> Vec<f64> {
-        let (mut x, Some(factor)) = (d.to_vec(), &self.factor) else { return d.to_vec() };
+        let (mut x, Some(factor)) = (d.to_vec(), &self.factor) else {
+            return d.to_vec();
+        };
         for j in 0..x.len() {
             x[j] = (x[j] - dot(&factor.column(j)[..j], &x[..j])) / factor[(j, j)];
         }
@@ -117,7 +153,9 @@ impl Covariance {
 
     /// dᵀΣd, the variance of the predictors combined with weights d.
     pub(crate) fn variance_of(&self, weights: &[f64]) -> f64 {
-        let Some(factor) = &self.factor else { return squared_norm(weights) };
+        let Some(factor) = &self.factor else {
+            return squared_norm(weights);
+        };
         let mut product = vec![0.0; self.predictors];
         for (j, &weight) in weights.iter().enumerate() {
             add_scaled(&mut product, weight, &factor.column(j)[..=j]);

@@ -27,7 +27,12 @@ impl EntityMeans {
     /// # Errors
     /// If there are none, a value is not finite, or `noise_sd` is negative.
     pub fn new(means: Vec<f64>, noise_sd: f64) -> Result<Self, Error> {
-        require(!means.is_empty(), "the number of entities", "at least 1", 0.0)?;
+        require(
+            !means.is_empty(),
+            "the number of entities",
+            "at least 1",
+            0.0,
+        )?;
         check_finite("each mean", &means)?;
         check_sd("noise_sd", noise_sd)?;
         Ok(Self { means, noise_sd })
@@ -35,7 +40,9 @@ impl EntityMeans {
 
     /// Draws a matrix with a row for each period and a column for each entity.
     pub fn draw(&self, periods: usize, random: &mut Random) -> Matrix {
-        Matrix::from_fn(periods, self.means.len(), |_, entity| self.means[entity] + self.noise_sd * random.normal())
+        Matrix::from_fn(periods, self.means.len(), |_, entity| {
+            self.means[entity] + self.noise_sd * random.normal()
+        })
     }
 
     /// The expected squared error of these predictions in a new period, averaged over the entities.
@@ -44,7 +51,8 @@ impl EntityMeans {
     /// Unless there is one prediction for each entity.
     pub fn exact_risk(&self, predictions: &[f64]) -> Result<f64, Error> {
         check_length("predictions", self.means.len(), predictions.len())?;
-        Ok(self.noise_sd.powi(2) + squared_norm(&difference(predictions, &self.means)) / self.means.len() as f64)
+        Ok(self.noise_sd.powi(2)
+            + squared_norm(&difference(predictions, &self.means)) / self.means.len() as f64)
     }
 
     /// The expected risk of predicting each entity by its own average over `periods` periods.

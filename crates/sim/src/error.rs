@@ -25,7 +25,9 @@ pub enum Error {
         value: f64,
     },
     /// A correlated pair does not name two of the predictors.
-    #[error("a correlated pair needs two different indices below {predictors}, not {first} and {second}")]
+    #[error(
+        "a correlated pair needs two different indices below {predictors}, not {first} and {second}"
+    )]
     Pair {
         /// One index.
         first: usize,
@@ -35,7 +37,9 @@ pub enum Error {
         predictors: usize,
     },
     /// A covariance matrix differs from its transpose.
-    #[error("the covariance differs between ({row}, {column}) and ({column}, {row}); fill both triangles alike")]
+    #[error(
+        "the covariance differs between ({row}, {column}) and ({column}, {row}); fill both triangles alike"
+    )]
     NotSymmetric {
         /// The row of the entry below the diagonal.
         row: usize,
@@ -43,7 +47,9 @@ pub enum Error {
         column: usize,
     },
     /// A covariance matrix is singular or indefinite.
-    #[error("the covariance is not positive definite at predictor {predictor}; weaken its correlations")]
+    #[error(
+        "the covariance is not positive definite at predictor {predictor}; weaken its correlations"
+    )]
     NotPositiveDefinite {
         /// The first predictor that has no variance left, given those before it.
         predictor: usize,
@@ -51,17 +57,45 @@ pub enum Error {
 }
 
 pub(crate) fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
-    if expected == found { Ok(()) } else { Err(Error::Shape { what, expected, found }) }
+    if expected == found {
+        Ok(())
+    } else {
+        Err(Error::Shape {
+            what,
+            expected,
+            found,
+        })
+    }
 }
 
-pub(crate) fn require(holds: bool, name: &'static str, requirement: &'static str, value: f64) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::InvalidParameter { name, requirement, value }) }
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    requirement: &'static str,
+    value: f64,
+) -> Result<(), Error> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::InvalidParameter {
+            name,
+            requirement,
+            value,
+        })
+    }
 }
 
 pub(crate) fn check_finite(name: &'static str, values: &[f64]) -> Result<(), Error> {
-    values.iter().try_for_each(|&value| require(value.is_finite(), name, "finite", value))
+    values
+        .iter()
+        .try_for_each(|&value| require(value.is_finite(), name, "finite", value))
 }
 
 pub(crate) fn check_sd(name: &'static str, sd: f64) -> Result<(), Error> {
-    require(sd.is_finite() && sd >= 0.0, name, "finite and not negative", sd)
+    require(
+        sd.is_finite() && sd >= 0.0,
+        name,
+        "finite and not negative",
+        sd,
+    )
 }

@@ -73,13 +73,28 @@ impl FactorModel {
     /// # Errors
     /// If a value is not finite, a standard deviation is negative, or effects outnumber their factors or predictors.
     pub fn new(design: &FactorDesign, random: &mut Random) -> Result<Self, Error> {
-        let &FactorDesign { predictors, factors, idiosyncratic_sd, noise_sd, .. } = design;
+        let &FactorDesign {
+            predictors,
+            factors,
+            idiosyncratic_sd,
+            noise_sd,
+            ..
+        } = design;
         check_sd("idiosyncratic_sd", idiosyncratic_sd)?;
         check_sd("noise_sd", noise_sd)?;
         let factor_effects = padded(&design.factor_effects, factors, "factors")?;
         let direct_effects = padded(&design.direct_effects, predictors, "predictors")?;
-        let loadings = Matrix::from_fn(factors, predictors, |_, _| random.normal() / (factors as f64).sqrt());
-        Ok(Self { loadings, means: vec![0.0; predictors], idiosyncratic_sd, factor_effects, direct_effects, noise_sd })
+        let loadings = Matrix::from_fn(factors, predictors, |_, _| {
+            random.normal() / (factors as f64).sqrt()
+        });
+        Ok(Self {
+            loadings,
+            means: vec![0.0; predictors],
+            idiosyncratic_sd,
+            factor_effects,
+            direct_effects,
+            noise_sd,
+        })
     }
 
     /// The same population at a later time, when each predictor's mean has moved by its entry of `shifts`.
@@ -100,10 +115,14 @@ impl FactorModel {
     pub fn draw(&self, rows: usize, random: &mut Random) -> Sample {
         let factors = random.normal_matrix(rows, self.factor_effects.len());
         let add_factors = |sum: &mut [f64], weights: &[f64]| {
-            weights.iter().enumerate().for_each(|(factor, &weight)| add_scaled(sum, weight, factors.column(factor)));
+            weights
+                .iter()
+                .enumerate()
+                .for_each(|(factor, &weight)| add_scaled(sum, weight, factors.column(factor)));
         };
-        let mut x =
-            Matrix::from_fn(rows, self.means.len(), |_, j| self.means[j] + self.idiosyncratic_sd * random.normal());
+        let mut x = Matrix::from_fn(rows, self.means.len(), |_, j| {
+            self.means[j] + self.idiosyncratic_sd * random.normal()
+        });
         let mut oracle = vec![0.0; rows];
         add_factors(&mut oracle, &self.factor_effects);
         for (j, &effect) in self.direct_effects.iter().enumerate() {
@@ -144,16 +163,31 @@ impl FactorModel {
         let n = rows as f64;
         let k = self.means.len() as f64;
         let idiosyncratic_variance = self.idiosyncratic_sd.powi(2);
-        require(n > k + 2.0, "rows", "at least 3 more than the predictors", n)?;
-        require(idiosyncratic_variance > 0.0, "idiosyncratic_sd", "positive for least squares", self.idiosyncratic_sd)?;
+        require(
+            n > k + 2.0,
+            "rows",
+            "at least 3 more than the predictors",
+            n,
+        )?;
+        require(
+            idiosyncratic_variance > 0.0,
+            "idiosyncratic_sd",
+            "positive for least squares",
+            self.idiosyncratic_sd,
+        )?;
         let factors = self.factor_effects.len();
-        let overlap = Matrix::from_fn(factors, factors, |a, b| dot(&self.loadings.row(a), &self.loadings.row(b)));
-        let overlap = Cholesky::new(overlap.as_ref(), idiosyncratic_variance).map_err(|_| Error::InvalidParameter {
-            name: "idiosyncratic_sd",
-            requirement: "more than rounding error",
-            value: self.idiosyncratic_sd,
+        let overlap = Matrix::from_fn(factors, factors, |a, b| {
+            dot(&self.loadings.row(a), &self.loadings.row(b))
+        });
+        let overlap = Cholesky::new(overlap.as_ref(), idiosyncratic_variance).map_err(|_| {
+            Error::InvalidParameter {
+                name: "idiosyncratic_sd",
+                requirement: "more than rounding error",
+                value: self.idiosyncratic_sd,
+            }
         })?;
-        let hidden = idiosyncratic_variance * dot(&self.factor_effects, &overlap.solve(&self.factor_effects));
+        let hidden = idiosyncratic_variance
+            * dot(&self.factor_effects, &overlap.solve(&self.factor_effects));
         Ok((self.oracle_risk() + hidden) * (1.0 + 1.0 / n) * (n - 2.0) / (n - k - 2.0))
     }
 }
@@ -161,7 +195,12 @@ impl FactorModel {
 /// `effects` followed by zeros, `count` in all.
 fn padded(effects: &[f64], count: usize, count_name: &'static str) -> Result<Vec<f64>, Error> {
     check_finite("each effect", effects)?;
-    require(count >= effects.len(), count_name, "at least as many as their effects", count as f64)?;
+    require(
+        count >= effects.len(),
+        count_name,
+        "at least as many as their effects",
+        count as f64,
+    )?;
     let mut padded = effects.to_vec();
     padded.resize(count, 0.0);
     Ok(padded)

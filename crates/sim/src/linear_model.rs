@@ -25,7 +25,12 @@ impl LinearModel {
     pub fn new(slopes: Vec<f64>, noise_sd: f64) -> Result<Self, Error> {
         check_finite("each slope", &slopes)?;
         check_sd("noise_sd", noise_sd)?;
-        Ok(Self { intercept: 0.0, covariance: Covariance::identity(slopes.len()), slopes, noise_sd })
+        Ok(Self {
+            intercept: 0.0,
+            covariance: Covariance::identity(slopes.len()),
+            slopes,
+            noise_sd,
+        })
     }
 
     /// Sets the intercept.
@@ -42,7 +47,11 @@ impl LinearModel {
     /// # Errors
     /// If its size is not the number of slopes.
     pub fn with_covariance(self, covariance: Covariance) -> Result<Self, Error> {
-        check_length("predictors in the covariance", self.slopes.len(), covariance.predictors())?;
+        check_length(
+            "predictors in the covariance",
+            self.slopes.len(),
+            covariance.predictors(),
+        )?;
         Ok(Self { covariance, ..self })
     }
 
@@ -67,7 +76,9 @@ impl LinearModel {
     /// Unless there is one slope for each predictor.
     pub fn exact_risk(&self, intercept: f64, slopes: &[f64]) -> Result<f64, Error> {
         check_length("slopes", self.slopes.len(), slopes.len())?;
-        let from_slopes = self.covariance.variance_of(&difference(slopes, &self.slopes));
+        let from_slopes = self
+            .covariance
+            .variance_of(&difference(slopes, &self.slopes));
         Ok(self.oracle_risk() + (intercept - self.intercept).powi(2) + from_slopes)
     }
 
@@ -83,7 +94,12 @@ impl LinearModel {
     pub fn least_squares_risk_without_intercept(&self, rows: usize) -> Result<f64, Error> {
         let n = rows as f64;
         let k = self.slopes.len() as f64;
-        require(n > k + 1.0, "rows", "at least 2 more than the predictors", n)?;
+        require(
+            n > k + 1.0,
+            "rows",
+            "at least 2 more than the predictors",
+            n,
+        )?;
         Ok((self.oracle_risk() + self.intercept.powi(2)) * (1.0 + k / (n - k - 1.0)))
     }
 }

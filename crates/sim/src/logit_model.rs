@@ -19,7 +19,10 @@ pub struct LogitModel<F> {
 impl<F: Fn(&[f64]) -> f64> LogitModel<F> {
     /// The model whose log odds at a row are `log_odds(row)`.
     pub fn new(predictors: usize, log_odds: F) -> Self {
-        Self { predictors, log_odds }
+        Self {
+            predictors,
+            log_odds,
+        }
     }
 
     /// Draws independent rows, with y either 0 or 1.
@@ -27,11 +30,16 @@ impl<F: Fn(&[f64]) -> f64> LogitModel<F> {
         let x = random.normal_matrix(rows, self.predictors);
         let mut row = vec![0.0; self.predictors];
         let probability = |i: usize| {
-            row.iter_mut().enumerate().for_each(|(j, value)| *value = x[(i, j)]);
+            row.iter_mut()
+                .enumerate()
+                .for_each(|(j, value)| *value = x[(i, j)]);
             1.0 / (1.0 + (-(self.log_odds)(&row)).exp())
         };
         let oracle: Vec<f64> = (0..rows).map(probability).collect();
-        let y = oracle.iter().map(|&probability| f64::from(random.uniform() < probability)).collect();
+        let y = oracle
+            .iter()
+            .map(|&probability| f64::from(random.uniform() < probability))
+            .collect();
         Sample { x, y, oracle }
     }
 }

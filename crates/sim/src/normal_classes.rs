@@ -26,7 +26,11 @@ impl NormalClasses {
     /// If a value is not finite, or the sizes differ.
     pub fn new(shift: Vec<f64>, covariance: Covariance) -> Result<Self, Error> {
         check_finite("each shift", &shift)?;
-        check_length("predictors in the covariance", shift.len(), covariance.predictors())?;
+        check_length(
+            "predictors in the covariance",
+            shift.len(),
+            covariance.predictors(),
+        )?;
         Ok(Self { shift, covariance })
     }
 
@@ -39,9 +43,15 @@ impl NormalClasses {
     pub fn draw(&self, rows: usize, random: &mut Random) -> Sample {
         let noise = self.covariance.draw(rows, random);
         let slopes = self.log_odds_slopes();
-        let y: Vec<f64> = (0..rows).map(|_| f64::from(random.uniform() < 0.5)).collect();
-        let x = Matrix::from_fn(rows, self.shift.len(), |i, j| noise[(i, j)] + (y[i] - 0.5) * self.shift[j]);
-        let oracle = (0..rows).map(|i| 1.0 / (1.0 + (-dot(&x.row(i), &slopes)).exp())).collect();
+        let y: Vec<f64> = (0..rows)
+            .map(|_| f64::from(random.uniform() < 0.5))
+            .collect();
+        let x = Matrix::from_fn(rows, self.shift.len(), |i, j| {
+            noise[(i, j)] + (y[i] - 0.5) * self.shift[j]
+        });
+        let oracle = (0..rows)
+            .map(|i| 1.0 / (1.0 + (-dot(&x.row(i), &slopes)).exp()))
+            .collect();
         Sample { x, y, oracle }
     }
 }

@@ -28,13 +28,21 @@ impl NormalMeans {
     /// If a value is not finite, or `noise_sd` is not positive.
     pub fn new(means: Vec<f64>, noise_sd: f64) -> Result<Self, Error> {
         check_finite("each mean", &means)?;
-        require(noise_sd.is_finite() && noise_sd > 0.0, "noise_sd", "finite and positive", noise_sd)?;
+        require(
+            noise_sd.is_finite() && noise_sd > 0.0,
+            "noise_sd",
+            "finite and positive",
+            noise_sd,
+        )?;
         Ok(Self { means, noise_sd })
     }
 
     /// Draws one observation of each mean.
     pub fn draw(&self, random: &mut Random) -> Vec<f64> {
-        self.means.iter().map(|mean| mean + self.noise_sd * random.normal()).collect()
+        self.means
+            .iter()
+            .map(|mean| mean + self.noise_sd * random.normal())
+            .collect()
     }
 
     /// The squared distance of an estimate from the true means, summed over them.
@@ -57,8 +65,18 @@ impl NormalMeans {
     /// If there are fewer than three means.
     pub fn james_stein_risk(&self) -> Result<f64, Error> {
         let count = self.means.len() as f64;
-        require(count >= 3.0, "the number of means", "at least 3 for James–Stein", count)?;
-        let rate = self.means.iter().map(|mean| (mean / self.noise_sd).powi(2)).sum::<f64>() / 2.0;
+        require(
+            count >= 3.0,
+            "the number of means",
+            "at least 3 for James–Stein",
+            count,
+        )?;
+        let rate = self
+            .means
+            .iter()
+            .map(|mean| (mean / self.noise_sd).powi(2))
+            .sum::<f64>()
+            / 2.0;
         let saving = (count - 2.0).powi(2) * expected_reciprocal(count - 2.0, rate);
         Ok(self.noise_sd.powi(2) * (count - saving))
     }

@@ -25,11 +25,25 @@ impl OverlappingLabels {
     pub fn draw_panel(&self, assets: usize, days: usize, random: &mut Random) -> Sample {
         let market = self.draw(days, random);
         let specific: Vec<Sample> = (0..assets).map(|_| self.draw(days, random)).collect();
-        let source = |row: usize, j: usize| if j + 1 < self.features { &market } else { &specific[row / days] };
-        let x = Matrix::from_fn(assets * days, self.features, |row, j| source(row, j).x[(row % days, j)]);
-        let label =
-            |row: usize| (market.y[row % days] + specific[row / days].y[row % days]) * std::f64::consts::FRAC_1_SQRT_2;
-        Sample { x, y: (0..assets * days).map(label).collect(), oracle: vec![0.0; assets * days] }
+        let source = |row: usize, j: usize| {
+            if j + 1 < self.features {
+                &market
+            } else {
+                &specific[row / days]
+            }
+        };
+        let x = Matrix::from_fn(assets * days, self.features, |row, j| {
+            source(row, j).x[(row % days, j)]
+        });
+        let label = |row: usize| {
+            (market.y[row % days] + specific[row / days].y[row % days])
+                * std::f64::consts::FRAC_1_SQRT_2
+        };
+        Sample {
+            x,
+            y: (0..assets * days).map(label).collect(),
+            oracle: vec![0.0; assets * days],
+        }
     }
 
     /// Draws consecutive days. The features have φ = 0.995 and shocks of sd 0.1, and the returns have sd 0.01.
@@ -37,14 +51,19 @@ impl OverlappingLabels {
         let mut level = 0.0;
         let x = Matrix::from_fn(days, self.features, |day, _| {
             let shock = SHOCK_SD * random.normal();
-            level =
-                if day == 0 { shock / (1.0 - PERSISTENCE * PERSISTENCE).sqrt() } else { PERSISTENCE * level + shock };
+            level = if day == 0 {
+                shock / (1.0 - PERSISTENCE * PERSISTENCE).sqrt()
+            } else {
+                PERSISTENCE * level + shock
+            };
             level
         });
         let returns = random.normals(days + self.horizon, RETURN_SD);
         Sample {
             x,
-            y: (0..days).map(|day| returns[day..day + self.horizon].iter().sum()).collect(),
+            y: (0..days)
+                .map(|day| returns[day..day + self.horizon].iter().sum())
+                .collect(),
             oracle: vec![0.0; days],
         }
     }

@@ -15,6 +15,8 @@ pub(crate) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
 /// Adds `weight` times `values` to `sum`. Skipping a zero weight makes sparse designs cheap.
 pub(crate) fn add_scaled(sum: &mut [f64], weight: f64, values: &[f64]) {
     if weight != 0.0 {
-        sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+        sum.iter_mut()
+            .zip(values)
+            .for_each(|(sum, value)| *sum += weight * value);
     }
 }

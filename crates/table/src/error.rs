@@ -19,14 +19,24 @@ pub struct Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, {} {}, column `{}`", self.file, self.unit, self.number, excerpt(&self.column))
+        write!(
+            f,
+            "{}, {} {}, column `{}`",
+            self.file,
+            self.unit,
+            self.number,
+            excerpt(&self.column)
+        )
     }
 }
 
 /// Why a file could not be read or encoded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant is documented, and its message shows what its fields hold")]
+#[allow(
+    missing_docs,
+    reason = "each variant is documented, and its message shows what its fields hold"
+)]
 pub enum Error {
     /// Two passes over a file disagreed.
     #[error("{file} changed while it was being read; run again once it is complete")]
@@ -38,7 +48,11 @@ pub enum Error {
 
     /// A Parquet file or workbook does not parse.
     #[error("{file} is not a readable {kind} ({cause}); save it again")]
-    Damaged { file: String, kind: &'static str, cause: String },
+    Damaged {
+        file: String,
+        kind: &'static str,
+        cause: String,
+    },
 
     /// The bytes are in no format that is read.
     #[error(
@@ -48,11 +62,15 @@ pub enum Error {
     NotText { file: String },
 
     /// A zip archive holds more than one file.
-    #[error("{file} holds several files, {members}; unpack it, and give the one that has the table")]
+    #[error(
+        "{file} holds several files, {members}; unpack it, and give the one that has the table"
+    )]
     SeveralFiles { file: String, members: String },
 
     /// A folder holds no Parquet file.
-    #[error("{file} is a folder without Parquet files; give one file, or a folder of Parquet parts")]
+    #[error(
+        "{file} is a folder without Parquet files; give one file, or a folder of Parquet parts"
+    )]
     NoParts { file: String },
 
     /// A folder keeps old versions of its rows beside the current ones.
@@ -63,15 +81,25 @@ pub enum Error {
     VersionedFolder { file: String },
 
     /// The parts of a table have different columns.
-    #[error("{first} and {second} differ in {difference}; write every part with the same columns and types")]
-    PartsDiffer { first: String, second: String, difference: String },
+    #[error(
+        "{first} and {second} differ in {difference}; write every part with the same columns and types"
+    )]
+    PartsDiffer {
+        first: String,
+        second: String,
+        difference: String,
+    },
 
     /// Another table follows the first.
     #[error(
         "{file}, {unit} {number}: a second table starts here, or a row that does not fit the first; \
          keep one table in the file, with one row of names"
     )]
-    SecondTable { file: String, unit: &'static str, number: usize },
+    SecondTable {
+        file: String,
+        unit: &'static str,
+        number: usize,
+    },
 
     /// A column is named as a date, and is written in no known way.
     #[error(
@@ -82,15 +110,26 @@ pub enum Error {
     UnknownDate { place: Box<Place>, cell: String },
 
     /// The text is not valid in its encoding.
-    #[error("{file} is not valid {encoding}; name its encoding with ⟨encoding⟩, such as gbk or windows-1252")]
-    Encoding { file: String, encoding: &'static str },
+    #[error(
+        "{file} is not valid {encoding}; name its encoding with ⟨encoding⟩, such as gbk or windows-1252"
+    )]
+    Encoding {
+        file: String,
+        encoding: &'static str,
+    },
 
     /// A [`Format`](crate::Format) or [`Roles`](crate::Roles) value is not one that is known.
     #[error("{option} cannot be `{}`; {remedy}", excerpt(value))]
-    InvalidOption { option: &'static str, value: String, remedy: String },
+    InvalidOption {
+        option: &'static str,
+        value: String,
+        remedy: String,
+    },
 
     /// There is no row below the header.
-    #[error("{file} has no rows of data; it needs a row of column names and at least one row below it")]
+    #[error(
+        "{file} has no rows of data; it needs a row of column names and at least one row below it"
+    )]
     Empty { file: String },
 
     /// The first row is data.
@@ -98,46 +137,101 @@ pub enum Error {
     NoHeader { file: String },
 
     /// Two columns share a name.
-    #[error("{file}: columns {first} and {second} are both called `{}`; rename one of them", excerpt(name))]
-    DuplicateName { file: String, name: String, first: usize, second: usize },
+    #[error(
+        "{file}: columns {first} and {second} are both called `{}`; rename one of them",
+        excerpt(name)
+    )]
+    DuplicateName {
+        file: String,
+        name: String,
+        first: usize,
+        second: usize,
+    },
 
     /// A row has more or fewer cells than the header.
     #[error(
         "{file}, line {line}: the header has {expected} cells but this row has {found}, when split at {separator:?}; \
          mend or delete the row, quote any cell that holds the separator, or name another with ⟨separator⟩"
     )]
-    Ragged { file: String, line: usize, expected: usize, found: usize, separator: char },
+    Ragged {
+        file: String,
+        line: usize,
+        expected: usize,
+        found: usize,
+        separator: char,
+    },
 
     /// A quoted cell never ends.
-    #[error("{file}, line {line}: a quotation mark opens a cell and is never closed; close or remove it")]
+    #[error(
+        "{file}, line {line}: a quotation mark opens a cell and is never closed; close or remove it"
+    )]
     OpenQuote { file: String, line: usize },
 
     /// A cell passes the limit on length.
-    #[error("{file}, line {line}: a cell is longer than the limit of {limit} bytes; look for a stray quotation mark")]
-    LongCell { file: String, line: usize, limit: usize },
+    #[error(
+        "{file}, line {line}: a cell is longer than the limit of {limit} bytes; look for a stray quotation mark"
+    )]
+    LongCell {
+        file: String,
+        line: usize,
+        limit: usize,
+    },
 
     /// The file passes a limit on size.
     #[error("{file} is past the limit of {limit} {what}; {remedy}")]
-    TooLarge { file: String, what: &'static str, limit: usize, remedy: &'static str },
+    TooLarge {
+        file: String,
+        what: &'static str,
+        limit: usize,
+        remedy: &'static str,
+    },
 
     /// No column has this name.
     #[error("{file} has no column `{}` {purpose}; {}", excerpt(name), hint)]
-    UnknownColumn { file: String, name: String, purpose: String, hint: String },
+    UnknownColumn {
+        file: String,
+        name: String,
+        purpose: String,
+        hint: String,
+    },
 
     /// One column was given two roles.
-    #[error("{file}: column `{}` is given to both {first} and {second}; keep one role", excerpt(column))]
-    TwoRoles { file: String, column: String, first: &'static str, second: &'static str },
+    #[error(
+        "{file}: column `{}` is given to both {first} and {second}; keep one role",
+        excerpt(column)
+    )]
+    TwoRoles {
+        file: String,
+        column: String,
+        first: &'static str,
+        second: &'static str,
+    },
 
     /// A Parquet column holds lists, records or bytes.
-    #[error("{file}: column `{}` holds {kind}, not numbers, text or dates; leave it out with ⟨drop⟩", excerpt(column))]
-    UnsupportedType { file: String, column: String, kind: &'static str },
+    #[error(
+        "{file}: column `{}` holds {kind}, not numbers, text or dates; leave it out with ⟨drop⟩",
+        excerpt(column)
+    )]
+    UnsupportedType {
+        file: String,
+        column: String,
+        kind: &'static str,
+    },
 
     /// A cell is not what the rest of its column is.
     #[error("{place}: `{}` is not {expected}; {remedy}", excerpt(cell))]
-    InvalidCell { place: Box<Place>, cell: String, expected: &'static str, remedy: &'static str },
+    InvalidCell {
+        place: Box<Place>,
+        cell: String,
+        expected: &'static str,
+        remedy: &'static str,
+    },
 
     /// A cell is infinite.
-    #[error("{place}: `{}` is infinite; every value must be finite, so mend or empty the cell", excerpt(cell))]
+    #[error(
+        "{place}: `{}` is infinite; every value must be finite, so mend or empty the cell",
+        excerpt(cell)
+    )]
     Infinite { place: Box<Place>, cell: String },
 
     /// Nothing settles the decimal mark.
@@ -153,14 +247,23 @@ pub enum Error {
         "{place}: `{}` can be read in more than one order, and no other date in the column tells which; give {orders}",
         excerpt(cell)
     )]
-    AmbiguousDate { place: Box<Place>, cell: String, orders: String },
+    AmbiguousDate {
+        place: Box<Place>,
+        cell: String,
+        orders: String,
+    },
 
     /// The table ends in a row of totals.
-    #[error("{place}: `{}` marks a row of totals, which is not an observation; delete the row", excerpt(cell))]
+    #[error(
+        "{place}: `{}` marks a row of totals, which is not an observation; delete the row",
+        excerpt(cell)
+    )]
     Totals { place: Box<Place>, cell: String },
 
     /// More than one column could be the time.
-    #[error("{file} has several date columns, {columns}; name the one that orders the rows with ⟨time⟩")]
+    #[error(
+        "{file} has several date columns, {columns}; name the one that orders the rows with ⟨time⟩"
+    )]
     SeveralDates { file: String, columns: String },
 
     /// A value is missing, and that was to be an error.
@@ -168,12 +271,29 @@ pub enum Error {
     MissingValue { place: Box<Place> },
 
     /// Dropping incomplete rows would lose over half of them.
-    #[error("{file}: {dropped} of {read} rows have a missing value, in {columns}, which is too many to lose; {remedy}")]
-    TooManyMissing { file: String, dropped: usize, read: usize, columns: String, remedy: &'static str },
+    #[error(
+        "{file}: {dropped} of {read} rows have a missing value, in {columns}, which is too many to lose; {remedy}"
+    )]
+    TooManyMissing {
+        file: String,
+        dropped: usize,
+        read: usize,
+        columns: String,
+        remedy: &'static str,
+    },
 
     /// A column passes the limit on levels or classes.
-    #[error("{file}: column `{}` has {levels} distinct values, past the limit of {limit}; {remedy}", excerpt(column))]
-    TooManyLevels { file: String, column: String, levels: usize, limit: usize, remedy: &'static str },
+    #[error(
+        "{file}: column `{}` has {levels} distinct values, past the limit of {limit}; {remedy}",
+        excerpt(column)
+    )]
+    TooManyLevels {
+        file: String,
+        column: String,
+        levels: usize,
+        limit: usize,
+        remedy: &'static str,
+    },
 
     /// A regression's target holds classes.
     #[error(
@@ -182,7 +302,11 @@ pub enum Error {
         excerpt(column),
         excerpt(example)
     )]
-    TextTarget { file: String, column: String, example: String },
+    TextTarget {
+        file: String,
+        column: String,
+        example: String,
+    },
 
     /// A classifier's target holds measurements.
     #[error(
@@ -190,14 +314,22 @@ pub enum Error {
          or if they are classes, give it to ⟨categorical⟩",
         excerpt(column)
     )]
-    NumericTarget { file: String, column: String, values: usize },
+    NumericTarget {
+        file: String,
+        column: String,
+        values: usize,
+    },
 
     /// A test row has a class that no training row had.
     #[error(
         "{place}: the class `{}` is not among the training rows' classes, {known}; mend or delete the row",
         excerpt(cell)
     )]
-    UnseenClass { place: Box<Place>, cell: String, known: String },
+    UnseenClass {
+        place: Box<Place>,
+        cell: String,
+        known: String,
+    },
 
     /// A weight or count is negative.
     #[error("{place}: {value} is negative; a weight or count must be zero or more")]
@@ -205,7 +337,10 @@ pub enum Error {
 
     /// The cells were read, but do not make a valid dataset.
     #[error("{file}: {cause}")]
-    Dataset { file: String, cause: Box<risk::Error> },
+    Dataset {
+        file: String,
+        cause: Box<risk::Error>,
+    },
 }
 
 /// A file's text made fit for a message: short, on one line, and unable to steer a terminal.
@@ -225,7 +360,10 @@ pub(crate) fn excerpt(text: &str) -> String {
 
 /// The first few names, as in "`a`, `b` and 3 more".
 pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let names: Vec<String> = names.into_iter().map(|name| excerpt(name.as_ref())).collect();
+    let names: Vec<String> = names
+        .into_iter()
+        .map(|name| excerpt(name.as_ref()))
+        .collect();
     risk::authoring::list_names(&names).unwrap_or_default()
 }
 

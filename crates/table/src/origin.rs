@@ -25,7 +25,12 @@ pub(crate) struct Origin {
 impl Origin {
     pub(crate) fn place(&self, row: usize, column: usize) -> Box<Place> {
         let (file, number) = self.lines.locate(row).unwrap_or((&self.file, 0));
-        Box::new(Place { file: file.to_owned(), unit: self.lines.unit, number, column: self.name(column).to_owned() })
+        Box::new(Place {
+            file: file.to_owned(),
+            unit: self.lines.unit,
+            number,
+            column: self.name(column).to_owned(),
+        })
     }
 
     pub(crate) fn nrows(&self) -> usize {
@@ -36,9 +41,11 @@ impl Origin {
     pub(crate) fn with_empty_rows(&self) -> impl Iterator<Item = Option<usize>> + '_ {
         let mut empty = self.empty_rows.iter().peekable();
         let mut rows = (0..self.nrows()).peekable();
-        std::iter::from_fn(move || match empty.next_if(|&&above| rows.peek().is_none_or(|&row| above <= row)) {
-            Some(_) => Some(None),
-            None => rows.next().map(Some),
+        std::iter::from_fn(move || {
+            match empty.next_if(|&&above| rows.peek().is_none_or(|&row| above <= row)) {
+                Some(_) => Some(None),
+                None => rows.next().map(Some),
+            }
         })
     }
 
@@ -53,19 +60,34 @@ impl Origin {
 
     /// The position of a column, which is wanted for `purpose`, such as "for ⟨target⟩".
     pub(crate) fn require(&self, name: &str, purpose: &str) -> Result<usize, Error> {
-        self.names.find(name).ok_or_else(|| self.unknown(name, purpose))
+        self.names
+            .find(name)
+            .ok_or_else(|| self.unknown(name, purpose))
     }
 
     pub(crate) fn unknown(&self, name: &str, purpose: &str) -> Error {
-        let hint = match risk::Error::unknown_column(name, self.names.all.iter().map(String::as_str)) {
-            risk::Error::UnknownColumn { closest: Some(closest), .. } => {
-                format!("did you mean `{}`?", excerpt(&closest))
-            }
-            _ if self.notes.is_empty() => format!("its columns are {}", list(&self.names.all)),
-            // The wrong sheet or encoding first shows as a column that cannot be found.
-            _ => format!("its columns are {}. {}", list(&self.names.all), self.notes.join(" ")),
-        };
-        Error::UnknownColumn { file: self.file.clone(), name: name.into(), purpose: purpose.into(), hint }
+        let hint =
+            match risk::Error::unknown_column(name, self.names.all.iter().map(String::as_str)) {
+                risk::Error::UnknownColumn {
+                    closest: Some(closest),
+                    ..
+                } => {
+                    format!("did you mean `{}`?", excerpt(&closest))
+                }
+                _ if self.notes.is_empty() => format!("its columns are {}", list(&self.names.all)),
+                // The wrong sheet or encoding first shows as a column that cannot be found.
+                _ => format!(
+                    "its columns are {}. {}",
+                    list(&self.names.all),
+                    self.notes.join(" ")
+                ),
+            };
+        Error::UnknownColumn {
+            file: self.file.clone(),
+            name: name.into(),
+            purpose: purpose.into(),
+            hint,
+        }
     }
 }
 
@@ -95,7 +117,12 @@ impl Lines {
     }
 
     pub(crate) fn pick(&self, rows: &[usize]) -> Self {
-        Self { file: self.file.clone(), unit: self.unit, numbers: self.numbers.pick(rows), parts: self.parts.clone() }
+        Self {
+            file: self.file.clone(),
+            unit: self.unit,
+            numbers: self.numbers.pick(rows),
+            parts: self.parts.clone(),
+        }
     }
 }
 
@@ -110,31 +137,54 @@ pub(crate) struct Names {
 
 impl Names {
     pub(crate) fn new(file: &str, header: &[String]) -> Result<Self, Error> {
-        let mut names = Self { all: Vec::new(), exact: HashMap::new(), loose: HashMap::new() };
+        let mut names = Self {
+            all: Vec::new(),
+            exact: HashMap::new(),
+            loose: HashMap::new(),
+        };
         for (column, name) in header.iter().enumerate() {
-            let name = if name.trim().is_empty() { placeholder(column) } else { name.trim().to_owned() };
+            let name = if name.trim().is_empty() {
+                placeholder(column)
+            } else {
+                name.trim().to_owned()
+            };
             if let Some(first) = names.exact.insert(name.clone(), column) {
-                return Err(Error::DuplicateName { file: file.into(), name, first: first + 1, second: column + 1 });
+                return Err(Error::DuplicateName {
+                    file: file.into(),
+                    name,
+                    first: first + 1,
+                    second: column + 1,
+                });
             }
-            names.loose.entry(name_key(&name)).and_modify(|only| *only = None).or_insert(Some(column));
+            names
+                .loose
+                .entry(name_key(&name))
+                .and_modify(|only| *only = None)
+                .or_insert(Some(column));
             names.all.push(name);
         }
         Ok(names)
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        self.exact.get(name.trim()).copied().or_else(|| *self.loose.get(&name_key(name))?)
+        self.exact
+            .get(name.trim())
+            .copied()
+            .or_else(|| *self.loose.get(&name_key(name))?)
     }
 
     /// Whether a column has no name, or only the one that pandas, Dask or R gives an index.
     pub(crate) fn is_unnamed(&self, column: usize) -> bool {
         let name = &self.all[column];
         let is_numbered = |prefix| {
-            name.strip_prefix(prefix).is_some_and(|number: &str| number.trim_end_matches('_').parse::<f64>().is_ok())
+            name.strip_prefix(prefix)
+                .is_some_and(|number: &str| number.trim_end_matches('_').parse::<f64>().is_ok())
         };
         *name == placeholder(column)
             || name == "__null_dask_index__"
-            || ["Unnamed: ", "__index_level_", "..."].into_iter().any(is_numbered)
+            || ["Unnamed: ", "__index_level_", "..."]
+                .into_iter()
+                .any(is_numbered)
     }
 }
 

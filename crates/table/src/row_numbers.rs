@@ -21,14 +21,25 @@ impl RowNumbers {
 
     /// The number at a position.
     pub fn get(&self, position: usize) -> Option<usize> {
-        let (start, number) = self.runs[self.runs.partition_point(|run| run.0 <= position).checked_sub(1)?];
+        let (start, number) = self.runs[self
+            .runs
+            .partition_point(|run| run.0 <= position)
+            .checked_sub(1)?];
         (position < self.count).then_some(number + position - start)
     }
 
     /// The numbers, in order.
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        let ends = self.runs.iter().skip(1).map(|run| run.0).chain([self.count]);
-        self.runs.iter().zip(ends).flat_map(|(&(start, number), end)| number..number + end - start)
+        let ends = self
+            .runs
+            .iter()
+            .skip(1)
+            .map(|run| run.0)
+            .chain([self.count]);
+        self.runs
+            .iter()
+            .zip(ends)
+            .flat_map(|(&(start, number), end)| number..number + end - start)
     }
 
     /// The positions whose number is more than one above the number before.
@@ -49,14 +60,21 @@ impl RowNumbers {
 
     /// The numbers at these positions.
     pub(crate) fn pick(&self, positions: &[usize]) -> Self {
-        positions.iter().filter_map(|&position| self.get(position)).collect()
+        positions
+            .iter()
+            .filter_map(|&position| self.get(position))
+            .collect()
     }
 }
 
 impl Extend<usize> for RowNumbers {
     fn extend<I: IntoIterator<Item = usize>>(&mut self, numbers: I) {
         for number in numbers {
-            if self.runs.last().is_none_or(|&(start, first)| first + self.count - start != number) {
+            if self
+                .runs
+                .last()
+                .is_none_or(|&(start, first)| first + self.count - start != number)
+            {
                 self.runs.push((self.count, number));
             }
             self.count += 1;

@@ -43,7 +43,11 @@ impl Table {
     ///
     /// # Errors
     /// If there are no rows, the batches' schemas differ, or a column name is repeated.
-    pub fn from_batches(name: &str, batches: Vec<RecordBatch>, format: &Format) -> Result<Self, Error> {
+    pub fn from_batches(
+        name: &str,
+        batches: Vec<RecordBatch>,
+        format: &Format,
+    ) -> Result<Self, Error> {
         read::from_batches(name, batches, format)
     }
 
@@ -70,9 +74,15 @@ impl Table {
         let index = self.origin.require(column, "to carry through")?;
         let mut wants = vec![Want::Nothing; self.cells.len()];
         wants[index] = Want::Spelling;
-        let spelled = self.rest.fetch(&self.origin.file, self.origin.nrows(), &wants)?.swap_remove(index);
+        let spelled = self
+            .rest
+            .fetch(&self.origin.file, self.origin.nrows(), &wants)?
+            .swap_remove(index);
         let column = Column::new(&self.origin, index, self.cells[index].or_fetched(spelled))?;
-        Ok(self.origin.with_empty_rows().map(move |row| row.map(|row| column.show(row)).unwrap_or_default()))
+        Ok(self
+            .origin
+            .with_empty_rows()
+            .map(move |row| row.map(|row| column.show(row)).unwrap_or_default()))
     }
 
     /// For each column, the cells that had to be read again to meet its `need`.
@@ -85,17 +95,27 @@ impl Table {
             _ => Want::Nothing,
         };
         let wants: Vec<Want> = needs.iter().zip(&self.cells).map(want).collect();
-        self.rest.fetch(&self.origin.file, self.origin.nrows(), &wants)
+        self.rest
+            .fetch(&self.origin.file, self.origin.nrows(), &wants)
     }
 
     /// Its parts, with each column's `need` met and any text of the file freed.
     pub(crate) fn into_parts(self, needs: &[Need]) -> Result<(Origin, Vec<Cells>), Error> {
         let fetched = self.fetch(needs)?;
-        let cells = self.cells.into_iter().zip(fetched).map(|(held, fetched)| fetched.unwrap_or(held)).collect();
+        let cells = self
+            .cells
+            .into_iter()
+            .zip(fetched)
+            .map(|(held, fetched)| fetched.unwrap_or(held))
+            .collect();
         Ok((self.origin, cells))
     }
 
     pub(crate) fn batches(&self) -> Option<Arc<Batches>> {
-        if let Rest::Streamed(batches) = &self.rest { Some(Arc::clone(batches)) } else { None }
+        if let Rest::Streamed(batches) = &self.rest {
+            Some(Arc::clone(batches))
+        } else {
+            None
+        }
     }
 }

@@ -3,7 +3,11 @@
 pub mod cells;
 pub mod dates;
 pub mod saved_models;
-#[allow(dead_code, unused_imports, reason = "what reads typed columns has no text to fuzz")]
+#[allow(
+    dead_code,
+    unused_imports,
+    reason = "what reads typed columns has no text to fuzz"
+)]
 #[path = "../../../crates/table/src/spelling/mod.rs"]
 mod spelling;
 pub mod tables;

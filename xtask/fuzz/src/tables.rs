@@ -10,12 +10,25 @@ pub fn check(bytes: &[u8]) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let missing = [Missing::Drop, Missing::Impute, Missing::Keep][bytes.len() % 3];
-    let roles = Roles { target: Some("y".to_owned()), missing, ..Roles::default() };
+    let roles = Roles {
+        target: Some("y".to_owned()),
+        missing,
+        ..Roles::default()
+    };
     let [held, batched] = [None, Some(0)].map(|memory| {
-        let encoded =
-            Table::read(file.path(), &Format { memory, ..Format::default() }).and_then(|table| table.encode(&roles));
+        let encoded = Table::read(
+            file.path(),
+            &Format {
+                memory,
+                ..Format::default()
+            },
+        )
+        .and_then(|table| table.encode(&roles));
         let data = encoded.map_err(|error| error.to_string()).ok()?.data;
-        Some(format!("{:?}", (data.schema(), data.y(), data.times(), data.x())))
+        Some(format!(
+            "{:?}",
+            (data.schema(), data.y(), data.times(), data.x())
+        ))
     });
     assert_eq!(held, batched);
 }

@@ -6,15 +6,25 @@ use outsample::prelude::*;
 use super::common::{read, same_terms};
 use crate::frame::{Check, Experiment, Findings, Lab};
 
-pub const EXPERIMENT: Experiment = Experiment { name: "cars", title: "Fuel economy", run };
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "cars",
+    title: "Fuel economy",
+    run,
+};
 
-const SOURCE: &str =
-    "cars.csv is not shipped. docs/reproduction.md says where it comes from; give its folder with --data DIR.";
+const SOURCE: &str = "cars.csv is not shipped. docs/reproduction.md says where it comes from; give its folder with --data DIR.";
 
 fn run(lab: &Lab) -> Result<Findings> {
-    let Some(folder) = lab.data_folder() else { return Ok(Findings::not_run(SOURCE)) };
+    let Some(folder) = lab.data_folder() else {
+        return Ok(Findings::not_run(SOURCE));
+    };
     let data = read(&folder.join("cars.csv"), "MPG")?;
-    let by = |method, criterion| Search::new(Ols::default()).method(method).criterion(criterion).select(&data);
+    let by = |method, criterion| {
+        Search::new(Ols::default())
+            .method(method)
+            .criterion(criterion)
+            .select(&data)
+    };
     let (by_cp, by_bic) = best_by_refitting(&data)?;
     let (by_cp, by_bic): (Vec<&str>, Vec<&str>) = (names(&data, &by_cp), names(&data, &by_bic));
     Ok(Findings::new(
@@ -34,7 +44,10 @@ fn run(lab: &Lab) -> Result<Findings> {
 }
 
 fn names<'a>(data: &'a Dataset, terms: &[usize]) -> Vec<&'a str> {
-    terms.iter().map(|&term| data.schema().terms()[term].name.as_str()).collect()
+    terms
+        .iter()
+        .map(|&term| data.schema().terms()[term].name.as_str())
+        .collect()
 }
 
 /// The best terms by Cp and by BIC, straight from the formulas.
@@ -48,8 +61,16 @@ fn best_by_refitting(data: &Dataset) -> Result<(Vec<usize>, Vec<usize>)> {
         fits.push((Ols::default().fit(&data.select_terms(&terms))?.rss(), terms));
     }
     let best = |score: &dyn Fn(f64, f64) -> f64| {
-        let scored = fits.iter().map(|(rss, terms)| (score(*rss, terms.len() as f64), terms));
-        scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, terms)| terms.clone()).unwrap_or_default()
+        let scored = fits
+            .iter()
+            .map(|(rss, terms)| (score(*rss, terms.len() as f64), terms));
+        scored
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, terms)| terms.clone())
+            .unwrap_or_default()
     };
-    Ok((best(&|rss, size| rss + 2.0 * size * variance), best(&|rss, size| n * rss.ln() + size * n.ln())))
+    Ok((
+        best(&|rss, size| rss + 2.0 * size * variance),
+        best(&|rss, size| n * rss.ln() + size * n.ln()),
+    ))
 }

@@ -11,17 +11,28 @@ use table::{Format, Roles, Table};
 use crate::frame::Check;
 
 pub fn read(path: &Path, target: &str) -> Result<Dataset<'static>> {
-    let roles = Roles { target: Some(target.into()), ..Roles::default() };
+    let roles = Roles {
+        target: Some(target.into()),
+        ..Roles::default()
+    };
     Ok(Table::read(path, &Format::default())?.encode(&roles)?.data)
 }
 
 /// One of the files in `xtask/data`.
 pub fn packaged(file: &str, target: &str) -> Result<Dataset<'static>> {
-    read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(file), target)
+    read(
+        &Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("data")
+            .join(file),
+        target,
+    )
 }
 
 pub fn cv_curve(title: &str, tuning: &Tuning) -> Result<Plot> {
-    Ok(figures::cv_curves(tuning).pop().context("nothing was tuned")?.titled(title))
+    Ok(figures::cv_curves(tuning)
+        .pop()
+        .context("nothing was tuned")?
+        .titled(title))
 }
 
 pub fn lasso_path(training: &Dataset, tuning: &Tuning) -> Result<Plot> {

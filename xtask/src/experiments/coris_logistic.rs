@@ -8,8 +8,11 @@ use report::Plot;
 use super::common::{packaged, same_terms};
 use crate::frame::{Check, Experiment, Findings, Lab};
 
-pub const EXPERIMENT: Experiment =
-    Experiment { name: "coris-logistic", title: "Heart disease by logistic regression", run };
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "coris-logistic",
+    title: "Heart disease by logistic regression",
+    run,
+};
 
 const FAMILY_HISTORY: &str = "famhist=Present";
 
@@ -32,34 +35,57 @@ fn run(_: &Lab) -> Result<Findings> {
     let model = Logistic::default().fit(&data)?;
     let summary = model.summary();
     let row = |term: &str| summary.coefficient(term).cloned().unwrap_or_default();
-    let printed = |label: String, book: &str, ours: Option<f64>| Check::printed(label, book, ours.unwrap_or(f64::NAN));
-    let table = BOOK_TABLE.into_iter().flat_map(|(term, estimate, std_error)| {
-        let ours = row(term).inference.and_then(|test| test.std_error);
-        [printed(term.to_owned(), estimate, row(term).estimate), printed(format!("{term}: SE"), std_error, ours)]
-    });
+    let printed = |label: String, book: &str, ours: Option<f64>| {
+        Check::printed(label, book, ours.unwrap_or(f64::NAN))
+    };
+    let table = BOOK_TABLE
+        .into_iter()
+        .flat_map(|(term, estimate, std_error)| {
+            let ours = row(term).inference.and_then(|test| test.std_error);
+            [
+                printed(term.to_owned(), estimate, row(term).estimate),
+                printed(format!("{term}: SE"), std_error, ours),
+            ]
+        });
     let odds_ratio = row(FAMILY_HISTORY).odds.and_then(|odds| odds.odds_ratio);
 
-    let backward = Search::new(Logistic::default()).method(SearchMethod::Backward).criterion(Criterion::Aic);
+    let backward = Search::new(Logistic::default())
+        .method(SearchMethod::Backward)
+        .criterion(Criterion::Aic);
     let stepped = backward.select(&data)?;
     let exact = backward.method(SearchMethod::Best).select(&data)?;
     let kept = ["tobacco", "ldl", "famhist", "typea", "age"];
-    Ok(Findings::new("Coronary heart disease in 462 South African men.")
-        .checks("Coefficients", table.chain([printed("family history: odds ratio".to_owned(), "2.5", odds_ratio)]))
-        .checks(
-            "Selection by AIC",
-            [
-                same_terms("backward", &kept, &stepped.names),
-                same_terms("all subsets", &kept, &exact.names),
-                Check::printed("its AIC", "487.69", stepped.chosen.score),
-            ],
-        )
-        .note("The figures to match were recomputed with R's `glm` and `step`.")
-        .plots(held_out_plots(&data)?))
+    Ok(
+        Findings::new("Coronary heart disease in 462 South African men.")
+            .checks(
+                "Coefficients",
+                table.chain([printed(
+                    "family history: odds ratio".to_owned(),
+                    "2.5",
+                    odds_ratio,
+                )]),
+            )
+            .checks(
+                "Selection by AIC",
+                [
+                    same_terms("backward", &kept, &stepped.names),
+                    same_terms("all subsets", &kept, &exact.names),
+                    Check::printed("its AIC", "487.69", stepped.chosen.score),
+                ],
+            )
+            .note("The figures to match were recomputed with R's `glm` and `step`.")
+            .plots(held_out_plots(&data)?),
+    )
 }
 
 fn held_out_plots(data: &Dataset) -> Result<Vec<Plot>> {
     let validated = cross_validate(&Logistic::default(), data, &KFold::new(10))?;
-    let plots = [figures::roc, figures::calibration]
-        .map(|plot| plot(&validated.forecast, &data.select(&validated.rows), "held-out folds"));
+    let plots = [figures::roc, figures::calibration].map(|plot| {
+        plot(
+            &validated.forecast,
+            &data.select(&validated.rows),
+            "held-out folds",
+        )
+    });
     Ok(plots.into_iter().flatten().collect())
 }

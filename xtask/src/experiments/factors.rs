@@ -11,7 +11,11 @@ use report::Plot;
 use super::common::{cv_curve, lasso_path, ols_refuses};
 use crate::frame::{Check, Draws, Experiment, Findings, Lab};
 
-pub const EXPERIMENT: Experiment = Experiment { name: "factors", title: "600 factors", run };
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "factors",
+    title: "600 factors",
+    run,
+};
 
 const ROWS: usize = 1000;
 const FEW_ROWS: usize = 300;
@@ -24,7 +28,9 @@ const FIXED_LAMBDA: f64 = 10_000.0;
 fn run(lab: &Lab) -> Result<Findings> {
     let design = FactorDesign::book();
     let truth = population(&mut lab.random("loadings"))?;
-    let many = lab.simulate("1000 rows", lab.repeats(6, 4), |random| Trial::run(ROWS, random))?;
+    let many = lab.simulate("1000 rows", lab.repeats(6, 4), |random| {
+        Trial::run(ROWS, random)
+    })?;
     let few = lab.simulate("300 rows", 24, |random| Trial::run(FEW_ROWS, random))?;
     let example = draw(&truth, ROWS, &mut lab.random("example"))?;
     let pca = Pca::default().components(30).fit(&example)?;
@@ -40,8 +46,16 @@ fn run(lab: &Lab) -> Result<Findings> {
         few.len(),
     );
     let styles = [
-        Check::exact("with over 1% of the variance", 8.0, shares.iter().filter(|&&share| share > 0.01).count() as f64),
-        Check::shown("share of the first eight (%)", 100.0 * shares.iter().take(8).sum::<f64>()).book("58.9"),
+        Check::exact(
+            "with over 1% of the variance",
+            8.0,
+            shares.iter().filter(|&&share| share > 0.01).count() as f64,
+        ),
+        Check::shown(
+            "share of the first eight (%)",
+            100.0 * shares.iter().take(8).sum::<f64>(),
+        )
+        .book("58.9"),
     ];
     Ok(Findings::new(introduction)
         .checks("Least squares", least_squares(lab, &truth)?)
@@ -97,13 +111,23 @@ impl Trial {
         let test = draw(truth, ROWS, random)?;
         let ridge = Ridge::default().tuned(KFold::new(FOLDS)).fit(&training)?;
         let lasso = Lasso::default().tuned(KFold::new(FOLDS)).fit(&training)?;
-        let pcr = Pcr::default().component_grid(0..=50).tuned(KFold::new(FOLDS)).fit(&training)?;
+        let pcr = Pcr::default()
+            .component_grid(0..=50)
+            .tuned(KFold::new(FOLDS))
+            .fit(&training)?;
         let scores = evaluate(&ridge, &training, &test)?;
         Ok(Self {
             risk_of_mean: risk_of_mean(truth, &training)?,
-            risks: [risk(truth, &ridge)?, risk(truth, &lasso)?, risk(truth, &pcr)?],
+            risks: [
+                risk(truth, &ridge)?,
+                risk(truth, &lasso)?,
+                risk(truth, &pcr)?,
+            ],
             tunings: [ridge.tuning(), lasso.tuning(), pcr.tuning()].map(Tuning::clone),
-            ridge_ic: scores.regression().and_then(|scores| scores.ic).context("ridge predicted a constant")?,
+            ridge_ic: scores
+                .regression()
+                .and_then(|scores| scores.ic)
+                .context("ridge predicted a constant")?,
         })
     }
 }
@@ -116,27 +140,50 @@ fn least_squares(lab: &Lab, truth: &FactorModel) -> Result<[Check; 3]> {
         Ok((risk(truth, &model)?, risk_of_mean(truth, &training)?))
     })?;
     Ok([
-        Check::theory("MSPE", truth.least_squares_risk(ROWS)?, risks.mean(|(ols, _)| *ols)).book("1.603²"),
+        Check::theory(
+            "MSPE",
+            truth.least_squares_risk(ROWS)?,
+            risks.mean(|(ols, _)| *ols),
+        )
+        .book("1.603²"),
         Check::positive("MSPE, OLS − the mean", risks.mean(|(ols, mean)| ols - mean)),
-        Check::estimate("out-of-sample R²", risks.mean(|(ols, mean)| 1.0 - ols / mean)).book("-1.24"),
+        Check::estimate(
+            "out-of-sample R²",
+            risks.mean(|(ols, mean)| 1.0 - ols / mean),
+        )
+        .book("-1.24"),
     ])
 }
 
 fn shrinkage(truth: &FactorModel, trials: &Draws<Trial>) -> Result<Vec<Check>> {
     let mut checks = vec![
         Check::shown("root MSPE, oracle", truth.oracle_risk().sqrt()).book("1.021"),
-        Check::estimate("root MSPE, the mean", trials.mean(|trial| trial.risk_of_mean.sqrt())).book("1.071"),
+        Check::estimate(
+            "root MSPE, the mean",
+            trials.mean(|trial| trial.risk_of_mean.sqrt()),
+        )
+        .book("1.071"),
     ];
     for (method, (name, book)) in METHODS.iter().zip(["1.029", "1.031", "1.030"]).enumerate() {
         let root_mspe = trials.mean(|trial| trial.risks[method].sqrt());
         checks.push(Check::estimate(format!("root MSPE, {name}"), root_mspe).book(book));
     }
     checks.extend(gains_over_the_mean(trials));
-    let counts = trials.iter().map(|trial| trial.tunings[2].chosen().get("components"));
+    let counts = trials
+        .iter()
+        .map(|trial| trial.tunings[2].chosen().get("components"));
     let counts: Draws<f64> = counts.collect::<Result<_, _>>()?;
     checks.extend([
-        Check::estimate("R², ridge", trials.mean(|trial| 1.0 - trial.risks[0] / trial.risk_of_mean)).book("0.075"),
-        Check::estimate("IC on test rows, ridge", trials.mean(|trial| trial.ridge_ic)).book("0.28"),
+        Check::estimate(
+            "R², ridge",
+            trials.mean(|trial| 1.0 - trial.risks[0] / trial.risk_of_mean),
+        )
+        .book("0.075"),
+        Check::estimate(
+            "IC on test rows, ridge",
+            trials.mean(|trial| trial.ridge_ic),
+        )
+        .book("0.28"),
         Check::estimate("components chosen, PCR", counts.mean(|&count| count)).book("8"),
     ]);
     Ok(checks)
@@ -150,7 +197,10 @@ fn gains_over_the_mean(trials: &Draws<Trial>) -> impl Iterator<Item = Check> {
 }
 
 fn few_rows(example: &Dataset, trials: &Draws<Trial>) -> Vec<Check> {
-    [ols_refuses(example)].into_iter().chain(gains_over_the_mean(trials)).collect()
+    [ols_refuses(example)]
+        .into_iter()
+        .chain(gains_over_the_mean(trials))
+        .collect()
 }
 
 fn optimism(lab: &Lab, trials: &Draws<Trial>) -> Result<[Check; 2]> {
@@ -158,7 +208,10 @@ fn optimism(lab: &Lab, trials: &Draws<Trial>) -> Result<[Check; 2]> {
     let tuned_figure = trials.mean(|trial| trial.tunings[0].chosen_point().loss.sqrt());
     Ok([
         Check::estimate("root MSPE at the chosen λ", tuned_figure).book("1.015"),
-        Check::positive("optimism in MSPE, with 300 rows", optimism.mean(|&optimism| optimism)),
+        Check::positive(
+            "optimism in MSPE, with 300 rows",
+            optimism.mean(|&optimism| optimism),
+        ),
     ])
 }
 
@@ -176,7 +229,8 @@ fn tuning_optimism(random: &mut Random) -> Result<f64> {
         let held_out = training.select(&split.test_rows());
         let path = both.fit_path(&kept, &grid)?;
         let fixed_gap = risk(truth, &path[1])? - evaluate(&path[1], &kept, &held_out)?.loss();
-        optimism += (risk(truth, &path[0])? - fixed_gap) * held_out.nrows() as f64 / training.nrows() as f64;
+        optimism += (risk(truth, &path[0])? - fixed_gap) * held_out.nrows() as f64
+            / training.nrows() as f64;
     }
     Ok(optimism)
 }
@@ -198,20 +252,37 @@ impl Leak {
         let x = training.x();
         let test_x = test.x();
         let rows = training.nrows();
-        let stacked = |i, j| if i < rows { x[(i, j)] } else { test_x[(i - rows, j)] };
-        let everything = Dataset::unlabelled(Matrix::from_fn(rows + test.nrows(), x.ncols(), stacked))?;
+        let stacked = |i, j| {
+            if i < rows {
+                x[(i, j)]
+            } else {
+                test_x[(i - rows, j)]
+            }
+        };
+        let everything =
+            Dataset::unlabelled(Matrix::from_fn(rows + test.nrows(), x.ncols(), stacked))?;
         let scaling = Standardize.learn(&everything)?;
         let mean = training.response_mean()?;
         let centred: Vec<f64> = training.y()?.iter().map(|y| y - mean).collect();
-        let model = ridge.intercept(false).standardize(false).fit(&Dataset::new(scaling.apply(x)?, &centred)?)?;
-        let leaky: Vec<f64> = model.predict(scaling.apply(test_x)?.as_ref())?.iter().map(|rest| mean + rest).collect();
+        let model = ridge
+            .intercept(false)
+            .standardize(false)
+            .fit(&Dataset::new(scaling.apply(x)?, &centred)?)?;
+        let leaky: Vec<f64> = model
+            .predict(scaling.apply(test_x)?.as_ref())?
+            .iter()
+            .map(|rest| mean + rest)
+            .collect();
 
-        let mean_square =
-            |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f64>() / a.len() as f64;
+        let mean_square = |a: &[f64], b: &[f64]| {
+            a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f64>() / a.len() as f64
+        };
         Ok(Self {
             honest_mspe: mean_square(&honest, test.y()?),
             leaky_mspe: mean_square(&leaky, test.y()?),
-            movement: 100.0 * (mean_square(&honest, &leaky) / mean_square(&honest, &vec![mean; honest.len()])).sqrt(),
+            movement: 100.0
+                * (mean_square(&honest, &leaky) / mean_square(&honest, &vec![mean; honest.len()]))
+                    .sqrt(),
         })
     }
 }
@@ -222,13 +293,29 @@ fn leak(lab: &Lab) -> Result<[Check; 4]> {
         let training = draw(truth, ROWS, random)?;
         let drifted = truth.drifted(&random.normals(training.ncols(), 1.0))?;
         let steady = Leak::measure(&training, &draw(truth, ROWS, random)?)?;
-        Ok((steady, Leak::measure(&training, &draw(&drifted, ROWS, random)?)?))
+        Ok((
+            steady,
+            Leak::measure(&training, &draw(&drifted, ROWS, random)?)?,
+        ))
     })?;
     Ok([
-        Check::below("no drift: movement (%)", 10.0, leaks.mean(|(steady, _)| steady.movement)),
-        Check::positive("drift: further movement (%)", leaks.mean(|(steady, drift)| drift.movement - steady.movement)),
-        Check::estimate("no drift: change in MSPE", leaks.mean(|(steady, _)| steady.leaky_mspe - steady.honest_mspe)),
-        Check::estimate("drift: change in MSPE", leaks.mean(|(_, drift)| drift.leaky_mspe - drift.honest_mspe)),
+        Check::below(
+            "no drift: movement (%)",
+            10.0,
+            leaks.mean(|(steady, _)| steady.movement),
+        ),
+        Check::positive(
+            "drift: further movement (%)",
+            leaks.mean(|(steady, drift)| drift.movement - steady.movement),
+        ),
+        Check::estimate(
+            "no drift: change in MSPE",
+            leaks.mean(|(steady, _)| steady.leaky_mspe - steady.honest_mspe),
+        ),
+        Check::estimate(
+            "drift: change in MSPE",
+            leaks.mean(|(_, drift)| drift.leaky_mspe - drift.honest_mspe),
+        ),
     ])
 }
 

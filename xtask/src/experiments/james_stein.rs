@@ -7,7 +7,11 @@ use report::{Plot, Series};
 
 use crate::frame::{Check, Draws, Experiment, Findings, Lab};
 
-pub const EXPERIMENT: Experiment = Experiment { name: "james-stein", title: "James–Stein shrinkage", run };
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "james-stein",
+    title: "James–Stein shrinkage",
+    run,
+};
 
 const MEANS: usize = 10;
 const REPEATS: usize = 20_000;
@@ -31,28 +35,59 @@ fn run(lab: &Lab) -> Result<Findings> {
          The gain depends on θ, so ours differs from the book's."
     );
     let checks = [
-        Check::theory("unshrunk", truth.unshrunk_risk(), drawn.mean(|loss| loss.unshrunk)).book("10.01"),
-        Check::theory("James–Stein", truth.james_stein_risk()?, drawn.mean(|loss| loss.plain)),
+        Check::theory(
+            "unshrunk",
+            truth.unshrunk_risk(),
+            drawn.mean(|loss| loss.unshrunk),
+        )
+        .book("10.01"),
+        Check::theory(
+            "James–Stein",
+            truth.james_stein_risk()?,
+            drawn.mean(|loss| loss.plain),
+        ),
         Check::estimate("positive part", drawn.mean(|loss| loss.positive_part)).book("5.97"),
-        Check::positive("unshrunk − positive part", drawn.mean(|loss| loss.unshrunk - loss.positive_part)),
-        Check::theory("θ = 0: James–Stein", zero.james_stein_risk()?, at_zero.mean(|loss| loss.plain)),
-        Check::positive("θ = 0: James–Stein − positive part", at_zero.mean(|loss| loss.plain - loss.positive_part)),
+        Check::positive(
+            "unshrunk − positive part",
+            drawn.mean(|loss| loss.unshrunk - loss.positive_part),
+        ),
+        Check::theory(
+            "θ = 0: James–Stein",
+            zero.james_stein_risk()?,
+            at_zero.mean(|loss| loss.plain),
+        ),
+        Check::positive(
+            "θ = 0: James–Stein − positive part",
+            at_zero.mean(|loss| loss.plain - loss.positive_part),
+        ),
     ];
-    Ok(Findings::new(design).checks("Total squared error", checks).plots([risk_by_distance(lab)?]))
+    Ok(Findings::new(design)
+        .checks("Total squared error", checks)
+        .plots([risk_by_distance(lab)?]))
 }
 
 fn simulate(lab: &Lab, stage: &str, truth: &NormalMeans) -> Result<Draws<Losses>> {
     lab.simulate(stage, REPEATS, |random| {
         let measured = truth.draw(random);
         let loss = |positive_part| -> Result<f64> {
-            Ok(truth.loss(&JamesStein::default().positive_part(positive_part).shrink(&measured, 1.0)?.estimates)?)
+            Ok(truth.loss(
+                &JamesStein::default()
+                    .positive_part(positive_part)
+                    .shrink(&measured, 1.0)?
+                    .estimates,
+            )?)
         };
-        Ok(Losses { unshrunk: truth.loss(&measured)?, plain: loss(false)?, positive_part: loss(true)? })
+        Ok(Losses {
+            unshrunk: truth.loss(&measured)?,
+            plain: loss(false)?,
+            positive_part: loss(true)?,
+        })
     })
 }
 
 fn risk_by_distance(lab: &Lab) -> Result<Plot> {
-    let truth_at = |distance: f64| NormalMeans::new(vec![distance / (MEANS as f64).sqrt(); MEANS], 1.0);
+    let truth_at =
+        |distance: f64| NormalMeans::new(vec![distance / (MEANS as f64).sqrt(); MEANS], 1.0);
     let mut exact = Vec::new();
     let mut simulated = Vec::new();
     for distance in (0..=50).map(|step| f64::from(step) / 5.0) {

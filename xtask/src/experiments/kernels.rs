@@ -9,10 +9,18 @@ use report::{Plot, Series};
 
 use crate::frame::{Check, Experiment, Findings, Lab};
 
-pub const EXPERIMENT: Experiment = Experiment { name: "kernels", title: "Kernels", run };
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "kernels",
+    title: "Kernels",
+    run,
+};
 
 fn hard_margin(kernel: Kernel) -> Svm {
-    Svm::default().kernel(kernel).gamma(1.0).standardize(false).hard_margin()
+    Svm::default()
+        .kernel(kernel)
+        .gamma(1.0)
+        .standardize(false)
+        .hard_margin()
 }
 
 fn separates(label: &str, expected: bool, svm: &Svm, data: &Dataset) -> Result<Check> {
@@ -21,28 +29,56 @@ fn separates(label: &str, expected: bool, svm: &Svm, data: &Dataset) -> Result<C
         fit => evaluate(&fit?, data, data)?.loss() == 0.0,
     };
     let word = |separates: bool| if separates { "separates" } else { "cannot" };
-    Ok(Check::claim(label, word(expected), word(ours), ours == expected))
+    Ok(Check::claim(
+        label,
+        word(expected),
+        word(ours),
+        ours == expected,
+    ))
 }
 
 fn run(lab: &Lab) -> Result<Findings> {
     let line = hard_margin(Kernel::Linear);
-    let square = hard_margin(Kernel::Polynomial { degree: 2, offset: 0.0 });
-    let values: Vec<f64> = (-10..10).map(|step| (f64::from(step) + 0.5) / 4.0).collect();
+    let square = hard_margin(Kernel::Polynomial {
+        degree: 2,
+        offset: 0.0,
+    });
+    let values: Vec<f64> = (-10..10)
+        .map(|step| (f64::from(step) + 0.5) / 4.0)
+        .collect();
     let mapped = Matrix::from_fn(values.len(), 2, |i, j| values[i].powi(j as i32 + 1));
-    let parabola = Dataset::classified(mapped, &values.iter().map(|x| u8::from(x.abs() <= 1.0)).collect::<Vec<_>>())?;
-    let slope_and_level =
-        line.fit(&parabola)?.decision_values(Matrix::from_columns(&[[0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).as_ref())?;
+    let parabola = Dataset::classified(
+        mapped,
+        &values
+            .iter()
+            .map(|x| u8::from(x.abs() <= 1.0))
+            .collect::<Vec<_>>(),
+    )?;
+    let slope_and_level = line
+        .fit(&parabola)?
+        .decision_values(Matrix::from_columns(&[[0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).as_ref())?;
     let [level, along, up] = [0, 1, 2].map(|at| slope_and_level[(at, 0)]);
     let cut = [-2.5, 2.5].map(|x| (x, -(level + (along - level) * x) / (up - level)));
 
     let mut random = lab.random("ellipse");
     let height = |[a, b]: [f64; 2]| a * a / 2.0 + b * b + 0.6 * a * b;
     let draws = std::iter::repeat_with(|| [random.normal(), random.normal()]);
-    let points: Vec<[f64; 2]> = draws.filter(|&point| (height(point) - 1.0).abs() > 0.1).take(300).collect();
-    let inside: Vec<u8> = points.iter().map(|&point| u8::from(height(point) < 1.0)).collect();
+    let points: Vec<[f64; 2]> = draws
+        .filter(|&point| (height(point) - 1.0).abs() > 0.1)
+        .take(300)
+        .collect();
+    let inside: Vec<u8> = points
+        .iter()
+        .map(|&point| u8::from(height(point) < 1.0))
+        .collect();
     let ellipse = Dataset::classified(Matrix::from_fn(300, 2, |i, j| points[i][j]), &inside)?;
-    let features =
-        |i: usize, j: usize| [points[i][0].powi(2), SQRT_2 * points[i][0] * points[i][1], points[i][1].powi(2)][j];
+    let features = |i: usize, j: usize| {
+        [
+            points[i][0].powi(2),
+            SQRT_2 * points[i][0] * points[i][1],
+            points[i][1].powi(2),
+        ][j]
+    };
     let lifted = Dataset::classified(Matrix::from_fn(300, 3, features), &inside)?;
     let by_kernel = square.fit(&ellipse)?;
     let by_hand = line.fit(&lifted)?;
@@ -78,10 +114,17 @@ fn scatter(title: &str, [across, up]: [&str; 2], data: &Dataset) -> Result<Plot>
     let x = data.x();
     let y = data.y()?;
     let class = |class: f64| {
-        Series::points((0..y.len()).filter(|&row| y[row] == class).map(|row| (x[(row, 0)], x[(row, 1)])))
-            .label(format!("y = {class}"))
+        Series::points(
+            (0..y.len())
+                .filter(|&row| y[row] == class)
+                .map(|row| (x[(row, 0)], x[(row, 1)])),
+        )
+        .label(format!("y = {class}"))
     };
-    Ok(Plot::new(title).x_label(across).y_label(up).all_series([0.0, 1.0].map(class)))
+    Ok(Plot::new(title)
+        .x_label(across)
+        .y_label(up)
+        .all_series([0.0, 1.0].map(class)))
 }
 
 /// Where the decision value changes sign along each ray from the origin, by bisection.
@@ -92,11 +135,18 @@ fn boundary(model: &SvmModel) -> Result<Series> {
     };
     let mut radii = vec![1.5; 121];
     for halvings in 1..=12 {
-        let values = model.decision_values(Matrix::from_fn(121, 2, |ray, j| point(ray, radii[ray])[j]).as_ref())?;
+        let values = model.decision_values(
+            Matrix::from_fn(121, 2, |ray, j| point(ray, radii[ray])[j]).as_ref(),
+        )?;
         radii
             .iter_mut()
             .zip(values.values())
             .for_each(|(radius, value)| *radius += value.signum() * 1.5 * 0.5_f64.powi(halvings));
     }
-    Ok(Series::line(radii.iter().enumerate().map(|(ray, &radius)| point(ray, radius).into())))
+    Ok(Series::line(
+        radii
+            .iter()
+            .enumerate()
+            .map(|(ray, &radius)| point(ray, radius).into()),
+    ))
 }

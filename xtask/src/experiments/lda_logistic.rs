@@ -6,7 +6,11 @@ use outsample::sim::{Covariance, NormalClasses};
 
 use crate::frame::{Check, Experiment, Findings, Lab};
 
-pub const EXPERIMENT: Experiment = Experiment { name: "lda-logistic", title: "LDA against logistic regression", run };
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "lda-logistic",
+    title: "LDA against logistic regression",
+    run,
+};
 
 const ROWS: usize = 4000;
 const REPEATS: usize = 300;
@@ -17,14 +21,23 @@ fn run(lab: &Lab) -> Result<Findings> {
     let fits = lab.simulate("fits", REPEATS, |random| {
         let sample = truth.draw(ROWS, random);
         let data = Dataset::new(&sample.x, &sample.y)?.into_classes()?;
-        Ok([Lda::default().fit(&data)?.log_odds()[0].slopes(), Logistic::default().fit(&data)?.equations()[0].slopes()])
+        Ok([
+            Lda::default().fit(&data)?.log_odds()[0].slopes(),
+            Logistic::default().fit(&data)?.equations()[0].slopes(),
+        ])
     })?;
-    let mut checks =
-        vec![Check::printed("Σ⁻¹(μ₁ − μ₀): first", "0.533", slopes[0]), Check::printed("second", "-0.467", slopes[1])];
+    let mut checks = vec![
+        Check::printed("Σ⁻¹(μ₁ − μ₀): first", "0.533", slopes[0]),
+        Check::printed("second", "-0.467", slopes[1]),
+    ];
     for (at, name) in ["LDA", "logistic"].into_iter().enumerate() {
-        checks.extend(
-            (0..2).map(|j| Check::theory(format!("{name}: slope {}", j + 1), slopes[j], fits.mean(|fit| fit[at][j]))),
-        );
+        checks.extend((0..2).map(|j| {
+            Check::theory(
+                format!("{name}: slope {}", j + 1),
+                slopes[j],
+                fits.mean(|fit| fit[at][j]),
+            )
+        }));
     }
     let distance = |a: &[f64], b: &[f64]| (a[0] - b[0]).hypot(a[1] - b[1]);
     let apart = fits.mean(|[lda, logistic]| distance(lda, logistic));

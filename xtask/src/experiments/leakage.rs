@@ -7,7 +7,11 @@ use report::{Plot, Series};
 
 use crate::frame::{Check, Experiment, Findings, Lab};
 
-pub const EXPERIMENT: Experiment = Experiment { name: "leakage", title: "Leakage", run };
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "leakage",
+    title: "Leakage",
+    run,
+};
 
 const DAYS: usize = 3000;
 const HORIZON: usize = 20;
@@ -18,7 +22,11 @@ fn run(lab: &Lab) -> Result<Findings> {
     let ols = Ols::default();
     let forward = WalkForward::new(5);
     let draws = lab.simulate("series", REPEATS, |random| {
-        let sample = OverlappingLabels { features: 3, horizon: HORIZON }.draw(DAYS, random);
+        let sample = OverlappingLabels {
+            features: 3,
+            horizon: HORIZON,
+        }
+        .draw(DAYS, random);
         let data = Dataset::new(&sample.x, &sample.y)?;
         Ok([
             r_squared(&knn, &data, &KFold::new(5))?,
@@ -31,8 +39,10 @@ fn run(lab: &Lab) -> Result<Findings> {
     })?;
     let mean = |at: usize| draws.mean(|draw| draw[at]);
     let cloud = Series::points(draws.iter().map(|draw| (draw[0], draw[1])));
-    let plot =
-        Plot::new("R² of 5-NN on noise").x_label("shuffled folds").y_label("walk-forward with a gap").series(cloud);
+    let plot = Plot::new("R² of 5-NN on noise")
+        .x_label("shuffled folds")
+        .y_label("walk-forward with a gap")
+        .series(cloud);
     let design = format!(
         "{DAYS} days of three persistent features, and a label that sums the next {HORIZON} returns, which are pure noise; \
          {REPEATS} times. Each figure is the mean of the folds' R², each about its own mean."
@@ -61,7 +71,10 @@ fn r_squared(learner: &impl Learner, data: &Dataset, splitter: &impl Splitter) -
     for (split, forecast) in splits.iter().zip(learner.held_out(data, &splits)?) {
         let test = data.select(&split.test_rows());
         let scores = Scores::of(&forecast, &test, test.response_mean()?)?;
-        total += scores.regression().and_then(|scores| scores.r2).unwrap_or(f64::NAN);
+        total += scores
+            .regression()
+            .and_then(|scores| scores.r2)
+            .unwrap_or(f64::NAN);
     }
     Ok(total / splits.count() as f64)
 }

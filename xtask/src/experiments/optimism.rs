@@ -7,7 +7,11 @@ use outsample::sim::LinearModel;
 use super::ten_factors;
 use crate::frame::{Check, Experiment, Findings, Lab};
 
-pub const EXPERIMENT: Experiment = Experiment { name: "optimism", title: "The optimism of training error", run };
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "optimism",
+    title: "The optimism of training error",
+    run,
+};
 
 fn run(lab: &Lab) -> Result<Findings> {
     let truth = ten_factors::sparse_truth(10)?;
@@ -39,9 +43,19 @@ fn optimism(
         let sample = truth.draw(rows, random);
         let data = Dataset::new(sample.x.as_ref().subcols(0, kept), &sample.y)?;
         let model = Ols::default().fit(&data)?;
-        let squares = |values: &[f64]| -> f64 { values.iter().zip(&sample.oracle).map(|(a, b)| (a - b).powi(2)).sum() };
+        let squares = |values: &[f64]| -> f64 {
+            values
+                .iter()
+                .zip(&sample.oracle)
+                .map(|(a, b)| (a - b).powi(2))
+                .sum()
+        };
         // The noise's own sum of squares has mean nσ². Using it in place of that mean cancels most of the variance.
         Ok(squares(&model.predict(data.x())?) + squares(&sample.y) - model.rss())
     })?;
-    Ok(Check::theory(label, 2.0 * (kept + 1) as f64 * truth.oracle_risk(), gaps.mean(|&gap| gap)))
+    Ok(Check::theory(
+        label,
+        2.0 * (kept + 1) as f64 * truth.oracle_risk(),
+        gaps.mean(|&gap| gap),
+    ))
 }

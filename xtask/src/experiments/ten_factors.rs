@@ -9,14 +9,23 @@ use report::{Plot, Series};
 
 use crate::frame::{Check, Draws, Experiment, Findings, Lab};
 
-pub const EXPERIMENT: Experiment = Experiment { name: "ten-factors", title: "Choosing among ten factors", run };
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "ten-factors",
+    title: "Choosing among ten factors",
+    run,
+};
 
 /// The book's number, in a quick run too: with fewer, BIC's rare mistakes would have no usable standard error.
 const REPEATS: usize = 300;
 const TRUE_TERMS: [usize; 3] = [0, 1, 2];
 
-const CRITERIA: [Criterion; 5] =
-    [Criterion::TrainingError, Criterion::Cp, Criterion::Aic, Criterion::Bic, Criterion::LeaveOneOut];
+const CRITERIA: [Criterion; 5] = [
+    Criterion::TrainingError,
+    Criterion::Cp,
+    Criterion::Aic,
+    Criterion::Bic,
+    Criterion::LeaveOneOut,
+];
 const AIC: usize = 2;
 const BIC: usize = 3;
 
@@ -63,16 +72,30 @@ struct Choice {
 }
 
 impl Choice {
-    fn by(search: &impl Learner<Model = SelectedModel<OlsModel>>, data: &Dataset, truth: &LinearModel) -> Result<Self> {
+    fn by(
+        search: &impl Learner<Model = SelectedModel<OlsModel>>,
+        data: &Dataset,
+        truth: &LinearModel,
+    ) -> Result<Self> {
         let model = search.fit(data)?;
         let terms = model.selection().chosen.terms.clone();
         let mut slopes = vec![0.0; data.ncols()];
-        terms.iter().zip(model.inner().slopes()).for_each(|(&term, slope)| slopes[term] = slope);
-        Ok(Self { terms, risk: truth.exact_risk(model.inner().intercept(), &slopes)? })
+        terms
+            .iter()
+            .zip(model.inner().slopes())
+            .for_each(|(&term, slope)| slopes[term] = slope);
+        Ok(Self {
+            terms,
+            risk: truth.exact_risk(model.inner().intercept(), &slopes)?,
+        })
     }
 
     fn figures(&self) -> [f64; 3] {
-        [self.terms.len() as f64, f64::from(self.terms == TRUE_TERMS), self.risk]
+        [
+            self.terms.len() as f64,
+            f64::from(self.terms == TRUE_TERMS),
+            self.risk,
+        ]
     }
 }
 
@@ -85,42 +108,83 @@ fn run(lab: &Lab) -> Result<Findings> {
     ));
     let mut plots = Vec::new();
     for (rows, book) in BOOK {
-        let choices = choose(lab, &format!("n = {rows}"), &sparse_truth(10)?, rows, &CRITERIA)?;
+        let choices = choose(
+            lab,
+            &format!("n = {rows}"),
+            &sparse_truth(10)?,
+            rows,
+            &CRITERIA,
+        )?;
         let mut checks = Vec::new();
         for (at, criterion) in CRITERIA.iter().enumerate() {
             checks.extend((0..3).map(|figure| {
                 let label = FIGURES[figure];
                 let ours = choices.mean(|choice| choice[at].figures()[figure]);
-                Check::redrawn(format!("{}: {label}", criterion.label()), book[at][figure], ours)
+                Check::redrawn(
+                    format!("{}: {label}", criterion.label()),
+                    book[at][figure],
+                    ours,
+                )
             }));
         }
-        let excess_risk = |worse: usize, better: usize| choices.mean(|choice| choice[worse].risk - choice[better].risk);
-        checks.push(Check::positive("risk of training error less AIC's", excess_risk(0, AIC)));
-        checks.extend((rows == 2000).then(|| Check::positive("risk of AIC less BIC's", excess_risk(AIC, BIC))));
+        let excess_risk = |worse: usize, better: usize| {
+            choices.mean(|choice| choice[worse].risk - choice[better].risk)
+        };
+        checks.push(Check::positive(
+            "risk of training error less AIC's",
+            excess_risk(0, AIC),
+        ));
+        checks.extend(
+            (rows == 2000)
+                .then(|| Check::positive("risk of AIC less BIC's", excess_risk(AIC, BIC))),
+        );
         findings = findings.checks(&format!("n = {rows}"), checks);
         plots.push(inclusion_plot(rows, &choices));
     }
     Ok(findings
-        .checks("All ten slopes 0.08: risk of BIC less AIC's", [weak_factors(lab, 200)?, weak_factors(lab, 2000)?])
+        .checks(
+            "All ten slopes 0.08: risk of BIC less AIC's",
+            [weak_factors(lab, 200)?, weak_factors(lab, 2000)?],
+        )
         .checks("30 factors, n = 2000", thirty_factors(lab)?)
         .plots(plots))
 }
 
-fn choose(lab: &Lab, stage: &str, truth: &LinearModel, rows: usize, by: &[Criterion]) -> Result<Draws<Vec<Choice>>> {
-    let searches: Vec<_> =
-        by.iter().map(|criterion| Search::new(Ols::default()).criterion(criterion.clone())).collect();
+fn choose(
+    lab: &Lab,
+    stage: &str,
+    truth: &LinearModel,
+    rows: usize,
+    by: &[Criterion],
+) -> Result<Draws<Vec<Choice>>> {
+    let searches: Vec<_> = by
+        .iter()
+        .map(|criterion| Search::new(Ols::default()).criterion(criterion.clone()))
+        .collect();
     lab.simulate(stage, REPEATS, |random| {
         let sample = truth.draw(rows, random);
         let data = Dataset::new(&sample.x, &sample.y)?;
-        searches.iter().map(|search| Choice::by(search, &data, truth)).collect()
+        searches
+            .iter()
+            .map(|search| Choice::by(search, &data, truth))
+            .collect()
     })
 }
 
 /// When every factor matters a little, BIC's heavier penalty throws signal away.
 fn weak_factors(lab: &Lab, rows: usize) -> Result<Check> {
     let truth = truth_with(vec![0.08; 10])?;
-    let choices = choose(lab, &format!("weak, n = {rows}"), &truth, rows, &CRITERIA[AIC..=BIC])?;
-    Ok(Check::positive(format!("n = {rows}"), choices.mean(|choice| choice[1].risk - choice[0].risk)))
+    let choices = choose(
+        lab,
+        &format!("weak, n = {rows}"),
+        &truth,
+        rows,
+        &CRITERIA[AIC..=BIC],
+    )?;
+    Ok(Check::positive(
+        format!("n = {rows}"),
+        choices.mean(|choice| choice[1].risk - choice[0].risk),
+    ))
 }
 
 fn thirty_factors(lab: &Lab) -> Result<Vec<Check>> {
@@ -130,23 +194,41 @@ fn thirty_factors(lab: &Lab) -> Result<Vec<Check>> {
         let sample = truth.draw(2000, random);
         let data = Dataset::new(&sample.x, &sample.y)?;
         let full = Ols::default().fit(&data)?;
-        let searched = [Choice::by(&forward, &data, &truth)?, Choice::by(&ZhengLoh::default(), &data, &truth)?];
-        Ok((searched, truth.exact_risk(full.intercept(), &full.slopes())?))
+        let searched = [
+            Choice::by(&forward, &data, &truth)?,
+            Choice::by(&ZhengLoh::default(), &data, &truth)?,
+        ];
+        Ok((
+            searched,
+            truth.exact_risk(full.intercept(), &full.slopes())?,
+        ))
     })?;
     let mut checks = Vec::new();
     for (at, name) in ["forward BIC", "Zheng–Loh"].into_iter().enumerate() {
         let mean = |figure: usize| choices.mean(|(searched, _)| searched[at].figures()[figure]);
-        checks.extend((0..3).map(|figure| Check::estimate(format!("{name}: {}", FIGURES[figure]), mean(figure))));
+        checks.extend(
+            (0..3).map(|figure| {
+                Check::estimate(format!("{name}: {}", FIGURES[figure]), mean(figure))
+            }),
+        );
         let gain = choices.mean(|(searched, full)| full - searched[at].risk);
-        checks.push(Check::positive(format!("{name}: gain over the full model"), gain));
+        checks.push(Check::positive(
+            format!("{name}: gain over the full model"),
+            gain,
+        ));
     }
     Ok(checks)
 }
 
 fn inclusion_plot(rows: usize, choices: &Draws<Vec<Choice>>) -> Plot {
     let series = |at: usize| {
-        let share = |term: usize| choices.mean(|choice| f64::from(choice[at].terms.contains(&term))).value;
-        Series::points((0..10).map(|term| (term as f64 + 1.0, share(term)))).label(CRITERIA[at].label())
+        let share = |term: usize| {
+            choices
+                .mean(|choice| f64::from(choice[at].terms.contains(&term)))
+                .value
+        };
+        Series::points((0..10).map(|term| (term as f64 + 1.0, share(term))))
+            .label(CRITERIA[at].label())
     };
     Plot::new(format!("How often each factor is kept, n = {rows}"))
         .x_label("factor; the first three matter")

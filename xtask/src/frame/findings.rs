@@ -14,18 +14,29 @@ pub struct Findings {
 impl Findings {
     /// Opens with a description of the experiment's design.
     pub fn new(design: impl Into<String>) -> Self {
-        Self { blocks: vec![Block::Paragraph(design.into())], verdicts: Vec::new(), was_run: true }
+        Self {
+            blocks: vec![Block::Paragraph(design.into())],
+            verdicts: Vec::new(),
+            was_run: true,
+        }
     }
 
     /// An experiment that lacks its data, with the way to get them. It does not fail the suite.
     pub fn not_run(remedy: impl Into<String>) -> Self {
-        Self { was_run: false, ..Self::new(remedy) }
+        Self {
+            was_run: false,
+            ..Self::new(remedy)
+        }
     }
 
     /// Appends a table; `heading` stands over the checks' labels.
     pub fn checks(mut self, heading: &str, checks: impl IntoIterator<Item = Check>) -> Self {
-        let rows = checks.into_iter().inspect(|check| self.verdicts.push(check.verdict)).map(Check::cells);
-        self.blocks.push(Block::Table(Table::new(Check::columns(heading)).rows(rows)));
+        let rows = checks
+            .into_iter()
+            .inspect(|check| self.verdicts.push(check.verdict))
+            .map(Check::cells);
+        self.blocks
+            .push(Block::Table(Table::new(Check::columns(heading)).rows(rows)));
         self
     }
 

@@ -30,7 +30,11 @@ pub struct Settings {
 
 impl Settings {
     pub fn describe(&self) -> String {
-        format!("{} run with seed {}.", if self.quick { "A quick" } else { "A full" }, self.seed)
+        format!(
+            "{} run with seed {}.",
+            if self.quick { "A quick" } else { "A full" },
+            self.seed
+        )
     }
 }
 
@@ -43,11 +47,19 @@ pub struct Lab {
 
 impl Lab {
     pub(super) fn new(experiment: &'static str, settings: &Settings) -> Self {
-        let style = ProgressStyle::with_template("{prefix} {bar:24} {pos}/{len} {elapsed} {wide_msg}")
-            .expect("the template is valid");
-        let bar = ProgressBar::new(0).with_style(style).with_prefix(experiment).with_finish(ProgressFinish::AndClear);
+        let style =
+            ProgressStyle::with_template("{prefix} {bar:24} {pos}/{len} {elapsed} {wide_msg}")
+                .expect("the template is valid");
+        let bar = ProgressBar::new(0)
+            .with_style(style)
+            .with_prefix(experiment)
+            .with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(250));
-        Self { experiment, settings: settings.clone(), bar }
+        Self {
+            experiment,
+            settings: settings.clone(),
+            bar,
+        }
     }
 
     pub fn is_quick(&self) -> bool {
@@ -76,7 +88,10 @@ impl Lab {
         repeats: usize,
         repeat: impl Fn(&mut Random) -> Result<T> + Sync,
     ) -> Result<Draws<T>> {
-        ensure!(repeats >= 2, "{stage}: a standard error needs at least two repeats");
+        ensure!(
+            repeats >= 2,
+            "{stage}: a standard error needs at least two repeats"
+        );
         self.show(stage, 0, repeats);
         let run = |number: usize| {
             let result = repeat(&mut self.stream(stage, number as u64));
@@ -100,13 +115,18 @@ impl Lab {
     }
 
     fn stream(&self, stage: &str, number: u64) -> Random {
-        Random::new(self.settings.seed, fnv1a(&format!("{}/{stage}", self.experiment)).wrapping_add(number))
+        Random::new(
+            self.settings.seed,
+            fnv1a(&format!("{}/{stage}", self.experiment)).wrapping_add(number),
+        )
     }
 }
 
 /// The standard library's hasher may change between releases, and every figure would change with it.
 fn fnv1a(text: &str) -> u64 {
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    })
 }
 
 #[cfg(test)]
@@ -116,10 +136,25 @@ mod tests {
     #[test]
     fn seeds_experiments_stages_and_repeats_never_share_a_stream() {
         let mut values = Vec::new();
-        for (seed, experiment, stage) in [(0, "a", "k = 1"), (0, "a", "k = 2"), (0, "b", "k = 1"), (1, "a", "k = 1")] {
-            let lab = Lab::new(experiment, &Settings { seed, ..Settings::default() });
+        for (seed, experiment, stage) in [
+            (0, "a", "k = 1"),
+            (0, "a", "k = 2"),
+            (0, "b", "k = 1"),
+            (1, "a", "k = 1"),
+        ] {
+            let lab = Lab::new(
+                experiment,
+                &Settings {
+                    seed,
+                    ..Settings::default()
+                },
+            );
             values.push(lab.random(stage).uniform());
-            values.extend(lab.simulate(stage, 50, |random| Ok(random.uniform())).unwrap().iter());
+            values.extend(
+                lab.simulate(stage, 50, |random| Ok(random.uniform()))
+                    .unwrap()
+                    .iter(),
+            );
         }
         values.sort_by(f64::total_cmp);
         assert!(values.windows(2).all(|pair| pair[0] < pair[1]));

@@ -19,8 +19,16 @@ impl<T> Draws<T> {
     pub fn mean(&self, quantity: impl Fn(&T) -> f64) -> Mean {
         let (values, repeats): (Vec<f64>, _) = (self.iter().map(quantity).collect(), self.len());
         let value = values.iter().sum::<f64>() / repeats as f64;
-        let variance = values.iter().map(|each| (each - value).powi(2)).sum::<f64>() / (repeats as f64 - 1.0);
-        Mean { value, std_error: (variance / repeats as f64).sqrt(), repeats }
+        let variance = values
+            .iter()
+            .map(|each| (each - value).powi(2))
+            .sum::<f64>()
+            / (repeats as f64 - 1.0);
+        Mean {
+            value,
+            std_error: (variance / repeats as f64).sqrt(),
+            repeats,
+        }
     }
 }
 
@@ -54,7 +62,10 @@ impl Mean {
 
     /// [`STANDARD_ERRORS`], widened to the same tail of Student's t because the standard error is itself estimated.
     pub fn tolerance(&self) -> f64 {
-        t_critical(1.0 - normal_two_sided(STANDARD_ERRORS), self.repeats as f64 - 1.0) * self.std_error
+        t_critical(
+            1.0 - normal_two_sided(STANDARD_ERRORS),
+            self.repeats as f64 - 1.0,
+        ) * self.std_error
     }
 }
 
@@ -71,7 +82,14 @@ mod tests {
 
     #[test]
     fn the_tolerance_widens_when_repeats_are_few() {
-        let tolerance = |repeats| Mean { value: 0.0, std_error: 1.0, repeats }.tolerance();
+        let tolerance = |repeats| {
+            Mean {
+                value: 0.0,
+                std_error: 1.0,
+                repeats,
+            }
+            .tolerance()
+        };
         assert!((tolerance(100_000) - STANDARD_ERRORS).abs() < 1e-3);
         // With two degrees of freedom, P(|T| > t) is nearly 1/t².
         assert!((tolerance(3) * normal_two_sided(STANDARD_ERRORS).sqrt() - 1.0).abs() < 1e-3);

@@ -5,12 +5,14 @@
 use core_linalg::{MatRef, Matrix};
 use risk::authoring::FoldLosses;
 use risk::{
-    ClassificationScores, Dataset, Error, Forecast, Learner, Likelihood, Metric, Model, Schema, Setting, Splits,
-    Summary, Tunable, format_number,
+    ClassificationScores, Dataset, Error, Forecast, Learner, Likelihood, Metric, Model, Schema,
+    Setting, Splits, Summary, Tunable, format_number,
 };
 use serde::{Deserialize, Serialize};
 
-const NO_PROBABILITIES: Error = Error::NoProbabilities { needed_for: "deciding by costs" };
+const NO_PROBABILITIES: Error = Error::NoProbabilities {
+    needed_for: "deciding by costs",
+};
 
 /// What each kind of mistake costs.
 ///
@@ -67,21 +69,34 @@ impl Costs {
 
     /// For two classes whose mistakes cost more than being right, the probability above which the later is predicted.
     pub fn threshold(&self) -> Option<f64> {
-        let &[rejection, miss, false_alarm, hit] = self.0.values() else { return None };
+        let &[rejection, miss, false_alarm, hit] = self.0.values() else {
+            return None;
+        };
         let false_alarm = false_alarm - rejection;
         let miss = miss - hit;
-        (false_alarm.min(miss) >= 0.0 && false_alarm + miss > 0.0).then(|| false_alarm / (false_alarm + miss))
+        (false_alarm.min(miss) >= 0.0 && false_alarm + miss > 0.0)
+            .then(|| false_alarm / (false_alarm + miss))
     }
 
     /// The mean cost of the predictions that have these scores.
     pub fn mean(&self, scores: &ClassificationScores) -> f64 {
-        let cells = || scores.confusion.iter().enumerate().flat_map(|(truth, row)| row.iter().zip(self.0.row(truth)));
-        cells().map(|(weight, cost)| weight * cost).sum::<f64>() / cells().map(|(weight, _)| weight).sum::<f64>()
+        let cells = || {
+            scores
+                .confusion
+                .iter()
+                .enumerate()
+                .flat_map(|(truth, row)| row.iter().zip(self.0.row(truth)))
+        };
+        cells().map(|(weight, cost)| weight * cost).sum::<f64>()
+            / cells().map(|(weight, _)| weight).sum::<f64>()
     }
 
     /// The learner that fits `learner`, and decides by these costs.
     pub fn over<L: Learner>(self, learner: L) -> WithCosts<L> {
-        WithCosts { costs: self, learner }
+        WithCosts {
+            costs: self,
+            learner,
+        }
     }
 
     /// A fitted model that now decides by these costs.
@@ -90,28 +105,50 @@ impl Costs {
     /// [`Error::InvalidParameter`] if it has another number of classes; [`Error::NoProbabilities`].
     pub fn applied_to<M: Model>(&self, model: M) -> Result<CostModel<M>, Error> {
         self.check(model.schema())?;
-        model.forecast(Matrix::zeros(0, model.schema().width()).as_ref())?.probabilities.ok_or(NO_PROBABILITIES)?;
-        Ok(CostModel { costs: self.clone(), model })
+        model
+            .forecast(Matrix::zeros(0, model.schema().width()).as_ref())?
+            .probabilities
+            .ok_or(NO_PROBABILITIES)?;
+        Ok(CostModel {
+            costs: self.clone(),
+            model,
+        })
     }
 
     fn check(&self, schema: &Schema) -> Result<(), Error> {
         let classes = schema.classes().len();
         if classes == 0 {
-            return Err(Error::NeedsClasses { response: schema.response().to_owned() });
+            return Err(Error::NeedsClasses {
+                response: schema.response().to_owned(),
+            });
         }
         if (self.0.nrows(), self.0.ncols()) == (classes, classes) {
             return Ok(());
         }
-        Err(Error::parameter("costs", format!("for {} classes", self.0.nrows()), format!("a matrix for all {classes}")))
+        Err(Error::parameter(
+            "costs",
+            format!("for {} classes", self.0.nrows()),
+            format!("a matrix for all {classes}"),
+        ))
     }
 
     fn decide(&self, forecast: Forecast) -> Result<Forecast, Error> {
         let probabilities = forecast.probabilities.ok_or(NO_PROBABILITIES)?;
         let gain = |row: usize, choice: usize| {
-            -(0..self.0.nrows()).map(|truth| probabilities[(row, truth)] * self.0[(truth, choice)]).sum::<f64>()
+            -(0..self.0.nrows())
+                .map(|truth| probabilities[(row, truth)] * self.0[(truth, choice)])
+                .sum::<f64>()
         };
-        let values = Forecast::from_class_scores(&Matrix::from_fn(probabilities.nrows(), self.0.ncols(), gain))?.values;
-        Ok(Forecast { values, probabilities: Some(probabilities) })
+        let values = Forecast::from_class_scores(&Matrix::from_fn(
+            probabilities.nrows(),
+            self.0.ncols(),
+            gain,
+        ))?
+        .values;
+        Ok(Forecast {
+            values,
+            probabilities: Some(probabilities),
+        })
     }
 }
 
@@ -139,7 +176,11 @@ impl<L: Learner> Learner for WithCosts<L> {
 
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
         self.costs.check(data.schema())?;
-        self.learner.held_out(data, splits)?.into_iter().map(|forecast| self.costs.decide(forecast)).collect()
+        self.learner
+            .held_out(data, splits)?
+            .into_iter()
+            .map(|forecast| self.costs.decide(forecast))
+            .collect()
     }
 }
 
@@ -154,7 +195,11 @@ impl<L: Tunable> Tunable for WithCosts<L> {
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
-        self.learner.fit_path(data, grid)?.into_iter().map(|model| self.costs.applied_to(model)).collect()
+        self.learner
+            .fit_path(data, grid)?
+            .into_iter()
+            .map(|model| self.costs.applied_to(model))
+            .collect()
     }
 
     fn losses(
@@ -165,7 +210,9 @@ impl<L: Tunable> Tunable for WithCosts<L> {
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
         match metric {
-            Metric::ErrorRate => risk::authoring::losses_by_refitting(self, data, splits, grid, metric),
+            Metric::ErrorRate => {
+                risk::authoring::losses_by_refitting(self, data, splits, grid, metric)
+            }
             _ => self.learner.losses(data, splits, grid, metric),
         }
     }
@@ -189,11 +236,16 @@ impl<M: Model> CostModel<M> {
 
     /// The same costs over a converted model.
     pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> CostModel<N> {
-        CostModel { costs: self.costs, model: convert(self.model) }
+        CostModel {
+            costs: self.costs,
+            model: convert(self.model),
+        }
     }
 
     fn validate(&self) -> Result<(), String> {
-        self.costs.check(self.model.schema()).map_err(|error| error.to_string())
+        self.costs
+            .check(self.model.schema())
+            .map_err(|error| error.to_string())
     }
 }
 
@@ -222,7 +274,9 @@ impl<M: Model> Model for CostModel<M> {
         });
         // A leaf's commonest class is no longer what the model predicts there.
         if !summary.rules.is_empty() {
-            summary.notes.push("The rules give each node's commonest class.".to_owned());
+            summary
+                .notes
+                .push("The rules give each node's commonest class.".to_owned());
         }
         summary
     }

@@ -34,9 +34,15 @@ impl<F: Fn(usize, &[f64]) -> f64 + Send + Sync> BayesRule<F> {
     /// [`Error::NeedsClasses`]; [`Error::InvalidParameter`] unless each class has a positive prior.
     pub fn new(schema: Schema, priors: &[f64], log_density: F) -> Result<Self, Error> {
         if schema.classes().is_empty() {
-            return Err(Error::NeedsClasses { response: schema.response().to_owned() });
+            return Err(Error::NeedsClasses {
+                response: schema.response().to_owned(),
+            });
         }
-        Ok(Self { priors: normalized_priors(priors, schema.classes().len())?, schema, log_density })
+        Ok(Self {
+            priors: normalized_priors(priors, schema.classes().len())?,
+            schema,
+            log_density,
+        })
     }
 }
 
@@ -48,16 +54,25 @@ impl<F: Fn(usize, &[f64]) -> f64 + Send + Sync> Model for BayesRule<F> {
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         self.schema.check(x)?;
         let mut scores = vec![Vec::new(); self.priors.len()];
-        for row in x.row_iter().map(|row| row.iter().copied().collect::<Vec<f64>>()) {
-            scores
-                .iter_mut()
-                .enumerate()
-                .for_each(|(class, column)| column.push(self.priors[class].ln() + (self.log_density)(class, &row)));
+        for row in x
+            .row_iter()
+            .map(|row| row.iter().copied().collect::<Vec<f64>>())
+        {
+            scores.iter_mut().enumerate().for_each(|(class, column)| {
+                column.push(self.priors[class].ln() + (self.log_density)(class, &row))
+            });
         }
-        from_log_scores(&self.schema, &(0..scores.len()).collect::<Vec<_>>(), &scores)
+        from_log_scores(
+            &self.schema,
+            &(0..scores.len()).collect::<Vec<_>>(),
+            &scores,
+        )
     }
 
     fn summary(&self) -> Summary {
-        Summary { title: "The Bayes rule".to_owned(), ..Summary::default() }
+        Summary {
+            title: "The Bayes rule".to_owned(),
+            ..Summary::default()
+        }
     }
 }

@@ -45,13 +45,21 @@ pub(super) struct Booster {
 
 impl Booster {
     pub fn new(settings: &Settings, data: &Dataset<'_>) -> Result<Self, Error> {
-        let Targets { classes, values: targets, level, unit } = Targets::of(data)?;
+        let Targets {
+            classes,
+            values: targets,
+            level,
+            unit,
+        } = Targets::of(data)?;
         let baselines: Vec<f64> = match classes.first() {
             None => vec![level],
             Some(&first) => {
                 let weights = data.class_weights()?;
                 let scored = &classes[usize::from(classes.len() == 2)..];
-                scored.iter().map(|&class| (weights[class] / weights[first]).ln()).collect()
+                scored
+                    .iter()
+                    .map(|&class| (weights[class] / weights[first]).ln())
+                    .collect()
             }
         };
         let rows = data.nrows();
@@ -60,12 +68,16 @@ impl Booster {
             grower: Grower::new(Bins::new(data)?, settings.leaves, settings.min_leaf),
             targets,
             unit,
-            sizes: (0..rows).map(|row| (data.weight(row), data.copies(row))).collect(),
-            scores: Matrix::from_fn(
-                rows,
-                baselines.len(),
-                |_, score| if classes.is_empty() { 0.0 } else { baselines[score] },
-            ),
+            sizes: (0..rows)
+                .map(|row| (data.weight(row), data.copies(row)))
+                .collect(),
+            scores: Matrix::from_fn(rows, baselines.len(), |_, score| {
+                if classes.is_empty() {
+                    0.0
+                } else {
+                    baselines[score]
+                }
+            }),
             gradients: vec![Sums::default(); rows],
             model: BoostingModel::constant(Arc::clone(data.schema()), classes, baselines),
         })
@@ -74,7 +86,11 @@ impl Booster {
     /// Adds a tree for each score.
     pub fn round(&mut self) {
         let probabilities = (self.scores.ncols() > 1).then(|| self.probabilities());
-        let longest = if self.model.classes.is_empty() { f64::INFINITY } else { LONGEST_STEP };
+        let longest = if self.model.classes.is_empty() {
+            f64::INFINITY
+        } else {
+            LONGEST_STEP
+        };
         for score in 0..self.scores.ncols() {
             self.differentiate(score, probabilities.as_ref());
             let (nodes, leaves) = self.grower.grow(&self.gradients);
@@ -82,15 +98,25 @@ impl Booster {
             let scores = self.scores.column_mut(score);
             let step = |leaf: &Leaf| self.rate * leaf.total.step().clamp(-longest, longest);
             // A leaf's rows ascend, so its share of a stretch of scores is one run.
-            scores.par_chunks_mut(8 * CHUNK).zip(0..u32::MAX).for_each(|(scores, stretch)| {
-                let first = stretch * 8 * CHUNK as u32;
-                for (rows, step) in leaves.iter().map(|leaf| (&self.grower.rows[leaf.run.clone()], step(leaf))) {
-                    let [start, end] =
-                        [first, first + scores.len() as u32].map(|edge| rows.partition_point(|&row| row < edge));
-                    rows[start..end].iter().for_each(|&row| scores[(row - first) as usize] += step);
-                }
-            });
-            leaves.iter().for_each(|leaf| values[leaf.node] = step(leaf) * self.unit);
+            scores
+                .par_chunks_mut(8 * CHUNK)
+                .zip(0..u32::MAX)
+                .for_each(|(scores, stretch)| {
+                    let first = stretch * 8 * CHUNK as u32;
+                    for (rows, step) in leaves
+                        .iter()
+                        .map(|leaf| (&self.grower.rows[leaf.run.clone()], step(leaf)))
+                    {
+                        let [start, end] = [first, first + scores.len() as u32]
+                            .map(|edge| rows.partition_point(|&row| row < edge));
+                        rows[start..end]
+                            .iter()
+                            .for_each(|&row| scores[(row - first) as usize] += step);
+                    }
+                });
+            leaves
+                .iter()
+                .for_each(|leaf| values[leaf.node] = step(leaf) * self.unit);
             self.model.stages.push(Stage::new(&nodes, &values));
         }
     }
@@ -98,27 +124,47 @@ impl Booster {
     /// A column for each row.
     fn probabilities(&self) -> Matrix {
         Matrix::fill_columns(self.scores.ncols(), self.scores.nrows(), |row, scores| {
-            scores.iter_mut().enumerate().for_each(|(class, score)| *score = self.scores[(row, class)]);
+            scores
+                .iter_mut()
+                .enumerate()
+                .for_each(|(class, score)| *score = self.scores[(row, class)]);
             softmax(scores);
         })
     }
 
     fn differentiate(&mut self, score: usize, probabilities: Option<&Matrix>) {
         let is_binary = self.model.classes.len() == 2;
-        self.gradients.par_chunks_mut(CHUNK).enumerate().with_min_len(4).for_each(|(chunk, gradients)| {
-            let rows = chunk * CHUNK..chunk * CHUNK + gradients.len();
-            let mut fitted = self.scores.column(score)[rows.clone()].to_vec();
-            if let Some(probabilities) = probabilities {
-                fitted.iter_mut().zip(rows.clone()).for_each(|(fitted, row)| *fitted = probabilities[(score, row)]);
-            } else if is_binary {
-                squash(&mut fitted);
-            }
-            let facts = self.targets[rows.clone()].iter().zip(&self.sizes[rows]);
-            for ((gradient, fitted), (&target, &(weight, copies))) in gradients.iter_mut().zip(fitted).zip(facts) {
-                let target = if probabilities.is_some() { f64::from(target as usize == score) } else { target };
-                let curvature = if self.model.classes.is_empty() { 1.0 } else { fitted * (1.0 - fitted) };
-                *gradient = Sums([weight * (target - fitted), weight * curvature, copies, 0.0]);
-            }
-        });
+        self.gradients
+            .par_chunks_mut(CHUNK)
+            .enumerate()
+            .with_min_len(4)
+            .for_each(|(chunk, gradients)| {
+                let rows = chunk * CHUNK..chunk * CHUNK + gradients.len();
+                let mut fitted = self.scores.column(score)[rows.clone()].to_vec();
+                if let Some(probabilities) = probabilities {
+                    fitted
+                        .iter_mut()
+                        .zip(rows.clone())
+                        .for_each(|(fitted, row)| *fitted = probabilities[(score, row)]);
+                } else if is_binary {
+                    squash(&mut fitted);
+                }
+                let facts = self.targets[rows.clone()].iter().zip(&self.sizes[rows]);
+                for ((gradient, fitted), (&target, &(weight, copies))) in
+                    gradients.iter_mut().zip(fitted).zip(facts)
+                {
+                    let target = if probabilities.is_some() {
+                        f64::from(target as usize == score)
+                    } else {
+                        target
+                    };
+                    let curvature = if self.model.classes.is_empty() {
+                        1.0
+                    } else {
+                        fitted * (1.0 - fitted)
+                    };
+                    *gradient = Sums([weight * (target - fitted), weight * curvature, copies, 0.0]);
+                }
+            });
     }
 }

@@ -94,14 +94,25 @@ impl Search {
             && curvature.min(right_curvature) >= LEAST_CURVATURE
         {
             let gain = excess * excess / denominator;
-            self.best = Some(Split { gain, feature, left, cut });
+            self.best = Some(Split {
+                gain,
+                feature,
+                left,
+                cut,
+            });
             self.to_beat = gain * (1.0 + TIE);
         }
     }
 
     /// Considers the cut after each of these bins, with `left` on the left from the start.
     #[inline(always)]
-    fn scan(&mut self, feature: usize, mut left: Sums, bins: impl Iterator<Item = Sums>, cut: impl Fn(usize) -> Cut) {
+    fn scan(
+        &mut self,
+        feature: usize,
+        mut left: Sums,
+        bins: impl Iterator<Item = Sums>,
+        cut: impl Fn(usize) -> Cut,
+    ) {
         for (at, bin) in bins.enumerate() {
             left = left.plus(bin);
             self.consider(feature, left, cut(at + 1));
@@ -116,7 +127,11 @@ impl Histogram {
 
     /// Replaces the sums by those of these rows, each of which has its entry in `values`.
     pub fn fill(&mut self, bins: &Bins, rows: &[u32], values: &[Sums]) {
-        let groups = self.0.par_iter_mut().zip(&bins.groups).with_min_len(PARALLEL_WORK.div_ceil(rows.len() + BINS));
+        let groups = self
+            .0
+            .par_iter_mut()
+            .zip(&bins.groups)
+            .with_min_len(PARALLEL_WORK.div_ceil(rows.len() + BINS));
         groups.for_each(|(sums, bytes)| {
             if rows.len() < HALVED_ROWS {
                 return tally(sums, bytes, rows, values);
@@ -136,7 +151,11 @@ impl Histogram {
 
     /// The sums of all its rows, if there is any feature.
     pub fn total(&self) -> Option<Sums> {
-        Some(self.0.first()?[0].iter().fold(Sums::default(), |total, &bin| total.plus(bin)))
+        Some(
+            self.0.first()?[0]
+                .iter()
+                .fold(Sums::default(), |total, &bin| total.plus(bin)),
+        )
     }
 
     /// Leaves the sums of the rows that `part` does not have.
@@ -145,15 +164,29 @@ impl Histogram {
         let part = part.0.as_flattened().as_flattened();
         vectorized(
             #[inline(always)]
-            || whole.iter_mut().zip(part).for_each(|(bin, part)| *bin = bin.less(*part)),
+            || {
+                whole
+                    .iter_mut()
+                    .zip(part)
+                    .for_each(|(bin, part)| *bin = bin.less(*part))
+            },
         );
     }
 
     pub fn best_split(&self, bins: &Bins, total: Sums, min_leaf: f64) -> Option<Split> {
-        let mut search = Search { total, min_leaf, to_beat: 0.0, best: None };
-        for (feature, (binned, sums)) in bins.features.iter().zip(self.0.as_flattened()).enumerate() {
+        let mut search = Search {
+            total,
+            min_leaf,
+            to_beat: 0.0,
+            best: None,
+        };
+        for (feature, (binned, sums)) in bins.features.iter().zip(self.0.as_flattened()).enumerate()
+        {
             match binned {
-                Binned::Number { thresholds, has_missing } => {
+                Binned::Number {
+                    thresholds,
+                    has_missing,
+                } => {
                     let numbers = || sums[..thresholds.len()].iter().copied();
                     if *has_missing && sums[LAST_BIN].copies() > EMPTY {
                         // This comes first, to win its tie with any threshold beyond all of the leaf's numbers.
@@ -174,7 +207,12 @@ impl Histogram {
     }
 
     /// The split's test, whether each bin goes right, and the sums of the rows that go left.
-    pub fn describe(&self, bins: &Bins, split: &Split, total: Sums) -> (Test<'static>, [bool; BINS], Sums) {
+    pub fn describe(
+        &self,
+        bins: &Bins,
+        split: &Split,
+        total: Sums,
+    ) -> (Test<'static>, [bool; BINS], Sums) {
         let column = split.feature;
         let sums = &self.0.as_flattened()[column];
         let count = match split.cut {
@@ -182,7 +220,10 @@ impl Histogram {
             Cut::Presence => LAST_BIN,
         };
         let (thresholds, has_missing) = match &bins.features[column] {
-            Binned::Number { thresholds, has_missing } => (thresholds, *has_missing),
+            Binned::Number {
+                thresholds,
+                has_missing,
+            } => (thresholds, *has_missing),
             Binned::Levels(levels) => return describe_levels(split, count, levels, sums, total),
         };
         let missing = match split.cut {
@@ -194,8 +235,20 @@ impl Histogram {
         if has_missing {
             goes_right[LAST_BIN] = missing.goes_right();
         }
-        let threshold = if let Cut::Presence = split.cut { ALL_PRESENT } else { thresholds[count - 1] };
-        (Test::Above { column, threshold, missing }, goes_right, split.left)
+        let threshold = if let Cut::Presence = split.cut {
+            ALL_PRESENT
+        } else {
+            thresholds[count - 1]
+        };
+        (
+            Test::Above {
+                column,
+                threshold,
+                missing,
+            },
+            goes_right,
+            split.left,
+        )
     }
 }
 
@@ -212,12 +265,23 @@ fn describe_levels(
     // The lighter side is the one listed, unless it holds the rarest levels, which share a bin.
     let lists_first = sums[LAST_BIN].copies() > 0.0 || 2.0 * split.left.copies() < total.copies();
     let listed = if lists_first { first } else { rest };
-    let left = if lists_first { total.less(split.left) } else { split.left };
+    let left = if lists_first {
+        total.less(split.left)
+    } else {
+        split.left
+    };
     let mut goes_right = [false; BINS];
     listed.iter().for_each(|&bin| goes_right[bin] = true);
     let mut levels: Vec<u32> = listed.iter().map(|&bin| level_of_bin[bin]).collect();
     levels.sort_unstable();
-    (Test::Among { column: split.feature, levels: levels.into() }, goes_right, left)
+    (
+        Test::Among {
+            column: split.feature,
+            levels: levels.into(),
+        },
+        goes_right,
+        left,
+    )
 }
 
 fn tally(sums: &mut [[Sums; BINS]; GROUP], bytes: &[[u8; GROUP]], rows: &[u32], values: &[Sums]) {
@@ -236,7 +300,9 @@ fn tally(sums: &mut [[Sums; BINS]; GROUP], bytes: &[[u8; GROUP]], rows: &[u32], 
 
 /// The bins that hold rows, by their smoothed steps.
 fn level_order(levels: &[u32], sums: &[Sums; BINS]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..levels.len()).filter(|&bin| sums[bin].copies() > EMPTY).collect();
+    let mut order: Vec<usize> = (0..levels.len())
+        .filter(|&bin| sums[bin].copies() > EMPTY)
+        .collect();
     let step = |bin: usize| sums[bin].0[0] / (sums[bin].0[1] + LEVEL_SMOOTHING);
     order.sort_by(|&a, &b| step(a).total_cmp(&step(b)));
     order

@@ -11,7 +11,10 @@ mod model;
 
 use rayon::prelude::*;
 use risk::authoring::SharedSplitter;
-use risk::{Dataset, Error, Learner, Matrix, Metric, Progress, SafeDefault, Setting, Simpler, Splitter, Tunable};
+use risk::{
+    Dataset, Error, Learner, Matrix, Metric, Progress, SafeDefault, Setting, Simpler, Splitter,
+    Tunable,
+};
 
 use crate::checks::{Choices, MAX_MEMBERS, count};
 use crate::inner_folds::use_last_folds;
@@ -59,7 +62,11 @@ impl Default for Boosting {
     fn default() -> Self {
         Self {
             rounds: None,
-            settings: Settings { learning_rate: USUAL_RATE, leaves: 31, min_leaf: 20 },
+            settings: Settings {
+                learning_rate: USUAL_RATE,
+                leaves: 31,
+                min_leaf: 20,
+            },
             splitter: SharedSplitter::new(SafeDefault::default()),
         }
     }
@@ -73,40 +80,75 @@ impl Boosting {
 
     /// The numbers of rounds to tune over, in place of stopping early.
     pub fn round_grid(self, counts: impl IntoIterator<Item = usize>) -> Self {
-        Self { rounds: Some(ROUNDS.of_counts(counts)), ..self }
+        Self {
+            rounds: Some(ROUNDS.of_counts(counts)),
+            ..self
+        }
     }
 
     /// The share of each tree's step that is taken; 0.1 by default.
     pub fn learning_rate(self, learning_rate: f64) -> Self {
-        Self { settings: Settings { learning_rate, ..self.settings }, ..self }
+        Self {
+            settings: Settings {
+                learning_rate,
+                ..self.settings
+            },
+            ..self
+        }
     }
 
     /// The most leaves in a tree; 31 by default.
     pub fn leaves(self, leaves: usize) -> Self {
-        Self { settings: Settings { leaves, ..self.settings }, ..self }
+        Self {
+            settings: Settings {
+                leaves,
+                ..self.settings
+            },
+            ..self
+        }
     }
 
     /// The fewest rows in a leaf; 20 by default.
     pub fn min_leaf(self, min_leaf: usize) -> Self {
-        Self { settings: Settings { min_leaf, ..self.settings }, ..self }
+        Self {
+            settings: Settings {
+                min_leaf,
+                ..self.settings
+            },
+            ..self
+        }
     }
 
     /// The folds for early stopping, in place of [`SafeDefault`].
     pub fn stopping_on(self, splitter: impl Splitter + 'static) -> Self {
-        Self { splitter: SharedSplitter::new(splitter), ..self }
+        Self {
+            splitter: SharedSplitter::new(splitter),
+            ..self
+        }
     }
 
     fn check(&self, data: &Dataset<'_>) -> Result<(), Error> {
         data.check_outcomes()?;
-        let Settings { learning_rate, leaves, min_leaf } = self.settings;
+        let Settings {
+            learning_rate,
+            leaves,
+            min_leaf,
+        } = self.settings;
         count("min_leaf", min_leaf, usize::MAX)?;
         if !(1e-4..=1.0).contains(&learning_rate) {
-            return Err(Error::parameter("the learning rate", learning_rate, "between 0.0001 and 1"));
+            return Err(Error::parameter(
+                "the learning rate",
+                learning_rate,
+                "between 0.0001 and 1",
+            ));
         }
         if leaves < 2 {
             return Err(Error::parameter("leaves", leaves, "at least 2"));
         }
-        match leaves.min(data.nrows() / min_leaf).saturating_mul(data.schema().coded_width()) {
+        match leaves
+            .min(data.nrows() / min_leaf)
+            .saturating_mul(data.schema().coded_width())
+        {
             ..=MAX_HISTOGRAMS => Ok(()),
             size => Err(Error::TooLarge {
                 what: "histograms",
@@ -123,7 +165,11 @@ impl Boosting {
         rayon::scope(|_| {
             for done in 1..=total {
                 booster.round();
-                data.report(Progress { stage: "boosting", done, total });
+                data.report(Progress {
+                    stage: "boosting",
+                    done,
+                    total,
+                });
             }
         });
         Ok(booster.model)
@@ -138,7 +184,9 @@ impl Boosting {
     fn start_folds(&self, data: &Dataset<'_>) -> Result<Vec<Fold>, Error> {
         let mut folds = Vec::new();
         use_last_folds(&*self.splitter, data, |train_rows, test_rows| {
-            let booster = data.on_rows(train_rows, |training| Booster::new(&self.settings, training))?;
+            let booster = data.on_rows(train_rows, |training| {
+                Booster::new(&self.settings, training)
+            })?;
             let test = data.select(test_rows);
             folds.push(Fold {
                 scores: booster.model.starting_scores(test.nrows()),
@@ -153,12 +201,20 @@ impl Boosting {
     }
 
     /// The best number of rounds, and the held-out loss after each number tried.
-    fn stop_early(&self, folds: &mut [Fold], data: &Dataset<'_>) -> Result<(usize, Vec<f64>), Error> {
+    fn stop_early(
+        &self,
+        folds: &mut [Fold],
+        data: &Dataset<'_>,
+    ) -> Result<(usize, Vec<f64>), Error> {
         let weight: f64 = folds.iter().map(|fold| fold.outcomes.total_weight()).sum();
         if weight == 0.0 {
             return Err(Error::Empty);
         }
-        let metric = if data.schema().classes().is_empty() { Metric::Mspe } else { Metric::LogLoss };
+        let metric = if data.schema().classes().is_empty() {
+            Metric::Mspe
+        } else {
+            Metric::LogLoss
+        };
         let patience = self.at_this_rate(PATIENCE);
         let mut best = 0;
         let mut losses = Vec::new();
@@ -166,16 +222,28 @@ impl Boosting {
             let advance = |fold: &mut Fold| {
                 if rounds > 0 {
                     fold.booster.round();
-                    fold.booster.model.add_rounds(rounds - 1, fold.codes.as_ref(), fold.has_missing, &mut fold.scores);
+                    fold.booster.model.add_rounds(
+                        rounds - 1,
+                        fold.codes.as_ref(),
+                        fold.has_missing,
+                        &mut fold.scores,
+                    );
                 }
-                metric.total(&fold.booster.model.forecast_from(&fold.scores)?, &fold.outcomes)
+                metric.total(
+                    &fold.booster.model.forecast_from(&fold.scores)?,
+                    &fold.outcomes,
+                )
             };
             let totals: Vec<Result<f64, Error>> = folds.par_iter_mut().map(advance).collect();
             losses.push(totals.into_iter().sum::<Result<f64, Error>>()? / weight);
             if losses[rounds] < losses[best] - LEAST_IMPROVEMENT * losses[0] {
                 best = rounds;
             }
-            data.report(Progress { stage: "finding when to stop", done: rounds, total: best + patience });
+            data.report(Progress {
+                stage: "finding when to stop",
+                done: rounds,
+                total: best + patience,
+            });
             if rounds >= best + patience {
                 break;
             }
@@ -203,7 +271,8 @@ impl Learner for Boosting {
         self.check(data)?;
         let mut folds = self.start_folds(data)?;
         if folds.is_empty() {
-            let mut model = self.boost(data, self.at_this_rate(FALLBACK_ROUNDS).min(MAX_MEMBERS))?;
+            let mut model =
+                self.boost(data, self.at_this_rate(FALLBACK_ROUNDS).min(MAX_MEMBERS))?;
             model.lacked_folds = true;
             return Ok(model);
         }
@@ -221,15 +290,22 @@ impl Tunable for Boosting {
     }
 
     fn grid(&self, _: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
-        let Some(rounds) = &self.rounds else { return Ok(vec![Setting::default()]) };
+        let Some(rounds) = &self.rounds else {
+            return Ok(vec![Setting::default()]);
+        };
         rounds.grid(|| Ok(Vec::new()))
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<BoostingModel>, Error> {
-        let Some(rounds) = &self.rounds else { return grid.iter().map(|_| self.fit(data)).collect() };
+        let Some(rounds) = &self.rounds else {
+            return grid.iter().map(|_| self.fit(data)).collect();
+        };
         self.check(data)?;
         let counts = rounds.counts_in(grid, MAX_MEMBERS)?;
         let longest = self.boost(data, counts.iter().copied().max().unwrap_or(0))?;
-        Ok(counts.into_iter().map(|count| longest.first_rounds(count)).collect())
+        Ok(counts
+            .into_iter()
+            .map(|count| longest.first_rounds(count))
+            .collect())
     }
 }

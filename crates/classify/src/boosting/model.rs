@@ -42,19 +42,35 @@ impl Stage {
     /// This tree with these values for its nodes, numbered as they will be after saving and loading.
     pub fn new(nodes: &Nodes, values: &[f64]) -> Self {
         let order = nodes.preorder(|_| false);
-        let renumbered = Nodes::from_preorder(order.len(), order.iter().map(|&node| nodes.test(node)));
-        Self::from_leaves(renumbered.expect("it was a tree"), &leaf_values(nodes, values))
+        let renumbered =
+            Nodes::from_preorder(order.len(), order.iter().map(|&node| nodes.test(node)));
+        Self::from_leaves(
+            renumbered.expect("it was a tree"),
+            &leaf_values(nodes, values),
+        )
     }
 
     fn from_leaves(nodes: Nodes, leaves: &[f64]) -> Self {
-        let value = |node| if nodes.children(node).is_none() { leaves[nodes.leaf_number(node)] } else { 0.0 };
-        Self { values: (0..nodes.count()).map(value).collect(), nodes }
+        let value = |node| {
+            if nodes.children(node).is_none() {
+                leaves[nodes.leaf_number(node)]
+            } else {
+                0.0
+            }
+        };
+        Self {
+            values: (0..nodes.count()).map(value).collect(),
+            nodes,
+        }
     }
 }
 
 /// The values of the leaves, from left to right.
 fn leaf_values(nodes: &Nodes, values: &[f64]) -> Vec<f64> {
-    let leaves = nodes.preorder(|_| false).into_iter().filter(|&node| nodes.children(node).is_none());
+    let leaves = nodes
+        .preorder(|_| false)
+        .into_iter()
+        .filter(|&node| nodes.children(node).is_none());
     leaves.map(|leaf| values[leaf]).collect()
 }
 
@@ -90,14 +106,25 @@ impl BoostingModel {
     }
 
     pub(super) fn starting_scores(&self, rows: usize) -> Vec<Vec<f64>> {
-        self.baselines.iter().map(|&baseline| vec![baseline; rows]).collect()
+        self.baselines
+            .iter()
+            .map(|&baseline| vec![baseline; rows])
+            .collect()
     }
 
     /// Adds the trees from round `first` on.
-    pub(super) fn add_rounds(&self, first: usize, codes: MatRef<'_, f64>, has_missing: bool, scores: &mut [Vec<f64>]) {
+    pub(super) fn add_rounds(
+        &self,
+        first: usize,
+        codes: MatRef<'_, f64>,
+        has_missing: bool,
+        scores: &mut [Vec<f64>],
+    ) {
         for (index, stage) in self.stages.iter().enumerate().skip(first * scores.len()) {
             let scores = &mut scores[index % self.baselines.len()];
-            stage.nodes.walk(codes, has_missing, |row, leaf| scores[row] += stage.values[leaf]);
+            stage.nodes.walk(codes, has_missing, |row, leaf| {
+                scores[row] += stage.values[leaf]
+            });
         }
     }
 
@@ -108,10 +135,21 @@ impl BoostingModel {
     fn forecast_codes(&self, codes: MatRef<'_, f64>, has_missing: bool) -> Result<Forecast, Error> {
         let blocks = Sample::new(codes, None, None).map_chunks(WALKING_ROWS, |_, rows| {
             let mut scores = self.starting_scores(rows.len());
-            self.add_rounds(0, codes.subrows(rows.start, rows.len()), has_missing, &mut scores);
+            self.add_rounds(
+                0,
+                codes.subrows(rows.start, rows.len()),
+                has_missing,
+                &mut scores,
+            );
             scores
         });
-        let whole = |score: usize| blocks.iter().flat_map(|block| &block[score]).copied().collect();
+        let whole = |score: usize| {
+            blocks
+                .iter()
+                .flat_map(|block| &block[score])
+                .copied()
+                .collect()
+        };
         self.forecast_from(&(0..self.baselines.len()).map(whole).collect::<Vec<_>>())
     }
 }
@@ -129,7 +167,9 @@ impl Model for BoostingModel {
         if !self.accepts_missing {
             data.check_no_missing()?;
         }
-        Forecast::by_codes(&self.schema, data, |codes| self.forecast_codes(codes, data.has_missing()))
+        Forecast::by_codes(&self.schema, data, |codes| {
+            self.forecast_codes(codes, data.has_missing())
+        })
     }
 
     fn accepts_missing(&self) -> bool {
@@ -149,7 +189,9 @@ impl Model for BoostingModel {
             ));
         }
         if !self.held_out_losses.is_empty() {
-            summary.curves.push(("held_out_loss", self.held_out_losses.clone()));
+            summary
+                .curves
+                .push(("held_out_loss", self.held_out_losses.clone()));
             let note = if self.stages.is_empty() {
                 "No round helped on the held-out folds, so the model is a constant."
             } else {
@@ -186,8 +228,12 @@ struct ListedStage {
 
 impl Serialize for BoostingModel {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let pack =
-            |Stage { nodes, values }: &Stage| (PackedNodes::pack(nodes), Numbers::pack(&leaf_values(nodes, values)));
+        let pack = |Stage { nodes, values }: &Stage| {
+            (
+                PackedNodes::pack(nodes),
+                Numbers::pack(&leaf_values(nodes, values)),
+            )
+        };
         let stored = Stored {
             schema: Arc::clone(&self.schema),
             classes: self.classes.clone(),
@@ -206,8 +252,16 @@ impl TryFrom<Stored> for BoostingModel {
     type Error = String;
 
     fn try_from(stored: Stored) -> Result<Self, String> {
-        let Stored { schema, classes, baselines, held_out_losses, lacked_folds, accepts_missing, packed, stages } =
-            stored;
+        let Stored {
+            schema,
+            classes,
+            baselines,
+            held_out_losses,
+            lacked_folds,
+            accepts_missing,
+            packed,
+            stages,
+        } = stored;
         check_present_or_none(&schema, &classes)?;
         expect_length("baselines", baselines.len(), outputs_for(classes.len()))?;
         let level_counts = level_counts(&schema);
@@ -220,14 +274,32 @@ impl TryFrom<Stored> for BoostingModel {
         let migrate = |ListedStage { nodes, values }| {
             let (nodes, listed_at) = nodes.migrate(&schema)?;
             expect_length("values in a tree", values.len(), nodes.count())?;
-            Ok(Stage::new(&nodes, &listed_at.into_iter().map(|at| values[at]).collect::<Vec<_>>()))
+            Ok(Stage::new(
+                &nodes,
+                &listed_at
+                    .into_iter()
+                    .map(|at| values[at])
+                    .collect::<Vec<_>>(),
+            ))
         };
         let stages: Vec<Stage> = match (packed, stages) {
             (Some(Packed(trees)), None) => trees.into_iter().map(unpack).collect(),
             (None, Some(trees)) => trees.into_iter().map(migrate).collect(),
             _ => Err("a boosting model needs either `packed` or `stages`".to_owned()),
         }?;
-        expect_length("trees", stages.len(), stages.len() / baselines.len() * baselines.len())?;
-        Ok(Self { schema, classes, baselines, stages, held_out_losses, lacked_folds, accepts_missing })
+        expect_length(
+            "trees",
+            stages.len(),
+            stages.len() / baselines.len() * baselines.len(),
+        )?;
+        Ok(Self {
+            schema,
+            classes,
+            baselines,
+            stages,
+            held_out_losses,
+            lacked_folds,
+            accepts_missing,
+        })
     }
 }

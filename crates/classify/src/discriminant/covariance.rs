@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use core_linalg::{
-    Cholesky, Failure, LeastSquares, LinearPredictor, Marginals, Matrix, Moments, Sample, add_scaled, ledoit_wolf,
+    Cholesky, Failure, LeastSquares, LinearPredictor, Marginals, Matrix, Moments, Sample,
+    add_scaled, ledoit_wolf,
 };
 use risk::authoring::{ColumnFacts, list_names};
 use risk::{Dataset, Equation, Error, format_number};
@@ -57,56 +58,102 @@ impl<'a> Classes<'a> {
         let present = present(data)?;
         let place = |&class: &f64| present.binary_search(&(class as usize)).unwrap_or(0) as u32;
         let places: Vec<u32> = data.y()?.iter().map(place).collect();
-        let moments = Moments::of_blocks(data.unlabelled_rows()?, &places, present.len()).map_err(explain)?;
-        let overall = Moments::merge(&moments.iter().collect::<Vec<_>>()).marginals().map_err(explain)?;
+        let moments =
+            Moments::of_blocks(data.unlabelled_rows()?, &places, present.len()).map_err(explain)?;
+        let overall = Moments::merge(&moments.iter().collect::<Vec<_>>())
+            .marginals()
+            .map_err(explain)?;
         let columns = overall.informative(data.ncols(), true);
-        Ok(Self { data, present, moments, overall, columns, shrinkage, notes: Vec::new() })
+        Ok(Self {
+            data,
+            present,
+            moments,
+            overall,
+            columns,
+            shrinkage,
+            notes: Vec::new(),
+        })
     }
 
     /// The covariance of each set of classes, given by their places among the present ones.
     pub fn spreads(&mut self, sets: &[Vec<usize>]) -> Result<Vec<Spread>, Error> {
-        let attempt = |classes: &Self| sets.iter().map(|set| classes.spread(set)).collect::<Result<Vec<_>, _>>();
+        let attempt = |classes: &Self| {
+            sets.iter()
+                .map(|set| classes.spread(set))
+                .collect::<Result<Vec<_>, _>>()
+        };
         let mut spreads = attempt(self);
         // A column that others determine in every row tells nothing, and is left out as least squares would.
-        if matches!(spreads, Err(Error::SingularCovariance { .. })) && self.columns.len() < self.overall.rows() {
+        if matches!(spreads, Err(Error::SingularCovariance { .. }))
+            && self.columns.len() < self.overall.rows()
+        {
             let fit = LeastSquares::fit(self.data.classification_rows()?, true)
                 .map_err(|failure| self.data.schema().explain(failure))?;
-            let (kept, aliased): (Vec<usize>, Vec<usize>) =
-                self.columns.iter().partition(|j| fit.inverse.columns().contains(j));
-            let names: Vec<&String> = aliased.iter().map(|&j| &self.data.schema().columns()[j]).collect();
+            let (kept, aliased): (Vec<usize>, Vec<usize>) = self
+                .columns
+                .iter()
+                .partition(|j| fit.inverse.columns().contains(j));
+            let names: Vec<&String> = aliased
+                .iter()
+                .map(|&j| &self.data.schema().columns()[j])
+                .collect();
             if let Some(names) = list_names(&names) {
-                self.notes.push(format!("Aliased, as combinations of earlier columns, and so left out: {names}."));
+                self.notes.push(format!(
+                    "Aliased, as combinations of earlier columns, and so left out: {names}."
+                ));
             }
             self.columns = kept;
             spreads = attempt(self);
         }
-        let shares: Vec<String> = spreads.iter().flatten().map(|spread| format_number(spread.intensity)).collect();
+        let shares: Vec<String> = spreads
+            .iter()
+            .flatten()
+            .map(|spread| format_number(spread.intensity))
+            .collect();
         if self.shrinkage != Shrinkage::None {
-            self.notes.push(format!("Shrinkage of the covariance: {}.", shares.join(", ")));
+            self.notes.push(format!(
+                "Shrinkage of the covariance: {}.",
+                shares.join(", ")
+            ));
         }
         spreads
     }
 
     pub fn pooled(&mut self) -> Result<Cholesky, Error> {
-        Ok(self.spreads(&[(0..self.present.len()).collect()])?.remove(0).factor)
+        Ok(self
+            .spreads(&[(0..self.present.len()).collect()])?
+            .remove(0)
+            .factor)
     }
 
     fn spread(&self, set: &[usize]) -> Result<Spread, Error> {
         let side = self.columns.len();
-        let weight = set.iter().map(|&place| self.moments[place].weight()).sum::<f64>();
+        let weight = set
+            .iter()
+            .map(|&place| self.moments[place].weight())
+            .sum::<f64>();
         let sds: Vec<f64> = self.columns.iter().map(|&j| self.overall.sd(j)).collect();
         let mut covariance = Matrix::zeros(side, side);
         for &place in set {
             add_scaled(
                 covariance.values_mut(),
                 weight.recip(),
-                self.moments[place].scaled_products(&self.columns, &sds, true).values(),
+                self.moments[place]
+                    .scaled_products(&self.columns, &sds, true)
+                    .values(),
             );
         }
-        if let (&[place], true) =
-            (set, side > 0 && covariance.diagonal().iter().all(|&variance| variance < LEAST_VARIANCE))
-        {
-            return Err(Error::LoneRow { class: self.data.schema().classes()[self.present[place]].clone() });
+        if let (&[place], true) = (
+            set,
+            side > 0
+                && covariance
+                    .diagonal()
+                    .iter()
+                    .all(|&variance| variance < LEAST_VARIANCE),
+        ) {
+            return Err(Error::LoneRow {
+                class: self.data.schema().classes()[self.present[place]].clone(),
+            });
         }
         let intensity = match self.shrinkage {
             Shrinkage::None => 0.0,
@@ -114,9 +161,13 @@ impl<'a> Classes<'a> {
             Shrinkage::Auto => self.best_intensity(set)?,
         };
         let target = intensity * covariance.diagonal().iter().sum::<f64>() / side as f64;
-        covariance.values_mut().iter_mut().for_each(|entry| *entry *= 1.0 - intensity);
+        covariance
+            .values_mut()
+            .iter_mut()
+            .for_each(|entry| *entry *= 1.0 - intensity);
         let singular = |at: usize, is_constant| Error::SingularCovariance {
-            class: (set.len() == 1).then(|| self.data.schema().classes()[self.present[set[0]]].clone()),
+            class: (set.len() == 1)
+                .then(|| self.data.schema().classes()[self.present[set[0]]].clone()),
             column: self.data.schema().columns()[self.columns[at]].clone(),
             is_constant,
         };
@@ -133,20 +184,30 @@ impl<'a> Classes<'a> {
     fn best_intensity(&self, set: &[usize]) -> Result<f64, Error> {
         let y = self.data.y()?;
         let x = self.data.unlabelled_sample().map(|_| self.data.x())?;
-        let place_of =
-            |row: usize| self.present.binary_search(&(y[row] as usize)).ok().filter(|place| set.contains(place));
-        let rows: Vec<(usize, usize)> = (0..y.len()).filter_map(|row| Some((row, place_of(row)?))).collect();
+        let place_of = |row: usize| {
+            self.present
+                .binary_search(&(y[row] as usize))
+                .ok()
+                .filter(|place| set.contains(place))
+        };
+        let rows: Vec<(usize, usize)> = (0..y.len())
+            .filter_map(|row| Some((row, place_of(row)?)))
+            .collect();
         let residuals = Matrix::fill_columns(rows.len(), self.columns.len(), |at, column| {
             let j = self.columns[at];
             let sd = self.overall.sd(j);
             column
                 .iter_mut()
                 .zip(&rows)
-                .for_each(|(out, &(row, place))| *out = (x[(row, j)] - self.moments[place].mean(j)) / sd);
+                .for_each(|(out, &(row, place))| {
+                    *out = (x[(row, j)] - self.moments[place].mean(j)) / sd
+                });
         });
         let weights: Vec<f64> = rows.iter().map(|&(row, _)| self.data.weight(row)).collect();
         let shrunk = ledoit_wolf(Sample::new(residuals.as_ref(), None, Some(&weights)));
-        Ok(shrunk.map_err(|failure| self.data.schema().explain(failure))?.intensity)
+        Ok(shrunk
+            .map_err(|failure| self.data.schema().explain(failure))?
+            .intensity)
     }
 
     /// One class's mean less another's, in standard deviations.
@@ -158,9 +219,22 @@ impl<'a> Classes<'a> {
     }
 
     /// The function with these slopes per standard deviation that is `level` midway between two classes' means.
-    pub fn function(&self, level: f64, [first, second]: [usize; 2], slopes: &[f64]) -> LinearPredictor {
-        let centre = |j: usize| self.moments[first].mean(j).midpoint(self.moments[second].mean(j));
-        let terms = self.columns.iter().zip(slopes).map(|(&j, slope)| (j, centre(j), slope / self.overall.sd(j)));
+    pub fn function(
+        &self,
+        level: f64,
+        [first, second]: [usize; 2],
+        slopes: &[f64],
+    ) -> LinearPredictor {
+        let centre = |j: usize| {
+            self.moments[first]
+                .mean(j)
+                .midpoint(self.moments[second].mean(j))
+        };
+        let terms = self
+            .columns
+            .iter()
+            .zip(slopes)
+            .map(|(&j, slope)| (j, centre(j), slope / self.overall.sd(j)));
         LinearPredictor::new(self.data.ncols(), level, terms)
     }
 
@@ -170,7 +244,11 @@ impl<'a> Classes<'a> {
     }
 
     pub fn notes(&self) -> Vec<String> {
-        self.facts().notes().into_iter().chain(self.notes.iter().cloned()).collect()
+        self.facts()
+            .notes()
+            .into_iter()
+            .chain(self.notes.iter().cloned())
+            .collect()
     }
 
     fn facts(&self) -> ColumnFacts {

@@ -35,7 +35,12 @@ pub(super) fn prior_shift(data: &Dataset<'_>, priors: Option<&[f64]>) -> Result<
 
 /// The first class where the projection is not negative, and the second elsewhere.
 pub(super) fn cut_at_zero(projection: Vec<f64>) -> Result<Forecast, Error> {
-    Forecast::from_values(projection.into_iter().map(|value| f64::from(value < 0.0)).collect())
+    Forecast::from_values(
+        projection
+            .into_iter()
+            .map(|value| f64::from(value < 0.0))
+            .collect(),
+    )
 }
 
 impl Learner for Fisher {
@@ -48,7 +53,11 @@ impl Learner for Fisher {
         let contrast = classes.contrast(0, 1);
         let direction = pooled.solve(&contrast);
         let projection = classes.equation(classes.function(shift, [0, 1], &direction))?;
-        Ok(FisherModel { projection, rayleigh_quotient: dot(&direction, &contrast), notes: classes.notes() })
+        Ok(FisherModel {
+            projection,
+            rayleigh_quotient: dot(&direction, &contrast),
+            notes: classes.notes(),
+        })
     }
 }
 
@@ -60,7 +69,11 @@ pub struct FisherModel {
     notes: Vec<String>,
 }
 
-core_linalg::checked_deserialize!(FisherModel { projection, rayleigh_quotient, notes });
+core_linalg::checked_deserialize!(FisherModel {
+    projection,
+    rayleigh_quotient,
+    notes
+});
 risk::model_kind!("fisher", FisherModel);
 
 impl FisherModel {
@@ -89,12 +102,22 @@ impl Model for FisherModel {
     }
 
     fn summary(&self) -> Summary {
-        let meaning = format!("The projection is positive on the side of `{}`.", self.schema().classes()[0]);
+        let meaning = format!(
+            "The projection is positive on the side of `{}`.",
+            self.schema().classes()[0]
+        );
         Summary {
             title: "Fisher's discriminant".to_owned(),
             coefficients: self.projection.coefficients(),
-            statistics: vec![Statistic::new("rayleigh_quotient", "Rayleigh quotient", self.rayleigh_quotient)],
-            notes: [meaning].into_iter().chain(self.notes.iter().cloned()).collect(),
+            statistics: vec![Statistic::new(
+                "rayleigh_quotient",
+                "Rayleigh quotient",
+                self.rayleigh_quotient,
+            )],
+            notes: [meaning]
+                .into_iter()
+                .chain(self.notes.iter().cloned())
+                .collect(),
             ..Summary::default()
         }
     }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use core_linalg::{Cholesky, MatRef, Matrix, as_column, dot, gram, product};
 use risk::{
-    Dataset, Error, Forecast, Learner, Model, Schema, Setting, Simpler, Statistic, Summary, Tunable, format_number,
+    Dataset, Error, Forecast, Learner, Model, Schema, Setting, Simpler, Statistic, Summary,
+    Tunable, format_number,
 };
 use serde::Serialize;
 
@@ -46,7 +47,13 @@ pub struct KernelFisher {
 
 impl Default for KernelFisher {
     fn default() -> Self {
-        Self { kernel: Kernel::Rbf, gamma: None, ridges: RIDGES, priors: None, standardize: true }
+        Self {
+            kernel: Kernel::Rbf,
+            gamma: None,
+            ridges: RIDGES,
+            priors: None,
+            standardize: true,
+        }
     }
 }
 
@@ -68,7 +75,10 @@ impl KernelFisher {
 
     /// As [`Svm::gamma`](crate::Svm::gamma).
     pub fn gamma(self, gamma: f64) -> Self {
-        Self { gamma: Some(gamma), ..self }
+        Self {
+            gamma: Some(gamma),
+            ..self
+        }
     }
 
     /// The b that is added to the scatter's diagonal.
@@ -78,17 +88,26 @@ impl KernelFisher {
 
     /// The values of b to tune over, in place of multiples of the scatter's mean diagonal.
     pub fn shrinkage_grid(self, values: impl IntoIterator<Item = f64>) -> Self {
-        Self { ridges: RIDGES.of(values), ..self }
+        Self {
+            ridges: RIDGES.of(values),
+            ..self
+        }
     }
 
     /// A prior for each class, in place of equal ones. They move the cut as LDA on the projection would.
     pub fn priors(self, priors: impl IntoIterator<Item = f64>) -> Self {
-        Self { priors: Some(priors.into_iter().collect()), ..self }
+        Self {
+            priors: Some(priors.into_iter().collect()),
+            ..self
+        }
     }
 
     /// Whether to standardise the columns, as is the default.
     pub fn standardize(self, standardize: bool) -> Self {
-        Self { standardize, ..self }
+        Self {
+            standardize,
+            ..self
+        }
     }
 
     fn scatter(&self, data: &Dataset<'_>) -> Result<Scatter, Error> {
@@ -109,21 +128,35 @@ impl KernelFisher {
         let totals = data.class_weights()?;
         let kernel = ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?;
         let scaled = scaling.apply(data.try_x()?)?;
-        let mut deviations = kernel.matrix(&Points::new(scaled.as_ref(), &rows), scaled.as_ref(), &rows)?;
+        let mut deviations =
+            kernel.matrix(&Points::new(scaled.as_ref(), &rows), scaled.as_ref(), &rows)?;
         let means = classes.map(|class| {
             let shares: Vec<f64> = rows
                 .iter()
                 .map(|&row| f64::from(y[row] as usize == class) * data.weight(row) / totals[class])
                 .collect();
-            product(deviations.as_ref(), as_column(&shares)).values().to_vec()
+            product(deviations.as_ref(), as_column(&shares))
+                .values()
+                .to_vec()
         });
         let roots: Vec<f64> = rows.iter().map(|&row| data.weight(row).sqrt()).collect();
         for (at, &row) in rows.iter().enumerate() {
-            let entries = deviations.column_mut(at).iter_mut().zip(&means[y[row] as usize]).zip(&roots);
+            let entries = deviations
+                .column_mut(at)
+                .iter_mut()
+                .zip(&means[y[row] as usize])
+                .zip(&roots);
             entries.for_each(|((entry, mean), root)| *entry = (*entry - mean) * root * roots[at]);
         }
         let centres = Arc::new(scaled.select(&rows, &(0..data.ncols()).collect::<Vec<_>>()));
-        Ok(Scatter { scaling, kernel, centres, roots, means, deviations })
+        Ok(Scatter {
+            scaling,
+            kernel,
+            centres,
+            roots,
+            means,
+            deviations,
+        })
     }
 }
 
@@ -142,39 +175,77 @@ impl Tunable for KernelFisher {
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         self.ridges.grid(|| {
-            let Scatter { deviations, roots, .. } = self.scatter(data)?;
+            let Scatter {
+                deviations, roots, ..
+            } = self.scatter(data)?;
             let diagonal = dot(deviations.values(), deviations.values()) / dot(&roots, &roots);
-            Ok((-4..=2).map(|power| 10_f64.powi(power) * if diagonal > 0.0 { diagonal } else { 1.0 }).collect())
+            Ok((-4..=2)
+                .map(|power| 10_f64.powi(power) * if diagonal > 0.0 { diagonal } else { 1.0 })
+                .collect())
         })
     }
 
-    fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<KernelFisherModel>, Error> {
+    fn fit_path(
+        &self,
+        data: &Dataset<'_>,
+        grid: &[Setting],
+    ) -> Result<Vec<KernelFisherModel>, Error> {
         let shift = prior_shift(data, self.priors.as_deref())?;
         let scatter = self.scatter(data)?;
-        let Scatter { roots, means: [first, second], .. } = &scatter;
+        let Scatter {
+            roots,
+            means: [first, second],
+            ..
+        } = &scatter;
         let within = gram(scatter.deviations.as_ref().transpose());
-        let contrast: Vec<f64> = (0..roots.len()).map(|at| roots[at] * (first[at] - second[at])).collect();
+        let contrast: Vec<f64> = (0..roots.len())
+            .map(|at| roots[at] * (first[at] - second[at]))
+            .collect();
         let model = |b: f64| {
             let too_small = |_| {
-                Error::parameter("shrinkage", b, "larger, since the scatter matrix is singular to rounding beside it")
+                Error::parameter(
+                    "shrinkage",
+                    b,
+                    "larger, since the scatter matrix is singular to rounding beside it",
+                )
             };
-            let solved = Cholesky::new(within.as_ref(), positive("shrinkage", b)?).map_err(too_small)?.solve(&contrast);
+            let solved = Cholesky::new(within.as_ref(), positive("shrinkage", b)?)
+                .map_err(too_small)?
+                .solve(&contrast);
             let spread = product(scatter.deviations.as_ref().transpose(), as_column(&solved));
             let gap = dot(&solved, &contrast);
             let variance = dot(spread.values(), spread.values()) / dot(roots, roots);
-            let coefficients: Vec<f64> = solved.iter().zip(roots).map(|(solved, root)| solved * root).collect();
+            let coefficients: Vec<f64> = solved
+                .iter()
+                .zip(roots)
+                .map(|(solved, root)| solved * root)
+                .collect();
             let cut = dot(&coefficients, first).midpoint(dot(&coefficients, second));
-            let offset = if gap > 0.0 { shift * variance / gap - cut } else { shift };
+            let offset = if gap > 0.0 {
+                shift * variance / gap - cut
+            } else {
+                shift
+            };
             let projection = KernelExpansion {
                 kernel: scatter.kernel.clone(),
                 centres: Arc::clone(&scatter.centres),
                 coefficients,
                 offset,
             };
-            let rayleigh_quotient = Some(gap * gap / variance).filter(|quotient| quotient.is_finite());
-            Ok(KernelFisherModel { scaling: scatter.scaling.clone(), projection, shrinkage: b, rayleigh_quotient })
+            let rayleigh_quotient =
+                Some(gap * gap / variance).filter(|quotient| quotient.is_finite());
+            Ok(KernelFisherModel {
+                scaling: scatter.scaling.clone(),
+                projection,
+                shrinkage: b,
+                rayleigh_quotient,
+            })
         };
-        self.ridges.values_in(grid)?.into_iter().map(model).collect()
+        self.ridges
+            .values_in(grid)?
+            .into_iter()
+            .map(model)
+            .collect()
     }
 }
 
@@ -187,7 +258,12 @@ pub struct KernelFisherModel {
     rayleigh_quotient: Option<f64>,
 }
 
-core_linalg::checked_deserialize!(KernelFisherModel { scaling, projection, shrinkage, rayleigh_quotient });
+core_linalg::checked_deserialize!(KernelFisherModel {
+    scaling,
+    projection,
+    shrinkage,
+    rayleigh_quotient
+});
 risk::model_kind!("kernel_fisher", KernelFisherModel);
 
 impl KernelFisherModel {
@@ -196,7 +272,10 @@ impl KernelFisherModel {
     /// # Errors
     /// As [`Model::forecast`].
     pub fn project(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
-        Ok(Forecast::from_values(self.projection.evaluate(self.scaling.apply(x)?.as_ref()))?.values)
+        Ok(
+            Forecast::from_values(self.projection.evaluate(self.scaling.apply(x)?.as_ref()))?
+                .values,
+        )
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -219,7 +298,11 @@ impl Model for KernelFisherModel {
         let b = format_number(self.shrinkage);
         Summary {
             title: format!("Kernel Fisher discriminant, {kernel}, shrinkage = {b}"),
-            statistics: vec![Statistic::new("rayleigh_quotient", "Rayleigh quotient", self.rayleigh_quotient)],
+            statistics: vec![Statistic::new(
+                "rayleigh_quotient",
+                "Rayleigh quotient",
+                self.rayleigh_quotient,
+            )],
             notes: self.scaling.note().into_iter().collect(),
             ..Summary::default()
         }

@@ -35,15 +35,23 @@ impl Learner for Lda {
             let slopes = pooled.solve(&classes.contrast(place, 0));
             classes.equation(classes.function(priors[place] - priors[0], [0, place], &slopes))
         };
-        let log_odds = (1..priors.len()).map(against_first).collect::<Result<_, _>>()?;
-        Ok(LdaModel { notes: classes.notes(), classes: classes.present, log_odds })
+        let log_odds = (1..priors.len())
+            .map(against_first)
+            .collect::<Result<_, _>>()?;
+        Ok(LdaModel {
+            notes: classes.notes(),
+            classes: classes.present,
+            log_odds,
+        })
     }
 }
 
 impl FromMoments for Lda {
     fn check_moments_suffice(&self) -> Result<(), Error> {
         if self.shrinkage == super::Shrinkage::Auto {
-            Err(Error::NeedsRows { what: "automatic shrinkage" })
+            Err(Error::NeedsRows {
+                what: "automatic shrinkage",
+            })
         } else {
             Ok(())
         }
@@ -58,7 +66,11 @@ pub struct LdaModel {
     notes: Vec<String>,
 }
 
-core_linalg::checked_deserialize!(LdaModel { classes, log_odds, notes });
+core_linalg::checked_deserialize!(LdaModel {
+    classes,
+    log_odds,
+    notes
+});
 risk::model_kind!("lda", LdaModel);
 
 impl LdaModel {
@@ -68,7 +80,13 @@ impl LdaModel {
     }
 
     fn validate(&self) -> Result<(), String> {
-        check_present(self.log_odds.first().ok_or("there is no equation")?.schema(), &self.classes)?;
+        check_present(
+            self.log_odds
+                .first()
+                .ok_or("there is no equation")?
+                .schema(),
+            &self.classes,
+        )?;
         expect_length("classes", self.classes.len(), self.log_odds.len() + 1)
     }
 }
@@ -79,9 +97,14 @@ impl Model for LdaModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        let later = self.log_odds.iter().map(|equation| Ok(equation.evaluate(x)?.values));
-        let scores: Vec<Vec<f64>> =
-            [Ok(vec![0.0; x.nrows()])].into_iter().chain(later).collect::<Result<_, Error>>()?;
+        let later = self
+            .log_odds
+            .iter()
+            .map(|equation| Ok(equation.evaluate(x)?.values));
+        let scores: Vec<Vec<f64>> = [Ok(vec![0.0; x.nrows()])]
+            .into_iter()
+            .chain(later)
+            .collect::<Result<_, Error>>()?;
         from_log_scores(self.schema(), &self.classes, &scores)
     }
 
@@ -90,14 +113,35 @@ impl Model for LdaModel {
         let has_several = self.log_odds.len() > 1;
         let of_class = |(at, equation): (usize, &Equation)| {
             let class = has_several.then(|| name(at + 1).clone());
-            equation.coefficients().into_iter().map(move |row| Coefficient { class: class.clone(), ..row })
+            equation
+                .coefficients()
+                .into_iter()
+                .map(move |row| Coefficient {
+                    class: class.clone(),
+                    ..row
+                })
         };
-        let whose = if has_several { "each class".to_owned() } else { format!("`{}`", name(1)) };
-        let meaning = format!("The coefficients are for the log odds of {whose} against `{}`.", name(0));
+        let whose = if has_several {
+            "each class".to_owned()
+        } else {
+            format!("`{}`", name(1))
+        };
+        let meaning = format!(
+            "The coefficients are for the log odds of {whose} against `{}`.",
+            name(0)
+        );
         Summary {
             title: "Linear discriminant analysis".to_owned(),
-            coefficients: self.log_odds.iter().enumerate().flat_map(of_class).collect(),
-            notes: [meaning].into_iter().chain(self.notes.iter().cloned()).collect(),
+            coefficients: self
+                .log_odds
+                .iter()
+                .enumerate()
+                .flat_map(of_class)
+                .collect(),
+            notes: [meaning]
+                .into_iter()
+                .chain(self.notes.iter().cloned())
+                .collect(),
             ..Summary::default()
         }
     }

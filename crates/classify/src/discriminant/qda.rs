@@ -31,18 +31,32 @@ impl Learner for Qda {
     fn fit(&self, data: &Dataset<'_>) -> Result<QdaModel, Error> {
         let mut classes = Classes::new(data, self.shrinkage)?;
         let priors = log_priors(data, self.priors.as_deref())?;
-        let spreads = classes.spreads(&(0..priors.len()).map(|place| vec![place]).collect::<Vec<_>>())?;
+        let spreads = classes.spreads(
+            &(0..priors.len())
+                .map(|place| vec![place])
+                .collect::<Vec<_>>(),
+        )?;
         let normal = |(place, spread): (usize, &Spread)| {
             let inverse = spread.factor.inverse_factor();
             Normal {
-                constant: priors[place] + inverse.diagonal().iter().map(|entry| entry.ln()).sum::<f64>(),
+                constant: priors[place]
+                    + inverse
+                        .diagonal()
+                        .iter()
+                        .map(|entry| entry.ln())
+                        .sum::<f64>(),
                 axes: (0..inverse.ncols())
                     .map(|axis| classes.function(0.0, [place; 2], inverse.column(axis)))
                     .collect(),
             }
         };
         let normals = spreads.iter().enumerate().map(normal).collect();
-        Ok(QdaModel { schema: Arc::clone(data.schema()), notes: classes.notes(), classes: classes.present, normals })
+        Ok(QdaModel {
+            schema: Arc::clone(data.schema()),
+            notes: classes.notes(),
+            classes: classes.present,
+            normals,
+        })
     }
 }
 
@@ -55,7 +69,12 @@ pub struct QdaModel {
     notes: Vec<String>,
 }
 
-core_linalg::checked_deserialize!(QdaModel { schema, classes, normals, notes });
+core_linalg::checked_deserialize!(QdaModel {
+    schema,
+    classes,
+    normals,
+    notes
+});
 risk::model_kind!("qda", QdaModel);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,14 +103,25 @@ impl Model for QdaModel {
         let score = |normal: &Normal| {
             let mut scores = vec![normal.constant; x.nrows()];
             for axis in &normal.axes {
-                scores.iter_mut().zip(axis.predict(x)).for_each(|(score, z)| *score -= z * z / 2.0);
+                scores
+                    .iter_mut()
+                    .zip(axis.predict(x))
+                    .for_each(|(score, z)| *score -= z * z / 2.0);
             }
             scores
         };
-        from_log_scores(&self.schema, &self.classes, &self.normals.iter().map(score).collect::<Vec<_>>())
+        from_log_scores(
+            &self.schema,
+            &self.classes,
+            &self.normals.iter().map(score).collect::<Vec<_>>(),
+        )
     }
 
     fn summary(&self) -> Summary {
-        Summary { title: "Quadratic discriminant analysis".to_owned(), notes: self.notes.clone(), ..Summary::default() }
+        Summary {
+            title: "Quadratic discriminant analysis".to_owned(),
+            notes: self.notes.clone(),
+            ..Summary::default()
+        }
     }
 }

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use core_linalg::{MatRef, Matrix, dot, expect_length, vectorized};
 use risk::authoring::SharedSplitter;
 use risk::{
-    Dataset, Error, Forecast, Learner, Model, Progress, SafeDefault, Schema, Splitter, Statistic, Summary, Tunable,
+    Dataset, Error, Forecast, Learner, Model, Progress, SafeDefault, Schema, Splitter, Statistic,
+    Summary, Tunable,
 };
 use serde::Serialize;
 
@@ -56,7 +57,12 @@ impl Default for AdaBoost<Tree> {
 impl<L: Learner> AdaBoost<L> {
     /// 200 rounds of `learner`.
     pub fn new(learner: L) -> Self {
-        Self { learner, rounds: 200, learning_rate: 1.0, calibration: SharedSplitter::new(SafeDefault::default()) }
+        Self {
+            learner,
+            rounds: 200,
+            learning_rate: 1.0,
+            calibration: SharedSplitter::new(SafeDefault::default()),
+        }
     }
 
     /// The most rounds. It stops early at a round without mistakes, or one no better than chance.
@@ -66,12 +72,18 @@ impl<L: Learner> AdaBoost<L> {
 
     /// The factor on each round's vote weight; 1 by default.
     pub fn learning_rate(self, learning_rate: f64) -> Self {
-        Self { learning_rate, ..self }
+        Self {
+            learning_rate,
+            ..self
+        }
     }
 
     /// The folds, in place of [`SafeDefault`], that calibrate the probabilities of a vote that may be overfitted.
     pub fn calibrated_on(self, splitter: impl Splitter + 'static) -> Self {
-        Self { calibration: SharedSplitter::new(splitter), ..self }
+        Self {
+            calibration: SharedSplitter::new(splitter),
+            ..self
+        }
     }
 }
 
@@ -92,11 +104,17 @@ impl<L: Learner> Learner for AdaBoost<L> {
 
 impl<L: Learner> AdaBoost<L> {
     /// Scales the model's votes to best explain held-out rows or, if none can be held out, its training rows.
-    fn calibrate(&self, model: &mut AdaBoostModel<L::Model>, data: &Dataset<'_>) -> Result<(), Error> {
+    fn calibrate(
+        &self,
+        model: &mut AdaBoostModel<L::Model>,
+        data: &Dataset<'_>,
+    ) -> Result<(), Error> {
         let mut shares = VoteShares::new(&model.classes);
         let folds = use_last_folds(&*self.calibration, data, |train_rows, test_rows| {
             // All the rows could be boosted, so a fold that cannot is too small: it has one class, or nothing to learn.
-            let Ok(fold) = self.boost(&data.select(train_rows)) else { return Ok(0.0) };
+            let Ok(fold) = self.boost(&data.select(train_rows)) else {
+                return Ok(0.0);
+            };
             data.on_rows(test_rows, |test| {
                 shares.add(&fold.votes().of_data(test)?, fold.total_alpha(), test)?;
                 Ok(test.observations())
@@ -128,7 +146,11 @@ impl<L: Learner> AdaBoost<L> {
             let predictions = rows.predict(&member)?;
             let error = share_missed(&predictions, y, &weights);
             if error >= other_classes / (other_classes + 1.0) - CHANCE_MARGIN {
-                return if round == 0 { Err(Error::NoBetterThanChance { error }) } else { Ok(model) };
+                return if round == 0 {
+                    Err(Error::NoBetterThanChance { error })
+                } else {
+                    Ok(model)
+                };
             }
             // A round without mistakes would have an infinite α; outvoting all the others has the same effect.
             let alpha = if error > 0.0 {
@@ -137,19 +159,32 @@ impl<L: Learner> AdaBoost<L> {
                 model.total_alpha() + (other_classes * (data.observations() + 1.0)).ln()
             };
             add_votes(&mut votes, &predictions, alpha);
-            model.training_errors.push(share_missed(&Forecast::from_class_scores(&votes)?.values, y, &start));
+            model.training_errors.push(share_missed(
+                &Forecast::from_class_scores(&votes)?.values,
+                y,
+                &start,
+            ));
             model.members.push(member);
             model.says.push(alpha);
             model.weighted_errors.push(error);
-            data.report(Progress { stage: "boosting", done: round + 1, total });
+            data.report(Progress {
+                stage: "boosting",
+                done: round + 1,
+                total,
+            });
             if error == 0.0 {
                 break;
             }
             // Shrinking the others, and not growing the mistakes, cannot overflow.
             let shrink = (-alpha).exp();
             let grow = (error + shrink * (1.0 - error)).recip();
-            for ((weight, start), (prediction, y)) in weights.iter_mut().zip(&start).zip(predictions.iter().zip(y)) {
-                *weight = (*weight * grow * shrink.max(f64::from(prediction != y))).max(LEAST_WEIGHT * start);
+            for ((weight, start), (prediction, y)) in weights
+                .iter_mut()
+                .zip(&start)
+                .zip(predictions.iter().zip(y))
+            {
+                *weight = (*weight * grow * shrink.max(f64::from(prediction != y)))
+                    .max(LEAST_WEIGHT * start);
             }
         }
         Ok(model)
@@ -167,14 +202,22 @@ fn add_votes(votes: &mut Matrix, classes: &[f64], alpha: f64) {
         let column = votes.column_mut(class).iter_mut().zip(classes);
         vectorized(
             #[inline(always)]
-            || column.for_each(|(votes, &chosen)| *votes += if chosen == class as f64 { alpha } else { 0.0 }),
+            || {
+                column.for_each(|(votes, &chosen)| {
+                    *votes += if chosen == class as f64 { alpha } else { 0.0 }
+                })
+            },
         );
     }
 }
 
 /// The share of the weight on the rows that are predicted wrongly.
 fn share_missed(predictions: &[f64], y: &[f64], weights: &[f64]) -> f64 {
-    let missed: Vec<f64> = predictions.iter().zip(y).map(|(prediction, y)| f64::from(prediction != y)).collect();
+    let missed: Vec<f64> = predictions
+        .iter()
+        .zip(y)
+        .map(|(prediction, y)| f64::from(prediction != y))
+        .collect();
     dot(&missed, weights) / dot(&vec![1.0; weights.len()], weights)
 }
 
@@ -219,19 +262,32 @@ impl<M: Model> AdaBoostModel<M> {
             add_votes(votes, &rows.predict(member)?, self.says[round]);
             Ok(())
         };
-        Totalling { schema: &self.schema, members: &self.members, add }
+        Totalling {
+            schema: &self.schema,
+            members: &self.members,
+            add,
+        }
     }
 
     fn forecast_from(&self, votes: &Matrix) -> Result<Forecast, Error> {
         let factor = self.calibration.unwrap_or(1.0);
-        let of_class = |&class: &usize| votes.column(class).iter().map(|vote| factor * vote).collect();
+        let of_class = |&class: &usize| {
+            votes
+                .column(class)
+                .iter()
+                .map(|vote| factor * vote)
+                .collect()
+        };
         let scores: Vec<Vec<f64>> = self.classes.iter().map(of_class).collect();
         from_log_scores(&self.schema, &self.classes, &scores)
     }
 
     /// Whether the votes have grown on the training rows' noise, and so no longer estimate log probabilities.
     fn may_overfit(&self, training: &Dataset<'_>) -> bool {
-        let splits = self.members[0].summary().statistic("leaves").map_or(f64::INFINITY, |leaves| leaves - 1.0);
+        let splits = self.members[0]
+            .summary()
+            .statistic("leaves")
+            .map_or(f64::INFINITY, |leaves| leaves - 1.0);
         self.training_errors.last() == Some(&0.0)
             || training.observations() < ROWS_PER_SPLIT * splits * self.members.len() as f64
     }
@@ -273,15 +329,27 @@ impl<M: Model> AdaBoostModel<M> {
         let mut votes = Matrix::zeros(data.nrows(), self.schema.classes().len());
         let after = |(member, &alpha): (&M, &f64)| {
             add_votes(&mut votes, &rows.predict(member)?, alpha);
-            Ok(share_missed(&Forecast::from_class_scores(&votes)?.values, data.y()?, &weights))
+            Ok(share_missed(
+                &Forecast::from_class_scores(&votes)?.values,
+                data.y()?,
+                &weights,
+            ))
         };
         self.members.iter().zip(&self.says).map(after).collect()
     }
 
     /// The same vote of converted members.
     pub fn map<N>(self, convert: impl FnMut(M) -> N) -> AdaBoostModel<N> {
-        let Self { schema, classes, members, says, weighted_errors, training_errors, calibration, calibration_folds } =
-            self;
+        let Self {
+            schema,
+            classes,
+            members,
+            says,
+            weighted_errors,
+            training_errors,
+            calibration,
+            calibration_folds,
+        } = self;
         let members = members.into_iter().map(convert).collect();
         AdaBoostModel {
             schema,
@@ -299,7 +367,13 @@ impl<M: Model> AdaBoostModel<M> {
         check_present(&self.schema, &self.classes)?;
         check_members(&self.schema, &self.members)?;
         let lists = [&self.says, &self.weighted_errors, &self.training_errors];
-        lists.iter().try_for_each(|list| expect_length("figures, one for each round,", list.len(), self.members.len()))
+        lists.iter().try_for_each(|list| {
+            expect_length(
+                "figures, one for each round,",
+                list.len(),
+                self.members.len(),
+            )
+        })
     }
 }
 
@@ -332,7 +406,11 @@ impl<M: Model> Model for AdaBoostModel<M> {
         }
         Summary {
             title: format!("{}, boosted by AdaBoost", self.members[0].summary().title),
-            statistics: vec![Statistic::new("iterations", "rounds", self.members.len() as f64)],
+            statistics: vec![Statistic::new(
+                "iterations",
+                "rounds",
+                self.members.len() as f64,
+            )],
             notes,
             curves: vec![("training_error", self.training_errors.clone())],
             ..Summary::default()

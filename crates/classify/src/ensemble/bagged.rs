@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, add_scaled};
 use rayon::prelude::*;
-use risk::{Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary, permutation_importance};
+use risk::{
+    Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary, permutation_importance,
+};
 use serde::Serialize;
 
 use super::bags::{Bag, fingerprint};
@@ -53,8 +55,20 @@ impl<M: Model> BaggedModel<M> {
 
     /// The same ensemble of converted members.
     pub fn map<N>(self, convert: impl FnMut(M) -> N) -> BaggedModel<N> {
-        let Self { schema, members, seed, fingerprint, candidates } = self;
-        BaggedModel { schema, members: members.into_iter().map(convert).collect(), seed, fingerprint, candidates }
+        let Self {
+            schema,
+            members,
+            seed,
+            fingerprint,
+            candidates,
+        } = self;
+        BaggedModel {
+            schema,
+            members: members.into_iter().map(convert).collect(),
+            seed,
+            fingerprint,
+            candidates,
+        }
     }
 
     /// The out-of-bag predictions and error, given the data that it was fitted to.
@@ -66,25 +80,44 @@ impl<M: Model> BaggedModel<M> {
         let mut totals = Matrix::zeros(training.nrows(), classes.max(1));
         let mut voters = vec![0.0; training.nrows()];
         let predict = |member: &M, _: &Bag, rows: Vec<usize>| {
-            Ok((outputs(member.forecast_for(&training.select(&rows))?, classes), rows))
+            Ok((
+                outputs(member.forecast_for(&training.select(&rows))?, classes),
+                rows,
+            ))
         };
         self.for_each_bag(training, predict, |(outputs, rows)| {
             rows.iter().for_each(|&row| voters[row] += 1.0);
             for column in 0..outputs.ncols() {
-                rows.iter().zip(outputs.column(column)).for_each(|(&row, output)| totals[(row, column)] += output);
+                rows.iter()
+                    .zip(outputs.column(column))
+                    .for_each(|(&row, output)| totals[(row, column)] += output);
             }
         })?;
         let chosen = Forecast::from_class_scores(&totals)?.values;
-        let prediction = |row: usize| if classes > 0 { chosen[row] } else { totals[(row, 0)] / voters[row] };
-        let predictions: Vec<Option<f64>> =
-            (0..voters.len()).map(|row| (voters[row] > 0.0).then(|| prediction(row))).collect();
+        let prediction = |row: usize| {
+            if classes > 0 {
+                chosen[row]
+            } else {
+                totals[(row, 0)] / voters[row]
+            }
+        };
+        let predictions: Vec<Option<f64>> = (0..voters.len())
+            .map(|row| (voters[row] > 0.0).then(|| prediction(row)))
+            .collect();
         let scored: Vec<usize> = (0..voters.len()).filter(|&row| voters[row] > 0.0).collect();
         let forecast = Forecast::from_values(predictions.iter().flatten().copied().collect())?;
         let rows = training.select(&scored);
         let total = Metric::usual_for(&self.schema).total(&forecast, &rows)?;
         let loss = (!scored.is_empty()).then(|| total / rows.total_weight());
-        let unscored = (0..voters.len()).filter(|&row| training.weight(row) > 0.0).count() - scored.len();
-        Ok(OutOfBag { predictions, loss, unscored })
+        let unscored = (0..voters.len())
+            .filter(|&row| training.weight(row) > 0.0)
+            .count()
+            - scored.len();
+        Ok(OutOfBag {
+            predictions,
+            loss,
+            unscored,
+        })
     }
 
     /// Runs `work` on each member's left-out rows in parallel, and hands the results to `collect` in order.
@@ -105,14 +138,19 @@ impl<M: Model> BaggedModel<M> {
         // Every member reads the rows, so streamed ones are brought into memory once.
         training.codes()?;
         let cells = training.nrows() * self.schema.classes().len();
-        let batch_size = (BATCH_CELLS / cells.max(1)).min(MAX_BATCH).max(rayon::current_num_threads());
+        let batch_size = (BATCH_CELLS / cells.max(1))
+            .min(MAX_BATCH)
+            .max(rayon::current_num_threads());
         for (batch, members) in self.members.chunks(batch_size).enumerate() {
             let on_member = |(at, member): (usize, &M)| {
                 let bag = Bag::draw(training, self.seed, batch * batch_size + at)?;
                 work(member, &bag, bag.left_out(training))
             };
-            let results: Vec<Result<T, Error>> = members.par_iter().enumerate().map(on_member).collect();
-            results.into_iter().try_for_each(|result| result.map(&mut collect))?;
+            let results: Vec<Result<T, Error>> =
+                members.par_iter().enumerate().map(on_member).collect();
+            results
+                .into_iter()
+                .try_for_each(|result| result.map(&mut collect))?;
         }
         Ok(())
     }
@@ -120,14 +158,25 @@ impl<M: Model> BaggedModel<M> {
     fn totalling(&self) -> Totalling<'_, M, impl AddMember<M>> {
         let classes = self.schema.classes().len();
         let add = move |totals: &mut Matrix, _: usize, member: &M, rows: &Block<'_>| {
-            add_scaled(totals.values_mut(), 1.0, outputs(rows.forecast(member)?, classes).values());
+            add_scaled(
+                totals.values_mut(),
+                1.0,
+                outputs(rows.forecast(member)?, classes).values(),
+            );
             Ok(())
         };
-        Totalling { schema: &self.schema, members: &self.members, add }
+        Totalling {
+            schema: &self.schema,
+            members: &self.members,
+            add,
+        }
     }
 
     fn average(&self, mut totals: Matrix) -> Result<Forecast, Error> {
-        totals.values_mut().iter_mut().for_each(|total| *total /= self.members.len() as f64);
+        totals
+            .values_mut()
+            .iter_mut()
+            .for_each(|total| *total /= self.members.len() as f64);
         if self.schema.classes().is_empty() {
             Forecast::from_values(totals.values().to_vec())
         } else {
@@ -141,10 +190,18 @@ impl<M: Model> BaggedModel<M> {
 }
 
 /// A member's numbers as one column, or a column for each class.
-fn outputs(Forecast { values, probabilities }: Forecast, classes: usize) -> Matrix {
+fn outputs(
+    Forecast {
+        values,
+        probabilities,
+    }: Forecast,
+    classes: usize,
+) -> Matrix {
     probabilities.unwrap_or_else(|| match classes {
         0 => Matrix::from_values(values.len(), 1, values),
-        _ => Matrix::from_fn(values.len(), classes, |row, class| f64::from(values[row] as usize == class)),
+        _ => Matrix::from_fn(values.len(), classes, |row, class| {
+            f64::from(values[row] as usize == class)
+        }),
     })
 }
 
@@ -171,17 +228,30 @@ impl<M: Model> Model for BaggedModel<M> {
             Some(_) => format!("Random forest of {count} trees"),
             None => format!("{}, bagged {count} times", self.members[0].summary().title),
         };
-        let candidates =
-            self.candidates.map(|count| Statistic::new("candidates", "candidates at each split", count as f64));
-        Summary { title, statistics: candidates.into_iter().collect(), ..Summary::default() }
+        let candidates = self
+            .candidates
+            .map(|count| Statistic::new("candidates", "candidates at each split", count as f64));
+        Summary {
+            title,
+            statistics: candidates.into_iter().collect(),
+            ..Summary::default()
+        }
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {
         let OutOfBag { loss, unscored, .. } = self.out_of_bag(training)?;
-        let label = if self.schema.classes().is_empty() { "out-of-bag MSPE" } else { "out-of-bag error rate" };
+        let label = if self.schema.classes().is_empty() {
+            "out-of-bag MSPE"
+        } else {
+            "out-of-bag error rate"
+        };
         let mut statistics = vec![Statistic::new("oob_error", label, loss)];
         if unscored > 0 {
-            statistics.push(Statistic::new("oob_unscored", "rows in every bag", unscored as f64));
+            statistics.push(Statistic::new(
+                "oob_unscored",
+                "rows in every bag",
+                unscored as f64,
+            ));
         }
         Ok(statistics)
     }
@@ -189,20 +259,34 @@ impl<M: Model> Model for BaggedModel<M> {
     /// The mean over the members, each on the rows that its bag left out.
     fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
         let rises = |member: &M, bag: &Bag, rows: Vec<usize>| {
-            (!rows.is_empty()).then(|| permutation_importance(member, &training.select(&rows), bag.seed)).transpose()
+            (!rows.is_empty())
+                .then(|| permutation_importance(member, &training.select(&rows), bag.seed))
+                .transpose()
         };
         let mut totals = vec![0.0; self.schema.terms().len()];
         let mut members = 0.0;
         self.for_each_bag(training, rises, |rises| {
             if let Some(rises) = rises {
                 members += 1.0;
-                totals.iter_mut().zip(rises).for_each(|(total, rise)| *total += rise);
+                totals
+                    .iter_mut()
+                    .zip(rises)
+                    .for_each(|(total, rise)| *total += rise);
             }
         })?;
         if members == 0.0 {
             let remedy = "grow more trees, or give counted rows one by one";
-            return Err(Error::Lacks { what: "row outside the bags", remedy });
+            return Err(Error::Lacks {
+                what: "row outside the bags",
+                remedy,
+            });
         }
-        Ok(self.schema.terms().iter().zip(totals).map(|(term, total)| (term.name.clone(), total / members)).collect())
+        Ok(self
+            .schema
+            .terms()
+            .iter()
+            .zip(totals)
+            .map(|(term, total)| (term.name.clone(), total / members))
+            .collect())
     }
 }

@@ -35,7 +35,11 @@ pub struct Bagging<L> {
 impl<L: Learner> Bagging<L> {
     /// 200 bootstrap fits of `learner`.
     pub fn new(learner: L) -> Self {
-        Self { learner, bags: 200, seed: 0 }
+        Self {
+            learner,
+            bags: 200,
+            seed: 0,
+        }
     }
 
     /// The number of bootstrap samples.
@@ -62,10 +66,18 @@ impl<L: Learner> Learner for Bagging<L> {
         let member = |number: usize| {
             let bag = Bag::draw(data, self.seed, number)?;
             let model = refit(&bag.apply(data)?, bag.seed);
-            data.report(Progress { stage: "bagging", done: finished.fetch_add(1, Ordering::Relaxed) + 1, total });
+            data.report(Progress {
+                stage: "bagging",
+                done: finished.fetch_add(1, Ordering::Relaxed) + 1,
+                total,
+            });
             model
         };
-        let members: Vec<Result<L::Model, Error>> = (0..total).into_par_iter().with_max_len(1).map(member).collect();
+        let members: Vec<Result<L::Model, Error>> = (0..total)
+            .into_par_iter()
+            .with_max_len(1)
+            .map(member)
+            .collect();
         let members = members.into_iter().collect::<Result<_, _>>()?;
         Ok(BaggedModel {
             schema: Arc::clone(data.schema()),
@@ -105,22 +117,34 @@ impl Default for Forest {
 impl Forest {
     /// 200 trees grown as `tree` says, and not pruned.
     pub fn new(tree: Tree) -> Self {
-        Self { bagging: Bagging::new(tree.unpruned()), candidates: None }
+        Self {
+            bagging: Bagging::new(tree.unpruned()),
+            candidates: None,
+        }
     }
 
     /// The number of trees.
     pub fn trees(self, trees: usize) -> Self {
-        Self { bagging: self.bagging.bags(trees), ..self }
+        Self {
+            bagging: self.bagging.bags(trees),
+            ..self
+        }
     }
 
     /// The number of features drawn at each split, in place of ⌊√k⌋. A categorical term is one feature.
     pub fn candidates(self, candidates: usize) -> Self {
-        Self { candidates: Some(candidates), ..self }
+        Self {
+            candidates: Some(candidates),
+            ..self
+        }
     }
 
     /// The seed that draws the rows and the candidates.
     pub fn seed(self, seed: u64) -> Self {
-        Self { bagging: self.bagging.seed(seed), ..self }
+        Self {
+            bagging: self.bagging.seed(seed),
+            ..self
+        }
     }
 }
 
@@ -129,9 +153,19 @@ impl Learner for Forest {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
         let features = data.schema().coded_width().max(1);
-        let candidates = count("candidates", self.candidates.unwrap_or(features.isqrt()), features)?;
-        let bagging = Bagging { learner: self.bagging.learner.clone().candidates(candidates), ..self.bagging };
-        Ok(BaggedModel { candidates: Some(candidates), ..bagging.fit(data)? })
+        let candidates = count(
+            "candidates",
+            self.candidates.unwrap_or(features.isqrt()),
+            features,
+        )?;
+        let bagging = Bagging {
+            learner: self.bagging.learner.clone().candidates(candidates),
+            ..self.bagging
+        };
+        Ok(BaggedModel {
+            candidates: Some(candidates),
+            ..bagging.fit(data)?
+        })
     }
 }
 

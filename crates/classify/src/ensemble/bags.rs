@@ -27,8 +27,14 @@ impl Bag {
         let y = data.y()?;
         let rows = used_rows(data);
         let is_usable = |counts: &[f64]| {
-            let mut labels = rows.iter().filter(|&&row| counts[row] > 0.0).map(|&row| y[row]);
-            data.schema().classes().is_empty() || labels.next().is_some_and(|first| labels.any(|label| label != first))
+            let mut labels = rows
+                .iter()
+                .filter(|&&row| counts[row] > 0.0)
+                .map(|&row| y[row]);
+            data.schema().classes().is_empty()
+                || labels
+                    .next()
+                    .is_some_and(|first| labels.any(|label| label != first))
         };
         let mut counts = resample(data, &rows, &mut generator);
         for _ in 0..MAX_REDRAWS {
@@ -37,7 +43,10 @@ impl Bag {
             }
             counts = resample(data, &rows, &mut generator);
         }
-        Ok(Self { counts, seed: generator.next_u64() })
+        Ok(Self {
+            counts,
+            seed: generator.next_u64(),
+        })
     }
 
     /// The data with this bag's weights.
@@ -46,13 +55,20 @@ impl Bag {
             return data.quiet().with_counts(&self.counts);
         }
         data.quiet().with_weights(
-            &self.counts.iter().enumerate().map(|(row, count)| count * data.weight(row)).collect::<Vec<_>>(),
+            &self
+                .counts
+                .iter()
+                .enumerate()
+                .map(|(row, count)| count * data.weight(row))
+                .collect::<Vec<_>>(),
         )
     }
 
     /// The rows of positive weight that it left out.
     pub fn left_out(&self, data: &Dataset<'_>) -> Vec<usize> {
-        (0..data.nrows()).filter(|&row| self.counts[row] == 0.0 && data.weight(row) > 0.0).collect()
+        (0..data.nrows())
+            .filter(|&row| self.counts[row] == 0.0 && data.weight(row) > 0.0)
+            .collect()
     }
 }
 
@@ -66,7 +82,8 @@ pub(super) fn fingerprint(data: &Dataset<'_>) -> Result<u32, Error> {
 fn resample(data: &Dataset<'_>, rows: &[usize], generator: &mut ChaCha8Rng) -> Vec<f64> {
     let mut counts = vec![0.0; data.nrows()];
     if rows.iter().all(|&row| data.copies(row) == 1.0) {
-        rows.iter().for_each(|_| counts[rows[generator.random_range(0..rows.len())]] += 1.0);
+        rows.iter()
+            .for_each(|_| counts[rows[generator.random_range(0..rows.len())]] += 1.0);
         return counts;
     }
     // Counts can sum to billions, so each row takes its binomial share of the draws that are left.

@@ -17,7 +17,11 @@ pub(super) enum Block<'a> {
 impl<'a> Block<'a> {
     /// Complete numbers are given as a bare matrix, from which a model can predict without its probabilities.
     pub fn of(data: &'a Dataset<'a>) -> Result<Self, Error> {
-        Ok(if is_complete_numbers(data) { Self::Indicators(data.try_x()?) } else { Self::Data(data) })
+        Ok(if is_complete_numbers(data) {
+            Self::Indicators(data.try_x()?)
+        } else {
+            Self::Data(data)
+        })
     }
 
     pub fn forecast(&self, member: &impl Model) -> Result<Forecast, Error> {
@@ -40,7 +44,10 @@ fn is_complete_numbers(data: &Dataset<'_>) -> bool {
 }
 
 /// `add(totals, index, member, rows)` adds one member's part to the totals of some rows.
-pub(super) trait AddMember<M>: Fn(&mut Matrix, usize, &M, &Block<'_>) -> Result<(), Error> + Sync {}
+pub(super) trait AddMember<M>:
+    Fn(&mut Matrix, usize, &M, &Block<'_>) -> Result<(), Error> + Sync
+{
+}
 
 impl<M, F: Fn(&mut Matrix, usize, &M, &Block<'_>) -> Result<(), Error> + Sync> AddMember<M> for F {}
 
@@ -70,7 +77,9 @@ impl<M: Model, F: AddMember<M>> Totalling<'_, M, F> {
 
     /// The totals for data, which are not laid out as indicators unless the members need that.
     pub fn of_data(&self, data: &Dataset<'_>) -> Result<Matrix, Error> {
-        let by_codes = !is_complete_numbers(data) && self.takes_codes() && have_same_codes(self.schema, data.schema());
+        let by_codes = !is_complete_numbers(data)
+            && self.takes_codes()
+            && have_same_codes(self.schema, data.schema());
         if !by_codes && !data.is_streamed() {
             return self.of_matrix(data.try_x()?);
         }
@@ -81,10 +90,17 @@ impl<M: Model, F: AddMember<M>> Totalling<'_, M, F> {
             } else {
                 self.of_matrix(batch)?
             };
-            totals.as_mut().subrows_mut(first, part.nrows()).copy_from(part.as_ref());
+            totals
+                .as_mut()
+                .subrows_mut(first, part.nrows())
+                .copy_from(part.as_ref());
             Ok(())
         };
-        if by_codes { data.for_each_coded_batch(store) } else { data.for_each_batch(store) }?;
+        if by_codes {
+            data.for_each_coded_batch(store)
+        } else {
+            data.for_each_batch(store)
+        }?;
         Ok(totals)
     }
 
@@ -118,16 +134,25 @@ impl<M: Model, F: AddMember<M>> Totalling<'_, M, F> {
     ) -> Result<Matrix, Error> {
         let count = rows.nrows();
         // A long block spreads the cost of fetching each member, and two for each thread even out the work.
-        let length = count.div_ceil(2 * rayon::current_num_threads()).clamp(WALKING_ROWS, 16 * WALKING_ROWS);
+        let length = count
+            .div_ceil(2 * rayon::current_num_threads())
+            .clamp(WALKING_ROWS, 16 * WALKING_ROWS);
         let on_block = |block: usize| {
             let range = block * length..count.min((block + 1) * length);
-            totals(rows.subrows(range.start, range.len())).map_err(|error| error.among(&range.collect::<Vec<_>>()))
+            totals(rows.subrows(range.start, range.len()))
+                .map_err(|error| error.among(&range.collect::<Vec<_>>()))
         };
-        let blocks: Vec<Result<Matrix, Error>> = (0..count.div_ceil(length)).into_par_iter().map(on_block).collect();
+        let blocks: Vec<Result<Matrix, Error>> = (0..count.div_ceil(length))
+            .into_par_iter()
+            .map(on_block)
+            .collect();
         let mut stacked = self.zeros(count);
         for (index, block) in blocks.into_iter().enumerate() {
             let block = block?;
-            stacked.as_mut().subrows_mut(index * length, block.nrows()).copy_from(block.as_ref());
+            stacked
+                .as_mut()
+                .subrows_mut(index * length, block.nrows())
+                .copy_from(block.as_ref());
         }
         Ok(stacked)
     }
@@ -136,7 +161,11 @@ impl<M: Model, F: AddMember<M>> Totalling<'_, M, F> {
 /// Whether a row's codes mean the same columns under both schemas.
 fn have_same_codes(first: &Schema, second: &Schema) -> bool {
     let levels = |term: &Term| term.levels().map(<[_]>::len);
-    first.terms().iter().map(levels).eq(second.terms().iter().map(levels))
+    first
+        .terms()
+        .iter()
+        .map(levels)
+        .eq(second.terms().iter().map(levels))
         && (0..first.terms().len()).all(|term| first.columns_of(term) == second.columns_of(term))
 }
 
@@ -144,7 +173,15 @@ fn have_same_codes(first: &Schema, second: &Schema) -> bool {
 pub(super) fn check_members(schema: &Schema, members: &[impl Model]) -> Result<(), String> {
     members.first().ok_or("the ensemble is empty")?;
     members.iter().try_for_each(|member| {
-        expect_length("columns in a member", member.schema().width(), schema.width())?;
-        expect_length("classes in a member", member.schema().classes().len(), schema.classes().len())
+        expect_length(
+            "columns in a member",
+            member.schema().width(),
+            schema.width(),
+        )?;
+        expect_length(
+            "classes in a member",
+            member.schema().classes().len(),
+            schema.classes().len(),
+        )
     })
 }

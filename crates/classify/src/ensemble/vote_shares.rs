@@ -21,14 +21,32 @@ pub(super) struct VoteShares<'a> {
 
 impl<'a> VoteShares<'a> {
     pub fn new(classes: &'a [usize]) -> Self {
-        Self { classes, rows: Vec::new(), observations: 0.0 }
+        Self {
+            classes,
+            rows: Vec::new(),
+            observations: 0.0,
+        }
     }
 
     /// Adds some rows, whose votes each sum to `total`.
     pub fn add(&mut self, votes: &Matrix, total: f64, data: &Dataset<'_>) -> Result<(), Error> {
-        for (row, &class) in data.y()?.iter().enumerate().filter(|&(row, _)| data.weight(row) > 0.0) {
-            let shares = self.classes.iter().map(|&class| votes[(row, class)] / total).collect();
-            self.rows.push((data.weight(row), self.classes.partition_point(|&other| other < class as usize), shares));
+        for (row, &class) in data
+            .y()?
+            .iter()
+            .enumerate()
+            .filter(|&(row, _)| data.weight(row) > 0.0)
+        {
+            let shares = self
+                .classes
+                .iter()
+                .map(|&class| votes[(row, class)] / total)
+                .collect();
+            self.rows.push((
+                data.weight(row),
+                self.classes
+                    .partition_point(|&other| other < class as usize),
+                shares,
+            ));
         }
         self.observations += data.observations();
         Ok(())
@@ -38,9 +56,11 @@ impl<'a> VoteShares<'a> {
         let smoothing = (self.observations + self.classes.len() as f64).recip();
         let slope = |factor: f64| {
             let of_row = |(weight, place, shares): &(f64, usize, Vec<f64>)| {
-                let mut probabilities: Vec<f64> = shares.iter().map(|share| factor * share).collect();
+                let mut probabilities: Vec<f64> =
+                    shares.iter().map(|share| factor * share).collect();
                 softmax(&mut probabilities);
-                let target = smoothing * (self.observations * shares[*place] + shares.iter().sum::<f64>());
+                let target =
+                    smoothing * (self.observations * shares[*place] + shares.iter().sum::<f64>());
                 weight * (dot(&probabilities, shares) - target)
             };
             self.rows.iter().map(of_row).sum::<f64>()
@@ -49,7 +69,11 @@ impl<'a> VoteShares<'a> {
         let mut high = LOG_RANGE;
         for _ in 0..BISECTIONS {
             let middle = low.midpoint(high);
-            if slope(middle.exp()) < 0.0 { low = middle } else { high = middle }
+            if slope(middle.exp()) < 0.0 {
+                low = middle
+            } else {
+                high = middle
+            }
         }
         low.exp()
     }

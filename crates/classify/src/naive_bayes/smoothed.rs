@@ -28,18 +28,30 @@ impl Smoothed {
                 *below += weight;
                 Some((value, *below))
             });
-            running.find(|&(_, below)| below >= share * total).map_or(0.0, |(value, _)| value)
+            running
+                .find(|&(_, below)| below >= share * total)
+                .map_or(0.0, |(value, _)| value)
         };
         let robust = (quantile(0.75) - quantile(0.25)) / 1.34;
-        let bandwidth = 0.9 * if robust > 1e-6 * sd { sd.min(robust) } else { sd } * total.powf(-0.2);
+        let bandwidth =
+            0.9 * if robust > 1e-6 * sd {
+                sd.min(robust)
+            } else {
+                sd
+            } * total.powf(-0.2);
         let mut bumps = Vec::new();
         let mut rest = &values[..];
         while let Some(&(first, _)) = rest.first() {
-            let (near, far) =
-                rest.split_at(rest.partition_point(|(value, _)| value - first <= MERGED_WITHIN * bandwidth));
+            let (near, far) = rest.split_at(
+                rest.partition_point(|(value, _)| value - first <= MERGED_WITHIN * bandwidth),
+            );
             let weight: f64 = near.iter().map(|(_, weight)| weight).sum();
             bumps.push((
-                first + near.iter().map(|(value, part)| part / weight * (value - first)).sum::<f64>(),
+                first
+                    + near
+                        .iter()
+                        .map(|(value, part)| part / weight * (value - first))
+                        .sum::<f64>(),
                 weight / total,
             ));
             rest = far;
@@ -50,7 +62,9 @@ impl Smoothed {
     /// Less ½·log 2π, which every class shares.
     pub fn log_density(&self, value: f64) -> f64 {
         let exponent = |centre: f64| ((value - centre) / self.bandwidth).powi(2) / 2.0;
-        let (below, above) = self.bumps.split_at(self.bumps.partition_point(|&(centre, _)| centre < value));
+        let (below, above) = self
+            .bumps
+            .split_at(self.bumps.partition_point(|&(centre, _)| centre < value));
         let nearest = below
             .last()
             .into_iter()
@@ -58,9 +72,15 @@ impl Smoothed {
             .map(|&(centre, _)| exponent(centre))
             .fold(f64::INFINITY, f64::min);
         let term = |&(centre, share): &(f64, f64)| {
-            (exponent(centre) - nearest < NEGLIGIBLE).then(|| share * (nearest - exponent(centre)).exp())
+            (exponent(centre) - nearest < NEGLIGIBLE)
+                .then(|| share * (nearest - exponent(centre)).exp())
         };
-        let sum: f64 = below.iter().rev().map_while(term).chain(above.iter().map_while(term)).sum();
+        let sum: f64 = below
+            .iter()
+            .rev()
+            .map_while(term)
+            .chain(above.iter().map_while(term))
+            .sum();
         sum.ln() - nearest - self.bandwidth.ln()
     }
 }

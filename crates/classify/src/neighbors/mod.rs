@@ -11,7 +11,10 @@ use std::sync::Arc;
 
 use core_linalg::MatRef;
 use risk::authoring::FoldLosses;
-use risk::{Dataset, Error, Forecast, Learner, Metric, Model, Schema, Setting, Simpler, Splits, Summary, Tunable};
+use risk::{
+    Dataset, Error, Forecast, Learner, Metric, Model, Schema, Setting, Simpler, Splits, Summary,
+    Tunable,
+};
 use serde::Serialize;
 
 use crate::checks::Choices;
@@ -20,7 +23,9 @@ use reference::Reference;
 const NEIGHBORS: Choices = Choices::open("neighbors", Simpler::Larger);
 
 /// Odd, so that two classes seldom tie, and spaced by ratio, since the variance falls as 1/k.
-const USUAL_GRID: [usize; 17] = [1, 3, 5, 7, 9, 11, 15, 21, 31, 41, 51, 71, 101, 151, 201, 301, 501];
+const USUAL_GRID: [usize; 17] = [
+    1, 3, 5, 7, 9, 11, 15, 21, 31, 41, 51, 71, 101, 151, 201, 301, 501,
+];
 
 /// Nearest neighbours. Give it a number of [`neighbors`](Self::neighbors), or have one [`tuned`](Tunable::tuned).
 ///
@@ -43,7 +48,11 @@ pub struct Knn {
 
 impl Default for Knn {
     fn default() -> Self {
-        Self { neighbors: NEIGHBORS, standardize: true, seed: 0 }
+        Self {
+            neighbors: NEIGHBORS,
+            standardize: true,
+            seed: 0,
+        }
     }
 }
 
@@ -55,12 +64,18 @@ impl Knn {
 
     /// The numbers to tune over. In a fold with fewer rows than one of them, all the rows vote.
     pub fn neighbor_grid(self, counts: impl IntoIterator<Item = usize>) -> Self {
-        Self { neighbors: NEIGHBORS.of_counts(counts), ..self }
+        Self {
+            neighbors: NEIGHBORS.of_counts(counts),
+            ..self
+        }
     }
 
     /// Whether to standardise the columns, as is the default.
     pub fn standardize(self, standardize: bool) -> Self {
-        Self { standardize, ..self }
+        Self {
+            standardize,
+            ..self
+        }
     }
 
     /// The seed that settles a tied vote.
@@ -84,15 +99,25 @@ impl Tunable for Knn {
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         let counts = USUAL_GRID.into_iter().map(|count| count as f64);
-        self.neighbors.grid(|| Ok(counts.filter(|&count| count == 1.0 || 2.0 * count <= data.observations()).collect()))
+        self.neighbors.grid(|| {
+            Ok(counts
+                .filter(|&count| count == 1.0 || 2.0 * count <= data.observations())
+                .collect())
+        })
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<KnnModel>, Error> {
         let reference = Arc::new(Reference::new(data, self.standardize)?);
-        let counts = self.neighbors.counts_in(grid, data.observations().ceil() as usize)?;
+        let counts = self
+            .neighbors
+            .counts_in(grid, data.observations().ceil() as usize)?;
         Ok(counts
             .into_iter()
-            .map(|neighbors| KnnModel { reference: Arc::clone(&reference), neighbors, seed: self.seed })
+            .map(|neighbors| KnnModel {
+                reference: Arc::clone(&reference),
+                neighbors,
+                seed: self.seed,
+            })
             .collect())
     }
 
@@ -103,15 +128,26 @@ impl Tunable for Knn {
         grid: &[Setting],
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
-        let counts = self.neighbors.counts_in(grid, data.observations().ceil() as usize)?;
-        let fit = |rows: &[usize]| data.on_rows(rows, |training| Reference::new(training, self.standardize));
-        risk::authoring::losses_by_forecasting(data, splits, grid.len(), metric, fit, |reference, test| {
-            reference
-                .forecasts(test.try_x()?, &counts, self.seed)?
-                .iter()
-                .map(|forecast| metric.total(forecast, test))
-                .collect()
-        })
+        let counts = self
+            .neighbors
+            .counts_in(grid, data.observations().ceil() as usize)?;
+        let fit = |rows: &[usize]| {
+            data.on_rows(rows, |training| Reference::new(training, self.standardize))
+        };
+        risk::authoring::losses_by_forecasting(
+            data,
+            splits,
+            grid.len(),
+            metric,
+            fit,
+            |reference, test| {
+                reference
+                    .forecasts(test.try_x()?, &counts, self.seed)?
+                    .iter()
+                    .map(|forecast| metric.total(forecast, test))
+                    .collect()
+            },
+        )
     }
 }
 
@@ -123,12 +159,20 @@ pub struct KnnModel {
     seed: u64,
 }
 
-core_linalg::checked_deserialize!(KnnModel { reference, neighbors, seed });
+core_linalg::checked_deserialize!(KnnModel {
+    reference,
+    neighbors,
+    seed
+});
 risk::model_kind!("knn", KnnModel);
 
 impl KnnModel {
     fn validate(&self) -> Result<(), String> {
-        if self.neighbors == 0 { Err("there are no neighbours".to_owned()) } else { self.reference.validate() }
+        if self.neighbors == 0 {
+            Err("there are no neighbours".to_owned())
+        } else {
+            self.reference.validate()
+        }
     }
 }
 
@@ -138,11 +182,18 @@ impl Model for KnnModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        Ok(self.reference.forecasts(x, &[self.neighbors], self.seed)?.remove(0))
+        Ok(self
+            .reference
+            .forecasts(x, &[self.neighbors], self.seed)?
+            .remove(0))
     }
 
     fn summary(&self) -> Summary {
         let notes = self.reference.scaling.note().into_iter().collect();
-        Summary { title: format!("Nearest neighbours, k = {}", self.neighbors), notes, ..Summary::default() }
+        Summary {
+            title: format!("Nearest neighbours, k = {}", self.neighbors),
+            notes,
+            ..Summary::default()
+        }
     }
 }

@@ -22,7 +22,10 @@ pub(super) struct Slack {
     pub factor: f64,
 }
 
-const EXACT: Slack = Slack { added: 0.0, factor: 1.0 };
+const EXACT: Slack = Slack {
+    added: 0.0,
+    factor: 1.0,
+};
 
 pub(super) struct Nearest {
     /// The squared distance of each of the `points`.
@@ -61,7 +64,10 @@ impl Nearest {
     pub fn offer(&mut self, distances: &Lanes, block: usize, count: usize) {
         // Seen through, the tests below lead the compiler to compute the distances in odd, half-scalar pieces.
         let distances = black_box(distances);
-        if !distances.iter().fold(false, |any, &distance| any | (distance <= self.bound)) {
+        if !distances
+            .iter()
+            .fold(false, |any, &distance| any | (distance <= self.bound))
+        {
             return;
         }
         let mut near = 0_u32;
@@ -95,9 +101,10 @@ impl Nearest {
     fn tighten(&mut self, spare: usize) {
         let distances = &mut self.distances[..];
         let points = &mut self.points[..];
-        self.bound =
-            ((reach(distances, self.wanted, spare) + self.slack.added) * self.slack.factor * (1.0 + 2.0 * TIE))
-                .min(self.bound);
+        self.bound = ((reach(distances, self.wanted, spare) + self.slack.added)
+            * self.slack.factor
+            * (1.0 + 2.0 * TIE))
+            .min(self.bound);
         let mut kept = 0;
         for at in 0..distances.len() {
             let distance = distances[at];
@@ -114,11 +121,16 @@ impl Nearest {
     pub fn sorted(&mut self) -> Option<impl Iterator<Item = (f64, usize)>> {
         (self.points.len() >= self.wanted).then(|| {
             self.tighten(1);
-            let key = |(distance, &point): (&f64, &u32)| u128::from(distance.to_bits()) << 64 | u128::from(point);
+            let key = |(distance, &point): (&f64, &u32)| {
+                u128::from(distance.to_bits()) << 64 | u128::from(point)
+            };
             self.sorted.clear();
-            self.sorted.extend(self.distances.iter().zip(&self.points).map(key));
+            self.sorted
+                .extend(self.distances.iter().zip(&self.points).map(key));
             self.sorted.sort_unstable();
-            self.sorted.iter().map(|&key| (f64::from_bits((key >> 64) as u64), key as u32 as usize))
+            self.sorted
+                .iter()
+                .map(|&key| (f64::from_bits((key >> 64) as u64), key as u32 as usize))
         })
     }
 }
@@ -130,7 +142,9 @@ fn reach(distances: &[f64], wanted: usize, spare: usize) -> f64 {
         #[inline(always)]
         || {
             let bits = distances.iter().map(|distance| distance.to_bits());
-            let (low, high) = bits.fold((u64::MAX, 0), |(low, high), value| (low.min(value), high.max(value)));
+            let (low, high) = bits.fold((u64::MAX, 0), |(low, high), value| {
+                (low.min(value), high.max(value))
+            });
             let mut low = f64::from_bits(low);
             let mut high = f64::from_bits(high);
             let mut within = distances.len();
@@ -139,9 +153,15 @@ fn reach(distances: &[f64], wanted: usize, spare: usize) -> f64 {
                     break;
                 }
                 let middle = low + (high - low) / 2.0;
-                let count = distances.iter().map(|&distance| usize::from(distance <= middle)).sum();
-                (low, high, within) =
-                    select_unpredictable(count >= wanted, (low, middle, count), (middle, high, within));
+                let count = distances
+                    .iter()
+                    .map(|&distance| usize::from(distance <= middle))
+                    .sum();
+                (low, high, within) = select_unpredictable(
+                    count >= wanted,
+                    (low, middle, count),
+                    (middle, high, within),
+                );
             }
             high
         },

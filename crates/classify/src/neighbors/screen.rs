@@ -47,39 +47,66 @@ impl Screen {
         let centres: Vec<f64> = (0..width).map(|j| rough_median(x.column(j))).collect();
         let share = (width + 8) as f64 * f64::from(f32::EPSILON);
         let mut columns = vec![Column([0.0; LANES]); rows.div_ceil(LANES) * (width + 1)];
-        let fits = columns.par_chunks_mut(width + 1).enumerate().all(|(block, columns)| {
-            let mut lengths = [0.0; LANES];
-            for (j, column) in columns[1..].iter_mut().enumerate() {
-                for ((coordinate, length), value) in
-                    column.0.iter_mut().zip(&mut lengths).zip(&x.column(j)[block * LANES..])
-                {
-                    *coordinate = (value - centres[j]) as f32;
-                    *length += (value - centres[j]).powi(2);
+        let fits = columns
+            .par_chunks_mut(width + 1)
+            .enumerate()
+            .all(|(block, columns)| {
+                let mut lengths = [0.0; LANES];
+                for (j, column) in columns[1..].iter_mut().enumerate() {
+                    for ((coordinate, length), value) in column
+                        .0
+                        .iter_mut()
+                        .zip(&mut lengths)
+                        .zip(&x.column(j)[block * LANES..])
+                    {
+                        *coordinate = (value - centres[j]) as f32;
+                        *length += (value - centres[j]).powi(2);
+                    }
                 }
-            }
-            columns[0].0 = lengths.map(|length| (length * (1.0 - share)) as f32);
-            lengths.iter().all(|&length| length <= LONGEST)
-        });
-        fits.then_some(Self { columns, centres, share })
+                columns[0].0 = lengths.map(|length| (length * (1.0 - share)) as f32);
+                lengths.iter().all(|&length| length <= LONGEST)
+            });
+        fits.then_some(Self {
+            columns,
+            centres,
+            share,
+        })
     }
 
     /// `None` if a query does not suit single precision.
     pub fn probe(&self, queries: [&[f64]; ABREAST]) -> Option<Probes> {
         let centred = |j: usize| queries.map(|query| query[j] - self.centres[j]);
-        let values = (0..self.centres.len()).map(|j| centred(j).map(|value| (-2.0 * value) as f32)).collect();
-        let lengths: [f64; ABREAST] =
-            std::array::from_fn(|at| (0..self.centres.len()).map(|j| centred(j)[at].powi(2)).sum());
-        lengths.iter().all(|&length| length <= LONGEST).then_some(Probes { values, lengths })
+        let values = (0..self.centres.len())
+            .map(|j| centred(j).map(|value| (-2.0 * value) as f32))
+            .collect();
+        let lengths: [f64; ABREAST] = std::array::from_fn(|at| {
+            (0..self.centres.len())
+                .map(|j| centred(j)[at].powi(2))
+                .sum()
+        });
+        lengths
+            .iter()
+            .all(|&length| length <= LONGEST)
+            .then_some(Probes { values, lengths })
     }
 
     /// How far one query's true distances can be above their bounds.
     pub fn slack(&self, probes: &Probes, query: usize) -> Slack {
-        Slack { added: 6.0 * self.share * probes.lengths[query] + 2.0 * FLOOR, factor: 1.0 / (1.0 - 4.0 * self.share) }
+        Slack {
+            added: 6.0 * self.share * probes.lengths[query] + 2.0 * FLOOR,
+            factor: 1.0 / (1.0 - 4.0 * self.share),
+        }
     }
 
     /// Gives `visit` each query's bounds for a block, unless they are all above its limit.
     #[inline(always)]
-    pub fn scan(&self, block: usize, probes: &Probes, limits: [f64; ABREAST], mut visit: impl FnMut(usize, &Lanes)) {
+    pub fn scan(
+        &self,
+        block: usize,
+        probes: &Probes,
+        limits: [f64; ABREAST],
+        mut visit: impl FnMut(usize, &Lanes),
+    ) {
         let columns = &self.columns[block * (self.centres.len() + 1)..][..=self.centres.len()];
         let [mut first, mut second, mut third] = [columns[0].0; ABREAST];
         for (column, values) in columns[1..].iter().zip(&probes.values) {
@@ -87,12 +114,18 @@ impl Screen {
             add_multiple(&mut second, column, values[1]);
             add_multiple(&mut third, column, values[2]);
         }
-        for (at, sums) in std::hint::black_box([first, second, third]).iter().enumerate() {
+        for (at, sums) in std::hint::black_box([first, second, third])
+            .iter()
+            .enumerate()
+        {
             let rest = probes.lengths[at] * (1.0 - self.share) - FLOOR;
             let limit = ((limits[at] - rest) as f32).next_up();
             if sums.iter().fold(false, |any, &sum| any | (sum <= limit)) {
                 let mut bounds = [0.0; LANES];
-                bounds.iter_mut().zip(sums).for_each(|(bound, &sum)| *bound = (f64::from(sum) + rest).max(0.0));
+                bounds
+                    .iter_mut()
+                    .zip(sums)
+                    .for_each(|(bound, &sum)| *bound = (f64::from(sum) + rest).max(0.0));
                 visit(at, &bounds);
             }
         }
@@ -101,7 +134,11 @@ impl Screen {
 
 /// An outlier would drag a mean far from all the other points, and so loosen every bound.
 fn rough_median(values: &[f64]) -> f64 {
-    let mut some: Vec<f64> = values.iter().step_by(values.len() / 100 + 1).copied().collect();
+    let mut some: Vec<f64> = values
+        .iter()
+        .step_by(values.len() / 100 + 1)
+        .copied()
+        .collect();
     some.sort_by(f64::total_cmp);
     some[some.len() / 2]
 }
@@ -120,10 +157,18 @@ mod tests {
     #[test]
     fn the_bounds_hold_the_exact_distances_whatever_the_scale() {
         let points = |gulf: f64, scale: f64| {
-            Matrix::from_fn(LANES, 40, |i, j| gulf * (i % 2) as f64 + scale * ((i * i * (j + 1)) as f64).sin())
+            Matrix::from_fn(LANES, 40, |i, j| {
+                gulf * (i % 2) as f64 + scale * ((i * i * (j + 1)) as f64).sin()
+            })
         };
-        for x in
-            [(0.0, 1.0), (1e3, 1.0), (1e9, 1.0), (0.0, 1e-25), (0.0, 1e13)].map(|(gulf, scale)| points(gulf, scale))
+        for x in [
+            (0.0, 1.0),
+            (1e3, 1.0),
+            (1e9, 1.0),
+            (0.0, 1e-25),
+            (0.0, 1e13),
+        ]
+        .map(|(gulf, scale)| points(gulf, scale))
         {
             let screen = Screen::new(&x).unwrap();
             let mut visits = 0;
@@ -132,7 +177,12 @@ mod tests {
                 screen.scan(0, &probes, [0.0; ABREAST], |at, bounds| {
                     let Slack { added, factor } = screen.slack(&probes, at);
                     for (row, &bound) in bounds.iter().enumerate() {
-                        let exact: f64 = x.row(row).iter().zip(&query).map(|(a, b)| (a - b).powi(2)).sum();
+                        let exact: f64 = x
+                            .row(row)
+                            .iter()
+                            .zip(&query)
+                            .map(|(a, b)| (a - b).powi(2))
+                            .sum();
                         assert!(bound <= exact && exact <= (bound + added) * factor);
                     }
                     visits += 1;

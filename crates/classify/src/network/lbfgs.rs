@@ -41,25 +41,39 @@ pub(super) fn minimize(
         values.push(value);
         let is_slow = steps >= WINDOW && values[steps - WINDOW] - value <= SLOW * value;
         if is_slow || value <= good_enough || gradient.iter().all(|&slope| slope == 0.0) {
-            return Some(Minimum { point, value, steps });
+            return Some(Minimum {
+                point,
+                value,
+                steps,
+            });
         }
         let direction = direction(&gradient, &history);
         let slope_along = dot(&direction, &gradient);
-        let found = (0..MAX_HALVINGS).map(|halvings| 0.5_f64.powi(halvings)).find_map(|share| {
-            let trial: Vec<f64> = point.iter().zip(&direction).map(|(start, step)| start + share * step).collect();
-            let (trial_value, trial_gradient) = evaluate(&trial);
-            (trial_value <= value + SUFFICIENT_DECREASE * share * slope_along).then_some((
-                trial,
-                trial_value,
-                trial_gradient,
-            ))
-        });
+        let found = (0..MAX_HALVINGS)
+            .map(|halvings| 0.5_f64.powi(halvings))
+            .find_map(|share| {
+                let trial: Vec<f64> = point
+                    .iter()
+                    .zip(&direction)
+                    .map(|(start, step)| start + share * step)
+                    .collect();
+                let (trial_value, trial_gradient) = evaluate(&trial);
+                (trial_value <= value + SUFFICIENT_DECREASE * share * slope_along).then_some((
+                    trial,
+                    trial_value,
+                    trial_gradient,
+                ))
+            });
         let Some((next, next_value, next_gradient)) = found else {
             history.clear();
             continue;
         };
-        let difference =
-            |new: &[f64], old: &[f64]| new.iter().zip(old).map(|(new, old)| new - old).collect::<Vec<f64>>();
+        let difference = |new: &[f64], old: &[f64]| {
+            new.iter()
+                .zip(old)
+                .map(|(new, old)| new - old)
+                .collect::<Vec<f64>>()
+        };
         let step = difference(&next, &point);
         let change = difference(&next_gradient, &gradient);
         // Only a step along which the slope rose keeps the estimated curvature positive.

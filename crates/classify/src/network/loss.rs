@@ -45,7 +45,8 @@ impl Loss<'_> {
             units.push_column(&vec![1.0; rows.len()]);
             let mut errors = product(units.as_ref(), outer);
             let loss = self.differentiate(&mut errors, rows.start);
-            let mut hidden_deltas = product(errors.as_ref(), outer.subrows(0, self.hidden).transpose());
+            let mut hidden_deltas =
+                product(errors.as_ref(), outer.subrows(0, self.hidden).transpose());
             hidden_deltas
                 .values_mut()
                 .iter_mut()
@@ -61,7 +62,10 @@ impl Loss<'_> {
             )
         });
         let mut total = self.decay * dot(weights, weights);
-        let mut gradient: Vec<f64> = weights.iter().map(|weight| 2.0 * self.decay * weight).collect();
+        let mut gradient: Vec<f64> = weights
+            .iter()
+            .map(|weight| 2.0 * self.decay * weight)
+            .collect();
         for (loss, part) in parts {
             total += loss;
             add_scaled(&mut gradient, 1.0, &part);
@@ -84,12 +88,14 @@ impl Loss<'_> {
             } else if self.classes == 2 {
                 let odds = (-output.abs()).exp();
                 loss += weight * ((1.0 + odds).ln() + output.max(0.0) - target * output);
-                outputs[(row, 0)] = weight * ([odds, 1.0][usize::from(output > 0.0)] / (1.0 + odds) - target);
+                outputs[(row, 0)] =
+                    weight * ([odds, 1.0][usize::from(output > 0.0)] / (1.0 + odds) - target);
             } else {
                 (0..count).for_each(|class| probabilities[class] = outputs[(row, class)]);
                 loss += weight * (softmax(&mut probabilities) - outputs[(row, target as usize)]);
                 (0..count).for_each(|class| {
-                    outputs[(row, class)] = weight * (probabilities[class] - f64::from(class == target as usize))
+                    outputs[(row, class)] =
+                        weight * (probabilities[class] - f64::from(class == target as usize))
                 });
             }
         }
@@ -107,12 +113,23 @@ mod tests {
         let weights: Vec<f64> = (0..600).map(|row| f64::from(row % 4) / 100.0).collect();
         for classes in [0, 2, 3] {
             let targets: Vec<f64> = (0..600).map(|row| (row % classes.max(2)) as f64).collect();
-            let loss = Loss { x: &x, targets: &targets, weights: &weights, classes, hidden: 2, decay: 0.3 };
+            let loss = Loss {
+                x: &x,
+                targets: &targets,
+                weights: &weights,
+                classes,
+                hidden: 2,
+                decay: 0.3,
+            };
             let point: Vec<f64> = (0..loss.parameters()).map(|at| (at as f64).cos()).collect();
             for (at, slope) in loss.evaluate(&point).1.into_iter().enumerate() {
                 let nudged = |by: f64| {
                     loss.evaluate(
-                        &point.iter().enumerate().map(|(index, w)| w + by * f64::from(index == at)).collect::<Vec<_>>(),
+                        &point
+                            .iter()
+                            .enumerate()
+                            .map(|(index, w)| w + by * f64::from(index == at))
+                            .collect::<Vec<_>>(),
                     )
                     .0
                 };

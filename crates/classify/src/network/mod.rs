@@ -11,12 +11,15 @@ use rand::RngExt;
 use rayon::prelude::*;
 use risk::authoring::random_stream;
 use risk::{
-    Dataset, Error, Forecast, Learner, Model, Schema, Setting, Simpler, Statistic, Summary, Tunable, format_number,
+    Dataset, Error, Forecast, Learner, Model, Schema, Setting, Simpler, Statistic, Summary,
+    Tunable, format_number,
 };
 use serde::Serialize;
 
 use crate::checks::{Choices, count, non_negative};
-use crate::classes::{Targets, check_present_or_none, from_outputs, labelled_sample, outputs_for, squash};
+use crate::classes::{
+    Targets, check_present_or_none, from_outputs, labelled_sample, outputs_for, squash,
+};
 use crate::scaling::Scaling;
 use loss::Loss;
 
@@ -51,7 +54,13 @@ pub struct Network {
 
 impl Default for Network {
     fn default() -> Self {
-        Self { hidden: HIDDEN, decay: 0.5, starts: 3, standardize: true, seed: 0 }
+        Self {
+            hidden: HIDDEN,
+            decay: 0.5,
+            starts: 3,
+            standardize: true,
+            seed: 0,
+        }
     }
 }
 
@@ -63,7 +72,10 @@ impl Network {
 
     /// The numbers to tune over.
     pub fn hidden_grid(self, counts: impl IntoIterator<Item = usize>) -> Self {
-        Self { hidden: HIDDEN.of_counts(counts), ..self }
+        Self {
+            hidden: HIDDEN.of_counts(counts),
+            ..self
+        }
     }
 
     /// The factor on the sum of squared weights, which is added to the summed loss; 0.5 by default.
@@ -79,7 +91,10 @@ impl Network {
 
     /// Whether to standardise the columns, as is the default.
     pub fn standardize(self, standardize: bool) -> Self {
-        Self { standardize, ..self }
+        Self {
+            standardize,
+            ..self
+        }
     }
 
     /// The seed that draws the starts.
@@ -94,14 +109,33 @@ impl Network {
             let mut generator = random_stream(self.seed, start as u64);
             // Each unit's input starts with a spread near 1, where the logistic curve bends.
             let range = |at: usize| {
-                if at < inner && at % width + 1 < width { (3.0 / total_variance.max(1.0)).sqrt() } else { 0.7 }
+                if at < inner && at % width + 1 < width {
+                    (3.0 / total_variance.max(1.0)).sqrt()
+                } else {
+                    0.7
+                }
             };
-            let point = (0..loss.parameters()).map(|at| range(at) * generator.random_range(-1.0..1.0)).collect();
-            lbfgs::minimize(|weights| loss.evaluate(weights), point, PERFECT * loss.weights.iter().sum::<f64>())
+            let point = (0..loss.parameters())
+                .map(|at| range(at) * generator.random_range(-1.0..1.0))
+                .collect();
+            lbfgs::minimize(
+                |weights| loss.evaluate(weights),
+                point,
+                PERFECT * loss.weights.iter().sum::<f64>(),
+            )
         };
-        let minima: Vec<_> = (0..count("starts", self.starts, MAX_STARTS)?).into_par_iter().map(descend).collect();
-        let best = minima.into_iter().flatten().min_by(|a, b| a.value.total_cmp(&b.value));
-        best.ok_or(Error::NotConverged { solver: "the network", remedy: "raise the decay, or standardise the columns" })
+        let minima: Vec<_> = (0..count("starts", self.starts, MAX_STARTS)?)
+            .into_par_iter()
+            .map(descend)
+            .collect();
+        let best = minima
+            .into_iter()
+            .flatten()
+            .min_by(|a, b| a.value.total_cmp(&b.value));
+        best.ok_or(Error::NotConverged {
+            solver: "the network",
+            remedy: "raise the decay, or standardise the columns",
+        })
     }
 }
 
@@ -119,8 +153,15 @@ impl Tunable for Network {
     }
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
-        let fewest = data.schema().classes().len().div_ceil(3).next_power_of_two().min(8) as f64;
-        self.hidden.grid(|| Ok([1.0, 2.0, 4.0, 8.0].map(|factor| factor * fewest).to_vec()))
+        let fewest = data
+            .schema()
+            .classes()
+            .len()
+            .div_ceil(3)
+            .next_power_of_two()
+            .min(8) as f64;
+        self.hidden
+            .grid(|| Ok([1.0, 2.0, 4.0, 8.0].map(|factor| factor * fewest).to_vec()))
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<NetworkModel>, Error> {
@@ -131,9 +172,21 @@ impl Tunable for Network {
         let weights = sample.weights();
         let mut x = scaling.apply(data.try_x()?)?;
         x.push_column(&vec![1.0; y.len()]);
-        let Targets { classes, values: targets, level, unit } = Targets::of(data)?;
+        let Targets {
+            classes,
+            values: targets,
+            level,
+            unit,
+        } = Targets::of(data)?;
         let model = |hidden: usize| {
-            let loss = Loss { x: &x, targets: &targets, weights: &weights, classes: classes.len(), hidden, decay };
+            let loss = Loss {
+                x: &x,
+                targets: &targets,
+                weights: &weights,
+                classes: classes.len(),
+                hidden,
+                decay,
+            };
             let best = self.best_start(&loss, scaling.total_variance())?;
             let [inner, outer] = loss.layers(&best.point);
             let hidden = functions(inner, 0.0, 1.0);
@@ -147,7 +200,11 @@ impl Tunable for Network {
                 steps: best.steps,
             })
         };
-        self.hidden.counts_in(grid, MAX_HIDDEN)?.into_iter().map(model).collect()
+        self.hidden
+            .counts_in(grid, MAX_HIDDEN)?
+            .into_iter()
+            .map(model)
+            .collect()
     }
 }
 
@@ -176,15 +233,30 @@ pub struct NetworkModel {
     steps: usize,
 }
 
-core_linalg::checked_deserialize!(NetworkModel { scaling, classes, hidden, outputs, decay, steps });
+core_linalg::checked_deserialize!(NetworkModel {
+    scaling,
+    classes,
+    hidden,
+    outputs,
+    decay,
+    steps
+});
 risk::model_kind!("network", NetworkModel);
 
 impl NetworkModel {
     fn validate(&self) -> Result<(), String> {
         check_present_or_none(self.schema(), &self.classes)?;
-        expect_length("outputs", self.outputs.len(), outputs_for(self.classes.len()))?;
-        self.hidden.iter().try_for_each(|unit| self.scaling.check_width(unit.predictors()))?;
-        self.outputs.iter().try_for_each(|output| expect_length("hidden units", output.predictors(), self.hidden.len()))
+        expect_length(
+            "outputs",
+            self.outputs.len(),
+            outputs_for(self.classes.len()),
+        )?;
+        self.hidden
+            .iter()
+            .try_for_each(|unit| self.scaling.check_width(unit.predictors()))?;
+        self.outputs.iter().try_for_each(|output| {
+            expect_length("hidden units", output.predictors(), self.hidden.len())
+        })
     }
 }
 
@@ -203,14 +275,26 @@ impl Model for NetworkModel {
         from_outputs(
             self.schema(),
             &self.classes,
-            &self.outputs.iter().map(|output| output.predict(units.as_ref())).collect::<Vec<_>>(),
+            &self
+                .outputs
+                .iter()
+                .map(|output| output.predict(units.as_ref()))
+                .collect::<Vec<_>>(),
         )
     }
 
     fn summary(&self) -> Summary {
         Summary {
-            title: format!("Neural network, hidden = {}, decay = {}", self.hidden.len(), format_number(self.decay)),
-            statistics: vec![Statistic::new("iterations", "iterations", self.steps as f64)],
+            title: format!(
+                "Neural network, hidden = {}, decay = {}",
+                self.hidden.len(),
+                format_number(self.decay)
+            ),
+            statistics: vec![Statistic::new(
+                "iterations",
+                "iterations",
+                self.steps as f64,
+            )],
             notes: self.scaling.note().into_iter().collect(),
             ..Summary::default()
         }

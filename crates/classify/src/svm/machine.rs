@@ -29,7 +29,10 @@ pub struct Machine {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Function {
-    Linear { predictor: LinearPredictor, coefficients: Vec<f64> },
+    Linear {
+        predictor: LinearPredictor,
+        coefficients: Vec<f64>,
+    },
     Kernel(KernelExpansion),
 }
 
@@ -44,43 +47,95 @@ impl Machine {
     ) -> Result<Self, Error> {
         let y = data.y()?;
         let columns: Vec<usize> = (0..scaled.ncols()).collect();
-        let rows: Vec<usize> =
-            (0..y.len()).filter(|&row| data.weight(row) > 0.0 && classes.contains(&(y[row] as usize))).collect();
-        let signs: Vec<f64> = rows.iter().map(|&row| if y[row] as usize == classes[1] { 1.0 } else { -1.0 }).collect();
+        let rows: Vec<usize> = (0..y.len())
+            .filter(|&row| data.weight(row) > 0.0 && classes.contains(&(y[row] as usize)))
+            .collect();
+        let signs: Vec<f64> = rows
+            .iter()
+            .map(|&row| {
+                if y[row] as usize == classes[1] {
+                    1.0
+                } else {
+                    -1.0
+                }
+            })
+            .collect();
         let costs: Vec<f64> = rows.iter().map(|&row| cost * data.weight(row)).collect();
-        let mut x = Sample::new(scaled.as_ref(), None, None).with_rows(&rows).columns(&columns);
-        let dual = |x: &Matrix| dual::solve(kernel, x.as_ref(), &signs, &costs).map_err(|error| error.among(&rows));
+        let mut x = Sample::new(scaled.as_ref(), None, None)
+            .with_rows(&rows)
+            .columns(&columns);
+        let dual = |x: &Matrix| {
+            dual::solve(kernel, x.as_ref(), &signs, &costs).map_err(|error| error.among(&rows))
+        };
         let support_of = |beta: &[f64]| -> (Vec<usize>, Vec<f64>) {
-            beta.iter().copied().enumerate().filter(|(_, beta)| *beta != 0.0).unzip()
+            beta.iter()
+                .copied()
+                .enumerate()
+                .filter(|(_, beta)| *beta != 0.0)
+                .unzip()
         };
 
         let (support, function, squared_norm) = if kernel.kind == Kernel::Linear {
             // A shift changes no linear machine, and a large one would swamp its products.
             let centres: Vec<f64> = columns.iter().map(|&j| centre(x.column_mut(j))).collect();
-            let (slopes, offset, beta) = if cost.is_finite() && x.ncols() < x.nrows().min(MAX_PRIMAL_COLUMNS) {
+            let (slopes, offset, beta) = if cost.is_finite()
+                && x.ncols() < x.nrows().min(MAX_PRIMAL_COLUMNS)
+            {
                 primal::solve(&x, &signs, &costs)
                     .map(|(theta, beta)| (theta[..x.ncols()].to_vec(), theta[x.ncols()], beta))?
             } else {
                 dual(&x).map(|found| {
-                    (columns.iter().map(|&j| dot(x.column(j), &found.beta)).collect(), found.offset, found.beta)
+                    (
+                        columns
+                            .iter()
+                            .map(|&j| dot(x.column(j), &found.beta))
+                            .collect(),
+                        found.offset,
+                        found.beta,
+                    )
                 })?
             };
-            let predictor =
-                LinearPredictor::new(x.ncols(), offset, columns.iter().map(|&j| (j, centres[j], slopes[j])));
+            let predictor = LinearPredictor::new(
+                x.ncols(),
+                offset,
+                columns.iter().map(|&j| (j, centres[j], slopes[j])),
+            );
             let (support, coefficients) = support_of(&beta);
-            (support, Function::Linear { predictor, coefficients }, dot(&slopes, &slopes))
+            (
+                support,
+                Function::Linear {
+                    predictor,
+                    coefficients,
+                },
+                dot(&slopes, &slopes),
+            )
         } else {
-            let dual::Solution { beta, offset, squared_norm } = dual(&x)?;
+            let dual::Solution {
+                beta,
+                offset,
+                squared_norm,
+            } = dual(&x)?;
             let (support, coefficients) = support_of(&beta);
             let centres = Arc::new(x.select(&support, &columns));
             (
                 support,
-                Function::Kernel(KernelExpansion { kernel: kernel.clone(), centres, coefficients, offset }),
+                Function::Kernel(KernelExpansion {
+                    kernel: kernel.clone(),
+                    centres,
+                    coefficients,
+                    offset,
+                }),
                 squared_norm,
             )
         };
         let margin = Some(squared_norm.sqrt().recip()).filter(|margin| margin.is_finite());
-        Ok(Self { classes, support: support.into_iter().map(|at| rows[at]).collect(), function, margin, sigmoid: None })
+        Ok(Self {
+            classes,
+            support: support.into_iter().map(|at| rows[at]).collect(),
+            function,
+            margin,
+            sigmoid: None,
+        })
     }
 
     /// The positions of its two classes in the schema.
@@ -96,9 +151,8 @@ impl Machine {
     /// αᵢyᵢ for each support vector, with y = 1 for the later class.
     pub fn dual_coefficients(&self) -> &[f64] {
         match &self.function {
-            Function::Linear { coefficients, .. } | Function::Kernel(KernelExpansion { coefficients, .. }) => {
-                coefficients
-            }
+            Function::Linear { coefficients, .. }
+            | Function::Kernel(KernelExpansion { coefficients, .. }) => coefficients,
         }
     }
 
@@ -122,9 +176,15 @@ impl Machine {
     }
 
     pub(super) fn validate(&self, width: usize) -> Result<(), String> {
-        expect_length("dual coefficients", self.dual_coefficients().len(), self.support.len())?;
+        expect_length(
+            "dual coefficients",
+            self.dual_coefficients().len(),
+            self.support.len(),
+        )?;
         match &self.function {
-            Function::Linear { predictor, .. } => expect_length("columns", predictor.predictors(), width),
+            Function::Linear { predictor, .. } => {
+                expect_length("columns", predictor.predictors(), width)
+            }
             Function::Kernel(expansion) => expansion.validate(width),
         }
     }

@@ -12,7 +12,9 @@ mod smo;
 
 use rayon::prelude::*;
 use risk::authoring::{FoldLosses, SharedSplitter};
-use risk::{Dataset, Error, Learner, Metric, SafeDefault, Setting, Simpler, Splits, Splitter, Tunable};
+use risk::{
+    Dataset, Error, Learner, Metric, SafeDefault, Setting, Simpler, Splits, Splitter, Tunable,
+};
 
 use crate::checks::{Choices, positive};
 use crate::classes::present;
@@ -55,7 +57,13 @@ pub struct Svm {
 
 impl Default for Svm {
     fn default() -> Self {
-        Self { kernel: Kernel::Rbf, gamma: None, costs: Some(COSTS), standardize: true, calibration: None }
+        Self {
+            kernel: Kernel::Rbf,
+            gamma: None,
+            costs: Some(COSTS),
+            standardize: true,
+            calibration: None,
+        }
     }
 }
 
@@ -67,7 +75,10 @@ impl Svm {
 
     /// The kernel's γ. By default it is one over the columns' total variance, so 1/k once they are standardised.
     pub fn gamma(self, gamma: f64) -> Self {
-        Self { gamma: Some(gamma), ..self }
+        Self {
+            gamma: Some(gamma),
+            ..self
+        }
     }
 
     /// The price of a row inside the margin.
@@ -77,17 +88,26 @@ impl Svm {
 
     /// The costs to tune over.
     pub fn cost_grid(self, costs: impl IntoIterator<Item = f64>) -> Self {
-        Self { costs: Some(COSTS.of(costs)), ..self }
+        Self {
+            costs: Some(COSTS.of(costs)),
+            ..self
+        }
     }
 
     /// Allows no row inside the margin. If the classes overlap, fitting gives [`Error::Inseparable`].
     pub fn hard_margin(self) -> Self {
-        Self { costs: None, ..self }
+        Self {
+            costs: None,
+            ..self
+        }
     }
 
     /// Whether to standardise the columns, as is the default.
     pub fn standardize(self, standardize: bool) -> Self {
-        Self { standardize, ..self }
+        Self {
+            standardize,
+            ..self
+        }
     }
 
     /// Gives probabilities, calibrated on the held-out rows of [`SafeDefault`].
@@ -97,7 +117,10 @@ impl Svm {
 
     /// Gives probabilities, calibrated on the held-out rows of these folds.
     pub fn calibrated_on(self, splitter: impl Splitter + 'static) -> Self {
-        Self { calibration: Some(SharedSplitter::new(splitter)), ..self }
+        Self {
+            calibration: Some(SharedSplitter::new(splitter)),
+            ..self
+        }
     }
 
     fn fit_machines(&self, data: &Dataset<'_>, cost: Option<f64>) -> Result<SvmModel, Error> {
@@ -114,34 +137,55 @@ impl Svm {
         }
         let kernel = ScaledKernel::new(&self.kernel, self.gamma, scaling.total_variance())?;
         let scaled = scaling.apply(data.try_x()?)?;
-        let pairs = classes
-            .iter()
-            .enumerate()
-            .flat_map(|(at, &earlier)| classes[at + 1..].iter().map(move |&later| [earlier, later]));
+        let pairs = classes.iter().enumerate().flat_map(|(at, &earlier)| {
+            classes[at + 1..].iter().map(move |&later| [earlier, later])
+        });
         let fit = |pair| Machine::fit(data, &scaled, pair, &kernel, cost.unwrap_or(f64::INFINITY));
-        let machines: Vec<Result<Machine, Error>> = pairs.collect::<Vec<_>>().into_par_iter().map(fit).collect();
-        Ok(SvmModel { scaling, kernel, cost, machines: machines.into_iter().collect::<Result<_, _>>()? })
+        let machines: Vec<Result<Machine, Error>> =
+            pairs.collect::<Vec<_>>().into_par_iter().map(fit).collect();
+        Ok(SvmModel {
+            scaling,
+            kernel,
+            cost,
+            machines: machines.into_iter().collect::<Result<_, _>>()?,
+        })
     }
 
     fn fit_at(&self, data: &Dataset<'_>, cost: Option<f64>) -> Result<SvmModel, Error> {
         let mut model = self.fit_machines(data, cost)?;
-        let Some(splitter) = &self.calibration else { return Ok(model) };
-        let folds = splitter.split_coarsely(data)?.map(data, "calibrating", |split| {
-            match data.on_rows(&split.train_rows(), |training| self.fit_machines(training, cost)) {
-                Ok(fold) => {
-                    let rows = split.test_rows();
-                    let values = data.on_rows(&rows, |test| fold.decision_values(test.try_x()?))?;
-                    Ok(Some((fold.machines.iter().map(Machine::classes).collect::<Vec<_>>(), rows, values)))
+        let Some(splitter) = &self.calibration else {
+            return Ok(model);
+        };
+        let folds = splitter
+            .split_coarsely(data)?
+            .map(data, "calibrating", |split| {
+                match data.on_rows(&split.train_rows(), |training| {
+                    self.fit_machines(training, cost)
+                }) {
+                    Ok(fold) => {
+                        let rows = split.test_rows();
+                        let values =
+                            data.on_rows(&rows, |test| fold.decision_values(test.try_x()?))?;
+                        Ok(Some((
+                            fold.machines
+                                .iter()
+                                .map(Machine::classes)
+                                .collect::<Vec<_>>(),
+                            rows,
+                            values,
+                        )))
+                    }
+                    Err(Error::OneClass { .. }) => Ok(None),
+                    Err(error) => Err(error),
                 }
-                Err(Error::OneClass { .. }) => Ok(None),
-                Err(error) => Err(error),
-            }
-        })?;
+            })?;
         let y = data.y()?;
         for machine in &mut model.machines {
             let mut held_out = Vec::new();
             for (pairs, rows, values) in folds.iter().flatten() {
-                let Some(column) = pairs.iter().position(|&pair| pair == machine.classes) else { continue };
+                let Some(column) = pairs.iter().position(|&pair| pair == machine.classes) else {
+                    continue;
+                };
                 let of_pair = rows
                     .iter()
                     .zip(values.column(column))
@@ -179,10 +223,14 @@ impl Tunable for Svm {
             // On many rows each fit is dear, and the cost matters little.
             _ if data.nrows() > MANY_ROWS => &[0.1, 1.0],
             Kernel::Linear => &[0.001, 0.01, 0.1, 1.0, 10.0, 100.0],
-            Kernel::Polynomial { .. } | Kernel::Sigmoid { .. } => &[0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0],
+            Kernel::Polynomial { .. } | Kernel::Sigmoid { .. } => {
+                &[0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0]
+            }
             Kernel::Rbf | Kernel::Custom(_) => &[0.1, 0.3, 1.0, 3.0, 10.0, 30.0],
         };
-        let Some(costs) = &self.costs else { return Ok(vec![Setting::default()]) };
+        let Some(costs) = &self.costs else {
+            return Ok(vec![Setting::default()]);
+        };
         costs.grid(|| Ok(usual.to_vec()))
     }
 
@@ -205,7 +253,19 @@ impl Tunable for Svm {
         grid: &[Setting],
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
-        let calibration = self.calibration.clone().filter(|_| metric != Metric::ErrorRate);
-        risk::authoring::losses_by_refitting(&Self { calibration, ..self.clone() }, data, splits, grid, metric)
+        let calibration = self
+            .calibration
+            .clone()
+            .filter(|_| metric != Metric::ErrorRate);
+        risk::authoring::losses_by_refitting(
+            &Self {
+                calibration,
+                ..self.clone()
+            },
+            data,
+            splits,
+            grid,
+            metric,
+        )
     }
 }

@@ -21,7 +21,12 @@ pub struct SvmModel {
     pub(super) machines: Vec<Machine>,
 }
 
-core_linalg::checked_deserialize!(SvmModel { scaling, kernel, cost, machines });
+core_linalg::checked_deserialize!(SvmModel {
+    scaling,
+    kernel,
+    cost,
+    machines
+});
 risk::model_kind!("svm", SvmModel);
 
 impl SvmModel {
@@ -79,9 +84,14 @@ impl Model for SvmModel {
             return Forecast::from_class_scores(&totals);
         }
         // A class's probability is 1/(1 + the odds of all its rivals against it), after Price and others (1995).
-        totals.values_mut().iter_mut().filter(|odds| **odds > 0.0).for_each(|odds| *odds = 1.0 / (1.0 + *odds));
-        let sums: Vec<f64> =
-            (0..x.nrows()).map(|row| (0..totals.ncols()).map(|class| totals[(row, class)]).sum()).collect();
+        totals
+            .values_mut()
+            .iter_mut()
+            .filter(|odds| **odds > 0.0)
+            .for_each(|odds| *odds = 1.0 / (1.0 + *odds));
+        let sums: Vec<f64> = (0..x.nrows())
+            .map(|row| (0..totals.ncols()).map(|class| totals[(row, class)]).sum())
+            .collect();
         Forecast::from_probabilities(Matrix::from_fn(x.nrows(), totals.ncols(), |row, class| {
             totals[(row, class)] / sums[row]
         }))
@@ -95,12 +105,18 @@ impl Model for SvmModel {
         let support: BTreeSet<&usize> = self.machines.iter().flat_map(Machine::support).collect();
         let mut summary = Summary {
             title: format!("Support vector machine, {}, {cost}", self.kernel.describe()),
-            statistics: vec![Statistic::new("support_vectors", "support vectors", support.len() as f64)],
+            statistics: vec![Statistic::new(
+                "support_vectors",
+                "support vectors",
+                support.len() as f64,
+            )],
             notes: self.scaling.note().into_iter().collect(),
             ..Summary::default()
         };
         if let [machine] = &self.machines[..] {
-            summary.statistics.push(Statistic::new("margin", "margin", machine.margin()));
+            summary
+                .statistics
+                .push(Statistic::new("margin", "margin", machine.margin()));
             if let Some(predictor) = machine.linear() {
                 summary.coefficients = self.scaling.coefficients(predictor);
                 summary.notes.push(format!(

@@ -32,14 +32,28 @@ impl Variables {
 
     /// The steepest slope among these that can rise, and the lowest among those that can fall. At the optimum the first is no higher.
     pub fn extremes(&self, among: &[usize]) -> (f64, f64) {
-        let slopes =
-            |can: fn(&Self, usize) -> bool| among.iter().filter(move |&&at| can(self, at)).map(|&at| self.slope[at]);
-        (slopes(Self::can_rise).fold(f64::NEG_INFINITY, f64::max), slopes(Self::can_fall).fold(f64::INFINITY, f64::min))
+        let slopes = |can: fn(&Self, usize) -> bool| {
+            among
+                .iter()
+                .filter(move |&&at| can(self, at))
+                .map(|&at| self.slope[at])
+        };
+        (
+            slopes(Self::can_rise).fold(f64::NEG_INFINITY, f64::max),
+            slopes(Self::can_fall).fold(f64::INFINITY, f64::min),
+        )
     }
 
     pub fn select(&self, chosen: &[usize]) -> Self {
-        let (beta, slope, limits) = chosen.iter().map(|&at| (self.beta[at], self.slope[at], self.limits[at])).collect();
-        Self { beta, slope, limits }
+        let (beta, slope, limits) = chosen
+            .iter()
+            .map(|&at| (self.beta[at], self.slope[at], self.limits[at]))
+            .collect();
+        Self {
+            beta,
+            slope,
+            limits,
+        }
     }
 
     /// Steps until the extremes are within `tolerance`, or `most` steps are taken, and returns their number.
@@ -48,19 +62,24 @@ impl Variables {
         let diagonal = kernel.diagonal();
         // Adding 0 or −∞ in place of a test keeps the scans free of branches.
         let mask = |can: bool| if can { 0.0 } else { f64::NEG_INFINITY };
-        let (mut rise_masks, mut fall_masks): (Vec<f64>, Vec<f64>) =
-            (0..count).map(|at| (mask(self.can_rise(at)), mask(self.can_fall(at)))).unzip();
+        let (mut rise_masks, mut fall_masks): (Vec<f64>, Vec<f64>) = (0..count)
+            .map(|at| (mask(self.can_rise(at)), mask(self.can_fall(at))))
+            .unzip();
         let mut scores = vec![f64::NEG_INFINITY; count.next_multiple_of(LANES)];
         vectorized(
             #[inline(always)]
             || {
                 for steps in 0..most {
-                    for ((score, slope), mask) in scores.iter_mut().zip(&self.slope).zip(&rise_masks) {
+                    for ((score, slope), mask) in
+                        scores.iter_mut().zip(&self.slope).zip(&rise_masks)
+                    {
                         *score = slope + mask;
                     }
                     let highest = largest(&scores);
                     let up = place_of(&scores, highest);
-                    for ((score, slope), mask) in scores.iter_mut().zip(&self.slope).zip(&fall_masks) {
+                    for ((score, slope), mask) in
+                        scores.iter_mut().zip(&self.slope).zip(&fall_masks)
+                    {
                         *score = highest - slope + mask;
                     }
                     if largest(&scores) < tolerance {
@@ -80,9 +99,14 @@ impl Variables {
                         *gap = *gap * gap.abs() / curvature(other, shared);
                     }
                     let down = place_of(&scores, largest(&scores));
-                    let step =
-                        self.shift(up, down, (highest - self.slope[down]) / curvature(diagonal[down], row[down]));
-                    for ((slope, raised), lowered) in self.slope.iter_mut().zip(row).zip(kernel.column(down)) {
+                    let step = self.shift(
+                        up,
+                        down,
+                        (highest - self.slope[down]) / curvature(diagonal[down], row[down]),
+                    );
+                    for ((slope, raised), lowered) in
+                        self.slope.iter_mut().zip(row).zip(kernel.column(down))
+                    {
                         *slope -= step * (raised - lowered);
                     }
                     for at in [up, down] {
@@ -102,8 +126,16 @@ impl Variables {
         let headroom = ceiling - self.beta[up];
         let legroom = self.beta[down] - floor;
         let step = wanted.min(headroom).min(legroom);
-        self.beta[up] = if step == headroom { ceiling } else { self.beta[up] + step };
-        self.beta[down] = if step == legroom { floor } else { self.beta[down] - step };
+        self.beta[up] = if step == headroom {
+            ceiling
+        } else {
+            self.beta[up] + step
+        };
+        self.beta[down] = if step == legroom {
+            floor
+        } else {
+            self.beta[down] - step
+        };
         step
     }
 }
@@ -122,7 +154,10 @@ fn largest(values: &[f64]) -> f64 {
 #[inline(always)]
 fn place_of(values: &[f64], wanted: f64) -> usize {
     for (index, chunk) in values.as_chunks::<LANES>().0.iter().enumerate() {
-        if chunk.iter().fold(false, |any, &value| any | (value == wanted)) {
+        if chunk
+            .iter()
+            .fold(false, |any, &value| any | (value == wanted))
+        {
             return index * LANES + chunk.iter().position(|&value| value == wanted).unwrap_or(0);
         }
     }

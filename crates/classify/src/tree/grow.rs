@@ -79,10 +79,15 @@ pub(super) fn grow(
     let y = data.y()?;
     let classes = data.schema().classes().len();
     let mut rows: Vec<u32> = (0..y.len() as u32).collect();
-    let weighted = move_right(&mut rows, &mut Vec::new(), |row| data.weight(row as usize) == 0.0);
+    let weighted = move_right(&mut rows, &mut Vec::new(), |row| {
+        data.weight(row as usize) == 0.0
+    });
     rows.truncate(weighted);
     let numbers = if classes == 0 { &rows[..] } else { &[] };
-    let largest = numbers.iter().map(|&row| y[row as usize].abs()).fold(f64::MIN_POSITIVE, f64::max);
+    let largest = numbers
+        .iter()
+        .map(|&row| y[row as usize].abs())
+        .fold(f64::MIN_POSITIVE, f64::max);
     let codes = features.codes(data)?;
     let grower = Grower {
         settings,
@@ -93,21 +98,44 @@ pub(super) fn grow(
         measure: (classes > 0).then_some(settings.impurity),
         unit: largest.log2().floor().min(1023.0).exp2(),
     };
-    Ok(grower.grow(OpenNode { rows: &mut rows, depth: 0, seed }, Tallies::new(classes)))
+    Ok(grower.grow(
+        OpenNode {
+            rows: &mut rows,
+            depth: 0,
+            seed,
+        },
+        Tallies::new(classes),
+    ))
 }
 
 impl OpenNode<'_> {
     fn children(self, on_left: usize) -> [Self; 2] {
         let depth = self.depth + 1;
         let (left, right) = self.rows.split_at_mut(on_left);
-        let seed = |side: u64| (self.seed.rotate_left(29) ^ side).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        [Self { rows: left, depth, seed: seed(1) }, Self { rows: right, depth, seed: seed(2) }]
+        let seed =
+            |side: u64| (self.seed.rotate_left(29) ^ side).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        [
+            Self {
+                rows: left,
+                depth,
+                seed: seed(1),
+            },
+            Self {
+                rows: right,
+                depth,
+                seed: seed(2),
+            },
+        ]
     }
 }
 
 impl Grower<'_> {
     fn grow(&self, root: OpenNode<'_>, tallies: Tallies) -> TalliedTree {
-        let mut tree = TalliedTree { nodes: Nodes::root(), tallies, tally_of: vec![0] };
+        let mut tree = TalliedTree {
+            nodes: Nodes::root(),
+            tallies,
+            tally_of: vec![0],
+        };
         let mut root_impurity = None;
         let mut scratch = Scratch::default();
         let mut level = vec![(0, root)];
@@ -116,11 +144,18 @@ impl Grower<'_> {
                 self.examine_subtree(open, root_impurity, scratch)
             };
             let splitting = level.iter().filter(|(_, open)| self.may_split(open));
-            let cells = splitting.map(|(_, open)| open.rows.len()).sum::<usize>() * self.candidates();
+            let cells =
+                splitting.map(|(_, open)| open.rows.len()).sum::<usize>() * self.candidates();
             let subtrees: Vec<Vec<Outcome>> = if cells >= PARALLEL_CELLS && level.len() > 1 {
-                level.par_iter_mut().map_init(Scratch::default, examine).collect()
+                level
+                    .par_iter_mut()
+                    .map_init(Scratch::default, examine)
+                    .collect()
             } else {
-                level.iter_mut().map(|node| examine(&mut scratch, node)).collect()
+                level
+                    .iter_mut()
+                    .map(|node| examine(&mut scratch, node))
+                    .collect()
             };
             root_impurity.get_or_insert(subtrees[0][0].weighted_impurity);
             for ((node, open), outcomes) in std::mem::take(&mut level).into_iter().zip(subtrees) {
@@ -130,11 +165,15 @@ impl Grower<'_> {
                     let node = waiting.pop().expect("each outcome has its node");
                     tree.tally_of[node] = tree.tallies.count();
                     tree.tallies.push(&stored);
-                    let Some((test, on_left)) = split else { continue };
+                    let Some((test, on_left)) = split else {
+                        continue;
+                    };
                     let children = tree.nodes.split(node, &test);
                     tree.tally_of.extend([0, 0]);
                     match unfinished.take() {
-                        Some(open) => level.extend(children.into_iter().zip(open.children(on_left))),
+                        Some(open) => {
+                            level.extend(children.into_iter().zip(open.children(on_left)))
+                        }
                         None => waiting.extend(children),
                     }
                 }
@@ -144,7 +183,10 @@ impl Grower<'_> {
     }
 
     fn candidates(&self) -> usize {
-        self.settings.candidates.unwrap_or(usize::MAX).min(self.features.len())
+        self.settings
+            .candidates
+            .unwrap_or(usize::MAX)
+            .min(self.features.len())
     }
 
     fn may_split(&self, open: &OpenNode<'_>) -> bool {
@@ -160,7 +202,10 @@ impl Grower<'_> {
     ) -> Vec<Outcome> {
         let is_small = top.rows.len() <= CACHED_ROWS;
         let mut outcomes = Vec::new();
-        let mut waiting = vec![OpenNode { rows: &mut *top.rows, ..*top }];
+        let mut waiting = vec![OpenNode {
+            rows: &mut *top.rows,
+            ..*top
+        }];
         while let Some(mut open) = waiting.pop() {
             let outcome = self.examine(&mut open, root_impurity, scratch);
             root_impurity.get_or_insert(outcome.weighted_impurity);
@@ -173,21 +218,50 @@ impl Grower<'_> {
     }
 
     /// Describes a node and, if it splits, moves its left rows to the front.
-    fn examine(&self, open: &mut OpenNode<'_>, root_impurity: Option<f64>, scratch: &mut Scratch) -> Outcome {
+    fn examine(
+        &self,
+        open: &mut OpenNode<'_>,
+        root_impurity: Option<f64>,
+        scratch: &mut Scratch,
+    ) -> Outcome {
         let may_split = self.may_split(open);
         let rows = &mut *open.rows;
-        let Scratch { values, pairs, search, features, right_rows } = scratch;
+        let Scratch {
+            values,
+            pairs,
+            search,
+            features,
+            right_rows,
+        } = scratch;
         let (total, stored, weighted_impurity) = self.gather(rows, values);
-        let mut outcome = Outcome { stored, weighted_impurity, split: None };
+        let mut outcome = Outcome {
+            stored,
+            weighted_impurity,
+            split: None,
+        };
         let min_leaf = self.settings.min_leaf as f64;
         let is_large_enough = total.copies >= (self.settings.min_split as f64).max(2.0 * min_leaf);
-        let is_pure = rows.iter().all(|&row| self.y[row as usize] == self.y[rows[0] as usize]);
+        let is_pure = rows
+            .iter()
+            .all(|&row| self.y[row as usize] == self.y[rows[0] as usize]);
         if !may_split || !is_large_enough || is_pure {
             return outcome;
         }
         pairs.clear();
-        pairs.extend(values.iter().map(|row| [row.weight, row.weight * row.value]));
-        let node = Node { rows, values, pairs, total: &total, weighted_impurity, measure: self.measure, min_leaf };
+        pairs.extend(
+            values
+                .iter()
+                .map(|row| [row.weight, row.weight * row.value]),
+        );
+        let node = Node {
+            rows,
+            values,
+            pairs,
+            total: &total,
+            weighted_impurity,
+            measure: self.measure,
+            min_leaf,
+        };
         // A split that gains nothing can still open the way to one that does, so only a stated minimum stops it.
         let least = self.settings.min_gain * root_impurity.unwrap_or(weighted_impurity);
         if let Some((column, split)) = self.best_split(&node, open.seed, features, search)
@@ -202,7 +276,11 @@ impl Grower<'_> {
     fn gather(&self, rows: &[u32], values: &mut Vec<Row>) -> (Tally, Vec<f64>, f64) {
         let row = |&row: &u32| {
             let row = row as usize;
-            Row { copies: self.data.copies(row), weight: self.data.weight(row), value: self.y[row] }
+            Row {
+                copies: self.data.copies(row),
+                weight: self.data.weight(row),
+                value: self.y[row],
+            }
         };
         values.clear();
         values.extend(rows.iter().map(row));
@@ -216,11 +294,24 @@ impl Grower<'_> {
         // Sums about one of the node's values make the mean of equal values exact.
         let origin = values[0].value / self.unit;
         let weight: f64 = values.iter().map(|row| row.weight).sum();
-        let mean =
-            origin + values.iter().map(|row| row.weight * (row.value / self.unit - origin)).sum::<f64>() / weight;
-        values.iter_mut().for_each(|row| row.value = row.value / self.unit - mean);
+        let mean = origin
+            + values
+                .iter()
+                .map(|row| row.weight * (row.value / self.unit - origin))
+                .sum::<f64>()
+                / weight;
+        values
+            .iter_mut()
+            .for_each(|row| row.value = row.value / self.unit - mean);
         total.add_rows(values);
-        (total, vec![weight, mean * self.unit], values.iter().map(|row| row.weight * row.value * row.value).sum())
+        (
+            total,
+            vec![weight, mean * self.unit],
+            values
+                .iter()
+                .map(|row| row.weight * row.value * row.value)
+                .sum(),
+        )
     }
 
     /// The best column among those drawn, and its split.
@@ -234,7 +325,8 @@ impl Grower<'_> {
         let count = self.features.len();
         let wanted = self.candidates();
         let mut generator = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut draw = |order: &mut [usize], at: usize| order.swap(at, generator.random_range(at..count));
+        let mut draw =
+            |order: &mut [usize], at: usize| order.swap(at, generator.random_range(at..count));
         order.clear();
         order.extend(0..count);
         if wanted < count {
@@ -243,15 +335,23 @@ impl Grower<'_> {
         let search = |buffers: &mut SearchBuffers, &column: &usize| {
             Some((column, node.best_on(&self.features[column], buffers)?))
         };
-        let better =
-            |best: (_, Split), next: (_, Split)| if node.beats(next.1.gain, Some(best.1.gain)) { next } else { best };
+        let better = |best: (_, Split), next: (_, Split)| {
+            if node.beats(next.1.gain, Some(best.1.gain)) {
+                next
+            } else {
+                best
+            }
+        };
         let best = if node.rows.len() * wanted >= PARALLEL_CELLS {
             // Each job fills buffers as long as the node, so there are no more than eight.
             let jobs = order[..wanted].par_iter().with_min_len(wanted.div_ceil(8));
             let splits: Vec<_> = jobs.map_init(SearchBuffers::default, search).collect();
             splits.into_iter().flatten().reduce(better)
         } else {
-            order[..wanted].iter().filter_map(|column| search(buffers, column)).reduce(better)
+            order[..wanted]
+                .iter()
+                .filter_map(|column| search(buffers, column))
+                .reduce(better)
         };
         // If no candidate can split the node, more are drawn until one does.
         best.or_else(|| {
@@ -263,29 +363,56 @@ impl Grower<'_> {
     }
 
     /// Moves the rows that go left to the front, and returns the test and their number.
-    fn partition(&self, rows: &mut [u32], column: usize, cut: Cut, spare: &mut Vec<u32>) -> (Test<'static>, usize) {
+    fn partition(
+        &self,
+        rows: &mut [u32],
+        column: usize,
+        cut: Cut,
+        spare: &mut Vec<u32>,
+    ) -> (Test<'static>, usize) {
         let ranked = &self.features[column];
         let rank = |row: u32| ranked.ranks[row as usize];
         let is_missing = |row: u32| Some(rank(row)) == ranked.missing_rank;
         match cut {
-            Cut::Between { below, above, missing } => {
+            Cut::Between {
+                below,
+                above,
+                missing,
+            } => {
                 let value = |row: u32| self.codes[(row as usize, column)];
-                let test = Test::Above { column, threshold: threshold_between(value(below), value(above)), missing };
+                let test = Test::Above {
+                    column,
+                    threshold: threshold_between(value(below), value(above)),
+                    missing,
+                };
                 let last = rank(below);
                 // Missing numbers have the highest rank, which sends them right unless they are excepted.
                 let on_left = match missing {
-                    Missing::LearnedLeft => move_right(rows, spare, |row| rank(row) > last && !is_missing(row)),
+                    Missing::LearnedLeft => {
+                        move_right(rows, spare, |row| rank(row) > last && !is_missing(row))
+                    }
                     _ => move_right(rows, spare, |row| rank(row) > last),
                 };
                 (test, on_left)
             }
             Cut::Presence => {
-                let test = Test::Above { column, threshold: ALL_PRESENT, missing: Missing::LearnedRight };
+                let test = Test::Above {
+                    column,
+                    threshold: ALL_PRESENT,
+                    missing: Missing::LearnedRight,
+                };
                 (test, move_right(rows, spare, is_missing))
             }
             Cut::Levels(levels) => {
-                let on_left = move_right(rows, spare, |row| levels.binary_search(&rank(row)).is_ok());
-                (Test::Among { column, levels: levels.into() }, on_left)
+                let on_left =
+                    move_right(rows, spare, |row| levels.binary_search(&rank(row)).is_ok());
+                (
+                    Test::Among {
+                        column,
+                        levels: levels.into(),
+                    },
+                    on_left,
+                )
             }
         }
     }
@@ -293,7 +420,11 @@ impl Grower<'_> {
 
 /// Moves the rows that go right to the end, keeping each side in order, and returns the number on the left.
 /// `spare` is left starting with those rows.
-pub(crate) fn move_right(rows: &mut [u32], spare: &mut Vec<u32>, goes_right: impl Fn(u32) -> bool) -> usize {
+pub(crate) fn move_right(
+    rows: &mut [u32],
+    spare: &mut Vec<u32>,
+    goes_right: impl Fn(u32) -> bool,
+) -> usize {
     spare.resize(spare.len().max(rows.len()), 0);
     let spare = &mut spare[..rows.len()];
     let mut on_right = 0;

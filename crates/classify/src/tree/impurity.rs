@@ -29,10 +29,16 @@ impl Impurity {
     /// Weight × impurity.
     fn weighted(self, class_weights: impl Iterator<Item = f64>, total: f64) -> f64 {
         match self {
-            Self::Entropy => {
-                class_weights.filter(|&weight| weight > 0.0).map(|weight| weight * (total / weight).ln()).sum()
+            Self::Entropy => class_weights
+                .filter(|&weight| weight > 0.0)
+                .map(|weight| weight * (total / weight).ln())
+                .sum(),
+            _ => {
+                class_weights
+                    .map(|weight| weight * (total - weight))
+                    .sum::<f64>()
+                    / total
             }
-            _ => class_weights.map(|weight| weight * (total - weight)).sum::<f64>() / total,
         }
     }
 }
@@ -61,7 +67,11 @@ pub(super) type Measure = Option<Impurity>;
 
 impl Tally {
     pub fn empty(classes: usize) -> Self {
-        Self { copies: 0.0, weight: 0.0, sums: vec![0.0; classes.max(1)] }
+        Self {
+            copies: 0.0,
+            weight: 0.0,
+            sums: vec![0.0; classes.max(1)],
+        }
     }
 
     pub fn clear(&mut self) {
@@ -80,10 +90,16 @@ impl Tally {
     }
 
     pub fn add_rows(&mut self, rows: &[Row]) {
-        let [first, second] = &mut self.sums[..] else { return rows.iter().for_each(|&row| self.add_row(row)) };
+        let [first, second] = &mut self.sums[..] else {
+            return rows.iter().for_each(|&row| self.add_row(row));
+        };
         // With two classes the sums can stay in registers.
         let add = |sums: [f64; 3], row: &Row| {
-            [sums[0] + row.copies, sums[1] + row.weight * (1.0 - row.value), sums[2] + row.weight * row.value]
+            [
+                sums[0] + row.copies,
+                sums[1] + row.weight * (1.0 - row.value),
+                sums[2] + row.weight * row.value,
+            ]
         };
         [self.copies, *first, *second] = rows.iter().fold([self.copies, *first, *second], add);
         self.weight = *first + *second;
@@ -92,7 +108,10 @@ impl Tally {
     pub fn add(&mut self, other: &Self) {
         self.copies += other.copies;
         self.weight += other.weight;
-        self.sums.iter_mut().zip(&other.sums).for_each(|(sum, other)| *sum += other);
+        self.sums
+            .iter_mut()
+            .zip(&other.sums)
+            .for_each(|(sum, other)| *sum += other);
     }
 
     /// The gain from parting `left` from the rest of these rows.
@@ -105,9 +124,17 @@ impl Tally {
         };
         let whole = impurity.weighted(self.sums.iter().copied(), self.weight);
         let on_left = impurity.weighted(left.sums.iter().copied(), left_weight);
-        let on_right = impurity.weighted(self.sums.iter().zip(&left.sums).map(|(all, left)| all - left), right_weight);
+        let on_right = impurity.weighted(
+            self.sums
+                .iter()
+                .zip(&left.sums)
+                .map(|(all, left)| all - left),
+            right_weight,
+        );
         match impurity {
-            Impurity::UnweightedGini => whole - self.weight * (on_left / left_weight + on_right / right_weight) / 2.0,
+            Impurity::UnweightedGini => {
+                whole - self.weight * (on_left / left_weight + on_right / right_weight) / 2.0
+            }
             _ => whole - on_left - on_right,
         }
     }

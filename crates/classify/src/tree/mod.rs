@@ -61,34 +61,67 @@ impl Default for Tree {
             min_gain: 0.0,
             candidates: None,
         };
-        Self { growth, leaves: Some(SIZES) }
+        Self {
+            growth,
+            leaves: Some(SIZES),
+        }
     }
 }
 
 impl Tree {
     /// What the splits minimise, for classes.
     pub fn impurity(self, impurity: Impurity) -> Self {
-        Self { growth: Growth { impurity, ..self.growth }, ..self }
+        Self {
+            growth: Growth {
+                impurity,
+                ..self.growth
+            },
+            ..self
+        }
     }
 
     /// The most splits between the root and a leaf.
     pub fn max_depth(self, max_depth: usize) -> Self {
-        Self { growth: Growth { max_depth: Some(max_depth), ..self.growth }, ..self }
+        Self {
+            growth: Growth {
+                max_depth: Some(max_depth),
+                ..self.growth
+            },
+            ..self
+        }
     }
 
     /// The fewest rows in a leaf; 1 by default. Counts count as copies, and relative weights not at all.
     pub fn min_leaf(self, min_leaf: usize) -> Self {
-        Self { growth: Growth { min_leaf, ..self.growth }, ..self }
+        Self {
+            growth: Growth {
+                min_leaf,
+                ..self.growth
+            },
+            ..self
+        }
     }
 
     /// The fewest rows in a node that is split; 2 by default.
     pub fn min_split(self, min_split: usize) -> Self {
-        Self { growth: Growth { min_split, ..self.growth }, ..self }
+        Self {
+            growth: Growth {
+                min_split,
+                ..self.growth
+            },
+            ..self
+        }
     }
 
     /// The least that a split must gain, as a share of the root's impurity; 0 by default.
     pub fn min_gain(self, min_gain: f64) -> Self {
-        Self { growth: Growth { min_gain, ..self.growth }, ..self }
+        Self {
+            growth: Growth {
+                min_gain,
+                ..self.growth
+            },
+            ..self
+        }
     }
 
     /// Prunes to at most this many leaves.
@@ -98,17 +131,29 @@ impl Tree {
 
     /// The sizes to tune over, in place of those on the pruning path.
     pub fn leaf_grid(self, sizes: impl IntoIterator<Item = usize>) -> Self {
-        Self { leaves: Some(SIZES.of_counts(sizes)), ..self }
+        Self {
+            leaves: Some(SIZES.of_counts(sizes)),
+            ..self
+        }
     }
 
     /// Keeps every leaf, so that there is nothing to tune.
     pub fn unpruned(self) -> Self {
-        Self { leaves: None, ..self }
+        Self {
+            leaves: None,
+            ..self
+        }
     }
 
     /// Draws this many features at each split, as in a forest.
     pub(crate) fn candidates(self, candidates: usize) -> Self {
-        Self { growth: Growth { candidates: Some(candidates), ..self.growth }, ..self }
+        Self {
+            growth: Growth {
+                candidates: Some(candidates),
+                ..self.growth
+            },
+            ..self
+        }
     }
 
     fn rank(&self, data: &Dataset<'_>) -> Result<Features, Error> {
@@ -136,7 +181,9 @@ impl Learner for Tree {
         Ok(Box::new(move |reweighted, seed| {
             let tree = grow(&self.growth, reweighted, &features, seed)?;
             Ok(match size {
-                Some(leaves) => TreeModel::new(reweighted.schema(), Pruning::of(&tree).at_most(leaves)),
+                Some(leaves) => {
+                    TreeModel::new(reweighted.schema(), Pruning::of(&tree).at_most(leaves))
+                }
                 None => TreeModel::unpruned(reweighted.schema(), &tree),
             })
         }))
@@ -149,10 +196,16 @@ impl Tunable for Tree {
     }
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
-        let Some(leaves) = &self.leaves else { return Ok(vec![Setting::default()]) };
+        let Some(leaves) = &self.leaves else {
+            return Ok(vec![Setting::default()]);
+        };
         leaves.grid(|| {
-            let mut sizes: Vec<f64> =
-                Pruning::of(&self.grow(data)?).path().iter().rev().map(|step| step.leaves as f64).collect();
+            let mut sizes: Vec<f64> = Pruning::of(&self.grow(data)?)
+                .path()
+                .iter()
+                .rev()
+                .map(|step| step.leaves as f64)
+                .collect();
             sizes.dedup_by(|next, kept| *next < SIZE_STEP * *kept);
             Ok(sizes)
         })
@@ -160,9 +213,14 @@ impl Tunable for Tree {
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<TreeModel>, Error> {
         let tree = self.grow(data)?;
-        let Some(leaves) = &self.leaves else { return Ok(vec![TreeModel::unpruned(data.schema(), &tree); grid.len()]) };
+        let Some(leaves) = &self.leaves else {
+            return Ok(vec![TreeModel::unpruned(data.schema(), &tree); grid.len()]);
+        };
         let pruning = Pruning::of(&tree);
         let sizes = leaves.counts_in(grid, usize::MAX)?;
-        Ok(sizes.into_iter().map(|leaves| TreeModel::new(data.schema(), pruning.at_most(leaves))).collect())
+        Ok(sizes
+            .into_iter()
+            .map(|leaves| TreeModel::new(data.schema(), pruning.at_most(leaves)))
+            .collect())
     }
 }

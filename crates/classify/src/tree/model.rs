@@ -35,7 +35,12 @@ impl TreeModel {
     }
 
     pub(super) fn new(schema: &Arc<Schema>, (nodes, leaves): (Nodes, Tallies)) -> Self {
-        Self { schema: Arc::clone(schema), has_levels: schema.has_levels(), nodes, leaves }
+        Self {
+            schema: Arc::clone(schema),
+            has_levels: schema.has_levels(),
+            nodes,
+            leaves,
+        }
     }
 
     /// The number of leaves.
@@ -47,7 +52,11 @@ impl TreeModel {
     pub fn depth(&self) -> usize {
         let mut depths = vec![0; self.nodes.count()];
         for node in 0..depths.len() {
-            self.nodes.children(node).into_iter().flatten().for_each(|child| depths[child] = depths[node] + 1);
+            self.nodes
+                .children(node)
+                .into_iter()
+                .flatten()
+                .for_each(|child| depths[child] = depths[node] + 1);
         }
         depths.into_iter().max().unwrap_or(0)
     }
@@ -59,7 +68,8 @@ impl TreeModel {
     pub fn leaf_of_rows(&self, x: MatRef<'_, f64>) -> Result<Vec<usize>, Error> {
         let codes = checked_codes(&self.schema, x)?;
         let mut leaves = vec![0; x.nrows()];
-        self.nodes.walk(codes.view(), false, |row, leaf| leaves[row] = leaf);
+        self.nodes
+            .walk(codes.view(), false, |row, leaf| leaves[row] = leaf);
         Ok(leaves)
     }
 
@@ -69,10 +79,12 @@ impl TreeModel {
     /// As [`Model::forecast`].
     pub fn predict_row(&self, row: &[f64]) -> Result<f64, Error> {
         if row.len() != self.schema.width() || first_non_finite(row).is_some() {
-            self.schema.check(MatRef::from_row_major_slice(row, 1, row.len()))?;
+            self.schema
+                .check(MatRef::from_row_major_slice(row, 1, row.len()))?;
         }
         let leaf = if self.has_levels {
-            self.nodes.leaf_of(|column| code_in_row(&self.schema, row, column))
+            self.nodes
+                .leaf_of(|column| code_in_row(&self.schema, row, column))
         } else {
             self.nodes.leaf_of(|column| row[column])
         };
@@ -106,24 +118,39 @@ impl TreeModel {
         let mut values = vec![0.0; codes.nrows()];
         if !self.is_regression() && self.nodes.count() < codes.nrows() {
             // Finding the commonest class once a leaf is then cheaper than once a row.
-            let of_node = |node| if self.nodes.children(node).is_none() { self.prediction(node) } else { 0.0 };
+            let of_node = |node| {
+                if self.nodes.children(node).is_none() {
+                    self.prediction(node)
+                } else {
+                    0.0
+                }
+            };
             let predictions: Vec<f64> = (0..self.nodes.count()).map(of_node).collect();
-            self.nodes.walk(codes, has_missing, |row, leaf| values[row] = predictions[leaf]);
+            self.nodes.walk(codes, has_missing, |row, leaf| {
+                values[row] = predictions[leaf]
+            });
         } else {
-            self.nodes.walk(codes, has_missing, |row, leaf| values[row] = self.prediction(leaf));
+            self.nodes.walk(codes, has_missing, |row, leaf| {
+                values[row] = self.prediction(leaf)
+            });
         }
         values
     }
 
     fn forecast_codes(&self, codes: MatRef<'_, f64>, has_missing: bool) -> Result<Forecast, Error> {
         if self.is_regression() {
-            return Ok(Forecast { values: self.predict_codes(codes, has_missing), probabilities: None });
+            return Ok(Forecast {
+                values: self.predict_codes(codes, has_missing),
+                probabilities: None,
+            });
         }
         let mut shares = Matrix::zeros(codes.nrows(), self.schema.classes().len());
         self.nodes.walk(codes, has_missing, |row, leaf| {
             let entries = self.leaves.class_weights(self.nodes.leaf_number(leaf));
             let total: f64 = entries.iter().map(|&(_, weight)| weight).sum();
-            entries.iter().for_each(|&(class, weight)| shares[(row, class)] = weight / total);
+            entries
+                .iter()
+                .for_each(|&(class, weight)| shares[(row, class)] = weight / total);
         });
         Forecast::from_probabilities(shares)
     }
@@ -139,7 +166,9 @@ impl Model for TreeModel {
     }
 
     fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
-        Forecast::by_codes(&self.schema, data, |codes| self.forecast_codes(codes, data.has_missing()))
+        Forecast::by_codes(&self.schema, data, |codes| {
+            self.forecast_codes(codes, data.has_missing())
+        })
     }
 
     fn predict(&self, x: MatRef<'_, f64>) -> Result<Vec<f64>, Error> {
@@ -153,10 +182,18 @@ impl Model for TreeModel {
     fn summary(&self) -> Summary {
         let mut notes = Vec::new();
         if self.nodes.saw_missing() {
-            notes.push("Where a split does not mention missing values, they follow its heavier side.".to_owned());
+            notes.push(
+                "Where a split does not mention missing values, they follow its heavier side."
+                    .to_owned(),
+            );
         }
         Summary {
-            title: if self.is_regression() { "Regression tree" } else { "Classification tree" }.to_owned(),
+            title: if self.is_regression() {
+                "Regression tree"
+            } else {
+                "Classification tree"
+            }
+            .to_owned(),
             statistics: vec![
                 Statistic::new("leaves", "leaves", self.leaves() as f64),
                 Statistic::new("depth", "depth", self.depth() as f64),
@@ -182,15 +219,31 @@ struct Stored {
 
 impl Serialize for TreeModel {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let packed = Packed((PackedNodes::pack(&self.nodes), PackedTallies::pack(&self.leaves)));
-        Stored { schema: Arc::clone(&self.schema), packed: Some(packed), nodes: None, tallies: None }.serialize(to)
+        let packed = Packed((
+            PackedNodes::pack(&self.nodes),
+            PackedTallies::pack(&self.leaves),
+        ));
+        Stored {
+            schema: Arc::clone(&self.schema),
+            packed: Some(packed),
+            nodes: None,
+            tallies: None,
+        }
+        .serialize(to)
     }
 }
 
 impl TryFrom<Stored> for TreeModel {
     type Error = String;
 
-    fn try_from(Stored { schema, packed, nodes, tallies }: Stored) -> Result<Self, String> {
+    fn try_from(
+        Stored {
+            schema,
+            packed,
+            nodes,
+            tallies,
+        }: Stored,
+    ) -> Result<Self, String> {
         match (packed, nodes, tallies) {
             (Some(Packed((nodes, leaves))), None, None) => {
                 let nodes = nodes.unpack(&level_counts(&schema))?;
@@ -214,5 +267,12 @@ fn migrate(schema: &Arc<Schema>, nodes: ListedNodes, listed: &[f64]) -> Result<T
     let mut tallies = Tallies::new(classes);
     listed.chunks(stride).for_each(|tally| tallies.push(tally));
     tallies.validate(classes)?;
-    Ok(TreeModel::unpruned(schema, &TalliedTree { nodes, tallies, tally_of }))
+    Ok(TreeModel::unpruned(
+        schema,
+        &TalliedTree {
+            nodes,
+            tallies,
+            tally_of,
+        },
+    ))
 }

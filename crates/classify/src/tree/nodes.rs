@@ -35,10 +35,19 @@ pub(crate) enum Missing {
 }
 
 impl Missing {
-    pub const ALL: [Self; 4] = [Self::DefaultLeft, Self::DefaultRight, Self::LearnedLeft, Self::LearnedRight];
+    pub const ALL: [Self; 4] = [
+        Self::DefaultLeft,
+        Self::DefaultRight,
+        Self::LearnedLeft,
+        Self::LearnedRight,
+    ];
 
     pub fn to_heavier(left_weight: f64, right_weight: f64) -> Self {
-        if right_weight > left_weight { Self::DefaultRight } else { Self::DefaultLeft }
+        if right_weight > left_weight {
+            Self::DefaultRight
+        } else {
+            Self::DefaultLeft
+        }
     }
 
     #[inline(always)]
@@ -84,7 +93,11 @@ const LEAF: u64 = 0x7ff8 << 48;
 
 impl Node {
     fn leaf(index: usize) -> Self {
-        Self { column: 0, left: index as u32, operand: LEAF }
+        Self {
+            column: 0,
+            left: index as u32,
+            operand: LEAF,
+        }
     }
 
     #[inline(always)]
@@ -104,12 +117,19 @@ pub(crate) struct Nodes {
 
 impl Nodes {
     pub fn root() -> Self {
-        Self { list: vec![Node::leaf(0)], missing: vec![Missing::DefaultLeft], levels: Vec::new() }
+        Self {
+            list: vec![Node::leaf(0)],
+            missing: vec![Missing::DefaultLeft],
+            levels: Vec::new(),
+        }
     }
 
     /// The tree of `count` nodes that has these tests in [preorder](Self::preorder), with `None` for a leaf, if they make
     /// one. Its leaves are numbered in that order, and equal trees get equal arrays.
-    pub fn from_preorder<'a>(count: usize, tests: impl IntoIterator<Item = Option<Test<'a>>>) -> Option<Self> {
+    pub fn from_preorder<'a>(
+        count: usize,
+        tests: impl IntoIterator<Item = Option<Test<'a>>>,
+    ) -> Option<Self> {
         let mut nodes = Self::root();
         nodes.list.reserve_exact(count.saturating_sub(1));
         nodes.missing.reserve_exact(count.saturating_sub(1));
@@ -157,14 +177,26 @@ impl Nodes {
     pub fn split(&mut self, leaf: usize, test: &Test<'_>) -> [usize; 2] {
         let left = self.count();
         self.list[leaf] = match test {
-            &Test::Above { column, threshold, missing } => {
+            &Test::Above {
+                column,
+                threshold,
+                missing,
+            } => {
                 self.missing[leaf] = missing;
-                Node { column: column as u32, left: left as u32, operand: threshold.to_bits() }
+                Node {
+                    column: column as u32,
+                    left: left as u32,
+                    operand: threshold.to_bits(),
+                }
             }
             Test::Among { column, levels } => {
                 let operand = (self.levels.len() as u64) << 32 | levels.len() as u64;
                 self.levels.extend_from_slice(levels);
-                Node { column: BY_LEVEL | *column as u32, left: left as u32, operand }
+                Node {
+                    column: BY_LEVEL | *column as u32,
+                    left: left as u32,
+                    operand,
+                }
             }
         };
         self.list.extend([Node::leaf(left), Node::leaf(left + 1)]);
@@ -190,10 +222,15 @@ impl Nodes {
         self.children(index)?;
         let node = self.list[index];
         Some(match node.column.checked_sub(BY_LEVEL) {
-            Some(column) => Test::Among { column: column as usize, levels: self.levels_of(node).into() },
-            None => {
-                Test::Above { column: node.column as usize, threshold: node.threshold(), missing: self.missing[index] }
-            }
+            Some(column) => Test::Among {
+                column: column as usize,
+                levels: self.levels_of(node).into(),
+            },
+            None => Test::Above {
+                column: node.column as usize,
+                threshold: node.threshold(),
+                missing: self.missing[index],
+            },
         })
     }
 
@@ -222,7 +259,12 @@ impl Nodes {
     }
 
     #[inline(always)]
-    fn goes_right(&self, node: Node, code: impl Fn(usize) -> f64, is_gap_right: impl Fn() -> bool) -> bool {
+    fn goes_right(
+        &self,
+        node: Node,
+        code: impl Fn(usize) -> f64,
+        is_gap_right: impl Fn() -> bool,
+    ) -> bool {
         if let Some(column) = node.column.checked_sub(BY_LEVEL) {
             return self.lists_level(node, code(column as usize));
         }
@@ -231,7 +273,12 @@ impl Nodes {
     }
 
     /// Calls `arrive(row, leaf)` for each row of `codes`, which may hold NaN only if it `has_missing`.
-    pub fn walk(&self, codes: MatRef<'_, f64>, has_missing: bool, mut arrive: impl FnMut(usize, usize)) {
+    pub fn walk(
+        &self,
+        codes: MatRef<'_, f64>,
+        has_missing: bool,
+        mut arrive: impl FnMut(usize, usize),
+    ) {
         for start in (0..codes.nrows()).step_by(WALKING_ROWS) {
             let block = codes.subrows(start, WALKING_ROWS.min(codes.nrows() - start));
             let mut leaves = [0; WALKING_ROWS];
@@ -242,24 +289,42 @@ impl Nodes {
         }
     }
 
-    fn walk_block(&self, codes: MatRef<'_, f64>, has_missing: bool, places: &mut [u32; WALKING_ROWS]) {
+    fn walk_block(
+        &self,
+        codes: MatRef<'_, f64>,
+        has_missing: bool,
+        places: &mut [u32; WALKING_ROWS],
+    ) {
         let rows = codes.nrows();
         if has_missing {
             self.walk_by(rows, places, |node, place, row| {
-                self.goes_right(node, |column| codes[(row, column)], || self.missing[place].goes_right())
+                self.goes_right(
+                    node,
+                    |column| codes[(row, column)],
+                    || self.missing[place].goes_right(),
+                )
             });
         } else if let Some(x) = codes.try_as_col_major()
             && self.levels.is_empty()
         {
-            self.walk_by(rows, places, |node, _, row| x[(row, node.column as usize)] > node.threshold());
+            self.walk_by(rows, places, |node, _, row| {
+                x[(row, node.column as usize)] > node.threshold()
+            });
         } else {
-            self.walk_by(rows, places, |node, _, row| self.goes_right(node, |column| codes[(row, column)], || false));
+            self.walk_by(rows, places, |node, _, row| {
+                self.goes_right(node, |column| codes[(row, column)], || false)
+            });
         }
     }
 
     /// Steps every row without a branch, by `goes_right(node, its index, row)`, until all have reached a leaf.
     #[inline(always)]
-    fn walk_by(&self, rows: usize, places: &mut [u32; WALKING_ROWS], goes_right: impl Fn(Node, usize, usize) -> bool) {
+    fn walk_by(
+        &self,
+        rows: usize,
+        places: &mut [u32; WALKING_ROWS],
+        goes_right: impl Fn(Node, usize, usize) -> bool,
+    ) {
         let nodes = &self.list[..];
         let step = |place: u32, row: u32| {
             let node = nodes[place as usize];
@@ -268,16 +333,22 @@ impl Nodes {
         let root = nodes[0];
         let first_step = |row: u32| root.left + u32::from(goes_right(root, 0, row as usize));
         if nodes.len() == 3 {
-            return (0..).zip(&mut places[..rows]).for_each(|(row, place)| *place = first_step(row));
+            return (0..)
+                .zip(&mut places[..rows])
+                .for_each(|(row, place)| *place = first_step(row));
         }
         let mut walkers = [(0_u32, 0_u32); WALKING_ROWS];
         let mut walking = &mut walkers[..rows];
-        (0..).zip(&mut *walking).for_each(|(row, walker)| *walker = (row, first_step(row)));
+        (0..)
+            .zip(&mut *walking)
+            .for_each(|(row, walker)| *walker = (row, first_step(row)));
         // Few rows arrive sooner than they would in a balanced tree.
         let mut steps = self.leaves().ilog2().saturating_sub(1);
         while !walking.is_empty() {
             for _ in 0..std::mem::replace(&mut steps, STEPS_BETWEEN_REMOVALS) {
-                walking.iter_mut().for_each(|(row, place)| *place = step(*place, *row));
+                walking
+                    .iter_mut()
+                    .for_each(|(row, place)| *place = step(*place, *row));
             }
             let mut kept = 0;
             for at in 0..walking.len() {

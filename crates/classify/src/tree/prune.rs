@@ -72,15 +72,30 @@ impl<'a> Pruning<'a> {
                 saved[above] -= saved[node];
                 splits[above] -= lost_splits;
             }
-            cuts.push((node, PruningStep { alpha: f64::from_bits(alpha), leaves: splits[0] + 1 }));
+            cuts.push((
+                node,
+                PruningStep {
+                    alpha: f64::from_bits(alpha),
+                    leaves: splits[0] + 1,
+                },
+            ));
         }
         Self { tree, cuts }
     }
 
     pub fn path(&self) -> Vec<PruningStep> {
-        let whole = PruningStep { alpha: 0.0, leaves: self.tree.nodes.leaves() };
-        let steps: Vec<PruningStep> = [whole].into_iter().chain(self.cuts.iter().map(|(_, step)| *step)).collect();
-        steps.chunk_by(|a, b| b.alpha <= a.alpha * (1.0 + TIE)).map(|tied| tied[tied.len() - 1]).collect()
+        let whole = PruningStep {
+            alpha: 0.0,
+            leaves: self.tree.nodes.leaves(),
+        };
+        let steps: Vec<PruningStep> = [whole]
+            .into_iter()
+            .chain(self.cuts.iter().map(|(_, step)| *step))
+            .collect();
+        steps
+            .chunk_by(|a, b| b.alpha <= a.alpha * (1.0 + TIE))
+            .map(|tied| tied[tied.len() - 1])
+            .collect()
     }
 
     /// The largest tree on the way that has at most this many leaves, or else the root alone.
@@ -88,7 +103,10 @@ impl<'a> Pruning<'a> {
         let mut is_cut = vec![false; self.tree.nodes.count()];
         if self.tree.nodes.leaves() > leaves {
             let before_the_last = self.cuts.partition_point(|(_, step)| step.leaves > leaves);
-            self.cuts.iter().take(before_the_last + 1).for_each(|&(node, _)| is_cut[node] = true);
+            self.cuts
+                .iter()
+                .take(before_the_last + 1)
+                .for_each(|&(node, _)| is_cut[node] = true);
         }
         self.tree.to_leaves(|node| is_cut[node])
     }
@@ -101,6 +119,8 @@ fn saving(tree: &TalliedTree, node: usize, left: usize, right: usize) -> f64 {
         return tree.weight(left) / tree.weight(node) * tree.weight(right) * gap * gap;
     }
     let class = |node: usize| tree.prediction(node) as usize;
-    let gained = |child: usize| tree.class_weight(child, class(child)) - tree.class_weight(child, class(node));
+    let gained = |child: usize| {
+        tree.class_weight(child, class(child)) - tree.class_weight(child, class(node))
+    };
     gained(left) + gained(right)
 }

@@ -40,9 +40,17 @@ impl Features {
     pub fn of(data: &Dataset<'_>) -> Result<Self, Error> {
         let level_counts = level_counts(data.schema());
         let most_levels = level_counts.iter().flatten().copied().max().unwrap_or(0);
-        for (what, size) in [("rows in a tree", data.nrows()), ("levels in a tree", most_levels)] {
+        for (what, size) in [
+            ("rows in a tree", data.nrows()),
+            ("levels in a tree", most_levels),
+        ] {
             if size > MAX_RANKS {
-                return Err(Error::TooLarge { what, size, limit: MAX_RANKS, remedy: "fit a sample of them" });
+                return Err(Error::TooLarge {
+                    what,
+                    size,
+                    limit: MAX_RANKS,
+                    remedy: "fit a sample of them",
+                });
             }
         }
         let codes = data.codes()?;
@@ -80,20 +88,43 @@ pub(crate) struct Ranked {
 
 impl Ranked {
     fn of_levels(codes: MatRef<'_, f64>, column: usize) -> Self {
-        let ranks: Vec<u32> = codes.col(column).iter().map(|&level| level as u32).collect();
+        let ranks: Vec<u32> = codes
+            .col(column)
+            .iter()
+            .map(|&level| level as u32)
+            .collect();
         let largest = ranks.iter().copied().max().unwrap_or(0);
-        Self { is_categorical: true, ranks, largest, missing_rank: None, order: Vec::new() }
+        Self {
+            is_categorical: true,
+            ranks,
+            largest,
+            missing_rank: None,
+            order: Vec::new(),
+        }
     }
 
     fn of_numbers(codes: MatRef<'_, f64>, column: usize) -> Self {
         // NaN has many patterns of bits, and all must sort last, as one value.
         const MISSING: u64 = u64::MAX;
-        let bits_of = |&value: &f64| if value.is_nan() { MISSING } else { ordered_bits(value) };
+        let bits_of = |&value: &f64| {
+            if value.is_nan() {
+                MISSING
+            } else {
+                ordered_bits(value)
+            }
+        };
         let bits: Vec<u64> = codes.col(column).iter().map(bits_of).collect();
         // The leading bits order nearly every pair of values, so only their ties need a comparison sort.
-        let mut order: Vec<Key> = bits.iter().enumerate().map(|(row, &bits)| key(rank_of(bits), row)).collect();
+        let mut order: Vec<Key> = bits
+            .iter()
+            .enumerate()
+            .map(|(row, &bits)| key(rank_of(bits), row))
+            .collect();
         radix_sort(&mut order, &mut Vec::new(), u32::MAX);
-        for run in order.chunk_by_mut(|&a, &b| rank_of(a) == rank_of(b)).filter(|run| run.len() > 1) {
+        for run in order
+            .chunk_by_mut(|&a, &b| rank_of(a) == rank_of(b))
+            .filter(|run| run.len() > 1)
+        {
             run.sort_by_key(|&key| bits[position_of(key)]);
         }
         let mut ranks = vec![0; bits.len()];
@@ -106,11 +137,22 @@ impl Ranked {
             *entry = key(rank, row);
         }
         let missing_rank = (previous == Some(MISSING)).then_some(rank);
-        Self { is_categorical: false, ranks, largest: rank, missing_rank, order }
+        Self {
+            is_categorical: false,
+            ranks,
+            largest: rank,
+            missing_rank,
+            order,
+        }
     }
 
     /// The positions in the ascending `rows`, in order of this feature.
-    pub fn sort<'a>(&'a self, rows: &[u32], keys: &'a mut Vec<Key>, spare: &mut Vec<Key>) -> &'a [Key] {
+    pub fn sort<'a>(
+        &'a self,
+        rows: &[u32],
+        keys: &'a mut Vec<Key>,
+        spare: &mut Vec<Key>,
+    ) -> &'a [Key] {
         if rows.len() == self.order.len() {
             return &self.order;
         }
@@ -118,7 +160,11 @@ impl Ranked {
             return self.sort_few(rows, keys);
         }
         keys.clear();
-        keys.extend(rows.iter().enumerate().map(|(position, &row)| key(self.ranks[row as usize], position)));
+        keys.extend(
+            rows.iter()
+                .enumerate()
+                .map(|(position, &row)| key(self.ranks[row as usize], position)),
+        );
         radix_sort(keys, spare, self.largest);
         keys
     }
@@ -134,14 +180,21 @@ impl Ranked {
                 for (position, (short, &row)) in (0..).zip(short.iter_mut().zip(rows)) {
                     *short = self.ranks[row as usize] * FEW as u32 + position;
                 }
-                for (group, lanes) in
-                    short.as_chunks::<ABREAST>().0.iter().take(rows.len().div_ceil(ABREAST)).enumerate()
+                for (group, lanes) in short
+                    .as_chunks::<ABREAST>()
+                    .0
+                    .iter()
+                    .take(rows.len().div_ceil(ABREAST))
+                    .enumerate()
                 {
                     let mut smaller = [0_u32; ABREAST];
                     for &other in &short[..rows.len()] {
-                        smaller = std::array::from_fn(|lane| smaller[lane] + u32::from(other < lanes[lane]));
+                        smaller = std::array::from_fn(|lane| {
+                            smaller[lane] + u32::from(other < lanes[lane])
+                        });
                     }
-                    for (position, (&short_key, place)) in (ABREAST * group..rows.len()).zip(lanes.iter().zip(smaller))
+                    for (position, (&short_key, place)) in
+                        (ABREAST * group..rows.len()).zip(lanes.iter().zip(smaller))
                     {
                         keys[place as usize] = key(short_key / FEW as u32, position);
                     }
@@ -166,13 +219,20 @@ fn radix_sort(keys: &mut Vec<Key>, spare: &mut Vec<Key>, largest: u32) {
     }
 }
 
-fn sort_by_digits<const DIGITS: usize, const BASE: usize>(keys: &mut Vec<Key>, spare: &mut Vec<Key>) {
-    let digit = |key: Key, place: usize| (key >> (32 + place as u32 * BASE.ilog2())) as usize % BASE;
+fn sort_by_digits<const DIGITS: usize, const BASE: usize>(
+    keys: &mut Vec<Key>,
+    spare: &mut Vec<Key>,
+) {
+    let digit =
+        |key: Key, place: usize| (key >> (32 + place as u32 * BASE.ilog2())) as usize % BASE;
     let mut counters = [[0_u32; BASE]; DIGITS];
-    keys.iter().for_each(|&key| (0..DIGITS).for_each(|place| counters[place][digit(key, place)] += 1));
+    keys.iter()
+        .for_each(|&key| (0..DIGITS).for_each(|place| counters[place][digit(key, place)] += 1));
     spare.resize(keys.len(), 0);
     for (place, counters) in counters.iter_mut().enumerate() {
-        counters.iter_mut().fold(0, |start, counter| start + std::mem::replace(counter, start));
+        counters.iter_mut().fold(0, |start, counter| {
+            start + std::mem::replace(counter, start)
+        });
         let sorted = &mut spare[..];
         for &key in keys.iter() {
             let next = &mut counters[digit(key, place)];
@@ -202,9 +262,13 @@ mod tests {
             let value = |at: usize| values[rows[at] as usize];
             let mut expected: Vec<usize> = (0..rows.len()).collect();
             expected.sort_by(|&a, &b| value(a).partial_cmp(&value(b)).unwrap());
-            assert_eq!(keys.iter().map(|&key| position_of(key)).collect::<Vec<_>>(), expected);
+            assert_eq!(
+                keys.iter().map(|&key| position_of(key)).collect::<Vec<_>>(),
+                expected
+            );
             let ties_agree = |pair: &[Key]| {
-                (rank_of(pair[0]) == rank_of(pair[1])) == (value(position_of(pair[0])) == value(position_of(pair[1])))
+                (rank_of(pair[0]) == rank_of(pair[1]))
+                    == (value(position_of(pair[0])) == value(position_of(pair[1])))
             };
             assert!(keys.windows(2).all(ties_agree));
         }

@@ -29,7 +29,10 @@ pub(super) fn best_cut(
         #[inline(always)]
         || {
             let add = |sums: [f64; 2], key: &Key| {
-                [sums[0] + pairs[position_of(*key)][0], sums[1] + pairs[position_of(*key)][1]]
+                [
+                    sums[0] + pairs[position_of(*key)][0],
+                    sums[1] + pairs[position_of(*key)][1],
+                ]
             };
             let mut left = keys[..allowed.start].iter().fold([0.0; 2], add);
             let mut best = None;
@@ -51,15 +54,20 @@ pub(super) fn best_cut(
                 {
                     let excess = sum * total[0] - total[1] * weight;
                     let rest = total[0] - weight;
-                    let is_cut =
-                        (rank_of(*current) != rank_of(*next)) & (rest > LEAST_SHARE * total[0]) & (weight * rest > 0.0);
-                    *value = (excess * excess / (weight * rest)).to_bits() as i64 | (i64::from(is_cut) - 1);
+                    let is_cut = (rank_of(*current) != rank_of(*next))
+                        & (rest > LEAST_SHARE * total[0])
+                        & (weight * rest > 0.0);
+                    *value = (excess * excess / (weight * rest)).to_bits() as i64
+                        | (i64::from(is_cut) - 1);
                     largest = largest.max(*value);
                 }
                 let top = f64::from_bits(largest as u64);
                 if largest >= 0 && best.is_none_or(|(best, _)| top > best + tie) {
                     let least = (top - tie).max(0.0).to_bits() as i64;
-                    best = values.iter().position(|&value| value >= least).map(|at| (top, start + at));
+                    best = values
+                        .iter()
+                        .position(|&value| value >= least)
+                        .map(|at| (top, start + at));
                 }
             }
             best
@@ -74,16 +82,29 @@ mod tests {
     #[test]
     fn the_cut_is_that_of_trying_each_from_scratch() {
         for count in [2_usize, 9, 128, 129, 300, 700] {
-            let keys: Vec<Key> = (0..count).map(|at| ((at * 2 / 3) << 32 | (count - 1 - at)) as Key).collect();
-            let pairs: Vec<[f64; 2]> =
-                (0..count).map(|row| [1.0 + (row % 3) as f64, ((row * row) as f64).sin()]).collect();
-            let sums =
-                |keys: &[Key]| [0, 1].map(|part| keys.iter().map(|&key| pairs[position_of(key)][part]).sum::<f64>());
+            let keys: Vec<Key> = (0..count)
+                .map(|at| ((at * 2 / 3) << 32 | (count - 1 - at)) as Key)
+                .collect();
+            let pairs: Vec<[f64; 2]> = (0..count)
+                .map(|row| [1.0 + (row % 3) as f64, ((row * row) as f64).sin()])
+                .collect();
+            let sums = |keys: &[Key]| {
+                [0, 1].map(|part| {
+                    keys.iter()
+                        .map(|&key| pairs[position_of(key)][part])
+                        .sum::<f64>()
+                })
+            };
             let explained = |keys: &[Key]| sums(keys)[1].powi(2) / sums(keys)[0];
             let fit = |at: &usize| explained(&keys[..=*at]) + explained(&keys[at + 1..]);
-            let cuts = (count / 5..count - 1).filter(|&at| rank_of(keys[at]) != rank_of(keys[at + 1]));
+            let cuts =
+                (count / 5..count - 1).filter(|&at| rank_of(keys[at]) != rank_of(keys[at + 1]));
             let found = best_cut(&keys, &pairs, sums(&keys), count / 5..count - 1, 1e-9);
-            assert_eq!(found.map(|(_, at)| at), cuts.max_by(|a, b| fit(a).total_cmp(&fit(b))), "{count} rows");
+            assert_eq!(
+                found.map(|(_, at)| at),
+                cuts.max_by(|a, b| fit(a).total_cmp(&fit(b))),
+                "{count} rows"
+            );
         }
     }
 }

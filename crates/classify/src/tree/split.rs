@@ -23,7 +23,11 @@ pub(super) struct Split {
 
 pub(super) enum Cut {
     /// The last row on the left and the first on the right. Unless `missing` is learned, it is settled later.
-    Between { below: u32, above: u32, missing: Missing },
+    Between {
+        below: u32,
+        above: u32,
+        missing: Missing,
+    },
     /// Missing numbers go right, and all others left.
     Presence,
     /// The ascending levels that go right.
@@ -56,7 +60,11 @@ impl Node<'_> {
     }
 
     pub fn best_on(&self, ranked: &Ranked, buffers: &mut SearchBuffers) -> Option<Split> {
-        let SearchBuffers { keys, spare, level_tallies } = buffers;
+        let SearchBuffers {
+            keys,
+            spare,
+            level_tallies,
+        } = buffers;
         let keys = ranked.sort(self.rows, keys, spare);
         if ranked.is_categorical {
             return self.best_levels(keys, level_tallies);
@@ -67,15 +75,27 @@ impl Node<'_> {
         };
         if present == keys.len() {
             let (gain, at) = self.scan(keys)?;
-            return Some(Split { gain, cut: self.cut_after(keys, at, Missing::DefaultLeft) });
+            return Some(Split {
+                gain,
+                cut: self.cut_after(keys, at, Missing::DefaultLeft),
+            });
         }
         self.best_with_missing(keys, present, spare)
     }
 
     /// The best split of sorted rows, of which only the first `present` have a number.
-    fn best_with_missing(&self, keys: &[Key], present: usize, rotated: &mut Vec<Key>) -> Option<Split> {
+    fn best_with_missing(
+        &self,
+        keys: &[Key],
+        present: usize,
+        rotated: &mut Vec<Key>,
+    ) -> Option<Split> {
         let missing_right = self.scan(keys).map(|(gain, at)| {
-            let cut = if at + 1 == present { Cut::Presence } else { self.cut_after(keys, at, Missing::LearnedRight) };
+            let cut = if at + 1 == present {
+                Cut::Presence
+            } else {
+                self.cut_after(keys, at, Missing::LearnedRight)
+            };
             Split { gain, cut }
         });
         rotated.clear();
@@ -84,14 +104,22 @@ impl Node<'_> {
             && self.beats(gain, missing_right.as_ref().map(|split| split.gain))
         {
             let parts_missing = at + 1 == keys.len() - present;
-            let cut = if parts_missing { Cut::Presence } else { self.cut_after(rotated, at, Missing::LearnedLeft) };
+            let cut = if parts_missing {
+                Cut::Presence
+            } else {
+                self.cut_after(rotated, at, Missing::LearnedLeft)
+            };
             return Some(Split { gain, cut });
         }
         missing_right
     }
 
     fn cut_after(&self, keys: &[Key], at: usize, missing: Missing) -> Cut {
-        Cut::Between { below: self.rows[position_of(keys[at])], above: self.rows[position_of(keys[at + 1])], missing }
+        Cut::Between {
+            below: self.rows[position_of(keys[at])],
+            above: self.rows[position_of(keys[at + 1])],
+            missing,
+        }
     }
 
     /// The best (gain, last position on the left) of rows in this order.
@@ -126,7 +154,13 @@ impl Node<'_> {
         }
         let scale = factor / self.total.weight;
         let tie = TIE * self.weighted_impurity / scale;
-        let (value, at) = best_cut(keys, self.pairs, [self.total.weight, total_sum], first..last, tie)?;
+        let (value, at) = best_cut(
+            keys,
+            self.pairs,
+            [self.total.weight, total_sum],
+            first..last,
+            tie,
+        )?;
         Some((scale * value, at))
     }
 
@@ -161,7 +195,8 @@ impl Node<'_> {
             }
             let tally = &mut tallies[levels.len()];
             tally.clear();
-            run.iter().for_each(|&key| tally.add_row(self.values[position_of(key)]));
+            run.iter()
+                .for_each(|&key| tally.add_row(self.values[position_of(key)]));
             levels.push(rank_of(run[0]));
         }
         let tallies = &tallies[..levels.len()];
@@ -170,11 +205,21 @@ impl Node<'_> {
         } else {
             self.try_orders(tallies)
         }?;
-        let left_weight: f64 =
-            tallies.iter().zip(&on_left).filter(|(_, is_left)| **is_left).map(|(tally, _)| tally.weight).sum();
+        let left_weight: f64 = tallies
+            .iter()
+            .zip(&on_left)
+            .filter(|(_, is_left)| **is_left)
+            .map(|(tally, _)| tally.weight)
+            .sum();
         let left_is_lighter = 2.0 * left_weight < self.total.weight;
-        let lighter = levels.into_iter().zip(on_left).filter(|&(_, is_left)| is_left == left_is_lighter);
-        Some(Split { gain, cut: Cut::Levels(lighter.map(|(level, _)| level).collect()) })
+        let lighter = levels
+            .into_iter()
+            .zip(on_left)
+            .filter(|&(_, is_left)| is_left == left_is_lighter);
+        Some(Split {
+            gain,
+            cut: Cut::Levels(lighter.map(|(level, _)| level).collect()),
+        })
     }
 
     fn try_every_set(&self, tallies: &[Tally]) -> Option<(f64, Vec<bool>)> {
@@ -183,7 +228,9 @@ impl Node<'_> {
         for set in 1..1_usize << (tallies.len() - 1) {
             let holds = |at: usize| set >> at & 1 == 1;
             left.clear();
-            (0..tallies.len()).filter(|&at| holds(at)).for_each(|at| left.add(&tallies[at]));
+            (0..tallies.len())
+                .filter(|&at| holds(at))
+                .for_each(|at| left.add(&tallies[at]));
             self.consider(&left, &mut best, || (0..tallies.len()).map(holds).collect());
         }
         best
@@ -210,7 +257,9 @@ impl Node<'_> {
         }
         let (gain, (_, count)) = best?;
         let mut on_left = vec![false; tallies.len()];
-        best_order[..count].iter().for_each(|&(at, _)| on_left[at] = true);
+        best_order[..count]
+            .iter()
+            .for_each(|&(at, _)| on_left[at] = true);
         Some((gain, on_left))
     }
 }

@@ -34,10 +34,16 @@ impl PackedNodes {
         let mut thresholds = Vec::new();
         let mut sets = Vec::new();
         for (at, node) in nodes.preorder(|_| false).into_iter().enumerate() {
-            let Some(test) = nodes.test(node) else { continue };
+            let Some(test) = nodes.test(node) else {
+                continue;
+            };
             is_split[at / 8] |= 1 << (at % 8);
             match test {
-                Test::Above { column, threshold, missing } => {
+                Test::Above {
+                    column,
+                    threshold,
+                    missing,
+                } => {
                     tests.push(column * KINDS + missing as usize);
                     thresholds.push(threshold);
                 }
@@ -47,7 +53,12 @@ impl PackedNodes {
                 }
             }
         }
-        Self { is_split, tests, thresholds: Numbers::pack(&thresholds), sets }
+        Self {
+            is_split,
+            tests,
+            thresholds: Numbers::pack(&thresholds),
+            sets,
+        }
     }
 
     /// The tree, over coded columns that have these [`level_counts`].
@@ -63,14 +74,25 @@ impl PackedNodes {
             let code = tests.next()?;
             let column = code / KINDS;
             let test = match Missing::ALL.get(code % KINDS) {
-                Some(&missing) => Test::Above { column, threshold: thresholds.next()?, missing },
-                None => Test::Among { column, levels: sets.next()?.into() },
+                Some(&missing) => Test::Above {
+                    column,
+                    threshold: thresholds.next()?,
+                    missing,
+                },
+                None => Test::Among {
+                    column,
+                    levels: sets.next()?.into(),
+                },
             };
             suits_columns(&test, level_counts).then_some(test)
         };
         // A faulty test ends the list early, which leaves the tree unfinished.
         let preorder = (0..count).map_while(|at| {
-            if self.is_split[at / 8] >> (at % 8) & 1 == 1 { next_test().map(Some) } else { Some(None) }
+            if self.is_split[at / 8] >> (at % 8) & 1 == 1 {
+                next_test().map(Some)
+            } else {
+                Some(None)
+            }
         });
         Nodes::from_preorder(count, preorder).ok_or_else(|| NOT_A_TREE.to_owned())
     }
@@ -81,7 +103,9 @@ fn suits_columns(test: &Test<'_>, level_counts: &[Option<usize>]) -> bool {
     match test {
         Test::Above { column, .. } => level_counts.get(*column) == Some(&None),
         Test::Among { column, levels } => {
-            let Some(&Some(count)) = level_counts.get(*column) else { return false };
+            let Some(&Some(count)) = level_counts.get(*column) else {
+                return false;
+            };
             levels.is_sorted() && levels.last().is_some_and(|&last| (last as usize) < count)
         }
     }
@@ -113,11 +137,17 @@ impl ListedNodes {
             if self.list[node].1 as usize == node {
                 return Some(None);
             }
-            self.take_test(node, schema).filter(|test| suits_columns(test, &level_counts)).map(Some)
+            self.take_test(node, schema)
+                .filter(|test| suits_columns(test, &level_counts))
+                .map(Some)
         });
         let nodes = Nodes::from_preorder(order.len(), tests).ok_or(NOT_A_TREE)?;
         let mut listed_at = vec![0; order.len()];
-        nodes.preorder(|_| false).into_iter().zip(order).for_each(|(node, listed)| listed_at[node] = listed);
+        nodes
+            .preorder(|_| false)
+            .into_iter()
+            .zip(order)
+            .for_each(|(node, listed)| listed_at[node] = listed);
         Ok((nodes, listed_at))
     }
 
@@ -144,11 +174,18 @@ impl ListedNodes {
         let (column, _, threshold) = self.list[node];
         let Some(set) = column.checked_sub(FIRST_SET) else {
             let column = code_of_indicator(schema, column as usize)?;
-            return Some(Test::Above { column, threshold, missing: Missing::DefaultLeft });
+            return Some(Test::Above {
+                column,
+                threshold,
+                missing: Missing::DefaultLeft,
+            });
         };
         let ListedSet { columns, levels } = self.sets.get_mut(set as usize)?.take()?;
         let column = code_of_indicator(schema, columns.start)?;
         let is_whole_term = schema.columns_of(term_of_code(schema, column)) == columns;
-        is_whole_term.then(|| Test::Among { column, levels: levels.into() })
+        is_whole_term.then(|| Test::Among {
+            column,
+            levels: levels.into(),
+        })
     }
 }

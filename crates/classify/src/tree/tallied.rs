@@ -23,7 +23,11 @@ impl TalliedTree {
                 tally_of[node] = nodes.leaf_number(node);
             }
         }
-        Self { nodes: nodes.clone(), tallies, tally_of }
+        Self {
+            nodes: nodes.clone(),
+            tallies,
+            tally_of,
+        }
     }
 
     /// The nodes that remain when each that `is_cut` becomes a leaf, and the tallies of the leaves.
@@ -31,7 +35,11 @@ impl TalliedTree {
         let order = self.nodes.preorder(&is_cut);
         let mut leaves = Vec::with_capacity(order.len().div_ceil(2));
         let tests = order.iter().map(|&node| {
-            let test = if is_cut(node) { None } else { self.settled_test(node) };
+            let test = if is_cut(node) {
+                None
+            } else {
+                self.settled_test(node)
+            };
             if test.is_none() {
                 leaves.push(self.tally_of[node]);
             }
@@ -68,6 +76,8 @@ impl TalliedTree {
 
     pub fn class_weight(&self, node: usize, class: usize) -> f64 {
         let entries = self.tallies.class_weights(self.tally_of[node]);
-        entries.binary_search_by_key(&class, |entry| entry.0).map_or(0.0, |at| entries[at].1)
+        entries
+            .binary_search_by_key(&class, |entry| entry.0)
+            .map_or(0.0, |at| entries[at].1)
     }
 }

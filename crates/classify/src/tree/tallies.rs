@@ -25,8 +25,14 @@ impl Tallies {
     /// No tallies yet, of a response with this many classes; none makes it a number.
     pub fn new(classes: usize) -> Self {
         match classes {
-            0 => Self::Means { weights: Vec::new(), means: Vec::new() },
-            _ => Self::Classes { starts: vec![0], entries: Vec::new() },
+            0 => Self::Means {
+                weights: Vec::new(),
+                means: Vec::new(),
+            },
+            _ => Self::Classes {
+                starts: vec![0],
+                entries: Vec::new(),
+            },
         }
     }
 
@@ -45,7 +51,13 @@ impl Tallies {
                 means.push(tally[1]);
             }
             Self::Classes { starts, entries } => {
-                entries.extend(tally.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0));
+                entries.extend(
+                    tally
+                        .iter()
+                        .copied()
+                        .enumerate()
+                        .filter(|&(_, weight)| weight != 0.0),
+                );
                 starts.push(entries.len());
             }
         }
@@ -57,15 +69,21 @@ impl Tallies {
         match self {
             Self::Means { weights, means } => {
                 let weight = weights[first] + weights[second];
-                let mean = weights[first] / weight * means[first] + weights[second] / weight * means[second];
+                let mean = weights[first] / weight * means[first]
+                    + weights[second] / weight * means[second];
                 // Rounding must not take it outside the two, so that the mean of equal values stays exact.
-                means.push(mean.max(means[first].min(means[second])).min(means[first].max(means[second])));
+                means.push(
+                    mean.max(means[first].min(means[second]))
+                        .min(means[first].max(means[second])),
+                );
                 weights.push(weight);
             }
             Self::Classes { starts, entries } => {
                 merged.sort_by_key(|&(class, _)| class);
                 let runs = merged.chunk_by(|a, b| a.0 == b.0);
-                entries.extend(runs.map(|run| (run[0].0, run.iter().map(|&(_, weight)| weight).sum::<f64>())));
+                entries.extend(
+                    runs.map(|run| (run[0].0, run.iter().map(|&(_, weight)| weight).sum::<f64>())),
+                );
                 starts.push(entries.len());
             }
         }
@@ -75,10 +93,14 @@ impl Tallies {
     pub fn select(&self, chosen: &[usize]) -> Self {
         if let Self::Means { weights, means } = self {
             let pick = |values: &[f64]| chosen.iter().map(|&at| values[at]).collect();
-            return Self::Means { weights: pick(weights), means: pick(means) };
+            return Self::Means {
+                weights: pick(weights),
+                means: pick(means),
+            };
         }
         let mut starts = Vec::with_capacity(chosen.len() + 1);
-        let mut entries = Vec::with_capacity(chosen.iter().map(|&at| self.class_weights(at).len()).sum());
+        let mut entries =
+            Vec::with_capacity(chosen.iter().map(|&at| self.class_weights(at).len()).sum());
         starts.push(0);
         for &at in chosen {
             entries.extend_from_slice(self.class_weights(at));
@@ -100,7 +122,11 @@ impl Tallies {
     pub fn weight(&self, at: usize) -> f64 {
         match self {
             Self::Means { weights, .. } => weights[at],
-            Self::Classes { .. } => self.class_weights(at).iter().map(|&(_, weight)| weight).sum(),
+            Self::Classes { .. } => self
+                .class_weights(at)
+                .iter()
+                .map(|&(_, weight)| weight)
+                .sum(),
         }
     }
 
@@ -122,33 +148,58 @@ impl Tallies {
     /// Checks that they are of a response with this many classes, and that every weight is positive.
     pub fn validate(&self, classes: usize) -> Result<(), String> {
         let is_sound = match self {
-            Self::Means { weights, .. } => classes == 0 && weights.iter().all(|&weight| weight > 0.0),
-            Self::Classes { .. } => (0..self.count()).map(|at| self.class_weights(at)).all(|entries| {
-                entries.is_sorted_by(|a, b| a.0 < b.0)
-                    && entries.last().is_some_and(|&(class, _)| class < classes)
-                    && entries.iter().all(|&(_, weight)| weight > 0.0)
-            }),
+            Self::Means { weights, .. } => {
+                classes == 0 && weights.iter().all(|&weight| weight > 0.0)
+            }
+            Self::Classes { .. } => {
+                (0..self.count())
+                    .map(|at| self.class_weights(at))
+                    .all(|entries| {
+                        entries.is_sorted_by(|a, b| a.0 < b.0)
+                            && entries.last().is_some_and(|&(class, _)| class < classes)
+                            && entries.iter().all(|&(_, weight)| weight > 0.0)
+                    })
+            }
         };
-        if is_sound { Ok(()) } else { Err("a node has an unknown class, or a weight that is not positive".to_owned()) }
+        if is_sound {
+            Ok(())
+        } else {
+            Err("a node has an unknown class, or a weight that is not positive".to_owned())
+        }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum PackedTallies {
-    Means { weights: Numbers, means: Numbers },
-    Classes { sizes: Vec<u32>, classes: Vec<usize>, weights: Numbers },
+    Means {
+        weights: Numbers,
+        means: Numbers,
+    },
+    Classes {
+        sizes: Vec<u32>,
+        classes: Vec<usize>,
+        weights: Numbers,
+    },
 }
 
 impl PackedTallies {
     pub fn pack(tallies: &Tallies) -> Self {
         match tallies {
-            Tallies::Means { weights, means } => {
-                Self::Means { weights: Numbers::pack(weights), means: Numbers::pack(means) }
-            }
+            Tallies::Means { weights, means } => Self::Means {
+                weights: Numbers::pack(weights),
+                means: Numbers::pack(means),
+            },
             Tallies::Classes { starts, entries } => {
                 let (classes, weights): (Vec<usize>, Vec<f64>) = entries.iter().copied().unzip();
-                let sizes = starts.windows(2).map(|pair| (pair[1] - pair[0]) as u32).collect();
-                Self::Classes { sizes, classes, weights: Numbers::pack(&weights) }
+                let sizes = starts
+                    .windows(2)
+                    .map(|pair| (pair[1] - pair[0]) as u32)
+                    .collect();
+                Self::Classes {
+                    sizes,
+                    classes,
+                    weights: Numbers::pack(&weights),
+                }
             }
         }
     }
@@ -162,7 +213,11 @@ impl PackedTallies {
                 expect_length("weights of leaves", weights.len(), means.len())?;
                 Ok(Tallies::Means { weights, means })
             }
-            Self::Classes { sizes, classes, weights } => {
+            Self::Classes {
+                sizes,
+                classes,
+                weights,
+            } => {
                 let weights = weights.unpack()?;
                 let mut starts = Vec::with_capacity(sizes.len() + 1);
                 let mut end: usize = 0;
@@ -173,7 +228,10 @@ impl PackedTallies {
                 }
                 expect_length("classes in leaves", classes.len(), end)?;
                 expect_length("weights of classes", weights.len(), end)?;
-                Ok(Tallies::Classes { starts, entries: classes.into_iter().zip(weights).collect() })
+                Ok(Tallies::Classes {
+                    starts,
+                    entries: classes.into_iter().zip(weights).collect(),
+                })
             }
         }
     }

@@ -3,7 +3,9 @@ use classify::risk::Scheme;
 use proptest::prelude::*;
 use sim::{OverlappingLabels, Random};
 
-use crate::{I, SEPARABLE, assert_near, at_any_thread_count, levels, numbers, random_data, training_loss};
+use crate::{
+    I, SEPARABLE, assert_near, at_any_thread_count, levels, numbers, random_data, training_loss,
+};
 
 fn one_step() -> Boosting {
     Boosting::default().rounds(1).learning_rate(1.0).min_leaf(1)
@@ -28,9 +30,17 @@ proptest! {
 fn one_full_step_predicts_a_response_of_any_scale_or_offset() {
     for y in [SEPARABLE.map(|s| 1e-9 * s), SEPARABLE.map(|s| 1e9 + s)] {
         let data = numbers(&[I], &y);
-        assert_near(&one_step().fit(&data).unwrap().predict(data.x()).unwrap(), &y, 1e-15 * y[7]);
         assert_near(
-            &one_step().fit(&data).unwrap().predict(Matrix::from_columns(&[[3.49, 3.51]]).as_ref()).unwrap(),
+            &one_step().fit(&data).unwrap().predict(data.x()).unwrap(),
+            &y,
+            1e-15 * y[7],
+        );
+        assert_near(
+            &one_step()
+                .fit(&data)
+                .unwrap()
+                .predict(Matrix::from_columns(&[[3.49, 3.51]]).as_ref())
+                .unwrap(),
             &y[3..5],
             1e-15 * y[7],
         );
@@ -40,26 +50,55 @@ fn one_full_step_predicts_a_response_of_any_scale_or_offset() {
 #[test]
 fn the_probabilities_tend_to_each_levels_class_shares() {
     for count in [2, 3] {
-        let (of_row, y): (Vec<usize>, Vec<f64>) =
-            (0..240).map(|row| (row % 4, (row * row * row / 7 % 11 % count) as f64)).unzip();
+        let (of_row, y): (Vec<usize>, Vec<f64>) = (0..240)
+            .map(|row| (row % 4, (row * row * row / 7 % 11 % count) as f64))
+            .unzip();
         let data = levels(&of_row, 4, &y).into_classes().unwrap();
-        let shares = Tree::default().unpruned().fit(&data).unwrap().forecast(data.x()).unwrap().probabilities.unwrap();
-        let found =
-            Boosting::default().rounds(200).fit(&data).unwrap().forecast(data.x()).unwrap().probabilities.unwrap();
+        let shares = Tree::default()
+            .unpruned()
+            .fit(&data)
+            .unwrap()
+            .forecast(data.x())
+            .unwrap()
+            .probabilities
+            .unwrap();
+        let found = Boosting::default()
+            .rounds(200)
+            .fit(&data)
+            .unwrap()
+            .forecast(data.x())
+            .unwrap()
+            .probabilities
+            .unwrap();
         assert_near(found.values(), shares.values(), 1e-6);
     }
 }
 
 #[test]
 fn more_levels_or_values_than_bins_are_still_learned() {
-    let of_row: Vec<usize> = (0..3000).map(|row| if row < 2800 { row % 200 } else { row - 2600 }).collect();
-    let data =
-        levels(&of_row, 400, &of_row.iter().map(|&level| f64::from(level < 200 && level % 2 == 1)).collect::<Vec<_>>());
+    let of_row: Vec<usize> = (0..3000)
+        .map(|row| if row < 2800 { row % 200 } else { row - 2600 })
+        .collect();
+    let data = levels(
+        &of_row,
+        400,
+        &of_row
+            .iter()
+            .map(|&level| f64::from(level < 200 && level % 2 == 1))
+            .collect::<Vec<_>>(),
+    );
     assert!(training_loss(&one_step().fit(&data).unwrap(), &data) < 1e-20);
     let x: Vec<f64> = (0..5000).map(|row| f64::from(row).powi(3)).collect();
     let data = numbers(&[&x], &(0..5000).map(f64::from).collect::<Vec<_>>());
     // 256 even steps over a range of 5000 leave a variance of (5000/256)²/12.
-    assert_near(&[training_loss(&one_step().leaves(256).fit(&data).unwrap(), &data)], &[31.8], 0.5);
+    assert_near(
+        &[training_loss(
+            &one_step().leaves(256).fit(&data).unwrap(),
+            &data,
+        )],
+        &[31.8],
+        0.5,
+    );
 }
 
 #[test]
@@ -67,10 +106,18 @@ fn early_stopping_is_not_fooled_by_overlapping_labels() {
     let mut safe = 0;
     let mut shuffled = 0;
     for seed in 0..3 {
-        let sample = OverlappingLabels { features: 3, horizon: 20 }.draw(1500, &mut Random::new(seed, 0));
+        let sample = OverlappingLabels {
+            features: 3,
+            horizon: 20,
+        }
+        .draw(1500, &mut Random::new(seed, 0));
         let data = Dataset::new(&sample.x, &sample.y).unwrap();
         safe += Boosting::default().fit(&data).unwrap().rounds();
-        shuffled += Boosting::default().stopping_on(KFold::new(5)).fit(&data).unwrap().rounds();
+        shuffled += Boosting::default()
+            .stopping_on(KFold::new(5))
+            .fit(&data)
+            .unwrap()
+            .rounds();
     }
     assert!(10 * safe < shuffled, "{safe} rounds against {shuffled}");
 }
@@ -88,23 +135,40 @@ fn a_round_on_classes_is_a_newton_step_from_their_log_odds() {
     // From p = 1/4, each side's step is Σ(y − p)/Σp(1 − p) = ∓1/(4·3/16).
     let data = crate::classes(&[SEPARABLE], &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0]);
     let model = one_step().fit(&data).unwrap();
-    let log_odds = [0.0, 1.0].map(|x| crate::probabilities(&model, &[x])).map(|p| (p[1] / p[0]).ln());
-    assert_near(&log_odds, &[-4.0 / 3.0 - 3_f64.ln(), 4.0 / 3.0 - 3_f64.ln()], 1e-9);
+    let log_odds = [0.0, 1.0]
+        .map(|x| crate::probabilities(&model, &[x]))
+        .map(|p| (p[1] / p[0]).ln());
+    assert_near(
+        &log_odds,
+        &[-4.0 / 3.0 - 3_f64.ln(), 4.0 / 3.0 - 3_f64.ln()],
+        1e-9,
+    );
 }
 
 /// Twenty rows on each of these many dates.
 fn dated(dates: usize) -> Dataset<'static> {
     let times: Vec<i64> = (0..20 * dates as i64).map(|row| row / 20).collect();
-    random_data(0, (20 * dates, 3), 0).with_times(&times).unwrap()
+    random_data(0, (20 * dates, 3), 0)
+        .with_times(&times)
+        .unwrap()
 }
 
 #[test]
 fn early_stopping_uses_the_folds_that_a_window_allows() {
     let data = dated(60);
     let stopping_on = |folds| Scheme::WalkForward(WalkForward::new(folds).gap(20).window(60));
-    let model = Boosting::default().stopping_on(stopping_on(100)).fit(&data).unwrap();
+    let model = Boosting::default()
+        .stopping_on(stopping_on(100))
+        .fit(&data)
+        .unwrap();
     // Sixty dates allow 59 folds of one date.
-    assert_eq!(model, Boosting::default().stopping_on(stopping_on(59)).fit(&data).unwrap());
+    assert_eq!(
+        model,
+        Boosting::default()
+            .stopping_on(stopping_on(59))
+            .fit(&data)
+            .unwrap()
+    );
     assert!(model.rounds() > 0 && !model.held_out_losses().is_empty());
 }
 
@@ -113,9 +177,26 @@ fn without_a_fold_it_runs_a_fixed_number_of_rounds_and_says_so() {
     let data = dated(20);
     for (rate, rounds) in [(0.3, 100), (0.05, 200)] {
         let boosting = Boosting::default().learning_rate(rate);
-        let model = boosting.clone().stopping_on(SafeDefault::default().gap(20).window(60)).fit(&data).unwrap();
-        assert_eq!(model.predict(data.x()), boosting.rounds(rounds).fit(&data).unwrap().predict(data.x()));
+        let model = boosting
+            .clone()
+            .stopping_on(SafeDefault::default().gap(20).window(60))
+            .fit(&data)
+            .unwrap();
+        assert_eq!(
+            model.predict(data.x()),
+            boosting
+                .rounds(rounds)
+                .fit(&data)
+                .unwrap()
+                .predict(data.x())
+        );
         assert!(model.summary().notes[0].contains(&format!("a fixed {rounds} rounds")));
     }
-    assert!(Boosting::default().stopping_on(GivenFolds).fit(&data).is_err(), "a splitter's other faults are errors");
+    assert!(
+        Boosting::default()
+            .stopping_on(GivenFolds)
+            .fit(&data)
+            .is_err(),
+        "a splitter's other faults are errors"
+    );
 }

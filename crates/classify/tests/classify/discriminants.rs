@@ -14,7 +14,11 @@ fn rayleigh_quotient(values: &[f64], y: &[f64]) -> f64 {
         members().map(|(value, _)| value).sum::<f64>() / members().count() as f64
     };
     let means = [mean(0.0), mean(1.0)];
-    let within: f64 = values.iter().zip(y).map(|(value, &class)| (value - means[class as usize]).powi(2)).sum();
+    let within: f64 = values
+        .iter()
+        .zip(y)
+        .map(|(value, &class)| (value - means[class as usize]).powi(2))
+        .sum();
     (means[0] - means[1]).powi(2) / (within / y.len() as f64)
 }
 
@@ -61,12 +65,18 @@ fn units_change_no_probability() {
     for unit in [1.0, 1e-3, 1e-5] {
         let data = classes(&[U, V].map(|column| column.map(|x| unit * x)), &SEPARABLE);
         assert_near(
-            &probabilities(&Lda::default().fit(&data).unwrap(), &[3.0 * unit, 2.0 * unit])[1..],
+            &probabilities(
+                &Lda::default().fit(&data).unwrap(),
+                &[3.0 * unit, 2.0 * unit],
+            )[1..],
             &[0.689_974_481],
             1e-8,
         );
         assert_near(
-            &probabilities(&Qda::default().fit(&data).unwrap(), &[2.5 * unit, 1.5 * unit])[1..],
+            &probabilities(
+                &Qda::default().fit(&data).unwrap(),
+                &[2.5 * unit, 1.5 * unit],
+            )[1..],
             &[0.395_616_160],
             1e-8,
         );
@@ -84,36 +94,72 @@ fn a_singular_covariance_names_its_class_and_column_and_shrinkage_cures_it() {
     };
     assert_eq!(Qda::default().fit(&flat).unwrap_err(), singular(Some("0")));
     assert_eq!(Lda::default().fit(&perfect).unwrap_err(), singular(None));
-    assert!([singular(None), singular(Some("0"))].iter().all(|error| error.to_string().contains("shrinkage")));
+    assert!(
+        [singular(None), singular(Some("0"))]
+            .iter()
+            .all(|error| error.to_string().contains("shrinkage"))
+    );
     for shrinkage in [Shrinkage::Auto, Shrinkage::Fixed(0.1)] {
         assert!(Qda::default().shrinkage(shrinkage).fit(&flat).is_ok());
-        assert_eq!(Lda::default().shrinkage(shrinkage).fit(&perfect).unwrap().predict(perfect.x()).unwrap(), SEPARABLE);
+        assert_eq!(
+            Lda::default()
+                .shrinkage(shrinkage)
+                .fit(&perfect)
+                .unwrap()
+                .predict(perfect.x())
+                .unwrap(),
+            SEPARABLE
+        );
     }
     let wide = random_data(2, (20, 50), 0);
-    assert!(matches!(Lda::default().fit(&wide), Err(Error::SingularCovariance { is_constant: false, .. })));
+    assert!(matches!(
+        Lda::default().fit(&wide),
+        Err(Error::SingularCovariance {
+            is_constant: false,
+            ..
+        })
+    ));
     assert!(Lda::default().shrinkage(Shrinkage::Auto).fit(&wide).is_ok());
 }
 
 #[test]
 fn a_column_that_others_determine_is_reported_and_changes_nothing() {
-    let data = classes(&[U, V, std::array::from_fn(|i| U[i] + V[i]), [4.0; 8]], &SEPARABLE);
+    let data = classes(
+        &[U, V, std::array::from_fn(|i| U[i] + V[i]), [4.0; 8]],
+        &SEPARABLE,
+    );
     let model = Qda::default().fit(&data).unwrap();
-    assert_near(&probabilities(&model, &[2.5, 1.5, 4.0, 4.0])[1..], &[0.395_616_160], 1e-8);
+    assert_near(
+        &probabilities(&model, &[2.5, 1.5, 4.0, 4.0])[1..],
+        &[0.395_616_160],
+        1e-8,
+    );
     assert!(model.to_string().contains("`x2`") && model.to_string().contains("`x3`"));
 }
 
 #[test]
 fn a_class_of_one_row_is_named_since_no_shrinkage_can_help() {
     let data = classes(&[U, V], &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
-    assert_eq!(Qda::default().shrinkage(Shrinkage::Auto).fit(&data), Err(Error::LoneRow { class: "1".into() }));
+    assert_eq!(
+        Qda::default().shrinkage(Shrinkage::Auto).fit(&data),
+        Err(Error::LoneRow { class: "1".into() })
+    );
 }
 
 #[test]
 fn shrinkage_scales_the_covariance_off_its_diagonal() {
     // Both columns have variance 2.5 within the classes and covariance 1.5, and the means differ by (2, −2).
-    let class = |shift: f64| [[2.0, -2.0, 1.0, -1.0].map(|x| x + shift), [2.0, -2.0, -1.0, 1.0].map(|x| x - shift)];
+    let class = |shift: f64| {
+        [
+            [2.0, -2.0, 1.0, -1.0].map(|x| x + shift),
+            [2.0, -2.0, -1.0, 1.0].map(|x| x - shift),
+        ]
+    };
     let columns = [0, 1].map(|j| [class(0.0)[j], class(2.0)[j]].concat());
-    let model = Lda::default().shrinkage(Shrinkage::Fixed(0.4)).fit(&classes(&columns, &SEPARABLE)).unwrap();
+    let model = Lda::default()
+        .shrinkage(Shrinkage::Fixed(0.4))
+        .fit(&classes(&columns, &SEPARABLE))
+        .unwrap();
     let slope = 2.0 / (2.5 - 0.6 * 1.5);
     assert_near(&model.log_odds()[0].slopes(), &[slope, -slope], 1e-12);
 }
@@ -121,7 +167,18 @@ fn shrinkage_scales_the_covariance_off_its_diagonal() {
 #[test]
 fn priors_move_fishers_cut_as_they_move_ldas() {
     let data = random_data(2, (200, 2), 0);
-    let lda = Lda::default().priors([0.8, 0.2]).fit(&data).unwrap().predict(data.x());
-    assert_eq!(Fisher::default().priors([0.8, 0.2]).fit(&data).unwrap().predict(data.x()), lda);
+    let lda = Lda::default()
+        .priors([0.8, 0.2])
+        .fit(&data)
+        .unwrap()
+        .predict(data.x());
+    assert_eq!(
+        Fisher::default()
+            .priors([0.8, 0.2])
+            .fit(&data)
+            .unwrap()
+            .predict(data.x()),
+        lda
+    );
     assert_ne!(Fisher::default().fit(&data).unwrap().predict(data.x()), lda);
 }

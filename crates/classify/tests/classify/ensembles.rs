@@ -1,7 +1,9 @@
 use classify::prelude::*;
 use proptest::prelude::*;
 
-use crate::{I, OVERLAPPING, SEPARABLE, Y, at_any_thread_count, classes, numbers, random_data, training_loss};
+use crate::{
+    I, OVERLAPPING, SEPARABLE, Y, at_any_thread_count, classes, numbers, random_data, training_loss,
+};
 
 proptest! {
     #[test]
@@ -38,13 +40,27 @@ proptest! {
 fn adaboost_stops_at_perfection_refuses_chance_and_survives_a_wild_rate() {
     let separable = classes(&[I], &SEPARABLE);
     let model = AdaBoost::default().fit(&separable).unwrap();
-    assert!(model.says().len() == 1 && model.says()[0].is_finite() && training_loss(&model, &separable) == 0.0);
+    assert!(
+        model.says().len() == 1
+            && model.says()[0].is_finite()
+            && training_loss(&model, &separable) == 0.0
+    );
 
-    let xor = classes(&[[0.0, 0.0, 1.0, 1.0], [0.0, 1.0, 0.0, 1.0]], &[0.0, 1.0, 1.0, 0.0]);
-    assert!(matches!(AdaBoost::default().fit(&xor), Err(Error::NoBetterThanChance { .. })));
+    let xor = classes(
+        &[[0.0, 0.0, 1.0, 1.0], [0.0, 1.0, 0.0, 1.0]],
+        &[0.0, 1.0, 1.0, 0.0],
+    );
+    assert!(matches!(
+        AdaBoost::default().fit(&xor),
+        Err(Error::NoBetterThanChance { .. })
+    ));
 
     let overlapping = classes(&[I], &OVERLAPPING);
-    let model = AdaBoost::default().learning_rate(5.0).rounds(100).fit(&overlapping).unwrap();
+    let model = AdaBoost::default()
+        .learning_rate(5.0)
+        .rounds(100)
+        .fit(&overlapping)
+        .unwrap();
     assert!(model.weighted_errors()[0] == 0.25 && model.says().iter().all(|say| say.is_finite()));
     assert!(
         model
@@ -65,10 +81,22 @@ fn a_row_in_every_bag_has_no_out_of_bag_prediction() {
         let forest = Forest::default().trees(2).seed(seed).fit(&data).unwrap();
         let found = forest.out_of_bag(&data).unwrap();
         // The responses all differ, so a full tree gives back just those that were in its bag.
-        let is_in_both =
-            |row: usize| forest.members().iter().all(|tree| tree.predict_row(&[I[row]]) == Ok(100.0 + Y[row]));
-        assert!(found.unscored > 0 && (0..8).all(|row| found.predictions[row].is_none() == is_in_both(row)));
-        assert!(forest.out_of_bag(&data.select(&[7, 6, 5, 4, 3, 2, 1, 0])).is_err(), "these rows were not bagged");
+        let is_in_both = |row: usize| {
+            forest
+                .members()
+                .iter()
+                .all(|tree| tree.predict_row(&[I[row]]) == Ok(100.0 + Y[row]))
+        };
+        assert!(
+            found.unscored > 0
+                && (0..8).all(|row| found.predictions[row].is_none() == is_in_both(row))
+        );
+        assert!(
+            forest
+                .out_of_bag(&data.select(&[7, 6, 5, 4, 3, 2, 1, 0]))
+                .is_err(),
+            "these rows were not bagged"
+        );
         let scored: Vec<(f64, f64)> = found
             .predictions
             .iter()
@@ -76,9 +104,16 @@ fn a_row_in_every_bag_has_no_out_of_bag_prediction() {
             .filter_map(|(forecast, y)| Some(((*forecast)?, *y)))
             .collect();
         assert!(
-            found.unscored == 8 - scored.len() && scored.iter().all(|(forecast, _)| (101.0..=109.0).contains(forecast))
+            found.unscored == 8 - scored.len()
+                && scored
+                    .iter()
+                    .all(|(forecast, _)| (101.0..=109.0).contains(forecast))
         );
-        let mspe = scored.iter().map(|(forecast, y)| (forecast - y).powi(2)).sum::<f64>() / scored.len() as f64;
+        let mspe = scored
+            .iter()
+            .map(|(forecast, y)| (forecast - y).powi(2))
+            .sum::<f64>()
+            / scored.len() as f64;
         assert!((found.loss.unwrap() - mspe).abs() < 1e-12);
     }
 }
@@ -90,20 +125,41 @@ fn the_out_of_bag_error_is_near_that_on_fresh_rows_and_importance_finds_the_sign
     let fresh = all.select(&(2000..6000).collect::<Vec<_>>());
     let model = Forest::default().trees(80).fit(&data).unwrap();
     // Four standard errors of the difference.
-    assert!((model.out_of_bag(&data).unwrap().loss.unwrap() - training_loss(&model, &fresh)).abs() < 0.045);
-    let importance = model.importances(&data).unwrap().into_iter().map(|(_, rise)| rise).collect::<Vec<_>>();
     assert!(
-        importance[0] > importance[3] && importance[3] > 3.0 * importance[1].abs().max(importance[2].abs()),
+        (model.out_of_bag(&data).unwrap().loss.unwrap() - training_loss(&model, &fresh)).abs()
+            < 0.045
+    );
+    let importance = model
+        .importances(&data)
+        .unwrap()
+        .into_iter()
+        .map(|(_, rise)| rise)
+        .collect::<Vec<_>>();
+    assert!(
+        importance[0] > importance[3]
+            && importance[3] > 3.0 * importance[1].abs().max(importance[2].abs()),
         "{importance:?}"
     );
 }
 
 #[test]
 fn a_bag_of_counted_rows_holds_as_many_draws_as_they_have_copies() {
-    let data = numbers(&[I], &Y).with_counts(&[1e6, 0.0, 3e6, 1.0, 1.0, 1.0, 1.0, 1.0]).unwrap();
-    let model = Bagging::new(Tree::default().leaves(1)).bags(5).fit(&data).unwrap();
-    for root in model.members().iter().map(|tree| tree.summary().rules.remove(0)) {
-        assert!(root.weight == 4_000_005.0 && (root.value - 1.75).abs() < 2e-3, "{root:?}");
+    let data = numbers(&[I], &Y)
+        .with_counts(&[1e6, 0.0, 3e6, 1.0, 1.0, 1.0, 1.0, 1.0])
+        .unwrap();
+    let model = Bagging::new(Tree::default().leaves(1))
+        .bags(5)
+        .fit(&data)
+        .unwrap();
+    for root in model
+        .members()
+        .iter()
+        .map(|tree| tree.summary().rules.remove(0))
+    {
+        assert!(
+            root.weight == 4_000_005.0 && (root.value - 1.75).abs() < 2e-3,
+            "{root:?}"
+        );
     }
 }
 
@@ -113,8 +169,18 @@ fn each_seed_repeats_its_bits_at_any_thread_count() {
     let results = |seed| {
         at_any_thread_count(|| {
             let forest = Forest::default().trees(60).seed(seed).fit(&data).unwrap();
-            let bagged = Bagging::new(Tree::default().unpruned()).bags(60).seed(seed).fit(&data).unwrap();
-            [forest, bagged].map(|model| (model.forecast(data.x()), model.out_of_bag(&data), model.importances(&data)))
+            let bagged = Bagging::new(Tree::default().unpruned())
+                .bags(60)
+                .seed(seed)
+                .fit(&data)
+                .unwrap();
+            [forest, bagged].map(|model| {
+                (
+                    model.forecast(data.x()),
+                    model.out_of_bag(&data),
+                    model.importances(&data),
+                )
+            })
         })
     };
     assert_ne!(results(0), results(1));
@@ -123,37 +189,65 @@ fn each_seed_repeats_its_bits_at_any_thread_count() {
 
 #[test]
 fn a_forests_probabilities_follow_the_class_shares_of_repeated_rows() {
-    let (x, y): (Vec<f64>, Vec<f64>) =
-        (0..1000).map(|row| (f64::from(row % 2), f64::from(row / 2 % 10 < 3 + 4 * (row % 2)))).unzip();
+    let (x, y): (Vec<f64>, Vec<f64>) = (0..1000)
+        .map(|row| {
+            (
+                f64::from(row % 2),
+                f64::from(row / 2 % 10 < 3 + 4 * (row % 2)),
+            )
+        })
+        .unzip();
     let model = Forest::default().fit(&classes(&[x], &y)).unwrap();
-    crate::assert_near(&[0.0, 1.0].map(|x| crate::probabilities(&model, &[x])[1]), &[0.3, 0.7], 0.01);
+    crate::assert_near(
+        &[0.0, 1.0].map(|x| crate::probabilities(&model, &[x])[1]),
+        &[0.3, 0.7],
+        0.01,
+    );
 }
 
 #[test]
 fn the_learning_rate_scales_a_rounds_say() {
-    let model = AdaBoost::default().learning_rate(0.5).rounds(1).fit(&classes(&[I], &OVERLAPPING)).unwrap();
+    let model = AdaBoost::default()
+        .learning_rate(0.5)
+        .rounds(1)
+        .fit(&classes(&[I], &OVERLAPPING))
+        .unwrap();
     crate::assert_near(model.says(), &[0.5 * 3_f64.ln()], 1e-12);
 }
 
 #[test]
 fn a_vote_that_is_right_on_every_held_out_row_is_as_sure_as_laplaces_rule() {
     let labels = [0.0, 1.0].repeat(6);
-    let data = classes(&[&labels], &labels).with_folds(&[0, 0, 1, 1].repeat(3)).unwrap();
-    let model = AdaBoost::default().calibrated_on(GivenFolds).fit(&data).unwrap();
-    crate::assert_near(&crate::probabilities(&model, &[1.0]), &[1.0 / 14.0, 13.0 / 14.0], 1e-9);
+    let data = classes(&[&labels], &labels)
+        .with_folds(&[0, 0, 1, 1].repeat(3))
+        .unwrap();
+    let model = AdaBoost::default()
+        .calibrated_on(GivenFolds)
+        .fit(&data)
+        .unwrap();
+    crate::assert_near(
+        &crate::probabilities(&model, &[1.0]),
+        &[1.0 / 14.0, 13.0 / 14.0],
+        1e-9,
+    );
 }
 
 #[test]
 fn a_forest_draws_the_square_root_of_its_columns() {
     let data = random_data(2, (60, 10), 0);
-    assert_eq!(Forest::default().trees(5).fit(&data), Forest::default().trees(5).candidates(3).fit(&data));
+    assert_eq!(
+        Forest::default().trees(5).fit(&data),
+        Forest::default().trees(5).candidates(3).fit(&data)
+    );
 }
 
 #[test]
 fn adaboost_says_which_rows_calibrated_it() {
     let data = crate::random_data(2, (60, 2), 0);
     let note = |gap| {
-        let learner = AdaBoost::default().rounds(10).calibrated_on(PurgedKFold::new(3).gap(gap));
+        let learner = AdaBoost::default()
+            .rounds(10)
+            .calibrated_on(PurgedKFold::new(3).gap(gap));
         learner.fit(&data).unwrap().summary().notes.concat()
     };
     assert!(note(1).contains("on held-out folds"));

@@ -8,20 +8,43 @@ use crate::{I, assert_near, at_any_thread_count, numbers, random_data};
 const GAP: f64 = f64::NAN;
 
 fn one_column(x: &[f64], y: Option<&[f64]>) -> Dataset<'static> {
-    Dataset::incomplete(Schema::new(vec![Term::numeric("x0")]), Matrix::from_columns(&[x]), y).unwrap()
+    Dataset::incomplete(
+        Schema::new(vec![Term::numeric("x0")]),
+        Matrix::from_columns(&[x]),
+        y,
+    )
+    .unwrap()
 }
 
 /// Random data that lack one value in four.
 fn with_gaps(classes: usize, shape: (usize, usize), seed: u64) -> Dataset<'static> {
     let data = random_data(classes, shape, seed);
     // NaN of either sign is a gap.
-    let cell = |i: usize, j: usize| if (i + j).is_multiple_of(4) { [GAP, -GAP][i / 4 % 2] } else { data.x()[(i, j)] };
-    Dataset::incomplete(Schema::clone(data.schema()), Matrix::from_fn(shape.0, shape.1, cell), data.y().ok()).unwrap()
+    let cell = |i: usize, j: usize| {
+        if (i + j).is_multiple_of(4) {
+            [GAP, -GAP][i / 4 % 2]
+        } else {
+            data.x()[(i, j)]
+        }
+    };
+    Dataset::incomplete(
+        Schema::clone(data.schema()),
+        Matrix::from_fn(shape.0, shape.1, cell),
+        data.y().ok(),
+    )
+    .unwrap()
 }
 
 fn stumps() -> [AnyLearner; 2] {
-    let boosting = Boosting::default().rounds(1).learning_rate(1.0).min_leaf(1).leaves(2);
-    [AnyLearner::new(Tree::default().max_depth(1).unpruned()), AnyLearner::new(boosting)]
+    let boosting = Boosting::default()
+        .rounds(1)
+        .learning_rate(1.0)
+        .min_leaf(1)
+        .leaves(2);
+    [
+        AnyLearner::new(Tree::default().max_depth(1).unpruned()),
+        AnyLearner::new(boosting),
+    ]
 }
 
 /// The least sum of squares of any split, trying each threshold with the gaps on each side. For classes it is summed
@@ -30,20 +53,34 @@ fn best_by_trying_all(data: &Dataset<'_>) -> f64 {
     let y = data.y().unwrap();
     let squares = |values: Vec<f64>| {
         let mean = values.iter().sum::<f64>() / values.len() as f64;
-        values.iter().map(|value| (value - mean).powi(2)).sum::<f64>()
+        values
+            .iter()
+            .map(|value| (value - mean).powi(2))
+            .sum::<f64>()
     };
     let impurity = |rows: &[usize]| match data.schema().classes().len() {
         0 => squares(rows.iter().map(|&row| y[row]).collect()),
         classes => (0..classes)
-            .map(|class| squares(rows.iter().map(|&row| f64::from(y[row] as usize == class)).collect()))
+            .map(|class| {
+                squares(
+                    rows.iter()
+                        .map(|&row| f64::from(y[row] as usize == class))
+                        .collect(),
+                )
+            })
             .sum(),
     };
     let mut best = f64::INFINITY;
     for column in data.x().col_iter() {
         for &threshold in column.iter().filter(|value| !value.is_nan()) {
             for gaps_go_right in [false, true] {
-                let goes_right =
-                    |&row: &usize| if column[row].is_nan() { gaps_go_right } else { column[row] > threshold };
+                let goes_right = |&row: &usize| {
+                    if column[row].is_nan() {
+                        gaps_go_right
+                    } else {
+                        column[row] > threshold
+                    }
+                };
                 let (right, left): (Vec<usize>, Vec<usize>) = (0..y.len()).partition(goes_right);
                 best = best.min(impurity(&left) + impurity(&right));
             }
@@ -85,15 +122,36 @@ fn gaps_go_where_they_fit_and_the_rules_say_so() {
     let x = [0.0, 1.0, 2.0, 3.0, 4.0, GAP, GAP];
     let queries = one_column(&[-1e300, 1e300, GAP], None);
     for (y, expected, rules) in [
-        ([0.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0], [0.0, 1.0, 0.0], ["x0 ≤ 0.5 or missing", "x0 > 0.5"]),
-        ([0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0], [0.0, 1.0, 1.0], ["x0 ≤ 3.5", "x0 > 3.5 or missing"]),
-        ([0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0], [0.0, 0.0, 1.0], ["x0 is present", "x0 is missing"]),
+        (
+            [0.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0],
+            [0.0, 1.0, 0.0],
+            ["x0 ≤ 0.5 or missing", "x0 > 0.5"],
+        ),
+        (
+            [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0],
+            [0.0, 1.0, 1.0],
+            ["x0 ≤ 3.5", "x0 > 3.5 or missing"],
+        ),
+        (
+            [0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0],
+            [0.0, 0.0, 1.0],
+            ["x0 is present", "x0 is missing"],
+        ),
     ] {
         let models = stumps().map(|stump| stump.fit(&one_column(&x, Some(&y))).unwrap());
         for model in &models {
-            assert_near(&model.forecast_for(&queries).unwrap().values, &expected, 1e-12);
+            assert_near(
+                &model.forecast_for(&queries).unwrap().values,
+                &expected,
+                1e-12,
+            );
         }
-        assert!(models[0].summary().rules[1..].iter().map(|rule| &rule.condition).eq(rules));
+        assert!(
+            models[0].summary().rules[1..]
+                .iter()
+                .map(|rule| &rule.condition)
+                .eq(rules)
+        );
     }
 }
 
@@ -103,7 +161,14 @@ fn a_gap_at_a_node_that_saw_none_follows_the_heavier_side() {
         let data = numbers(&[I], &I.map(|i| f64::from(i > cut)));
         for stump in stumps() {
             let model = stump.fit(&data).unwrap();
-            assert_near(&model.forecast_for(&one_column(&[GAP], None)).unwrap().values, &[heavier], 1e-12);
+            assert_near(
+                &model
+                    .forecast_for(&one_column(&[GAP], None))
+                    .unwrap()
+                    .values,
+                &[heavier],
+                1e-12,
+            );
             assert!(!model.to_string().contains("missing"));
         }
     }
@@ -111,10 +176,21 @@ fn a_gap_at_a_node_that_saw_none_follows_the_heavier_side() {
 
 #[test]
 fn gaps_keep_a_bin_apart_from_many_values() {
-    let x: Vec<f64> = (0..2000).map(|row| if row < 100 { GAP } else { f64::from(row) }).collect();
+    let x: Vec<f64> = (0..2000)
+        .map(|row| if row < 100 { GAP } else { f64::from(row) })
+        .collect();
     let y: Vec<f64> = x.iter().map(|x| f64::from(x.is_nan())).collect();
     let data = one_column(&x, Some(&y));
-    assert_near(&stumps()[1].fit(&data).unwrap().forecast_for(&data).unwrap().values, &y, 1e-12);
+    assert_near(
+        &stumps()[1]
+            .fit(&data)
+            .unwrap()
+            .forecast_for(&data)
+            .unwrap()
+            .values,
+        &y,
+        1e-12,
+    );
 }
 
 #[test]
@@ -128,9 +204,18 @@ fn ensembles_take_declared_gaps_but_not_nan_in_a_bare_matrix() {
     ] {
         let model = at_any_thread_count(|| learner.fit(&data).unwrap());
         assert!(model.accepts_missing() && evaluate(&model, &data, &data).unwrap().loss() < 0.35);
-        assert!(matches!(model.forecast(data.x()), Err(Error::NonFinite { .. })));
+        assert!(matches!(
+            model.forecast(data.x()),
+            Err(Error::NonFinite { .. })
+        ));
         model.diagnostics(&data).unwrap();
     }
-    assert!(matches!(Bagging::new(Lda::default()).fit(&data), Err(Error::Missing { .. })));
-    assert!(matches!(NaiveBayes::default().fit(&data), Err(Error::Missing { .. })));
+    assert!(matches!(
+        Bagging::new(Lda::default()).fit(&data),
+        Err(Error::Missing { .. })
+    ));
+    assert!(matches!(
+        NaiveBayes::default().fit(&data),
+        Err(Error::Missing { .. })
+    ));
 }

@@ -41,22 +41,41 @@ fn one_search_gives_the_curve_of_separate_fits() {
 #[test]
 fn a_large_offset_loses_no_neighbour() {
     for (zeros, standardize) in [(0, false), (15, false), (0, true)] {
-        let columns = |shift: f64| [vec![I.map(|i| 1.7e9 + i + shift)], vec![[0.0; 8]; zeros]].concat();
+        let columns =
+            |shift: f64| [vec![I.map(|i| 1.7e9 + i + shift)], vec![[0.0; 8]; zeros]].concat();
 
-        let model = Knn::default().standardize(standardize).neighbors(1).fit(&numbers(&columns(0.0), &I)).unwrap();
-        assert_eq!(model.predict(Matrix::from_columns(&columns(0.25)).as_ref()).unwrap(), I);
+        let model = Knn::default()
+            .standardize(standardize)
+            .neighbors(1)
+            .fit(&numbers(&columns(0.0), &I))
+            .unwrap();
+        assert_eq!(
+            model
+                .predict(Matrix::from_columns(&columns(0.25)).as_ref())
+                .unwrap(),
+            I
+        );
     }
 }
 
 #[test]
 fn tied_rows_all_vote_and_the_seed_settles_it_whatever_their_order() {
     let choices = (0..20).map(|seed| {
-        let fit = |x: [f64; 2], y: [f64; 2]| Knn::default().neighbors(1).seed(seed).fit(&classes(&[x], &y)).unwrap();
+        let fit = |x: [f64; 2], y: [f64; 2]| {
+            Knn::default()
+                .neighbors(1)
+                .seed(seed)
+                .fit(&classes(&[x], &y))
+                .unwrap()
+        };
         let model = fit([-1.0, 1.0], [0.0, 1.0]);
         let swapped = fit([1.0, -1.0], [1.0, 0.0]);
         let origin = Matrix::zeros(1, 1);
         assert_eq!(probabilities(&model, &[0.0]), [0.5, 0.5]);
-        assert_eq!(model.predict(origin.as_ref()), swapped.predict(origin.as_ref()));
+        assert_eq!(
+            model.predict(origin.as_ref()),
+            swapped.predict(origin.as_ref())
+        );
         model.predict(origin.as_ref()).unwrap()[0]
     });
     assert!((1.0..20.0).contains(&choices.sum::<f64>()));
@@ -66,7 +85,10 @@ fn tied_rows_all_vote_and_the_seed_settles_it_whatever_their_order() {
 fn more_neighbours_than_rows_is_an_error() {
     assert!(matches!(
         Knn::default().neighbors(9).fit(&numbers(&[I], &I)),
-        Err(Error::InvalidParameter { name: "neighbors", .. })
+        Err(Error::InvalidParameter {
+            name: "neighbors",
+            ..
+        })
     ));
 }
 
@@ -75,24 +97,40 @@ fn a_large_offset_loses_no_neighbour_among_rows_enough_for_the_tree() {
     let rows = 500;
     let at = |shift: f64| Matrix::from_fn(500, 1, |i, _| 1.7e9 + i as f64 + shift);
     let y: Vec<f64> = (0..rows).map(f64::from).collect();
-    let model = Knn::default().standardize(false).neighbors(1).fit(&Dataset::new(at(0.0), &y).unwrap()).unwrap();
+    let model = Knn::default()
+        .standardize(false)
+        .neighbors(1)
+        .fit(&Dataset::new(at(0.0), &y).unwrap())
+        .unwrap();
     assert_eq!(model.predict(at(0.25).as_ref()).unwrap(), y);
 }
 
 #[test]
 fn a_tied_vote_follows_the_querys_own_values_and_not_its_batch() {
-    let model = Knn::default().neighbors(2).fit(&classes(&[[-1.0, 1.0]], &[0.0, 1.0])).unwrap();
+    let model = Knn::default()
+        .neighbors(2)
+        .fit(&classes(&[[-1.0, 1.0]], &[0.0, 1.0]))
+        .unwrap();
     let queries = Matrix::from_fn(40, 1, |i, _| i as f64 / 10.0);
     let together = model.predict(queries.as_ref()).unwrap();
     assert!(together.contains(&0.0) && together.contains(&1.0));
-    assert!((0..40).all(|i| model.predict(queries.as_ref().subrows(i, 1)).unwrap() == [together[i]]));
+    assert!(
+        (0..40).all(|i| model.predict(queries.as_ref().subrows(i, 1)).unwrap() == [together[i]])
+    );
 }
 
 #[test]
 fn relative_weights_weigh_the_neighbours_mean() {
-    let data = numbers(&[[0.0, 1.0, 9.0]], &[10.0, 20.0, 90.0]).with_weights(&[3.0, 1.0, 5.0]).unwrap();
+    let data = numbers(&[[0.0, 1.0, 9.0]], &[10.0, 20.0, 90.0])
+        .with_weights(&[3.0, 1.0, 5.0])
+        .unwrap();
     assert_near(
-        &Knn::default().neighbors(2).fit(&data).unwrap().predict(Matrix::zeros(1, 1).as_ref()).unwrap(),
+        &Knn::default()
+            .neighbors(2)
+            .fit(&data)
+            .unwrap()
+            .predict(Matrix::zeros(1, 1).as_ref())
+            .unwrap(),
         &[12.5],
         1e-12,
     );

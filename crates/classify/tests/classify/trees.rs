@@ -3,7 +3,9 @@ use classify::prelude::*;
 use proptest::prelude::*;
 use sim::Random;
 
-use crate::{I, SEPARABLE, at_any_thread_count, classes, levels, numbers, random_data, training_loss};
+use crate::{
+    I, SEPARABLE, at_any_thread_count, classes, levels, numbers, random_data, training_loss,
+};
 
 fn full() -> Tree {
     Tree::default().unpruned()
@@ -14,15 +16,22 @@ fn impurity_left(data: &Dataset<'_>, impurity: Impurity, side: impl Fn(usize) ->
     let y = data.y().unwrap();
     let of_side = |wanted: bool| {
         let rows = || (0..y.len()).filter(|&row| side(row) == wanted);
-        let sum = |term: &dyn Fn(f64) -> f64| rows().map(|row| data.weight(row) * term(y[row])).sum::<f64>();
+        let sum = |term: &dyn Fn(f64) -> f64| {
+            rows()
+                .map(|row| data.weight(row) * term(y[row]))
+                .sum::<f64>()
+        };
         let weight = sum(&|_| 1.0);
         let mean = sum(&|y| y) / sum(&|_| 1.0);
-        let shares = (0..data.schema().classes().len()).map(|class| sum(&|y| f64::from(y as usize == class)) / weight);
+        let shares = (0..data.schema().classes().len())
+            .map(|class| sum(&|y| f64::from(y as usize == class)) / weight);
         match impurity {
             _ if weight == 0.0 => f64::INFINITY,
             _ if data.schema().classes().is_empty() => sum(&|y| (y - mean).powi(2)),
             Impurity::Gini => weight * (1.0 - shares.map(|p| p * p).sum::<f64>()),
-            Impurity::Entropy => -weight * shares.filter(|&p| p > 0.0).map(|p| p * p.ln()).sum::<f64>(),
+            Impurity::Entropy => {
+                -weight * shares.filter(|&p| p > 0.0).map(|p| p * p.ln()).sum::<f64>()
+            }
             Impurity::UnweightedGini => 1.0 - shares.map(|p| p * p).sum::<f64>(),
         }
     };
@@ -30,12 +39,22 @@ fn impurity_left(data: &Dataset<'_>, impurity: Impurity, side: impl Fn(usize) ->
 }
 
 fn stump_leaves(data: &Dataset<'_>, impurity: Impurity) -> f64 {
-    let leaves = full().max_depth(1).impurity(impurity).fit(data).unwrap().leaf_of_rows(data.x()).unwrap();
+    let leaves = full()
+        .max_depth(1)
+        .impurity(impurity)
+        .fit(data)
+        .unwrap()
+        .leaf_of_rows(data.x())
+        .unwrap();
     impurity_left(data, impurity, |row| leaves[row] == 1)
 }
 
 fn impurities() -> impl Strategy<Value = Impurity> {
-    prop::sample::select(vec![Impurity::Gini, Impurity::Entropy, Impurity::UnweightedGini])
+    prop::sample::select(vec![
+        Impurity::Gini,
+        Impurity::Entropy,
+        Impurity::UnweightedGini,
+    ])
 }
 
 proptest! {
@@ -101,17 +120,28 @@ fn a_threshold_falls_between_its_neighbours_at_any_scale() {
     for column in columns {
         let data = classes(&[column], &SEPARABLE);
         let model = full().fit(&data).unwrap();
-        let loaded: TreeModel = serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
-        assert_eq!((loaded.leaves(), loaded.predict(data.x()).unwrap()), (2, SEPARABLE.to_vec()));
+        let loaded: TreeModel =
+            serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
+        assert_eq!(
+            (loaded.leaves(), loaded.predict(data.x()).unwrap()),
+            (2, SEPARABLE.to_vec())
+        );
     }
 }
 
 #[test]
 fn a_response_of_any_scale_or_offset_is_split_and_predicted_exactly() {
-    for y in [SEPARABLE.map(|s| 1e-9 * s), SEPARABLE.map(|s| 1e9 + s), SEPARABLE.map(|s| 1e300 * s)] {
+    for y in [
+        SEPARABLE.map(|s| 1e-9 * s),
+        SEPARABLE.map(|s| 1e9 + s),
+        SEPARABLE.map(|s| 1e300 * s),
+    ] {
         let model = full().max_depth(1).fit(&numbers(&[I], &y)).unwrap();
         assert!(model.to_string().contains("x0 ≤ 3.5"));
-        assert_eq!(model.predict(Matrix::from_columns(&[I]).as_ref()).unwrap(), y);
+        assert_eq!(
+            model.predict(Matrix::from_columns(&[I]).as_ref()).unwrap(),
+            y
+        );
     }
 }
 
@@ -121,27 +151,54 @@ fn a_tree_thousands_deep_needs_no_stack() {
         let x: Vec<f64> = (0..3000).map(f64::from).collect();
         let data = classes(&[&x], &x.iter().map(|x| x % 2.0).collect::<Vec<_>>());
         let model = full().fit(&data).unwrap();
-        let loaded: TreeModel = serde_json::from_str(&serde_json::to_string(&model.clone()).unwrap()).unwrap();
-        assert_eq!((loaded.depth(), training_loss(&loaded, &data), model.pruned(5).leaves() <= 5), (2999, 0.0, true));
-        assert!(model.to_string().lines().count() < 50 && format!("{model:#}").lines().count() > 5999);
+        let loaded: TreeModel =
+            serde_json::from_str(&serde_json::to_string(&model.clone()).unwrap()).unwrap();
+        assert_eq!(
+            (
+                loaded.depth(),
+                training_loss(&loaded, &data),
+                model.pruned(5).leaves() <= 5
+            ),
+            (2999, 0.0, true)
+        );
+        assert!(
+            model.to_string().lines().count() < 50 && format!("{model:#}").lines().count() > 5999
+        );
     };
-    std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(256 << 10)
+        .spawn(work)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]
 fn a_tied_leaf_takes_the_first_class() {
     for labels in [[0.0, 1.0], [1.0, 0.0]].repeat(20) {
         let data = classes(&[[0.0, 0.0]], &labels);
-        assert_eq!(full().fit(&data).unwrap().predict(data.x()).unwrap(), [0.0, 0.0]);
+        assert_eq!(
+            full().fit(&data).unwrap().predict(data.x()).unwrap(),
+            [0.0, 0.0]
+        );
     }
 }
 
 #[test]
 fn a_level_that_a_node_never_saw_follows_the_majority_and_rules_name_levels() {
-    let data = levels(&[1, 1, 2, 3, 3, 3, 4], 5, &[9.0, 9.0, 9.0, 1.0, 1.0, 1.0, 1.0]);
+    let data = levels(
+        &[1, 1, 2, 3, 3, 3, 4],
+        5,
+        &[9.0, 9.0, 9.0, 1.0, 1.0, 1.0, 1.0],
+    );
     let model = full().fit(&data).unwrap();
     assert_eq!(model.predict(Matrix::zeros(1, 4).as_ref()).unwrap(), [1.0]);
-    assert!(model.to_string().contains("└ g in {l1, l2} → 9 (mean of 3)"), "{model}");
+    assert!(
+        model
+            .to_string()
+            .contains("└ g in {l1, l2} → 9 (mean of 3)"),
+        "{model}"
+    );
 }
 
 #[test]
@@ -153,7 +210,17 @@ fn a_large_tree_is_the_same_at_any_thread_count() {
 #[test]
 fn unweighted_gini_gains_the_fall_to_the_mean_of_the_two_sides() {
     // The only split takes the impurity from 0.5 to the mean of 0 and 4/9, which gains 5/9 of it.
-    let data = classes(&[[0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]], &crate::SEPARABLE);
-    let leaves = |share: f64| full().impurity(Impurity::UnweightedGini).min_gain(share).fit(&data).unwrap().leaves();
+    let data = classes(
+        &[[0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]],
+        &crate::SEPARABLE,
+    );
+    let leaves = |share: f64| {
+        full()
+            .impurity(Impurity::UnweightedGini)
+            .min_gain(share)
+            .fit(&data)
+            .unwrap()
+            .leaves()
+    };
     assert_eq!([0.55, 0.56].map(leaves), [2, 1]);
 }

@@ -23,10 +23,17 @@ impl Workspace {
             let size = row * 7 % 23;
             let staff = row * 5 % 9;
             let is_coast = row % 3 == 0;
-            let sales = f64::from(5 + 2 * size + 3 * i32::from(is_coast)) + 0.1 * f64::from(row * row).sin();
-            format!("{size},{staff},{},{sales}\n", if is_coast { "coast" } else { "city" })
+            let sales = f64::from(5 + 2 * size + 3 * i32::from(is_coast))
+                + 0.1 * f64::from(row * row).sin();
+            format!(
+                "{size},{staff},{},{sales}\n",
+                if is_coast { "coast" } else { "city" }
+            )
         };
-        workspace.write("shops.csv", &("size,staff,region,sales\n".to_owned() + &(0..28).map(row).collect::<String>()));
+        workspace.write(
+            "shops.csv",
+            &("size,staff,region,sales\n".to_owned() + &(0..28).map(row).collect::<String>()),
+        );
         workspace
     }
 
@@ -40,7 +47,9 @@ impl Workspace {
 
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_outsample"));
-        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.0.path());
         command
     }
 
@@ -51,7 +60,11 @@ impl Workspace {
     #[track_caller]
     fn text(&self, arguments: &str) -> String {
         let output = self.run(arguments);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -66,7 +79,9 @@ impl Workspace {
         let output = self.run(arguments);
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(
-            output.status.code() == Some(status) && message.contains(words) && output.stdout.is_empty(),
+            output.status.code() == Some(status)
+                && message.contains(words)
+                && output.stdout.is_empty(),
             "{message}"
         );
     }
@@ -74,5 +89,8 @@ impl Workspace {
 
 #[track_caller]
 fn assert_near(found: f64, expected: f64, tolerance: f64) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not {expected}"
+    );
 }

@@ -55,7 +55,10 @@ impl ActiveSet {
         penalty: Penalty,
     ) {
         columns.iter().for_each(|&j| self.is_active[j] = true);
-        self.signs = coefficients.iter().map(|coefficient| coefficient.signum()).collect();
+        self.signs = coefficients
+            .iter()
+            .map(|coefficient| coefficient.signum())
+            .collect();
         (self.columns, self.coefficients) = (columns, coefficients);
         self.refactor(quadratic, penalty.ridge);
     }
@@ -65,12 +68,21 @@ impl ActiveSet {
     }
 
     pub fn solution(&self) -> Solution {
-        self.columns.iter().copied().zip(self.coefficients.iter().copied()).collect()
+        self.columns
+            .iter()
+            .copied()
+            .zip(self.coefficients.iter().copied())
+            .collect()
     }
 
     /// Moves to the optimum over the candidates. `gradient` holds Zᵀ(y − Zb) at the active columns
     /// before, and at all the candidates after.
-    pub fn solve(&mut self, quadratic: &impl Quadratic, penalty: Penalty, gradient: &mut [f64]) -> Result<(), Failure> {
+    pub fn solve(
+        &mut self,
+        quadratic: &impl Quadratic,
+        penalty: Penalty,
+        gradient: &mut [f64],
+    ) -> Result<(), Failure> {
         if penalty.ridge != self.ridge {
             self.refactor(quadratic, penalty.ridge);
         }
@@ -80,10 +92,17 @@ impl ActiveSet {
             self.descend(self.imbalances(penalty, gradient));
             quadratic.gradient(&self.columns, &self.coefficients, gradient);
             let slack = self.slack(penalty);
-            let is_balanced =
-                self.imbalances(penalty, gradient).iter().zip(&self.columns).all(|(gap, &j)| gap.abs() <= slack(j));
+            let is_balanced = self
+                .imbalances(penalty, gradient)
+                .iter()
+                .zip(&self.columns)
+                .all(|(gap, &j)| gap.abs() <= slack(j));
             // An unbalanced set takes another step first, which refines the last.
-            entering = if is_balanced { self.violators(quadratic.candidates(), penalty, gradient) } else { Vec::new() };
+            entering = if is_balanced {
+                self.violators(quadratic.candidates(), penalty, gradient)
+            } else {
+                Vec::new()
+            };
             if is_balanced && entering.is_empty() {
                 return Ok(());
             }
@@ -92,11 +111,19 @@ impl ActiveSet {
     }
 
     /// The inactive columns among `candidates` that break |gⱼ| ≤ t, worst first.
-    pub fn violators(&self, candidates: &[usize], penalty: Penalty, gradient: &[f64]) -> Vec<usize> {
+    pub fn violators(
+        &self,
+        candidates: &[usize],
+        penalty: Penalty,
+        gradient: &[f64],
+    ) -> Vec<usize> {
         let slack = self.slack(penalty);
         let excess = |j: usize| gradient[j].abs() - penalty.threshold;
-        let mut violators: Vec<usize> =
-            candidates.iter().copied().filter(|&j| excess(j) > slack(j) && !self.is_active[j]).collect();
+        let mut violators: Vec<usize> = candidates
+            .iter()
+            .copied()
+            .filter(|&j| excess(j) > slack(j) && !self.is_active[j])
+            .collect();
         // Only the leading bits count, so that of two copies of a column the earlier enters, whatever their rounding.
         violators.sort_by_key(|&j| (Reverse((excess(j) / self.norms[j]).to_bits() >> 32), j));
         violators
@@ -104,7 +131,12 @@ impl ActiveSet {
 
     /// How far a column's condition may be missed: the tolerance, and the rounding in its gradient.
     fn slack(&self, penalty: Penalty) -> impl Fn(usize) -> f64 {
-        let fitted: f64 = self.columns.iter().zip(&self.coefficients).map(|(&j, b)| b.abs() * self.norms[j]).sum();
+        let fitted: f64 = self
+            .columns
+            .iter()
+            .zip(&self.coefficients)
+            .map(|(&j, b)| b.abs() * self.norms[j])
+            .sum();
         let rounding = 16.0 * f64::EPSILON * (self.response_norm + fitted);
         move |j| TOLERANCE * penalty.threshold + rounding * self.norms[j]
     }
@@ -112,7 +144,9 @@ impl ActiveSet {
     /// gⱼ − r·bⱼ − t·sⱼ for each active column.
     fn imbalances(&self, penalty: Penalty, gradient: &[f64]) -> Vec<f64> {
         let terms = self.columns.iter().zip(&self.coefficients).zip(&self.signs);
-        terms.map(|((&j, b), sign)| gradient[j] - penalty.ridge * b - penalty.threshold * sign).collect()
+        terms
+            .map(|((&j, b), sign)| gradient[j] - penalty.ridge * b - penalty.threshold * sign)
+            .collect()
     }
 
     /// Adds some violators at zero. Several at once save gradients; too many mostly leave again.
@@ -120,7 +154,9 @@ impl ActiveSet {
         let room = 4 + self.columns.len() / 8;
         for (rank, &j) in violators.iter().take(room).enumerate() {
             let square = self.norms[j] * self.norms[j] + self.ridge;
-            let mut row = self.factor.next_row(quadratic.products(&self.columns, j), square);
+            let mut row = self
+                .factor
+                .next_row(quadratic.products(&self.columns, j), square);
             let is_dependent = row.remainder <= DEPENDENT * square;
             if is_dependent && rank > 0 {
                 continue;
@@ -146,12 +182,18 @@ impl ActiveSet {
             self.factor.solve(&mut step);
             // The share of the step at which each coefficient would reach zero.
             let reach = |at: usize| {
-                if step[at] * self.signs[at] < 0.0 { -self.coefficients[at] / step[at] } else { f64::INFINITY }
+                if step[at] * self.signs[at] < 0.0 {
+                    -self.coefficients[at] / step[at]
+                } else {
+                    f64::INFINITY
+                }
             };
             let share = (0..step.len()).map(reach).fold(1.0, f64::min);
             let leaving: Vec<usize> = (0..step.len()).filter(|&at| reach(at) <= share).collect();
             crate::add_scaled(&mut self.coefficients, share, &step);
-            imbalances.iter_mut().for_each(|imbalance| *imbalance *= 1.0 - share);
+            imbalances
+                .iter_mut()
+                .for_each(|imbalance| *imbalance *= 1.0 - share);
             for &at in leaving.iter().rev() {
                 self.is_active[self.columns.remove(at)] = false;
                 self.coefficients.remove(at);

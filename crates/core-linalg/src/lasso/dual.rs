@@ -28,10 +28,21 @@ pub(super) fn finish_path(
 
 fn solve(rows: &Matrix, penalty: Penalty, theta: &mut [f64]) -> Result<Solution, Failure> {
     let count = rows.ncols() - 1;
-    let correlate = |vector: &[f64]| product(rows.as_ref().subcols(0, count).transpose(), as_column(vector));
-    let soft = |score: f64| (score.abs() - penalty.threshold).max(0.0).copysign(score) / penalty.ridge;
+    let correlate = |vector: &[f64]| {
+        product(
+            rows.as_ref().subcols(0, count).transpose(),
+            as_column(vector),
+        )
+    };
+    let soft =
+        |score: f64| (score.abs() - penalty.threshold).max(0.0).copysign(score) / penalty.ridge;
     let coefficients = |scores: &[f64]| -> Solution {
-        scores.iter().map(|&score| soft(score)).enumerate().filter(|&(_, b)| b != 0.0).collect()
+        scores
+            .iter()
+            .map(|&score| soft(score))
+            .enumerate()
+            .filter(|&(_, b)| b != 0.0)
+            .collect()
     };
     let mut scores = correlate(theta).values().to_vec();
     for _ in 0..MAX_STEPS {
@@ -39,24 +50,38 @@ fn solve(rows: &Matrix, penalty: Penalty, theta: &mut [f64]) -> Result<Solution,
         let active: Vec<usize> = current.iter().map(|&(j, _)| j).collect();
         let mut descent = residuals(rows, current.iter().copied());
         add_scaled(&mut descent, -1.0, theta);
-        let hessian = Cholesky::new(gram(gather(rows, &active).as_ref().transpose()).as_ref(), penalty.ridge)?;
-        let step: Vec<f64> = hessian.solve(&descent).iter().map(|entry| entry * penalty.ridge).collect();
+        let hessian = Cholesky::new(
+            gram(gather(rows, &active).as_ref().transpose()).as_ref(),
+            penalty.ridge,
+        )?;
+        let step: Vec<f64> = hessian
+            .solve(&descent)
+            .iter()
+            .map(|entry| entry * penalty.ridge)
+            .collect();
         let changes = correlate(&step);
 
         // The slope of φ along the step rises with the share taken, so bisection finds the minimum.
         let at_start = dot(theta, &step) - dot(rows.column(count), &step);
         let curvature = dot(&step, &step);
         let slope = |share: f64| {
-            let moved =
-                scores.iter().zip(changes.values()).map(|(score, change)| change * soft(score + share * change));
+            let moved = scores
+                .iter()
+                .zip(changes.values())
+                .map(|(score, change)| change * soft(score + share * change));
             at_start + share * curvature + moved.sum::<f64>()
         };
         let keeps_signs = scores.iter().zip(changes.values()).all(|(&score, change)| {
             let before = soft(score);
             let after = soft(score + change);
-            before * after > 0.0 || (before - after).abs() * penalty.ridge <= 1e-10 * penalty.threshold
+            before * after > 0.0
+                || (before - after).abs() * penalty.ridge <= 1e-10 * penalty.threshold
         });
-        let share = if keeps_signs || slope(1.0) <= 0.0 { 1.0 } else { bisect(slope) };
+        let share = if keeps_signs || slope(1.0) <= 0.0 {
+            1.0
+        } else {
+            bisect(slope)
+        };
         add_scaled(theta, share, &step);
         add_scaled(&mut scores, share, changes.values());
         if keeps_signs {
@@ -72,7 +97,11 @@ fn bisect(function: impl Fn(f64) -> f64) -> f64 {
     let mut high = 1.0;
     for _ in 0..30 {
         let middle = (low + high) / 2.0;
-        if function(middle) <= 0.0 { low = middle } else { high = middle }
+        if function(middle) <= 0.0 {
+            low = middle
+        } else {
+            high = middle
+        }
     }
     high
 }

@@ -27,7 +27,10 @@ pub(super) struct GramQuadratic<'a> {
 
 impl<'a> GramQuadratic<'a> {
     pub fn new(products: &'a Matrix) -> Self {
-        Self { products, all: (0..products.ncols() - 1).collect() }
+        Self {
+            products,
+            all: (0..products.ncols() - 1).collect(),
+        }
     }
 }
 
@@ -63,13 +66,17 @@ pub(super) struct RowQuadratic<'a> {
 /// y − Zb.
 pub(super) fn residuals(rows: &Matrix, terms: impl IntoIterator<Item = (usize, f64)>) -> Vec<f64> {
     let mut residuals = rows.column(rows.ncols() - 1).to_vec();
-    terms.into_iter().for_each(|(j, coefficient)| add_scaled(&mut residuals, -coefficient, rows.column(j)));
+    terms
+        .into_iter()
+        .for_each(|(j, coefficient)| add_scaled(&mut residuals, -coefficient, rows.column(j)));
     residuals
 }
 
 /// A copy of some columns.
 pub(super) fn gather(rows: &Matrix, columns: &[usize]) -> Matrix {
-    Matrix::fill_columns(rows.nrows(), columns.len(), |at, out| out.copy_from_slice(rows.column(columns[at])))
+    Matrix::fill_columns(rows.nrows(), columns.len(), |at, out| {
+        out.copy_from_slice(rows.column(columns[at]))
+    })
 }
 
 impl Quadratic for RowQuadratic<'_> {
@@ -78,12 +85,20 @@ impl Quadratic for RowQuadratic<'_> {
     }
 
     fn gradient(&self, active: &[usize], coefficients: &[f64], out: &mut [f64]) {
-        let residuals = residuals(self.rows, active.iter().copied().zip(coefficients.iter().copied()));
-        self.candidates.iter().for_each(|&j| out[j] = dot(self.rows.column(j), &residuals));
+        let residuals = residuals(
+            self.rows,
+            active.iter().copied().zip(coefficients.iter().copied()),
+        );
+        self.candidates
+            .iter()
+            .for_each(|&j| out[j] = dot(self.rows.column(j), &residuals));
     }
 
     fn products(&self, active: &[usize], j: usize) -> Vec<f64> {
-        active.iter().map(|&i| dot(self.rows.column(i), self.rows.column(j))).collect()
+        active
+            .iter()
+            .map(|&i| dot(self.rows.column(i), self.rows.column(j)))
+            .collect()
     }
 
     fn block(&self, active: &[usize]) -> Matrix {

@@ -34,7 +34,10 @@ pub(super) fn path(
             return dual::finish_path(rows, solutions, solver.solution(), penalties);
         }
         let candidates = choose_candidates(&urgency, solver.columns(), &required);
-        let quadratic = RowQuadratic { rows, candidates: &candidates };
+        let quadratic = RowQuadratic {
+            rows,
+            candidates: &candidates,
+        };
         let batch = penalties[solutions.len()..]
             .iter()
             .take(BATCH)
@@ -46,13 +49,26 @@ pub(super) fn path(
             batch_residuals.push_column(&residuals(rows, solver.solution()));
             states.push((solver.clone(), penalty));
         }
-        let gradients = product(rows.as_ref().subcols(0, count).transpose(), batch_residuals.as_ref());
+        let gradients = product(
+            rows.as_ref().subcols(0, count).transpose(),
+            batch_residuals.as_ref(),
+        );
 
         let is_missed = |j: &usize| candidates.binary_search(j).is_err();
-        let failed = states.iter().enumerate().position(|(at, (state, penalty))| {
-            state.violators(&all, *penalty, gradients.column(at)).iter().any(is_missed)
-        });
-        solutions.extend(states[..failed.unwrap_or(states.len())].iter().map(|(state, _)| state.solution()));
+        let failed = states
+            .iter()
+            .enumerate()
+            .position(|(at, (state, penalty))| {
+                state
+                    .violators(&all, *penalty, gradients.column(at))
+                    .iter()
+                    .any(is_missed)
+            });
+        solutions.extend(
+            states[..failed.unwrap_or(states.len())]
+                .iter()
+                .map(|(state, _)| state.solution()),
+        );
         let resume = failed.unwrap_or(states.len() - 1);
         // Unchecked solutions are nearly right, so their gradients show which columns enter next.
         urgency.fill(0.0);
@@ -67,8 +83,17 @@ pub(super) fn path(
         solver = states.swap_remove(resume).0;
         gradient.copy_from_slice(gradients.column(resume));
         // Without progress the candidates only grow, which bounds the number of retries.
-        required = if failed == Some(0) { candidates } else { Vec::new() };
-        required.extend(solver.violators(&all, penalty, &gradient).into_iter().take(rows.nrows().max(required.len())));
+        required = if failed == Some(0) {
+            candidates
+        } else {
+            Vec::new()
+        };
+        required.extend(
+            solver
+                .violators(&all, penalty, &gradient)
+                .into_iter()
+                .take(rows.nrows().max(required.len())),
+        );
     }
     Ok(solutions)
 }
@@ -78,7 +103,9 @@ fn choose_candidates(urgency: &[f64], active: &[usize], required: &[usize]) -> V
     let mut candidates: Vec<usize> = (0..urgency.len()).collect();
     let wanted = 128 + 3 * active.len();
     if wanted < candidates.len() {
-        candidates.select_nth_unstable_by(wanted, |&a, &b| urgency[b].total_cmp(&urgency[a]).then(a.cmp(&b)));
+        candidates.select_nth_unstable_by(wanted, |&a, &b| {
+            urgency[b].total_cmp(&urgency[a]).then(a.cmp(&b))
+        });
         candidates.truncate(wanted);
     }
     candidates.extend(active.iter().chain(required));

@@ -12,7 +12,10 @@ pub(super) struct Compensated {
 impl Compensated {
     #[inline(always)]
     pub fn new(value: f64) -> Self {
-        Self { high: value, low: 0.0 }
+        Self {
+            high: value,
+            low: 0.0,
+        }
     }
 
     #[inline(always)]
@@ -25,13 +28,19 @@ impl Compensated {
         let high = self.high + other.high;
         let absorbed = high - self.high;
         let lost = (self.high - (high - absorbed)) + (other.high - absorbed);
-        Self { high, low: self.low + other.low + lost }
+        Self {
+            high,
+            low: self.low + other.low + lost,
+        }
     }
 
     #[inline(always)]
     pub fn times(self, factor: f64) -> Self {
         let high = self.high * factor;
-        Self { high, low: self.high.mul_add(factor, -high) + self.low * factor }
+        Self {
+            high,
+            low: self.high.mul_add(factor, -high) + self.low * factor,
+        }
     }
 }
 
@@ -46,8 +55,16 @@ pub(super) fn compensated_dot(high: &[f64], low: &[f64], b: &[f64]) -> Compensat
     let (factors, factor_tail) = b.as_chunks::<LANES>();
     for ((high, low), factor) in highs.iter().zip(lows).zip(factors) {
         for lane in 0..LANES {
-            let term = Compensated { high: high[lane], low: low[lane] }.times(factor[lane]);
-            let sum = Compensated { high: sum_high[lane], low: sum_low[lane] }.plus(term);
+            let term = Compensated {
+                high: high[lane],
+                low: low[lane],
+            }
+            .times(factor[lane]);
+            let sum = Compensated {
+                high: sum_high[lane],
+                low: sum_low[lane],
+            }
+            .plus(term);
             (sum_high[lane], sum_low[lane]) = (sum.high, sum.low);
         }
     }
@@ -71,6 +88,9 @@ mod tests {
         let b: Vec<i128> = (0..21).map(|i| (i - 10) * ((1 << 35) + 1)).collect();
         let exact: i128 = a.iter().zip(&b).map(|(a, b)| a * b).sum();
         let floats = |values: &[i128]| values.iter().map(|&value| value as f64).collect::<Vec<_>>();
-        assert_eq!(compensated_dot(&floats(&a), &[0.0; 21], &floats(&b)).value(), exact as f64);
+        assert_eq!(
+            compensated_dot(&floats(&a), &[0.0; 21], &floats(&b)).value(),
+            exact as f64
+        );
     }
 }

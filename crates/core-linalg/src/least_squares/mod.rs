@@ -73,7 +73,9 @@ impl LeastSquares {
         let unexplained = total - dot(&slopes, cross);
         let gross = 1.0 + slopes.iter().map(|slope| slope.abs()).sum::<f64>();
         // A column far from zero is known to fewer digits, which the rank decision must weigh.
-        let coarseness = (0..count).map(|position| design.coarseness(position)).fold(0.0, f64::max);
+        let coarseness = (0..count)
+            .map(|position| design.coarseness(position))
+            .fold(0.0, f64::max);
         let inflation = dot(inverse.values(), inverse.values());
         if inflation > INFLATION_LIMIT
             || inflation.sqrt() * coarseness > 1e-3
@@ -82,11 +84,27 @@ impl LeastSquares {
             return Ok(None);
         }
         let response_norm = design.norms[count];
-        let slopes = (0..count).map(|at| (design.columns[at], slopes[at] * response_norm / design.norms[at]));
+        let slopes = (0..count).map(|at| {
+            (
+                design.columns[at],
+                slopes[at] * response_norm / design.norms[at],
+            )
+        });
         let predictor = LinearPredictor::through_means(&design.marginals, intercept, slopes);
         let rss = design.settle(unexplained * response_norm * response_norm, &predictor);
-        let inverse = InverseGram::from_scaled(&design.marginals, intercept, design.columns[..count].to_vec(), inverse);
-        Ok(Some(Self { intercept: predictor.intercept(), predictor, inverse, rss, marginals: design.marginals }))
+        let inverse = InverseGram::from_scaled(
+            &design.marginals,
+            intercept,
+            design.columns[..count].to_vec(),
+            inverse,
+        );
+        Ok(Some(Self {
+            intercept: predictor.intercept(),
+            predictor,
+            inverse,
+            rss,
+            marginals: design.marginals,
+        }))
     }
 
     /// Fits by QR and refinement, which is accurate at any conditioning.
@@ -95,7 +113,11 @@ impl LeastSquares {
     /// [`Failure::Magnitude`] or [`Failure::TooLarge`].
     pub fn from_rows<'a>(rows: impl Into<Rows<'a>>, intercept: bool) -> Result<Self, Failure> {
         let sample = rows.into();
-        Self::by_qr(sample, Design::new(Marginals::of(sample)?, intercept), rank::is_aliased)
+        Self::by_qr(
+            sample,
+            Design::new(Marginals::of(sample)?, intercept),
+            rank::is_aliased,
+        )
     }
 
     /// Fits the ascending `columns` that an earlier fit kept, under other weights. The rank is not decided again, so
@@ -103,32 +125,63 @@ impl LeastSquares {
     ///
     /// # Errors
     /// As [`LeastSquares::from_rows`].
-    pub fn on_columns(sample: Rows<'_>, intercept: bool, columns: &[usize]) -> Result<Self, Failure> {
-        let design = Design::among(Marginals::of(sample)?, intercept, |j| columns.binary_search(&j).is_ok());
+    pub fn on_columns(
+        sample: Rows<'_>,
+        intercept: bool,
+        columns: &[usize],
+    ) -> Result<Self, Failure> {
+        let design = Design::among(Marginals::of(sample)?, intercept, |j| {
+            columns.binary_search(&j).is_ok()
+        });
         Self::by_qr(sample, design, rank::is_lost)
     }
 
-    fn by_qr(sample: Rows<'_>, design: Design, is_dependent: fn(f64, f64) -> bool) -> Result<Self, Failure> {
+    fn by_qr(
+        sample: Rows<'_>,
+        design: Design,
+        is_dependent: fn(f64, f64) -> bool,
+    ) -> Result<Self, Failure> {
         crate::failure::check_side(sample.width())?;
         let intercept = design.intercept;
         let reduced = qr::drop_dependent(qr::triangle(sample, &design)?, &design, is_dependent);
         let response_norm = design.norms[design.columns.len() - 1];
         let columns: Vec<usize> = reduced.kept.iter().map(|&at| design.columns[at]).collect();
-        let slopes =
-            reduced.kept.iter().zip(&reduced.slopes).map(|(&at, slope)| slope * response_norm / design.norms[at]);
-        let inverse =
-            InverseGram::from_scaled(&design.marginals, intercept, columns, invert_upper(reduced.upper.as_ref()));
+        let slopes = reduced
+            .kept
+            .iter()
+            .zip(&reduced.slopes)
+            .map(|(&at, slope)| slope * response_norm / design.norms[at]);
+        let inverse = InverseGram::from_scaled(
+            &design.marginals,
+            intercept,
+            columns,
+            invert_upper(reduced.upper.as_ref()),
+        );
         let refined = refine::refine(sample, &design, &inverse, slopes.collect())?;
-        let mut slopes = inverse.columns().iter().copied().zip(refined.slopes).collect::<Vec<_>>();
+        let mut slopes = inverse
+            .columns()
+            .iter()
+            .copied()
+            .zip(refined.slopes)
+            .collect::<Vec<_>>();
         let mut fitted_intercept = refined.intercept;
         if design.marginals.norm(sample.predictors(), intercept) == 0.0 {
             // A constant response varies only by rounding, which no slope should chase.
             slopes.clear();
-            fitted_intercept = design.marginals.centre(sample.predictors(), intercept).value();
+            fitted_intercept = design
+                .marginals
+                .centre(sample.predictors(), intercept)
+                .value();
         }
         let predictor = LinearPredictor::through_means(&design.marginals, intercept, slopes);
         let rss = design.settle(refined.rss, &predictor);
-        Ok(Self { predictor, intercept: fitted_intercept, inverse, rss, marginals: design.marginals })
+        Ok(Self {
+            predictor,
+            intercept: fitted_intercept,
+            inverse,
+            rss,
+            marginals: design.marginals,
+        })
     }
 }
 
@@ -150,9 +203,16 @@ impl Design {
         let mut columns = marginals.informative(response, intercept);
         columns.retain(|&j| is_wanted(j));
         columns.push(response);
-        let norms =
-            columns.iter().map(|&j| marginals.norm(j, intercept)).map(|norm| if norm > 0.0 { norm } else { 1.0 });
-        Self { norms: norms.collect(), marginals, intercept, columns }
+        let norms = columns
+            .iter()
+            .map(|&j| marginals.norm(j, intercept))
+            .map(|norm| if norm > 0.0 { norm } else { 1.0 });
+        Self {
+            norms: norms.collect(),
+            marginals,
+            intercept,
+            columns,
+        }
     }
 
     /// The length that rounding can give to the error in a scaled column.
@@ -162,8 +222,15 @@ impl Design {
 
     /// The sum of squares, or 0 if the rounding of the data could account for all of it.
     fn settle(&self, rss: f64, predictor: &LinearPredictor) -> f64 {
-        let fitted: f64 = predictor.terms().map(|(j, _, slope)| slope.abs() * self.marginals.norm(j, false)).sum();
+        let fitted: f64 = predictor
+            .terms()
+            .map(|(j, _, slope)| slope.abs() * self.marginals.norm(j, false))
+            .sum();
         let response = self.marginals.norm(predictor.predictors(), false);
-        if rss.sqrt() <= 4.0 * f64::EPSILON * (response + fitted) { 0.0 } else { rss }
+        if rss.sqrt() <= 4.0 * f64::EPSILON * (response + fitted) {
+            0.0
+        } else {
+            rss
+        }
     }
 }

@@ -18,12 +18,20 @@ pub(super) fn triangle(rows: Rows<'_>, design: &Design) -> Result<Matrix, Failur
     let block = chunk_rows(width).max(4 * width);
     let mut merged = None;
     rows.for_each(|batch, _| {
-        let triangles = batch.map_chunks(batch.nrows().div_ceil(MAX_SEGMENTS).max(2 * block), |segment, _| {
-            (0..segment.nrows()).step_by(block).fold(Matrix::zeros(0, width), |upper, start| {
-                let rows = scaled_rows(segment.slice(start..segment.nrows().min(start + block)), design);
-                stack_and_reduce(upper.as_ref(), rows.as_ref())
-            })
-        });
+        let triangles = batch.map_chunks(
+            batch.nrows().div_ceil(MAX_SEGMENTS).max(2 * block),
+            |segment, _| {
+                (0..segment.nrows())
+                    .step_by(block)
+                    .fold(Matrix::zeros(0, width), |upper, start| {
+                        let rows = scaled_rows(
+                            segment.slice(start..segment.nrows().min(start + block)),
+                            design,
+                        );
+                        stack_and_reduce(upper.as_ref(), rows.as_ref())
+                    })
+            },
+        );
         let all = merged.take().into_iter().chain(triangles);
         merged = all.reduce(|upper: Matrix, next| stack_and_reduce(upper.as_ref(), next.as_ref()));
         Ok(())
@@ -38,7 +46,9 @@ pub(super) fn scaled_rows(block: Sample<'_>, design: &Design) -> Matrix {
         let factor = design.norms[position].recip();
         let centre = design.marginals.centre(j, design.intercept);
         block.read_column(j, out);
-        out.iter_mut().zip(&roots).for_each(|(value, root)| *value = centre.deviation(*value) * factor * root);
+        out.iter_mut()
+            .zip(&roots)
+            .for_each(|(value, root)| *value = centre.deviation(*value) * factor * root);
     })
 }
 
@@ -48,7 +58,10 @@ fn stack_and_reduce(top: MatRef<'_, f64>, bottom: MatRef<'_, f64>) -> Matrix {
     let rows = width.max(top.nrows() + bottom.nrows());
     let mut stacked = Matrix::zeros(rows, width);
     stacked.as_mut().subrows_mut(0, top.nrows()).copy_from(top);
-    stacked.as_mut().subrows_mut(top.nrows(), bottom.nrows()).copy_from(bottom);
+    stacked
+        .as_mut()
+        .subrows_mut(top.nrows(), bottom.nrows())
+        .copy_from(bottom);
     upper_triangle(stacked)
 }
 
@@ -60,7 +73,11 @@ pub(super) struct Reduced {
 }
 
 /// Walks the columns in order, skipping each one that `is_dependent(remainder, rounding)` on those already kept.
-pub(super) fn drop_dependent(mut r: Matrix, design: &Design, is_dependent: fn(f64, f64) -> bool) -> Reduced {
+pub(super) fn drop_dependent(
+    mut r: Matrix,
+    design: &Design,
+    is_dependent: fn(f64, f64) -> bool,
+) -> Reduced {
     let response = r.ncols() - 1;
     let mut kept: Vec<usize> = Vec::new();
     for j in 0..response {
@@ -69,14 +86,22 @@ pub(super) fn drop_dependent(mut r: Matrix, design: &Design, is_dependent: fn(f6
         let remainder = dot(rest, rest).sqrt();
         // The dependence xⱼ = Σaᵢxᵢ holds only as well as every term in it was rounded.
         let shares = back_substitute(&r, &kept, j);
-        let inherited: f64 = kept.iter().zip(shares).map(|(&i, share)| share.abs() * design.coarseness(i)).sum();
+        let inherited: f64 = kept
+            .iter()
+            .zip(shares)
+            .map(|(&i, share)| share.abs() * design.coarseness(i))
+            .sum();
         if !is_dependent(remainder, design.coarseness(j) + inherited) {
             gather(&mut r, rank, j);
             kept.push(j);
         }
     }
     let rows: Vec<usize> = (0..kept.len()).collect();
-    Reduced { upper: r.select(&rows, &kept), slopes: back_substitute(&r, &kept, response), kept }
+    Reduced {
+        upper: r.select(&rows, &kept),
+        slopes: back_substitute(&r, &kept, response),
+        kept,
+    }
 }
 
 /// The coefficients of column `target` on the kept columns.

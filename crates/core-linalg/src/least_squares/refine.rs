@@ -26,7 +26,9 @@ pub(super) fn refine(
     let centre = |j: usize| design.marginals.centre(j, design.intercept).value();
     // The intercept must take up a change in the slopes exactly, or a large centre would swamp the residuals.
     let less_centres = |start: Compensated, slopes: &[f64]| {
-        columns.iter().zip(slopes).fold(start, |sum, (&j, &slope)| sum.plus(Compensated::new(centre(j)).times(-slope)))
+        columns.iter().zip(slopes).fold(start, |sum, (&j, &slope)| {
+            sum.plus(Compensated::new(centre(j)).times(-slope))
+        })
     };
     let mut intercept = less_centres(Compensated::new(centre(sample.predictors())), &slopes);
     let mut reported_intercept = intercept.value();
@@ -34,23 +36,44 @@ pub(super) fn refine(
     let mut last_gain = f64::INFINITY;
     for _ in 0..MAX_STEPS {
         let sums = residual_sums(sample, columns, intercept, &slopes)?;
-        let about_centre = |(&j, product): (&usize, &Compensated)| product.plus(sums.total.times(-centre(j))).value();
-        let products: Vec<f64> = columns.iter().zip(&sums.products).map(about_centre).collect();
+        let about_centre = |(&j, product): (&usize, &Compensated)| {
+            product.plus(sums.total.times(-centre(j))).value()
+        };
+        let products: Vec<f64> = columns
+            .iter()
+            .zip(&sums.products)
+            .map(about_centre)
+            .collect();
         let (level_step, slope_steps) = inverse.solve(sums.total.value(), &products);
         let gain = level_step * sums.total.value() + crate::dot(&slope_steps, &products);
         rss = (sums.squares - gain).max(0.0);
         let level = intercept.plus(Compensated::new(level_step));
         reported_intercept = less_centres(level, &slope_steps).value();
-        let stepped: Vec<f64> = slopes.iter().zip(&slope_steps).map(|(slope, step)| slope + step).collect();
-        let moves: Vec<f64> = stepped.iter().zip(&slopes).map(|(new, old)| new - old).collect();
+        let stepped: Vec<f64> = slopes
+            .iter()
+            .zip(&slope_steps)
+            .map(|(slope, step)| slope + step)
+            .collect();
+        let moves: Vec<f64> = stepped
+            .iter()
+            .zip(&slopes)
+            .map(|(new, old)| new - old)
+            .collect();
         (intercept, slopes) = (less_centres(level, &moves), stepped);
-        let is_settled = moves.iter().zip(&slopes).all(|(change, slope)| change.abs() <= 1e-13 * slope.abs());
+        let is_settled = moves
+            .iter()
+            .zip(&slopes)
+            .all(|(change, slope)| change.abs() <= 1e-13 * slope.abs());
         if is_settled || gain >= last_gain / 4.0 {
             break;
         }
         last_gain = gain;
     }
-    Ok(Refined { intercept: reported_intercept, slopes, rss })
+    Ok(Refined {
+        intercept: reported_intercept,
+        slopes,
+        rss,
+    })
 }
 
 /// Σwr, Σwr·xⱼ and Σwr².
@@ -73,24 +96,48 @@ fn residual_sums(
         )
     })?;
     let zero = Compensated::default();
-    let mut all = ResidualSums { total: zero, products: vec![zero; columns.len()], squares: 0.0 };
+    let mut all = ResidualSums {
+        total: zero,
+        products: vec![zero; columns.len()],
+        squares: 0.0,
+    };
     for chunk in chunks {
         all.total = all.total.plus(chunk.total);
         all.squares += chunk.squares;
-        all.products.iter_mut().zip(chunk.products).for_each(|(sum, part)| *sum = sum.plus(part));
+        all.products
+            .iter_mut()
+            .zip(chunk.products)
+            .for_each(|(sum, part)| *sum = sum.plus(part));
     }
     Ok(all)
 }
 
 #[inline(always)]
-fn chunk_sums(chunk: Sample<'_>, columns: &[usize], intercept: Compensated, slopes: &[f64]) -> ResidualSums {
+fn chunk_sums(
+    chunk: Sample<'_>,
+    columns: &[usize],
+    intercept: Compensated,
+    slopes: &[f64],
+) -> ResidualSums {
     let mut high = vec![-intercept.high; chunk.nrows()];
     let mut low = vec![-intercept.low; chunk.nrows()];
     let mut scratch = Vec::new();
-    let terms = columns.iter().zip(slopes).map(|(&j, slope)| (j, -slope)).chain([(chunk.predictors(), 1.0)]);
+    let terms = columns
+        .iter()
+        .zip(slopes)
+        .map(|(&j, slope)| (j, -slope))
+        .chain([(chunk.predictors(), 1.0)]);
     for (j, factor) in terms {
-        for ((high, low), &value) in high.iter_mut().zip(&mut low).zip(chunk.column(j, &mut scratch)) {
-            let sum = Compensated { high: *high, low: *low }.plus(Compensated::new(value).times(factor));
+        for ((high, low), &value) in high
+            .iter_mut()
+            .zip(&mut low)
+            .zip(chunk.column(j, &mut scratch))
+        {
+            let sum = Compensated {
+                high: *high,
+                low: *low,
+            }
+            .plus(Compensated::new(value).times(factor));
             (*high, *low) = (sum.high, sum.low);
         }
     }
@@ -107,5 +154,9 @@ fn chunk_sums(chunk: Sample<'_>, columns: &[usize], intercept: Compensated, slop
     for &j in columns {
         products.push(compensated_dot(&high, &low, chunk.column(j, &mut scratch)));
     }
-    ResidualSums { total, products, squares }
+    ResidualSums {
+        total,
+        products,
+        squares,
+    }
 }

@@ -65,12 +65,21 @@ impl Subspace {
         let mut rotated = Matrix::zeros(compact.nrows(), sample.width());
         let mut coarseness = vec![0.0; sample.width()];
         for (position, &j) in design.columns.iter().enumerate() {
-            rotated.column_mut(j).copy_from_slice(compact.column(position));
+            rotated
+                .column_mut(j)
+                .copy_from_slice(compact.column(position));
             coarseness[j] = design.coarseness(position);
         }
-        let floor =
-            (rank::ROUNDINGS * (coarseness[sample.predictors()] + f64::EPSILON * compact.ncols() as f64)).powi(2);
-        let units = Units { total: design.marginals.norm(sample.predictors(), intercept).powi(2), floor };
+        let floor = (rank::ROUNDINGS
+            * (coarseness[sample.predictors()] + f64::EPSILON * compact.ncols() as f64))
+            .powi(2);
+        let units = Units {
+            total: design
+                .marginals
+                .norm(sample.predictors(), intercept)
+                .powi(2),
+            floor,
+        };
         Ok(Self {
             rotated,
             members: Vec::new(),
@@ -104,14 +113,19 @@ impl Subspace {
         if remainder > PLAINLY_INDEPENDENT && self.coarseness[j] < 1e-9 {
             return false;
         }
-        let inherited =
-            self.members.iter().zip(&self.duals).map(|(&i, dual)| dot(dual, inside).abs() * self.coarseness[i]);
+        let inherited = self
+            .members
+            .iter()
+            .zip(&self.duals)
+            .map(|(&i, dual)| dot(dual, inside).abs() * self.coarseness[i]);
         rank::is_aliased(remainder, self.coarseness[j] + inherited.sum::<f64>())
     }
 
     /// Each column that repeats an earlier one up to shift and scale, with the first of them. Call it on the empty fit.
     pub fn repeats(&self) -> Vec<(usize, usize)> {
-        let norms: Vec<f64> = (0..self.rotated.ncols() - 1).map(|j| f64::from(!self.explains(j))).collect();
+        let norms: Vec<f64> = (0..self.rotated.ncols() - 1)
+            .map(|j| f64::from(!self.explains(j)))
+            .collect();
         let mut pairs = crate::duplicates::find(&self.rotated, &norms, false);
         pairs.retain(|&(copy, first)| {
             let mut pair = self.restricted(&[first, copy]);
@@ -127,7 +141,14 @@ impl Subspace {
         let mut rotated = Matrix::zeros(self.rotated.nrows(), 0);
         all().for_each(|j| rotated.push_column(self.rotated.column(j)));
         let coarseness = all().map(|j| self.coarseness[j]).collect();
-        Self { rotated, members: Vec::new(), duals: Vec::new(), aliased: Vec::new(), coarseness, units: self.units }
+        Self {
+            rotated,
+            members: Vec::new(),
+            duals: Vec::new(),
+            aliased: Vec::new(),
+            coarseness,
+            units: self.units,
+        }
     }
 
     /// Adds column `j` to the fit.
@@ -137,10 +158,17 @@ impl Subspace {
         }
         let rank = self.rank();
         let reflector = Reflector::onto(self.remainder(j), 0);
-        (0..self.rotated.ncols()).for_each(|column| reflector.reflect(&mut self.rotated.column_mut(column)[rank..]));
+        (0..self.rotated.ncols())
+            .for_each(|column| reflector.reflect(&mut self.rotated.column_mut(column)[rank..]));
         let column = self.rotated.column(j);
-        self.duals.iter_mut().for_each(|dual| dual.push(-dot(dual, &column[..rank]) / column[rank]));
-        self.duals.push(std::iter::repeat_n(0.0, rank).chain([column[rank].recip()]).collect());
+        self.duals
+            .iter_mut()
+            .for_each(|dual| dual.push(-dot(dual, &column[..rank]) / column[rank]));
+        self.duals.push(
+            std::iter::repeat_n(0.0, rank)
+                .chain([column[rank].recip()])
+                .collect(),
+        );
         self.members.push(j);
     }
 
@@ -158,7 +186,9 @@ impl Subspace {
                 dual.pop();
             }
         }
-        std::mem::take(&mut self.aliased).into_iter().for_each(|j| self.add(j));
+        std::mem::take(&mut self.aliased)
+            .into_iter()
+            .for_each(|j| self.add(j));
     }
 
     /// The (RSS, rank) that adding these columns would give.
@@ -196,11 +226,18 @@ impl Subspace {
         let mut vectors = Matrix::zeros(self.rank(), 0);
         let mut bounds = vec![0];
         for group in groups {
-            let inside = self.members.iter().zip(&self.duals).filter(|(j, _)| group.contains(j));
+            let inside = self
+                .members
+                .iter()
+                .zip(&self.duals)
+                .filter(|(j, _)| group.contains(j));
             inside.for_each(|(_, dual)| vectors.push_column(dual));
             bounds.push(vectors.ncols());
         }
-        let (response, residuals) = self.rotated.column(self.rotated.ncols() - 1).split_at(self.rank());
+        let (response, residuals) = self
+            .rotated
+            .column(self.rotated.ncols() - 1)
+            .split_at(self.rank());
         Some(Duals {
             vectors,
             bounds,
@@ -248,7 +285,8 @@ impl Duals {
             return self.without(group, &[]).rss();
         }
         let dual = self.vectors.column(self.bounds[group]);
-        self.units.rss(self.share + dot(dual, &self.response).powi(2) / dot(dual, dual))
+        self.units
+            .rss(self.share + dot(dual, &self.response).powi(2) / dot(dual, dual))
     }
 
     /// The residual sum of squares without each group in turn.
@@ -265,7 +303,9 @@ impl Duals {
     /// The fit without one group, keeping the duals of the `kept` groups in that order.
     pub fn without(&self, group: usize, kept: &[usize]) -> Self {
         let length = self.response.len();
-        let of = |group: usize| &self.vectors.values()[length * self.bounds[group]..length * self.bounds[group + 1]];
+        let of = |group: usize| {
+            &self.vectors.values()[length * self.bounds[group]..length * self.bounds[group + 1]]
+        };
         let mut values = Vec::with_capacity(self.size() + length);
         let mut bounds = Vec::with_capacity(kept.len() + 1);
         bounds.push(0);
@@ -287,7 +327,13 @@ impl Duals {
         }
         let response = values.split_off(start);
         let vectors = Matrix::from_values(length, bounds[kept.len()], values);
-        Self { vectors, bounds, response, share, units: self.units }
+        Self {
+            vectors,
+            bounds,
+            response,
+            share,
+            units: self.units,
+        }
     }
 }
 

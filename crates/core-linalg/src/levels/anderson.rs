@@ -30,7 +30,10 @@ struct Iterate {
 impl Anderson {
     /// The point to try next, given F(x) and F(x) − x, the latter in units that make its entries comparable.
     pub fn propose(&mut self, image: &[f64], moves: &[f64]) -> Option<Vec<f64>> {
-        let mut difference = self.last.replace(Iterate { image: image.to_vec(), moves: moves.to_vec() })?;
+        let mut difference = self.last.replace(Iterate {
+            image: image.to_vec(),
+            moves: moves.to_vec(),
+        })?;
         add_scaled(&mut difference.image, -1.0, image);
         add_scaled(&mut difference.moves, -1.0, moves);
         if self.differences.len() == MEMORY {
@@ -41,14 +44,22 @@ impl Anderson {
             }
         }
         let earlier = self.differences.iter().chain([&difference]);
-        self.products.push_back(earlier.map(|other| dot(&other.moves, &difference.moves)).collect());
+        self.products.push_back(
+            earlier
+                .map(|other| dot(&other.moves, &difference.moves))
+                .collect(),
+        );
         self.differences.push_back(difference);
 
         let count = self.differences.len();
         let normal = Matrix::from_fn(count, count, |i, j| {
             self.products[i.max(j)][i.min(j)] * if i == j { 1.0 + REGULARIZATION } else { 1.0 }
         });
-        let cross: Vec<f64> = self.differences.iter().map(|difference| dot(&difference.moves, moves)).collect();
+        let cross: Vec<f64> = self
+            .differences
+            .iter()
+            .map(|difference| dot(&difference.moves, moves))
+            .collect();
         let shares = Cholesky::new(normal.as_ref(), 0.0).ok()?.solve(&cross);
         let mut proposal = image.to_vec();
         for (difference, share) in self.differences.iter().zip(shares) {

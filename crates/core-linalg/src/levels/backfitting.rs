@@ -43,15 +43,35 @@ pub struct NormalEquations<'a> {
 
 impl<'a> NormalEquations<'a> {
     /// For minimising Σw(z − η)², given each row's w and wz. Tolerances are relative to `response_norm`, about √Σwz².
-    pub fn new(design: &'a LevelDesign, weights: Vec<f64>, weighted_response: &[f64], response_norm: f64) -> Self {
+    pub fn new(
+        design: &'a LevelDesign,
+        weights: Vec<f64>,
+        weighted_response: &[f64],
+        response_norm: f64,
+    ) -> Self {
         let mut weighted = design.dense.clone();
         for j in 0..weighted.ncols() {
-            weighted.column_mut(j).iter_mut().zip(&weights).for_each(|(value, weight)| *value *= weight);
+            weighted
+                .column_mut(j)
+                .iter_mut()
+                .zip(&weights)
+                .for_each(|(value, weight)| *value *= weight);
         }
         let mut gram = product(design.dense.as_ref().transpose(), weighted.as_ref());
         gram.mirror_lower();
-        let blocks = design.factors.iter().map(|factor| FactorBlock::new(factor, &weights, &weighted)).collect();
-        Self { design, weights, gram, blocks, cross: design.products(weighted_response), response_norm }
+        let blocks = design
+            .factors
+            .iter()
+            .map(|factor| FactorBlock::new(factor, &weights, &weighted))
+            .collect();
+        Self {
+            design,
+            weights,
+            gram,
+            blocks,
+            cross: design.products(weighted_response),
+            response_norm,
+        }
     }
 
     /// Moves the coefficients to the optimum under the elastic-net penalty. An infinite λ fits the unpenalised columns
@@ -70,18 +90,32 @@ impl<'a> NormalEquations<'a> {
         if let [block] = &mut self.blocks[..] {
             let (cross, level_cross) = self.cross.split_at(self.gram.ncols());
             let (slopes, effects) = coefficients.split_at_mut(self.gram.ncols());
-            let dense =
-                DenseBlock { gram: &self.gram, cross, free: self.design.free, response_norm: self.response_norm };
+            let dense = DenseBlock {
+                gram: &self.gram,
+                cross,
+                free: self.design.free,
+                response_norm: self.response_norm,
+            };
             return block.minimize(dense, level_cross, slopes, effects);
         }
 
         // A sweep begins by solving for the dense columns and the first factor, so the other factors are its state.
         let state = self.design.factors[1].effects.start;
         let inverses = self.blocks[1..].iter().flat_map(|block| &block.inverses);
-        let norms: Vec<f64> =
-            inverses.map(|&inverse| if inverse > 0.0 { inverse.sqrt().recip() } else { 0.0 }).collect();
+        let norms: Vec<f64> = inverses
+            .map(|&inverse| {
+                if inverse > 0.0 {
+                    inverse.sqrt().recip()
+                } else {
+                    0.0
+                }
+            })
+            .collect();
         let limit = (tolerance * self.response_norm).powi(2);
-        let aim = limit * (MOST_AMPLIFICATION * self.least_shrinkage(alpha)).min(1.0).powi(2);
+        let aim = limit
+            * (MOST_AMPLIFICATION * self.least_shrinkage(alpha))
+                .min(1.0)
+                .powi(2);
         let mut polished = 0;
         let mut anderson = Anderson::default();
         let mut objective = f64::INFINITY;
@@ -94,14 +128,17 @@ impl<'a> NormalEquations<'a> {
             }
             let mut end = start.clone();
             let reached = self.sweep(&mut end)? + self.design.penalty(&end, lambda, alpha);
-            let is_no_worse = reached <= objective + OBJECTIVE_ROUNDING * self.response_norm.powi(2);
+            let is_no_worse =
+                reached <= objective + OBJECTIVE_ROUNDING * self.response_norm.powi(2);
             if is_accelerated && !is_no_worse {
                 anderson = Anderson::default();
                 continue;
             }
             objective = reached;
             coefficients.copy_from_slice(&end);
-            let moves: Vec<f64> = (state..end.len()).map(|at| (end[at] - start[at]) * norms[at - state]).collect();
+            let moves: Vec<f64> = (state..end.len())
+                .map(|at| (end[at] - start[at]) * norms[at - state])
+                .collect();
             let moved = dot(&moves, &moves);
             if moved <= limit {
                 polished += 1;
@@ -109,7 +146,10 @@ impl<'a> NormalEquations<'a> {
                     return Ok(());
                 }
             }
-            if alpha == 1.0 && sweeps % SWEEPS_PER_TIE_CHECK == 0 && self.is_near_tie(coefficients, limit)? {
+            if alpha == 1.0
+                && sweeps % SWEEPS_PER_TIE_CHECK == 0
+                && self.is_near_tie(coefficients, limit)?
+            {
                 return Ok(());
             }
             proposal = anderson.propose(&end[state..], &moves);
@@ -147,16 +187,26 @@ impl<'a> NormalEquations<'a> {
         let mut cross = self.cross[..width].to_vec();
         for (block, factor) in self.blocks.iter().zip(&self.design.factors).skip(1) {
             factor.add_effects(&mut sums, 1.0, &coefficients[factor.effects.clone()]);
-            push(&mut cross, -1.0, block, &coefficients[factor.effects.clone()]);
+            push(
+                &mut cross,
+                -1.0,
+                block,
+                &coefficients[factor.effects.clone()],
+            );
         }
-        for (index, (block, factor)) in self.blocks.iter_mut().zip(&self.design.factors).enumerate() {
+        for (index, (block, factor)) in self.blocks.iter_mut().zip(&self.design.factors).enumerate()
+        {
             let (slopes, effects) = coefficients.split_at_mut(width);
             let effects = &mut effects[factor.effects.start - width..factor.effects.end - width];
             if index > 0 {
                 factor.add_effects(&mut sums, -1.0, effects);
                 push(&mut cross, 1.0, block, effects);
             }
-            let mut level_cross = factor.totals(sums.iter().zip(&self.weights).map(|(sum, weight)| -sum * weight));
+            let mut level_cross = factor.totals(
+                sums.iter()
+                    .zip(&self.weights)
+                    .map(|(sum, weight)| -sum * weight),
+            );
             add_scaled(&mut level_cross, 1.0, &self.cross[factor.effects.clone()]);
             let dense = DenseBlock {
                 gram: &self.gram,
@@ -169,9 +219,13 @@ impl<'a> NormalEquations<'a> {
             push(&mut cross, -1.0, block, effects);
         }
         let (slopes, effects) = coefficients.split_at(width);
-        let dense_squares = dot(product(self.gram.as_ref(), as_column(slopes)).values(), slopes);
+        let dense_squares = dot(
+            product(self.gram.as_ref(), as_column(slopes)).values(),
+            slopes,
+        );
         sums.iter_mut().for_each(|sum| *sum *= *sum);
-        Ok(dense_squares + dot(&sums, &self.weights) - 2.0 * (dot(&cross, slopes) + dot(&self.cross[width..], effects)))
+        Ok(dense_squares + dot(&sums, &self.weights)
+            - 2.0 * (dot(&cross, slopes) + dot(&self.cross[width..], effects)))
     }
 
     /// Whether one more sweep would only trade effects whose penalties nearly tie, changing Σwη² by under `limit`.
@@ -179,36 +233,67 @@ impl<'a> NormalEquations<'a> {
         let mut change = coefficients.to_vec();
         self.sweep(&mut change)?;
         add_scaled(&mut change, -1.0, coefficients);
-        let is_slight = self.blocks.iter().zip(&self.design.factors).all(|(block, factor)| {
-            change[factor.effects.clone()].iter().enumerate().all(|(level, change)| {
-                let is_free = block.thresholds[level] == 0.0;
-                is_free || change.abs() * block.weights[level] <= NEAR_TIE * block.thresholds[level]
-            })
-        });
-        let squares =
-            || self.design.evaluate(&change).iter().zip(&self.weights).map(|(eta, w)| w * eta * eta).sum::<f64>();
+        let is_slight = self
+            .blocks
+            .iter()
+            .zip(&self.design.factors)
+            .all(|(block, factor)| {
+                change[factor.effects.clone()]
+                    .iter()
+                    .enumerate()
+                    .all(|(level, change)| {
+                        let is_free = block.thresholds[level] == 0.0;
+                        is_free
+                            || change.abs() * block.weights[level]
+                                <= NEAR_TIE * block.thresholds[level]
+                    })
+            });
+        let squares = || {
+            self.design
+                .evaluate(&change)
+                .iter()
+                .zip(&self.weights)
+                .map(|(eta, w)| w * eta * eta)
+                .sum::<f64>()
+        };
         Ok(is_slight && squares() <= limit)
     }
 
     /// The diagonal of the ridge hat matrix; `None` with several factors, whose inverse has no such structure.
     pub(super) fn ridge_hat_values(&mut self, lambda: f64) -> Option<Vec<f64>> {
         self.set_penalty(lambda, 0.0);
-        let [block] = &mut self.blocks[..] else { return None };
+        let [block] = &mut self.blocks[..] else {
+            return None;
+        };
         let dense = &self.design.dense;
         let codes = &self.design.factors[0].codes;
         let inverses = block.inverses.clone();
-        let mut curvature = block.curvature(&self.gram, dense.ncols(), |level| inverses[level] > 0.0);
+        let mut curvature =
+            block.curvature(&self.gram, dense.ncols(), |level| inverses[level] > 0.0);
         (self.design.free..dense.ncols()).for_each(|j| curvature[(j, j)] += lambda);
         // A row's leverage is its level's, plus that of what its level leaves of its dense columns.
         let mut remainders = dense.clone();
         for j in 0..dense.ncols() {
-            let means: Vec<f64> =
-                block.totals.column(j).iter().zip(&inverses).map(|(total, inverse)| total * inverse).collect();
+            let means: Vec<f64> = block
+                .totals
+                .column(j)
+                .iter()
+                .zip(&inverses)
+                .map(|(total, inverse)| total * inverse)
+                .collect();
             self.design.factors[0].add_effects(remainders.column_mut(j), -1.0, &means);
         }
-        Cholesky::new(curvature.as_ref(), 0.0).ok()?.whiten(remainders.as_mut().transpose_mut());
-        let rows = row_squares(&remainders).into_iter().zip(codes).zip(&self.weights);
-        Some(rows.map(|((leverage, &code), weight)| weight * (leverage + inverses[code as usize])).collect())
+        Cholesky::new(curvature.as_ref(), 0.0)
+            .ok()?
+            .whiten(remainders.as_mut().transpose_mut());
+        let rows = row_squares(&remainders)
+            .into_iter()
+            .zip(codes)
+            .zip(&self.weights);
+        Some(
+            rows.map(|((leverage, &code), weight)| weight * (leverage + inverses[code as usize]))
+                .collect(),
+        )
     }
 
     /// Each penalised column's sum of squares, as standardised, less what the unpenalised dense columns explain.
@@ -218,14 +303,23 @@ impl<'a> NormalEquations<'a> {
         let free: Vec<usize> = (0..self.design.free).collect();
         let width = self.gram.ncols();
         // `cross` has a column for each of the `squares`, with its products with the unpenalised dense columns.
-        let project = |products: &Matrix, cross: &Matrix, squares: Vec<f64>| -> Result<Vec<f64>, Failure> {
-            let (kept, factor) = crate::problem::independent(&products.select(&free, &free))?;
-            let mut whitened = cross.select(&kept, &(0..squares.len()).collect::<Vec<_>>());
-            factor.whiten(whitened.as_mut());
-            let explained = |at: usize| dot(whitened.column(at), whitened.column(at));
-            Ok(squares.iter().enumerate().map(|(at, squares)| (squares - explained(at)).max(0.0)).collect())
-        };
-        let products = match self.blocks.iter_mut().find(|block| block.thresholds.contains(&0.0)) {
+        let project =
+            |products: &Matrix, cross: &Matrix, squares: Vec<f64>| -> Result<Vec<f64>, Failure> {
+                let (kept, factor) = crate::problem::independent(&products.select(&free, &free))?;
+                let mut whitened = cross.select(&kept, &(0..squares.len()).collect::<Vec<_>>());
+                factor.whiten(whitened.as_mut());
+                let explained = |at: usize| dot(whitened.column(at), whitened.column(at));
+                Ok(squares
+                    .iter()
+                    .enumerate()
+                    .map(|(at, squares)| (squares - explained(at)).max(0.0))
+                    .collect())
+            };
+        let products = match self
+            .blocks
+            .iter_mut()
+            .find(|block| block.thresholds.contains(&0.0))
+        {
             Some(block) => {
                 let thresholds = block.thresholds.clone();
                 block.curvature(&self.gram, width, |level| thresholds[level] == 0.0)
@@ -237,6 +331,10 @@ impl<'a> NormalEquations<'a> {
             let cross = Matrix::from_view(block.totals.as_ref().subcols(0, free.len()).transpose());
             squares.extend(project(&self.gram, &cross, block.weights.clone())?);
         }
-        Ok(self.design.penalized().map(|(at, _, scale)| squares[at] / (scale * scale)).collect())
+        Ok(self
+            .design
+            .penalized()
+            .map(|(at, _, scale)| squares[at] / (scale * scale))
+            .collect())
     }
 }

@@ -26,7 +26,9 @@ const DAMPING: f64 = 10.0 * crate::cholesky::PIVOT_FLOOR;
 /// A line search ends when the slope is down to this share of its first value.
 const FLAT_ENOUGH: f64 = 0.01;
 
-pub(super) const NOT_CONVERGED: Failure = Failure::NotConverged { solver: "the penalised fit" };
+pub(super) const NOT_CONVERGED: Failure = Failure::NotConverged {
+    solver: "the penalised fit",
+};
 
 /// The dense columns' side of the problem.
 #[derive(Clone, Copy)]
@@ -61,7 +63,8 @@ impl FactorBlock {
     pub fn new(factor: &Factor, weights: &[f64], weighted: &Matrix) -> Self {
         let levels = factor.scales.len();
         let mut totals = Matrix::zeros(levels, 0);
-        (0..weighted.ncols()).for_each(|j| totals.push_column(&factor.totals(weighted.column(j).iter().copied())));
+        (0..weighted.ncols())
+            .for_each(|j| totals.push_column(&factor.totals(weighted.column(j).iter().copied())));
         Self {
             weights: factor.totals(weights.iter().copied()),
             totals,
@@ -86,7 +89,11 @@ impl FactorBlock {
             let Some(scale) = scale else { continue };
             let curvature = self.weights[level] + penalty.ridge * scale * scale;
             if curvature.is_normal() {
-                self.thresholds[level] = if scale > 0.0 { penalty.threshold * scale } else { 0.0 };
+                self.thresholds[level] = if scale > 0.0 {
+                    penalty.threshold * scale
+                } else {
+                    0.0
+                };
                 self.inverses[level] = curvature.recip();
             }
         }
@@ -102,15 +109,25 @@ impl FactorBlock {
     ) -> Result<(), Failure> {
         let penalty = Penalty::new(self.lambda, self.alpha);
         // An infinite penalty holds the penalised coefficients at zero.
-        let moving = if self.lambda.is_finite() { coefficients.len() } else { dense.free };
+        let moving = if self.lambda.is_finite() {
+            coefficients.len()
+        } else {
+            dense.free
+        };
         for _ in 0..MAX_STEPS {
             let mut residuals = cross.to_vec();
             self.add_totals(&mut residuals, -1.0, coefficients);
-            let levels = effects.iter_mut().zip(&residuals).zip(self.thresholds.iter().zip(&self.inverses));
-            levels
-                .for_each(|((effect, &residual), (&threshold, inverse))| *effect = soft(residual, threshold) * inverse);
+            let levels = effects
+                .iter_mut()
+                .zip(&residuals)
+                .zip(self.thresholds.iter().zip(&self.inverses));
+            levels.for_each(|((effect, &residual), (&threshold, inverse))| {
+                *effect = soft(residual, threshold) * inverse
+            });
             let slope_of = |j: usize| {
-                dense.cross[j] - dot(dense.gram.column(j), coefficients) - dot(self.totals.column(j), effects)
+                dense.cross[j]
+                    - dot(dense.gram.column(j), coefficients)
+                    - dot(self.totals.column(j), effects)
             };
             let slope: Vec<f64> = (0..moving).map(slope_of).collect();
             if is_optimal(dense, penalty, &slope, coefficients) {
@@ -119,10 +136,25 @@ impl FactorBlock {
 
             let curvature = self.curvature(dense.gram, moving, |level| effects[level] != 0.0);
             let damped = Matrix::from_fn(moving, moving, |i, j| {
-                curvature[(i, j)] + if i == j { DAMPING * dense.gram[(j, j)] } else { 0.0 }
+                curvature[(i, j)]
+                    + if i == j {
+                        DAMPING * dense.gram[(j, j)]
+                    } else {
+                        0.0
+                    }
             });
-            let lambda = if self.lambda.is_finite() { self.lambda } else { 0.0 };
-            let target = proximal_step(&damped, &slope, &coefficients[..moving], dense.free, (lambda, self.alpha))?;
+            let lambda = if self.lambda.is_finite() {
+                self.lambda
+            } else {
+                0.0
+            };
+            let target = proximal_step(
+                &damped,
+                &slope,
+                &coefficients[..moving],
+                dense.free,
+                (lambda, self.alpha),
+            )?;
             let mut step = vec![0.0; coefficients.len()];
             (0..moving).for_each(|j| step[j] = target[j] - coefficients[j]);
 
@@ -132,15 +164,22 @@ impl FactorBlock {
                 penalty.threshold * (target[j].abs() - coefficients[j].abs())
                     + penalty.ridge * coefficients[j] * step[j]
             };
-            let first_slope = penalized.clone().map(penalty_slope).sum::<f64>() - dot(&slope, &step[..moving]);
-            let dense_curvature = dot(product(dense.gram.as_ref(), as_column(&step)).values(), &step)
-                + penalized.map(|j| penalty.ridge * step[j] * step[j]).sum::<f64>();
+            let first_slope =
+                penalized.clone().map(penalty_slope).sum::<f64>() - dot(&slope, &step[..moving]);
+            let dense_curvature = dot(
+                product(dense.gram.as_ref(), as_column(&step)).values(),
+                &step,
+            ) + penalized
+                .map(|j| penalty.ridge * step[j] * step[j])
+                .sum::<f64>();
             let mut pushes = vec![0.0; effects.len()];
             self.add_totals(&mut pushes, 1.0, &step);
             let share = line_search(first_slope, |share| {
                 let relief = |level: usize| {
                     let residual = residuals[level] - share * pushes[level];
-                    pushes[level] * (soft(residual, self.thresholds[level]) * self.inverses[level] - effects[level])
+                    pushes[level]
+                        * (soft(residual, self.thresholds[level]) * self.inverses[level]
+                            - effects[level])
                 };
                 first_slope + share * dense_curvature + (0..effects.len()).map(relief).sum::<f64>()
             });
@@ -154,26 +193,46 @@ impl FactorBlock {
     }
 
     /// The Schur complement among the leading `side` dense columns, when these levels are free to move.
-    pub fn curvature(&mut self, products: &Matrix, side: usize, is_active: impl Fn(usize) -> bool) -> Matrix {
-        let changed = (0..self.counted.len()).filter(|&level| is_active(level) != self.counted[level]);
-        let (leaving, entering): (Vec<usize>, Vec<usize>) = changed.partition(|&level| self.counted[level]);
+    pub fn curvature(
+        &mut self,
+        products: &Matrix,
+        side: usize,
+        is_active: impl Fn(usize) -> bool,
+    ) -> Matrix {
+        let changed =
+            (0..self.counted.len()).filter(|&level| is_active(level) != self.counted[level]);
+        let (leaving, entering): (Vec<usize>, Vec<usize>) =
+            changed.partition(|&level| self.counted[level]);
         for (levels, sign) in [(leaving, -1.0), (entering, 1.0)] {
-            let roots: Vec<f64> = levels.iter().map(|&level| self.inverses[level].sqrt()).collect();
+            let roots: Vec<f64> = levels
+                .iter()
+                .map(|&level| self.inverses[level].sqrt())
+                .collect();
             let mut scaled = Matrix::zeros(levels.len(), self.totals.ncols());
             for j in 0..scaled.ncols() {
                 let totals = self.totals.column(j);
                 let entries = scaled.column_mut(j).iter_mut().zip(&levels).zip(&roots);
                 entries.for_each(|((entry, &level), root)| *entry = totals[level] * root);
             }
-            add_scaled(self.explained.values_mut(), sign, gram(scaled.as_ref()).values());
-            levels.iter().for_each(|&level| self.counted[level] = sign > 0.0);
+            add_scaled(
+                self.explained.values_mut(),
+                sign,
+                gram(scaled.as_ref()).values(),
+            );
+            levels
+                .iter()
+                .for_each(|&level| self.counted[level] = sign > 0.0);
         }
         Matrix::from_fn(side, side, |i, j| products[(i, j)] - self.explained[(i, j)])
     }
 
     /// Adds factor · cₗᵀb to each level's sum.
     fn add_totals(&self, sums: &mut [f64], factor: f64, coefficients: &[f64]) {
-        for (j, &coefficient) in coefficients.iter().enumerate().filter(|(_, coefficient)| **coefficient != 0.0) {
+        for (j, &coefficient) in coefficients
+            .iter()
+            .enumerate()
+            .filter(|(_, coefficient)| **coefficient != 0.0)
+        {
             add_scaled(sums, factor * coefficient, self.totals.column(j));
         }
     }
@@ -183,24 +242,42 @@ impl FactorBlock {
 #[inline(always)]
 fn soft(value: f64, threshold: f64) -> f64 {
     let excess = value.abs() - threshold;
-    if excess > 0.0 { excess.copysign(value) } else { 0.0 }
+    if excess > 0.0 {
+        excess.copysign(value)
+    } else {
+        0.0
+    }
 }
 
 /// Whether the dense coefficients that have a `slope` meet their optimality conditions.
-fn is_optimal(dense: DenseBlock<'_>, penalty: Penalty, slope: &[f64], coefficients: &[f64]) -> bool {
+fn is_optimal(
+    dense: DenseBlock<'_>,
+    penalty: Penalty,
+    slope: &[f64],
+    coefficients: &[f64],
+) -> bool {
     let norm = |j: usize| dense.gram[(j, j)].sqrt();
-    let fitted: f64 = coefficients.iter().enumerate().map(|(j, b)| b.abs() * norm(j)).sum();
+    let fitted: f64 = coefficients
+        .iter()
+        .enumerate()
+        .map(|(j, b)| b.abs() * norm(j))
+        .sum();
     let rounding = ROUNDING * (dense.response_norm + fitted);
-    slope.iter().zip(coefficients).enumerate().all(|(j, (&slope, &b))| {
-        let violation = if j < dense.free {
-            slope.abs()
-        } else if b == 0.0 {
-            slope.abs() - penalty.threshold * (1.0 + THRESHOLD_SLACK)
-        } else {
-            (slope - penalty.ridge * b - penalty.threshold.copysign(b)).abs() - THRESHOLD_SLACK * penalty.threshold
-        };
-        violation <= rounding * norm(j)
-    })
+    slope
+        .iter()
+        .zip(coefficients)
+        .enumerate()
+        .all(|(j, (&slope, &b))| {
+            let violation = if j < dense.free {
+                slope.abs()
+            } else if b == 0.0 {
+                slope.abs() - penalty.threshold * (1.0 + THRESHOLD_SLACK)
+            } else {
+                (slope - penalty.ridge * b - penalty.threshold.copysign(b)).abs()
+                    - THRESHOLD_SLACK * penalty.threshold
+            };
+            violation <= rounding * norm(j)
+        })
 }
 
 /// The share of a step, at most 1, at which a convex function is nearly flat, given its slope at 0 and at any share.

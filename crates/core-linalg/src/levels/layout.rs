@@ -48,7 +48,8 @@ impl Span {
         if self.is_categorical {
             codes.read_column(self.coded, out);
             let code = self.code_of(j);
-            out.iter_mut().for_each(|value| *value = f64::from(*value == code));
+            out.iter_mut()
+                .for_each(|value| *value = f64::from(*value == code));
         } else {
             codes.read_column(self.coded + j - self.columns.start, out);
         }
@@ -66,7 +67,11 @@ impl Layout {
         let mut column = 0;
         let mut coded = 0;
         for (width, is_categorical) in terms {
-            spans.push(Span { columns: column..column + width, coded, is_categorical });
+            spans.push(Span {
+                columns: column..column + width,
+                coded,
+                is_categorical,
+            });
             column += width;
             coded += if is_categorical { 1 } else { width };
         }
@@ -80,7 +85,11 @@ impl Layout {
 
     /// The number of 0/1 columns in the terms of many levels.
     pub fn factor_columns(&self) -> usize {
-        self.terms.iter().filter(|term| term.is_factor()).map(|term| term.columns.len()).sum()
+        self.terms
+            .iter()
+            .filter(|term| term.is_factor())
+            .map(|term| term.columns.len())
+            .sum()
     }
 
     /// Whether a [`LevelDesign`](crate::LevelDesign) pays: the terms of many levels are large, and most of the columns.
@@ -92,13 +101,18 @@ impl Layout {
     pub fn is_one_hot(&self, x: MatRef<'_, f64>) -> bool {
         let rows = Sample::new(x, None, None);
         let mut scratch = Vec::new();
-        self.terms.iter().filter(|term| term.is_categorical).all(|term| {
-            let mut is_taken = vec![false; x.nrows()];
-            term.columns.clone().all(|j| {
-                let mut cells = rows.column(j, &mut scratch).iter().zip(&mut is_taken);
-                cells.all(|(&value, is_taken)| value == 0.0 || (value == 1.0 && !std::mem::replace(is_taken, true)))
+        self.terms
+            .iter()
+            .filter(|term| term.is_categorical)
+            .all(|term| {
+                let mut is_taken = vec![false; x.nrows()];
+                term.columns.clone().all(|j| {
+                    let mut cells = rows.column(j, &mut scratch).iter().zip(&mut is_taken);
+                    cells.all(|(&value, is_taken)| {
+                        value == 0.0 || (value == 1.0 && !std::mem::replace(is_taken, true))
+                    })
+                })
             })
-        })
     }
 }
 
@@ -111,10 +125,7 @@ enum Addend<'a> {
         slope: f64,
     },
     /// A slope for each code, from uncentred 0/1 columns. All but one of them add zero to a row.
-    Lookup {
-        coded: usize,
-        slopes: Vec<f64>,
-    },
+    Lookup { coded: usize, slopes: Vec<f64> },
 }
 
 impl LinearPredictor {
@@ -131,13 +142,22 @@ impl LinearPredictor {
             let mut values = vec![0.0; chunk.nrows()];
             for addend in &addends {
                 match addend {
-                    &Addend::Column { term, j, centre, slope } => {
+                    &Addend::Column {
+                        term,
+                        j,
+                        centre,
+                        slope,
+                    } => {
                         term.read_column(chunk, j, &mut values);
-                        sums.iter_mut().zip(&values).for_each(|(sum, value)| *sum += slope * (value - centre));
+                        sums.iter_mut()
+                            .zip(&values)
+                            .for_each(|(sum, value)| *sum += slope * (value - centre));
                     }
                     Addend::Lookup { coded, slopes } => {
                         chunk.read_column(*coded, &mut values);
-                        sums.iter_mut().zip(&values).for_each(|(sum, &code)| *sum += slopes[code as usize]);
+                        sums.iter_mut()
+                            .zip(&values)
+                            .for_each(|(sum, &code)| *sum += slopes[code as usize]);
                     }
                 }
             }
@@ -151,14 +171,25 @@ impl LinearPredictor {
         let mut rest = all.as_slice();
         let mut addends = Vec::new();
         for term in &layout.terms {
-            let (inside, later) = rest.split_at(rest.partition_point(|&(j, ..)| j < term.columns.end));
+            let (inside, later) =
+                rest.split_at(rest.partition_point(|&(j, ..)| j < term.columns.end));
             rest = later;
             if term.is_categorical && inside.iter().all(|&(_, centre, _)| centre == 0.0) {
                 let mut slopes = vec![0.0; term.columns.len() + 1];
-                inside.iter().for_each(|&(j, _, slope)| slopes[j - term.columns.start + 1] = slope);
-                addends.push(Addend::Lookup { coded: term.coded, slopes });
+                inside
+                    .iter()
+                    .for_each(|&(j, _, slope)| slopes[j - term.columns.start + 1] = slope);
+                addends.push(Addend::Lookup {
+                    coded: term.coded,
+                    slopes,
+                });
             } else {
-                addends.extend(inside.iter().map(|&(j, centre, slope)| Addend::Column { term, j, centre, slope }));
+                addends.extend(inside.iter().map(|&(j, centre, slope)| Addend::Column {
+                    term,
+                    j,
+                    centre,
+                    slope,
+                }));
             }
         }
         addends

@@ -24,21 +24,38 @@ impl LevelDesign {
         lambdas: &[f64],
         mut solve: impl FnMut(&mut [f64], f64) -> Result<(), E>,
     ) -> Result<Vec<LinearPredictor>, E> {
-        let top = if alpha > 0.0 { lambda_max / alpha } else { f64::INFINITY };
+        let top = if alpha > 0.0 {
+            lambda_max / alpha
+        } else {
+            f64::INFINITY
+        };
         let mut predictors = vec![self.predictor(start, shift); lambdas.len()];
         let mut last = (top, start.to_vec());
         let mut before = (f64::INFINITY, start.to_vec());
         for lambda in lambda_stages(top, lambdas) {
             // A longer stride than the last one would magnify that one's errors.
-            let stride = if before.0.is_finite() { ((last.0 - lambda) / (before.0 - last.0)).min(1.0) } else { 0.0 };
+            let stride = if before.0.is_finite() {
+                ((last.0 - lambda) / (before.0 - last.0)).min(1.0)
+            } else {
+                0.0
+            };
             let extrapolate = |(&last, &before): (&f64, &f64)| {
                 let next = last + stride * (last - before);
                 // The lasso's coefficients stop at zero.
-                if alpha > 0.0 && next * last <= 0.0 { 0.0 } else { next }
+                if alpha > 0.0 && next * last <= 0.0 {
+                    0.0
+                } else {
+                    next
+                }
             };
-            let mut coefficients: Vec<f64> = last.1.iter().zip(&before.1).map(extrapolate).collect();
+            let mut coefficients: Vec<f64> =
+                last.1.iter().zip(&before.1).map(extrapolate).collect();
             solve(&mut coefficients, lambda)?;
-            for (predictor, _) in predictors.iter_mut().zip(lambdas).filter(|(_, wanted)| **wanted == lambda) {
+            for (predictor, _) in predictors
+                .iter_mut()
+                .zip(lambdas)
+                .filter(|(_, wanted)| **wanted == lambda)
+            {
                 *predictor = self.predictor(&coefficients, shift);
             }
             before = std::mem::replace(&mut last, (lambda, coefficients));
@@ -77,15 +94,33 @@ impl<'a> LevelProblem<'a> {
         // A constant response varies only by rounding, which no slope should chase.
         if marginals.norm(marginals.width() - 1, design.intercept) > 0.0 {
             rows.read_column(response, &mut y);
-            y.iter_mut().for_each(|value| *value = centre.deviation(*value));
+            y.iter_mut()
+                .for_each(|value| *value = centre.deviation(*value));
         }
-        let weighted: Vec<f64> = y.iter().zip(&weights).map(|(y, weight)| y * weight).collect();
-        let mut equations = NormalEquations::new(design, weights.clone(), &weighted, dot(&y, &weighted).sqrt());
+        let weighted: Vec<f64> = y
+            .iter()
+            .zip(&weights)
+            .map(|(y, weight)| y * weight)
+            .collect();
+        let mut equations = NormalEquations::new(
+            design,
+            weights.clone(),
+            &weighted,
+            dot(&y, &weighted).sqrt(),
+        );
         let mut start = design.constant(0.0);
         equations.minimize(&mut start, f64::INFINITY, 1.0, Self::FINE)?;
         let fitted = design.evaluate(&start);
-        let scores: Vec<f64> = (0..y.len()).map(|row| weights[row] * (y[row] - fitted[row])).collect();
-        Ok(Self { design, equations, start, centre: centre.value(), lambda_max: design.lambda_max(&scores) })
+        let scores: Vec<f64> = (0..y.len())
+            .map(|row| weights[row] * (y[row] - fitted[row]))
+            .collect();
+        Ok(Self {
+            design,
+            equations,
+            start,
+            centre: centre.value(),
+            lambda_max: design.lambda_max(&scores),
+        })
     }
 
     /// The smallest λ at which the lasso sets every penalised coefficient to zero.
@@ -112,8 +147,18 @@ impl<'a> LevelProblem<'a> {
         lambdas: &[f64],
         tolerance: f64,
     ) -> Result<Vec<LinearPredictor>, Failure> {
-        let solve = |coefficients: &mut [f64], lambda| self.equations.minimize(coefficients, lambda, alpha, tolerance);
-        self.design.path(&self.start, self.centre, self.lambda_max, alpha, lambdas, solve)
+        let solve = |coefficients: &mut [f64], lambda| {
+            self.equations
+                .minimize(coefficients, lambda, alpha, tolerance)
+        };
+        self.design.path(
+            &self.start,
+            self.centre,
+            self.lambda_max,
+            alpha,
+            lambdas,
+            solve,
+        )
     }
 
     /// The diagonal of the ridge hat matrix. It is `None` with several terms of many levels, or if an unpenalised one

@@ -29,9 +29,16 @@ impl Marginals {
     pub fn of<'a>(rows: impl Into<Rows<'a>>) -> Result<Self, Failure> {
         let rows = rows.into();
         let chunks = rows.map_chunks(CHUNK_ROWS, |chunk, _| of_chunk(chunk))?;
-        let (means, gaps) = Means::pool(&chunks.iter().map(|(means, _)| means).collect::<Vec<_>>(), rows.width());
+        let (means, gaps) = Means::pool(
+            &chunks.iter().map(|(means, _)| means).collect::<Vec<_>>(),
+            rows.width(),
+        );
         let squares = |j: usize| {
-            let between = if gaps.nrows() > 1 { dot(gaps.column(j), gaps.column(j)) } else { 0.0 };
+            let between = if gaps.nrows() > 1 {
+                dot(gaps.column(j), gaps.column(j))
+            } else {
+                0.0
+            };
             between + chunks.iter().map(|(_, squares)| squares[j]).sum::<f64>()
         };
         Self::new(means, (0..rows.width()).map(squares).collect())
@@ -71,13 +78,20 @@ impl Marginals {
     /// The standard deviation of column `j`, with divisor n; exactly 0 for a constant column.
     pub fn sd(&self, j: usize) -> f64 {
         let sd = (self.squares[j] / self.weight()).sqrt();
-        if sd > 4.0 * f64::EPSILON * self.mean(j).abs() { sd } else { 0.0 }
+        if sd > 4.0 * f64::EPSILON * self.mean(j).abs() {
+            sd
+        } else {
+            0.0
+        }
     }
 
     /// What standardising divides column `j` by. Without an intercept a constant column is a real
     /// predictor, and its value is its only scale.
     pub fn scale(&self, j: usize) -> f64 {
-        [self.sd(j), self.mean(j).abs()].into_iter().find(|&scale| scale > 0.0).unwrap_or(1.0)
+        [self.sd(j), self.mean(j).abs()]
+            .into_iter()
+            .find(|&scale| scale > 0.0)
+            .unwrap_or(1.0)
     }
 
     /// The length of column `j`: about its mean with an intercept, about zero without.
@@ -87,18 +101,28 @@ impl Marginals {
         match intercept {
             true if self.sd(j) == 0.0 => 0.0,
             true => self.squares[j].sqrt(),
-            false => self.squares[j].sqrt().hypot(self.weight().sqrt() * self.mean(j)),
+            false => self.squares[j]
+                .sqrt()
+                .hypot(self.weight().sqrt() * self.mean(j)),
         }
     }
 
     /// The first `predictors` columns that can explain something.
     pub fn informative(&self, predictors: usize, intercept: bool) -> Vec<usize> {
-        (0..predictors).filter(|&j| self.norm(j, intercept) > 0.0).collect()
+        (0..predictors)
+            .filter(|&j| self.norm(j, intercept) > 0.0)
+            .collect()
     }
 
     /// The same rows with no columns yet.
     pub(crate) fn without_columns(&self) -> Self {
-        Self { means: Means { columns: Vec::new(), ..self.means }, squares: Vec::new() }
+        Self {
+            means: Means {
+                columns: Vec::new(),
+                ..self.means
+            },
+            squares: Vec::new(),
+        }
     }
 
     /// Appends column `j` of other marginals of the same rows.
@@ -123,7 +147,11 @@ impl Marginals {
 
     /// What is subtracted from column `j` before fitting.
     pub(crate) fn centre(&self, j: usize, intercept: bool) -> ColumnMean {
-        if intercept { self.means.columns[j] } else { ColumnMean::default() }
+        if intercept {
+            self.means.columns[j]
+        } else {
+            ColumnMean::default()
+        }
     }
 }
 
@@ -131,7 +159,11 @@ impl Marginals {
 fn of_chunk(sample: Sample<'_>) -> (Means, Vec<f64>) {
     let weights = sample.weights();
     let (mut means, shares) = Means::start(&weights, sample.width());
-    let columns = means.columns.par_iter_mut().enumerate().with_min_len((1 << 17) / (sample.nrows() + 1) + 1);
+    let columns = means
+        .columns
+        .par_iter_mut()
+        .enumerate()
+        .with_min_len((1 << 17) / (sample.nrows() + 1) + 1);
     let squares = columns.map_init(
         || vec![0.0; sample.nrows()],
         |values, (j, mean)| {

@@ -46,7 +46,11 @@ pub(crate) fn centre_with<S: Simd>(simd: S, values: &mut [f64], shares: &[f64]) 
     values.iter_mut().for_each(|value| *value -= origin);
     let offset = dot_with(simd, values, shares);
     values.iter_mut().for_each(|value| *value -= offset);
-    ColumnMean { origin, offset, largest }
+    ColumnMean {
+        origin,
+        offset,
+        largest,
+    }
 }
 
 impl Means {
@@ -54,8 +58,18 @@ impl Means {
     pub fn start(weights: &[f64], width: usize) -> (Self, Vec<f64>) {
         let weight: f64 = weights.iter().sum();
         let rows = weights.iter().filter(|&&weight| weight > 0.0).count();
-        let shares = weights.iter().map(|part| if rows == 0 { 0.0 } else { part / weight }).collect();
-        (Self { weight, rows, columns: vec![ColumnMean::default(); width] }, shares)
+        let shares = weights
+            .iter()
+            .map(|part| if rows == 0 { 0.0 } else { part / weight })
+            .collect();
+        (
+            Self {
+                weight,
+                rows,
+                columns: vec![ColumnMean::default(); width],
+            },
+            shares,
+        )
     }
 
     /// The means of all the parts together, and a row for each part: √weight · (its mean − the pooled mean).
@@ -71,14 +85,24 @@ impl Means {
         for (j, mean) in pooled.columns.iter_mut().enumerate() {
             let part_means = || parts.iter().map(|part| part.columns[j]);
             mean.largest = part_means().fold(0.0, |largest, part| part.largest.max(largest));
-            mean.origin = part_means().zip(&shares).map(|(part, share)| share * part.origin).sum();
+            mean.origin = part_means()
+                .zip(&shares)
+                .map(|(part, share)| share * part.origin)
+                .sum();
             let column = gaps.column_mut(j);
             column
                 .iter_mut()
                 .zip(part_means())
                 .for_each(|(gap, part)| *gap = (part.origin - mean.origin) + part.offset);
-            mean.offset = column.iter().zip(&shares).map(|(gap, share)| gap * share).sum();
-            column.iter_mut().zip(&roots).for_each(|(gap, root)| *gap = (*gap - mean.offset) * root);
+            mean.offset = column
+                .iter()
+                .zip(&shares)
+                .map(|(gap, share)| gap * share)
+                .sum();
+            column
+                .iter_mut()
+                .zip(&roots)
+                .for_each(|(gap, root)| *gap = (*gap - mean.offset) * root);
         }
         (pooled, gaps)
     }

@@ -58,17 +58,28 @@ impl Moments {
     ///
     /// # Errors
     /// [`Failure::TooLarge`] if there are too many columns; [`Failure::Unreadable`].
-    pub fn of_blocks<'a>(rows: impl Into<Rows<'a>>, block_of_row: &[u32], blocks: usize) -> Result<Vec<Self>, Failure> {
+    pub fn of_blocks<'a>(
+        rows: impl Into<Rows<'a>>,
+        block_of_row: &[u32],
+        blocks: usize,
+    ) -> Result<Vec<Self>, Failure> {
         Self::by_batch(rows.into(), Some(block_of_row), blocks)
     }
 
-    fn by_batch(rows: Rows<'_>, block_of_row: Option<&[u32]>, blocks: usize) -> Result<Vec<Self>, Failure> {
+    fn by_batch(
+        rows: Rows<'_>,
+        block_of_row: Option<&[u32]>,
+        blocks: usize,
+    ) -> Result<Vec<Self>, Failure> {
         check_side(rows.width())?;
         let mut totals: Option<Vec<Self>> = None;
         rows.for_each(|batch, first| {
             let parts = pass::summarize(batch, block_of_row.map(|all| &all[first..]), blocks);
             match &mut totals {
-                Some(totals) => totals.iter_mut().zip(&parts).for_each(|(total, part)| total.absorb(part)),
+                Some(totals) => totals
+                    .iter_mut()
+                    .zip(&parts)
+                    .for_each(|(total, part)| total.absorb(part)),
                 None => totals = Some(parts),
             }
             Ok(())
@@ -90,14 +101,24 @@ impl Moments {
     /// If there are no parts, or they differ in width.
     pub fn merge(parts: &[&Self]) -> Self {
         let width = parts[0].width();
-        assert!(parts.iter().all(|part| part.width() == width), "moments differ in width");
+        assert!(
+            parts.iter().all(|part| part.width() == width),
+            "moments differ in width"
+        );
         let mut products = Matrix::zeros(width, width);
         for j in 0..width {
             for part in parts {
-                add_scaled(&mut products.column_mut(j)[j..], 1.0, &part.products.column(j)[j..]);
+                add_scaled(
+                    &mut products.column_mut(j)[j..],
+                    1.0,
+                    &part.products.column(j)[j..],
+                );
             }
         }
-        Self::pool(&parts.iter().map(|part| &part.means).collect::<Vec<_>>(), products)
+        Self::pool(
+            &parts.iter().map(|part| &part.means).collect::<Vec<_>>(),
+            products,
+        )
     }
 
     /// The moments of the rows that `part` does not have, or `None` where that would cancel: if it holds nearly all the
@@ -107,16 +128,29 @@ impl Moments {
         let mut products = part.products;
         let shift = part.means.weight / weight;
         let pairs = || self.means.columns.iter().zip(&part.means.columns);
-        let gaps: Vec<f64> = pairs().map(|(all, part)| all.deviation(part.origin) + part.offset).collect();
-        let columns = pairs().zip(&gaps).map(|((&all, _), gap)| ColumnMean { offset: all.offset - shift * gap, ..all });
-        let means = Means { weight, rows: self.means.rows - part.means.rows, columns: columns.collect() };
+        let gaps: Vec<f64> = pairs()
+            .map(|(all, part)| all.deviation(part.origin) + part.offset)
+            .collect();
+        let columns = pairs().zip(&gaps).map(|((&all, _), gap)| ColumnMean {
+            offset: all.offset - shift * gap,
+            ..all
+        });
+        let means = Means {
+            weight,
+            rows: self.means.rows - part.means.rows,
+            columns: columns.collect(),
+        };
         for (j, gap) in gaps.iter().enumerate() {
             let column = &mut products.column_mut(j)[j..];
-            column.iter_mut().zip(&self.products.column(j)[j..]).for_each(|(entry, all)| *entry = all - *entry);
+            column
+                .iter_mut()
+                .zip(&self.products.column(j)[j..])
+                .for_each(|(entry, all)| *entry = all - *entry);
             add_scaled(column, -shift * self.weight() * gap, &gaps[j..]);
         }
         let is_kept = |j: usize| products[(j, j)] >= LEAST_SHARE_KEPT * self.products[(j, j)];
-        (weight >= LEAST_SHARE_KEPT * self.weight() && (0..gaps.len()).all(is_kept)).then_some(Self { means, products })
+        (weight >= LEAST_SHARE_KEPT * self.weight() && (0..gaps.len()).all(is_kept))
+            .then_some(Self { means, products })
     }
 
     /// Completes the summed within-part products with the spread between the parts' means.
@@ -131,8 +165,14 @@ impl Moments {
     /// The moments of some ascending columns alone.
     pub fn select(&self, columns: &[usize]) -> Self {
         debug_assert!(columns.is_sorted());
-        let means = Means { columns: columns.iter().map(|&j| self.means.columns[j]).collect(), ..self.means };
-        Self { means, products: self.products.select(columns, columns) }
+        let means = Means {
+            columns: columns.iter().map(|&j| self.means.columns[j]).collect(),
+            ..self.means
+        };
+        Self {
+            means,
+            products: self.products.select(columns, columns),
+        }
     }
 
     /// The number of columns, the response included.
@@ -174,8 +214,16 @@ impl Moments {
             let source = self.products.column(j);
             let out = &mut scaled.column_mut(position)[position..];
             let mass = self.weight() * self.mean(j);
-            for ((out, &i), factor) in out.iter_mut().zip(&columns[position..]).zip(&factors[position..]) {
-                let product = if intercept { source[i] } else { source[i] + mass * self.mean(i) };
+            for ((out, &i), factor) in out
+                .iter_mut()
+                .zip(&columns[position..])
+                .zip(&factors[position..])
+            {
+                let product = if intercept {
+                    source[i]
+                } else {
+                    source[i] + mass * self.mean(i)
+                };
                 *out = product * factor * factors[position];
             }
         }
@@ -189,7 +237,11 @@ impl Moments {
     }
 
     fn validate(&self) -> Result<(), String> {
-        expect_length("rows of cross-products", self.products.nrows(), self.width())?;
+        expect_length(
+            "rows of cross-products",
+            self.products.nrows(),
+            self.width(),
+        )?;
         self.means.validate(self.width())
     }
 }

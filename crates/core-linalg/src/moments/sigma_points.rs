@@ -22,7 +22,8 @@ impl Moments {
         let (kept, factor) = independent(&products)?;
         let mut regressions = products.select(&kept, &(0..varying.len()).collect::<Vec<_>>());
         factor.solve_in_place(regressions.as_mut());
-        let (basis, scales): (Vec<usize>, Vec<f64>) = kept.iter().map(|&at| (varying[at], sds[at])).unzip();
+        let (basis, scales): (Vec<usize>, Vec<f64>) =
+            kept.iter().map(|&at| (varying[at], sds[at])).unzip();
 
         let rows_of = |part: &&Self| {
             let roots = square_root(&part.scaled_products(&basis, &scales, true))?;
@@ -33,11 +34,12 @@ impl Moments {
                 offset + [spread, -spread][row % 2] * roots[(at, row / 2)]
             });
             let dependent = product(standardized.as_ref(), regressions.as_ref());
-            let value = |row: usize, j: usize| match (basis.binary_search(&j), varying.binary_search(&j)) {
-                (Ok(at), _) => whole.mean(j) + scales[at] * standardized[(row, at)],
-                (_, Ok(at)) => whole.mean(j) + sds[at] * dependent[(row, at)],
-                _ => whole.mean(j),
-            };
+            let value =
+                |row: usize, j: usize| match (basis.binary_search(&j), varying.binary_search(&j)) {
+                    (Ok(at), _) => whole.mean(j) + scales[at] * standardized[(row, at)],
+                    (_, Ok(at)) => whole.mean(j) + sds[at] * dependent[(row, at)],
+                    _ => whole.mean(j),
+                };
             Ok(Matrix::from_fn(2 * count, whole.width(), value))
         };
         parts.iter().map(rows_of).collect()
@@ -49,5 +51,11 @@ fn square_root(products: &Matrix) -> Result<Matrix, Failure> {
     let side = products.ncols();
     let eigen = symmetric_eigen(products.as_ref(), side)?;
     let entry = |i: usize, j: usize| eigen.vectors[(i, j)] * eigen.values[j].max(0.0).sqrt();
-    Ok(Matrix::from_fn(side, side, |i, j| if products[(i, i)] > 0.0 { entry(i, j) } else { 0.0 }))
+    Ok(Matrix::from_fn(side, side, |i, j| {
+        if products[(i, i)] > 0.0 {
+            entry(i, j)
+        } else {
+            0.0
+        }
+    }))
 }

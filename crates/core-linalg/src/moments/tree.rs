@@ -25,8 +25,11 @@ impl MomentTree {
     pub fn new(blocks: Vec<Moments>) -> Self {
         let mut levels = vec![blocks];
         while let Some(top) = levels.last().filter(|top| top.len() > FAN_OUT) {
-            levels
-                .push(top.par_chunks(FAN_OUT).map(|nodes| Moments::merge(&nodes.iter().collect::<Vec<_>>())).collect());
+            levels.push(
+                top.par_chunks(FAN_OUT)
+                    .map(|nodes| Moments::merge(&nodes.iter().collect::<Vec<_>>()))
+                    .collect(),
+            );
         }
         Self { levels }
     }
@@ -37,7 +40,8 @@ impl MomentTree {
     /// If the runs hold no block, or one that does not exist.
     pub fn merge(&self, runs: &[Range<usize>]) -> Cow<'_, Moments> {
         let mut nodes = Vec::new();
-        runs.iter().for_each(|run| self.cover(0, run.clone(), &mut nodes));
+        runs.iter()
+            .for_each(|run| self.cover(0, run.clone(), &mut nodes));
         match nodes[..] {
             [only] => Cow::Borrowed(only),
             _ => Cow::Owned(Moments::merge(&nodes)),

@@ -6,11 +6,23 @@ use crate::{assert_close, regression, unscaled};
 /// Checks the optimality conditions from the raw rows.
 #[track_caller]
 fn assert_optimal(x: &Matrix, y: &[f64], fit: &LinearPredictor, lambda: f64, alpha: f64) {
-    let residuals: Vec<f64> = y.iter().zip(fit.predict(x.as_ref())).map(|(y, fitted)| y - fitted).collect();
-    assert!(residuals.iter().sum::<f64>().abs() < 1e-8, "the residuals do not sum to zero");
+    let residuals: Vec<f64> = y
+        .iter()
+        .zip(fit.predict(x.as_ref()))
+        .map(|(y, fitted)| y - fitted)
+        .collect();
+    assert!(
+        residuals.iter().sum::<f64>().abs() < 1e-8,
+        "the residuals do not sum to zero"
+    );
     for (j, slope) in fit.slopes().into_iter().enumerate() {
-        let pull = (2.0 * dot(x.column(j), &residuals) - 2.0 * lambda * (1.0 - alpha) * slope) / (lambda * alpha);
-        let miss = if slope == 0.0 { pull.abs() - 1.0 } else { (pull - slope.signum()).abs() };
+        let pull = (2.0 * dot(x.column(j), &residuals) - 2.0 * lambda * (1.0 - alpha) * slope)
+            / (lambda * alpha);
+        let miss = if slope == 0.0 {
+            pull.abs() - 1.0
+        } else {
+            (pull - slope.signum()).abs()
+        };
         assert!(miss < 1e-6, "column {j} misses by {miss} at λ = {lambda}");
     }
 }
@@ -18,21 +30,32 @@ fn assert_optimal(x: &Matrix, y: &[f64], fit: &LinearPredictor, lambda: f64, alp
 fn both_forms(x: &Matrix, y: &[f64]) -> [Problem; 2] {
     let sample = Sample::new(x.as_ref(), Some(y), None);
     let from_moments = Problem::from_moments(&Moments::of(sample).unwrap(), x.ncols(), &unscaled());
-    [from_moments.unwrap(), Problem::from_rows(sample, &unscaled()).unwrap()]
+    [
+        from_moments.unwrap(),
+        Problem::from_rows(sample, &unscaled()).unwrap(),
+    ]
 }
 
 fn coordinate_descent(x: &Matrix, y: &[f64], lambda: f64, alpha: f64) -> Vec<f64> {
     let centred = |values: &[f64]| {
-        values.iter().map(|value| value - values.iter().sum::<f64>() / y.len() as f64).collect::<Vec<_>>()
+        values
+            .iter()
+            .map(|value| value - values.iter().sum::<f64>() / y.len() as f64)
+            .collect::<Vec<_>>()
     };
     let columns: Vec<Vec<f64>> = (0..x.ncols()).map(|j| centred(x.column(j))).collect();
     let mut slopes = vec![0.0; x.ncols()];
     let mut residuals = centred(y);
     for (j, column) in columns.iter().enumerate().cycle().take(2000 * x.ncols()) {
         let score = dot(column, &residuals) + dot(column, column) * slopes[j];
-        let next = (score.abs() - lambda * alpha / 2.0).max(0.0).copysign(score)
+        let next = (score.abs() - lambda * alpha / 2.0)
+            .max(0.0)
+            .copysign(score)
             / (dot(column, column) + lambda * (1.0 - alpha));
-        residuals.iter_mut().zip(column).for_each(|(residual, value)| *residual -= (next - slopes[j]) * value);
+        residuals
+            .iter_mut()
+            .zip(column)
+            .for_each(|(residual, value)| *residual -= (next - slopes[j]) * value);
         slopes[j] = next;
     }
     slopes
@@ -86,9 +109,16 @@ proptest! {
 fn screening_misses_no_column_on_a_long_wide_path() {
     let (x, y) = regression(80, 4000, 0.7, 0);
     let problem = Problem::from_rows(Sample::new(x.as_ref(), Some(&y), None), &unscaled()).unwrap();
-    let lambdas: Vec<f64> = (0..60).map(|step| problem.lambda_max() * 0.9_f64.powi(step)).collect();
+    let lambdas: Vec<f64> = (0..60)
+        .map(|step| problem.lambda_max() * 0.9_f64.powi(step))
+        .collect();
     for alpha in [1.0, 0.2] {
-        for (fit, &lambda) in problem.elastic_net(alpha, &lambdas).unwrap().iter().zip(&lambdas) {
+        for (fit, &lambda) in problem
+            .elastic_net(alpha, &lambdas)
+            .unwrap()
+            .iter()
+            .zip(&lambdas)
+        {
             assert_optimal(&x, &y, fit, lambda, alpha);
         }
     }

@@ -1,5 +1,6 @@
 use core_linalg::{
-    Cholesky, Failure, Matrix, Moments, Preparation, Problem, Sample, as_column, dot, gram, product, symmetric_eigen,
+    Cholesky, Failure, Matrix, Moments, Preparation, Problem, Sample, as_column, dot, gram,
+    product, symmetric_eigen,
 };
 use proptest::prelude::*;
 
@@ -52,14 +53,27 @@ proptest! {
 fn products_that_are_split_between_threads_equal_plain_sums() {
     let a = normals(500, 420, 0);
     let b = normals(500, 300, 1);
-    let plain = |a: &Matrix, b: &Matrix| Matrix::from_fn(a.ncols(), b.ncols(), |i, j| dot(a.column(i), b.column(j)));
+    let plain = |a: &Matrix, b: &Matrix| {
+        Matrix::from_fn(a.ncols(), b.ncols(), |i, j| dot(a.column(i), b.column(j)))
+    };
     assert_close(gram(a.as_ref()).values(), plain(&a, &a).values(), 1e-13);
-    assert_close(product(a.as_ref().transpose(), b.as_ref()).values(), plain(&a, &b).values(), 1e-13);
-    assert_close(product(b.as_ref().transpose(), a.as_ref()).values(), plain(&b, &a).values(), 1e-13);
+    assert_close(
+        product(a.as_ref().transpose(), b.as_ref()).values(),
+        plain(&a, &b).values(),
+        1e-13,
+    );
+    assert_close(
+        product(b.as_ref().transpose(), a.as_ref()).values(),
+        plain(&b, &a).values(),
+        1e-13,
+    );
 }
 
 #[test]
 fn a_singular_matrix_names_its_first_dependent_row() {
     let matrix = gram(as_column(&[0.1, 0.3, 0.7]).transpose());
-    assert_eq!(Cholesky::new(matrix.as_ref(), 0.0).unwrap_err(), Failure::Singular { pivot: 1 });
+    assert_eq!(
+        Cholesky::new(matrix.as_ref(), 0.0).unwrap_err(),
+        Failure::Singular { pivot: 1 }
+    );
 }

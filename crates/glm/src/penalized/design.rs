@@ -5,8 +5,8 @@
 //! Cost: O(nk), or O(n²k) for that rotation. Invariant: every coefficient vector maps back to one function of the original columns.
 
 use core_linalg::{
-    Failure, InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Preparation, Sample, as_column, chunk_rows,
-    product,
+    Failure, InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Preparation, Sample,
+    as_column, chunk_rows, product,
 };
 use risk::Error;
 
@@ -25,7 +25,12 @@ pub(super) struct Design {
 }
 
 impl Design {
-    pub fn new(problem: &Problem<'_>, free: Vec<usize>, standardize: bool, is_ridge: bool) -> Result<Self, Error> {
+    pub fn new(
+        problem: &Problem<'_>,
+        free: Vec<usize>,
+        standardize: bool,
+        is_ridge: bool,
+    ) -> Result<Self, Error> {
         let explain = |failure| problem.schema.explain(failure);
         let intercept = problem.intercept;
         let width = problem.x.predictors();
@@ -33,27 +38,60 @@ impl Design {
         let free_columns = problem.x.columns(&free).map_err(explain)?;
         if !free.is_empty() {
             // No penalty can cure a separation by the columns that it leaves alone.
-            let schema = problem
-                .schema
-                .with_terms(free.iter().map(|&j| risk::Term::numeric(&problem.schema.columns()[j])).collect());
-            Estimate::of(&Problem { schema: &schema, ..problem.with_predictors(free_columns.as_ref()) }, false, None)?;
+            let schema = problem.schema.with_terms(
+                free.iter()
+                    .map(|&j| risk::Term::numeric(&problem.schema.columns()[j]))
+                    .collect(),
+            );
+            Estimate::of(
+                &Problem {
+                    schema: &schema,
+                    ..problem.with_predictors(free_columns.as_ref())
+                },
+                false,
+                None,
+            )?;
         }
-        let free_basis = LeastSquares::fit(problem.with_predictors(free_columns.as_ref()).sample(), intercept)
-            .map_err(explain)?
-            .inverse;
-        let columns: Vec<usize> =
-            marginals.informative(width, intercept).into_iter().filter(|j| !free.contains(j)).collect();
+        let free_basis = LeastSquares::fit(
+            problem.with_predictors(free_columns.as_ref()).sample(),
+            intercept,
+        )
+        .map_err(explain)?
+        .inverse;
+        let columns: Vec<usize> = marginals
+            .informative(width, intercept)
+            .into_iter()
+            .filter(|j| !free.contains(j))
+            .collect();
         let rotation = (is_ridge && columns.len() > problem.y.len()).then(|| {
             let x = problem.x.columns(&columns)?;
-            let preparation = Preparation { intercept, standardize, unpenalized: Vec::new() };
-            let rows = core_linalg::Problem::from_rows(Sample::new(x.as_ref(), None, problem.weights), &preparation)?;
+            let preparation = Preparation {
+                intercept,
+                standardize,
+                unpenalized: Vec::new(),
+            };
+            let rows = core_linalg::Problem::from_rows(
+                Sample::new(x.as_ref(), None, problem.weights),
+                &preparation,
+            )?;
             Ok(rows.components(x.nrows())?.vectors)
         });
         let place = |j: usize| {
-            (j, if intercept { marginals.mean(j) } else { 0.0 }, if standardize { marginals.scale(j) } else { 1.0 })
+            (
+                j,
+                if intercept { marginals.mean(j) } else { 0.0 },
+                if standardize { marginals.scale(j) } else { 1.0 },
+            )
         };
         let penalized = columns.iter().copied().map(place).collect();
-        Ok(Self { marginals, intercept, free, free_basis, penalized, rotation: rotation.transpose().map_err(explain)? })
+        Ok(Self {
+            marginals,
+            intercept,
+            free,
+            free_basis,
+            penalized,
+            rotation: rotation.transpose().map_err(explain)?,
+        })
     }
 
     pub fn marginals(&self) -> &Marginals {
@@ -69,7 +107,9 @@ impl Design {
     pub fn squares(&self, information: f64) -> Vec<f64> {
         self.penalized
             .iter()
-            .map(|&(j, _, scale)| information * (self.marginals.norm(j, self.intercept) / scale).powi(2))
+            .map(|&(j, _, scale)| {
+                information * (self.marginals.norm(j, self.intercept) / scale).powi(2)
+            })
             .collect()
     }
 
@@ -77,15 +117,33 @@ impl Design {
     pub fn columns<'a>(&self, problem: &Problem<'a>) -> Result<Vec<Column<'a>>, Failure> {
         let length = chunk_rows(self.penalized.len());
         let free = |rows: Sample<'_>| {
-            self.free_basis.orthonormal_rows(Sample::new(rows.columns(&self.free).as_ref(), None, None))
+            self.free_basis.orthonormal_rows(Sample::new(
+                rows.columns(&self.free).as_ref(),
+                None,
+                None,
+            ))
         };
         let mut columns = Column::stack(problem.x.map_chunks(length, |rows, _| free(rows))?);
         let borrow = |&(j, centre, scale): &(usize, f64, f64)| {
-            Some(Column { values: problem.x.held()?.borrow_column(j)?.into(), centre, factor: scale.recip() })
+            Some(Column {
+                values: problem.x.held()?.borrow_column(j)?.into(),
+                centre,
+                factor: scale.recip(),
+            })
         };
-        match self.penalized.iter().map(borrow).collect::<Option<Vec<_>>>().filter(|_| self.rotation.is_none()) {
+        match self
+            .penalized
+            .iter()
+            .map(borrow)
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| self.rotation.is_none())
+        {
             Some(borrowed) => columns.extend(borrowed),
-            None => columns.extend(Column::stack(problem.x.map_chunks(length, |rows, _| self.penalized_rows(rows))?)),
+            None => columns.extend(Column::stack(
+                problem
+                    .x
+                    .map_chunks(length, |rows, _| self.penalized_rows(rows))?,
+            )),
         }
         Ok(columns)
     }
@@ -94,7 +152,8 @@ impl Design {
         let standardized = Matrix::fill_columns(rows.nrows(), self.penalized.len(), |at, out| {
             let (j, centre, scale) = self.penalized[at];
             rows.read_column(j, out);
-            out.iter_mut().for_each(|value| *value = (*value - centre) * scale.recip());
+            out.iter_mut()
+                .for_each(|value| *value = (*value - centre) * scale.recip());
         });
         match &self.rotation {
             Some(rotation) => product(standardized.as_ref(), rotation.as_ref()),
@@ -105,10 +164,17 @@ impl Design {
     /// The function of the original columns with these coefficients on the prepared ones.
     pub fn predictor(&self, coefficients: &[f64]) -> LinearPredictor {
         let (free, penalized) = coefficients.split_at(self.free());
-        let unrotated = self.rotation.as_ref().map(|rotation| product(rotation.as_ref(), as_column(penalized)));
+        let unrotated = self
+            .rotation
+            .as_ref()
+            .map(|rotation| product(rotation.as_ref(), as_column(penalized)));
         let slopes = unrotated.as_ref().map_or(penalized, Matrix::values);
         let width = self.marginals.width() - 1;
-        let terms = self.penalized.iter().zip(slopes).map(|(&(j, centre, scale), slope)| (j, centre, slope / scale));
+        let terms = self
+            .penalized
+            .iter()
+            .zip(slopes)
+            .map(|(&(j, centre, scale), slope)| (j, centre, slope / scale));
         self.free_basis
             .predictor(free)
             .renumbered(width, |at| Some(self.free[at]))

@@ -47,7 +47,14 @@ pub struct PenalizedGlm {
 
 impl PenalizedGlm {
     pub(crate) fn new(family: Family, intercept: bool, alpha: f64) -> Self {
-        Self { family, intercept, alpha, lambdas: None, standardize: true, unpenalized: Vec::new() }
+        Self {
+            family,
+            intercept,
+            alpha,
+            lambdas: None,
+            standardize: true,
+            unpenalized: Vec::new(),
+        }
     }
 
     /// The strength of the penalty.
@@ -57,17 +64,26 @@ impl PenalizedGlm {
 
     /// The strengths to tune over, in place of 100 chosen from the data.
     pub fn lambda_grid(self, lambdas: impl IntoIterator<Item = f64>) -> Self {
-        Self { lambdas: Some(lambdas.into_iter().collect()), ..self }
+        Self {
+            lambdas: Some(lambdas.into_iter().collect()),
+            ..self
+        }
     }
 
     /// Whether to penalise the slopes of standardised columns, as is the default, or of the columns as they are.
     pub fn standardize(self, standardize: bool) -> Self {
-        Self { standardize, ..self }
+        Self {
+            standardize,
+            ..self
+        }
     }
 
     /// Leaves these terms out of the penalty.
     pub fn unpenalized(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { unpenalized: terms.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            unpenalized: terms.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     fn preparation(&self, problem: &Problem<'_>) -> Result<Preparation, Error> {
@@ -75,27 +91,55 @@ impl PenalizedGlm {
             return Err(Error::parameter("alpha", self.alpha, "between 0 and 1"));
         }
         let unpenalized = problem.schema.columns_named(&self.unpenalized)?;
-        Ok(Preparation { intercept: self.intercept, standardize: self.standardize, unpenalized })
+        Ok(Preparation {
+            intercept: self.intercept,
+            standardize: self.standardize,
+            unpenalized,
+        })
     }
 
-    fn dense_design(&self, problem: &Problem<'_>, preparation: Preparation) -> Result<Design, Error> {
+    fn dense_design(
+        &self,
+        problem: &Problem<'_>,
+        preparation: Preparation,
+    ) -> Result<Design, Error> {
         if problem.is_multinomial() {
             check_crossable(problem.schema, problem.classes.len())?;
         }
-        Design::new(problem, preparation.unpenalized, self.standardize, self.alpha == 0.0)
+        Design::new(
+            problem,
+            preparation.unpenalized,
+            self.standardize,
+            self.alpha == 0.0,
+        )
     }
 
     fn default_grid(&self, data: &Dataset<'_>, problem: &Problem<'_>) -> Result<Vec<f64>, Error> {
         let preparation = self.preparation(problem)?;
-        let grid =
-            |squares: Vec<f64>, top| lambda_grid(&squares, problem.rows().count(), top, self.alpha, |lambda| lambda);
+        let grid = |squares: Vec<f64>, top| {
+            lambda_grid(
+                &squares,
+                problem.rows().count(),
+                top,
+                self.alpha,
+                |lambda| lambda,
+            )
+        };
         if let Some(path) = LevelPath::of(data, problem, &preparation)? {
-            let squares = path.design.squares().iter().map(|squares| path.mean_information * squares).collect();
+            let squares = path
+                .design
+                .squares()
+                .iter()
+                .map(|squares| path.mean_information * squares)
+                .collect();
             return Ok(grid(squares, path.lambda_max));
         }
         let design = self.dense_design(problem, preparation)?;
         let path = Path::new(problem, &design, self.alpha)?;
-        Ok(grid(design.squares(path.mean_information()), path.lambda_max()))
+        Ok(grid(
+            design.squares(path.mean_information()),
+            path.lambda_max(),
+        ))
     }
 
     /// The equations at each positive λ, in the order given, and what the rows showed about the columns.
@@ -107,35 +151,63 @@ impl PenalizedGlm {
         tolerance: f64,
     ) -> Result<(Vec<Vec<LinearPredictor>>, ColumnFacts), Error> {
         let preparation = self.preparation(problem)?;
-        let facts = |marginals: &Marginals| ColumnFacts::new(data.schema(), marginals, self.intercept);
+        let facts =
+            |marginals: &Marginals| ColumnFacts::new(data.schema(), marginals, self.intercept);
         if let Some(path) = LevelPath::of(data, problem, &preparation)? {
-            let fits = path.solve(lambdas, self.alpha, tolerance)?.into_iter().map(|predictor| vec![predictor]);
+            let fits = path
+                .solve(lambdas, self.alpha, tolerance)?
+                .into_iter()
+                .map(|predictor| vec![predictor]);
             return Ok((fits.collect(), facts(path.design.marginals())));
         }
         let design = self.dense_design(problem, preparation)?;
         let mut path = Path::new(problem, &design, self.alpha)?;
         let mut fits = vec![path.predictors(); lambdas.len()];
-        let top = if self.alpha > 0.0 { path.lambda_max() / self.alpha } else { f64::INFINITY };
+        let top = if self.alpha > 0.0 {
+            path.lambda_max() / self.alpha
+        } else {
+            f64::INFINITY
+        };
         for stage in lambda_stages(top, lambdas) {
             path.solve(stage, tolerance)?;
-            for (fit, _) in fits.iter_mut().zip(lambdas).filter(|(_, lambda)| **lambda == stage) {
+            for (fit, _) in fits
+                .iter_mut()
+                .zip(lambdas)
+                .filter(|(_, lambda)| **lambda == stage)
+            {
                 *fit = path.predictors();
             }
         }
         Ok((fits, facts(design.marginals())))
     }
 
-    fn path_within(&self, tolerance: f64, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<GlmModel>, Error> {
+    fn path_within(
+        &self,
+        tolerance: f64,
+        data: &Dataset<'_>,
+        grid: &[Setting],
+    ) -> Result<Vec<GlmModel>, Error> {
         let problem = Problem::new(data, self.family, self.intercept)?;
-        let lambdas: Vec<f64> = grid.iter().map(Setting::get_lambda).collect::<Result<_, _>>()?;
-        let positive: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda > 0.0).collect();
+        let lambdas: Vec<f64> = grid
+            .iter()
+            .map(Setting::get_lambda)
+            .collect::<Result<_, _>>()?;
+        let positive: Vec<f64> = lambdas
+            .iter()
+            .copied()
+            .filter(|&lambda| lambda > 0.0)
+            .collect();
         let (mut fits, facts) = self.solve(data, &problem, &positive, tolerance)?;
         for position in (0..lambdas.len()).filter(|&position| lambdas[position] == 0.0) {
             fits.insert(position, Estimate::of(&problem, false, None)?.predictors);
         }
         let facts = Arc::new(facts);
         let model = |(predictors, lambda)| {
-            let estimation = Estimation::Penalized { lambda, alpha: self.alpha, unpenalized: self.unpenalized.clone() };
+            let estimation = Estimation::Penalized {
+                lambda,
+                alpha: self.alpha,
+                unpenalized: self.unpenalized.clone(),
+            };
             GlmModel::new(&problem, &facts, predictors, estimation)
         };
         fits.into_iter().zip(lambdas).map(model).collect()
@@ -159,7 +231,9 @@ impl Learner for PenalizedGlm {
 
 impl Tunable for PenalizedGlm {
     fn has_choices(&self) -> bool {
-        self.lambdas.as_ref().is_none_or(|lambdas| lambdas.len() != 1)
+        self.lambdas
+            .as_ref()
+            .is_none_or(|lambdas| lambdas.len() != 1)
     }
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
@@ -192,10 +266,18 @@ impl Tunable for PenalizedGlm {
                     .map(|model| metric.total(&model.forecast_codes(&layout, codes.view())?, test))
                     .collect();
             }
-            models.iter().map(|model| metric.total(&model.forecast_checked(test.unlabelled_sample()?)?, test)).collect()
+            models
+                .iter()
+                .map(|model| {
+                    metric.total(&model.forecast_checked(test.unlabelled_sample()?)?, test)
+                })
+                .collect()
         };
-        let fit =
-            |rows: &[usize]| data.on_weighted_rows(rows, |training| self.path_within(path::COARSE, training, grid));
+        let fit = |rows: &[usize]| {
+            data.on_weighted_rows(rows, |training| {
+                self.path_within(path::COARSE, training, grid)
+            })
+        };
         risk::authoring::losses_by_forecasting(data, splits, grid.len(), metric, fit, score)
     }
 }

@@ -17,11 +17,19 @@ const OVERLAPPING: [f64; 8] = [0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0];
 const SEPARABLE: [f64; 8] = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
 
 fn classes<const N: usize>(columns: &[[f64; N]], labels: [f64; N]) -> Dataset<'static> {
-    Dataset::new(Matrix::from_columns(columns), &labels).unwrap().into_classes().unwrap()
+    Dataset::new(Matrix::from_columns(columns), &labels)
+        .unwrap()
+        .into_classes()
+        .unwrap()
 }
 
 /// Correlated columns of different means and scales, and outcomes that lean on the first and last.
-fn random_data(family: Family, classes: usize, (rows, columns): (usize, usize), seed: u64) -> Dataset<'static> {
+fn random_data(
+    family: Family,
+    classes: usize,
+    (rows, columns): (usize, usize),
+    seed: u64,
+) -> Dataset<'static> {
     let mut random = Random::new(seed, 0);
     let draws = random.normal_matrix(rows, columns + 1);
     let x = Matrix::from_fn(rows, columns, |i, j| {
@@ -30,14 +38,23 @@ fn random_data(family: Family, classes: usize, (rows, columns): (usize, usize), 
     let latent = |i: usize| 0.7 * draws[(i, 0)] - 0.5 * draws[(i, columns - 1)] + random.normal();
     let latent: Vec<f64> = (0..rows).map(latent).collect();
     match family {
-        Family::Poisson => {
-            Dataset::new(x, &latent.iter().map(|value| (0.6 * value + 0.5).exp().floor()).collect::<Vec<_>>())
-        }
+        Family::Poisson => Dataset::new(
+            x,
+            &latent
+                .iter()
+                .map(|value| (0.6 * value + 0.5).exp().floor())
+                .collect::<Vec<_>>(),
+        ),
         _ => Dataset::classified(
             x,
             &latent
                 .iter()
-                .map(|value| [0.2, -0.7][..classes - 1].iter().filter(|cut| value > cut).count())
+                .map(|value| {
+                    [0.2, -0.7][..classes - 1]
+                        .iter()
+                        .filter(|cut| value > cut)
+                        .count()
+                })
                 .collect::<Vec<_>>(),
         ),
     }
@@ -54,7 +71,11 @@ fn scores(model: &glm::GlmModel, data: &Dataset<'_>, class: usize) -> Vec<f64> {
     };
     let value = |row: usize, j: usize| if j == 0 { 1.0 } else { data.x()[(row, j - 1)] };
     (0..=data.ncols())
-        .map(|j| (0..data.nrows()).map(|row| data.weight(row) * value(row, j) * residual(row)).sum())
+        .map(|j| {
+            (0..data.nrows())
+                .map(|row| data.weight(row) * value(row, j) * residual(row))
+                .sum()
+        })
         .collect()
 }
 
@@ -66,14 +87,21 @@ fn deviance(model: &glm::GlmModel) -> f64 {
 fn assert_each_near(found: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(found.len(), expected.len());
     for (found, expected) in found.iter().zip(expected) {
-        assert!((found - expected).abs() <= tolerance * expected.abs(), "{found} is not {expected}");
+        assert!(
+            (found - expected).abs() <= tolerance * expected.abs(),
+            "{found} is not {expected}"
+        );
     }
 }
 
 /// Counts, or two classes, that rise with a latent variable.
 fn outcomes(family: Family, latent: &[f64]) -> Vec<f64> {
     let outcome = |&value: &f64| {
-        if family == Family::Poisson { (0.6 * value + 0.5).exp().floor() } else { f64::from(value > 0.2) }
+        if family == Family::Poisson {
+            (0.6 * value + 0.5).exp().floor()
+        } else {
+            f64::from(value > 0.2)
+        }
     };
     latent.iter().map(outcome).collect()
 }

@@ -13,26 +13,51 @@ fn table(family: Family, rows: usize, gap: f64, seed: u64) -> Dataset<'static> {
         2 => draws[(i, 0)] + draws[(i, 1)] + gap * draws[(i, 2)],
         _ => draws[(i, j)],
     });
-    let latent: Vec<f64> = (0..rows).map(|i| 0.5 * draws[(i, 0)] + draws[(i, 3)] + draws[(i, 4)]).collect();
+    let latent: Vec<f64> = (0..rows)
+        .map(|i| 0.5 * draws[(i, 0)] + draws[(i, 3)] + draws[(i, 4)])
+        .collect();
     let data = Dataset::new(x, &outcomes(family, &latent)).unwrap();
-    if family == Family::Poisson { data } else { data.into_classes().unwrap() }
+    if family == Family::Poisson {
+        data
+    } else {
+        data.into_classes().unwrap()
+    }
 }
 
-fn check_band(learner: impl Learner<Model = GlmModel> + Copy, family: Family, rows: usize, offset: f64, seed: u64) {
+fn check_band(
+    learner: impl Learner<Model = GlmModel> + Copy,
+    family: Family,
+    rows: usize,
+    offset: f64,
+    seed: u64,
+) {
     let signal = |model: &GlmModel| *model.equations()[0].slopes().last().unwrap();
     for step in 0..23 {
         let gap = 10f64.powf(-17.0 + offset + f64::from(step) / 2.0);
         let data = table(family, rows, gap, seed);
         let without = learner.fit(&data.select_terms(&[0, 1, 3])).unwrap();
-        let full = learner.fit(&data).unwrap_or_else(|error| panic!("gap {gap}: {error}"));
+        let full = learner
+            .fit(&data)
+            .unwrap_or_else(|error| panic!("gap {gap}: {error}"));
         // Slopes of up to 10¹⁰ round each η by about 10⁻⁶.
-        assert!(deviance(&full) <= deviance(&without) * (1.0 + 1e-6), "gap {gap}");
+        assert!(
+            deviance(&full) <= deviance(&without) * (1.0 + 1e-6),
+            "gap {gap}"
+        );
         let std_error = without.std_errors().unwrap()[0][3].unwrap();
-        assert!((signal(&full) - signal(&without)).abs() < std_error, "gap {gap}");
+        assert!(
+            (signal(&full) - signal(&without)).abs() < std_error,
+            "gap {gap}"
+        );
         for method in [SearchMethod::Best, SearchMethod::Backward] {
-            let found =
-                Search::new(learner).method(method).fit(&data).unwrap_or_else(|error| panic!("gap {gap}: {error}"));
-            assert!((signal(found.inner()) - signal(&without)).abs() < 3.0 * std_error, "gap {gap}");
+            let found = Search::new(learner)
+                .method(method)
+                .fit(&data)
+                .unwrap_or_else(|error| panic!("gap {gap}: {error}"));
+            assert!(
+                (signal(found.inner()) - signal(&without)).abs() < 3.0 * std_error,
+                "gap {gap}"
+            );
         }
     }
 }

@@ -6,19 +6,38 @@ use crate::{I, SEPARABLE, classes, random_data, scores};
 
 /// Checks each equation's optimality conditions from the raw rows; column 0 has no penalty if `frees_first`.
 #[track_caller]
-fn assert_optimal(model: &GlmModel, data: &Dataset<'_>, (lambda, alpha): (f64, f64), frees_first: bool) {
+fn assert_optimal(
+    model: &GlmModel,
+    data: &Dataset<'_>,
+    (lambda, alpha): (f64, f64),
+    frees_first: bool,
+) {
     let sds = Standardize.learn(data).unwrap().sds().to_vec();
-    let first_class = data.schema().classes().len().saturating_sub(model.equations().len());
+    let first_class = data
+        .schema()
+        .classes()
+        .len()
+        .saturating_sub(model.equations().len());
     let tolerance = 1e-6 * data.observations();
     for (index, equation) in model.equations().iter().enumerate() {
         let score = scores(model, data, first_class + index);
-        assert!(score[0].abs() < tolerance, "the intercept's score is {}", score[0]);
+        assert!(
+            score[0].abs() < tolerance,
+            "the intercept's score is {}",
+            score[0]
+        );
         for (j, slope) in equation.standardized_slopes().into_iter().enumerate() {
             let lambda = if j == 0 && frees_first { 0.0 } else { lambda };
             let pull = 2.0 * score[j + 1] / sds[j] - 2.0 * lambda * (1.0 - alpha) * slope;
-            let miss =
-                if slope == 0.0 { pull.abs() - lambda * alpha } else { (pull - lambda * alpha * slope.signum()).abs() };
-            assert!(miss < tolerance, "column {j} misses by {miss} at λ = {lambda}");
+            let miss = if slope == 0.0 {
+                pull.abs() - lambda * alpha
+            } else {
+                (pull - lambda * alpha * slope.signum()).abs()
+            };
+            assert!(
+                miss < tolerance,
+                "column {j} misses by {miss} at λ = {lambda}"
+            );
         }
     }
 }
@@ -55,7 +74,16 @@ fn the_lasso_grid_starts_where_the_first_column_enters() {
     let data = random_data(Family::Probit, 2, (100, 4), 0);
     let lasso = Probit::default().lasso();
     let largest = lasso.grid(&data).unwrap()[0].get("lambda").unwrap();
-    let support = |share: f64| lasso.clone().lambda(share * largest).fit(&data).unwrap().equations()[0].support().len();
+    let support = |share: f64| {
+        lasso
+            .clone()
+            .lambda(share * largest)
+            .fit(&data)
+            .unwrap()
+            .equations()[0]
+            .support()
+            .len()
+    };
     assert_eq!([support(1.0), support(0.999)], [0, 1]);
 }
 
@@ -68,7 +96,11 @@ fn a_vanishing_penalty_is_maximum_likelihood() {
         Probit::default().ridge().lambda(1e-9),
         Probit::default().lasso().lambda(1e-9),
     ] {
-        crate::assert_each_near(&learner.fit(&data).unwrap().equations()[0].slopes(), &expected, 1e-5);
+        crate::assert_each_near(
+            &learner.fit(&data).unwrap().equations()[0].slopes(),
+            &expected,
+            1e-5,
+        );
     }
 }
 
@@ -77,15 +109,26 @@ fn any_penalty_tames_separation() {
     let data = classes(&[I], SEPARABLE);
     for (lambda, alpha) in [(1.0, 0.0), (1e-4, 0.0), (1e-4, 1.0)] {
         assert_optimal(
-            &learner(Family::Logistic, alpha).lambda(lambda).fit(&data).unwrap(),
+            &learner(Family::Logistic, alpha)
+                .lambda(lambda)
+                .fit(&data)
+                .unwrap(),
             &data,
             (lambda, alpha),
             false,
         );
     }
-    assert!(matches!(Logistic::default().ridge().lambda(0.0).fit(&data), Err(Error::Separation { .. })));
     assert!(matches!(
-        Logistic::default().ridge().lambda(1.0).fit(&data).unwrap().std_errors(),
+        Logistic::default().ridge().lambda(0.0).fit(&data),
+        Err(Error::Separation { .. })
+    ));
+    assert!(matches!(
+        Logistic::default()
+            .ridge()
+            .lambda(1.0)
+            .fit(&data)
+            .unwrap()
+            .std_errors(),
         Err(Error::Unsupported { .. })
     ));
 }
@@ -96,8 +139,15 @@ fn the_tuning_curve_is_that_of_finely_solved_paths() {
     let lasso = Logistic::default().lasso();
     let splits = KFold::new(3).split(&data).unwrap();
     let grid = lasso.grid(&data).unwrap();
-    let fine = glm::risk::authoring::losses_by_refitting(&lasso, &data, &splits, &grid, Metric::LogLoss).unwrap();
-    for (coarse, fine) in lasso.losses(&data, &splits, &grid, Metric::LogLoss).unwrap().iter().zip(fine) {
+    let fine =
+        glm::risk::authoring::losses_by_refitting(&lasso, &data, &splits, &grid, Metric::LogLoss)
+            .unwrap();
+    for (coarse, fine) in lasso
+        .losses(&data, &splits, &grid, Metric::LogLoss)
+        .unwrap()
+        .iter()
+        .zip(fine)
+    {
         crate::assert_each_near(&coarse.totals, &fine.totals, 1e-5);
     }
 }

@@ -51,24 +51,51 @@ proptest! {
 
 /// Noisy classes with a dummy that is 1 on these rows alone.
 fn with_rare_level(rare: &[usize]) -> Dataset<'static> {
-    let x =
-        Matrix::from_fn(
-            120,
-            3,
-            |i, j| if j == 2 { f64::from(rare.contains(&i)) } else { ((i * i * (j + 1)) as f64).sin() },
-        );
-    let labels: Vec<bool> = (0..120).map(|i| if i < 2 { i == 0 } else { x[(i, 0)] + (i as f64).cos() > 0.0 }).collect();
+    let x = Matrix::from_fn(120, 3, |i, j| {
+        if j == 2 {
+            f64::from(rare.contains(&i))
+        } else {
+            ((i * i * (j + 1)) as f64).sin()
+        }
+    });
+    let labels: Vec<bool> = (0..120)
+        .map(|i| {
+            if i < 2 {
+                i == 0
+            } else {
+                x[(i, 0)] + (i as f64).cos() > 0.0
+            }
+        })
+        .collect();
     Dataset::classified(x, &labels).unwrap()
 }
 
 #[test]
 fn a_separated_candidate_stops_a_search_only_if_it_wins() {
     let data = with_rare_level(&[0]);
-    assert!(matches!(Logistic::default().fit(&data), Err(Error::Separation { .. })));
-    for method in [SearchMethod::Best, SearchMethod::Forward, SearchMethod::Backward, SearchMethod::Both] {
-        assert_eq!(Search::new(Logistic::default()).method(method).fit(&data).unwrap().selection().names, ["x0"]);
+    assert!(matches!(
+        Logistic::default().fit(&data),
+        Err(Error::Separation { .. })
+    ));
+    for method in [
+        SearchMethod::Best,
+        SearchMethod::Forward,
+        SearchMethod::Backward,
+        SearchMethod::Both,
+    ] {
+        assert_eq!(
+            Search::new(Logistic::default())
+                .method(method)
+                .fit(&data)
+                .unwrap()
+                .selection()
+                .names,
+            ["x0"]
+        );
     }
-    let positives: Vec<usize> = (0..120).filter(|&row| data.y().unwrap()[row] == 1.0).collect();
+    let positives: Vec<usize> = (0..120)
+        .filter(|&row| data.y().unwrap()[row] == 1.0)
+        .collect();
     assert!(matches!(
         Search::new(Logistic::default()).fit(&with_rare_level(&positives)),
         Err(Error::Separation { .. })
@@ -77,6 +104,14 @@ fn a_separated_candidate_stops_a_search_only_if_it_wins() {
 
 #[test]
 fn a_level_that_separates_one_fold_stops_no_cross_validation() {
-    let data = with_rare_level(&[0, 1]).with_folds(&(0..120).map(|row| row % 4).collect::<Vec<_>>()).unwrap();
-    assert!(cross_validate(&Logistic::default(), &data, &GivenFolds).unwrap().scores.loss() < 0.4);
+    let data = with_rare_level(&[0, 1])
+        .with_folds(&(0..120).map(|row| row % 4).collect::<Vec<_>>())
+        .unwrap();
+    assert!(
+        cross_validate(&Logistic::default(), &data, &GivenFolds)
+            .unwrap()
+            .scores
+            .loss()
+            < 0.4
+    );
 }

@@ -7,8 +7,16 @@ use crate::{I, OVERLAPPING, SEPARABLE, Z, assert_each_near, classes};
 /// The columns that are blamed, sorted, and whether the separation is complete.
 #[track_caller]
 fn verdict(learner: impl Learner, data: &Dataset<'_>) -> (Vec<String>, bool) {
-    let Some(Error::Separation { mut columns, complete, .. }) = learner.fit(data).err() else {
-        panic!("not called separated: {:?}", learner.fit(data).map(|model| model.summary()));
+    let Some(Error::Separation {
+        mut columns,
+        complete,
+        ..
+    }) = learner.fit(data).err()
+    else {
+        panic!(
+            "not called separated: {:?}",
+            learner.fit(data).map(|model| model.summary())
+        );
     };
     columns.sort();
     (columns, complete)
@@ -20,13 +28,28 @@ fn blames(names: &[&str], complete: bool) -> (Vec<String>, bool) {
 
 #[test]
 fn complete_separation_names_its_columns_and_the_remedies() {
-    assert_eq!(verdict(Logistic::default(), &classes(&[Z, I], SEPARABLE)), blames(&["x1"], true));
-    assert_eq!(verdict(Probit::default(), &classes(&[I], SEPARABLE)), blames(&["x0"], true));
-    assert_eq!(verdict(Logistic::default(), &classes(&[I], SEPARABLE)), blames(&["x0"], true));
+    assert_eq!(
+        verdict(Logistic::default(), &classes(&[Z, I], SEPARABLE)),
+        blames(&["x1"], true)
+    );
+    assert_eq!(
+        verdict(Probit::default(), &classes(&[I], SEPARABLE)),
+        blames(&["x0"], true)
+    );
+    assert_eq!(
+        verdict(Logistic::default(), &classes(&[I], SEPARABLE)),
+        blames(&["x0"], true)
+    );
     let jointly = classes(&[I, std::array::from_fn(|row| I[row] + Z[row])], Z);
-    assert_eq!(verdict(Logistic::default(), &jointly), blames(&["x0", "x1"], true));
+    assert_eq!(
+        verdict(Logistic::default(), &jointly),
+        blames(&["x0", "x1"], true)
+    );
     let message = Logistic::default().fit(&jointly).unwrap_err().to_string();
-    assert!(message.contains("Firth") && message.contains("penalty"), "{message}");
+    assert!(
+        message.contains("Firth") && message.contains("penalty"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -35,11 +58,20 @@ fn quasi_separation_is_caught_although_the_deviance_settles() {
     let data = classes(&[I, late], OVERLAPPING);
     assert_eq!(verdict(Logistic::default(), &data), blames(&["x1"], false));
     assert_eq!(verdict(Probit::default(), &data), blames(&["x1"], false));
-    assert_eq!(verdict(Logistic::default().lasso().lambda(1.0).unpenalized(["x1"]), &data), blames(&["x1"], false));
+    assert_eq!(
+        verdict(
+            Logistic::default().lasso().lambda(1.0).unpenalized(["x1"]),
+            &data
+        ),
+        blames(&["x1"], false)
+    );
     let counts = Dataset::new(data.x(), &[1.0, 3.0, 0.0, 2.0, 5.0, 1.0, 0.0, 0.0]).unwrap();
     assert_eq!(verdict(Poisson::default(), &counts), blames(&["x1"], false));
     assert_eq!(
-        verdict(Logistic::default(), &classes(&[I], [0.0, 1.0, 1.0, 0.0, 1.0, 0.0, 2.0, 2.0])),
+        verdict(
+            Logistic::default(),
+            &classes(&[I], [0.0, 1.0, 1.0, 0.0, 1.0, 0.0, 2.0, 2.0])
+        ),
         blames(&["x0"], false)
     );
 }
@@ -49,7 +81,10 @@ fn a_far_outlier_on_the_right_side_is_not_separation() {
     for outlier in [1e3, 1e6, 1e10] {
         let column: [f64; 9] = std::array::from_fn(|row| I.get(row).copied().unwrap_or(outlier));
         let model = Logistic::default()
-            .fit(&classes(&[column], std::array::from_fn(|row| OVERLAPPING.get(row).copied().unwrap_or(1.0))))
+            .fit(&classes(
+                &[column],
+                std::array::from_fn(|row| OVERLAPPING.get(row).copied().unwrap_or(1.0)),
+            ))
             .unwrap();
         assert_each_near(
             &[model.equations()[0].slopes()[0], crate::deviance(&model)],
@@ -57,7 +92,10 @@ fn a_far_outlier_on_the_right_side_is_not_separation() {
             1e-6,
         );
         assert_each_near(
-            &[model.equations()[0].intercept(), model.std_errors().unwrap()[0][1].unwrap()],
+            &[
+                model.equations()[0].intercept(),
+                model.std_errors().unwrap()[0][1].unwrap(),
+            ],
             &[-2.079295261, 0.43224158],
             1e-6,
         );
@@ -68,15 +106,23 @@ fn a_far_outlier_on_the_right_side_is_not_separation() {
 fn classes_that_overlap_by_a_hair_have_an_estimate() {
     let column = [0.0, 1.0, 2.0, 3.0001, 3.0, 5.0, 6.0, 7.0];
     let data = classes(&[column], SEPARABLE);
-    assert!(crate::scores(&Logistic::default().fit(&data).unwrap(), &data, 1).iter().all(|score| score.abs() < 1e-10));
+    assert!(
+        crate::scores(&Logistic::default().fit(&data).unwrap(), &data, 1)
+            .iter()
+            .all(|score| score.abs() < 1e-10)
+    );
 }
 
 /// Whether some line has no row on the wrong side of it. If one does, one through two of the rows does.
 fn can_be_separated(points: &[(i32, i32, bool)]) -> bool {
-    let lines = points.iter().flat_map(|a| points.iter().map(move |b| (a, b)));
+    let lines = points
+        .iter()
+        .flat_map(|a| points.iter().map(move |b| (a, b)));
     lines.into_iter().any(|(a, b)| {
         let margins = || {
-            points.iter().map(|p| ((b.0 - a.0) * (p.1 - a.1) - (b.1 - a.1) * (p.0 - a.0)) * if p.2 { 1 } else { -1 })
+            points.iter().map(|p| {
+                ((b.0 - a.0) * (p.1 - a.1) - (b.1 - a.1) * (p.0 - a.0)) * if p.2 { 1 } else { -1 }
+            })
         };
         margins().all(|margin| margin >= 0) && margins().any(|margin| margin > 0)
     })

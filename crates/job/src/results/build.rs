@@ -5,8 +5,8 @@ use outsample::risk::{Mapping, Model, Setting, Spelling, Task, Tuning};
 use outsample::{Assessment, Compared, Scored};
 
 use super::{
-    CompareResult, ComparedModel, Component, CurveResult, FitResult, FoldScores, JobResult, Named, PcaResult, Ranking,
-    ScoreResult, TuningResult,
+    CompareResult, ComparedModel, Component, CurveResult, FitResult, FoldScores, JobResult, Named,
+    PcaResult, Ranking, ScoreResult, TuningResult,
 };
 use crate::outcome::{Components, FitView, Work};
 use crate::{Input, Outcome};
@@ -15,7 +15,9 @@ impl Outcome<'_> {
     /// Every figure, as typed values. Its notes spell options as flags, so that it is the same from any front end.
     pub fn result(&self) -> JobResult {
         match &self.work {
-            Work::Fit(fitted) => JobResult::Fit(Box::new(fit(FitView::of_fit(&self.input, fitted)))),
+            Work::Fit(fitted) => {
+                JobResult::Fit(Box::new(fit(FitView::of_fit(&self.input, fitted))))
+            }
             Work::Compare(compared) => JobResult::Compare(Box::new(compare(&self.input, compared))),
             Work::Pca(components) => JobResult::Pca(pca(&self.input, components)),
         }
@@ -23,17 +25,37 @@ impl Outcome<'_> {
 }
 
 fn spelled(notes: impl IntoIterator<Item = String>) -> Vec<String> {
-    notes.into_iter().map(|note| Spelling::Flags.spell(&note)).collect()
+    notes
+        .into_iter()
+        .map(|note| Spelling::Flags.spell(&note))
+        .collect()
 }
 
 fn fit(view: FitView<'_>) -> FitResult {
-    let Assessment { model, summary, diagnostics, importances, validation, train, cv, test, seconds, .. } =
-        view.assessment;
+    let Assessment {
+        model,
+        summary,
+        diagnostics,
+        importances,
+        validation,
+        train,
+        cv,
+        test,
+        seconds,
+        ..
+    } = view.assessment;
     let search = summary.selection.as_ref();
-    let withheld =
-        diagnostics.iter().filter(|statistic| summary.statistics.iter().all(|shown| shown.name != statistic.name));
-    let statistics =
-        summary.statistics.iter().chain(withheld).map(|statistic| (statistic.name, statistic.value.map(Whole)));
+    let withheld = diagnostics.iter().filter(|statistic| {
+        summary
+            .statistics
+            .iter()
+            .all(|shown| shown.name != statistic.name)
+    });
+    let statistics = summary
+        .statistics
+        .iter()
+        .chain(withheld)
+        .map(|statistic| (statistic.name, statistic.value.map(Whole)));
     let scored = |Scored { rows, scores, .. }: &Scored| ScoreResult {
         rows: *rows,
         scores: scores.clone(),
@@ -48,7 +70,9 @@ fn fit(view: FitView<'_>) -> FitResult {
         selected: search.map(|search| search.names.clone()),
         unproven: search.and_then(|search| search.unproven),
         steps: search.and_then(|search| search.steps.clone()),
-        inclusion: search.and_then(|search| search.inclusion.clone()).map(Named),
+        inclusion: search
+            .and_then(|search| search.inclusion.clone())
+            .map(Named),
         coefficients: summary.coefficients.clone(),
         rules: summary.rules.clone(),
         importances: importances.clone().map(Named),
@@ -60,7 +84,11 @@ fn fit(view: FitView<'_>) -> FitResult {
         cv: cv.as_ref().map(|cv| ScoreResult {
             rows: cv.rows.len(),
             scores: cv.scores.clone(),
-            folds: Some(FoldScores { net_ic: cv.net_ic, std_error: cv.std_error, fold_losses: cv.fold_losses.clone() }),
+            folds: Some(FoldScores {
+                net_ic: cv.net_ic,
+                std_error: cv.std_error,
+                fold_losses: cv.fold_losses.clone(),
+            }),
             mean_cost: view.mean_cost(&cv.scores),
         }),
         test: test.as_ref().map(scored),
@@ -75,18 +103,26 @@ fn fit(view: FitView<'_>) -> FitResult {
 }
 
 fn tuning(tuning: &Tuning) -> TuningResult {
-    let named = |setting: &Setting| Named::of(setting.values().map(|(name, value)| (name, Whole(value))));
+    let named =
+        |setting: &Setting| Named::of(setting.values().map(|(name, value)| (name, Whole(value))));
     let curve = tuning.curve().iter().map(|point| CurveResult {
         setting: named(&point.setting),
         loss: point.loss,
         std_error: point.std_error,
     });
-    TuningResult { metric: tuning.metric(), chosen: named(tuning.chosen()), curve: curve.collect() }
+    TuningResult {
+        metric: tuning.metric(),
+        chosen: named(tuning.chosen()),
+        curve: curve.collect(),
+    }
 }
 
 fn compare(input: &Input, compared: &Compared<'_>) -> CompareResult {
     let fitted = compared.ranking.iter().map(|ranked| ComparedModel::Ranked {
-        fit: Box::new(FitResult { model: ranked.name.clone(), ..fit(FitView::of_ranked(input, compared, ranked)) }),
+        fit: Box::new(FitResult {
+            model: ranked.name.clone(),
+            ..fit(FitView::of_ranked(input, compared, ranked))
+        }),
         title: ranked.assessment.summary.title.clone(),
         spec: ranked.spec.clone(),
         ranking: Ranking {
@@ -99,11 +135,18 @@ fn compare(input: &Input, compared: &Compared<'_>) -> CompareResult {
     let skipped = compared
         .left_out
         .iter()
-        .map(|(name, why)| ComparedModel::Skipped { model: name.clone(), skipped: why.to_string() });
+        .map(|(name, why)| ComparedModel::Skipped {
+            model: name.clone(),
+            skipped: why.to_string(),
+        });
     let schema = input.training.data.schema();
     CompareResult {
         target: schema.response().to_owned(),
-        task: if schema.classes().is_empty() { Task::Regression } else { Task::Classification },
+        task: if schema.classes().is_empty() {
+            Task::Regression
+        } else {
+            Task::Classification
+        },
         rows: input.training.rows,
         validation: compared.chosen().assessment.validation.clone(),
         metric: compared.metric,
@@ -115,14 +158,35 @@ fn compare(input: &Input, compared: &Compared<'_>) -> CompareResult {
     }
 }
 
-fn pca(input: &Input, Components { model, notes, seconds }: &Components) -> PcaResult {
+fn pca(
+    input: &Input,
+    Components {
+        model,
+        notes,
+        seconds,
+    }: &Components,
+) -> PcaResult {
     let component = |(index, (&variance, share)): (usize, (&f64, f64))| {
-        let loadings = model.input().columns().iter().zip(model.loadings().column(index).iter().copied());
-        Component { variance, share, loadings: Named::of(loadings) }
+        let loadings = model
+            .input()
+            .columns()
+            .iter()
+            .zip(model.loadings().column(index).iter().copied());
+        Component {
+            variance,
+            share,
+            loadings: Named::of(loadings),
+        }
     };
     PcaResult {
         rows: input.training.rows,
-        components: model.variances().iter().zip(model.shares()).enumerate().map(component).collect(),
+        components: model
+            .variances()
+            .iter()
+            .zip(model.shares())
+            .enumerate()
+            .map(component)
+            .collect(),
         notes: spelled(notes.clone()),
         seconds: Named::of([("read", input.seconds), ("fit", *seconds)]),
     }

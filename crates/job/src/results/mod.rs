@@ -241,12 +241,20 @@ impl JobResult {
 
 impl<T> Named<T> {
     fn of<N: ToString>(pairs: impl IntoIterator<Item = (N, T)>) -> Self {
-        Self(pairs.into_iter().map(|(name, value)| (name.to_string(), value)).collect())
+        Self(
+            pairs
+                .into_iter()
+                .map(|(name, value)| (name.to_string(), value))
+                .collect(),
+        )
     }
 
     /// The value with this name.
     pub fn get(&self, name: &str) -> Option<&T> {
-        self.0.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+        self.0
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, value)| value)
     }
 }
 

@@ -64,7 +64,9 @@ impl Target {
                     side < 2 || side * side != all.len(),
                     "⟨costs⟩ takes two numbers, or a square matrix row by row",
                 )?;
-                Costs::new(Matrix::from_fn(side, side, |truth, choice| all[truth * side + choice]))
+                Costs::new(Matrix::from_fn(side, side, |truth, choice| {
+                    all[truth * side + choice]
+                }))
             }
         };
         costs.map(Some).map_err(|error| Usage(error.to_string()))
@@ -82,13 +84,21 @@ impl Target {
 
 impl Columns {
     pub(crate) fn check(&self) -> Result<(), Usage> {
-        Usage::refuse(self.features.is_some() && !self.drop.is_empty(), "⟨features⟩ cannot be used with ⟨drop⟩")?;
-        Usage::refuse(self.counts.is_some() && self.weights.is_some(), "⟨counts⟩ cannot be used with ⟨weights⟩")
+        Usage::refuse(
+            self.features.is_some() && !self.drop.is_empty(),
+            "⟨features⟩ cannot be used with ⟨drop⟩",
+        )?;
+        Usage::refuse(
+            self.counts.is_some() && self.weights.is_some(),
+            "⟨counts⟩ cannot be used with ⟨weights⟩",
+        )
     }
 
     /// The steps ahead of a model.
     pub(crate) fn preprocessing(&self) -> Preprocessing {
-        let expand = Expand::default().degree(self.degree.unwrap_or(1)).interactions(self.interactions);
+        let expand = Expand::default()
+            .degree(self.degree.unwrap_or(1))
+            .interactions(self.interactions);
         Preprocessing {
             impute: self.missing.is_some_and(Missing::keeps_rows),
             keep_gaps: self.missing == Some(Missing::Keep),

@@ -25,8 +25,12 @@ pub const MODELS: Parameter = Parameter::list(
     "The models to try, however slow (default: those that suit the target and the size)",
 );
 /// The option of [`Action::Pca`].
-pub const COMPONENTS: Parameter =
-    Parameter::one("components", "P", Domain::NATURAL, "The number of components to keep (default: all)");
+pub const COMPONENTS: Parameter = Parameter::one(
+    "components",
+    "P",
+    Domain::NATURAL,
+    "The number of components to keep (default: all)",
+);
 
 /// One job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,11 +78,16 @@ pub enum Action {
 ///
 /// # Errors
 /// If a value is out of its option's range.
-pub fn gather<T: DeserializeOwned>(options: &[Parameter], values: &Map<String, Value>) -> Result<T, Usage> {
+pub fn gather<T: DeserializeOwned>(
+    options: &[Parameter],
+    values: &Map<String, Value>,
+) -> Result<T, Usage> {
     let mut fields = Map::new();
     for option in options {
         // This is how a group serialises an option that was left out.
-        let is_given = |value: &&Value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty());
+        let is_given = |value: &&Value| {
+            !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty())
+        };
         if let Some(value) = values.get(&option.name()).filter(is_given) {
             fields.insert(option.name(), option.checked(value)?);
         }
@@ -87,7 +96,9 @@ pub fn gather<T: DeserializeOwned>(options: &[Parameter], values: &Map<String, V
 }
 
 fn check_ranges(options: &[Parameter], group: &impl Serialize) -> Result<(), Usage> {
-    let Ok(Value::Object(values)) = serde_json::to_value(group) else { return Ok(()) };
+    let Ok(Value::Object(values)) = serde_json::to_value(group) else {
+        return Ok(());
+    };
     gather::<Value>(options, &values).map(drop)
 }
 
@@ -109,7 +120,8 @@ impl Job {
     /// # Errors
     /// If it specifies none.
     pub fn from_json(json: &str) -> Result<Self, Usage> {
-        serde_json::from_str(json).map_err(|error| Usage(format!("this is not a job specification: {error}")))
+        serde_json::from_str(json)
+            .map_err(|error| Usage(format!("this is not a job specification: {error}")))
     }
 
     /// Refuses a specification that makes no sense, before any data are read. Gives the task to read the target for.
@@ -121,12 +133,19 @@ impl Job {
         let has_costs = self.target.cost_matrix()?.is_some();
         let (usual, tunes) = match &self.action {
             Action::Pca { .. } => {
-                let is_plain = self.target == Target::default() && self.validation == Validation::default();
-                Usage::refuse(!is_plain, "principal components have no target, and no validation")?;
+                let is_plain =
+                    self.target == Target::default() && self.validation == Validation::default();
+                Usage::refuse(
+                    !is_plain,
+                    "principal components have no target, and no validation",
+                )?;
                 return Ok(Task::Either);
             }
             Action::Compare { models } => {
-                models.iter().flatten().try_for_each(|name| Entry::named(name).map(drop))?;
+                models
+                    .iter()
+                    .flatten()
+                    .try_for_each(|name| Entry::named(name).map(drop))?;
                 Usage::refuse(
                     self.target.no_intercept || self.columns.no_standardize || has_costs,
                     "⟨no-intercept⟩, ⟨no-standardize⟩ and ⟨costs⟩ suit only some models; give them to `fit`",
@@ -138,7 +157,10 @@ impl Job {
                 (recipe.task, recipe.learner.has_choices())
             }
         };
-        Usage::refuse(self.target.target.is_none(), "name the column to predict with ⟨target⟩")?;
+        Usage::refuse(
+            self.target.target.is_none(),
+            "name the column to predict with ⟨target⟩",
+        )?;
         self.validation.protocol(tunes, self.seed)?;
         let asked = self.target.task_given(usual);
         Usage::refuse(
@@ -164,7 +186,12 @@ impl Job {
     }
 
     pub(crate) fn roles(&self, task: Task) -> Roles {
-        let Self { target, columns, validation, .. } = self.clone();
+        let Self {
+            target,
+            columns,
+            validation,
+            ..
+        } = self.clone();
         Roles {
             target: target.target,
             positive: target.positive,

@@ -35,7 +35,11 @@ impl Reading {
             None => None,
             Some(b"tab" | b"\\t") => Some(b'\t'),
             Some(&[byte]) if !b"\"\r\n".contains(&byte) => Some(byte),
-            Some(_) => return Err(Usage("⟨separator⟩ takes one ASCII character, or `tab`".to_owned())),
+            Some(_) => {
+                return Err(Usage(
+                    "⟨separator⟩ takes one ASCII character, or `tab`".to_owned(),
+                ));
+            }
         };
         Ok(Format {
             separator,
@@ -43,7 +47,11 @@ impl Reading {
             decimal: self.decimal,
             dates: self.dates,
             sheet: self.sheet.clone(),
-            memory: Some(self.memory.unwrap_or(usual_megabytes).saturating_mul(1_000_000)),
+            memory: Some(
+                self.memory
+                    .unwrap_or(usual_megabytes)
+                    .saturating_mul(1_000_000),
+            ),
         })
     }
 }

@@ -2,7 +2,9 @@
 
 use outsample::catalogue::Domain::{self, Choice, Fraction, Text};
 use outsample::catalogue::Usage;
-use outsample::risk::{DEFAULT_FOLDS, KFold, Metric, PurgedKFold, SafeDefault, Schema, Scheme, WalkForward};
+use outsample::risk::{
+    DEFAULT_FOLDS, KFold, Metric, PurgedKFold, SafeDefault, Schema, Scheme, WalkForward,
+};
 use outsample::{Folding, Protocol};
 use serde::{Deserialize, Serialize};
 
@@ -72,8 +74,10 @@ impl Validation {
     /// The protocol for a learner that does or does not have something to tune.
     pub(crate) fn protocol(&self, tunes: bool, seed: u64) -> Result<Protocol, Usage> {
         self.check(tunes)?;
-        let shapes_folds =
-            self.cv.is_some() || self.fold_column.is_some() || self.folds.is_some() || self.window.is_some();
+        let shapes_folds = self.cv.is_some()
+            || self.fold_column.is_some()
+            || self.folds.is_some()
+            || self.window.is_some();
         let gap_is_for_folds = self.gap.is_some() && self.test_fraction.is_none();
         Ok(Protocol {
             folds: self.folding(seed),
@@ -94,12 +98,20 @@ impl Validation {
 
     /// Refuses a metric for classes when the target is a number, and the other way round.
     pub(crate) fn check_metric(&self, schema: &Schema) -> Result<(), Usage> {
-        let Some(metric) = self.metric else { return Ok(()) };
+        let Some(metric) = self.metric else {
+            return Ok(());
+        };
         let is_for_numbers = matches!(metric, MetricName::Mspe | MetricName::Mae);
         if schema.classes().is_empty() {
-            Usage::refuse(!is_for_numbers, "the target is a number, so ⟨metric⟩ must be mspe or mae")
+            Usage::refuse(
+                !is_for_numbers,
+                "the target is a number, so ⟨metric⟩ must be mspe or mae",
+            )
         } else {
-            Usage::refuse(is_for_numbers, "the target is a class, so ⟨metric⟩ must be error-rate, log-loss or brier")
+            Usage::refuse(
+                is_for_numbers,
+                "the target is a class, so ⟨metric⟩ must be error-rate, log-loss or brier",
+            )
         }
     }
 
@@ -111,7 +123,9 @@ impl Validation {
             (Some(SchemeName::Kfold), _) => Scheme::KFold(KFold::new(folds).seed(seed)),
             (Some(SchemeName::Loo), _) => Scheme::LeaveOneOut,
             (Some(SchemeName::Purged), _) => Scheme::Purged(PurgedKFold::new(folds).gap(gap)),
-            (Some(SchemeName::WalkForward), None) => Scheme::WalkForward(WalkForward::new(folds).gap(gap)),
+            (Some(SchemeName::WalkForward), None) => {
+                Scheme::WalkForward(WalkForward::new(folds).gap(gap))
+            }
             (Some(SchemeName::WalkForward), Some(window)) => {
                 Scheme::WalkForward(WalkForward::new(folds).gap(gap).window(window))
             }
@@ -137,8 +151,9 @@ impl Validation {
     fn check(&self, tunes: bool) -> Result<(), Usage> {
         use SchemeName::{Kfold, Loo, Purged};
         let is_off = self.cv == Some(SchemeName::None);
-        let shapes_folds =
-            self.cv.is_some() || self.folds.or(self.gap).or(self.window).is_some() || self.group.is_some();
+        let shapes_folds = self.cv.is_some()
+            || self.folds.or(self.gap).or(self.window).is_some()
+            || self.group.is_some();
         let faults = [
             (
                 self.fold_column.is_some() && shapes_folds,
@@ -152,22 +167,34 @@ impl Validation {
                 is_off && self.gap.is_some() && self.test_fraction.is_none(),
                 "⟨gap⟩ needs folds or ⟨test-fraction⟩; drop ⟨cv none⟩",
             ),
-            (self.folds == Some(1) && matches!(self.cv, Some(Kfold | Purged)), "⟨folds⟩ must be at least 2"),
-            (is_off && tunes, "⟨cv none⟩ leaves nothing to tune by; give each of the model's options one value"),
+            (
+                self.folds == Some(1) && matches!(self.cv, Some(Kfold | Purged)),
+                "⟨folds⟩ must be at least 2",
+            ),
+            (
+                is_off && tunes,
+                "⟨cv none⟩ leaves nothing to tune by; give each of the model's options one value",
+            ),
             (
                 is_off && (self.nested || self.folds.is_some()),
                 "⟨nested⟩ and ⟨folds⟩ need cross-validation; drop ⟨cv none⟩",
             ),
-            (self.cv == Some(Loo) && self.folds.is_some(), "⟨cv loo⟩ makes a fold of each row; drop ⟨folds⟩"),
+            (
+                self.cv == Some(Loo) && self.folds.is_some(),
+                "⟨cv loo⟩ makes a fold of each row; drop ⟨folds⟩",
+            ),
             (
                 matches!(self.cv, Some(Kfold | Loo)) && self.gap.is_some(),
                 "⟨gap⟩ needs ordered folds; use ⟨cv walk-forward⟩ or ⟨cv purged⟩",
             ),
             (
-                matches!(self.cv, Some(Kfold | Loo | Purged | SchemeName::None)) && self.window.is_some(),
+                matches!(self.cv, Some(Kfold | Loo | Purged | SchemeName::None))
+                    && self.window.is_some(),
                 "⟨window⟩ needs ⟨cv walk-forward⟩",
             ),
         ];
-        faults.into_iter().try_for_each(|(holds, message)| Usage::refuse(holds, message))
+        faults
+            .into_iter()
+            .try_for_each(|(holds, message)| Usage::refuse(holds, message))
     }
 }

@@ -15,9 +15,18 @@ type Figure = (&'static str, bool, fn(&Scores) -> Option<f64>);
 
 const FIGURES: [Figure; 5] = [
     ("R²", false, |scores| scores.regression()?.r2),
-    ("rank IC by date", true, |scores| Some(scores.regression()?.ic_by_date.as_ref()?.mean)),
-    ("rank IC", true, |scores| scores.regression().filter(|scores| scores.ic_by_date.is_none())?.ic),
-    ("error rate", false, |scores| Some(scores.classification()?.error_rate)),
+    ("rank IC by date", true, |scores| {
+        Some(scores.regression()?.ic_by_date.as_ref()?.mean)
+    }),
+    ("rank IC", true, |scores| {
+        scores
+            .regression()
+            .filter(|scores| scores.ic_by_date.is_none())?
+            .ic
+    }),
+    ("error rate", false, |scores| {
+        Some(scores.classification()?.error_rate)
+    }),
     ("AUC", true, |scores| scores.classification()?.auc),
 ];
 
@@ -40,22 +49,43 @@ impl CompareView<'_> {
             count(schema.terms().len(), "column"),
             count(self.input.training.rows.used, "row")
         );
-        let plots = view
-            .has_plots
-            .then(|| figures::ranking(compared).into_iter().chain(figures::folds_in_time(&compared.plan)));
-        let ranking = Section::new("Ranking").table(self.table()).blocks([view.paragraph(&self.key())]);
-        let left_out = compared.left_out.iter().map(|(name, why)| (name, why.to_string()));
+        let plots = view.has_plots.then(|| {
+            figures::ranking(compared)
+                .into_iter()
+                .chain(figures::folds_in_time(&compared.plan))
+        });
+        let ranking = Section::new("Ranking")
+            .table(self.table())
+            .blocks([view.paragraph(&self.key())]);
+        let left_out = compared
+            .left_out
+            .iter()
+            .map(|(name, why)| (name, why.to_string()));
         let mut document = Document::new(format!("Which model predicts {}?", schema.response()))
             .subtitle(subtitle)
-            .section(Section::new("Answer").paragraph(self.headline()).blocks(self.evidence().map(Block::Paragraph)))
+            .section(
+                Section::new("Answer")
+                    .paragraph(self.headline())
+                    .blocks(self.evidence().map(Block::Paragraph)),
+            )
             .section(ranking.blocks(plots.into_iter().flatten().map(Block::Plot)))
-            .sections((!compared.left_out.is_empty()).then(|| Section::new("Left out").facts(left_out)));
+            .sections(
+                (!compared.left_out.is_empty()).then(|| Section::new("Left out").facts(left_out)),
+            );
         if compared.chosen().name != BASELINE {
-            let role = if compared.verdict.skill { "Chosen" } else { "Best on the folds" };
-            document =
-                document.sections(chosen.model_section(&format!("{role}: {}", chosen.assessment.summary.title), view));
+            let role = if compared.verdict.skill {
+                "Chosen"
+            } else {
+                "Best on the folds"
+            };
+            document = document.sections(chosen.model_section(
+                &format!("{role}: {}", chosen.assessment.summary.title),
+                view,
+            ));
             if view.has_plots {
-                document = document.section(chosen.scores_section(view)).sections(chosen.pictures());
+                document = document
+                    .section(chosen.scores_section(view))
+                    .sections(chosen.pictures());
             }
         }
         document.sections(view.notes(&chosen.notes()))
@@ -73,11 +103,19 @@ impl CompareView<'_> {
         let verdict = &self.compared.verdict;
         let name = &self.compared.chosen().name;
         let unseen = self.unseen();
-        let guess = if verdict.scores.regression().is_some() { "the mean" } else { "each class's share of the rows" };
+        let guess = if verdict.scores.regression().is_some() {
+            "the mean"
+        } else {
+            "each class's share of the rows"
+        };
         let baseline = format!("the baseline, which predicts {guess}");
         match verdict.conclusion {
-            Conclusion::Skill => format!("Use {name}. It beats {baseline}, both on the folds and on {unseen}."),
-            Conclusion::BaselineWins => format!("Use {baseline}. No model does better on the folds."),
+            Conclusion::Skill => {
+                format!("Use {name}. It beats {baseline}, both on the folds and on {unseen}.")
+            }
+            Conclusion::BaselineWins => {
+                format!("Use {baseline}. No model does better on the folds.")
+            }
             Conclusion::Untestable => format!(
                 "No model is shown to beat {baseline}. On the folds {name} is best, but the {unseen} are all of one date or \
                  group, so its lead cannot be tested."
@@ -90,7 +128,9 @@ impl CompareView<'_> {
                 "Use {baseline}, or get more rows. On the folds {name} is best, but its lead on {unseen} could be luck."
             ),
             Conclusion::NoBetter => {
-                format!("Use {baseline}. On the folds {name} is best, but on {unseen} it does no better.")
+                format!(
+                    "Use {baseline}. On the folds {name} is best, but on {unseen} it does no better."
+                )
             }
         }
     }
@@ -109,14 +149,20 @@ impl CompareView<'_> {
             };
             let loss = with_error(verdict.loss, verdict.loss);
             let side = if gain.mean >= 0.0 { "below" } else { "above" };
-            let distance = Some(Estimate { mean: gain.mean.abs(), ..gain });
+            let distance = Some(Estimate {
+                mean: gain.mean.abs(),
+                ..gain
+            });
             sentences.push(format!(
                 "{subject} {} is {loss}, which is {} {side} the baseline's.",
                 metric_name(self.compared.metric),
                 with_error(distance, distance)
             ));
         }
-        sentences.push(format!("Other scores there: {}.", familiar_scores(verdict).join(", ")));
+        sentences.push(format!(
+            "Other scores there: {}.",
+            familiar_scores(verdict).join(", ")
+        ));
         sentences.extend(verdict.statistic.map(|statistic| {
             format!(
                 "The Clark–West test against the baseline gives t = {statistic:.1}, where {:.1} is needed.",
@@ -139,11 +185,21 @@ impl CompareView<'_> {
     }
 
     fn table(&self) -> Table {
-        let Compared { ranking, verdict, .. } = self.compared;
-        let is_shown = |figure: &&Figure| ranking.iter().any(|ranked| self.figure(ranked, figure).is_some());
+        let Compared {
+            ranking, verdict, ..
+        } = self.compared;
+        let is_shown = |figure: &&Figure| {
+            ranking
+                .iter()
+                .any(|ranked| self.figure(ranked, figure).is_some())
+        };
         let figures: Vec<&Figure> = FIGURES.iter().filter(is_shown).collect();
-        let on_folds =
-            |ranked: &Ranked| ranked.fold_std_error.map(|std_error| Estimate { mean: ranked.fold_loss, std_error });
+        let on_folds = |ranked: &Ranked| {
+            ranked.fold_std_error.map(|std_error| Estimate {
+                mean: ranked.fold_loss,
+                std_error,
+            })
+        };
         let row = |(place, ranked): (usize, &Ranked)| {
             let name = match (place, ranked.name.as_str()) {
                 (0, name) if verdict.skill => Cell::good(name),
@@ -162,20 +218,46 @@ impl CompareView<'_> {
             };
             // Rounding first, and adding zero, keeps a tiny negative figure from showing as −0.000.
             let shown = |value: f64| format!("{:.3}", (value * 1e3).round() / 1e3 + 0.0);
-            let scores = figures.iter().map(|figure| self.figure(ranked, figure).map_or_else(String::new, shown));
-            let cells =
-                [setting, fold_loss, with_error(ranked.honest_loss, ranking[0].honest_loss)].into_iter().chain(scores);
-            [name].into_iter().chain(cells.map(Cell::new)).collect::<Vec<_>>()
+            let scores = figures
+                .iter()
+                .map(|figure| self.figure(ranked, figure).map_or_else(String::new, shown));
+            let cells = [
+                setting,
+                fold_loss,
+                with_error(ranked.honest_loss, ranking[0].honest_loss),
+            ]
+            .into_iter()
+            .chain(scores);
+            [name]
+                .into_iter()
+                .chain(cells.map(Cell::new))
+                .collect::<Vec<_>>()
         };
-        let honest = if verdict.evidence == Evidence::Reserved { "reserved" } else { "nested" };
-        let numbers = ["folds", honest].into_iter().chain(figures.iter().map(|figure| figure.0)).map(Column::right);
-        Table::new([Column::left("model"), Column::left("tuned to")].into_iter().chain(numbers))
-            .rows(ranking.iter().enumerate().map(row))
+        let honest = if verdict.evidence == Evidence::Reserved {
+            "reserved"
+        } else {
+            "nested"
+        };
+        let numbers = ["folds", honest]
+            .into_iter()
+            .chain(figures.iter().map(|figure| figure.0))
+            .map(Column::right);
+        Table::new(
+            [Column::left("model"), Column::left("tuned to")]
+                .into_iter()
+                .chain(numbers),
+        )
+        .rows(ranking.iter().enumerate().map(row))
     }
 
     fn key(&self) -> String {
-        let validation =
-            self.compared.chosen().assessment.validation.as_ref().map_or_else(String::new, describe_validation);
+        let validation = self
+            .compared
+            .chosen()
+            .assessment
+            .validation
+            .as_ref()
+            .map_or_else(String::new, describe_validation);
         format!(
             "Each loss is the {}, ± one standard error. The losses under \"folds\" tuned and ranked the models, so they are \
              optimistic. The other figures come from {}. {validation}",
@@ -186,15 +268,23 @@ impl CompareView<'_> {
 }
 
 fn metric_name(metric: Metric) -> &'static str {
-    if metric == Metric::Mspe { "mean squared prediction error (MSPE)" } else { metric.label() }
+    if metric == Metric::Mspe {
+        "mean squared prediction error (MSPE)"
+    } else {
+        metric.label()
+    }
 }
 
 fn familiar_scores(verdict: &Verdict) -> Vec<String> {
     let scores = match &verdict.scores {
         Scores::Regression(scores) => [("root MSPE", Some(scores.root_mspe)), ("R²", scores.r2)],
-        Scores::Classification(scores) => [("error rate", Some(scores.error_rate)), ("AUC", scores.auc)],
+        Scores::Classification(scores) => {
+            [("error rate", Some(scores.error_rate)), ("AUC", scores.auc)]
+        }
     };
-    let by_date = verdict.ic_by_date.map(|ic| format!("rank IC by date {}", with_error(Some(ic), None)));
+    let by_date = verdict
+        .ic_by_date
+        .map(|ic| format!("rank IC by date {}", with_error(Some(ic), None)));
     scores
         .into_iter()
         .filter_map(|(label, value)| Some(format!("{label} {}", format_number(value?))))
@@ -204,8 +294,15 @@ fn familiar_scores(verdict: &Verdict) -> Vec<String> {
 
 /// To the decimals that show two digits of the standard error of `like`, so that a column lines up.
 fn with_error(estimate: Option<Estimate>, like: Option<Estimate>) -> String {
-    let Some(Estimate { mean, std_error }) = estimate else { return String::new() };
-    match 1.0 - like.map_or(std_error, |like| like.std_error).log10().floor() {
+    let Some(Estimate { mean, std_error }) = estimate else {
+        return String::new();
+    };
+    match 1.0
+        - like
+            .map_or(std_error, |like| like.std_error)
+            .log10()
+            .floor()
+    {
         decimals @ -5.0..=7.0 if mean.abs() < 1e9 => {
             format!("{mean:.0$} ± {std_error:.0$}", decimals.max(0.0) as usize)
         }

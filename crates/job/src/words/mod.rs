@@ -31,10 +31,12 @@ impl Outcome<'_> {
         match &self.work {
             Work::Fit(fitted) => FitView::of_fit(input, fitted).document(view),
             Work::Compare(compared) => compare::CompareView { input, compared }.document(view),
-            Work::Pca(components) => {
-                pca::PcaView { model: &components.model, rows: &input.training.rows, notes: &components.notes }
-                    .document(view)
+            Work::Pca(components) => pca::PcaView {
+                model: &components.model,
+                rows: &input.training.rows,
+                notes: &components.notes,
             }
+            .document(view),
         }
     }
 }
@@ -45,7 +47,8 @@ impl View {
     }
 
     fn notes(self, notes: &[String]) -> Option<Section> {
-        (!notes.is_empty()).then(|| Section::new("Notes").blocks(notes.iter().map(|note| self.paragraph(note))))
+        (!notes.is_empty())
+            .then(|| Section::new("Notes").blocks(notes.iter().map(|note| self.paragraph(note))))
     }
 }
 

@@ -25,20 +25,32 @@ impl PcaView<'_> {
         let columns = self.model.input().width();
         let components = self.model.variances().len();
         let is_cut = !all && (components > LOADING_COLUMNS || columns > LOADING_ROWS);
-        let cut = is_cut
-            .then(|| "Only the leading components and largest loadings are shown; ⟨all⟩ lists every one.".to_owned());
-        let notes: Vec<String> =
-            self.model.describe().into_iter().chain(cut).chain(self.notes.iter().cloned()).collect();
+        let cut = is_cut.then(|| {
+            "Only the leading components and largest loadings are shown; ⟨all⟩ lists every one."
+                .to_owned()
+        });
+        let notes: Vec<String> = self
+            .model
+            .describe()
+            .into_iter()
+            .chain(cut)
+            .chain(self.notes.iter().cloned())
+            .collect();
         Document::new("Principal components")
-            .subtitle(format!("{}, {}", count(columns, "column"), count(self.rows.used, "row")))
+            .subtitle(format!(
+                "{}, {}",
+                count(columns, "column"),
+                count(self.rows.used, "row")
+            ))
             .section(
                 Section::new("Variance")
                     .table(self.scree(limit(COMPONENTS_SHOWN)))
                     .blocks(has_plots.then(|| Block::Plot(figures::scree(self.model)))),
             )
             .section(
-                Section::new("Loadings")
-                    .table(self.loadings(limit(LOADING_ROWS), components.min(limit(LOADING_COLUMNS)))),
+                Section::new("Loadings").table(
+                    self.loadings(limit(LOADING_ROWS), components.min(limit(LOADING_COLUMNS))),
+                ),
             )
             .sections(view.notes(&notes))
     }
@@ -48,7 +60,12 @@ impl PcaView<'_> {
         let mut cumulative = 0.0;
         let row = |(index, (&variance, share)): (usize, (&f64, f64))| {
             cumulative += share;
-            [format!("PC{}", index + 1), format_number(variance), percent(share), percent(cumulative)]
+            [
+                format!("PC{}", index + 1),
+                format_number(variance),
+                percent(share),
+                percent(cumulative),
+            ]
         };
         Table::new([
             Column::left("component"),
@@ -56,14 +73,26 @@ impl PcaView<'_> {
             Column::right("share"),
             Column::right("cumulative"),
         ])
-        .rows(self.model.variances().iter().zip(self.model.shares()).enumerate().take(components).map(row))
+        .rows(
+            self.model
+                .variances()
+                .iter()
+                .zip(self.model.shares())
+                .enumerate()
+                .take(components)
+                .map(row),
+        )
     }
 
     /// The columns that load most heavily on the leading components, in file order.
     fn loadings(&self, rows: usize, components: usize) -> Table {
         let names = self.model.input().columns();
         let loadings = self.model.loadings();
-        let weight = |j: usize| (0..components).map(|index| loadings[(j, index)].abs()).fold(0.0, f64::max);
+        let weight = |j: usize| {
+            (0..components)
+                .map(|index| loadings[(j, index)].abs())
+                .fold(0.0, f64::max)
+        };
         let mut shown: Vec<usize> = (0..names.len()).collect();
         shown.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
         shown.truncate(rows);
@@ -75,6 +104,7 @@ impl PcaView<'_> {
                 .collect::<Vec<_>>()
         };
         let headings = (1..=components).map(|number| Column::right(format!("PC{number}")));
-        Table::new([Column::left("column")].into_iter().chain(headings)).rows(shown.into_iter().map(row))
+        Table::new([Column::left("column")].into_iter().chain(headings))
+            .rows(shown.into_iter().map(row))
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::{
-    AnyModel, Dataset, Error, FoldLosses, Forecast, Learner, Metric, Refitter, Rule, Setting, Splits, SubsetFitter,
-    Tunable, Tuning,
+    AnyModel, Dataset, Error, FoldLosses, Forecast, Learner, Metric, Refitter, Rule, Setting,
+    Splits, SubsetFitter, Tunable, Tuning,
 };
 
 /// Any learner whose model is an [`AnyModel`].

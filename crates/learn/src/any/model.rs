@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dataset, Error, Forecast, Interval, Likelihood, MatRef, Model, Schema, Statistic, Summary};
+use crate::{
+    Dataset, Error, Forecast, Interval, Likelihood, MatRef, Model, Schema, Statistic, Summary,
+};
 
 /// A model that is saved under the name of its kind; implemented by [`model_kind!`](crate::model_kind).
 #[typetag::serde]

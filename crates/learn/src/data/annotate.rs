@@ -58,7 +58,9 @@ impl<'a> Dataset<'a> {
             return Err(Error::FractionalCounts { total, rows });
         }
         if !total.is_finite() {
-            return Err(Error::Magnitude { column: "counts".to_owned() });
+            return Err(Error::Magnitude {
+                column: "counts".to_owned(),
+            });
         }
         self.annotations.weights = Some(counts.into());
         self.annotations.weights_are_relative = false;
@@ -135,20 +137,37 @@ impl<'a> Dataset<'a> {
     /// [`Error::Shape`].
     pub fn with_folds<F: Ord>(mut self, folds: &[F]) -> Result<Self, Error> {
         Error::check_shape("fold labels", self.nrows(), folds.len())?;
-        self.annotations.folds = Some(positions(folds, &distinct(folds)).map(|fold| fold as u32).collect());
+        self.annotations.folds = Some(
+            positions(folds, &distinct(folds))
+                .map(|fold| fold as u32)
+                .collect(),
+        );
         Ok(self)
     }
 
     /// Has long work on these data report to `callback`, which may be called from any thread.
     pub fn with_progress(self, callback: &'a (dyn Fn(Progress) + Sync)) -> Self {
-        Self { progress: Some(callback), ..self }
+        Self {
+            progress: Some(callback),
+            ..self
+        }
     }
 
     fn check_weights(&self, weights: &[f64]) -> Result<(), Error> {
         Error::check_shape("weights", self.nrows(), weights.len())?;
-        if let Some(row) = weights.iter().position(|weight| !weight.is_finite() || *weight < 0.0) {
-            return Err(Error::InvalidWeight { row, value: weights[row] });
+        if let Some(row) = weights
+            .iter()
+            .position(|weight| !weight.is_finite() || *weight < 0.0)
+        {
+            return Err(Error::InvalidWeight {
+                row,
+                value: weights[row],
+            });
         }
-        if weights.iter().any(|&weight| weight > 0.0) { Ok(()) } else { Err(Error::Empty) }
+        if weights.iter().any(|&weight| weight > 0.0) {
+            Ok(())
+        } else {
+            Err(Error::Empty)
+        }
     }
 }

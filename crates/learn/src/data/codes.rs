@@ -34,10 +34,17 @@ impl Schema {
             let columns = self.columns_of(index);
             let coded = self.coded_columns_of(index);
             if term.levels().is_none() {
-                columns.zip(coded).for_each(|(j, source)| rows.read_column(source, x.column_mut(j)));
+                columns
+                    .zip(coded)
+                    .for_each(|(j, source)| rows.read_column(source, x.column_mut(j)));
                 continue;
             }
-            for (row, &code) in codes.col(coded.start).iter().enumerate().filter(|(_, code)| **code >= 1.0) {
+            for (row, &code) in codes
+                .col(coded.start)
+                .iter()
+                .enumerate()
+                .filter(|(_, code)| **code >= 1.0)
+            {
                 x[(row, columns.start + code as usize - 1)] = 1.0;
             }
         }
@@ -54,7 +61,10 @@ impl Schema {
                 return rows.read_column(columns.start + j - self.coded_bounds[term], codes);
             }
             for (level, column) in (1..).zip(columns) {
-                let members = codes.iter_mut().zip(x.col(column).iter()).filter(|(_, value)| **value > 0.5);
+                let members = codes
+                    .iter_mut()
+                    .zip(x.col(column).iter())
+                    .filter(|(_, value)| **value > 0.5);
                 members.for_each(|(code, _)| *code = f64::from(level));
             }
         })
@@ -63,19 +73,30 @@ impl Schema {
     /// The same terms with each categorical one as a single column of numbers.
     pub(super) fn as_coded(&self) -> Self {
         let mut terms = self.terms().to_vec();
-        terms.iter_mut().filter(|term| term.levels().is_some()).for_each(|term| term.kind = Kind::Numeric);
+        terms
+            .iter_mut()
+            .filter(|term| term.levels().is_some())
+            .for_each(|term| term.kind = Kind::Numeric);
         self.with_terms(terms)
     }
 
     /// Checks that each categorical term's column names one of its levels in every row.
     pub(super) fn check_levels(&self, codes: MatRef<'_, f64>) -> Result<(), Error> {
         for (index, term) in self.terms().iter().enumerate() {
-            let Some(levels) = term.levels() else { continue };
+            let Some(levels) = term.levels() else {
+                continue;
+            };
             let column = codes.col(self.coded_columns_of(index).start);
-            let is_level = |code: &f64| code.fract() == 0.0 && (0.0..levels.len() as f64).contains(code);
+            let is_level =
+                |code: &f64| code.fract() == 0.0 && (0.0..levels.len() as f64).contains(code);
             if let Some(row) = column.iter().position(|code| !is_level(code)) {
                 let requirement = "it must be the index of a level";
-                return Err(Error::InvalidValue { row, column: term.name.clone(), value: column[row], requirement });
+                return Err(Error::InvalidValue {
+                    row,
+                    column: term.name.clone(),
+                    value: column[row],
+                    requirement,
+                });
             }
         }
         Ok(())

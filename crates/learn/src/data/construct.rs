@@ -22,7 +22,11 @@ impl Predictors<'_> {
     }
 
     fn default_schema(&self) -> Schema {
-        Schema::new((0..self.view().ncols()).map(|j| Term::numeric(format!("x{j}"))).collect())
+        Schema::new(
+            (0..self.view().ncols())
+                .map(|j| Term::numeric(format!("x{j}")))
+                .collect(),
+        )
     }
 }
 
@@ -58,10 +62,24 @@ impl<'a> Dataset<'a> {
     ///
     /// # Errors
     /// As [`Dataset::new`].
-    pub fn classified<L: Ord + Display>(x: impl Into<Predictors<'a>>, labels: &[L]) -> Result<Self, Error> {
+    pub fn classified<L: Ord + Display>(
+        x: impl Into<Predictors<'a>>,
+        labels: &[L],
+    ) -> Result<Self, Error> {
         let (x, (indices, classes)) = (x.into(), number_in_order(labels));
-        let schema = x.default_schema().with_classes(classes.iter().map(ToString::to_string).collect());
-        Self::from_schema(schema, x, Some(&indices.iter().map(|&index| index as f64).collect::<Vec<_>>()))
+        let schema = x
+            .default_schema()
+            .with_classes(classes.iter().map(ToString::to_string).collect());
+        Self::from_schema(
+            schema,
+            x,
+            Some(
+                &indices
+                    .iter()
+                    .map(|&index| index as f64)
+                    .collect::<Vec<_>>(),
+            ),
+        )
     }
 
     /// Predictors alone, as principal components need.
@@ -78,7 +96,11 @@ impl<'a> Dataset<'a> {
     ///
     /// # Errors
     /// As [`Dataset::new`]; [`Error::DuplicateName`]; [`Error::InvalidValue`] if `y` names no class.
-    pub fn from_schema(schema: Schema, x: impl Into<Predictors<'a>>, y: Option<&[f64]>) -> Result<Self, Error> {
+    pub fn from_schema(
+        schema: Schema,
+        x: impl Into<Predictors<'a>>,
+        y: Option<&[f64]>,
+    ) -> Result<Self, Error> {
         let x = x.into();
         schema.check(x.view())?;
         Self::assemble(schema, Store::Held(x), None, y, false)
@@ -89,7 +111,11 @@ impl<'a> Dataset<'a> {
     ///
     /// # Errors
     /// As [`Dataset::from_schema`].
-    pub fn incomplete(schema: Schema, x: impl Into<Predictors<'a>>, y: Option<&[f64]>) -> Result<Self, Error> {
+    pub fn incomplete(
+        schema: Schema,
+        x: impl Into<Predictors<'a>>,
+        y: Option<&[f64]>,
+    ) -> Result<Self, Error> {
         let x = x.into();
         schema.check_allowing_missing(x.view())?;
         let has_missing = x.view().has_nan();
@@ -102,10 +128,20 @@ impl<'a> Dataset<'a> {
     ///
     /// # Errors
     /// As [`Dataset::from_schema`]. A fault in the predictors is an [`Error::Unreadable`], now or in a later pass.
-    pub fn streamed(schema: Schema, source: impl Source + 'static, y: Option<&[f64]>) -> Result<Self, Error> {
+    pub fn streamed(
+        schema: Schema,
+        source: impl Source + 'static,
+        y: Option<&[f64]>,
+    ) -> Result<Self, Error> {
         Error::check_shape("columns", schema.width(), source.ncols())?;
         let layout = schema.clone();
-        Self::assemble(schema, Store::Streamed(Stream::checked(source, move |x| layout.check(x))), None, y, false)
+        Self::assemble(
+            schema,
+            Store::Streamed(Stream::checked(source, move |x| layout.check(x))),
+            None,
+            y,
+            false,
+        )
     }
 
     /// As [`Dataset::incomplete`], with each categorical term as one column that holds the index of each row's level.
@@ -134,13 +170,27 @@ impl<'a> Dataset<'a> {
         let layout = schema.as_coded();
         let terms = schema.clone();
         let check = move |codes: MatRef<'_, f64>| {
-            if has_missing { layout.check_allowing_missing(codes) } else { layout.check(codes) }?;
+            if has_missing {
+                layout.check_allowing_missing(codes)
+            } else {
+                layout.check(codes)
+            }?;
             terms.check_levels(codes)
         };
-        Self::from_codes(schema, Store::Streamed(Stream::checked(source, check)), y, has_missing)
+        Self::from_codes(
+            schema,
+            Store::Streamed(Stream::checked(source, check)),
+            y,
+            has_missing,
+        )
     }
 
-    fn from_codes(schema: Schema, codes: Store<'static>, y: Option<&[f64]>, has_missing: bool) -> Result<Self, Error> {
+    fn from_codes(
+        schema: Schema,
+        codes: Store<'static>,
+        y: Option<&[f64]>,
+        has_missing: bool,
+    ) -> Result<Self, Error> {
         let (x, codes) = codes.with_indicators(&schema);
         Self::assemble(schema, x, codes, y, has_missing)
     }
@@ -153,34 +203,68 @@ impl<'a> Dataset<'a> {
         has_missing: bool,
     ) -> Result<Self, Error> {
         let annotations = Annotations::default();
-        let data =
-            Self { x, codes, y: y.map(Arc::from), schema: Arc::new(schema), has_missing, annotations, progress: None };
-        y.map(|y| check_response(&data.schema, data.nrows(), y)).transpose()?;
+        let data = Self {
+            x,
+            codes,
+            y: y.map(Arc::from),
+            schema: Arc::new(schema),
+            has_missing,
+            annotations,
+            progress: None,
+        };
+        y.map(|y| check_response(&data.schema, data.nrows(), y))
+            .transpose()?;
         match data.nrows() {
             0 => return Err(Error::Empty),
             1..=MAX_ROWS => data.schema.check_names_differ()?,
             size => {
-                return Err(Error::TooLarge { what: "rows", size, limit: MAX_ROWS, remedy: "digest them in parts" });
+                return Err(Error::TooLarge {
+                    what: "rows",
+                    size,
+                    limit: MAX_ROWS,
+                    remedy: "digest them in parts",
+                });
             }
         }
         let schema = match &data.codes {
-            Some(codes) => data.schema.marking_two_valued(codes.rows(), Schema::coded_columns_of)?,
-            None => data.schema.marking_two_valued(data.x.rows(), Schema::columns_of)?,
+            Some(codes) => data
+                .schema
+                .marking_two_valued(codes.rows(), Schema::coded_columns_of)?,
+            None => data
+                .schema
+                .marking_two_valued(data.x.rows(), Schema::columns_of)?,
         };
-        Ok(Self { schema: Arc::new(schema), ..data })
+        Ok(Self {
+            schema: Arc::new(schema),
+            ..data
+        })
     }
 
     /// Renames the terms.
     ///
     /// # Errors
     /// [`Error::Shape`] or [`Error::DuplicateName`].
-    pub fn with_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
+    pub fn with_names(
+        self,
+        names: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, Error> {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         Error::check_shape("names", self.schema.terms().len(), names.len())?;
-        let terms = self.schema.terms().iter().zip(names).map(|(term, name)| Term { name, kind: term.kind.clone() });
+        let terms = self
+            .schema
+            .terms()
+            .iter()
+            .zip(names)
+            .map(|(term, name)| Term {
+                name,
+                kind: term.kind.clone(),
+            });
         let schema = self.schema.with_terms(terms.collect());
         schema.check_names_differ()?;
-        Ok(Self { schema: Arc::new(schema), ..self })
+        Ok(Self {
+            schema: Arc::new(schema),
+            ..self
+        })
     }
 
     /// The same rows with another, numeric, response.
@@ -193,7 +277,11 @@ impl<'a> Dataset<'a> {
             _ => Arc::new(Schema::clone(&self.schema).with_classes(Vec::new())),
         };
         check_response(&schema, self.nrows(), y)?;
-        Ok(Self { y: Some(y.into()), schema, ..self })
+        Ok(Self {
+            y: Some(y.into()),
+            schema,
+            ..self
+        })
     }
 
     /// Treats each distinct value of a numeric response, such as 0 and 1, as a class.
@@ -208,9 +296,18 @@ impl<'a> Dataset<'a> {
         let mut values: Vec<f64> = self.y()?.iter().map(|value| value + 0.0).collect();
         values.sort_by(f64::total_cmp);
         values.dedup();
-        let y = self.y()?.iter().map(|value| values.partition_point(|class| class < value) as f64).collect();
-        let schema = Schema::clone(&self.schema).with_classes(values.iter().map(f64::to_string).collect());
-        Ok(Self { y: Some(y), schema: Arc::new(schema), ..self })
+        let y = self
+            .y()?
+            .iter()
+            .map(|value| values.partition_point(|class| class < value) as f64)
+            .collect();
+        let schema =
+            Schema::clone(&self.schema).with_classes(values.iter().map(f64::to_string).collect());
+        Ok(Self {
+            y: Some(y),
+            schema: Arc::new(schema),
+            ..self
+        })
     }
 }
 
@@ -218,10 +315,16 @@ fn check_response(schema: &Schema, rows: usize, y: &[f64]) -> Result<(), Error> 
     Error::check_shape("values in the response", rows, y.len())?;
     let column = || schema.response().to_owned();
     if let Some(row) = first_non_finite(y) {
-        return Err(Error::NonFinite { row, column: column(), value: y[row] });
+        return Err(Error::NonFinite {
+            row,
+            column: column(),
+            value: y[row],
+        });
     }
     let classes = schema.classes().len() as f64;
-    match y.iter().position(|class| classes > 0.0 && (class.fract() != 0.0 || !(0.0..classes).contains(class))) {
+    match y.iter().position(|class| {
+        classes > 0.0 && (class.fract() != 0.0 || !(0.0..classes).contains(class))
+    }) {
         Some(row) => Err(Error::InvalidValue {
             row,
             column: column(),

@@ -123,7 +123,10 @@ impl<'a> Dataset<'a> {
     /// # Errors
     /// [`Error::Lacks`] if there is none.
     pub fn y(&self) -> Result<&[f64], Error> {
-        self.y.as_deref().ok_or(Error::Lacks { what: "response", remedy: "make them with `Dataset::new`" })
+        self.y.as_deref().ok_or(Error::Lacks {
+            what: "response",
+            remedy: "make them with `Dataset::new`",
+        })
     }
 
     /// What the columns mean.
@@ -146,7 +149,11 @@ impl<'a> Dataset<'a> {
     /// The observations that one row stands for: its count, or 1 if it has any relative weight.
     #[inline]
     pub fn copies(&self, row: usize) -> f64 {
-        if self.weights_are_relative() { f64::from(self.weight(row) > 0.0) } else { self.weight(row) }
+        if self.weights_are_relative() {
+            f64::from(self.weight(row) > 0.0)
+        } else {
+            self.weight(row)
+        }
     }
 
     /// Whether the weights are relative, so that each row is one observation, and not counts of copies.
@@ -157,7 +164,8 @@ impl<'a> Dataset<'a> {
 
     /// The sum of the rows' weights.
     pub fn total_weight(&self) -> f64 {
-        self.weights().map_or(self.nrows() as f64, |weights| weights.iter().sum())
+        self.weights()
+            .map_or(self.nrows() as f64, |weights| weights.iter().sum())
     }
 
     /// The sample size for inference: the sum of the counts, or the number of rows of positive weight.
@@ -220,10 +228,15 @@ impl<'a> Dataset<'a> {
     /// [`Error::NeedsClasses`] if the response is a number.
     pub fn class_weights(&self) -> Result<Vec<f64>, Error> {
         if self.schema.classes().is_empty() {
-            return Err(Error::NeedsClasses { response: self.schema.response().to_owned() });
+            return Err(Error::NeedsClasses {
+                response: self.schema.response().to_owned(),
+            });
         }
         let mut totals = vec![0.0; self.schema.classes().len()];
-        self.y()?.iter().enumerate().for_each(|(row, &class)| totals[class as usize] += self.weight(row));
+        self.y()?
+            .iter()
+            .enumerate()
+            .for_each(|(row, &class)| totals[class as usize] += self.weight(row));
         Ok(totals)
     }
 
@@ -236,17 +249,26 @@ impl<'a> Dataset<'a> {
 
     /// The same data without the progress callback, for work inside a step that is already reported.
     pub fn quiet(&self) -> Self {
-        Self { progress: None, ..self.clone() }
+        Self {
+            progress: None,
+            ..self.clone()
+        }
     }
 
     /// The same data with the progress callback of `other`.
     pub fn reporting_like(self, other: &Self) -> Self {
-        Self { progress: other.progress, ..self }
+        Self {
+            progress: other.progress,
+            ..self
+        }
     }
 }
 
 impl std::fmt::Debug for Dataset<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Dataset").field("rows", &self.nrows()).field("schema", &self.schema).finish_non_exhaustive()
+        f.debug_struct("Dataset")
+            .field("rows", &self.nrows())
+            .field("schema", &self.schema)
+            .finish_non_exhaustive()
     }
 }

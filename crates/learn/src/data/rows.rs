@@ -16,7 +16,11 @@ impl Dataset<'_> {
 
     /// Whether even the [codes](Dataset::codes) come from a source on every pass.
     pub fn reads_source(&self) -> bool {
-        self.is_streamed() && self.codes.as_ref().is_none_or(|codes| codes.stream().is_some())
+        self.is_streamed()
+            && self
+                .codes
+                .as_ref()
+                .is_none_or(|codes| codes.stream().is_some())
     }
 
     /// As [`Dataset::classification_rows`] or [`Dataset::regression_rows`], whichever the response calls for, checking
@@ -26,8 +30,12 @@ impl Dataset<'_> {
     /// As those methods, but never [`Error::Missing`].
     pub fn check_outcomes(&self) -> Result<(), Error> {
         let outcomes = self.select_terms(&[]);
-        if self.schema.classes().is_empty() { outcomes.regression_rows() } else { outcomes.classification_rows() }
-            .map(drop)
+        if self.schema.classes().is_empty() {
+            outcomes.regression_rows()
+        } else {
+            outcomes.classification_rows()
+        }
+        .map(drop)
     }
 
     /// The predictors and weights, for a learner that needs no response.
@@ -48,9 +56,13 @@ impl Dataset<'_> {
     /// As [`Dataset::unlabelled_rows`]; [`Error::NeedsNumbers`] if the response holds classes.
     pub fn regression_rows(&self) -> Result<Rows<'_>, Error> {
         if !self.schema.classes().is_empty() {
-            return Err(Error::NeedsNumbers { response: self.schema.response().to_owned() });
+            return Err(Error::NeedsNumbers {
+                response: self.schema.response().to_owned(),
+            });
         }
-        Ok(self.unlabelled_rows()?.with_outcomes(Some(self.y()?), self.weights()))
+        Ok(self
+            .unlabelled_rows()?
+            .with_outcomes(Some(self.y()?), self.weights()))
     }
 
     /// The predictors, class indices and weights.
@@ -60,7 +72,9 @@ impl Dataset<'_> {
     pub fn classification_rows(&self) -> Result<Rows<'_>, Error> {
         let weights = self.class_weights()?;
         let rows = self.unlabelled_rows()?;
-        let present: Vec<usize> = (0..weights.len()).filter(|&class| weights[class] > 0.0).collect();
+        let present: Vec<usize> = (0..weights.len())
+            .filter(|&class| weights[class] > 0.0)
+            .collect();
         if let [only] = present[..] {
             let response = self.schema.response().to_owned();
             let class = self.schema.classes()[only].clone();
@@ -100,7 +114,10 @@ impl Dataset<'_> {
     ///
     /// # Errors
     /// The first of `visit`'s, with any row numbered as in these data; [`Error::Unreadable`].
-    pub fn for_each_batch(&self, visit: impl FnMut(MatRef<'_, f64>, usize) -> Result<(), Error>) -> Result<(), Error> {
+    pub fn for_each_batch(
+        &self,
+        visit: impl FnMut(MatRef<'_, f64>, usize) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         self.x.for_each(visit)
     }
 
@@ -114,7 +131,9 @@ impl Dataset<'_> {
     ) -> Result<(), Error> {
         match &self.codes {
             Some(codes) => codes.for_each(visit),
-            None if self.schema.has_levels() => self.x.for_each(|x, first| visit(self.schema.codes(x).as_ref(), first)),
+            None if self.schema.has_levels() => self
+                .x
+                .for_each(|x, first| visit(self.schema.codes(x).as_ref(), first)),
             None => self.x.for_each(visit),
         }
     }
@@ -123,22 +142,38 @@ impl Dataset<'_> {
     ///
     /// # Errors
     /// As that method.
-    pub fn for_each_part(&self, mut visit: impl FnMut(&Dataset<'_>, usize) -> Result<(), Error>) -> Result<(), Error> {
+    pub fn for_each_part(
+        &self,
+        mut visit: impl FnMut(&Dataset<'_>, usize) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         if !self.reads_source() {
             return visit(self, 0);
         }
-        self.codes.as_ref().unwrap_or(&self.x).for_each(|batch, first| {
-            let (x, codes) = match self.codes {
-                Some(_) => Store::Held(Matrix::from_view(batch).into()).with_indicators(&self.schema),
-                None => (Store::Held(batch.into()), None),
-            };
-            let schema = Arc::clone(&self.schema);
-            let annotations = Annotations::default();
-            visit(
-                &Dataset { x, codes, y: None, schema, has_missing: self.has_missing, annotations, progress: None },
-                first,
-            )
-        })
+        self.codes
+            .as_ref()
+            .unwrap_or(&self.x)
+            .for_each(|batch, first| {
+                let (x, codes) = match self.codes {
+                    Some(_) => {
+                        Store::Held(Matrix::from_view(batch).into()).with_indicators(&self.schema)
+                    }
+                    None => (Store::Held(batch.into()), None),
+                };
+                let schema = Arc::clone(&self.schema);
+                let annotations = Annotations::default();
+                visit(
+                    &Dataset {
+                        x,
+                        codes,
+                        y: None,
+                        schema,
+                        has_missing: self.has_missing,
+                        annotations,
+                        progress: None,
+                    },
+                    first,
+                )
+            })
     }
 
     /// A copy of the first `rows` rows of some terms, which must each be one column of numbers.
@@ -146,8 +181,15 @@ impl Dataset<'_> {
     /// # Errors
     /// [`Error::Unreadable`].
     pub fn head_of_terms(&self, terms: &[usize], rows: usize) -> Result<Matrix, Error> {
-        let layout = if self.codes.is_some() { Schema::coded_columns_of } else { Schema::columns_of };
-        let columns: Vec<usize> = terms.iter().map(|&term| layout(&self.schema, term).start).collect();
+        let layout = if self.codes.is_some() {
+            Schema::coded_columns_of
+        } else {
+            Schema::columns_of
+        };
+        let columns: Vec<usize> = terms
+            .iter()
+            .map(|&term| layout(&self.schema, term).start)
+            .collect();
         let first_rows: Vec<usize> = (0..rows.min(self.nrows())).collect();
         self.codes
             .as_ref()
@@ -167,7 +209,10 @@ impl Dataset<'_> {
             return Ok(());
         }
         self.for_each_coded_batch(|codes, _| match schema::find_cell(codes, f64::is_nan) {
-            Some((row, j)) => Err(Error::Missing { row, column: self.schema.as_coded().columns()[j].clone() }),
+            Some((row, j)) => Err(Error::Missing {
+                row,
+                column: self.schema.as_coded().columns()[j].clone(),
+            }),
             None => Ok(()),
         })
     }

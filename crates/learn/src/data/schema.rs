@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use core_linalg::{Failure, MAX_SQUARE_SIDE, MatRef, Matrix, Rows, Sample, Subspace, first_non_finite};
+use core_linalg::{
+    Failure, MAX_SQUARE_SIDE, MatRef, Matrix, Rows, Sample, Subspace, first_non_finite,
+};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -43,25 +45,42 @@ pub struct Term {
 impl Term {
     /// One column of numbers.
     pub fn numeric(name: impl Into<String>) -> Self {
-        Self { name: name.into(), kind: Kind::Numeric }
+        Self {
+            name: name.into(),
+            kind: Kind::Numeric,
+        }
     }
 
     /// A 0/1 column for each level after the first.
-    pub fn categorical(name: impl Into<String>, levels: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { name: name.into(), kind: Kind::Categorical { levels: levels.into_iter().map(Into::into).collect() } }
+    pub fn categorical(
+        name: impl Into<String>,
+        levels: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            kind: Kind::Categorical {
+                levels: levels.into_iter().map(Into::into).collect(),
+            },
+        }
     }
 
     /// Its levels, if it is categorical.
     pub fn levels(&self) -> Option<&[String]> {
-        if let Kind::Categorical { levels } = &self.kind { Some(levels) } else { None }
+        if let Kind::Categorical { levels } = &self.kind {
+            Some(levels)
+        } else {
+            None
+        }
     }
 
     fn column_names(&self) -> Vec<String> {
         match &self.kind {
             Kind::Numeric | Kind::TwoValued => vec![self.name.clone()],
-            Kind::Categorical { levels } => {
-                levels.iter().skip(1).map(|level| format!("{}={level}", self.name)).collect()
-            }
+            Kind::Categorical { levels } => levels
+                .iter()
+                .skip(1)
+                .map(|level| format!("{}={level}", self.name))
+                .collect(),
             Kind::Group { columns } => columns.clone(),
         }
     }
@@ -94,7 +113,11 @@ impl From<Stored> for Schema {
         let mut coded_width = 0;
         for term in &stored.terms {
             let names = term.column_names();
-            coded_width += if term.levels().is_some() { 1 } else { names.len() };
+            coded_width += if term.levels().is_some() {
+                1
+            } else {
+                names.len()
+            };
             columns.extend(names);
             bounds.push(columns.len());
             coded_bounds.push(coded_width);
@@ -130,12 +153,22 @@ impl<'de> Deserialize<'de> for Schema {
 impl Schema {
     /// These terms, and a numeric response called `y`.
     pub fn new(terms: Vec<Term>) -> Self {
-        Stored { terms, response: "y".to_owned(), classes: Vec::new() }.into()
+        Stored {
+            terms,
+            response: "y".to_owned(),
+            classes: Vec::new(),
+        }
+        .into()
     }
 
     /// The same response with other terms.
     pub fn with_terms(&self, terms: Vec<Term>) -> Self {
-        Stored { terms, response: self.stored.response.clone(), classes: self.stored.classes.clone() }.into()
+        Stored {
+            terms,
+            response: self.stored.response.clone(),
+            classes: self.stored.classes.clone(),
+        }
+        .into()
     }
 
     /// Names the response.
@@ -186,7 +219,9 @@ impl Schema {
     /// [`Error::UnknownColumn`].
     pub fn term(&self, name: &str) -> Result<usize, Error> {
         let names = || self.terms().iter().map(|term| term.name.as_str());
-        names().position(|known| known == name).ok_or_else(|| Error::unknown_column(name, names()))
+        names()
+            .position(|known| known == name)
+            .ok_or_else(|| Error::unknown_column(name, names()))
     }
 
     /// The positions of the terms with these names. A name that holds commas may be given in pieces.
@@ -195,7 +230,10 @@ impl Schema {
     /// [`Error::UnknownColumn`].
     pub fn terms_named(&self, names: &[String]) -> Result<Vec<usize>, Error> {
         let known: HashSet<&str> = self.terms().iter().map(|term| term.name.as_str()).collect();
-        crate::rejoin_names(names, |name| known.contains(name)).iter().map(|name| self.term(name)).collect()
+        crate::rejoin_names(names, |name| known.contains(name))
+            .iter()
+            .map(|name| self.term(name))
+            .collect()
     }
 
     /// The columns of the named terms, ascending.
@@ -211,12 +249,20 @@ impl Schema {
 
     /// The columns of the terms at these positions, in that order.
     pub fn columns_of_all(&self, terms: &[usize]) -> Vec<usize> {
-        terms.iter().flat_map(|&term| self.columns_of(term)).collect()
+        terms
+            .iter()
+            .flat_map(|&term| self.columns_of(term))
+            .collect()
     }
 
     /// The same response with the terms at these positions.
     pub fn select_terms(&self, terms: &[usize]) -> Self {
-        self.with_terms(terms.iter().map(|&term| self.terms()[term].clone()).collect())
+        self.with_terms(
+            terms
+                .iter()
+                .map(|&term| self.terms()[term].clone())
+                .collect(),
+        )
     }
 
     /// A copy of those columns of `x`.
@@ -243,16 +289,30 @@ impl Schema {
     fn check_cells(&self, x: MatRef<'_, f64>, allow_missing: bool) -> Result<(), Error> {
         Error::check_shape("columns", self.width(), x.ncols())?;
         // The quick scan follows the memory layout; only a failure needs the place.
-        let lanes = if x.row_stride() == 1 { x } else { x.transpose() };
+        let lanes = if x.row_stride() == 1 {
+            x
+        } else {
+            x.transpose()
+        };
         let is_clean = |lane: usize| match lanes.col(lane).try_as_col_major() {
             Some(values) => first_non_finite(values.as_slice()).is_none(),
             None => lanes.col(lane).iter().all(|value| value.is_finite()),
         };
-        if (0..lanes.ncols()).into_par_iter().with_min_len((1 << 18) / (lanes.nrows() + 1) + 1).all(is_clean) {
+        if (0..lanes.ncols())
+            .into_par_iter()
+            .with_min_len((1 << 18) / (lanes.nrows() + 1) + 1)
+            .all(is_clean)
+        {
             return Ok(());
         }
-        match find_cell(x, |value| value.is_infinite() || (value.is_nan() && !allow_missing)) {
-            Some((row, j)) => Err(Error::NonFinite { row, column: self.columns[j].clone(), value: x[(row, j)] }),
+        match find_cell(x, |value| {
+            value.is_infinite() || (value.is_nan() && !allow_missing)
+        }) {
+            Some((row, j)) => Err(Error::NonFinite {
+                row,
+                column: self.columns[j].clone(),
+                value: x[(row, j)],
+            }),
             None => Ok(()),
         }
     }
@@ -260,21 +320,33 @@ impl Schema {
     /// The terms whose every column is constant, or a copy of an earlier term of one column, given the empty fit on these columns.
     pub fn redundant_terms(&self, empty: &Subspace) -> Vec<usize> {
         // A copy of one column of a wider term is cheaper than that term, so it is not redundant.
-        let stands_alone =
-            |j: usize| self.bounds.binary_search(&j).is_ok() && self.bounds.binary_search(&(j + 1)).is_ok();
-        let copies: HashSet<usize> =
-            empty.repeats().into_iter().filter(|&(_, first)| stands_alone(first)).map(|(copy, _)| copy).collect();
+        let stands_alone = |j: usize| {
+            self.bounds.binary_search(&j).is_ok() && self.bounds.binary_search(&(j + 1)).is_ok()
+        };
+        let copies: HashSet<usize> = empty
+            .repeats()
+            .into_iter()
+            .filter(|&(_, first)| stands_alone(first))
+            .map(|(copy, _)| copy)
+            .collect();
         (0..self.terms().len())
-            .filter(|&term| self.columns_of(term).all(|j| empty.explains(j) || copies.contains(&j)))
+            .filter(|&term| {
+                self.columns_of(term)
+                    .all(|j| empty.explains(j) || copies.contains(&j))
+            })
             .collect()
     }
 
     /// A kernel's failure on these columns, in the user's names and with a remedy.
     pub fn explain(&self, failure: Failure) -> Error {
         match failure {
-            Failure::Magnitude { column } => {
-                Error::Magnitude { column: self.columns.get(column).unwrap_or(&self.stored.response).clone() }
-            }
+            Failure::Magnitude { column } => Error::Magnitude {
+                column: self
+                    .columns
+                    .get(column)
+                    .unwrap_or(&self.stored.response)
+                    .clone(),
+            },
             Failure::Unreadable { cause } => Error::Unreadable { cause },
             Failure::OutOfMemory { bytes } => Error::OutOfMemory { bytes },
             Failure::Singular { .. } => Error::PenaltyTooSmall,
@@ -296,13 +368,16 @@ impl Schema {
     /// # Errors
     /// [`Error::OutOfMemory`].
     pub fn check_memory(&self, rows: usize) -> Result<(), Error> {
-        core_linalg::check_memory(rows.saturating_mul(self.width())).map_err(|failure| self.explain(failure))
+        core_linalg::check_memory(rows.saturating_mul(self.width()))
+            .map_err(|failure| self.explain(failure))
     }
 
     pub(crate) fn check_names_differ(&self) -> Result<(), Error> {
         let mut seen = HashSet::new();
         match self.terms().iter().find(|term| !seen.insert(&term.name)) {
-            Some(term) => Err(Error::DuplicateName { name: term.name.clone() }),
+            Some(term) => Err(Error::DuplicateName {
+                name: term.name.clone(),
+            }),
             None => Ok(()),
         }
     }
@@ -313,7 +388,8 @@ impl Schema {
         rows: Rows<'_>,
         layout: fn(&Self, usize) -> Range<usize>,
     ) -> Result<Self, Error> {
-        let numeric = (0..self.terms().len()).filter(|&term| self.terms()[term].kind == Kind::Numeric);
+        let numeric =
+            (0..self.terms().len()).filter(|&term| self.terms()[term].kind == Kind::Numeric);
         let (mut open, mut scratch): (Vec<(usize, Vec<f64>)>, _) =
             (numeric.map(|term| (term, Vec::new())).collect(), Vec::new());
         // A glance settles most columns, and so spares streamed rows a pass.
@@ -324,22 +400,37 @@ impl Schema {
             }
             let pass = rows.for_each(|batch, _| {
                 open.retain_mut(|(term, seen)| {
-                    batch.column(layout(self, *term).start, &mut scratch).iter().all(|value| {
-                        seen.extend((!value.is_nan() && !seen.contains(value)).then_some(*value));
-                        seen.len() <= 2
-                    })
+                    batch
+                        .column(layout(self, *term).start, &mut scratch)
+                        .iter()
+                        .all(|value| {
+                            seen.extend(
+                                (!value.is_nan() && !seen.contains(value)).then_some(*value),
+                            );
+                            seen.len() <= 2
+                        })
                 });
                 Ok(())
             });
             pass.map_err(|failure| self.explain(failure))?;
         }
         let mut marked = self.clone();
-        open.iter().for_each(|&(term, _)| Arc::make_mut(&mut marked.stored).terms[term].kind = Kind::TwoValued);
+        open.iter().for_each(|&(term, _)| {
+            Arc::make_mut(&mut marked.stored).terms[term].kind = Kind::TwoValued
+        });
         Ok(marked)
     }
 }
 
 /// The first (row, column), column by column, whose value is wanted.
-pub(crate) fn find_cell(x: MatRef<'_, f64>, is_wanted: impl Fn(f64) -> bool) -> Option<(usize, usize)> {
-    (0..x.ncols()).find_map(|j| x.col(j).iter().position(|&value| is_wanted(value)).map(|row| (row, j)))
+pub(crate) fn find_cell(
+    x: MatRef<'_, f64>,
+    is_wanted: impl Fn(f64) -> bool,
+) -> Option<(usize, usize)> {
+    (0..x.ncols()).find_map(|j| {
+        x.col(j)
+            .iter()
+            .position(|&value| is_wanted(value))
+            .map(|row| (row, j))
+    })
 }

@@ -15,11 +15,19 @@ impl Dataset<'_> {
     /// If a row does not exist.
     pub fn select(&self, rows: &[usize]) -> Dataset<'static> {
         let (x, codes) = match &self.codes {
-            Some(codes) => codes.select(rows, self.schema.coded_width()).with_indicators(&self.schema),
+            Some(codes) => codes
+                .select(rows, self.schema.coded_width())
+                .with_indicators(&self.schema),
             None => (self.x.select(rows, self.ncols()), None),
         };
         let has_missing = self.has_missing && !codes.as_ref().unwrap_or(&x).is_complete();
-        Dataset { x, codes, schema: Arc::clone(&self.schema), has_missing, ..self.select_outcomes(rows) }
+        Dataset {
+            x,
+            codes,
+            schema: Arc::clone(&self.schema),
+            has_missing,
+            ..self.select_outcomes(rows)
+        }
     }
 
     /// As [`Dataset::on_rows`] without the copy, for work that passes cheaply over rows of no weight: unless the rows
@@ -46,14 +54,20 @@ impl Dataset<'_> {
     ///
     /// # Errors
     /// Those of `work`.
-    pub fn on_rows<T>(&self, rows: &[usize], work: impl FnOnce(&Dataset<'_>) -> Result<T, Error>) -> Result<T, Error> {
+    pub fn on_rows<T>(
+        &self,
+        rows: &[usize],
+        work: impl FnOnce(&Dataset<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         work(&self.select(rows)).map_err(|error| error.among(rows))
     }
 
     /// As [`Dataset::select`] without the predictors, which scoring does not need.
     pub fn select_outcomes(&self, rows: &[usize]) -> Dataset<'static> {
         fn pick<T: Copy>(values: &Option<Arc<[T]>>, rows: &[usize]) -> Option<Arc<[T]>> {
-            values.as_ref().map(|values| rows.iter().map(|&row| values[row]).collect())
+            values
+                .as_ref()
+                .map(|values| rows.iter().map(|&row| values[row]).collect())
         }
         let annotations = &self.annotations;
         Dataset {
@@ -82,7 +96,10 @@ impl Dataset<'_> {
     pub fn select_terms(&self, terms: &[usize]) -> Self {
         let schema = Arc::new(self.schema.select_terms(terms));
         let columns = match self.codes {
-            Some(_) => terms.iter().flat_map(|&term| self.schema.coded_columns_of(term)).collect(),
+            Some(_) => terms
+                .iter()
+                .flat_map(|&term| self.schema.coded_columns_of(term))
+                .collect(),
             None => self.schema.columns_of_all(terms),
         };
         let width = columns.len();
@@ -97,8 +114,18 @@ impl Dataset<'_> {
                 .unwrap_or_else(|error| Store::failed(self.nrows(), width, &error)),
         };
         let has_missing = self.has_missing && !chosen.is_complete();
-        let (x, codes) = if self.codes.is_some() { chosen.with_indicators(&schema) } else { (chosen, None) };
-        Self { x, codes, schema, has_missing, ..self.clone() }
+        let (x, codes) = if self.codes.is_some() {
+            chosen.with_indicators(&schema)
+        } else {
+            (chosen, None)
+        };
+        Self {
+            x,
+            codes,
+            schema,
+            has_missing,
+            ..self.clone()
+        }
     }
 
     /// The same rows with the complete codes that `map` makes of their codes.
@@ -109,7 +136,12 @@ impl Dataset<'_> {
         let mapped = self.codes.as_ref()?.map(self.schema.coded_width(), map);
         Some(mapped.map(|codes| {
             let (x, codes) = codes.with_indicators(&self.schema);
-            Self { x, codes, has_missing: false, ..self.clone() }
+            Self {
+                x,
+                codes,
+                has_missing: false,
+                ..self.clone()
+            }
         }))
     }
 
@@ -125,6 +157,12 @@ impl Dataset<'_> {
             Error::check_shape("rows from the transform", x.nrows(), mapped.nrows())?;
             output.check(mapped.as_ref()).map(|()| mapped)
         };
-        Ok(Self { x: self.x.map(schema.width(), checked)?, codes: None, schema, has_missing: false, ..self.clone() })
+        Ok(Self {
+            x: self.x.map(schema.width(), checked)?,
+            codes: None,
+            schema,
+            has_missing: false,
+            ..self.clone()
+        })
     }
 }

@@ -73,13 +73,22 @@ impl Store<'_> {
     }
 
     /// One pass; see [`Dataset::for_each_batch`](super::Dataset::for_each_batch).
-    pub fn for_each(&self, mut visit: impl FnMut(MatRef<'_, f64>, usize) -> Result<(), Error>) -> Result<(), Error> {
+    pub fn for_each(
+        &self,
+        mut visit: impl FnMut(MatRef<'_, f64>, usize) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let mut visitor_error = None;
         let outcome = self.rows().for_each(|batch, first| {
             let x = batch.consecutive().expect("no rows were chosen");
-            visitor_error = visit(x, first).map_err(|error| error.within(first, x.nrows())).err();
+            visitor_error = visit(x, first)
+                .map_err(|error| error.within(first, x.nrows()))
+                .err();
             // Any failure ends the pass; it is the visitor's own error that is returned.
-            visitor_error.as_ref().map_or(Ok(()), |error| Err(Failure::Unreadable { cause: error.to_string() }))
+            visitor_error.as_ref().map_or(Ok(()), |error| {
+                Err(Failure::Unreadable {
+                    cause: error.to_string(),
+                })
+            })
         });
         outcome.map_err(|failure| visitor_error.unwrap_or_else(|| Error::unreadable(failure)))
     }
@@ -92,7 +101,12 @@ impl Store<'_> {
         match self.load() {
             Ok(x) => {
                 let chosen = Sample::new(x, None, None).with_rows(rows);
-                Store::Held(Matrix::fill_columns(rows.len(), width, |j, column| chosen.read_column(j, column)).into())
+                Store::Held(
+                    Matrix::fill_columns(rows.len(), width, |j, column| {
+                        chosen.read_column(j, column)
+                    })
+                    .into(),
+                )
             }
 
             Err(error) => Store::failed(rows.len(), width, &error),

@@ -26,7 +26,11 @@ pub(super) struct Stream {
 
 impl Stream {
     fn new(source: impl Source + 'static) -> Arc<Self> {
-        Arc::new(Self { source: Box::new(source), loaded: OnceLock::new(), is_kept: false })
+        Arc::new(Self {
+            source: Box::new(source),
+            loaded: OnceLock::new(),
+            is_kept: false,
+        })
     }
 
     /// A source from outside, whose every batch must pass `check`.
@@ -44,13 +48,25 @@ impl Stream {
         is_kept: bool,
         map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
     ) -> Arc<Self> {
-        let source = Box::new(Mapped { whole: Self::new(held), width, map });
-        Arc::new(Self { source, loaded: OnceLock::new(), is_kept })
+        let source = Box::new(Mapped {
+            whole: Self::new(held),
+            width,
+            map,
+        });
+        Arc::new(Self {
+            source,
+            loaded: OnceLock::new(),
+            is_kept,
+        })
     }
 
     /// Rows of this shape that give `error` whenever they are read.
     pub fn failed(rows: usize, columns: usize, error: &Error) -> Arc<Self> {
-        Self::new(Failed { rows, columns, cause: error.to_string() })
+        Self::new(Failed {
+            rows,
+            columns,
+            cause: error.to_string(),
+        })
     }
 
     pub fn nrows(&self) -> usize {
@@ -78,11 +94,18 @@ impl Stream {
         if size > MAX_CELLS {
             let remedy = "fit a linear or logistic model or LDA, which read in batches, leave out columns with many levels, \
 or take a sample of the rows";
-            return Err(Error::TooLarge { what: "cells in memory", size, limit: MAX_CELLS, remedy });
+            return Err(Error::TooLarge {
+                what: "cells in memory",
+                size,
+                limit: MAX_CELLS,
+                remedy,
+            });
         }
         core_linalg::check_memory(size).map_err(Error::unreadable)?;
         // Reading inside `get_or_init` could deadlock, since a thread that waits for others takes on new work.
-        let all = Rows::streamed(&*self.source).columns(&(0..width).collect::<Vec<_>>()).map_err(Error::unreadable)?;
+        let all = Rows::streamed(&*self.source)
+            .columns(&(0..width).collect::<Vec<_>>())
+            .map_err(Error::unreadable)?;
         Ok(self.loaded.get_or_init(|| all))
     }
 
@@ -90,7 +113,11 @@ or take a sample of the rows";
     pub fn choose(self: &Arc<Self>, rows: &[usize]) -> Arc<Self> {
         let mut is_chosen = vec![false; self.nrows()];
         rows.iter().for_each(|&row| is_chosen[row] = true);
-        Self::new(Chosen { whole: Arc::clone(self), is_chosen, count: rows.len() })
+        Self::new(Chosen {
+            whole: Arc::clone(self),
+            is_chosen,
+            count: rows.len(),
+        })
     }
 
     /// A view of each row as `map` makes it, `width` columns wide.
@@ -99,7 +126,11 @@ or take a sample of the rows";
         width: usize,
         map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
     ) -> Arc<Self> {
-        Self::new(Mapped { whole: Arc::clone(self), width, map })
+        Self::new(Mapped {
+            whole: Arc::clone(self),
+            width,
+            map,
+        })
     }
 }
 
@@ -160,7 +191,9 @@ struct Checked<S, F> {
     check: F,
 }
 
-impl<S: Source, F: Fn(MatRef<'_, f64>) -> Result<(), Error> + Send + Sync> Source for Checked<S, F> {
+impl<S: Source, F: Fn(MatRef<'_, f64>) -> Result<(), Error> + Send + Sync> Source
+    for Checked<S, F>
+{
     fn nrows(&self) -> usize {
         self.source.nrows()
     }
@@ -195,9 +228,14 @@ impl Source for Chosen {
 
     fn read(&self, visit: Visit<'_>) -> Result<(), String> {
         read_numbered(&*self.whole.source, |x, first| {
-            let rows: Vec<usize> = (0..x.nrows()).filter(|row| self.is_chosen[first + row]).collect();
+            let rows: Vec<usize> = (0..x.nrows())
+                .filter(|row| self.is_chosen[first + row])
+                .collect();
             let chosen = Sample::new(x, None, None).with_rows(&rows);
-            Ok(visit(Matrix::fill_columns(rows.len(), x.ncols(), |j, out| chosen.read_column(j, out)).as_ref()))
+            Ok(visit(
+                Matrix::fill_columns(rows.len(), x.ncols(), |j, out| chosen.read_column(j, out))
+                    .as_ref(),
+            ))
         })
     }
 }
@@ -222,7 +260,8 @@ impl<F: Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync> Source for M
         read_numbered(&*self.whole.source, |x, first| {
             for start in (0..x.nrows()).step_by(length) {
                 let piece = x.subrows(start, length.min(x.nrows() - start));
-                let mapped = (self.map)(piece).map_err(|error| error.within(first + start, piece.nrows()))?;
+                let mapped = (self.map)(piece)
+                    .map_err(|error| error.within(first + start, piece.nrows()))?;
                 if visit(mapped.as_ref()).is_break() {
                     return Ok(ControlFlow::Break(()));
                 }

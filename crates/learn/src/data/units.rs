@@ -17,7 +17,12 @@ pub struct Units {
 impl Dataset<'_> {
     /// The units that a random split must keep whole.
     pub fn units(&self) -> Units {
-        let by_time = || self.times().map_or_else(|| (0..self.nrows()).collect(), |times| number_in_order(times).0);
+        let by_time = || {
+            self.times().map_or_else(
+                || (0..self.nrows()).collect(),
+                |times| number_in_order(times).0,
+            )
+        };
         let narrow = |units: Vec<usize>| units.iter().map(|&unit| unit as u32).collect();
         let of_row: Vec<u32> = match (self.times(), self.groups()) {
             (None, None) => (0..self.nrows() as u32).collect(),
@@ -32,7 +37,11 @@ impl Dataset<'_> {
             (None, Some(_)) => "groups",
             (Some(_), Some(_)) => "sets of rows that share no time and no group",
         };
-        Units { of_row, sizes, name }
+        Units {
+            of_row,
+            sizes,
+            name,
+        }
     }
 }
 
@@ -52,5 +61,11 @@ fn join(unit_of_row: &[usize], groups: &[usize]) -> Vec<usize> {
         let b = root(&mut parents, *first_unit[group].get_or_insert(unit));
         parents[a.max(b)] = a.min(b);
     }
-    number_in_order(&unit_of_row.iter().map(|&unit| root(&mut parents, unit)).collect::<Vec<_>>()).0
+    number_in_order(
+        &unit_of_row
+            .iter()
+            .map(|&unit| root(&mut parents, unit))
+            .collect::<Vec<_>>(),
+    )
+    .0
 }

@@ -30,7 +30,11 @@ impl Summary {
         let has_class = any(|row| row.class.is_some());
         let has_inference = any(|row| row.inference.is_some());
         let has_standardized = !has_inference && any(|row| row.standardized.is_some());
-        let mut headings = if has_class { vec!["class", "term", "estimate"] } else { vec!["term", "estimate"] };
+        let mut headings = if has_class {
+            vec!["class", "term", "estimate"]
+        } else {
+            vec!["term", "estimate"]
+        };
         if has_inference {
             headings.extend(["std. error", "statistic", "p-value"]);
             headings.extend(any(|row| row.odds.is_some()).then_some("odds ratio"));
@@ -41,21 +45,28 @@ impl Summary {
         let number = |value: Option<f64>| value.map_or_else(String::new, format_number);
         let cells = |row: &Coefficient| {
             let mut cells: Vec<String> = row.class.iter().chain([&row.term]).cloned().collect();
-            cells.push(row.estimate.map_or_else(|| "aliased".to_owned(), format_number));
+            cells.push(
+                row.estimate
+                    .map_or_else(|| "aliased".to_owned(), format_number),
+            );
             if has_inference {
                 let test = row.inference.unwrap_or_default();
-                let statistic = test
-                    .statistic
-                    .map(|value| if value.abs() < 1e6 { format!("{value:.2}") } else { format!("{value:.2e}") });
+                let statistic = test.statistic.map(|value| {
+                    if value.abs() < 1e6 {
+                        format!("{value:.2}")
+                    } else {
+                        format!("{value:.2e}")
+                    }
+                });
                 cells.extend([
                     number(test.std_error),
                     statistic.unwrap_or_default(),
                     test.p_value.map_or_else(String::new, format_p),
                 ]);
                 match row.odds {
-                    Some(odds) => {
-                        cells.extend([odds.odds_ratio, odds.odds_ratio_low, odds.odds_ratio_high].map(number))
-                    }
+                    Some(odds) => cells.extend(
+                        [odds.odds_ratio, odds.odds_ratio_low, odds.odds_ratio_high].map(number),
+                    ),
                     None => cells.extend([test.conf_low, test.conf_high].map(number)),
                 }
             } else if has_standardized {
@@ -76,7 +87,13 @@ impl Summary {
     pub fn statistic_phrases(&self) -> Vec<String> {
         self.statistics
             .iter()
-            .filter_map(|statistic| Some(format!("{} {}", statistic.label, format_number(statistic.value?))))
+            .filter_map(|statistic| {
+                Some(format!(
+                    "{} {}",
+                    statistic.label,
+                    format_number(statistic.value?)
+                ))
+            })
             .collect()
     }
 
@@ -84,22 +101,46 @@ impl Summary {
         if whole || self.coefficients.len() <= SHORT_LIST {
             return (self.coefficients.iter().collect(), None);
         }
-        let (mut shown, slopes): (Vec<&Coefficient>, Vec<&Coefficient>) =
-            self.coefficients.iter().partition(|row| row.term == INTERCEPT);
-        let mut nonzero: Vec<&Coefficient> =
-            slopes.iter().copied().filter(|row| row.estimate.is_some_and(|estimate| estimate != 0.0)).collect();
+        let (mut shown, slopes): (Vec<&Coefficient>, Vec<&Coefficient>) = self
+            .coefficients
+            .iter()
+            .partition(|row| row.term == INTERCEPT);
+        let mut nonzero: Vec<&Coefficient> = slopes
+            .iter()
+            .copied()
+            .filter(|row| row.estimate.is_some_and(|estimate| estimate != 0.0))
+            .collect();
         let count = nonzero.len();
         if shown.len() + count <= SHORT_LIST {
             shown.extend(nonzero);
-            return (shown, Some(format!("The other {} coefficients are zero or aliased.", slopes.len() - count)));
+            return (
+                shown,
+                Some(format!(
+                    "The other {} coefficients are zero or aliased.",
+                    slopes.len() - count
+                )),
+            );
         }
         let size = |row: &Coefficient| {
-            row.inference.and_then(|test| test.statistic).or(row.standardized).or(row.estimate).map_or(0.0, f64::abs)
+            row.inference
+                .and_then(|test| test.statistic)
+                .or(row.standardized)
+                .or(row.estimate)
+                .map_or(0.0, f64::abs)
         };
         nonzero.sort_by(|a, b| size(b).total_cmp(&size(a)));
         shown.extend(nonzero.into_iter().take(LARGEST_SHOWN));
-        let measure = if has_inference { "test statistic" } else { "effect per standard deviation" };
-        (shown, Some(format!("These are the {LARGEST_SHOWN} largest of {count} non-zero slopes, by {measure}.")))
+        let measure = if has_inference {
+            "test statistic"
+        } else {
+            "effect per standard deviation"
+        };
+        (
+            shown,
+            Some(format!(
+                "These are the {LARGEST_SHOWN} largest of {count} non-zero slopes, by {measure}."
+            )),
+        )
     }
 }
 
@@ -120,20 +161,39 @@ impl fmt::Display for CoefficientTable {
             .map(|cells| cells.iter().map(|cell| printable(cell)).collect())
             .collect();
         let widths: Vec<usize> = (0..headings.len())
-            .map(|j| lines.iter().map(|cells| cells[j].chars().count()).max().unwrap_or(0))
+            .map(|j| {
+                lines
+                    .iter()
+                    .map(|cells| cells[j].chars().count())
+                    .max()
+                    .unwrap_or(0)
+            })
             .collect();
         for cells in &lines {
             let pad = |(j, (cell, &width)): (usize, (&String, &usize))| {
                 let space = " ".repeat(width - cell.chars().count());
-                if j < self.name_columns { format!("{cell}{space}") } else { format!("{space}{cell}") }
+                if j < self.name_columns {
+                    format!("{cell}{space}")
+                } else {
+                    format!("{space}{cell}")
+                }
             };
             writeln!(
                 f,
                 "{}",
-                cells.iter().zip(&widths).enumerate().map(pad).collect::<Vec<_>>().join("  ").trim_end()
+                cells
+                    .iter()
+                    .zip(&widths)
+                    .enumerate()
+                    .map(pad)
+                    .collect::<Vec<_>>()
+                    .join("  ")
+                    .trim_end()
             )?;
         }
-        self.omitted.iter().try_for_each(|sentence| writeln!(f, "{sentence}"))
+        self.omitted
+            .iter()
+            .try_for_each(|sentence| writeln!(f, "{sentence}"))
     }
 }
 
@@ -145,7 +205,9 @@ impl fmt::Display for Summary {
         }
         if !self.rules.is_empty() {
             writeln!(f)?;
-            self.rule_lines(f.alternate()).iter().try_for_each(|line| writeln!(f, "{}", printable(line)))?;
+            self.rule_lines(f.alternate())
+                .iter()
+                .try_for_each(|line| writeln!(f, "{}", printable(line)))?;
         }
         let statistics = self.statistic_phrases();
         let tuning = self
@@ -153,16 +215,30 @@ impl fmt::Display for Summary {
             .iter()
             .map(crate::Tuning::describe)
             .chain(self.selection.iter().map(crate::Selection::describe));
-        let lines: Vec<String> =
-            statistics.chunks(4).map(|line| line.join(", ")).chain(tuning).chain(self.notes.iter().cloned()).collect();
+        let lines: Vec<String> = statistics
+            .chunks(4)
+            .map(|line| line.join(", "))
+            .chain(tuning)
+            .chain(self.notes.iter().cloned())
+            .collect();
         if !lines.is_empty() {
             writeln!(f)?;
         }
-        lines.iter().try_for_each(|line| writeln!(f, "{}", printable(line)))
+        lines
+            .iter()
+            .try_for_each(|line| writeln!(f, "{}", printable(line)))
     }
 }
 
 /// The text with its control characters escaped, so that a column's name cannot drive a terminal.
 fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_control() {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }

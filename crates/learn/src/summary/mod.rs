@@ -41,12 +41,17 @@ pub struct Summary {
 impl Summary {
     /// The coefficient of the term with this name.
     pub fn coefficient(&self, term: &str) -> Option<&Coefficient> {
-        self.coefficients.iter().find(|coefficient| coefficient.term == term)
+        self.coefficients
+            .iter()
+            .find(|coefficient| coefficient.term == term)
     }
 
     /// The value of the statistic with this name, if it exists and is defined.
     pub fn statistic(&self, name: &str) -> Option<f64> {
-        self.statistics.iter().find(|statistic| statistic.name == name)?.value
+        self.statistics
+            .iter()
+            .find(|statistic| statistic.name == name)?
+            .value
     }
 }
 
@@ -92,7 +97,10 @@ impl Coefficient {
             odds_ratio_low: exp(test.conf_low),
             odds_ratio_high: exp(test.conf_high),
         };
-        Self { odds: Some(odds), ..self }
+        Self {
+            odds: Some(odds),
+            ..self
+        }
     }
 }
 
@@ -121,7 +129,10 @@ pub struct WaldTest {
 impl WaldTest {
     /// With this many degrees of freedom; infinitely many give the normal.
     pub fn new(df: f64) -> Self {
-        Self { df, critical: crate::t_critical(0.95, df) }
+        Self {
+            df,
+            critical: crate::t_critical(0.95, df),
+        }
     }
 
     /// The inference for one estimate. With a standard error of 0, as in an exact fit, there is no test.
@@ -151,7 +162,11 @@ pub struct Statistic {
 impl Statistic {
     /// A figure, which counts as undefined unless it is finite.
     pub fn new(name: &'static str, label: &'static str, value: impl Into<Option<f64>>) -> Self {
-        Self { name, label, value: value.into().filter(|value| value.is_finite()) }
+        Self {
+            name,
+            label,
+            value: value.into().filter(|value| value.is_finite()),
+        }
     }
 }
 

@@ -39,8 +39,14 @@ impl TreeRule {
 impl Summary {
     /// The tree's nodes, each before its children. Unless `whole`, a large tree is cut to its top levels.
     pub fn shown_rules(&self, whole: bool) -> impl Iterator<Item = &TreeRule> {
-        let fits = |&depth: &usize| self.rules.iter().filter(|rule| rule.depth <= depth).count() <= SHORT_TREE;
-        let deepest = if whole { usize::MAX } else { (0..SHORT_TREE).take_while(fits).last().unwrap_or(0) };
+        let fits = |&depth: &usize| {
+            self.rules.iter().filter(|rule| rule.depth <= depth).count() <= SHORT_TREE
+        };
+        let deepest = if whole {
+            usize::MAX
+        } else {
+            (0..SHORT_TREE).take_while(fits).last().unwrap_or(0)
+        };
         self.rules.iter().filter(move |rule| rule.depth <= deepest)
     }
 
@@ -53,7 +59,10 @@ impl Summary {
         while let Some(rule) = rules.next() {
             let is_first = awaits.len() < rule.depth;
             awaits.truncate(rule.depth.saturating_sub(1));
-            let mut line: String = awaits.iter().map(|&awaits| if awaits { "│ " } else { "  " }).collect();
+            let mut line: String = awaits
+                .iter()
+                .map(|&awaits| if awaits { "│ " } else { "  " })
+                .collect();
             if rule.depth > 0 {
                 line.push_str(if is_first { "├ " } else { "└ " });
                 awaits.push(is_first);
@@ -61,7 +70,11 @@ impl Summary {
             let is_cut = !rule.is_leaf && rules.peek().is_none_or(|next| next.depth <= rule.depth);
             let link = if rule.is_leaf { " →" } else { ":" };
             let rest = if is_cut { " …" } else { "" };
-            lines.push(format!("{line}{}{link} {}{rest}", rule.condition, rule.outcome()));
+            lines.push(format!(
+                "{line}{}{link} {}{rest}",
+                rule.condition,
+                rule.outcome()
+            ));
         }
         lines
     }

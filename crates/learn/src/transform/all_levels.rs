@@ -39,17 +39,23 @@ impl Transform for AllLevels {
 
     fn learn(&self, data: &Dataset<'_>) -> Result<LevelColumns, Error> {
         data.check_no_missing()?;
-        Ok(LevelColumns { schema: Arc::clone(data.schema()) })
+        Ok(LevelColumns {
+            schema: Arc::clone(data.schema()),
+        })
     }
 }
 
 impl LevelColumns {
     /// The position and levels of the first categorical term.
     fn term(&self) -> Option<(usize, &[String])> {
-        self.schema.terms().iter().enumerate().find_map(|(index, term)| match &term.kind {
-            Kind::Categorical { levels } if !levels.is_empty() => Some((index, &levels[..])),
-            _ => None,
-        })
+        self.schema
+            .terms()
+            .iter()
+            .enumerate()
+            .find_map(|(index, term)| match &term.kind {
+                Kind::Categorical { levels } if !levels.is_empty() => Some((index, &levels[..])),
+                _ => None,
+            })
     }
 }
 
@@ -62,7 +68,12 @@ impl Mapping for LevelColumns {
         let mut terms = self.schema.terms().to_vec();
         if let Some((index, levels)) = self.term() {
             let Term { name, kind } = &mut terms[index];
-            *kind = Kind::Group { columns: levels.iter().map(|level| format!("{name}={level}")).collect() };
+            *kind = Kind::Group {
+                columns: levels
+                    .iter()
+                    .map(|level| format!("{name}={level}"))
+                    .collect(),
+            };
         }
         Arc::new(self.schema.with_terms(terms))
     }
@@ -73,20 +84,25 @@ impl Mapping for LevelColumns {
             return Ok(Matrix::from_view(x));
         };
         let rows = Sample::new(x, None, None);
-        Ok(Matrix::fill_columns(x.nrows(), x.ncols() + 1, |j, column| {
-            if j == others.start {
-                column
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(row, out)| *out = 1.0 - others.clone().map(|j| x[(row, j)]).sum::<f64>());
-            } else {
-                rows.read_column(j - usize::from(j > others.start), column);
-            }
-        }))
+        Ok(Matrix::fill_columns(
+            x.nrows(),
+            x.ncols() + 1,
+            |j, column| {
+                if j == others.start {
+                    column.iter_mut().enumerate().for_each(|(row, out)| {
+                        *out = 1.0 - others.clone().map(|j| x[(row, j)]).sum::<f64>()
+                    });
+                } else {
+                    rows.read_column(j - usize::from(j > others.start), column);
+                }
+            },
+        ))
     }
 
     fn describe(&self) -> Option<String> {
         let name = &self.schema.terms()[self.term()?.0].name;
-        Some(format!("Without an intercept, every level of `{name}` has its own coefficient."))
+        Some(format!(
+            "Without an intercept, every level of `{name}` has its own coefficient."
+        ))
     }
 }

@@ -38,7 +38,12 @@ pub struct Expand {
 
 impl Default for Expand {
     fn default() -> Self {
-        Self { degree: 1, interactions: false, only: None, crossed: Vec::new() }
+        Self {
+            degree: 1,
+            interactions: false,
+            only: None,
+            crossed: Vec::new(),
+        }
     }
 }
 
@@ -50,12 +55,18 @@ impl Expand {
 
     /// Adds the product of each pair of terms.
     pub fn interactions(self, interactions: bool) -> Self {
-        Self { interactions, ..self }
+        Self {
+            interactions,
+            ..self
+        }
     }
 
     /// Takes powers and pairs among these terms alone. The others pass through.
     pub fn only(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { only: Some(terms.into_iter().map(Into::into).collect()), ..self }
+        Self {
+            only: Some(terms.into_iter().map(Into::into).collect()),
+            ..self
+        }
     }
 
     /// Also adds the product of each of these terms with each of those.
@@ -64,7 +75,10 @@ impl Expand {
         these: impl IntoIterator<Item = impl Into<String>>,
         those: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
-        self.crossed.push((these.into_iter().map(Into::into).collect(), those.into_iter().map(Into::into).collect()));
+        self.crossed.push((
+            these.into_iter().map(Into::into).collect(),
+            those.into_iter().map(Into::into).collect(),
+        ));
         self
     }
 }
@@ -75,39 +89,71 @@ impl Transform for Expand {
 
     fn learn(&self, data: &Dataset<'_>) -> Result<Expansion, Error> {
         if !(1..=MAX_DEGREE).contains(&self.degree) {
-            return Err(Error::parameter("degree", self.degree, format!("from 1 to {MAX_DEGREE}")));
+            return Err(Error::parameter(
+                "degree",
+                self.degree,
+                format!("from 1 to {MAX_DEGREE}"),
+            ));
         }
         data.check_no_missing()?;
         let schema = data.schema();
-        let find = |names: &[String]| names.iter().map(|name| schema.term(name)).collect::<Result<Vec<_>, _>>();
-        let mut terms = self.only.as_deref().map_or_else(|| Ok((0..schema.terms().len()).collect()), find)?;
+        let find = |names: &[String]| {
+            names
+                .iter()
+                .map(|name| schema.term(name))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let mut terms = self
+            .only
+            .as_deref()
+            .map_or_else(|| Ok((0..schema.terms().len()).collect()), find)?;
         terms.retain(|&term| !schema.columns_of(term).is_empty());
         terms.sort_unstable();
         terms.dedup();
-        let numeric: Vec<usize> =
-            terms.iter().copied().filter(|&term| schema.terms()[term].kind == Kind::Numeric).collect();
+        let numeric: Vec<usize> = terms
+            .iter()
+            .copied()
+            .filter(|&term| schema.terms()[term].kind == Kind::Numeric)
+            .collect();
 
         // The size is known, and refused, before any list of pairs is built.
         let widths = || terms.iter().map(|&term| schema.columns_of(term).len());
-        let products = (widths().sum::<usize>().pow(2) - widths().map(|width| width * width).sum::<usize>()) / 2;
-        let width = schema.width() + numeric.len() * (self.degree - 1) + if self.interactions { products } else { 0 };
+        let products = (widths().sum::<usize>().pow(2)
+            - widths().map(|width| width * width).sum::<usize>())
+            / 2;
+        let width = schema.width()
+            + numeric.len() * (self.degree - 1)
+            + if self.interactions { products } else { 0 };
         check_size(data.nrows(), width)?;
 
         let mut pairs = Vec::new();
         if self.interactions {
-            pairs.extend(terms.iter().enumerate().flat_map(|(at, &a)| terms[at + 1..].iter().map(move |&b| (a, b))));
+            pairs.extend(
+                terms
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(at, &a)| terms[at + 1..].iter().map(move |&b| (a, b))),
+            );
         }
         for (these, those) in &self.crossed {
             let these = find(these)?;
             let those = find(those)?;
             check_size(data.nrows(), these.len() * those.len())?;
-            pairs.extend(
-                these.iter().flat_map(|&a| those.iter().filter(move |&&b| a != b).map(move |&b| (a.min(b), a.max(b)))),
-            );
+            pairs.extend(these.iter().flat_map(|&a| {
+                those
+                    .iter()
+                    .filter(move |&&b| a != b)
+                    .map(move |&b| (a.min(b), a.max(b)))
+            }));
         }
         pairs.sort_unstable();
         pairs.dedup();
-        let expansion = Expansion { schema: Arc::clone(schema), degree: self.degree, powered: numeric, pairs };
+        let expansion = Expansion {
+            schema: Arc::clone(schema),
+            degree: self.degree,
+            powered: numeric,
+            pairs,
+        };
         check_size(data.nrows(), expansion.width())?;
         Ok(expansion)
     }
@@ -116,9 +162,19 @@ impl Transform for Expand {
 fn check_size(rows: usize, columns: usize) -> Result<(), Error> {
     let remedy = "lower the degree, leave out the interactions, or expand fewer columns";
     if columns > MAX_EXPANDED_COLUMNS {
-        Err(Error::TooLarge { what: "expanded columns", size: columns, limit: MAX_EXPANDED_COLUMNS, remedy })
+        Err(Error::TooLarge {
+            what: "expanded columns",
+            size: columns,
+            limit: MAX_EXPANDED_COLUMNS,
+            remedy,
+        })
     } else if rows.saturating_mul(columns) > MAX_CELLS {
-        Err(Error::TooLarge { what: "expanded cells", size: rows.saturating_mul(columns), limit: MAX_CELLS, remedy })
+        Err(Error::TooLarge {
+            what: "expanded cells",
+            size: rows.saturating_mul(columns),
+            limit: MAX_CELLS,
+            remedy,
+        })
     } else {
         Ok(())
     }
@@ -134,7 +190,12 @@ pub struct Expansion {
     pairs: Vec<(usize, usize)>,
 }
 
-core_linalg::checked_deserialize!(Expansion { schema, degree, powered, pairs });
+core_linalg::checked_deserialize!(Expansion {
+    schema,
+    degree,
+    powered,
+    pairs
+});
 crate::mapping_kind!("expansion", Expansion);
 
 impl Expansion {
@@ -151,16 +212,26 @@ impl Expansion {
 
     /// The pairs of columns that a pair of terms stands for.
     fn column_pairs(&self, (a, b): (usize, usize)) -> impl Iterator<Item = (usize, usize)> {
-        self.schema.columns_of(a).flat_map(move |i| self.schema.columns_of(b).map(move |j| (i, j)))
+        self.schema
+            .columns_of(a)
+            .flat_map(move |i| self.schema.columns_of(b).map(move |j| (i, j)))
     }
 
     fn validate(&self) -> Result<(), String> {
         let terms = self.schema.terms();
         let is_sound = (1..=MAX_DEGREE).contains(&self.degree)
-            && self.powered.iter().all(|&term| terms.get(term).is_some_and(|term| term.kind == Kind::Numeric))
+            && self.powered.iter().all(|&term| {
+                terms
+                    .get(term)
+                    .is_some_and(|term| term.kind == Kind::Numeric)
+            })
             && self.pairs.iter().all(|&(a, b)| a < b && b < terms.len())
             && self.width() <= MAX_EXPANDED_COLUMNS;
-        if is_sound { Ok(()) } else { Err("the expansion does not match its columns".to_owned()) }
+        if is_sound {
+            Ok(())
+        } else {
+            Err("the expansion does not match its columns".to_owned())
+        }
     }
 }
 
@@ -172,14 +243,34 @@ impl Mapping for Expansion {
     fn output(&self) -> Arc<Schema> {
         let terms = self.schema.terms();
         let names = self.schema.columns();
-        let powers = self.powers().map(|(term, power)| Term::numeric(format!("{}^{power}", terms[term].name)));
+        let powers = self
+            .powers()
+            .map(|(term, power)| Term::numeric(format!("{}^{power}", terms[term].name)));
         let products = self.pairs.iter().map(|&(a, b)| {
             let name = format!("{}:{}", terms[a].name, terms[b].name);
-            let columns: Vec<String> =
-                self.column_pairs((a, b)).map(|(i, j)| format!("{}:{}", names[i], names[j])).collect();
-            Term { kind: if columns == [name.as_str()] { Kind::Numeric } else { Kind::Group { columns } }, name }
+            let columns: Vec<String> = self
+                .column_pairs((a, b))
+                .map(|(i, j)| format!("{}:{}", names[i], names[j]))
+                .collect();
+            Term {
+                kind: if columns == [name.as_str()] {
+                    Kind::Numeric
+                } else {
+                    Kind::Group { columns }
+                },
+                name,
+            }
         });
-        Arc::new(self.schema.with_terms(terms.iter().cloned().chain(powers).chain(products).collect()))
+        Arc::new(
+            self.schema.with_terms(
+                terms
+                    .iter()
+                    .cloned()
+                    .chain(powers)
+                    .chain(products)
+                    .collect(),
+            ),
+        )
     }
 
     fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
@@ -192,14 +283,23 @@ impl Mapping for Expansion {
             .powers()
             .map(|(term, power)| (self.schema.columns_of(term).start, power))
             .map(|(j, power)| (j, j, power - 1));
-        let products = self.pairs.iter().flat_map(|&pair| self.column_pairs(pair)).map(|(i, j)| (i, j, 1));
+        let products = self
+            .pairs
+            .iter()
+            .flat_map(|&pair| self.column_pairs(pair))
+            .map(|(i, j)| (i, j, 1));
         let recipes: Vec<(usize, usize, usize)> = originals.chain(powers).chain(products).collect();
         let rows = Sample::new(x, None, None);
         let expanded = Matrix::fill_columns(x.nrows(), recipes.len(), |at, column| {
             let ((first, second, times), mut scratch) = (recipes[at], Vec::new());
             rows.read_column(first, column);
             let factors = rows.column(second, &mut scratch);
-            (0..times).for_each(|_| column.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor));
+            (0..times).for_each(|_| {
+                column
+                    .iter_mut()
+                    .zip(factors)
+                    .for_each(|(value, factor)| *value *= factor)
+            });
         });
         check_overflow(expanded, || self.output())
     }
@@ -211,6 +311,10 @@ impl Mapping for Expansion {
             (Some(_), true) => format!("powers up to {}", self.degree),
             (Some(_), false) => format!("powers up to {} and products of pairs", self.degree),
         };
-        Some(format!("With {added}, the {} columns become {}.", self.schema.width(), self.width()))
+        Some(format!(
+            "With {added}, the {} columns become {}.",
+            self.schema.width(),
+            self.width()
+        ))
     }
 }

@@ -33,7 +33,11 @@ pub struct Imputation {
     incomplete: Vec<String>,
 }
 
-core_linalg::checked_deserialize!(Imputation { schema, medians, incomplete });
+core_linalg::checked_deserialize!(Imputation {
+    schema,
+    medians,
+    incomplete
+});
 crate::mapping_kind!("imputation", Imputation);
 
 impl Transform for Impute {
@@ -53,12 +57,21 @@ impl Transform for Impute {
                     .collect(),
             }
         };
-        let medians = (0..schema.terms().len()).into_par_iter().flat_map_iter(of_term).collect();
-        let pairs =
-            (0..schema.terms().len()).flat_map(|term| schema.columns_of(term).zip(schema.coded_columns_of(term)));
-        let incomplete =
-            pairs.filter(|&(_, j)| codes.col(j).has_nan()).map(|(j, _)| schema.columns()[j].clone()).collect();
-        Ok(Imputation { schema: Arc::clone(schema), medians, incomplete })
+        let medians = (0..schema.terms().len())
+            .into_par_iter()
+            .flat_map_iter(of_term)
+            .collect();
+        let pairs = (0..schema.terms().len())
+            .flat_map(|term| schema.columns_of(term).zip(schema.coded_columns_of(term)));
+        let incomplete = pairs
+            .filter(|&(_, j)| codes.col(j).has_nan())
+            .map(|(j, _)| schema.columns()[j].clone())
+            .collect();
+        Ok(Imputation {
+            schema: Arc::clone(schema),
+            medians,
+            incomplete,
+        })
     }
 }
 
@@ -67,7 +80,10 @@ fn fill(x: MatRef<'_, f64>, medians: &[Option<f64>]) -> Matrix {
     Matrix::fill_columns(x.nrows(), x.ncols(), |j, column| {
         if let Some(median) = medians[j] {
             rows.read_column(j, column);
-            column.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = median);
+            column
+                .iter_mut()
+                .filter(|value| value.is_nan())
+                .for_each(|value| *value = median);
         }
     })
 }
@@ -84,8 +100,10 @@ fn median(values: impl Iterator<Item = f64>, weights: Option<&[f64]>) -> Option<
             lower.midpoint(above.iter().copied().fold(f64::INFINITY, f64::min))
         });
     };
-    let mut pairs: Vec<(f64, f64)> =
-        values.zip(weights.iter().copied()).filter(|(value, weight)| !value.is_nan() && *weight > 0.0).collect();
+    let mut pairs: Vec<(f64, f64)> = values
+        .zip(weights.iter().copied())
+        .filter(|(value, weight)| !value.is_nan() && *weight > 0.0)
+        .collect();
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let half = pairs.iter().map(|(_, weight)| weight).sum::<f64>() / 2.0;
     let first_past = |limit: f64| {
@@ -127,7 +145,10 @@ impl Mapping for Imputation {
             Some(_) => &[Some(0.0)],
             None => &self.medians[self.schema.columns_of(term)],
         };
-        let coded: Vec<Option<f64>> = (0..self.schema.terms().len()).flat_map(of_term).copied().collect();
+        let coded: Vec<Option<f64>> = (0..self.schema.terms().len())
+            .flat_map(of_term)
+            .copied()
+            .collect();
         let imputation = self.clone();
         data.with_mapped_codes(move |codes| Ok(fill(codes, &coded)))
             .unwrap_or_else(|| data.mapped(self.output(), move |x| imputation.apply(x)))
@@ -139,6 +160,8 @@ impl Mapping for Imputation {
 
     fn describe(&self) -> Option<String> {
         let names = list_names(&self.incomplete)?;
-        Some(format!("Missing values of {names} take the training rows' median."))
+        Some(format!(
+            "Missing values of {names} take the training rows' median."
+        ))
     }
 }

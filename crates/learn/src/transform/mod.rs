@@ -83,9 +83,10 @@ pub trait Mapping: Send + Sync + 'static {
 /// Passes on a mapping's result unless some value overflowed.
 fn check_overflow(x: Matrix, output: impl FnOnce() -> Arc<Schema>) -> Result<Matrix, Error> {
     match core_linalg::first_non_finite(x.values()) {
-        Some(cell) => {
-            Err(Error::Overflow { what: format!("`{}`", output().columns()[cell / x.nrows()]), row: cell % x.nrows() })
-        }
+        Some(cell) => Err(Error::Overflow {
+            what: format!("`{}`", output().columns()[cell / x.nrows()]),
+            row: cell % x.nrows(),
+        }),
         None => Ok(x),
     }
 }

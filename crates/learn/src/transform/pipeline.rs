@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::{Mapping, Transform};
 use crate::{
-    AnyMapping, AnyModel, Dataset, Error, FoldLosses, Forecast, Interval, Learner, Likelihood, Metric, Model, Rule,
-    SavedMapping, Schema, Setting, Splits, Statistic, Summary, Tunable, Tuning, tune_step_by_step,
+    AnyMapping, AnyModel, Dataset, Error, FoldLosses, Forecast, Interval, Learner, Likelihood,
+    Metric, Model, Rule, SavedMapping, Schema, Setting, Splits, Statistic, Summary, Tunable,
+    Tuning, tune_step_by_step,
 };
 
 /// A learner made by [`Transform::then`].
@@ -40,7 +41,9 @@ impl<T: Transform, L: Sync> Pipeline<T, L> {
             return work(&self.prepare(data)?.1, splits);
         }
         let each = splits.map(data, stage, |split| {
-            let mapping = data.on_rows(&split.train_rows(), |training| self.transform.learn(training))?;
+            let mapping = data.on_rows(&split.train_rows(), |training| {
+                self.transform.learn(training)
+            })?;
             work(&mapping.transform(&data.quiet())?, &split.alone())
         })?;
         Ok(each.into_iter().flatten().collect())
@@ -52,7 +55,10 @@ impl<T: Transform, L: Learner> Learner for Pipeline<T, L> {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
         let (mapping, data) = self.prepare(data)?;
-        Ok(PipelineModel { model: self.learner.fit(&data)?, mapping })
+        Ok(PipelineModel {
+            model: self.learner.fit(&data)?,
+            mapping,
+        })
     }
 
     fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
@@ -60,7 +66,9 @@ impl<T: Transform, L: Learner> Learner for Pipeline<T, L> {
     }
 
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
-        self.across(data, splits, "cross-validating", |data, splits| self.learner.held_out(data, splits))
+        self.across(data, splits, "cross-validating", |data, splits| {
+            self.learner.held_out(data, splits)
+        })
     }
 }
 
@@ -76,7 +84,13 @@ impl<T: Transform, L: Tunable> Tunable for Pipeline<T, L> {
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
         let (mapping, data) = self.prepare(data)?;
         let models = self.learner.fit_path(&data, grid)?;
-        Ok(models.into_iter().map(|model| PipelineModel { mapping: mapping.clone(), model }).collect())
+        Ok(models
+            .into_iter()
+            .map(|model| PipelineModel {
+                mapping: mapping.clone(),
+                model,
+            })
+            .collect())
     }
 
     fn losses(
@@ -86,10 +100,17 @@ impl<T: Transform, L: Tunable> Tunable for Pipeline<T, L> {
         grid: &[Setting],
         metric: Metric,
     ) -> Result<Vec<FoldLosses>, Error> {
-        self.across(data, splits, "tuning", |data, splits| self.learner.losses(data, splits, grid, metric))
+        self.across(data, splits, "tuning", |data, splits| {
+            self.learner.losses(data, splits, grid, metric)
+        })
     }
 
-    fn tune(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<(Tuning, Self::Model), Error> {
+    fn tune(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        rule: Rule,
+    ) -> Result<(Tuning, Self::Model), Error> {
         if T::LEARNS_FROM_ROWS {
             return tune_step_by_step(self, data, splits, rule);
         }
@@ -122,7 +143,11 @@ impl<P: Mapping, M: Model> PipelineModel<P, M> {
     fn validate(&self) -> Result<(), String> {
         let given = self.mapping.output();
         let taken = self.model.schema();
-        expect_length("classes after the transform", taken.classes().len(), self.mapping.input().classes().len())?;
+        expect_length(
+            "classes after the transform",
+            taken.classes().len(),
+            self.mapping.input().classes().len(),
+        )?;
         expect_length("columns after the transform", taken.width(), given.width())
     }
 }
@@ -141,7 +166,8 @@ impl<P: Mapping + Clone, M: Model> Model for PipelineModel<P, M> {
     }
 
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
-        self.model.prediction_intervals(self.mapping.apply(x)?.as_ref(), level)
+        self.model
+            .prediction_intervals(self.mapping.apply(x)?.as_ref(), level)
     }
 
     fn accepts_missing(&self) -> bool {
@@ -172,6 +198,9 @@ crate::model_kind!(@display PipelineModel<P, M>, P: Mapping + Clone, M: Model);
 
 impl<P: SavedMapping, M: Into<AnyModel>> From<PipelineModel<P, M>> for AnyModel {
     fn from(PipelineModel { mapping, model }: PipelineModel<P, M>) -> Self {
-        Self::erase(PipelineModel::<_, Self> { mapping: AnyMapping::erase(mapping), model: model.into() })
+        Self::erase(PipelineModel::<_, Self> {
+            mapping: AnyMapping::erase(mapping),
+            model: model.into(),
+        })
     }
 }

@@ -37,9 +37,16 @@ impl Transform for Standardize {
     type Mapping = Standardization;
 
     fn learn(&self, data: &Dataset<'_>) -> Result<Standardization, Error> {
-        let marginals = Marginals::of(data.unlabelled_rows()?).map_err(|failure| data.schema().explain(failure))?;
-        let (means, sds) = (0..data.ncols()).map(|j| (marginals.mean(j), marginals.sd(j))).unzip();
-        Ok(Standardization { schema: Arc::clone(data.schema()), means, sds })
+        let marginals = Marginals::of(data.unlabelled_rows()?)
+            .map_err(|failure| data.schema().explain(failure))?;
+        let (means, sds) = (0..data.ncols())
+            .map(|j| (marginals.mean(j), marginals.sd(j)))
+            .unzip();
+        Ok(Standardization {
+            schema: Arc::clone(data.schema()),
+            means,
+            sds,
+        })
     }
 }
 
@@ -70,11 +77,23 @@ impl Mapping for Standardization {
         let convert = |(index, term): (usize, &Term)| match term.kind {
             Kind::Categorical { .. } => {
                 let columns = self.schema.columns()[self.schema.columns_of(index)].to_vec();
-                Term { name: term.name.clone(), kind: Kind::Group { columns } }
+                Term {
+                    name: term.name.clone(),
+                    kind: Kind::Group { columns },
+                }
             }
             _ => term.clone(),
         };
-        Arc::new(self.schema.with_terms(self.schema.terms().iter().enumerate().map(convert).collect()))
+        Arc::new(
+            self.schema.with_terms(
+                self.schema
+                    .terms()
+                    .iter()
+                    .enumerate()
+                    .map(convert)
+                    .collect(),
+            ),
+        )
     }
 
     fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error> {
@@ -83,13 +102,18 @@ impl Mapping for Standardization {
         let standardized = Matrix::fill_columns(x.nrows(), x.ncols(), |j, column| {
             if self.sds[j] > 0.0 {
                 rows.read_column(j, column);
-                column.iter_mut().for_each(|value| *value = (*value - self.means[j]) / self.sds[j]);
+                column
+                    .iter_mut()
+                    .for_each(|value| *value = (*value - self.means[j]) / self.sds[j]);
             }
         });
         check_overflow(standardized, || self.output())
     }
 
     fn describe(&self) -> Option<String> {
-        Some("The predictors are standardised by the training rows' means and standard deviations.".to_owned())
+        Some(
+            "The predictors are standardised by the training rows' means and standard deviations."
+                .to_owned(),
+        )
     }
 }

@@ -4,7 +4,10 @@ mod tuned;
 
 pub use tuned::{Tuned, TunedModel};
 
-use crate::{Dataset, Error, FoldLosses, Forecast, Learner, Metric, Model, Rule, Setting, Splits, Splitter, Tuning};
+use crate::{
+    Dataset, Error, FoldLosses, Forecast, Learner, Metric, Model, Rule, Setting, Splits, Splitter,
+    Tuning,
+};
 
 /// A learner with a grid of settings to choose among.
 ///
@@ -51,7 +54,12 @@ pub trait Tunable: Learner {
     ///
     /// # Errors
     /// As [`Tunable::losses`] and [`Tunable::fit_path`].
-    fn tune(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<(Tuning, Self::Model), Error> {
+    fn tune(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        rule: Rule,
+    ) -> Result<(Tuning, Self::Model), Error> {
         tune_step_by_step(self, data, splits, rule)
     }
 
@@ -112,7 +120,10 @@ pub fn losses_by_forecasting<F>(
                 vec![metric.total(&forecast, &data.select_outcomes(&rows))?; settings]
             }
         };
-        Ok(FoldLosses { weight: rows.iter().map(|&row| data.weight(row)).sum(), totals })
+        Ok(FoldLosses {
+            weight: rows.iter().map(|&row| data.weight(row)).sum(),
+            totals,
+        })
     })
 }
 
@@ -128,7 +139,12 @@ pub fn tune_step_by_step<L: Tunable + ?Sized>(
 ) -> Result<(Tuning, L::Model), Error> {
     let grid = learner.grid(data)?;
     let metric = rule.metric.unwrap_or_else(|| learner.usual_metric(data));
-    let tuning = Tuning::choose(&grid, &learner.losses(data, splits, &grid, metric)?, metric, rule.one_se)?;
+    let tuning = Tuning::choose(
+        &grid,
+        &learner.losses(data, splits, &grid, metric)?,
+        metric,
+        rule.one_se,
+    )?;
     let model = fit_setting(learner, data, tuning.chosen())?;
     Ok((tuning, model))
 }
@@ -137,7 +153,15 @@ pub fn tune_step_by_step<L: Tunable + ?Sized>(
 ///
 /// # Errors
 /// As [`Tunable::fit_path`].
-pub fn fit_setting<L: Tunable + ?Sized>(learner: &L, data: &Dataset<'_>, setting: &Setting) -> Result<L::Model, Error> {
+pub fn fit_setting<L: Tunable + ?Sized>(
+    learner: &L,
+    data: &Dataset<'_>,
+    setting: &Setting,
+) -> Result<L::Model, Error> {
     let path = learner.fit_path(data, std::slice::from_ref(setting))?;
-    path.into_iter().next().ok_or(Error::Shape { what: "models on the path", expected: 1, found: 0 })
+    path.into_iter().next().ok_or(Error::Shape {
+        what: "models on the path",
+        expected: 1,
+        found: 0,
+    })
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Tunable, fit_setting};
 use crate::{
-    Dataset, Error, Forecast, Interval, Learner, Likelihood, Metric, Model, Schema, SharedSplitter, Splitter,
-    Statistic, Summary,
+    Dataset, Error, Forecast, Interval, Learner, Likelihood, Metric, Model, Schema, SharedSplitter,
+    Splitter, Statistic, Summary,
 };
 use crate::{Rule, Tuning};
 
@@ -22,17 +22,33 @@ pub struct Tuned<L> {
 
 impl<L> Tuned<L> {
     pub(super) fn new(learner: L, splitter: impl Splitter + 'static) -> Self {
-        Self { learner, splitter: SharedSplitter::new(splitter), rule: Rule::default() }
+        Self {
+            learner,
+            splitter: SharedSplitter::new(splitter),
+            rule: Rule::default(),
+        }
     }
 
     /// Takes the simplest setting within one standard error of the best.
     pub fn one_se(self, one_se: bool) -> Self {
-        Self { rule: Rule { one_se, ..self.rule }, ..self }
+        Self {
+            rule: Rule {
+                one_se,
+                ..self.rule
+            },
+            ..self
+        }
     }
 
     /// Minimises this loss in place of the learner's usual one.
     pub fn metric(self, metric: Metric) -> Self {
-        Self { rule: Rule { metric: Some(metric), ..self.rule }, ..self }
+        Self {
+            rule: Rule {
+                metric: Some(metric),
+                ..self.rule
+            },
+            ..self
+        }
     }
 }
 
@@ -40,14 +56,24 @@ impl<L: Tunable> Learner for Tuned<L> {
     type Model = TunedModel<L::Model>;
 
     fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
-        self.rule.metric.unwrap_or_else(|| self.learner.usual_metric(data))
+        self.rule
+            .metric
+            .unwrap_or_else(|| self.learner.usual_metric(data))
     }
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
-        let (tuning, model) = self.learner.tune(data, &self.splitter.split(data)?, self.rule)?;
-        let refit =
-            |rows: Vec<usize>| data.on_rows(&rows, |window| fit_setting(&self.learner, window, tuning.chosen()));
-        Ok(TunedModel { model: self.splitter.final_rows(data).map_or(Ok(model), refit)?, tuning })
+        let (tuning, model) = self
+            .learner
+            .tune(data, &self.splitter.split(data)?, self.rule)?;
+        let refit = |rows: Vec<usize>| {
+            data.on_rows(&rows, |window| {
+                fit_setting(&self.learner, window, tuning.chosen())
+            })
+        };
+        Ok(TunedModel {
+            model: self.splitter.final_rows(data).map_or(Ok(model), refit)?,
+            tuning,
+        })
     }
 }
 
@@ -74,7 +100,10 @@ impl<M> TunedModel<M> {
 
     /// The same tuning around a converted model.
     pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> TunedModel<N> {
-        TunedModel { tuning: self.tuning, model: convert(self.model) }
+        TunedModel {
+            tuning: self.tuning,
+            model: convert(self.model),
+        }
     }
 }
 
@@ -108,7 +137,10 @@ impl<M: Model> Model for TunedModel<M> {
     }
 
     fn summary(&self) -> Summary {
-        Summary { tuning: Some(self.tuning.clone()), ..self.model.summary() }
+        Summary {
+            tuning: Some(self.tuning.clone()),
+            ..self.model.summary()
+        }
     }
 
     fn likelihood(&self) -> Result<Option<Likelihood>, Error> {

@@ -57,7 +57,11 @@ pub enum Robust {
 
 impl Default for Ols {
     fn default() -> Self {
-        Self { intercept: true, robust: None, classical_errors: false }
+        Self {
+            intercept: true,
+            robust: None,
+            classical_errors: false,
+        }
     }
 }
 
@@ -69,12 +73,18 @@ impl Ols {
 
     /// Reports these standard errors in place of the classical ones. They too give way to clustered ones.
     pub fn robust(self, robust: Robust) -> Self {
-        Self { robust: Some(robust), ..self }
+        Self {
+            robust: Some(robust),
+            ..self
+        }
     }
 
     /// Whether to keep the classical or robust standard errors, as R does, even where dates or groups refute them.
     pub fn classical_errors(self, classical_errors: bool) -> Self {
-        Self { classical_errors, ..self }
+        Self {
+            classical_errors,
+            ..self
+        }
     }
 }
 
@@ -96,7 +106,11 @@ impl Learner for Ols {
         if let Some(robust) = self.robust {
             model = model.with_robust_errors(data, &residuals, robust)?;
         }
-        if may_cluster { model.allowing_for_dependence(data, &residuals) } else { Ok(model) }
+        if may_cluster {
+            model.allowing_for_dependence(data, &residuals)
+        } else {
+            Ok(model)
+        }
     }
 
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
@@ -105,7 +119,10 @@ impl Learner for Ols {
         })
     }
 
-    fn subset_fitter<'a>(&'a self, data: &'a Dataset<'_>) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
+    fn subset_fitter<'a>(
+        &'a self,
+        data: &'a Dataset<'_>,
+    ) -> Result<Option<Box<dyn SubsetFitter + 'a>>, Error> {
         Ok(Some(Box::new(OlsSubsets::new(data, self.intercept)?)))
     }
 }
@@ -114,6 +131,12 @@ impl Tunable for Ols {}
 
 impl FromMoments for Ols {
     fn check_moments_suffice(&self) -> Result<(), Error> {
-        if self.robust.is_some() { Err(Error::NeedsRows { what: "robust standard errors" }) } else { Ok(()) }
+        if self.robust.is_some() {
+            Err(Error::NeedsRows {
+                what: "robust standard errors",
+            })
+        } else {
+            Ok(())
+        }
     }
 }

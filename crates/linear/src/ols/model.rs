@@ -5,10 +5,12 @@
 use std::sync::Arc;
 
 use core_linalg::{InverseGram, LeastSquares, Sample, StdErrors, expect_length};
-use risk::authoring::{ColumnFacts, Dependence, allow_for_dependence, t_critical, variance_inflation};
+use risk::authoring::{
+    ColumnFacts, Dependence, allow_for_dependence, t_critical, variance_inflation,
+};
 use risk::{
-    Dataset, Equation, Error, Forecast, Interval, Learner, Likelihood, LowerIsBetter, MatRef, Model, Schema, Statistic,
-    Summary,
+    Dataset, Equation, Error, Forecast, Interval, Learner, Likelihood, LowerIsBetter, MatRef,
+    Model, Schema, Statistic, Summary,
 };
 use serde::Serialize;
 
@@ -50,9 +52,16 @@ core_linalg::checked_deserialize!(OlsModel {
 linear_model!("ols", OlsModel);
 
 impl OlsModel {
-    pub(super) fn new(data: &Dataset<'_>, fit: LeastSquares, intercept: bool) -> Result<Self, Error> {
+    pub(super) fn new(
+        data: &Dataset<'_>,
+        fit: LeastSquares,
+        intercept: bool,
+    ) -> Result<Self, Error> {
         let columns = Arc::new(ColumnFacts::new(data.schema(), &fit.marginals, intercept));
-        let relative_weights = data.weights().filter(|_| data.weights_are_relative()).unwrap_or_default();
+        let relative_weights = data
+            .weights()
+            .filter(|_| data.weights_are_relative())
+            .unwrap_or_default();
         Ok(Self {
             equation: Equation::new(columns, fit.predictor, intercept.then_some(fit.intercept))?,
             inverse: fit.inverse,
@@ -62,7 +71,11 @@ impl OlsModel {
             rss: fit.rss,
             null_rss: fit.marginals.norm(data.ncols(), intercept).powi(2),
             observations: data.observations(),
-            log_weights: relative_weights.iter().filter(|&&weight| weight > 0.0).map(|weight| weight.ln()).sum(),
+            log_weights: relative_weights
+                .iter()
+                .filter(|&&weight| weight > 0.0)
+                .map(|weight| weight.ln())
+                .sum(),
         })
     }
 
@@ -74,7 +87,10 @@ impl OlsModel {
     ) -> Result<Self, Error> {
         let inflation = (self.observations / self.checked_df()?).sqrt();
         let mut scores = match robust {
-            Robust::Hc1 => residuals.iter().map(|residual| residual * inflation).collect(),
+            Robust::Hc1 => residuals
+                .iter()
+                .map(|residual| residual * inflation)
+                .collect(),
             Robust::Hc3 => deleted_residuals(
                 data,
                 residuals.to_vec(),
@@ -86,20 +102,46 @@ impl OlsModel {
         for (row, score) in scores.iter_mut().enumerate() {
             *score *= data.weight(row) * observation_share(data, row).sqrt();
         }
-        let errors = self.inverse.sandwich_errors(data.regression_rows()?, &scores);
+        let errors = self
+            .inverse
+            .sandwich_errors(data.regression_rows()?, &scores);
         let errors = errors.map_err(|failure| data.schema().explain(failure))?;
-        Ok(Self { robust: Some(robust), std_errors: Some(errors), ..self })
+        Ok(Self {
+            robust: Some(robust),
+            std_errors: Some(errors),
+            ..self
+        })
     }
 
-    pub(super) fn allowing_for_dependence(self, data: &Dataset<'_>, residuals: &[f64]) -> Result<Self, Error> {
-        let scores: Vec<f64> =
-            residuals.iter().enumerate().map(|(row, residual)| data.weight(row) * residual).collect();
+    pub(super) fn allowing_for_dependence(
+        self,
+        data: &Dataset<'_>,
+        residuals: &[f64],
+    ) -> Result<Self, Error> {
+        let scores: Vec<f64> = residuals
+            .iter()
+            .enumerate()
+            .map(|(row, residual)| data.weight(row) * residual)
+            .collect();
         let influence = |cluster_of_row: &[u16], clusters| {
-            let sums = self.inverse.cluster_sums(data.unlabelled_rows()?, &scores, cluster_of_row, clusters);
-            Ok(self.inverse.coefficients(sums.map_err(|failure| data.schema().explain(failure))?.as_ref()))
+            let sums = self.inverse.cluster_sums(
+                data.unlabelled_rows()?,
+                &scores,
+                cluster_of_row,
+                clusters,
+            );
+            Ok(self.inverse.coefficients(
+                sums.map_err(|failure| data.schema().explain(failure))?
+                    .as_ref(),
+            ))
         };
-        let (dependence, mut errors) = allow_for_dependence(data, &[self.reported_errors()?], influence)?;
-        Ok(Self { dependence, std_errors: dependence.df().and(errors.pop()).or(self.std_errors), ..self })
+        let (dependence, mut errors) =
+            allow_for_dependence(data, &[self.reported_errors()?], influence)?;
+        Ok(Self {
+            dependence,
+            std_errors: dependence.df().and(errors.pop()).or(self.std_errors),
+            ..self
+        })
     }
 
     fn reported_errors(&self) -> Result<StdErrors, Error> {
@@ -115,7 +157,12 @@ impl OlsModel {
 
     pub(super) fn residuals(&self, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
         let residual = |(y, fitted): (&f64, f64)| if self.rss > 0.0 { y - fitted } else { 0.0 };
-        Ok(data.y()?.iter().zip(self.forecast_for(data)?.values).map(residual).collect())
+        Ok(data
+            .y()?
+            .iter()
+            .zip(self.forecast_for(data)?.values)
+            .map(residual)
+            .collect())
     }
 
     /// The number of coefficients that were estimated, the intercept included.
@@ -126,7 +173,10 @@ impl OlsModel {
     /// The names of the columns that were left out as constant or dependent on earlier ones.
     pub fn aliased(&self) -> Vec<&str> {
         let names = self.equation.schema().columns().iter().enumerate();
-        names.filter(|(j, _)| self.inverse.columns().binary_search(j).is_err()).map(|(_, name)| name.as_str()).collect()
+        names
+            .filter(|(j, _)| self.inverse.columns().binary_search(j).is_err())
+            .map(|(_, name)| name.as_str())
+            .collect()
     }
 
     /// The residual sum of squares.
@@ -162,7 +212,8 @@ impl OlsModel {
 
     /// n·log(RSS/n) + 2·rank, the form of AIC that R's `step` prints; `None` for an exact fit.
     pub fn step_aic(&self) -> Option<LowerIsBetter> {
-        let score = self.observations * (self.rss / self.observations).ln() + 2.0 * self.rank() as f64;
+        let score =
+            self.observations * (self.rss / self.observations).ln() + 2.0 * self.rank() as f64;
         (self.rss > 0.0).then_some(LowerIsBetter(score))
     }
 
@@ -172,9 +223,15 @@ impl OlsModel {
     /// If `training` has other columns.
     pub fn hat_values(&self, training: &Dataset<'_>) -> Result<Vec<f64>, Error> {
         Error::check_shape("columns", self.schema().width(), training.ncols())?;
-        let leverages = training.unlabelled_rows()?.map_rows(|batch| self.inverse.leverages(batch));
+        let leverages = training
+            .unlabelled_rows()?
+            .map_rows(|batch| self.inverse.leverages(batch));
         let leverages = leverages.map_err(|failure| training.schema().explain(failure))?;
-        Ok(leverages.into_iter().enumerate().map(|(row, leverage)| training.weight(row) * leverage).collect())
+        Ok(leverages
+            .into_iter()
+            .enumerate()
+            .map(|(row, leverage)| training.weight(row) * leverage)
+            .collect())
     }
 
     /// The mean squared error of leaving out each observation of the rows that it was fitted to. Only a row that
@@ -186,30 +243,49 @@ impl OlsModel {
         let mut fitted = self.forecast_for(training)?.values;
         let mut hat = self.hat_values(training)?;
         let lone = leave_one_out::indispensable_rows(training, &hat);
-        if self.residual_df() >= 1.0 && lone.len() * hat.len() * (training.ncols() + 4).pow(2) <= REFIT_WORK {
+        if self.residual_df() >= 1.0
+            && lone.len() * hat.len() * (training.ncols() + 4).pow(2) <= REFIT_WORK
+        {
             for row in lone {
                 let others: Vec<usize> = (0..hat.len()).filter(|&other| other != row).collect();
                 let refit = crate::Ols::default()
                     .intercept(self.has_intercept())
                     .classical_errors(true)
                     .fit(&training.select(&others))?;
-                (fitted[row], hat[row]) = (refit.forecast_for(&training.select(&[row]))?.values[0], 0.0);
+                (fitted[row], hat[row]) =
+                    (refit.forecast_for(&training.select(&[row]))?.values[0], 0.0);
             }
         }
         leave_one_out::mspe(training, fitted, &hat)
     }
 
     fn checked_df(&self) -> Result<f64, Error> {
-        if self.residual_df() > 1e-9 { Ok(self.residual_df()) } else { Err(Error::NoResidualDf { rank: self.rank() }) }
+        if self.residual_df() > 1e-9 {
+            Ok(self.residual_df())
+        } else {
+            Err(Error::NoResidualDf { rank: self.rank() })
+        }
     }
 
     fn validate(&self) -> Result<(), String> {
-        expect_length("columns in the covariance", self.inverse.predictors(), self.equation.schema().width())?;
+        expect_length(
+            "columns in the covariance",
+            self.inverse.predictors(),
+            self.equation.schema().width(),
+        )?;
         if let Some(errors) = &self.std_errors {
-            expect_length("standard errors", errors.slopes.len(), self.inverse.columns().len())?;
+            expect_length(
+                "standard errors",
+                errors.slopes.len(),
+                self.inverse.columns().len(),
+            )?;
         }
         let is_sound = self.rss >= 0.0 && self.null_rss >= 0.0 && self.observations > 0.0;
-        if is_sound { Ok(()) } else { Err("a sum of squares or the number of rows is negative".to_owned()) }
+        if is_sound {
+            Ok(())
+        } else {
+            Err("a sum of squares or the number of rows is negative".to_owned())
+        }
     }
 }
 
@@ -230,15 +306,26 @@ impl Model for OlsModel {
     /// probability `level`, if the errors are normal with one variance.
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         if !(level > 0.0 && level < 1.0) {
-            return Err(Error::parameter("level", level, "between 0 and 1, such as 0.95"));
+            return Err(Error::parameter(
+                "level",
+                level,
+                "between 0 and 1, such as 0.95",
+            ));
         }
         let unit = self.sigma()? * t_critical(level, self.residual_df());
         let predictions = self.predict(x)?;
-        let interval = |(row, (prediction, leverage)): (usize, (f64, f64))| match unit * (1.0 + leverage).sqrt() {
-            margin if margin.is_finite() => {
-                Ok(Interval { prediction, low: prediction - margin, high: prediction + margin })
-            }
-            _ => Err(Error::Overflow { what: "the prediction interval".to_owned(), row }),
+        let interval = |(row, (prediction, leverage)): (usize, (f64, f64))| match unit
+            * (1.0 + leverage).sqrt()
+        {
+            margin if margin.is_finite() => Ok(Interval {
+                prediction,
+                low: prediction - margin,
+                high: prediction + margin,
+            }),
+            _ => Err(Error::Overflow {
+                what: "the prediction interval".to_owned(),
+                row,
+            }),
         };
         predictions
             .into_iter()
@@ -256,10 +343,13 @@ impl Model for OlsModel {
         self.checked_df()?;
         let mut plain = Likelihood::gaussian(self.rss, self.rank(), self.observations);
         if self.dependence.df().is_some() {
-            plain.inflation = variance_inflation(&[self.reported_errors()?], &[self.classical_std_errors()?]);
+            plain.inflation =
+                variance_inflation(&[self.reported_errors()?], &[self.classical_std_errors()?]);
         }
-        Ok((self.rss > 0.0)
-            .then_some(Likelihood { log_likelihood: plain.log_likelihood + self.log_weights / 2.0, ..plain }))
+        Ok((self.rss > 0.0).then_some(Likelihood {
+            log_likelihood: plain.log_likelihood + self.log_weights / 2.0,
+            ..plain
+        }))
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {

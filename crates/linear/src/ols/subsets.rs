@@ -25,23 +25,37 @@ pub(crate) struct OlsSubsets<'a> {
 impl<'a> OlsSubsets<'a> {
     pub fn new(data: &'a Dataset<'a>, intercept: bool) -> Result<Self, Error> {
         crate::levels::check_crossable(data.schema(), data.nrows())?;
-        let empty =
-            Subspace::new(data.regression_rows()?, intercept).map_err(|failure| data.schema().explain(failure))?;
-        let rows = (0..data.nrows()).filter(|&row| data.weight(row) > 0.0).count();
-        Ok(Self { data, schema: data.schema(), empty, intercept: intercept.into(), rows })
+        let empty = Subspace::new(data.regression_rows()?, intercept)
+            .map_err(|failure| data.schema().explain(failure))?;
+        let rows = (0..data.nrows())
+            .filter(|&row| data.weight(row) > 0.0)
+            .count();
+        Ok(Self {
+            data,
+            schema: data.schema(),
+            empty,
+            intercept: intercept.into(),
+            rows,
+        })
     }
 
     /// Refuses a fit that leaves no row to judge it by.
     fn check_size(&self, columns: usize) -> Result<(), Error> {
         match columns + self.intercept {
-            coefficients if coefficients > self.rows => Err(Error::Underdetermined { coefficients, rows: self.rows }),
+            coefficients if coefficients > self.rows => Err(Error::Underdetermined {
+                coefficients,
+                rows: self.rows,
+            }),
             rank if rank == self.rows => Err(Error::NoResidualDf { rank }),
             _ => Ok(()),
         }
     }
 
     fn measure(&self, (value, rank): (f64, usize)) -> Deviance {
-        Deviance { value, rank: rank + self.intercept }
+        Deviance {
+            value,
+            rank: rank + self.intercept,
+        }
     }
 }
 
@@ -51,8 +65,15 @@ impl SubsetFitter for OlsSubsets<'_> {
         self.check_size(columns.len())?;
         let mut space = self.empty.clone();
         columns.iter().for_each(|&j| space.add(j));
-        let holds = (0..self.schema.terms().len()).map(|term| terms.contains(&term)).collect();
-        Ok(Box::new(Moving { subsets: self, space, holds, columns: columns.len() }))
+        let holds = (0..self.schema.terms().len())
+            .map(|term| terms.contains(&term))
+            .collect();
+        Ok(Box::new(Moving {
+            subsets: self,
+            space,
+            holds,
+            columns: columns.len(),
+        }))
     }
 
     fn deviance(&self, terms: &[usize]) -> Result<Deviance, Error> {
@@ -68,7 +89,8 @@ impl SubsetFitter for OlsSubsets<'_> {
     }
 
     fn held_out_loss(&self, splits: &Splits) -> Result<Option<HeldOutLoss>, Error> {
-        let Some(folds) = Folds::new(self.data, splits, Needs::CROSS_PRODUCTS)?.moments(splits) else {
+        let Some(folds) = Folds::new(self.data, splits, Needs::CROSS_PRODUCTS)?.moments(splits)
+        else {
             return Ok(None);
         };
         let schema = self.data.schema().clone();
@@ -78,7 +100,8 @@ impl SubsetFitter for OlsSubsets<'_> {
             columns.sort_unstable();
             columns.push(schema.width());
             let loss = |[training, test]: &[Moments; 2]| {
-                let training = Some(training.select(&columns)).filter(|moments| moments.weight() > 0.0)?;
+                let training =
+                    Some(training.select(&columns)).filter(|moments| moments.weight() > 0.0)?;
                 let fit = LeastSquares::from_moments(&training, intercept).ok()??;
                 Some(squared_errors_from_moments(&[fit.predictor], &test.select(&columns))?[0])
             };
@@ -126,7 +149,10 @@ impl SubsetFit for Moving<'_> {
     }
 
     fn branch(&self, free: &[usize]) -> Box<dyn Branch + '_> {
-        let free = free.iter().map(|&term| self.subsets.schema.columns_of(term)).collect();
+        let free = free
+            .iter()
+            .map(|&term| self.subsets.schema.columns_of(term))
+            .collect();
         node(self.space.clone(), free, self.subsets.intercept)
     }
 }
@@ -134,8 +160,15 @@ impl SubsetFit for Moving<'_> {
 /// The light node once no column is aliased, and the general one until then.
 fn node(space: Subspace, free: Vec<Range<usize>>, intercept: usize) -> Box<dyn Branch> {
     match space.duals(&free) {
-        Some(duals) => Box::new(FullRank { duals, rank: space.rank() + intercept }),
-        None => Box::new(Deficient { space, free, intercept }),
+        Some(duals) => Box::new(FullRank {
+            duals,
+            rank: space.rank() + intercept,
+        }),
+        None => Box::new(Deficient {
+            space,
+            free,
+            intercept,
+        }),
     }
 }
 
@@ -146,7 +179,10 @@ struct FullRank {
 
 impl Branch for FullRank {
     fn deviance(&self) -> Deviance {
-        Deviance { value: self.duals.rss(), rank: self.rank }
+        Deviance {
+            value: self.duals.rss(),
+            rank: self.rank,
+        }
     }
 
     fn drop_costs(&self) -> Vec<DropCost> {
@@ -159,7 +195,10 @@ impl Branch for FullRank {
     }
 
     fn without(&self, dropped: usize, kept: &[usize]) -> Result<Box<dyn Branch + '_>, Error> {
-        Ok(Box::new(Self { duals: self.duals.without(dropped, kept), rank: self.rank - self.duals.width(dropped) }))
+        Ok(Box::new(Self {
+            duals: self.duals.without(dropped, kept),
+            rank: self.rank - self.duals.width(dropped),
+        }))
     }
 
     fn work(&self) -> u64 {
@@ -175,18 +214,30 @@ struct Deficient {
 
 impl Branch for Deficient {
     fn deviance(&self) -> Deviance {
-        Deviance { value: self.space.rss(), rank: self.space.rank() + self.intercept }
+        Deviance {
+            value: self.space.rss(),
+            rank: self.space.rank() + self.intercept,
+        }
     }
 
     fn drop_costs(&self) -> Vec<DropCost> {
-        let removals = self.free.iter().map(|columns| self.space.if_removed(columns.clone()));
-        removals.map(|(rss, rank)| exactly(rss, self.space.rank().saturating_sub(rank))).collect()
+        let removals = self
+            .free
+            .iter()
+            .map(|columns| self.space.if_removed(columns.clone()));
+        removals
+            .map(|(rss, rank)| exactly(rss, self.space.rank().saturating_sub(rank)))
+            .collect()
     }
 
     fn without(&self, dropped: usize, kept: &[usize]) -> Result<Box<dyn Branch + '_>, Error> {
         let mut space = self.space.clone();
         space.remove(self.free[dropped].clone());
-        Ok(node(space, kept.iter().map(|&at| self.free[at].clone()).collect(), self.intercept))
+        Ok(node(
+            space,
+            kept.iter().map(|&at| self.free[at].clone()).collect(),
+            self.intercept,
+        ))
     }
 
     fn work(&self) -> u64 {
@@ -195,5 +246,9 @@ impl Branch for Deficient {
 }
 
 fn exactly(rss: f64, rank: usize) -> DropCost {
-    DropCost { at_least: rss, expected: rss, rank }
+    DropCost {
+        at_least: rss,
+        expected: rss,
+        rank,
+    }
 }

@@ -14,7 +14,10 @@ pub(super) fn summarize(model: &OlsModel) -> Summary {
     Summary {
         title: title.to_owned(),
         coefficients: coefficients(model),
-        statistics: statistics(model).into_iter().chain(model.dependence.statistic()).collect(),
+        statistics: statistics(model)
+            .into_iter()
+            .chain(model.dependence.statistic())
+            .collect(),
         allows_for_dependence: model.dependence != Dependence::Unknown,
         notes: notes(model),
         ..Summary::default()
@@ -23,7 +26,9 @@ pub(super) fn summarize(model: &OlsModel) -> Summary {
 
 fn coefficients(model: &OlsModel) -> Vec<Coefficient> {
     let errors = model.std_errors().ok();
-    let test = errors.as_ref().map(|_| WaldTest::new(model.dependence.df().unwrap_or(model.residual_df())));
+    let test = errors
+        .as_ref()
+        .map(|_| WaldTest::new(model.dependence.df().unwrap_or(model.residual_df())));
     model.tested_coefficients(model.inverse.columns(), &errors.unwrap_or_default(), test)
 }
 
@@ -32,7 +37,9 @@ fn statistics(model: &OlsModel) -> Vec<Statistic> {
     let df = model.residual_df();
     let sigma = model.sigma().ok();
     let likelihood = model.likelihood().ok().flatten();
-    let adjusted = sigma.and(model.r_squared()).map(|r_squared| 1.0 - (1.0 - r_squared) * (df + slopes) / df);
+    let adjusted = sigma
+        .and(model.r_squared())
+        .map(|r_squared| 1.0 - (1.0 - r_squared) * (df + slopes) / df);
     let f = likelihood
         .filter(|_| slopes > 0.0 && model.dependence.df().is_none())
         .map(|_| (model.null_rss - model.rss()).max(0.0) / slopes / (model.rss() / df));
@@ -44,8 +51,16 @@ fn statistics(model: &OlsModel) -> Vec<Statistic> {
         Statistic::new("r_squared", "R²", model.r_squared()),
         Statistic::new("adj_r_squared", "adjusted R²", adjusted),
         Statistic::new("f_statistic", "F", f),
-        Statistic::new("f_p_value", "p-value of F", f.map(|f| f_upper_tail(f, slopes, df))),
-        Statistic::new("log_likelihood", "log-likelihood", likelihood.map(|fit| fit.log_likelihood)),
+        Statistic::new(
+            "f_p_value",
+            "p-value of F",
+            f.map(|f| f_upper_tail(f, slopes, df)),
+        ),
+        Statistic::new(
+            "log_likelihood",
+            "log-likelihood",
+            likelihood.map(|fit| fit.log_likelihood),
+        ),
         Statistic::new("aic", "AIC", likelihood.map(|fit| fit.aic().0)),
         Statistic::new("bic", "BIC", likelihood.map(|fit| fit.bic().0)),
     ]
@@ -56,13 +71,19 @@ fn notes(model: &OlsModel) -> Vec<String> {
     notes.extend(model.aliasing_note(model.inverse.columns()));
     notes.extend(model.dependence.note());
     if !model.has_intercept() {
-        notes.push("Without an intercept, the model's R² and F are about zero and not about the mean.".to_owned());
+        notes.push(
+            "Without an intercept, the model's R² and F are about zero and not about the mean."
+                .to_owned(),
+        );
     }
     match model.likelihood() {
-        Err(_) => {
-            notes.push("There are as many coefficients as rows, so there are no standard errors or tests.".to_owned())
+        Err(_) => notes.push(
+            "There are as many coefficients as rows, so there are no standard errors or tests."
+                .to_owned(),
+        ),
+        Ok(None) => {
+            notes.push("The fit is exact to rounding error, so there are no tests.".to_owned())
         }
-        Ok(None) => notes.push("The fit is exact to rounding error, so there are no tests.".to_owned()),
         Ok(Some(_)) => {}
     }
     notes

@@ -134,7 +134,10 @@ impl<P: Penalty> Penalized<P> {
 
     /// The strengths to tune over, in place of 100 chosen from the data.
     pub fn lambda_grid(self, lambdas: impl IntoIterator<Item = f64>) -> Self {
-        Self { lambdas: Some(lambdas.into_iter().collect()), ..self }
+        Self {
+            lambdas: Some(lambdas.into_iter().collect()),
+            ..self
+        }
     }
 
     /// Whether to fit an intercept. Without one the columns are scaled but not centred.
@@ -144,12 +147,18 @@ impl<P: Penalty> Penalized<P> {
 
     /// Whether to penalise the slopes of standardised columns, as is the default, or of the columns as they are.
     pub fn standardize(self, standardize: bool) -> Self {
-        Self { standardize, ..self }
+        Self {
+            standardize,
+            ..self
+        }
     }
 
     /// Leaves these terms out of the penalty.
     pub fn unpenalized(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { unpenalized: terms.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            unpenalized: terms.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     fn preparation(&self, schema: &Schema) -> Result<Preparation, Error> {
@@ -157,7 +166,11 @@ impl<P: Penalty> Penalized<P> {
             return Err(Error::parameter("alpha", self.alpha, "between 0 and 1"));
         }
         let unpenalized = schema.columns_named(&self.unpenalized)?;
-        Ok(Preparation { intercept: self.intercept, standardize: self.standardize, unpenalized })
+        Ok(Preparation {
+            intercept: self.intercept,
+            standardize: self.standardize,
+            unpenalized,
+        })
     }
 
     /// The fit at each setting: from `path` where λ is positive, and by least squares where it is 0.
@@ -167,8 +180,15 @@ impl<P: Penalty> Penalized<P> {
         grid: &[Setting],
         path: impl FnOnce(&[f64]) -> Result<Vec<Fit>, Failure>,
     ) -> Result<Vec<Fit>, Error> {
-        let lambdas: Vec<f64> = grid.iter().map(Setting::get_lambda).collect::<Result<_, _>>()?;
-        let positive: Vec<f64> = lambdas.iter().copied().filter(|&lambda| lambda > 0.0).collect();
+        let lambdas: Vec<f64> = grid
+            .iter()
+            .map(Setting::get_lambda)
+            .collect::<Result<_, _>>()?;
+        let positive: Vec<f64> = lambdas
+            .iter()
+            .copied()
+            .filter(|&lambda| lambda > 0.0)
+            .collect();
         let mut fits = path(&positive).map_err(|failure| training.schema.explain(failure))?;
         for position in (0..lambdas.len()).filter(|&position| lambdas[position] == 0.0) {
             let fit = training.least_squares(self.intercept)?;
@@ -180,7 +200,14 @@ impl<P: Penalty> Penalized<P> {
 
 impl<P: Penalty> LinearPath for Penalized<P> {
     fn needs(&self) -> Needs {
-        Needs { gram_limit: if self.alpha == 0.0 { MAX_SQUARE_SIDE } else { LASSO_GRAM_LIMIT }, takes_codes: true }
+        Needs {
+            gram_limit: if self.alpha == 0.0 {
+                MAX_SQUARE_SIDE
+            } else {
+                LASSO_GRAM_LIMIT
+            },
+            takes_codes: true,
+        }
     }
 
     fn only_setting(&self) -> Result<Setting, Error> {
@@ -202,11 +229,21 @@ impl<P: Penalty> LinearPath for Penalized<P> {
         }
     }
 
-    fn predictors(&self, training: &TrainingSet<'_>, grid: &[Setting]) -> Result<Vec<LinearPredictor>, Error> {
+    fn predictors(
+        &self,
+        training: &TrainingSet<'_>,
+        grid: &[Setting],
+    ) -> Result<Vec<LinearPredictor>, Error> {
         let prepared = Prepared::new(training, &self.preparation(training.schema)?)?;
         // A lone setting gives held-out forecasts, which must be those of the model itself.
-        let tolerance = if grid.len() > 1 { LevelProblem::COARSE } else { LevelProblem::FINE };
-        let fits = self.solve(training, grid, |lambdas| prepared.path(self.alpha, lambdas, tolerance))?;
+        let tolerance = if grid.len() > 1 {
+            LevelProblem::COARSE
+        } else {
+            LevelProblem::FINE
+        };
+        let fits = self.solve(training, grid, |lambdas| {
+            prepared.path(self.alpha, lambdas, tolerance)
+        })?;
         Ok(fits.into_iter().map(|(predictor, _)| predictor).collect())
     }
 
@@ -229,7 +266,9 @@ impl<P: Penalty> LinearPath for Penalized<P> {
                 effective_df,
             })
         };
-        let fits = self.solve(training, grid, |lambdas| prepared.path_with_df(self.alpha, lambdas))?;
+        let fits = self.solve(training, grid, |lambdas| {
+            prepared.path_with_df(self.alpha, lambdas)
+        })?;
         fits.into_iter().zip(grid).map(model).collect()
     }
 }

@@ -2,7 +2,10 @@
 
 use core_linalg::Preparation;
 use risk::authoring::list_names;
-use risk::{Dataset, Equation, Error, Forecast, Learner, MatRef, Model, Schema, Statistic, Summary, format_number};
+use risk::{
+    Dataset, Equation, Error, Forecast, Learner, MatRef, Model, Schema, Statistic, Summary,
+    format_number,
+};
 use serde::Serialize;
 
 use super::prepared::Prepared;
@@ -22,7 +25,13 @@ pub struct PenalizedModel {
     pub(super) effective_df: Option<f64>,
 }
 
-core_linalg::checked_deserialize!(PenalizedModel { equation, lambda, alpha, preparation, effective_df });
+core_linalg::checked_deserialize!(PenalizedModel {
+    equation,
+    lambda,
+    alpha,
+    preparation,
+    effective_df
+});
 linear_model!("penalized", PenalizedModel);
 
 impl PenalizedModel {
@@ -57,22 +66,42 @@ impl PenalizedModel {
         }
         let fitted = self.forecast_for(training)?.values;
         if self.lambda == 0.0 {
-            return Ols::default().intercept(self.has_intercept()).fit(training)?.leave_one_out_mspe(training);
+            return Ols::default()
+                .intercept(self.has_intercept())
+                .fit(training)?
+                .leave_one_out_mspe(training);
         }
-        let rows = TrainingSet::of(training, Needs { takes_codes: true, ..Needs::CROSS_PRODUCTS })?;
-        let hat = Prepared::new(&rows, &self.preparation)?.ridge_hat_values(rows.sample(), self.lambda);
-        let hat = hat.map_err(|failure| rows.schema.explain(failure))?.ok_or(Error::Unsupported {
-            what: "leave-one-out shortcut for these terms of many levels",
-            remedy: "cross-validate instead",
-        })?;
+        let rows = TrainingSet::of(
+            training,
+            Needs {
+                takes_codes: true,
+                ..Needs::CROSS_PRODUCTS
+            },
+        )?;
+        let hat =
+            Prepared::new(&rows, &self.preparation)?.ridge_hat_values(rows.sample(), self.lambda);
+        let hat =
+            hat.map_err(|failure| rows.schema.explain(failure))?
+                .ok_or(Error::Unsupported {
+                    what: "leave-one-out shortcut for these terms of many levels",
+                    remedy: "cross-validate instead",
+                })?;
         leave_one_out::mspe(training, fitted, &hat)
     }
 
     fn validate(&self) -> Result<(), String> {
         let is_sound = self.lambda >= 0.0
             && (0.0..=1.0).contains(&self.alpha)
-            && self.preparation.unpenalized.iter().all(|&j| j < self.equation.schema().width());
-        if is_sound { Ok(()) } else { Err("the penalty does not match its columns, or is out of range".to_owned()) }
+            && self
+                .preparation
+                .unpenalized
+                .iter()
+                .all(|&j| j < self.equation.schema().width());
+        if is_sound {
+            Ok(())
+        } else {
+            Err("the penalty does not match its columns, or is out of range".to_owned())
+        }
     }
 }
 
@@ -96,13 +125,30 @@ impl Model for PenalizedModel {
             1.0 => format!("Lasso, lambda = {lambda}"),
             alpha => format!("Elastic net, lambda = {lambda}, alpha = {alpha}"),
         };
-        let mut statistics = vec![Statistic::new("nonzero", "non-zero slopes", self.support().len() as f64)];
-        statistics.extend(self.effective_df.map(|df| Statistic::new("effective_df", "effective df", df)));
-        let free: Vec<&String> =
-            self.preparation.unpenalized.iter().map(|&j| &self.equation.schema().columns()[j]).collect();
+        let mut statistics = vec![Statistic::new(
+            "nonzero",
+            "non-zero slopes",
+            self.support().len() as f64,
+        )];
+        statistics.extend(
+            self.effective_df
+                .map(|df| Statistic::new("effective_df", "effective df", df)),
+        );
+        let free: Vec<&String> = self
+            .preparation
+            .unpenalized
+            .iter()
+            .map(|&j| &self.equation.schema().columns()[j])
+            .collect();
         let mut notes = self.notes();
         notes.extend(list_names(&free).map(|names| format!("Not penalised: {names}.")));
-        Summary { title, coefficients: self.coefficients(), statistics, notes, ..Summary::default() }
+        Summary {
+            title,
+            coefficients: self.coefficients(),
+            statistics,
+            notes,
+            ..Summary::default()
+        }
     }
 
     fn diagnostics(&self, training: &Dataset<'_>) -> Result<Vec<Statistic>, Error> {

@@ -5,7 +5,8 @@
 use std::sync::Arc;
 
 use core_linalg::{
-    Failure, LevelDesign, LevelProblem, LinearPredictor, Preparation, Problem, Rows, Sample, lambda_grid,
+    Failure, LevelDesign, LevelProblem, LinearPredictor, Preparation, Problem, Rows, Sample,
+    lambda_grid,
 };
 use risk::authoring::ColumnFacts;
 use risk::{Error, Schema};
@@ -32,13 +33,23 @@ impl<'a> Prepared<'a> {
         match self {
             Self::Dense(problem) => {
                 let solvable = |lambda| problem.solvable_lambda(lambda);
-                Ok(lambda_grid(&problem.squares(), problem.marginals().rows(), problem.lambda_max(), alpha, solvable))
+                Ok(lambda_grid(
+                    &problem.squares(),
+                    problem.marginals().rows(),
+                    problem.lambda_max(),
+                    alpha,
+                    solvable,
+                ))
             }
             Self::Levels(design, rows) => {
                 let mut problem = LevelProblem::new(design, *rows)?;
-                Ok(lambda_grid(&problem.squares()?, design.marginals().rows(), problem.lambda_max(), alpha, |lambda| {
-                    lambda
-                }))
+                Ok(lambda_grid(
+                    &problem.squares()?,
+                    design.marginals().rows(),
+                    problem.lambda_max(),
+                    alpha,
+                    |lambda| lambda,
+                ))
             }
         }
     }
@@ -48,12 +59,20 @@ impl<'a> Prepared<'a> {
         let predictors = match self {
             Self::Dense(problem) if alpha == 0.0 => {
                 let fits = problem.ridge(lambdas)?;
-                return Ok(fits.into_iter().map(|fit| (fit.predictor, Some(fit.effective_df))).collect());
+                return Ok(fits
+                    .into_iter()
+                    .map(|fit| (fit.predictor, Some(fit.effective_df)))
+                    .collect());
             }
             Self::Dense(problem) => problem.elastic_net(alpha, lambdas)?,
-            Self::Levels(design, rows) => LevelProblem::new(design, *rows)?.elastic_net(alpha, lambdas, tolerance)?,
+            Self::Levels(design, rows) => {
+                LevelProblem::new(design, *rows)?.elastic_net(alpha, lambdas, tolerance)?
+            }
         };
-        Ok(predictors.into_iter().map(|predictor| (predictor, None)).collect())
+        Ok(predictors
+            .into_iter()
+            .map(|predictor| (predictor, None))
+            .collect())
     }
 
     /// The fit at each positive λ, as a model keeps it.
@@ -71,10 +90,16 @@ impl<'a> Prepared<'a> {
     }
 
     /// The diagonal of the ridge hat matrix, for the training set's `rows`, if it can be had without levels² of work.
-    pub fn ridge_hat_values(&self, rows: Rows<'_>, lambda: f64) -> Result<Option<Vec<f64>>, Failure> {
+    pub fn ridge_hat_values(
+        &self,
+        rows: Rows<'_>,
+        lambda: f64,
+    ) -> Result<Option<Vec<f64>>, Failure> {
         match self {
             Self::Dense(problem) => problem.ridge_hat_values(rows, lambda).map(Some),
-            Self::Levels(design, codes) => Ok(LevelProblem::new(design, *codes)?.ridge_hat_values(lambda)),
+            Self::Levels(design, codes) => {
+                Ok(LevelProblem::new(design, *codes)?.ridge_hat_values(lambda))
+            }
         }
     }
 

@@ -8,18 +8,32 @@ use crate::{Y, assert_each_near, distance, random_data, table};
 fn assert_curves_agree(learner: &impl Tunable, data: &Dataset<'_>, splits: &Splits) {
     let grid: Vec<_> = learner.grid(data).unwrap();
     let slow = losses_by_refitting(learner, data, splits, &grid, Metric::Mspe).unwrap();
-    for (fast, slow) in learner.losses(data, splits, &grid, Metric::Mspe).unwrap().iter().zip(&slow) {
-        assert!(distance(&fast.totals, &slow.totals) < 1e-7 && (fast.weight - slow.weight).abs() < 1e-9);
+    for (fast, slow) in learner
+        .losses(data, splits, &grid, Metric::Mspe)
+        .unwrap()
+        .iter()
+        .zip(&slow)
+    {
+        assert!(
+            distance(&fast.totals, &slow.totals) < 1e-7 && (fast.weight - slow.weight).abs() < 1e-9
+        );
     }
     let shared = learner.tune(data, splits, Rule::default());
     let separate = tune_step_by_step(learner, data, splits, Rule::default());
     assert!(
-        distance(&shared.unwrap().1.predict(data.x()).unwrap(), &separate.unwrap().1.predict(data.x()).unwrap()) < 1e-7
+        distance(
+            &shared.unwrap().1.predict(data.x()).unwrap(),
+            &separate.unwrap().1.predict(data.x()).unwrap()
+        ) < 1e-7
     );
 }
 
 fn held_out_bits(learner: &impl Learner, data: &Dataset<'_>) -> Vec<f64> {
-    learner.held_out(data, &KFold::new(4).contiguous().split(data).unwrap()).unwrap().remove(0).values
+    learner
+        .held_out(data, &KFold::new(4).contiguous().split(data).unwrap())
+        .unwrap()
+        .remove(0)
+        .values
 }
 
 proptest! {
@@ -88,29 +102,71 @@ proptest! {
 #[test]
 fn scaling_never_sees_the_held_out_rows() {
     let data = table(&[[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 100.0]], Y);
-    let result = cross_validate(&Ridge::default().lambda(6.0), &data, &KFold::new(4).contiguous()).unwrap();
-    assert_each_near(&result.forecast.values[6..], &[5.466666667, 53.809523810], 1e-9);
+    let result = cross_validate(
+        &Ridge::default().lambda(6.0),
+        &data,
+        &KFold::new(4).contiguous(),
+    )
+    .unwrap();
+    assert_each_near(
+        &result.forecast.values[6..],
+        &[5.466666667, 53.809523810],
+        1e-9,
+    );
     assert_each_near(&result.fold_losses[3..], &[1004.088934], 1e-9);
 }
 
 #[test]
 fn a_nearly_exact_fit_is_scored_from_its_rows() {
     let data = random_data(200, 3, 0);
-    let y: Vec<f64> = (0..200).map(|i| data.x()[(i, 0)] + 1e-9 * (i as f64).sin()).collect();
-    let model =
-        Ridge::default().lambda_grid([0.0, 1e-9]).tuned(KFold::new(4)).fit(&data.with_response(&y).unwrap()).unwrap();
-    assert!(model.tuning().curve().iter().all(|point| (1e-19..1e-18).contains(&point.loss)), "{:?}", model.tuning());
+    let y: Vec<f64> = (0..200)
+        .map(|i| data.x()[(i, 0)] + 1e-9 * (i as f64).sin())
+        .collect();
+    let model = Ridge::default()
+        .lambda_grid([0.0, 1e-9])
+        .tuned(KFold::new(4))
+        .fit(&data.with_response(&y).unwrap())
+        .unwrap();
+    assert!(
+        model
+            .tuning()
+            .curve()
+            .iter()
+            .all(|point| (1e-19..1e-18).contains(&point.loss)),
+        "{:?}",
+        model.tuning()
+    );
 }
 
 #[test]
 fn small_folds_of_many_columns_equal_refits_even_with_an_outlier() {
-    let x = Matrix::from_fn(400, 260, |i, j| if (i, j) == (5, 9) { 1e6 } else { ((i * i * (j + 1) + j) as f64).sin() });
-    let data = Dataset::new(&x, &(0..400).map(|i| x[(i, 0)] + (i as f64).cos()).collect::<Vec<_>>()).unwrap();
+    let x = Matrix::from_fn(400, 260, |i, j| {
+        if (i, j) == (5, 9) {
+            1e6
+        } else {
+            ((i * i * (j + 1) + j) as f64).sin()
+        }
+    });
+    let data = Dataset::new(
+        &x,
+        &(0..400)
+            .map(|i| x[(i, 0)] + (i as f64).cos())
+            .collect::<Vec<_>>(),
+    )
+    .unwrap();
     let ridge = Ridge::default().lambda(3.0);
     let splits = KFold::new(5).split(&data).unwrap();
     for (split, found) in splits.iter().zip(ridge.held_out(&data, &splits).unwrap()) {
-        let expected =
-            ridge.fit(&data.select(&split.train_rows())).unwrap().forecast_for(&data.select(&split.test_rows()));
-        assert!(found.values.iter().zip(expected.unwrap().values).all(|(a, b)| (a - b).abs() < 1e-9 * (1.0 + b.abs())));
+        let expected = ridge
+            .fit(&data.select(&split.train_rows()))
+            .unwrap()
+            .forecast_for(&data.select(&split.test_rows()));
+        assert!(
+            found
+                .values
+                .iter()
+                .zip(expected.unwrap().values)
+                .all(|(a, b)| (a - b).abs() < 1e-9 * (1.0 + b.abs()))
+        );
     }
 }

@@ -29,8 +29,9 @@ fn random_data(rows: usize, columns: usize, seed: u64) -> Dataset<'static> {
     let x = Matrix::from_fn(rows, columns, |i, j| {
         (1 + j % 4) as f64 * (draws[(i, j)] + 0.6 * draws[(i, columns)]) + j as f64
     });
-    let y: Vec<f64> =
-        (0..rows).map(|i| 3.0 + x[(i, 0)] - 0.4 * x[(i, columns - 1)] + draws[(i, columns + 1)]).collect();
+    let y: Vec<f64> = (0..rows)
+        .map(|i| 3.0 + x[(i, 0)] - 0.4 * x[(i, columns - 1)] + draws[(i, columns + 1)])
+        .collect();
     Dataset::new(x, &y).unwrap()
 }
 
@@ -43,14 +44,19 @@ fn fitted(learner: &impl Learner, data: &Dataset<'_>) -> Vec<f64> {
 fn assert_each_near(found: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(found.len(), expected.len());
     for (found, expected) in found.iter().zip(expected) {
-        assert!((found - expected).abs() <= tolerance * expected.abs(), "{found} is not {expected}");
+        assert!(
+            (found - expected).abs() <= tolerance * expected.abs(),
+            "{found} is not {expected}"
+        );
     }
 }
 
 /// The largest difference, as a share of the largest expected value.
 fn distance(found: &[f64], expected: &[f64]) -> f64 {
     assert_eq!(found.len(), expected.len());
-    let largest = |values: &mut dyn Iterator<Item = f64>| values.map(f64::abs).max_by(f64::total_cmp).unwrap();
+    let largest = |values: &mut dyn Iterator<Item = f64>| {
+        values.map(f64::abs).max_by(f64::total_cmp).unwrap()
+    };
     largest(&mut found.iter().zip(expected).map(|(a, b)| a - b))
         / largest(&mut expected.iter().copied()).max(f64::MIN_POSITIVE)
 }

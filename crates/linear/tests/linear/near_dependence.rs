@@ -11,13 +11,17 @@ fn table(rows: usize, gap: f64, seed: u64) -> Dataset<'static> {
         2 => draws[(i, 0)] + draws[(i, 1)] + gap * draws[(i, 2)],
         _ => draws[(i, j)],
     });
-    let y: Vec<f64> = (0..rows).map(|i| draws[(i, 0)] + 3.0 * draws[(i, 3)] + draws[(i, 4)]).collect();
+    let y: Vec<f64> = (0..rows)
+        .map(|i| draws[(i, 0)] + 3.0 * draws[(i, 3)] + draws[(i, 4)])
+        .collect();
     Dataset::new(x, &y).unwrap()
 }
 
 /// From the forecasts, so that wild slopes cannot hide behind a reported figure.
 fn rss(model: &impl Model, data: &Dataset<'_>) -> f64 {
-    Metric::Mspe.total(&model.forecast_for(data).unwrap(), data).unwrap()
+    Metric::Mspe
+        .total(&model.forecast_for(data).unwrap(), data)
+        .unwrap()
 }
 
 proptest! {

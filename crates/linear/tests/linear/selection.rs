@@ -1,5 +1,7 @@
 use linear::prelude::*;
-use linear::risk::{Action, Forecast, LowerIsBetter, SearchMethod, Splits, Subset, posterior_weights};
+use linear::risk::{
+    Action, Forecast, LowerIsBetter, SearchMethod, Splits, Subset, posterior_weights,
+};
 use proptest::prelude::*;
 use sim::{Covariance, LinearModel, Random};
 
@@ -22,7 +24,13 @@ fn search() -> Search<Ols> {
 
 fn criteria() -> impl Strategy<Value = Criterion> {
     let folds = Criterion::cross_validation(KFold::new(3));
-    prop::sample::select(vec![Criterion::Bic, Criterion::Aic, Criterion::Cp, Criterion::LeaveOneOut, folds])
+    prop::sample::select(vec![
+        Criterion::Bic,
+        Criterion::Aic,
+        Criterion::Cp,
+        Criterion::LeaveOneOut,
+        folds,
+    ])
 }
 
 /// Weak signals in weighted rows, with a categorical term and, if asked, a column that is the sum of two others.
@@ -33,18 +41,25 @@ fn mixed_data(seed: u64, is_deficient: bool) -> Dataset<'static> {
         7 if is_deficient => draws[(i, 0)] + draws[(i, 1)] + 1.4 * draws[(i, 2)],
         _ => draws[(i, j)] + 0.7 * draws[(i, 2)],
     });
-    let y: Vec<f64> =
-        (0..45).map(|i| 0.4 * (x[(i, 0)] + x[(i, 1)]) + 0.8 * x[(i, 3)] - 0.3 * x[(i, 5)] + draws[(i, 3)]).collect();
+    let y: Vec<f64> = (0..45)
+        .map(|i| 0.4 * (x[(i, 0)] + x[(i, 1)]) + 0.8 * x[(i, 3)] - 0.3 * x[(i, 5)] + draws[(i, 3)])
+        .collect();
     let mut terms: Vec<Term> = ["a", "b", "d", "e", "f", "g"].map(Term::numeric).into();
     terms.insert(2, Term::categorical("c", ["p", "q", "r"]));
     let weights: Vec<f64> = (0..45).map(|row| 1.0 + f64::from(row % 4)).collect();
-    Dataset::from_schema(Schema::new(terms), x, Some(&y)).unwrap().with_weights(&weights).unwrap()
+    Dataset::from_schema(Schema::new(terms), x, Some(&y))
+        .unwrap()
+        .with_weights(&weights)
+        .unwrap()
 }
 
 #[track_caller]
 fn assert_same(found: &[Subset], expected: &[Subset]) {
     let split = |subsets: &[Subset]| {
-        subsets.iter().map(|subset| (subset.terms.clone(), subset.score)).unzip::<_, _, Vec<_>, Vec<_>>()
+        subsets
+            .iter()
+            .map(|subset| (subset.terms.clone(), subset.score))
+            .unzip::<_, _, Vec<_>, Vec<_>>()
     };
     let ((terms, scores), (expected_terms, expected_scores)) = (split(found), split(expected));
     assert_eq!(terms, expected_terms);
@@ -104,33 +119,77 @@ proptest! {
 #[test]
 fn the_forms_of_each_criterion_agree_on_which_model_is_better() {
     let data = table(&[I, Z], rowwise(|row| Y[row] + 10.0 * Z[row]));
-    let [small, large] = [&[0][..], &[0, 1]].map(|terms| Ols::default().fit(&data.select_terms(terms)).unwrap());
+    let [small, large] =
+        [&[0][..], &[0, 1]].map(|terms| Ols::default().fit(&data.select_terms(terms)).unwrap());
     let [less, more] = [&small, &large].map(|model| model.likelihood().unwrap().unwrap());
     assert!(
         more.aic().beats(less.aic())
             && more.wasserman_aic().beats(less.wasserman_aic())
             && more.wasserman_bic().beats(less.wasserman_bic())
     );
-    assert_each_near(&[large.step_aic().unwrap().0], &[8.0 * (5.748493975904_f64 / 8.0).ln() + 6.0], 1e-9);
-    assert_each_near(&[Criterion::Bic.score(&Ols::default(), &data, &[0, 1]).unwrap().0], &[more.bic().0], 1e-12);
-    assert_each_near(&[less.test_against(&more).unwrap().statistic], &[8.0 * (small.rss() / large.rss()).ln()], 1e-12);
+    assert_each_near(
+        &[large.step_aic().unwrap().0],
+        &[8.0 * (5.748493975904_f64 / 8.0).ln() + 6.0],
+        1e-9,
+    );
+    assert_each_near(
+        &[Criterion::Bic
+            .score(&Ols::default(), &data, &[0, 1])
+            .unwrap()
+            .0],
+        &[more.bic().0],
+        1e-12,
+    );
+    assert_each_near(
+        &[less.test_against(&more).unwrap().statistic],
+        &[8.0 * (small.rss() / large.rss()).ln()],
+        1e-12,
+    );
 }
 
 #[test]
 fn a_copy_of_a_column_is_reported_and_not_searched() {
-    let data = table(&[I, I.map(|i| 2.0 * i), Z, I.map(|i| i * i)], rowwise(|row| Y[row] + 10.0 * Z[row]));
-    let by_size = search().criterion(Criterion::TrainingError).best_of_each_size(&data).unwrap();
+    let data = table(
+        &[I, I.map(|i| 2.0 * i), Z, I.map(|i| i * i)],
+        rowwise(|row| Y[row] + 10.0 * Z[row]),
+    );
+    let by_size = search()
+        .criterion(Criterion::TrainingError)
+        .best_of_each_size(&data)
+        .unwrap();
     assert_same(
         &by_size[1..3],
-        &[Subset { terms: vec![2], score: 46.75 }, Subset { terms: vec![0, 2], score: 5.748493975904 }],
+        &[
+            Subset {
+                terms: vec![2],
+                score: 46.75,
+            },
+            Subset {
+                terms: vec![0, 2],
+                score: 5.748493975904,
+            },
+        ],
     );
     let model = search().max_size(1).fit(&data).unwrap();
-    assert_each_near(&[model.inner().intercept(), model.inner().slopes()[0]], &[5.25, 8.75], 1e-9);
-    assert!(model.to_string().contains("not searched: `x1`") && model.summary().coefficient("x2").is_some());
+    assert_each_near(
+        &[model.inner().intercept(), model.inner().slopes()[0]],
+        &[5.25, 8.75],
+        1e-9,
+    );
+    assert!(
+        model.to_string().contains("not searched: `x1`")
+            && model.summary().coefficient("x2").is_some()
+    );
     for subset in &by_size {
-        let refit = Ols::default().fit(&data.select_terms(&subset.terms)).unwrap();
+        let refit = Ols::default()
+            .fit(&data.select_terms(&subset.terms))
+            .unwrap();
         let names = subset.terms.iter().map(|term| format!("x{term}"));
-        let model = search().force(names).max_size(subset.terms.len()).fit(&data).unwrap();
+        let model = search()
+            .force(names)
+            .max_size(subset.terms.len())
+            .fit(&data)
+            .unwrap();
         assert_eq!(model.summary().coefficients, refit.summary().coefficients);
         assert_each_near(&[subset.score], &[refit.rss()], 1e-9);
     }
@@ -139,17 +198,40 @@ fn a_copy_of_a_column_is_reported_and_not_searched() {
 #[test]
 fn the_exact_search_finds_a_pair_that_forward_search_misses() {
     let noise = [0.1, 0.0, -0.1, 0.0, 0.0, 0.1, 0.0, -0.1];
-    let columns = [I, rowwise(|row| I[row] + Z[row]), [1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0]];
+    let columns = [
+        I,
+        rowwise(|row| I[row] + Z[row]),
+        [1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0],
+    ];
     let data = table(&columns, rowwise(|row| Z[row] + noise[row]));
     let by_rss = search().criterion(Criterion::TrainingError).max_size(2);
-    let expected =
-        [Subset { terms: vec![2], score: 0.874666666667 }, Subset { terms: vec![0, 1], score: 0.032048192771 }];
+    let expected = [
+        Subset {
+            terms: vec![2],
+            score: 0.874666666667,
+        },
+        Subset {
+            terms: vec![0, 1],
+            score: 0.032048192771,
+        },
+    ];
     assert_same(&by_rss.best_of_each_size(&data).unwrap()[1..], &expected);
     let forward = by_rss.method(SearchMethod::Forward).select(&data).unwrap();
-    assert_same(&[forward.chosen], &[Subset { terms: vec![1, 2], score: 0.729381270903 }]);
+    assert_same(
+        &[forward.chosen],
+        &[Subset {
+            terms: vec![1, 2],
+            score: 0.729381270903,
+        }],
+    );
     let variance = Ols::default().fit(&data).unwrap().sigma().unwrap().powi(2);
     assert_each_near(
-        &[Criterion::Cp.score(&Ols::default(), &data, &[0, 1]).unwrap().0 / variance - 8.0],
+        &[Criterion::Cp
+            .score(&Ols::default(), &data, &[0, 1])
+            .unwrap()
+            .0
+            / variance
+            - 8.0],
         &[2.000718104],
         1e-9,
     );
@@ -158,50 +240,104 @@ fn the_exact_search_finds_a_pair_that_forward_search_misses() {
 #[test]
 fn an_exact_fit_stops_at_the_columns_that_make_it() {
     let data = random_data(40, 8, 0);
-    let y: Vec<f64> = (0..40).map(|i| 0.3 * data.x()[(i, 2)] - 0.7 * data.x()[(i, 5)]).collect();
+    let y: Vec<f64> = (0..40)
+        .map(|i| 0.3 * data.x()[(i, 2)] - 0.7 * data.x()[(i, 5)])
+        .collect();
     let data = data.with_response(&y).unwrap();
     for method in [SearchMethod::Best, SearchMethod::Backward] {
-        assert_eq!(search().method(method).select(&data).unwrap().names, ["x2", "x5"]);
+        assert_eq!(
+            search().method(method).select(&data).unwrap().names,
+            ["x2", "x5"]
+        );
     }
 }
 
 #[test]
 fn forward_search_finds_the_signal_among_more_columns_than_rows() {
-    let slopes = (0..500).map(|j| if j % 200 == 7 { 2.0 } else { 0.0 }).collect();
-    let sample = LinearModel::new(slopes, 0.5).unwrap().draw(60, &mut Random::new(0, 0));
+    let slopes = (0..500)
+        .map(|j| if j % 200 == 7 { 2.0 } else { 0.0 })
+        .collect();
+    let sample = LinearModel::new(slopes, 0.5)
+        .unwrap()
+        .draw(60, &mut Random::new(0, 0));
     let data = Dataset::new(&sample.x, &sample.y).unwrap();
     let selection = search().method(SearchMethod::Both).select(&data).unwrap();
-    let mut first: Vec<_> = selection.steps.unwrap().into_iter().take(3).map(|step| (step.term, step.action)).collect();
+    let mut first: Vec<_> = selection
+        .steps
+        .unwrap()
+        .into_iter()
+        .take(3)
+        .map(|step| (step.term, step.action))
+        .collect();
     first.sort_by(|a, b| a.0.cmp(&b.0));
-    assert_eq!(first, ["x207", "x407", "x7"].map(|name| (name.to_owned(), Action::Add)));
+    assert_eq!(
+        first,
+        ["x207", "x407", "x7"].map(|name| (name.to_owned(), Action::Add))
+    );
     assert!(selection.names.len() <= 14 && selection.notes[0].contains("capped at 14"));
-    assert!(matches!(search().method(SearchMethod::Backward).select(&data), Err(Error::Underdetermined { .. })));
-    assert_eq!(search().select(&data), Err(Error::SearchTooLarge { terms: 500 }));
+    assert!(matches!(
+        search().method(SearchMethod::Backward).select(&data),
+        Err(Error::Underdetermined { .. })
+    ));
+    assert_eq!(
+        search().select(&data),
+        Err(Error::SearchTooLarge { terms: 500 })
+    );
 }
 
 #[test]
 fn a_search_past_its_work_limit_is_an_error_and_one_within_it_beats_stepwise() {
-    let slopes = (0..40).map(|j| if j % 8 == 0 { 0.2 } else { 0.0 }).collect();
-    let truth =
-        LinearModel::new(slopes, 1.0).unwrap().with_covariance(Covariance::autoregressive(40, 0.8).unwrap()).unwrap();
+    let slopes = (0..40)
+        .map(|j| if j % 8 == 0 { 0.2 } else { 0.0 })
+        .collect();
+    let truth = LinearModel::new(slopes, 1.0)
+        .unwrap()
+        .with_covariance(Covariance::autoregressive(40, 0.8).unwrap())
+        .unwrap();
     let sample = truth.draw(300, &mut Random::new(0, 0));
     let data = Dataset::new(&sample.x, &sample.y).unwrap();
-    assert_eq!(search().work_limit(100_000).select(&data), Err(Error::SearchTooLarge { terms: 40 }));
+    assert_eq!(
+        search().work_limit(100_000).select(&data),
+        Err(Error::SearchTooLarge { terms: 40 })
+    );
     let score = |method| search().method(method).select(&data).unwrap().chosen.score;
-    assert!(score(SearchMethod::Best) <= score(SearchMethod::Random { starts: 20, seed: 0 }) + 1e-8);
+    assert!(
+        score(SearchMethod::Best)
+            <= score(SearchMethod::Random {
+                starts: 20,
+                seed: 0
+            }) + 1e-8
+    );
 }
 
 #[test]
 fn the_averaged_model_weighs_every_subset_by_its_bic() {
     let data = random_data(20, 3, 5);
-    let subsets: Vec<Vec<usize>> = (0..8).map(|mask| (0..3).filter(|j| mask >> j & 1 == 1).collect()).collect();
-    let parts: Vec<Dataset<'_>> = subsets.iter().map(|terms| data.select_terms(terms)).collect();
+    let subsets: Vec<Vec<usize>> = (0..8)
+        .map(|mask| (0..3).filter(|j| mask >> j & 1 == 1).collect())
+        .collect();
+    let parts: Vec<Dataset<'_>> = subsets
+        .iter()
+        .map(|terms| data.select_terms(terms))
+        .collect();
     let odds: Vec<f64> = parts
         .iter()
-        .map(|part| (-Ols::default().fit(part).unwrap().likelihood().unwrap().unwrap().bic().0 / 2.0).exp())
+        .map(|part| {
+            (-Ols::default()
+                .fit(part)
+                .unwrap()
+                .likelihood()
+                .unwrap()
+                .unwrap()
+                .bic()
+                .0
+                / 2.0)
+                .exp()
+        })
         .collect();
-    let mean =
-        |value: &dyn Fn(usize) -> f64| (0..8).map(|at| odds[at] * value(at)).sum::<f64>() / odds.iter().sum::<f64>();
+    let mean = |value: &dyn Fn(usize) -> f64| {
+        (0..8).map(|at| odds[at] * value(at)).sum::<f64>() / odds.iter().sum::<f64>()
+    };
 
     let model = search().averaged().fit(&data).unwrap();
     assert_each_near(
@@ -209,11 +345,21 @@ fn the_averaged_model_weighs_every_subset_by_its_bic() {
         &[0, 1, 2].map(|j| mean(&|at| f64::from(subsets[at].contains(&j)))),
         1e-9,
     );
-    let expected: Vec<f64> = (0..20).map(|row| mean(&|at| fitted(&Ols::default(), &parts[at])[row])).collect();
+    let expected: Vec<f64> = (0..20)
+        .map(|row| mean(&|at| fitted(&Ols::default(), &parts[at])[row]))
+        .collect();
     assert!(distance(&model.predict(data.x()).unwrap(), &expected) < 1e-9);
-    let estimates: Vec<f64> = model.summary().coefficients.iter().map(|row| row.estimate.unwrap()).collect();
+    let estimates: Vec<f64> = model
+        .summary()
+        .coefficients
+        .iter()
+        .map(|row| row.estimate.unwrap())
+        .collect();
     assert_each_near(
-        &[estimates[0] + (0..3).map(|j| estimates[j + 1] * data.x()[(0, j)]).sum::<f64>()],
+        &[estimates[0]
+            + (0..3)
+                .map(|j| estimates[j + 1] * data.x()[(0, j)])
+                .sum::<f64>()],
         &expected[..1],
         1e-9,
     );
@@ -224,51 +370,128 @@ fn the_averaged_model_weighs_every_subset_by_its_bic() {
 fn cross_validating_a_search_repeats_it_in_each_fold() {
     let noise = Random::new(0, 0).normal_matrix(60, 31);
     let data = Dataset::new(noise.as_ref().subcols(0, 30), noise.column(30)).unwrap();
-    let (learner, splits): (_, Splits) =
-        (search().method(SearchMethod::Forward).criterion(Criterion::Aic), KFold::new(5).split(&data).unwrap());
+    let (learner, splits): (_, Splits) = (
+        search()
+            .method(SearchMethod::Forward)
+            .criterion(Criterion::Aic),
+        KFold::new(5).split(&data).unwrap(),
+    );
     let refit = |split: linear::risk::Split<'_>| {
-        learner.fit(&data.select(&split.train_rows()))?.forecast(data.select(&split.test_rows()).x())
+        learner
+            .fit(&data.select(&split.train_rows()))?
+            .forecast(data.select(&split.test_rows()).x())
     };
-    assert_eq!(learner.held_out(&data, &splits), splits.iter().map(refit).collect::<Result<Vec<Forecast>, _>>());
+    assert_eq!(
+        learner.held_out(&data, &splits),
+        splits
+            .iter()
+            .map(refit)
+            .collect::<Result<Vec<Forecast>, _>>()
+    );
     // Choosing first and validating afterwards would flatter pure noise.
     let chosen = data.select_terms(&learner.select(&data).unwrap().chosen.terms);
-    let leaky = cross_validate(&Ols::default(), &chosen, &KFold::new(5)).unwrap().scores.loss();
-    assert!(cross_validate(&learner, &data, &KFold::new(5)).unwrap().scores.loss() > leaky);
+    let leaky = cross_validate(&Ols::default(), &chosen, &KFold::new(5))
+        .unwrap()
+        .scores
+        .loss();
+    assert!(
+        cross_validate(&learner, &data, &KFold::new(5))
+            .unwrap()
+            .scores
+            .loss()
+            > leaky
+    );
 }
 
 #[test]
 fn a_learner_without_a_likelihood_is_searched_by_held_out_loss() {
     let data = random_data(60, 4, 1);
     let ridge = Search::new(Ridge::default().lambda(0.1));
-    assert!(matches!(ridge.select(&data), Err(Error::InvalidParameter { name: "the criterion", .. })));
-    for criterion in [Criterion::LeaveOneOut, Criterion::cross_validation(KFold::new(5))] {
-        assert_eq!(ridge.clone().criterion(criterion).max_size(2).select(&data).unwrap().names, ["x0", "x3"]);
+    assert!(matches!(
+        ridge.select(&data),
+        Err(Error::InvalidParameter {
+            name: "the criterion",
+            ..
+        })
+    ));
+    for criterion in [
+        Criterion::LeaveOneOut,
+        Criterion::cross_validation(KFold::new(5)),
+    ] {
+        assert_eq!(
+            ridge
+                .clone()
+                .criterion(criterion)
+                .max_size(2)
+                .select(&data)
+                .unwrap()
+                .names,
+            ["x0", "x3"]
+        );
     }
 }
 
 #[test]
 fn a_level_with_one_row_leaves_the_leave_one_out_criterion_equal_to_refits() {
-    let x = Matrix::from_fn(30, 3, |i, j| [(i as f64).sin(), f64::from(i % 2 == 1), f64::from(i == 4)][j]);
-    let y: Vec<f64> = (0..30).map(|i| 3.0 * x[(i, 1)] + ((i * i) as f64).cos()).collect();
-    let schema = Schema::new(vec![Term::numeric("x"), Term::categorical("g", ["a", "b", "rare"])]);
+    let x = Matrix::from_fn(30, 3, |i, j| {
+        [(i as f64).sin(), f64::from(i % 2 == 1), f64::from(i == 4)][j]
+    });
+    let y: Vec<f64> = (0..30)
+        .map(|i| 3.0 * x[(i, 1)] + ((i * i) as f64).cos())
+        .collect();
+    let schema = Schema::new(vec![
+        Term::numeric("x"),
+        Term::categorical("g", ["a", "b", "rare"]),
+    ]);
     let data = Dataset::from_schema(schema, x, Some(&y)).unwrap();
-    let chosen = search().criterion(Criterion::LeaveOneOut).select(&data).unwrap().chosen;
-    let refits = cross_validate(&Ols::default(), &data.select_terms(&chosen.terms), &LeaveOneOut).unwrap();
+    let chosen = search()
+        .criterion(Criterion::LeaveOneOut)
+        .select(&data)
+        .unwrap()
+        .chosen;
+    let refits = cross_validate(
+        &Ols::default(),
+        &data.select_terms(&chosen.terms),
+        &LeaveOneOut,
+    )
+    .unwrap();
     assert!(chosen.terms.contains(&1) && (chosen.score / refits.scores.loss() - 1.0).abs() < 1e-9);
 }
 
 #[test]
 fn a_search_is_capped_before_the_rows_run_out() {
     let x = Matrix::from_fn(50, 47, |i, j| ((i * i * (j + 1) + j * j) as f64).sin());
-    let data = Dataset::new(x, &(0..50).map(|i| f64::from(i * i * i).cos()).collect::<Vec<_>>()).unwrap();
-    assert!(search().method(SearchMethod::Both).select(&data).unwrap().names.len() <= 12);
+    let data = Dataset::new(
+        x,
+        &(0..50)
+            .map(|i| f64::from(i * i * i).cos())
+            .collect::<Vec<_>>(),
+    )
+    .unwrap();
+    assert!(
+        search()
+            .method(SearchMethod::Both)
+            .select(&data)
+            .unwrap()
+            .names
+            .len()
+            <= 12
+    );
 }
 
 #[test]
 fn a_search_large_enough_to_fork_ranks_as_a_plain_list_would_on_any_number_of_threads() {
     let x = Matrix::from_fn(80, 46, |i, j| ((i * i * (j + 1) + 3 * j * j) as f64).sin());
-    let data = Dataset::new(&x, &(0..80).map(|i| f64::from(i * i * i).cos()).collect::<Vec<_>>()).unwrap();
-    let search = Search::new(Ols::default()).max_size(3).criterion(Criterion::TrainingError);
+    let data = Dataset::new(
+        &x,
+        &(0..80)
+            .map(|i| f64::from(i * i * i).cos())
+            .collect::<Vec<_>>(),
+    )
+    .unwrap();
+    let search = Search::new(Ols::default())
+        .max_size(3)
+        .criterion(Criterion::TrainingError);
     let on = |threads| {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -280,10 +503,19 @@ fn a_search_large_enough_to_fork_ranks_as_a_plain_list_would_on_any_number_of_th
     let ols = Ols::default();
     assert_eq!(found, on(4));
     let fitter = ols.subset_fitter(&data).unwrap().unwrap();
-    let triples = (0..46)
-        .flat_map(|a| (a..46).flat_map(move |b| (b..46).map(move |c| std::collections::BTreeSet::from([a, b, c]))));
+    let triples = (0..46).flat_map(|a| {
+        (a..46).flat_map(move |b| (b..46).map(move |c| std::collections::BTreeSet::from([a, b, c])))
+    });
     let sets: std::collections::BTreeSet<_> = triples.map(Vec::from_iter).collect();
-    let mut all: Vec<_> = sets.into_iter().map(|terms| (fitter.deviance(&terms).unwrap().value, terms)).collect();
+    let mut all: Vec<_> = sets
+        .into_iter()
+        .map(|terms| (fitter.deviance(&terms).unwrap().value, terms))
+        .collect();
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
-    assert!(found.iter().map(|subset| &subset.terms).eq(all.iter().take(200).map(|(_, terms)| terms)));
+    assert!(
+        found
+            .iter()
+            .map(|subset| &subset.terms)
+            .eq(all.iter().take(200).map(|(_, terms)| terms))
+    );
 }

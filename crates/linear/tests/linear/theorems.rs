@@ -8,9 +8,19 @@ use crate::{distance, fitted, random_data};
 /// The hat matrix, a column at a time: the fit to each unit response.
 fn hat_matrix(data: &Dataset<'_>) -> Matrix {
     let unit = |row: usize| {
-        data.clone().with_response(&(0..data.nrows()).map(|i| f64::from(i == row)).collect::<Vec<_>>()).unwrap()
+        data.clone()
+            .with_response(
+                &(0..data.nrows())
+                    .map(|i| f64::from(i == row))
+                    .collect::<Vec<_>>(),
+            )
+            .unwrap()
     };
-    Matrix::from_columns(&(0..data.nrows()).map(|row| fitted(&Ols::default(), &unit(row))).collect::<Vec<_>>())
+    Matrix::from_columns(
+        &(0..data.nrows())
+            .map(|row| fitted(&Ols::default(), &unit(row)))
+            .collect::<Vec<_>>(),
+    )
 }
 
 proptest! {

@@ -14,8 +14,16 @@ pub(super) struct Arguments(BTreeMap<String, Vec<Value>>);
 pub(super) type Setter<L> = (&'static str, Simpler, fn(L, f64) -> L);
 
 impl Arguments {
-    pub fn new(model: &str, parameters: &[Parameter], given: &BTreeMap<String, Value>) -> Result<Self, Usage> {
-        if let Some(name) = given.keys().find(|name| parameters.iter().all(|parameter| parameter.name() != **name)) {
+    pub fn new(
+        model: &str,
+        parameters: &[Parameter],
+        given: &BTreeMap<String, Value>,
+    ) -> Result<Self, Usage> {
+        if let Some(name) = given.keys().find(|name| {
+            parameters
+                .iter()
+                .all(|parameter| parameter.name() != **name)
+        }) {
             return Err(Usage(format!("{model} has no parameter ⟨{name}⟩")));
         }
         let mut values = BTreeMap::new();
@@ -47,7 +55,10 @@ impl Arguments {
     }
 
     pub fn counts(&self, name: &str) -> Vec<usize> {
-        self.values(name).filter_map(Value::as_u64).map(|count| count as usize).collect()
+        self.values(name)
+            .filter_map(Value::as_u64)
+            .map(|count| count as usize)
+            .collect()
     }
 
     pub fn count(&self, name: &str) -> Option<usize> {
@@ -64,17 +75,32 @@ impl Arguments {
 
     /// The learner with `set` applied to the parameter's numbers, if it has any.
     pub fn with_numbers<L>(&self, name: &str, learner: L, set: fn(L, Vec<f64>) -> L) -> L {
-        if self.has(name) { set(learner, self.numbers(name)) } else { learner }
+        if self.has(name) {
+            set(learner, self.numbers(name))
+        } else {
+            learner
+        }
     }
 
     /// The same for whole numbers.
     pub fn with_counts<L>(&self, name: &str, learner: L, set: fn(L, Vec<usize>) -> L) -> L {
-        if self.has(name) { set(learner, self.counts(name)) } else { learner }
+        if self.has(name) {
+            set(learner, self.counts(name))
+        } else {
+            learner
+        }
     }
 
     /// `finish` of `base` at every combination of the parameters' values. One without values leaves `base` as it is.
-    pub fn grid<L: Clone>(&self, base: L, setters: &[Setter<L>], finish: &dyn Fn(L) -> AnyLearner) -> AnyLearner {
-        let Some((&(name, simpler, set), rest)) = setters.split_first() else { return finish(base) };
+    pub fn grid<L: Clone>(
+        &self,
+        base: L,
+        setters: &[Setter<L>],
+        finish: &dyn Fn(L) -> AnyLearner,
+    ) -> AnyLearner {
+        let Some((&(name, simpler, set), rest)) = setters.split_first() else {
+            return finish(base);
+        };
         let at = |value: f64| self.grid(set(base.clone(), value), rest, finish);
         match self.numbers(name)[..] {
             [] => self.grid(base.clone(), rest, finish),

@@ -27,11 +27,17 @@ pub struct Shape {
 impl Shape {
     /// For this many rows, which the `folds` and the refit together fit `fits` times over.
     pub fn new(schema: &Schema, rows: usize, fits: f64, folds: usize) -> Self {
-        let levels = schema.terms().iter().filter_map(|term| Some(term.levels()?.len()));
+        let levels = schema
+            .terms()
+            .iter()
+            .filter_map(|term| Some(term.levels()?.len()));
         Self {
             rows: rows as f64,
             columns: schema.width() as f64,
-            level_columns: levels.filter(|&count| count > MANY_LEVELS).map(|count| count - 1).sum::<usize>() as f64,
+            level_columns: levels
+                .filter(|&count| count > MANY_LEVELS)
+                .map(|count| count - 1)
+                .sum::<usize>() as f64,
             terms: schema.terms().len() as f64,
             classes: schema.classes().len() as f64,
             fits,
@@ -52,7 +58,11 @@ impl Shape {
     }
 
     fn equations(&self) -> f64 {
-        if self.classes > 2.0 { self.classes } else { 1.0 }
+        if self.classes > 2.0 {
+            self.classes
+        } else {
+            1.0
+        }
     }
 }
 
@@ -61,7 +71,11 @@ pub(super) fn ols(shape: &Shape) -> f64 {
 }
 
 pub(super) fn pcr(shape: &Shape) -> f64 {
-    let copies = if shape.columns > shape.rows { 50.0 * shape.fits * shape.rows * shape.columns } else { 0.0 };
+    let copies = if shape.columns > shape.rows {
+        50.0 * shape.fits * shape.rows * shape.columns
+    } else {
+        0.0
+    };
     0.1 * shape.cross_products() + 0.2 * shape.folds * shape.side().powi(3) + copies
 }
 
@@ -76,8 +90,13 @@ pub(super) fn lasso(shape: &Shape) -> f64 {
 
 fn penalized(shape: &Shape, most_active: f64) -> f64 {
     if shape.level_columns > 0.0 && shape.classes <= 2.0 {
-        let rest = Shape { columns: shape.columns - shape.level_columns, level_columns: 0.0, ..*shape };
-        return penalized(&rest, most_active) + 3000.0 * shape.folds * shape.level_columns * (rest.columns + 10.0);
+        let rest = Shape {
+            columns: shape.columns - shape.level_columns,
+            level_columns: 0.0,
+            ..*shape
+        };
+        return penalized(&rest, most_active)
+            + 3000.0 * shape.folds * shape.level_columns * (rest.columns + 10.0);
     }
     if shape.classes == 0.0 {
         return pcr(shape);
@@ -89,11 +108,14 @@ fn penalized(shape: &Shape, most_active: f64) -> f64 {
 
 pub(super) fn logistic(shape: &Shape) -> f64 {
     let equations = shape.equations();
-    shape.fits * (shape.cross_products() * equations * equations + 10.0 * shape.rows * shape.columns * equations)
+    shape.fits
+        * (shape.cross_products() * equations * equations
+            + 10.0 * shape.rows * shape.columns * equations)
 }
 
 pub(super) fn discriminant(shape: &Shape) -> f64 {
-    0.15 * shape.fits * shape.rows * shape.columns.powi(2) + 0.1 * shape.folds * shape.classes * shape.columns.powi(3)
+    0.15 * shape.fits * shape.rows * shape.columns.powi(2)
+        + 0.1 * shape.folds * shape.classes * shape.columns.powi(3)
 }
 
 pub(super) fn naive_bayes(shape: &Shape) -> f64 {

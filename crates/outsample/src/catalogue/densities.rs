@@ -25,22 +25,30 @@ const DISCRIMINANT: &[&[Parameter]] = &[
     )],
 ];
 
-pub(super) const LDA: Entry = Entry::new("lda", "Linear discriminant analysis", DISCRIMINANT, |arguments, _| {
-    discriminant(arguments, Lda::shrinkage, Lda::priors)
-})
+pub(super) const LDA: Entry = Entry::new(
+    "lda",
+    "Linear discriminant analysis",
+    DISCRIMINANT,
+    |arguments, _| discriminant(arguments, Lda::shrinkage, Lda::priors),
+)
 .compared_with(shrunk)
 .costing(cost::discriminant);
 
-pub(super) const QDA: Entry = Entry::new("qda", "Quadratic discriminant analysis", DISCRIMINANT, |arguments, _| {
-    discriminant(arguments, Qda::shrinkage, Qda::priors)
-})
+pub(super) const QDA: Entry = Entry::new(
+    "qda",
+    "Quadratic discriminant analysis",
+    DISCRIMINANT,
+    |arguments, _| discriminant(arguments, Qda::shrinkage, Qda::priors),
+)
 .compared_with(shrunk)
 .costing(cost::discriminant);
 
-pub(super) const FISHER: Entry =
-    Entry::new("fisher", "Fisher's discriminant, for two classes", DISCRIMINANT, |arguments, _| {
-        discriminant(arguments, Fisher::shrinkage, Fisher::priors)
-    });
+pub(super) const FISHER: Entry = Entry::new(
+    "fisher",
+    "Fisher's discriminant, for two classes",
+    DISCRIMINANT,
+    |arguments, _| discriminant(arguments, Fisher::shrinkage, Fisher::priors),
+);
 
 pub(super) const NAIVE_BAYES: Entry = Entry::new(
     "naive-bayes",
@@ -99,13 +107,25 @@ fn discriminant<L: Default + Tunable<Model: Into<AnyModel>> + 'static>(
     shrink: fn(L, Shrinkage) -> L,
     priors: fn(L, Vec<f64>) -> L,
 ) -> Result<Recipe, Usage> {
-    let usual = if shrinks_automatically(arguments)? { Shrinkage::Auto } else { Shrinkage::None };
+    let usual = if shrinks_automatically(arguments)? {
+        Shrinkage::Auto
+    } else {
+        Shrinkage::None
+    };
     Usage::refuse(
-        arguments.numbers("shrinkage").iter().any(|&share| share > 1.0),
+        arguments
+            .numbers("shrinkage")
+            .iter()
+            .any(|&share| share > 1.0),
         "⟨shrinkage⟩ is a share, from 0 to 1",
     )?;
-    let make =
-        |shrinkage| -> AnyLearner { any(arguments.with_numbers("priors", shrink(L::default(), shrinkage), priors)) };
-    let learner = arguments.grid(usual, &[("shrinkage", Larger, |_, share| Shrinkage::Fixed(share))], &make);
+    let make = |shrinkage| -> AnyLearner {
+        any(arguments.with_numbers("priors", shrink(L::default(), shrinkage), priors))
+    };
+    let learner = arguments.grid(
+        usual,
+        &[("shrinkage", Larger, |_, share| Shrinkage::Fixed(share))],
+        &make,
+    );
     Ok(Recipe::new(Task::Classification, learner))
 }

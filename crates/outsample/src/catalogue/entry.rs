@@ -32,7 +32,14 @@ impl Entry {
         parameters: &'static [&'static [Parameter]],
         build: Build,
     ) -> Self {
-        Self { name, about, parameters, build, compared: |_, _| Vec::new(), cost: None }
+        Self {
+            name,
+            about,
+            parameters,
+            build,
+            compared: |_, _| Vec::new(),
+            cost: None,
+        }
     }
 
     pub(super) const fn compared_with(self, compared: Compared) -> Self {
@@ -40,7 +47,10 @@ impl Entry {
     }
 
     pub(super) const fn costing(self, cost: fn(&Shape) -> f64) -> Self {
-        Self { cost: Some(cost), ..self }
+        Self {
+            cost: Some(cost),
+            ..self
+        }
     }
 
     /// Its parameters.
@@ -103,17 +113,30 @@ pub struct Recipe {
 
 impl Recipe {
     pub(super) fn new(task: Task, learner: AnyLearner) -> Self {
-        Self { learner, task, learner_splits: false, importances: false, takes_gaps: false, has_intercept: false }
+        Self {
+            learner,
+            task,
+            learner_splits: false,
+            importances: false,
+            takes_gaps: false,
+            has_intercept: false,
+        }
     }
 
     /// For a learner that heeds [`Context::intercept`].
     pub(super) fn linear(task: Task, learner: AnyLearner) -> Self {
-        Self { has_intercept: true, ..Self::new(task, learner) }
+        Self {
+            has_intercept: true,
+            ..Self::new(task, learner)
+        }
     }
 
     /// For a learner that is made of trees.
     pub(super) fn of_trees(task: Task, learner: AnyLearner) -> Self {
-        Self { takes_gaps: true, ..Self::new(task, learner) }
+        Self {
+            takes_gaps: true,
+            ..Self::new(task, learner)
+        }
     }
 }
 

@@ -18,9 +18,24 @@ const KERNEL: &[Parameter] = &[
         "The similarity between two rows",
     )
     .or("rbf"),
-    Parameter::list("gamma", "X,…", Positive, "The kernel's scale (default: 1/k on standardised columns)"),
-    Parameter::list("kernel-degree", "D,…", Whole(1, u8::MAX as u64), "The polynomial kernel's degree (default: 3)"),
-    Parameter::list("kernel-offset", "X,…", Finite, "The constant in the polynomial or sigmoid kernel (default: 1)"),
+    Parameter::list(
+        "gamma",
+        "X,…",
+        Positive,
+        "The kernel's scale (default: 1/k on standardised columns)",
+    ),
+    Parameter::list(
+        "kernel-degree",
+        "D,…",
+        Whole(1, u8::MAX as u64),
+        "The polynomial kernel's degree (default: 3)",
+    ),
+    Parameter::list(
+        "kernel-offset",
+        "X,…",
+        Finite,
+        "The constant in the polynomial or sigmoid kernel (default: 1)",
+    ),
 ];
 
 pub(super) const KERNEL_FISHER: Entry = Entry::new(
@@ -48,7 +63,12 @@ pub(super) const KERNEL_FISHER: Entry = Entry::new(
         }
         Ok(Recipe::new(
             Task::Classification,
-            at_each_kernel(arguments, &fisher, KernelFisher::kernel, KernelFisher::gamma)?,
+            at_each_kernel(
+                arguments,
+                &fisher,
+                KernelFisher::kernel,
+                KernelFisher::gamma,
+            )?,
         ))
     },
 );
@@ -58,9 +78,17 @@ pub(super) const SVM: Entry = Entry::new(
     "A support vector machine",
     &[
         &[
-            Parameter::list("cost", "C,…", Positive, "The price of a row inside the margin (default: tuned)"),
+            Parameter::list(
+                "cost",
+                "C,…",
+                Positive,
+                "The price of a row inside the margin (default: tuned)",
+            ),
             Parameter::flag("hard-margin", "Allow no row inside the margin"),
-            Parameter::flag("probabilities", "Give probabilities, calibrated on the folds; ⟨costs⟩ implies it"),
+            Parameter::flag(
+                "probabilities",
+                "Give probabilities, calibrated on the folds; ⟨costs⟩ implies it",
+            ),
         ],
         KERNEL,
     ],
@@ -69,7 +97,11 @@ pub(super) const SVM: Entry = Entry::new(
             arguments.has("hard-margin") && arguments.has("cost"),
             "⟨hard-margin⟩ cannot be used with ⟨cost⟩",
         )?;
-        let mut svm = arguments.with_numbers("cost", Svm::default().standardize(context.standardize), Svm::cost_grid);
+        let mut svm = arguments.with_numbers(
+            "cost",
+            Svm::default().standardize(context.standardize),
+            Svm::cost_grid,
+        );
         if arguments.has("hard-margin") {
             svm = svm.hard_margin();
         }
@@ -78,7 +110,10 @@ pub(super) const SVM: Entry = Entry::new(
             svm = svm.calibrated_on(context.folds);
         }
         let learner = at_each_kernel(arguments, &svm, Svm::kernel, Svm::gamma)?;
-        Ok(Recipe { learner_splits, ..Recipe::new(Task::Classification, learner) })
+        Ok(Recipe {
+            learner_splits,
+            ..Recipe::new(Task::Classification, learner)
+        })
     },
 )
 .compared_with(|_, _| vec![("probabilities", true.into())]);
@@ -86,10 +121,20 @@ pub(super) const SVM: Entry = Entry::new(
 pub(super) const KNN: Entry = Entry::new(
     "knn",
     "Nearest neighbours",
-    &[&[Parameter::list("neighbors", "K,…", Domain::COUNT, "The number of neighbours (default: tuned)")]],
+    &[&[Parameter::list(
+        "neighbors",
+        "K,…",
+        Domain::COUNT,
+        "The number of neighbours (default: tuned)",
+    )]],
     |arguments, context| {
-        let knn = Knn::default().standardize(context.standardize).seed(context.seed);
-        Ok(Recipe::new(Task::Either, any(arguments.with_counts("neighbors", knn, Knn::neighbor_grid))))
+        let knn = Knn::default()
+            .standardize(context.standardize)
+            .seed(context.seed);
+        Ok(Recipe::new(
+            Task::Either,
+            any(arguments.with_counts("neighbors", knn, Knn::neighbor_grid)),
+        ))
     },
 )
 .costing(cost::knn);
@@ -98,7 +143,12 @@ pub(super) const NETWORK: Entry = Entry::new(
     "network",
     "A neural network with one hidden layer",
     &[&[
-        Parameter::list("hidden", "P,…", Domain::COUNT, "The number of hidden units (default: tuned)"),
+        Parameter::list(
+            "hidden",
+            "P,…",
+            Domain::COUNT,
+            "The number of hidden units (default: tuned)",
+        ),
         Parameter::list(
             "decay",
             "X,…",
@@ -113,11 +163,20 @@ pub(super) const NETWORK: Entry = Entry::new(
         ),
     ]],
     |arguments, context| {
-        let network = Network::default().standardize(context.standardize).seed(context.seed);
+        let network = Network::default()
+            .standardize(context.standardize)
+            .seed(context.seed);
         let network = arguments.with_counts("hidden", network, Network::hidden_grid);
-        let setters: [Setter<Network>; 2] =
-            [("decay", Larger, Network::decay), ("starts", Smaller, |network, starts| network.starts(starts as usize))];
-        Ok(Recipe::new(Task::Either, arguments.grid(network, &setters, &any)))
+        let setters: [Setter<Network>; 2] = [
+            ("decay", Larger, Network::decay),
+            ("starts", Smaller, |network, starts| {
+                network.starts(starts as usize)
+            }),
+        ];
+        Ok(Recipe::new(
+            Task::Either,
+            arguments.grid(network, &setters, &any),
+        ))
     },
 );
 
@@ -136,18 +195,37 @@ fn at_each_kernel<L: Clone + Tunable<Model: Into<AnyModel>> + 'static>(
     set_gamma: fn(L, f64) -> L,
 ) -> Result<AnyLearner, Usage> {
     let name = arguments.word("kernel").unwrap_or_default();
-    Usage::refuse(name == "linear" && arguments.has("gamma"), "the linear kernel has no ⟨gamma⟩")?;
-    Usage::refuse(name != "polynomial" && arguments.has("kernel-degree"), "⟨kernel-degree⟩ needs ⟨kernel polynomial⟩")?;
+    Usage::refuse(
+        name == "linear" && arguments.has("gamma"),
+        "the linear kernel has no ⟨gamma⟩",
+    )?;
+    Usage::refuse(
+        name != "polynomial" && arguments.has("kernel-degree"),
+        "⟨kernel-degree⟩ needs ⟨kernel polynomial⟩",
+    )?;
     Usage::refuse(
         matches!(name, "rbf" | "linear") && arguments.has("kernel-offset"),
         "⟨kernel-offset⟩ needs ⟨kernel polynomial⟩ or sigmoid",
     )?;
     let setters: [Setter<KernelShape>; 3] = [
-        ("gamma", Smaller, |shape, gamma| KernelShape { gamma: Some(gamma), ..shape }),
-        ("kernel-degree", Smaller, |shape, degree| KernelShape { degree: degree as u8, ..shape }),
-        ("kernel-offset", Larger, |shape, offset| KernelShape { offset, ..shape }),
+        ("gamma", Smaller, |shape, gamma| KernelShape {
+            gamma: Some(gamma),
+            ..shape
+        }),
+        ("kernel-degree", Smaller, |shape, degree| KernelShape {
+            degree: degree as u8,
+            ..shape
+        }),
+        ("kernel-offset", Larger, |shape, offset| KernelShape {
+            offset,
+            ..shape
+        }),
     ];
-    let make = |KernelShape { gamma, degree, offset }| {
+    let make = |KernelShape {
+                    gamma,
+                    degree,
+                    offset,
+                }| {
         let kernel = match name {
             "linear" => Kernel::Linear,
             "polynomial" => Kernel::Polynomial { degree, offset },
@@ -160,5 +238,13 @@ fn at_each_kernel<L: Clone + Tunable<Model: Into<AnyModel>> + 'static>(
             None => learner,
         })
     };
-    Ok(arguments.grid(KernelShape { gamma: None, degree: 3, offset: 1.0 }, &setters, &make))
+    Ok(arguments.grid(
+        KernelShape {
+            gamma: None,
+            degree: 3,
+            offset: 1.0,
+        },
+        &setters,
+        &make,
+    ))
 }

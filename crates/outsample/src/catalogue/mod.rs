@@ -74,23 +74,38 @@ impl Entry {
     /// # Errors
     /// If there is none.
     pub fn named(name: &str) -> Result<&'static Self, Usage> {
-        MODELS.iter().chain([&SELECT]).find(|entry| entry.name == name).ok_or_else(|| {
-            let names: Vec<&str> = MODELS.iter().map(|entry| entry.name).collect();
-            Usage(format!("there is no model {name:?}; give one of {}", names.join(", ")))
-        })
+        MODELS
+            .iter()
+            .chain([&SELECT])
+            .find(|entry| entry.name == name)
+            .ok_or_else(|| {
+                let names: Vec<&str> = MODELS.iter().map(|entry| entry.name).collect();
+                Usage(format!(
+                    "there is no model {name:?}; give one of {}",
+                    names.join(", ")
+                ))
+            })
     }
 
     /// The model with the parameters that a comparison gives it on this many rows.
     pub fn for_comparison(&self, rows: usize, for_classes: bool) -> ModelSpec {
-        let parameters = (self.compared)(rows, for_classes).into_iter().map(|(name, value)| (name.to_owned(), value));
-        ModelSpec { name: self.name.to_owned(), parameters: parameters.collect() }
+        let parameters = (self.compared)(rows, for_classes)
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value));
+        ModelSpec {
+            name: self.name.to_owned(),
+            parameters: parameters.collect(),
+        }
     }
 }
 
 impl ModelSpec {
     /// The model at its defaults.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), parameters: BTreeMap::new() }
+        Self {
+            name: name.into(),
+            parameters: BTreeMap::new(),
+        }
     }
 
     /// The same model with a value, or a list of them to tune over, for one parameter.
@@ -105,13 +120,19 @@ impl ModelSpec {
     /// If the model or a parameter is unknown, a value is out of range, or two parameters clash.
     pub fn build(&self, context: &Context) -> Result<Recipe, Usage> {
         let entry = Entry::named(&self.name)?;
-        let recipe = (entry.build)(&Arguments::new(entry.name, &entry.parameters(), &self.parameters)?, context)?;
+        let recipe = (entry.build)(
+            &Arguments::new(entry.name, &entry.parameters(), &self.parameters)?,
+            context,
+        )?;
         Usage::refuse(
             !context.intercept && !recipe.has_intercept,
             "this model has no intercept to leave out; drop ⟨no-intercept⟩",
         )?;
         if recipe.task == Task::Regression && context.for_classes {
-            return Ok(Recipe { learner: AnyLearner::new(RegressionRoute::new(recipe.learner)), ..recipe });
+            return Ok(Recipe {
+                learner: AnyLearner::new(RegressionRoute::new(recipe.learner)),
+                ..recipe
+            });
         }
         Ok(recipe)
     }

@@ -15,7 +15,11 @@ impl Usage {
     /// # Errors
     /// If it does.
     pub fn refuse(holds: bool, message: &str) -> Result<(), Self> {
-        if holds { Err(Self(message.to_owned())) } else { Ok(()) }
+        if holds {
+            Err(Self(message.to_owned()))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -81,7 +85,11 @@ impl Domain {
             Self::Whole(..) => text.trim().parse::<u64>().map_or(Value::Null, Value::from),
             _ => text.trim().parse::<f64>().map_or(Value::Null, Value::from),
         };
-        if self.holds(&value) { Ok(value) } else { Err(self.advice()) }
+        if self.holds(&value) {
+            Ok(value)
+        } else {
+            Err(self.advice())
+        }
     }
 
     fn holds(self, value: &Value) -> bool {
@@ -96,7 +104,9 @@ impl Domain {
             Self::Positive => number(|value| value > 0.0),
             Self::Share => number(|value| (0.0..=1.0).contains(&value)),
             Self::Fraction => number(|value| value > 0.0 && value < 1.0),
-            Self::Whole(least, most) => value.as_u64().is_some_and(|value| (least..=most).contains(&value)),
+            Self::Whole(least, most) => value
+                .as_u64()
+                .is_some_and(|value| (least..=most).contains(&value)),
         }
     }
 
@@ -111,8 +121,12 @@ impl Domain {
             Self::Positive => "a finite number above 0",
             Self::Share => "a number from 0 to 1",
             Self::Fraction => "a number between 0 and 1",
-            Self::Whole(least, u64::MAX) => return format!("give a whole number of at least {least}"),
-            Self::Whole(least, most) => return format!("give a whole number from {least} to {most}"),
+            Self::Whole(least, u64::MAX) => {
+                return format!("give a whole number of at least {least}");
+            }
+            Self::Whole(least, most) => {
+                return format!("give a whole number from {least} to {most}");
+            }
         };
         format!("give {wanted}")
     }
@@ -120,13 +134,34 @@ impl Domain {
 
 impl Parameter {
     /// An option that takes one value.
-    pub const fn one(words: &'static str, placeholder: &'static str, domain: Domain, help: &'static str) -> Self {
-        Self { words, help, placeholder, domain, is_list: false, default: None, when_bare: None }
+    pub const fn one(
+        words: &'static str,
+        placeholder: &'static str,
+        domain: Domain,
+        help: &'static str,
+    ) -> Self {
+        Self {
+            words,
+            help,
+            placeholder,
+            domain,
+            is_list: false,
+            default: None,
+            when_bare: None,
+        }
     }
 
     /// An option that takes a list. For a model's number, a list is the values to tune over.
-    pub const fn list(words: &'static str, placeholder: &'static str, domain: Domain, help: &'static str) -> Self {
-        Self { is_list: true, ..Self::one(words, placeholder, domain, help) }
+    pub const fn list(
+        words: &'static str,
+        placeholder: &'static str,
+        domain: Domain,
+        help: &'static str,
+    ) -> Self {
+        Self {
+            is_list: true,
+            ..Self::one(words, placeholder, domain, help)
+        }
     }
 
     /// An option that is on or off.
@@ -136,12 +171,18 @@ impl Parameter {
 
     /// The same option with a default.
     pub const fn or(self, default: &'static str) -> Self {
-        Self { default: Some(default), ..self }
+        Self {
+            default: Some(default),
+            ..self
+        }
     }
 
     /// The same option with a value for when it is given bare.
     pub const fn bare(self, value: &'static str) -> Self {
-        Self { when_bare: Some(value), ..self }
+        Self {
+            when_bare: Some(value),
+            ..self
+        }
     }
 
     /// Its name, such as `min-leaf`.
@@ -159,7 +200,11 @@ impl Parameter {
             single => std::slice::from_ref(single),
         };
         match values.iter().find(|value| !self.domain.holds(value)) {
-            Some(value) => Err(Usage(format!("⟨{}⟩ cannot be {value}; {}", self.name(), self.domain.advice()))),
+            Some(value) => Err(Usage(format!(
+                "⟨{}⟩ cannot be {value}; {}",
+                self.name(),
+                self.domain.advice()
+            ))),
             None if self.is_list => Ok(values.into()),
             None => Ok(value.clone()),
         }

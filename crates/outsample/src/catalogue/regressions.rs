@@ -23,7 +23,12 @@ const STRENGTH: &[Parameter] = &[
         NonNegative,
         "The penalty's strength, or a list to tune over (default: tuned over 100 values)",
     ),
-    Parameter::list("unpenalized", "A,B", Text, "Predictors to leave out of the penalty"),
+    Parameter::list(
+        "unpenalized",
+        "A,B",
+        Text,
+        "Predictors to leave out of the penalty",
+    ),
 ];
 const MIXTURE: &[Parameter] = &[Parameter::list(
     "alpha",
@@ -31,8 +36,12 @@ const MIXTURE: &[Parameter] = &[Parameter::list(
     Share,
     "The lasso's share of the elastic net, or a list to tune over (default: 0.5)",
 )];
-const PENALTY: &[Parameter] =
-    &[Parameter::one("penalty", "KIND", Choice(&["ridge", "lasso", "elastic-net"]), "Shrink the slopes")];
+const PENALTY: &[Parameter] = &[Parameter::one(
+    "penalty",
+    "KIND",
+    Choice(&["ridge", "lasso", "elastic-net"]),
+    "Shrink the slopes",
+)];
 
 pub(super) const OLS: Entry = Entry::new(
     "ols",
@@ -47,7 +56,9 @@ pub(super) const OLS: Entry = Entry::new(
         ERRORS,
     ],
     |arguments, context| {
-        let ols = Ols::default().intercept(context.intercept).classical_errors(arguments.has("classical-errors"));
+        let ols = Ols::default()
+            .intercept(context.intercept)
+            .classical_errors(arguments.has("classical-errors"));
         let ols = match arguments.word("robust") {
             Some("hc1") => ols.robust(Robust::Hc1),
             Some(_) => ols.robust(Robust::Hc3),
@@ -91,8 +102,13 @@ pub(super) const PCR: Entry = Entry::new(
         "The number of components, or a list to tune over (default: tuned)",
     )]],
     |arguments, context| {
-        let pcr = Pcr::default().intercept(context.intercept).standardize(context.standardize);
-        Ok(Recipe::linear(Task::Regression, any(arguments.with_counts("components", pcr, Pcr::component_grid))))
+        let pcr = Pcr::default()
+            .intercept(context.intercept)
+            .standardize(context.standardize);
+        Ok(Recipe::linear(
+            Task::Regression,
+            any(arguments.with_counts("components", pcr, Pcr::component_grid)),
+        ))
     },
 )
 .costing(cost::pcr);
@@ -111,8 +127,16 @@ pub(super) const LOGISTIC: Entry = Entry::new(
         ERRORS,
     ],
     |arguments, context| {
-        Usage::refuse(arguments.has("firth") && arguments.has("penalty"), "⟨firth⟩ cannot be used with ⟨penalty⟩")?;
-        generalized(Logistic::default().firth(arguments.has("firth")), Task::Classification, arguments, context)
+        Usage::refuse(
+            arguments.has("firth") && arguments.has("penalty"),
+            "⟨firth⟩ cannot be used with ⟨penalty⟩",
+        )?;
+        generalized(
+            Logistic::default().firth(arguments.has("firth")),
+            Task::Classification,
+            arguments,
+            context,
+        )
     },
 )
 .costing(cost::logistic);
@@ -132,26 +156,53 @@ pub(super) const POISSON: Entry = Entry::new(
 );
 
 /// `make` at the given values of α, or else at the usual one.
-fn at_each_alpha(usual: f64, arguments: &Arguments, make: &dyn Fn(f64) -> AnyLearner) -> AnyLearner {
+fn at_each_alpha(
+    usual: f64,
+    arguments: &Arguments,
+    make: &dyn Fn(f64) -> AnyLearner,
+) -> AnyLearner {
     arguments.grid(usual, &[("alpha", Simpler::Larger, |_, alpha| alpha)], make)
 }
 
 fn penalized(alpha: f64, arguments: &Arguments, context: &Context) -> Recipe {
     let least_squares = |alpha: f64| {
-        let net = ElasticNet::default().alpha(alpha).intercept(context.intercept).standardize(context.standardize);
-        any(arguments.with_numbers("lambda", net.unpenalized(arguments.words("unpenalized")), ElasticNet::lambda_grid))
+        let net = ElasticNet::default()
+            .alpha(alpha)
+            .intercept(context.intercept)
+            .standardize(context.standardize);
+        any(arguments.with_numbers(
+            "lambda",
+            net.unpenalized(arguments.words("unpenalized")),
+            ElasticNet::lambda_grid,
+        ))
     };
     let logistic = |alpha: f64| {
-        penalized_glm(Logistic::default().intercept(context.intercept).elastic_net(alpha), arguments, context)
+        penalized_glm(
+            Logistic::default()
+                .intercept(context.intercept)
+                .elastic_net(alpha),
+            arguments,
+            context,
+        )
     };
     Recipe::linear(
         Task::Either,
-        at_each_alpha(alpha, arguments, if context.for_classes { &logistic } else { &least_squares }),
+        at_each_alpha(
+            alpha,
+            arguments,
+            if context.for_classes {
+                &logistic
+            } else {
+                &least_squares
+            },
+        ),
     )
 }
 
 fn penalized_glm(glm: PenalizedGlm, arguments: &Arguments, context: &Context) -> AnyLearner {
-    let glm = glm.standardize(context.standardize).unpenalized(arguments.words("unpenalized"));
+    let glm = glm
+        .standardize(context.standardize)
+        .unpenalized(arguments.words("unpenalized"));
     any(arguments.with_numbers("lambda", glm, PenalizedGlm::lambda_grid))
 }
 
@@ -163,13 +214,21 @@ fn generalized<L: Link + Copy + 'static>(
 ) -> Result<Recipe, Usage> {
     let penalty = arguments.word("penalty");
     let has_strength = arguments.has("lambda") || arguments.has("unpenalized");
-    Usage::refuse(penalty.is_none() && has_strength, "⟨lambda⟩ and ⟨unpenalized⟩ need ⟨penalty⟩")?;
-    Usage::refuse(arguments.has("alpha") && penalty != Some("elastic-net"), "⟨alpha⟩ needs ⟨penalty elastic-net⟩")?;
+    Usage::refuse(
+        penalty.is_none() && has_strength,
+        "⟨lambda⟩ and ⟨unpenalized⟩ need ⟨penalty⟩",
+    )?;
+    Usage::refuse(
+        arguments.has("alpha") && penalty != Some("elastic-net"),
+        "⟨alpha⟩ needs ⟨penalty elastic-net⟩",
+    )?;
     Usage::refuse(
         arguments.has("classical-errors") && penalty.is_some(),
         "a penalised model has no standard errors; drop ⟨classical-errors⟩",
     )?;
-    let glm = glm.intercept(context.intercept).classical_errors(arguments.has("classical-errors"));
+    let glm = glm
+        .intercept(context.intercept)
+        .classical_errors(arguments.has("classical-errors"));
     let alpha = match penalty {
         None => return Ok(Recipe::linear(task, any(glm))),
         Some("ridge") => 0.0,
@@ -178,6 +237,8 @@ fn generalized<L: Link + Copy + 'static>(
     };
     Ok(Recipe::linear(
         task,
-        at_each_alpha(alpha, arguments, &|alpha| penalized_glm(glm.elastic_net(alpha), arguments, context)),
+        at_each_alpha(alpha, arguments, &|alpha| {
+            penalized_glm(glm.elastic_net(alpha), arguments, context)
+        }),
     ))
 }

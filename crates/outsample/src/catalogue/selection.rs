@@ -39,11 +39,20 @@ fn build(arguments: &Arguments, context: &Context) -> Result<Recipe, Usage> {
     let intercept = context.intercept;
     let ols = Ols::default().intercept(intercept);
     let (task, model) = match arguments.word("model") {
-        Some("logistic") => {
-            (Task::Classification, any(Logistic::default().firth(arguments.has("firth")).intercept(intercept)))
-        }
-        Some("probit") => (Task::Classification, any(Probit::default().intercept(intercept))),
-        Some("poisson") => (Task::Regression, any(Poisson::default().intercept(intercept))),
+        Some("logistic") => (
+            Task::Classification,
+            any(Logistic::default()
+                .firth(arguments.has("firth"))
+                .intercept(intercept)),
+        ),
+        Some("probit") => (
+            Task::Classification,
+            any(Probit::default().intercept(intercept)),
+        ),
+        Some("poisson") => (
+            Task::Regression,
+            any(Poisson::default().intercept(intercept)),
+        ),
         _ => (Task::Regression, any(ols)),
     };
     let learner = if arguments.word("search") == Some("zheng-loh") {
@@ -55,7 +64,10 @@ fn build(arguments: &Arguments, context: &Context) -> Result<Recipe, Usage> {
     } else {
         search(model, arguments, context)
     };
-    Ok(Recipe { learner_splits: arguments.word("criterion") == Some("cv"), ..Recipe::linear(task, learner) })
+    Ok(Recipe {
+        learner_splits: arguments.word("criterion") == Some("cv"),
+        ..Recipe::linear(task, learner)
+    })
 }
 
 fn search(model: AnyLearner, arguments: &Arguments, context: &Context) -> AnyLearner {
@@ -70,14 +82,18 @@ fn search(model: AnyLearner, arguments: &Arguments, context: &Context) -> AnyLea
         Some("forward") => SearchMethod::Forward,
         Some("backward") => SearchMethod::Backward,
         Some("both") => SearchMethod::Both,
-        Some("random") => {
-            SearchMethod::Random { starts: arguments.count("starts").unwrap_or(RANDOM_STARTS), seed: context.seed }
-        }
+        Some("random") => SearchMethod::Random {
+            starts: arguments.count("starts").unwrap_or(RANDOM_STARTS),
+            seed: context.seed,
+        },
         _ => SearchMethod::Best,
     };
     let limit = arguments.count("patience").unwrap_or(1) as u64 * DEFAULT_WORK_LIMIT;
-    let mut search =
-        Search::new(model).method(method).criterion(criterion).force(arguments.words("force")).work_limit(limit);
+    let mut search = Search::new(model)
+        .method(method)
+        .criterion(criterion)
+        .force(arguments.words("force"))
+        .work_limit(limit);
     if let Some(size) = arguments.count("max-size") {
         search = search.max_size(size);
     }
@@ -91,8 +107,14 @@ fn check(arguments: &Arguments) -> Result<(), Usage> {
     let model = arguments.word("model");
     let search = arguments.word("search");
     let is_bic = arguments.word("criterion") == Some("bic");
-    Usage::refuse(arguments.has("firth") && model != Some("logistic"), "⟨firth⟩ is for ⟨model logistic⟩")?;
-    Usage::refuse(search == Some("zheng-loh") && model != Some("ols"), "⟨search zheng-loh⟩ is for ⟨model ols⟩")?;
+    Usage::refuse(
+        arguments.has("firth") && model != Some("logistic"),
+        "⟨firth⟩ is for ⟨model logistic⟩",
+    )?;
+    Usage::refuse(
+        search == Some("zheng-loh") && model != Some("ols"),
+        "⟨search zheng-loh⟩ is for ⟨model ols⟩",
+    )?;
     Usage::refuse(
         search == Some("zheng-loh") && !is_bic,
         "⟨search zheng-loh⟩ has its own criterion; drop ⟨criterion⟩",
@@ -101,5 +123,8 @@ fn check(arguments: &Arguments) -> Result<(), Usage> {
         arguments.has("average") && (search != Some("best") || !is_bic),
         "⟨average⟩ needs ⟨search best⟩ and ⟨criterion bic⟩",
     )?;
-    Usage::refuse(arguments.has("starts") && search != Some("random"), "⟨starts⟩ needs ⟨search random⟩")
+    Usage::refuse(
+        arguments.has("starts") && search != Some("random"),
+        "⟨starts⟩ needs ⟨search random⟩",
+    )
 }

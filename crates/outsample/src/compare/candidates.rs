@@ -8,9 +8,21 @@ use crate::catalogue::{self, Context, Entry, ModelSpec, Shape};
 use crate::{Folding, Plan, Preprocessing};
 
 /// In the order in which they win a tie, the simplest first.
-const FOR_NUMBERS: [&str; 8] = ["ols", "ridge", "lasso", "pcr", "tree", "knn", "forest", "boosting"];
-const FOR_CLASSES: [&str; 10] =
-    ["logistic", "ridge", "lasso", "lda", "qda", "naive-bayes", "tree", "knn", "forest", "boosting"];
+const FOR_NUMBERS: [&str; 8] = [
+    "ols", "ridge", "lasso", "pcr", "tree", "knn", "forest", "boosting",
+];
+const FOR_CLASSES: [&str; 10] = [
+    "logistic",
+    "ridge",
+    "lasso",
+    "lda",
+    "qda",
+    "naive-bayes",
+    "tree",
+    "knn",
+    "forest",
+    "boosting",
+];
 
 /// The seconds of one core that a model may take unasked. A large table gets more for each million cells, so that it
 /// still meets a model whose cost only follows its size.
@@ -49,14 +61,25 @@ impl fmt::Display for Omission {
             Self::TooSlow(seconds @ ..6000.0) => (seconds / 60.0, "minutes"),
             Self::TooSlow(seconds) => (seconds / 3600.0, "hours"),
         };
-        write!(f, "it would take roughly {amount:.0} {unit} of one core; name it to run it anyway")
+        write!(
+            f,
+            "it would take roughly {amount:.0} {unit} of one core; name it to run it anyway"
+        )
     }
 }
 
 impl Candidate {
     /// Any learner. One that predicts classes without probabilities counts as certain of each.
-    pub fn new(name: impl Into<String>, learner: impl Tunable<Model: Into<AnyModel>> + 'static) -> Self {
-        Self { name: name.into(), learner: AnyLearner::new(learner), spec: None, takes_gaps: false }
+    pub fn new(
+        name: impl Into<String>,
+        learner: impl Tunable<Model: Into<AnyModel>> + 'static,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            learner: AnyLearner::new(learner),
+            spec: None,
+            takes_gaps: false,
+        }
     }
 
     /// The [catalogue]'s model of this name, with the parameters that a comparison gives it on data like these; `None`
@@ -65,8 +88,20 @@ impl Candidate {
         let entry = catalogue::MODELS.iter().find(|entry| entry.name == name)?;
         let for_classes = !data.schema().classes().is_empty();
         let spec = entry.for_comparison(data.nrows(), for_classes);
-        let recipe = spec.build(&Context { for_classes, folds, seed, ..Context::default() }).ok()?;
-        Some(Self { name: name.to_owned(), learner: recipe.learner, spec: Some(spec), takes_gaps: recipe.takes_gaps })
+        let recipe = spec
+            .build(&Context {
+                for_classes,
+                folds,
+                seed,
+                ..Context::default()
+            })
+            .ok()?;
+        Some(Self {
+            name: name.to_owned(),
+            learner: recipe.learner,
+            spec: Some(spec),
+            takes_gaps: recipe.takes_gaps,
+        })
     }
 
     /// The models that suit a plan's data, and those that would be far too slow.
@@ -81,11 +116,16 @@ impl Candidate {
         let shape = shape(data, plan.splits()?, preprocessing)?;
         let cells = shape.rows * shape.columns.min(MOST_CELLS_OF_A_TERM * shape.terms);
         let budget = BUDGET + BUDGET_PER_MILLION_CELLS * cells / 1e6;
-        let names = if shape.classes == 0.0 { &FOR_NUMBERS[..] } else { &FOR_CLASSES[..] };
+        let names = if shape.classes == 0.0 {
+            &FOR_NUMBERS[..]
+        } else {
+            &FOR_CLASSES[..]
+        };
         let mut usual = Vec::new();
         let mut slow = Vec::new();
         for entry in names.iter().filter_map(|name| Entry::named(name).ok()) {
-            let seconds = entry.seconds(&shape).unwrap_or(0.0) * if is_nested { shape.fits } else { 1.0 };
+            let seconds =
+                entry.seconds(&shape).unwrap_or(0.0) * if is_nested { shape.fits } else { 1.0 };
             if seconds <= budget {
                 usual.extend(Self::named(entry.name, data, folds, seed));
             } else {
@@ -96,8 +136,17 @@ impl Candidate {
     }
 }
 
-fn shape(data: &Dataset<'_>, splits: &Splits, preprocessing: &Preprocessing) -> Result<Shape, Error> {
+fn shape(
+    data: &Dataset<'_>,
+    splits: &Splits,
+    preprocessing: &Preprocessing,
+) -> Result<Shape, Error> {
     let (first_row, _) = preprocessing.apply(&data.select(&[0]))?;
     let fitted: usize = splits.iter().map(|split| split.train_size()).sum();
-    Ok(Shape::new(first_row.schema(), data.nrows(), 1.0 + fitted as f64 / data.nrows() as f64, splits.count()))
+    Ok(Shape::new(
+        first_row.schema(),
+        data.nrows(),
+        1.0 + fitted as f64 / data.nrows() as f64,
+        splits.count(),
+    ))
 }

@@ -111,7 +111,11 @@ impl Comparison {
     /// # Errors
     /// If the rows cannot be divided, or not even the baseline can be scored. A model's own error only leaves it out.
     /// [`Error::DuplicateName`] if two candidates share a name, or one is called [`BASELINE`].
-    pub fn run<'a>(&self, data: &Dataset<'a>, reserved: Option<Reserved<'a>>) -> Result<Compared<'a>, Error> {
+    pub fn run<'a>(
+        &self,
+        data: &Dataset<'a>,
+        reserved: Option<Reserved<'a>>,
+    ) -> Result<Compared<'a>, Error> {
         self.run_on(self.plan(data, reserved)?)
     }
 
@@ -119,8 +123,16 @@ impl Comparison {
     ///
     /// # Errors
     /// The splitter's.
-    pub fn plan<'a>(&self, data: &Dataset<'a>, reserved: Option<Reserved<'a>>) -> Result<Plan<'a>, Error> {
-        let usual = if data.nrows() < SMALL_TABLE { Reserved::Nothing } else { Reserved::Fraction(RESERVED) };
+    pub fn plan<'a>(
+        &self,
+        data: &Dataset<'a>,
+        reserved: Option<Reserved<'a>>,
+    ) -> Result<Plan<'a>, Error> {
+        let usual = if data.nrows() < SMALL_TABLE {
+            Reserved::Nothing
+        } else {
+            Reserved::Fraction(RESERVED)
+        };
         Plan::new(data, reserved.unwrap_or(usual), Some(self.folds), self.seed)
     }
 
@@ -135,30 +147,55 @@ impl Comparison {
         if for_classes {
             data.check_outcomes()?;
         }
-        let metric = self.metric.unwrap_or(if for_classes { Metric::Brier } else { Metric::Mspe });
+        let metric = self.metric.unwrap_or(if for_classes {
+            Metric::Brier
+        } else {
+            Metric::Mspe
+        });
         let (candidates, mut left_out) = match &self.candidates {
             Some(candidates) => (candidates.clone(), Vec::new()),
             None => Candidate::usual(&plan, &self.preprocessing, is_nested, self.folds, self.seed)?,
         };
-        let candidates: Vec<Candidate> =
-            [Candidate::new(BASELINE, risk::Baseline)].into_iter().chain(candidates).collect();
+        let candidates: Vec<Candidate> = [Candidate::new(BASELINE, risk::Baseline)]
+            .into_iter()
+            .chain(candidates)
+            .collect();
         let mut names = std::collections::HashSet::new();
-        if let Some(repeat) = candidates.iter().find(|candidate| !names.insert(&candidate.name)) {
-            return Err(Error::DuplicateName { name: repeat.name.clone() });
+        if let Some(repeat) = candidates
+            .iter()
+            .find(|candidate| !names.insert(&candidate.name))
+        {
+            return Err(Error::DuplicateName {
+                name: repeat.name.clone(),
+            });
         }
-        let (mut ranking, failed) = self.round(&candidates, &plan, metric).map_err(|error| plan.renumber(error))?;
+        let (mut ranking, failed) = self
+            .round(&candidates, &plan, metric)
+            .map_err(|error| plan.renumber(error))?;
         left_out.splice(0..0, failed);
-        let was_fitted = |candidate: &Candidate| ranking.iter().any(|ranked| ranked.name == candidate.name);
+        let was_fitted =
+            |candidate: &Candidate| ranking.iter().any(|ranked| ranked.name == candidate.name);
         let fitted: Vec<Candidate> = candidates.into_iter().filter(was_fitted).collect();
         let outer = is_nested
             .then(|| nested::run(self, &fitted, &plan, metric, &mut ranking))
             .transpose()
             .map_err(|error| plan.renumber(error))?;
         let verdict = verdict::judge(&plan, outer, metric, &mut ranking)?;
-        Ok(Compared { plan, metric, ranking, left_out, verdict })
+        Ok(Compared {
+            plan,
+            metric,
+            ranking,
+            left_out,
+            verdict,
+        })
     }
 
-    fn round(&self, candidates: &[Candidate], plan: &Plan<'_>, metric: Metric) -> Result<Round, Error> {
+    fn round(
+        &self,
+        candidates: &[Candidate],
+        plan: &Plan<'_>,
+        metric: Metric,
+    ) -> Result<Round, Error> {
         let mut ranking = Vec::new();
         let mut failed = Vec::new();
         for candidate in candidates {
@@ -166,25 +203,45 @@ impl Comparison {
             match catch_unwind(AssertUnwindSafe(|| self.fit(candidate, plan, metric))) {
                 Ok(Ok(ranked)) => ranking.push(ranked),
                 Ok(Err(error)) if ranking.is_empty() => return Err(error),
-                Ok(Err(error)) => failed.push((candidate.name.clone(), Omission::Failed(plan.renumber(error)))),
+                Ok(Err(error)) => failed.push((
+                    candidate.name.clone(),
+                    Omission::Failed(plan.renumber(error)),
+                )),
                 Err(panic) if ranking.is_empty() => std::panic::resume_unwind(panic),
                 Err(_) => failed.push((candidate.name.clone(), Omission::Panicked)),
             }
         }
         // A model that has shrunk to the baseline differs from it only by rounding, and must not pass it.
         let floor = ranking[0].fold_loss;
-        let key =
-            |ranked: &Ranked| if (ranked.fold_loss - floor).abs() <= 1e-9 * floor { floor } else { ranked.fold_loss };
+        let key = |ranked: &Ranked| {
+            if (ranked.fold_loss - floor).abs() <= 1e-9 * floor {
+                floor
+            } else {
+                ranked.fold_loss
+            }
+        };
         ranking.sort_by(|a, b| key(a).total_cmp(&key(b)));
         Ok((ranking, failed))
     }
 
     fn fit(&self, candidate: &Candidate, plan: &Plan<'_>, metric: Metric) -> Result<Ranked, Error> {
-        let report = |progress: Progress<'_>| plan.training.report(Progress { stage: &candidate.name, ..progress });
+        let report = |progress: Progress<'_>| {
+            plan.training.report(Progress {
+                stage: &candidate.name,
+                ..progress
+            })
+        };
         let plan = &plan.with_progress(&report);
-        let learner = self.preprocessing.ahead_of(candidate.takes_gaps).then(candidate.learner.clone());
-        let protocol =
-            Protocol { cross_validate: true, one_se: self.one_se, metric: Some(metric), ..Protocol::default() };
+        let learner = self
+            .preprocessing
+            .ahead_of(candidate.takes_gaps)
+            .then(candidate.learner.clone());
+        let protocol = Protocol {
+            cross_validate: true,
+            one_se: self.one_se,
+            metric: Some(metric),
+            ..Protocol::default()
+        };
         let assessment = protocol.run(&learner, plan)?;
         let data = &plan.training;
         let splits = plan.splits()?;
@@ -192,9 +249,8 @@ impl Comparison {
             (Some(tuning), _) => (tuning.chosen_point().loss, tuning.chosen_point().std_error),
             (None, Some(cv)) => cv.loss_by(metric, data, splits)?,
             // A search has no curve of its own, so it is repeated in each fold.
-            (None, None) => {
-                CrossValidation::of(data, splits, &learner.held_out(data, splits)?)?.loss_by(metric, data, splits)?
-            }
+            (None, None) => CrossValidation::of(data, splits, &learner.held_out(data, splits)?)?
+                .loss_by(metric, data, splits)?,
         };
         Ok(Ranked {
             name: candidate.name.clone(),

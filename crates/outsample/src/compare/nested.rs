@@ -14,22 +14,40 @@ pub(super) fn run(
     ranking: &mut [Ranked],
 ) -> Result<CrossValidation, Error> {
     let data = &plan.training;
-    let splits = Protocol { folds: comparison.folds, ..Protocol::default() }.outer_splits(plan)?;
-    let folds: Vec<Vec<(String, Forecast)>> = splits.map(data, "repeating the comparison in each fold", |split| {
-        let (ranked, _) = data.on_rows(&split.train_rows(), |training| {
-            comparison.round(candidates, &plan.of_fold(training.clone(), data.select(&split.test_rows())), metric)
+    let splits = Protocol {
+        folds: comparison.folds,
+        ..Protocol::default()
+    }
+    .outer_splits(plan)?;
+    let folds: Vec<Vec<(String, Forecast)>> =
+        splits.map(data, "repeating the comparison in each fold", |split| {
+            let (ranked, _) = data.on_rows(&split.train_rows(), |training| {
+                comparison.round(
+                    candidates,
+                    &plan.of_fold(training.clone(), data.select(&split.test_rows())),
+                    metric,
+                )
+            })?;
+            Ok(ranked
+                .into_iter()
+                .filter_map(|ranked| Some((ranked.name, ranked.assessment.test?.forecast)))
+                .collect())
         })?;
-        Ok(ranked.into_iter().filter_map(|ranked| Some((ranked.name, ranked.assessment.test?.forecast))).collect())
-    })?;
     for ranked in ranking {
         let in_fold = |fold: &Vec<(String, Forecast)>| {
-            fold.iter().find(|(name, _)| *name == ranked.name).map(|(_, forecast)| forecast.clone())
+            fold.iter()
+                .find(|(name, _)| *name == ranked.name)
+                .map(|(_, forecast)| forecast.clone())
         };
         let forecasts: Option<Vec<Forecast>> = folds.iter().map(in_fold).collect();
-        ranked.assessment.cv = forecasts.map(|forecasts| CrossValidation::of(data, &splits, &forecasts)).transpose()?;
+        ranked.assessment.cv = forecasts
+            .map(|forecasts| CrossValidation::of(data, &splits, &forecasts))
+            .transpose()?;
     }
     let classes = data.schema().classes().len();
-    let winners: Vec<Forecast> =
-        folds.into_iter().map(|mut fold| fold.swap_remove(0).1.with_probabilities(classes)).collect();
+    let winners: Vec<Forecast> = folds
+        .into_iter()
+        .map(|mut fold| fold.swap_remove(0).1.with_probabilities(classes))
+        .collect();
     CrossValidation::of(data, &splits, &winners)
 }

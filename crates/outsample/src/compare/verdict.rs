@@ -7,7 +7,8 @@
 use std::collections::HashSet;
 
 use risk::{
-    CrossValidation, Dataset, Error, Estimate, Forecast, Matrix, Metric, Scores, clark_west_terms, mean_over_time,
+    CrossValidation, Dataset, Error, Estimate, Forecast, Matrix, Metric, Scores, clark_west_terms,
+    mean_over_time,
 };
 use serde::Serialize;
 
@@ -73,7 +74,8 @@ impl Verdict {
     /// Whether the forecasts order the rows of a date better than chance, at the same critical value as skill. Shocks to a whole
     /// market can hide skill in the level and leave this plain to see.
     pub fn ranks_within_dates(&self) -> bool {
-        self.ic_by_date.is_some_and(|ic| ic.mean > self.critical_value * ic.std_error)
+        self.ic_by_date
+            .is_some_and(|ic| ic.mean > self.critical_value * ic.std_error)
     }
 }
 
@@ -89,13 +91,26 @@ struct Unseen<'a> {
 impl Unseen<'_> {
     fn forecast_of<'r>(&self, ranked: &'r Ranked) -> Option<(&'r Forecast, &'r Scores)> {
         match self.evidence {
-            Evidence::Reserved => ranked.assessment.test.as_ref().map(|test| (&test.forecast, &test.scores)),
-            Evidence::Nested => ranked.assessment.cv.as_ref().map(|cv| (&cv.forecast, &cv.scores)),
+            Evidence::Reserved => ranked
+                .assessment
+                .test
+                .as_ref()
+                .map(|test| (&test.forecast, &test.scores)),
+            Evidence::Nested => ranked
+                .assessment
+                .cv
+                .as_ref()
+                .map(|cv| (&cv.forecast, &cv.scores)),
         }
     }
 
     fn losses(&self, forecast: &Forecast) -> Result<Vec<f64>, Error> {
-        self.metric.by_row(&forecast.clone().with_probabilities(self.data.schema().classes().len()), &self.data)
+        self.metric.by_row(
+            &forecast
+                .clone()
+                .with_probabilities(self.data.schema().classes().len()),
+            &self.data,
+        )
     }
 
     fn mean(&self, values: &[f64]) -> Option<Estimate> {
@@ -109,23 +124,35 @@ impl Unseen<'_> {
         baseline: &[f64],
     ) -> Result<(Option<Estimate>, Option<Estimate>), Error> {
         let losses = self.losses(forecast)?;
-        let gains: Vec<f64> = baseline.iter().zip(&losses).map(|(baseline, loss)| baseline - loss).collect();
+        let gains: Vec<f64> = baseline
+            .iter()
+            .zip(&losses)
+            .map(|(baseline, loss)| baseline - loss)
+            .collect();
         Ok((self.mean(&losses), self.mean(&gains)))
     }
 
     fn clark_west(&self, forecast: &Forecast, baseline: &Forecast) -> Result<Option<f64>, Error> {
         let estimate = self.mean(&clark_west_terms(forecast, baseline, &self.data)?);
-        Ok(estimate.map(|estimate| estimate.mean / estimate.std_error).filter(|statistic| !statistic.is_nan()))
+        Ok(estimate
+            .map(|estimate| estimate.mean / estimate.std_error)
+            .filter(|statistic| !statistic.is_nan()))
     }
 
     fn critical_value(&self) -> f64 {
-        let dates = self.data.times().map_or(self.data.nrows(), |times| times.iter().collect::<HashSet<_>>().len());
+        let dates = self.data.times().map_or(self.data.nrows(), |times| {
+            times.iter().collect::<HashSet<_>>().len()
+        });
         2.0 + 3.0 * (self.lags as f64 / dates as f64).min(1.0)
     }
 
     fn ic_by_date(&self, scores: &Scores) -> Option<Estimate> {
         let ic = scores.regression()?.ic_by_date.as_ref()?;
-        mean_over_time(&ic.each, &Dataset::new(Matrix::zeros(ic.dates, 0), &ic.each).ok()?, self.lags)
+        mean_over_time(
+            &ic.each,
+            &Dataset::new(Matrix::zeros(ic.dates, 0), &ic.each).ok()?,
+            self.lags,
+        )
     }
 }
 
@@ -137,15 +164,30 @@ pub(super) fn judge(
     ranking: &mut [Ranked],
 ) -> Result<Verdict, Error> {
     // Folds without a gap do not make the rows independent.
-    let gap = plan.scheme().and_then(|scheme| scheme.gap()).filter(|&gap| gap > 0);
+    let gap = plan
+        .scheme()
+        .and_then(|scheme| scheme.gap())
+        .filter(|&gap| gap > 0);
     let lags = gap.or(plan.structure.order().gap()).unwrap_or(0);
     let (evidence, data) = match (&plan.test, &outer) {
         (Some(test), _) => (Evidence::Reserved, test.clone()),
-        (None, outer) => (Evidence::Nested, plan.training.select_outcomes(&outer.as_ref().ok_or(Error::Empty)?.rows)),
+        (None, outer) => (
+            Evidence::Nested,
+            plan.training
+                .select_outcomes(&outer.as_ref().ok_or(Error::Empty)?.rows),
+        ),
     };
-    let unseen = Unseen { evidence, data, metric, lags };
+    let unseen = Unseen {
+        evidence,
+        data,
+        metric,
+        lags,
+    };
 
-    let baseline = ranking.iter().find(|ranked| ranked.name == BASELINE).and_then(|ranked| unseen.forecast_of(ranked));
+    let baseline = ranking
+        .iter()
+        .find(|ranked| ranked.name == BASELINE)
+        .and_then(|ranked| unseen.forecast_of(ranked));
     let baseline = baseline.ok_or(Error::Empty)?.0.clone();
     let baseline_losses = unseen.losses(&baseline)?;
     for ranked in ranking.iter_mut() {
@@ -182,7 +224,9 @@ pub(super) fn judge(
 fn conclude(verdict: &Verdict) -> Conclusion {
     match verdict.gain {
         None => Conclusion::Untestable,
-        Some(gain) if gain.mean > 0.0 && verdict.statistic > Some(verdict.critical_value) => Conclusion::Skill,
+        Some(gain) if gain.mean > 0.0 && verdict.statistic > Some(verdict.critical_value) => {
+            Conclusion::Skill
+        }
         _ if verdict.ranks_within_dates() => Conclusion::RanksWithinDates,
         Some(gain) if gain.mean > 0.0 => Conclusion::CouldBeLuck,
         _ => Conclusion::NoBetter,

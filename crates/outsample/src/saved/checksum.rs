@@ -31,12 +31,17 @@ impl<const VERSION: u64> Checksum<VERSION> {
     }
 
     fn plain(hash: u64) -> Self {
-        Self { hash, has_packed: false }
+        Self {
+            hash,
+            has_packed: false,
+        }
     }
 }
 
 fn hash_text(text: &str) -> u64 {
-    text.bytes().map(u64::from).fold(Start::Text as u64, hash_word)
+    text.bytes()
+        .map(u64::from)
+        .fold(Start::Text as u64, hash_word)
 }
 
 impl<'de, const VERSION: u64> Deserialize<'de> for Checksum<VERSION> {
@@ -70,7 +75,10 @@ impl<'de, const VERSION: u64> Visitor<'de> for Summing<VERSION> {
     }
 
     fn visit_bool<E: Error>(self, value: bool) -> Result<Self::Value, E> {
-        Ok(Checksum::plain(hash_word(Start::Boolean as u64, value.into())))
+        Ok(Checksum::plain(hash_word(
+            Start::Boolean as u64,
+            value.into(),
+        )))
     }
 
     fn visit_u64<E: Error>(self, value: u64) -> Result<Self::Value, E> {
@@ -82,12 +90,22 @@ impl<'de, const VERSION: u64> Visitor<'de> for Summing<VERSION> {
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<Self::Value, E> {
-        Ok(Checksum::plain(hash_word(hash_number(Start::Number as u64, value), 0)))
+        Ok(Checksum::plain(hash_word(
+            hash_number(Start::Number as u64, value),
+            0,
+        )))
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        let hash = if self.is_packed { XxHash64::oneshot(0, text.as_bytes()) } else { hash_text(text) };
-        Ok(Checksum { hash, has_packed: self.is_packed })
+        let hash = if self.is_packed {
+            XxHash64::oneshot(0, text.as_bytes())
+        } else {
+            hash_text(text)
+        };
+        Ok(Checksum {
+            hash,
+            has_packed: self.is_packed,
+        })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
@@ -102,9 +120,13 @@ impl<'de, const VERSION: u64> Visitor<'de> for Summing<VERSION> {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
         let mut object = Checksum::plain(Start::Object as u64);
         while let Some(key) = entries.next_key::<Self::Value>()? {
-            let value = entries.next_value_seed(Self { is_packed: VERSION >= 2 && key.hash == hash_text("packed") })?;
+            let value = entries.next_value_seed(Self {
+                is_packed: VERSION >= 2 && key.hash == hash_text("packed"),
+            })?;
             // A sum does not depend on the order of the keys.
-            object.hash = object.hash.wrapping_add(hash_word(hash_word(key.hash, value.hash), 0));
+            object.hash = object
+                .hash
+                .wrapping_add(hash_word(hash_word(key.hash, value.hash), 0));
             object.has_packed |= value.has_packed;
         }
         Ok(object)

@@ -34,10 +34,14 @@ pub enum SavedModelError {
     #[error(transparent)]
     Unreadable(#[from] io::Error),
     /// The text is not a saved model at all.
-    #[error("this is not a saved outsample model; give the file that was written when the model was saved")]
+    #[error(
+        "this is not a saved outsample model; give the file that was written when the model was saved"
+    )]
     NotAModel,
     /// A later release wrote it.
-    #[error("the model is in format {found}, and this release reads up to {FORMAT_VERSION}; upgrade outsample")]
+    #[error(
+        "the model is in format {found}, and this release reads up to {FORMAT_VERSION}; upgrade outsample"
+    )]
     Newer {
         /// The file's version.
         found: u64,
@@ -54,7 +58,9 @@ pub enum SavedModelError {
     #[error("the model has been changed since it was saved; restore it, or fit it again")]
     Edited,
     /// It is past the limit of 4 GiB.
-    #[error("a saved model may take at most {MAX_GIB} GiB; fit fewer trees, larger leaves, or a sample of the rows")]
+    #[error(
+        "a saved model may take at most {MAX_GIB} GiB; fit fewer trees, larger leaves, or a sample of the rows"
+    )]
     TooLarge,
     /// It holds a custom kernel, or a number that JSON cannot.
     #[error(
@@ -93,7 +99,11 @@ struct Envelope<const VERSION: u64> {
 impl<const VERSION: u64> Envelope<VERSION> {
     fn read(json: &[u8]) -> Result<Self, SavedModelError> {
         let envelope: Self = serde_json::from_slice(json).map_err(|cause| explain(json, cause))?;
-        Header { format: envelope.format.clone(), version: envelope.version }.check()?;
+        Header {
+            format: envelope.format.clone(),
+            version: envelope.version,
+        }
+        .check()?;
         Ok(envelope)
     }
 
@@ -110,8 +120,13 @@ impl<const VERSION: u64> Envelope<VERSION> {
 /// Why a text is no [`Envelope`]. Its header decides, since a newer file need not have today's parts.
 fn explain(json: &[u8], cause: serde_json::Error) -> SavedModelError {
     match serde_json::from_slice::<Header>(json) {
-        Ok(header) => header.check().err().unwrap_or(SavedModelError::Damaged(cause)),
-        Err(cause) if json.trim_ascii_start().starts_with(b"{") && !cause.is_data() => SavedModelError::Damaged(cause),
+        Ok(header) => header
+            .check()
+            .err()
+            .unwrap_or(SavedModelError::Damaged(cause)),
+        Err(cause) if json.trim_ascii_start().starts_with(b"{") && !cause.is_data() => {
+            SavedModelError::Damaged(cause)
+        }
         Err(_) => SavedModelError::NotAModel,
     }
 }
@@ -129,8 +144,13 @@ pub fn to_json(model: &AnyModel) -> Result<String, SavedModelError> {
     let mut schemas = Vec::new();
     let mut body = Limited(Vec::new());
     let written = with_schema_table(&mut schemas, || serde_json::to_writer(&mut body, model));
-    written
-        .map_err(|cause| if cause.is_io() { SavedModelError::TooLarge } else { SavedModelError::Unsavable(cause) })?;
+    written.map_err(|cause| {
+        if cause.is_io() {
+            SavedModelError::TooLarge
+        } else {
+            SavedModelError::Unsavable(cause)
+        }
+    })?;
     let json = enclose(body.0, &schemas).map_err(SavedModelError::Unsavable)?;
     if json.len() as u64 > MAX_BYTES {
         return Err(SavedModelError::TooLarge);
@@ -147,7 +167,10 @@ fn enclose(body: Vec<u8>, schemas: &[Schema]) -> serde_json::Result<String> {
     let model: Checksum<FORMAT_VERSION> = serde_json::from_str(&json)?;
     let version = if model.has_packed { 2 } else { 1 };
     let checksum = Checksum::of_file(serde_json::from_str(&table)?, model);
-    json.insert_str(0, &format!(r#"{{"format":"{FORMAT}","version":{version},"schemas":{table},"model":"#));
+    json.insert_str(
+        0,
+        &format!(r#"{{"format":"{FORMAT}","version":{version},"schemas":{table},"model":"#),
+    );
     json.push_str(&format!(r#","checksum":"{checksum}"}}"#));
     Ok(json)
 }
@@ -183,7 +206,8 @@ pub fn load(path: impl AsRef<Path>) -> Result<AnyModel, SavedModelError> {
         return Err(SavedModelError::TooLarge);
     }
     let mut json = Vec::new();
-    json.try_reserve_exact(length as usize).map_err(io::Error::from)?;
+    json.try_reserve_exact(length as usize)
+        .map_err(io::Error::from)?;
     // A pipe does not know its length.
     if file.take(MAX_BYTES + 1).read_to_end(&mut json)? as u64 > MAX_BYTES {
         return Err(SavedModelError::TooLarge);

@@ -10,10 +10,17 @@ use crate::streaming::{assert_same_numbers, awkward};
 fn digest(data: &Dataset<'_>) -> Digest {
     let of_part = |rows: std::ops::Range<usize>| {
         let part = data.select(&rows.clone().collect::<Vec<_>>());
-        let text = serde_json::to_string(&Digest::by_fold(&part, 4, |row| (rows.start + row) % 4).unwrap()).unwrap();
+        let text = serde_json::to_string(
+            &Digest::by_fold(&part, 4, |row| (rows.start + row) % 4).unwrap(),
+        )
+        .unwrap();
         serde_json::from_str::<Digest>(&text).unwrap()
     };
-    [0..2, 2..41, 41..90].map(of_part).into_iter().reduce(|all, part| all.merge(&part).unwrap()).unwrap()
+    [0..2, 2..41, 41..90]
+        .map(of_part)
+        .into_iter()
+        .reduce(|all, part| all.merge(&part).unwrap())
+        .unwrap()
 }
 
 fn assert_fits_as_the_rows_do(learner: &impl FromMoments, task: Task) {
@@ -27,7 +34,12 @@ fn assert_fits_as_the_rows_do(learner: &impl FromMoments, task: Task) {
                 .map(|row| row.inference.as_ref().map(|inference| inference.std_error))
                 .collect();
             let forecast = model.forecast(data.x()).unwrap();
-            json!([forecast.values, forecast.probabilities, errors, model.summary().notes])
+            json!([
+                forecast.values,
+                forecast.probabilities,
+                errors,
+                model.summary().notes
+            ])
         });
         assert_same_numbers(&found, &expected, 1e-8);
     }
@@ -49,8 +61,16 @@ fn tuning_gives_the_curve_of_the_rows() {
     let data = example(Task::Regression);
     let lasso = Lasso::default();
     let found = digest(&data).tune(&lasso, true).unwrap();
-    let (expected, _) =
-        lasso.tune(&data, &GivenFolds.split(&data).unwrap(), Rule { metric: None, one_se: true }).unwrap();
+    let (expected, _) = lasso
+        .tune(
+            &data,
+            &GivenFolds.split(&data).unwrap(),
+            Rule {
+                metric: None,
+                one_se: true,
+            },
+        )
+        .unwrap();
     assert_same_numbers(&json!(found.tuning()), &json!(expected), 1e-9);
 }
 
@@ -60,11 +80,23 @@ fn whatever_needs_the_rows_is_refused() {
     let classes = digest(&example(Task::TwoClasses));
     let errors = [
         numbers.fit(&Ols::default().robust(Robust::Hc1)).err(),
-        numbers.fit(&Search::new(Ols::default()).criterion(Criterion::LeaveOneOut)).err(),
-        classes.fit(&Lda::default().shrinkage(Shrinkage::Auto)).err(),
+        numbers
+            .fit(&Search::new(Ols::default()).criterion(Criterion::LeaveOneOut))
+            .err(),
+        classes
+            .fit(&Lda::default().shrinkage(Shrinkage::Auto))
+            .err(),
         Digest::of(&example(Task::Regression).with_weights(&[2.0; 90]).unwrap()).err(),
-        Digest::of(&example(Task::Regression).select(&[0, 1, 2])).unwrap().fit(&Ols::default()).err(),
+        Digest::of(&example(Task::Regression).select(&[0, 1, 2]))
+            .unwrap()
+            .fit(&Ols::default())
+            .err(),
     ];
-    assert!(errors.iter().all(|error| matches!(error, Some(Error::NeedsRows { .. }))), "{errors:?}");
+    assert!(
+        errors
+            .iter()
+            .all(|error| matches!(error, Some(Error::NeedsRows { .. }))),
+        "{errors:?}"
+    );
     assert!(numbers.merge(&classes).is_err());
 }

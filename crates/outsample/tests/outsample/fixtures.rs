@@ -18,17 +18,29 @@ fn folder(version: u64) -> PathBuf {
 fn files() -> Vec<PathBuf> {
     let folders = (1..=FORMAT_VERSION).flat_map(|version| fs::read_dir(folder(version)).unwrap());
     let all = folders.map(|entry| entry.unwrap().path());
-    all.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect()
+    all.filter(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "json")
+    })
+    .collect()
 }
 
 fn version_of(json: &str) -> u64 {
-    serde_json::from_str::<Value>(json).unwrap()["version"].as_u64().unwrap()
+    serde_json::from_str::<Value>(json).unwrap()["version"]
+        .as_u64()
+        .unwrap()
 }
 
 /// A row for each level of the categorical term, twice over.
 fn queries() -> Matrix {
     let numeric = |i: usize, j: usize| ((3 * i + 5 * j) % 7) as f64 / 2.0 - 1.5;
-    Matrix::from_fn(6, 5, |i, j| if j < 3 { numeric(i, j) } else { f64::from(i % 3 == j - 2) })
+    Matrix::from_fn(6, 5, |i, j| {
+        if j < 3 {
+            numeric(i, j)
+        } else {
+            f64::from(i % 3 == j - 2)
+        }
+    })
 }
 
 /// With `WRITE_FIXTURE` set, saves the learner's model of a small table, unless it has been saved before in
@@ -39,11 +51,22 @@ pub fn write_if_asked(name: &str, learner: &AnyLearner, task: Task) {
     }
     let data = example(task).select(&(0..48).collect::<Vec<_>>());
     let level = |i: usize| [-0.5, 0.5].partition_point(|&cut| cut < data.x()[(i, 1)]);
-    let x =
-        Matrix::from_fn(48, 5, |i, j| if j < 3 { data.x()[(i, [0, 2, 3][j])] } else { f64::from(level(i) == j - 2) });
-    let terms = ["x0", "x1", "x2"].map(Term::numeric).into_iter().chain([Term::categorical("kind", ["a", "b", "c"])]);
-    let table = Dataset::from_schema(data.schema().with_terms(terms.collect()), x, data.y().ok()).unwrap();
-    let model = learner.fit(&table.with_folds(data.folds().unwrap()).unwrap()).unwrap();
+    let x = Matrix::from_fn(48, 5, |i, j| {
+        if j < 3 {
+            data.x()[(i, [0, 2, 3][j])]
+        } else {
+            f64::from(level(i) == j - 2)
+        }
+    });
+    let terms = ["x0", "x1", "x2"]
+        .map(Term::numeric)
+        .into_iter()
+        .chain([Term::categorical("kind", ["a", "b", "c"])]);
+    let table =
+        Dataset::from_schema(data.schema().with_terms(terms.collect()), x, data.y().ok()).unwrap();
+    let model = learner
+        .fit(&table.with_folds(data.folds().unwrap()).unwrap())
+        .unwrap();
     let json = outsample::to_json(&model).unwrap();
     let path = folder(version_of(&json)).join(format!("{name}.json"));
     if path.exists() {
@@ -60,15 +83,23 @@ fn each_fixture_opens_whole_and_predicts_what_it_did() {
         let model = outsample::load(&path).unwrap_or_else(|error| panic!("{path:?}: {error}"));
         let original = fs::read_to_string(&path).unwrap();
         let saved_again = outsample::to_json(&model).unwrap();
-        assert_eq!(outsample::from_json(saved_again.as_bytes()).unwrap(), model, "{path:?}");
+        assert_eq!(
+            outsample::from_json(saved_again.as_bytes()).unwrap(),
+            model,
+            "{path:?}"
+        );
         if version_of(&saved_again) == version_of(&original) {
             assert_eq!(saved_again, original.trim_end(), "{path:?}");
         }
-        let expected: Vec<f64> = serde_json::from_slice(&fs::read(path.with_extension("forecast")).unwrap()).unwrap();
+        let expected: Vec<f64> =
+            serde_json::from_slice(&fs::read(path.with_extension("forecast")).unwrap()).unwrap();
         let found = numbers(&model.forecast(queries().as_ref()).unwrap());
         // Another processor may round an exponential the other way.
         let is_same = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-12 * b.abs();
-        assert!(found.len() == expected.len() && found.iter().zip(&expected).all(is_same), "{path:?}: {found:?}");
+        assert!(
+            found.len() == expected.len() && found.iter().zip(&expected).all(is_same),
+            "{path:?}: {found:?}"
+        );
     }
 }
 
@@ -77,11 +108,17 @@ fn each_fixture_opens_whole_and_predicts_what_it_did() {
 fn a_migrated_tree_has_the_rules_that_its_file_lists() {
     let path = folder(1).join("regression_tree.json");
     let file: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-    let listed: Vec<f64> = serde_json::from_value(file["model"]["tree"]["tallies"].clone()).unwrap();
+    let listed: Vec<f64> =
+        serde_json::from_value(file["model"]["tree"]["tallies"].clone()).unwrap();
     let rules = outsample::load(path).unwrap().summary().rules;
     assert_eq!(2 * rules.len(), listed.len());
     for tally in listed.chunks(2) {
-        assert!(rules.iter().any(|rule| rule.weight == tally[0] && (rule.value - tally[1]).abs() < 1e-14), "{tally:?}");
+        assert!(
+            rules
+                .iter()
+                .any(|rule| rule.weight == tally[0] && (rule.value - tally[1]).abs() < 1e-14),
+            "{tally:?}"
+        );
     }
     assert!(rules.iter().any(|rule| rule.condition == "kind = c"));
 }
@@ -93,38 +130,65 @@ fn a_migrated_model_takes_missing_numbers_only_if_its_file_knew_the_heavier_side
     let codes = Matrix::from_fn(1, 4, |_, j| if j < 3 { f64::NAN } else { 0.0 });
     let row = Dataset::coded(tree.schema().clone(), codes, None).unwrap();
     // The weights on the way are 48, 42, 36, 23, then 13 for the level, and 9.
-    assert_eq!(tree.forecast_for(&row).unwrap().values, [0.9520872399655802]);
+    assert_eq!(
+        tree.forecast_for(&row).unwrap().values,
+        [0.9520872399655802]
+    );
     let boosting = load("regression_boosting.json");
-    assert!(!boosting.accepts_missing() && matches!(boosting.forecast_for(&row), Err(Error::Missing { .. })));
+    assert!(
+        !boosting.accepts_missing()
+            && matches!(boosting.forecast_for(&row), Err(Error::Missing { .. }))
+    );
 }
 
 #[test]
 fn a_damaged_file_of_trees_in_format_1_is_refused_or_harmless() {
     let rows = Matrix::from_fn(12, 5, |i, j| queries()[(i % 6, j)]);
     for name in ["tree.json", "regression_tree.json", "boosting.json"] {
-        crate::damage::is_refused_or_harmless(&fs::read_to_string(folder(1).join(name)).unwrap(), rows.as_ref());
+        crate::damage::is_refused_or_harmless(
+            &fs::read_to_string(folder(1).join(name)).unwrap(),
+            rows.as_ref(),
+        );
     }
 }
 
 #[test]
 fn each_damaged_byte_of_packed_trees_is_refused_or_harmless() {
     for name in ["tree.json", "regression_tree.json", "boosting.json"] {
-        crate::damage::damage_each_packed_byte(&fs::read_to_string(folder(2).join(name)).unwrap(), queries().as_ref());
+        crate::damage::damage_each_packed_byte(
+            &fs::read_to_string(folder(2).join(name)).unwrap(),
+            queries().as_ref(),
+        );
     }
 }
 
 #[test]
 fn every_kind_of_model_and_transform_has_a_fixture() {
-    let all: String = files().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    let all: String = files()
+        .iter()
+        .map(|path| fs::read_to_string(path).unwrap())
+        .collect();
     // The error for an unknown kind lists the known ones.
     let unknown = r#"{"?": 0}"#;
-    let errors = [serde_json::from_str::<AnyModel>(unknown).err(), serde_json::from_str::<AnyMapping>(unknown).err()];
+    let errors = [
+        serde_json::from_str::<AnyModel>(unknown).err(),
+        serde_json::from_str::<AnyMapping>(unknown).err(),
+    ];
     let lists = errors.map(|error| error.unwrap().to_string());
-    let kinds: Vec<&str> = lists.iter().flat_map(|list| list.split('`').skip(3).step_by(2)).collect();
-    assert!(kinds.contains(&"ols") && kinds.contains(&"pca"), "{lists:?}");
+    let kinds: Vec<&str> = lists
+        .iter()
+        .flat_map(|list| list.split('`').skip(3).step_by(2))
+        .collect();
+    assert!(
+        kinds.contains(&"ols") && kinds.contains(&"pca"),
+        "{lists:?}"
+    );
     for kind in kinds {
         let remedy = "WRITE_FIXTURE=1 cargo test -p outsample learners::NAME";
-        assert!(all.contains(&format!(r#"{{"{kind}":{{"#)), "`{kind}` has no fixture; write one with {remedy}");
+        assert!(
+            all.contains(&format!(r#"{{"{kind}":{{"#)),
+            "`{kind}` has no fixture; write one with {remedy}"
+        );
     }
 }
 
@@ -132,11 +196,32 @@ fn every_kind_of_model_and_transform_has_a_fixture() {
 #[test]
 fn the_names_of_saved_choices_do_not_change() {
     let counts = Dataset::classified(Matrix::from_columns(&[[1.0, 2.0]]), &[0, 1]).unwrap();
-    let bayes = json!(NaiveBayes::default().density(Density::Multinomial).fit(&counts).unwrap());
+    let bayes = json!(
+        NaiveBayes::default()
+            .density(Density::Multinomial)
+            .fit(&counts)
+            .unwrap()
+    );
     let found = json!([
-        [Kernel::Polynomial { degree: 2, offset: 1.0 }, Kernel::Sigmoid { offset: 1.0 }],
-        [Dependence::Absent, Dependence::WithinGroups(5), Dependence::OverTime(6)],
-        [Metric::Mspe, Metric::Mae, Metric::ErrorRate, Metric::LogLoss, Metric::Brier],
+        [
+            Kernel::Polynomial {
+                degree: 2,
+                offset: 1.0
+            },
+            Kernel::Sigmoid { offset: 1.0 }
+        ],
+        [
+            Dependence::Absent,
+            Dependence::WithinGroups(5),
+            Dependence::OverTime(6)
+        ],
+        [
+            Metric::Mspe,
+            Metric::Mae,
+            Metric::ErrorRate,
+            Metric::LogLoss,
+            Metric::Brier
+        ],
         [Action::Add, Action::Drop],
         [Density::Kernel, Density::Multinomial],
         (Robust::Hc1, Kind::TwoValued, &bayes["factors"][0][0]),

@@ -59,8 +59,13 @@ fn legend(plot: &Plot) -> Markup {
 
 fn chart(plot: &Plot, canvas: &Canvas) -> Markup {
     let x_ticks = canvas.x.ticks();
-    let y_ticks = if plot.rows.is_empty() { canvas.y.ticks() } else { row_ticks(plot, canvas) };
-    let height = (!plot.rows.is_empty()).then(|| format!("height: {:.1}rem", 1.0 + 1.6 * plot.rows.len() as f64));
+    let y_ticks = if plot.rows.is_empty() {
+        canvas.y.ticks()
+    } else {
+        row_ticks(plot, canvas)
+    };
+    let height = (!plot.rows.is_empty())
+        .then(|| format!("height: {:.1}rem", 1.0 + 1.6 * plot.rows.len() as f64));
     let gutter = format!("padding-left: {}ch", longest_label(&y_ticks) + 2);
     let x_ticks_crowd = x_ticks.len() * (longest_label(&x_ticks) + 2) > NARROW_AXIS_CHARACTERS;
     html! {
@@ -94,11 +99,16 @@ fn row_ticks(plot: &Plot, canvas: &Canvas) -> Vec<Tick> {
         // Names often differ only at one end, so the middle goes.
         let label = match name.len() {
             ..=LONGEST_NAME => name.iter().collect(),
-            length => {
-                name[..LONGEST_NAME / 2].iter().chain(&['…']).chain(&name[length + 1 - LONGEST_NAME / 2..]).collect()
-            }
+            length => name[..LONGEST_NAME / 2]
+                .iter()
+                .chain(&['…'])
+                .chain(&name[length + 1 - LONGEST_NAME / 2..])
+                .collect(),
         };
-        Tick { position: canvas.y.position_or_end(-(row as f64)), label }
+        Tick {
+            position: canvas.y.position_or_end(-(row as f64)),
+            label,
+        }
     };
     plot.rows.iter().enumerate().map(tick).collect()
 }
@@ -124,13 +134,19 @@ fn reference_lines(plot: &Plot, canvas: &Canvas) -> Markup {
 /// The positions and labels of an axis's reference lines, in order along it.
 fn placed_references<'a>(dimension: &'a Dimension, axis: &Axis) -> Vec<(f64, &'a str)> {
     let references = dimension.references.iter();
-    let mut placed: Vec<_> = references.filter_map(|(value, label)| Some((axis.position(*value)?, &**label))).collect();
+    let mut placed: Vec<_> = references
+        .filter_map(|(value, label)| Some((axis.position(*value)?, &**label)))
+        .collect();
     placed.sort_by(|a, b| a.0.total_cmp(&b.0));
     placed
 }
 
 fn longest_label(ticks: &[Tick]) -> usize {
-    ticks.iter().map(|tick| unicode_width::UnicodeWidthStr::width(&*tick.label)).max().unwrap_or(0)
+    ticks
+        .iter()
+        .map(|tick| unicode_width::UnicodeWidthStr::width(&*tick.label))
+        .max()
+        .unwrap_or(0)
 }
 
 fn percent(share: f64) -> String {

@@ -70,12 +70,18 @@ impl Plot {
 
     /// Names rows, from the top, in place of a vertical scale; for [`Series::estimates`] and [`Series::spans`].
     pub fn rows(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { rows: names.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            rows: names.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     /// Replaces the title.
     pub fn titled(self, title: impl Into<String>) -> Self {
-        Self { title: title.into(), ..self }
+        Self {
+            title: title.into(),
+            ..self
+        }
     }
 
     /// Adds a series in the next of eight colours.
@@ -152,21 +158,32 @@ impl Series {
         values: impl IntoIterator<Item = (usize, f64)>,
         intervals: impl IntoIterator<Item = (usize, [f64; 2])>,
     ) -> Self {
-        let points = values.into_iter().map(|(row, value)| (value, -(row as f64)));
-        Self { strokes: Self::spans(intervals).strokes, ..Self::new(Shape::Estimates, points) }
+        let points = values
+            .into_iter()
+            .map(|(row, value)| (value, -(row as f64)));
+        Self {
+            strokes: Self::spans(intervals).strokes,
+            ..Self::new(Shape::Estimates, points)
+        }
     }
 
     /// A horizontal bar for each (row, ends).
     pub fn spans(spans: impl IntoIterator<Item = (usize, [f64; 2])>) -> Self {
         Self {
-            strokes: spans.into_iter().map(|(row, ends)| (-(row as f64), ends)).collect(),
+            strokes: spans
+                .into_iter()
+                .map(|(row, ends)| (-(row as f64), ends))
+                .collect(),
             ..Self::new(Shape::Spans, [])
         }
     }
 
     /// Draws it thin and grey, as background.
     pub fn faint(self) -> Self {
-        Self { is_faint: true, ..self }
+        Self {
+            is_faint: true,
+            ..self
+        }
     }
 
     fn new(shape: Shape, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
@@ -182,7 +199,10 @@ impl Series {
 
     /// Names the series in the legend.
     pub fn label(self, label: impl Into<String>) -> Self {
-        Self { label: Some(label.into()), ..self }
+        Self {
+            label: Some(label.into()),
+            ..self
+        }
     }
 
     /// Draws a whisker over y ± half-width at each point that has a finite half-width, in place of any band.
@@ -197,13 +217,21 @@ impl Series {
 
     fn with_spread(self, half_widths: impl IntoIterator<Item = f64>, shaded: bool) -> Self {
         let half_widths = half_widths.into_iter().take(self.points.len()).collect();
-        Self { spread: Some(Spread { half_widths, shaded }), ..self }
+        Self {
+            spread: Some(Spread {
+                half_widths,
+                shaded,
+            }),
+            ..self
+        }
     }
 
     /// The lower and upper ends of the interval about point `i`.
     fn interval(&self, i: usize) -> Option<[f64; 2]> {
         let half_width = self.spread.as_ref()?.half_widths.get(i)?.abs();
         let y = self.points[i].1;
-        half_width.is_finite().then_some([y - half_width, y + half_width])
+        half_width
+            .is_finite()
+            .then_some([y - half_width, y + half_width])
     }
 }

@@ -9,7 +9,11 @@ pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines = Vec::new();
     let mut line = String::new();
     for word in text.split(' ') {
-        let pieces = if word.width() > width { pieces(word) } else { vec![word] };
+        let pieces = if word.width() > width {
+            pieces(word)
+        } else {
+            vec![word]
+        };
         for (i, piece) in pieces.into_iter().enumerate() {
             let space = if i == 0 && !line.is_empty() { " " } else { "" };
             if line.is_empty() || line.width() + space.len() + piece.width() <= width {
@@ -25,7 +29,11 @@ pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
 
 /// The least width at which [`wrap`] does not overrun.
 pub(super) fn narrowest(text: &str) -> usize {
-    text.split(' ').flat_map(pieces).map(str::width).max().unwrap_or(0)
+    text.split(' ')
+        .flat_map(pieces)
+        .map(str::width)
+        .max()
+        .unwrap_or(0)
 }
 
 /// The least width at which [`wrap`] breaks no word.
@@ -38,7 +46,11 @@ fn pieces(mut word: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while let Some(first) = word.chars().next() {
         let run = leading(word, |c| c.is_ascii_digit() || ".,+-−eE%".contains(c));
-        let base = if run.contains(|c: char| c.is_ascii_digit()) { run.len() } else { first.len_utf8() };
+        let base = if run.contains(|c: char| c.is_ascii_digit()) {
+            run.len()
+        } else {
+            first.len_utf8()
+        };
         let marks = leading(&word[base..], |c| c.width() == Some(0));
         let (piece, rest) = word.split_at(base + marks.len());
         pieces.push(piece);

@@ -41,10 +41,15 @@ impl ClassificationScores {
             confusion[truth as usize][predicted as usize] += data.weight(row);
         }
         let mean = |metric: Metric| {
-            forecast.probabilities.as_ref().map(|_| Ok(metric.total(forecast, data)? / weight)).transpose()
+            forecast
+                .probabilities
+                .as_ref()
+                .map(|_| Ok(metric.total(forecast, data)? / weight))
+                .transpose()
         };
         let errors = Metric::ErrorRate.total(forecast, data)?;
-        let (log_loss, brier): (Result<_, Error>, Result<_, Error>) = (mean(Metric::LogLoss), mean(Metric::Brier));
+        let (log_loss, brier): (Result<_, Error>, Result<_, Error>) =
+            (mean(Metric::LogLoss), mean(Metric::Brier));
         let auc = match (&forecast.probabilities, &totals[..]) {
             (Some(probabilities), &[negative, positive]) if negative > 0.0 && positive > 0.0 => {
                 let mut rank_sum = 0.0;
@@ -54,7 +59,14 @@ impl ClassificationScores {
             }
             _ => None,
         };
-        Ok(Self { errors, error_rate: errors / weight, confusion, log_loss: log_loss?, brier: brier?, auc })
+        Ok(Self {
+            errors,
+            error_rate: errors / weight,
+            confusion,
+            log_loss: log_loss?,
+            brier: brier?,
+            auc,
+        })
     }
 }
 
@@ -63,5 +75,8 @@ fn whole<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {
 }
 
 fn whole_rows<S: Serializer>(rows: &[Vec<f64>], to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(rows.iter().map(|row| row.iter().copied().map(Whole).collect::<Vec<_>>()))
+    to.collect_seq(
+        rows.iter()
+            .map(|row| row.iter().copied().map(Whole).collect::<Vec<_>>()),
+    )
 }

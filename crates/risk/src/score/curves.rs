@@ -39,35 +39,59 @@ struct Level {
 /// The distinct probabilities of `class`, ascending.
 fn levels(forecast: &Forecast, data: &Dataset<'_>, class: usize) -> Result<Vec<Level>, Error> {
     check_forecast(forecast, data)?;
-    let lacks = Error::NoProbabilities { needed_for: "this curve" };
+    let lacks = Error::NoProbabilities {
+        needed_for: "this curve",
+    };
     let table = forecast.probabilities.as_ref().ok_or(lacks)?;
     let y = data.y()?;
     if class >= table.ncols() {
-        return Err(Error::parameter("class", class, format!("an index below {}", table.ncols())));
+        return Err(Error::parameter(
+            "class",
+            class,
+            format!("an index below {}", table.ncols()),
+        ));
     }
     let mut rows: Vec<usize> = (0..y.len()).filter(|&row| data.weight(row) > 0.0).collect();
     rows.sort_by(|&a, &b| table[(a, class)].total_cmp(&table[(b, class)]));
     let level = |tied: &[usize]| {
         let weight = |inside: bool| {
-            tied.iter().filter(|&&row| (y[row] as usize == class) == inside).map(|&row| data.weight(row)).sum()
+            tied.iter()
+                .filter(|&&row| (y[row] as usize == class) == inside)
+                .map(|&row| data.weight(row))
+                .sum()
         };
-        Level { probability: table[(tied[0], class)], inside: weight(true), outside: weight(false) }
+        Level {
+            probability: table[(tied[0], class)],
+            inside: weight(true),
+            outside: weight(false),
+        }
     };
-    Ok(rows.chunk_by(|&a, &b| table[(a, class)] == table[(b, class)]).map(level).collect())
+    Ok(rows
+        .chunk_by(|&a, &b| table[(a, class)] == table[(b, class)])
+        .map(level)
+        .collect())
 }
 
 /// The ROC curve of `class` against the rest, from the highest threshold down. It sets out from (0, 0).
 ///
 /// # Errors
 /// [`Error::NoProbabilities`]; [`Error::Lacks`] without rows on both sides.
-pub fn roc_curve(forecast: &Forecast, data: &Dataset<'_>, class: usize) -> Result<Vec<RocPoint>, Error> {
+pub fn roc_curve(
+    forecast: &Forecast,
+    data: &Dataset<'_>,
+    class: usize,
+) -> Result<Vec<RocPoint>, Error> {
     let mut inside = 0.0;
     let mut outside = 0.0;
     let above = |level: &Level| {
         (inside, outside) = (inside + level.inside, outside + level.outside);
         (level.probability, inside, outside)
     };
-    let totals: Vec<(f64, f64, f64)> = levels(forecast, data, class)?.iter().rev().map(above).collect();
+    let totals: Vec<(f64, f64, f64)> = levels(forecast, data, class)?
+        .iter()
+        .rev()
+        .map(above)
+        .collect();
     if inside == 0.0 || outside == 0.0 {
         return Err(Error::Lacks {
             what: "rows both in and out of that class",
@@ -101,14 +125,23 @@ pub fn calibration(
     let mut below = 0.0;
     let place = |level| {
         below += weight(level);
-        (((below - weight(level) / 2.0) / total * bins as f64) as usize, level)
+        (
+            ((below - weight(level) / 2.0) / total * bins as f64) as usize,
+            level,
+        )
     };
     let placed: Vec<(usize, &Level)> = levels.iter().map(place).collect();
     let bin = |members: &[(usize, &Level)]| {
-        let sum = |part: &dyn Fn(&Level) -> f64| members.iter().map(|(_, level)| part(level)).sum::<f64>();
+        let sum = |part: &dyn Fn(&Level) -> f64| {
+            members.iter().map(|(_, level)| part(level)).sum::<f64>()
+        };
         let total = sum(&weight);
         let predicted = sum(&|level| level.probability * weight(level));
-        CalibrationBin { predicted: predicted / total, observed: sum(&|level| level.inside) / total, weight: total }
+        CalibrationBin {
+            predicted: predicted / total,
+            observed: sum(&|level| level.inside) / total,
+            weight: total,
+        }
     };
     Ok(placed.chunk_by(|a, b| a.0 == b.0).map(bin).collect())
 }

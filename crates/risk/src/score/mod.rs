@@ -82,7 +82,11 @@ impl Scores {
 ///
 /// # Errors
 /// As [`Model::forecast`] and [`Scores::of`].
-pub fn evaluate(model: &impl Model, training: &Dataset<'_>, test: &Dataset<'_>) -> Result<Scores, Error> {
+pub fn evaluate(
+    model: &impl Model,
+    training: &Dataset<'_>,
+    test: &Dataset<'_>,
+) -> Result<Scores, Error> {
     if model.schema().classes() != test.schema().classes() {
         let fitted = model.schema().classes();
         let other = test.schema().classes();
@@ -94,7 +98,10 @@ pub fn evaluate(model: &impl Model, training: &Dataset<'_>, test: &Dataset<'_>) 
     }
     let fitted = model.schema().columns();
     let other = test.schema().columns();
-    if let Some((name, _)) = other.iter().zip(fitted).find(|(name, expected)| name != expected && fitted.contains(name))
+    if let Some((name, _)) = other
+        .iter()
+        .zip(fitted)
+        .find(|(name, expected)| name != expected && fitted.contains(name))
     {
         return Err(Error::parameter(
             "the test data's order of columns",
@@ -113,18 +120,30 @@ pub(crate) fn ranks(values: &[f64], weights: Option<&[f64]>) -> Vec<f64> {
 }
 
 /// Gives `visit` each (row, rank) of [`ranks`], the lowest first, in one word of memory a row.
-pub(crate) fn for_each_rank(values: &[f64], weights: Option<&[f64]>, mut visit: impl FnMut(usize, f64)) {
+pub(crate) fn for_each_rank(
+    values: &[f64],
+    weights: Option<&[f64]>,
+    mut visit: impl FnMut(usize, f64),
+) {
     // A key is a value's leading bits and then its row, so only keys that begin alike need the values again.
     let mask = values.len().next_power_of_two() as u64 - 1;
     let row_of = |key: &u64| (key & mask) as usize;
-    let mut keys: Vec<u64> = values.iter().zip(0..).map(|(&value, row)| ordered_bits(value) & !mask | row).collect();
+    let mut keys: Vec<u64> = values
+        .iter()
+        .zip(0..)
+        .map(|(&value, row)| ordered_bits(value) & !mask | row)
+        .collect();
     keys.par_sort_unstable();
     let mut below = 0.0;
     for alike in keys.chunk_by_mut(|a, b| a & !mask == b & !mask) {
         alike.sort_unstable_by_key(|key| (ordered_bits(values[row_of(key)]), *key));
         for tied in alike.chunk_by(|a, b| values[row_of(a)] == values[row_of(b)]) {
-            let weight: f64 = tied.iter().map(|key| weights.map_or(1.0, |weights| weights[row_of(key)])).sum();
-            tied.iter().for_each(|key| visit(row_of(key), below + weight / 2.0));
+            let weight: f64 = tied
+                .iter()
+                .map(|key| weights.map_or(1.0, |weights| weights[row_of(key)]))
+                .sum();
+            tied.iter()
+                .for_each(|key| visit(row_of(key), below + weight / 2.0));
             below += weight;
         }
     }

@@ -46,12 +46,19 @@ impl RegressionScores {
     ) -> Result<Self, Error> {
         let y = data.y()?;
         let mean_square = |centre: &dyn Fn(usize) -> f64| {
-            weighted_mean_of(y.len(), |row| (y[row] - centre(row)).powi(2), data.weights()).ok_or(Error::Empty)
+            weighted_mean_of(
+                y.len(),
+                |row| (y[row] - centre(row)).powi(2),
+                data.weights(),
+            )
+            .ok_or(Error::Empty)
         };
         let mspe = mean_square(&|row| predictions[row])?;
         let baseline = mean_square(&training_mean)?;
         if !(mspe + baseline).is_finite() {
-            return Err(Error::Magnitude { column: data.schema().response().to_owned() });
+            return Err(Error::Magnitude {
+                column: data.schema().response().to_owned(),
+            });
         }
         let varies = baseline.sqrt() > 4.0 * f64::EPSILON * data.response_mean()?.abs();
         Ok(Self {
@@ -59,7 +66,9 @@ impl RegressionScores {
             root_mspe: mspe.sqrt(),
             r2: varies.then(|| 1.0 - mspe / baseline),
             ic: rank_correlation(predictions, y, data.weights()),
-            ic_by_date: data.times().and_then(|times| dated_ic(predictions, y, data.weights(), times)),
+            ic_by_date: data
+                .times()
+                .and_then(|times| dated_ic(predictions, y, data.weights(), times)),
         })
     }
 }
@@ -68,11 +77,18 @@ impl RegressionScores {
 ///
 /// # Errors
 /// [`Error::Shape`] or [`Error::NonFinite`].
-pub fn information_coefficient(predictions: &[f64], outcomes: &[f64]) -> Result<Option<f64>, Error> {
+pub fn information_coefficient(
+    predictions: &[f64],
+    outcomes: &[f64],
+) -> Result<Option<f64>, Error> {
     Error::check_shape("predictions", outcomes.len(), predictions.len())?;
     for (column, values) in [("predictions", predictions), ("outcomes", outcomes)] {
         if let Some(row) = core_linalg::first_non_finite(values) {
-            return Err(Error::NonFinite { row, column: column.to_owned(), value: values[row] });
+            return Err(Error::NonFinite {
+                row,
+                column: column.to_owned(),
+                value: values[row],
+            });
         }
     }
     Ok(rank_correlation(predictions, outcomes, None))
@@ -88,20 +104,37 @@ pub(crate) fn rank_correlation(a: &[f64], b: &[f64], weights: Option<&[f64]>) ->
         let weight = weights.map_or(1.0, |weights| weights[row]);
         let a = a[row] / mean - 1.0;
         let b = b / mean - 1.0;
-        (cross, a_squares, b_squares) =
-            (cross + weight * a * b, a_squares + weight * a * a, b_squares + weight * b * b);
+        (cross, a_squares, b_squares) = (
+            cross + weight * a * b,
+            a_squares + weight * a * a,
+            b_squares + weight * b * b,
+        );
     });
-    (a_squares > 0.0 && b_squares > 0.0).then(|| (cross / a_squares.sqrt() / b_squares.sqrt()).clamp(-1.0, 1.0))
+    (a_squares > 0.0 && b_squares > 0.0)
+        .then(|| (cross / a_squares.sqrt() / b_squares.sqrt()).clamp(-1.0, 1.0))
 }
 
-fn dated_ic(predictions: &[f64], y: &[f64], weights: Option<&[f64]>, times: &[i64]) -> Option<DatedIc> {
+fn dated_ic(
+    predictions: &[f64],
+    y: &[f64],
+    weights: Option<&[f64]>,
+    times: &[i64],
+) -> Option<DatedIc> {
     let mut order: Vec<usize> = (0..times.len()).collect();
     order.sort_by_key(|&row| times[row]);
     let at_one_time = |rows: &[usize]| {
         let pick = |values: &[f64]| rows.iter().map(|&row| values[row]).collect::<Vec<_>>();
         rank_correlation(&pick(predictions), &pick(y), weights.map(pick).as_deref())
     };
-    let each: Vec<f64> =
-        order.chunk_by(|&a, &b| times[a] == times[b]).filter(|rows| rows.len() > 1).filter_map(at_one_time).collect();
-    mean_and_sd(&each).map(|(mean, sd)| DatedIc { mean, sd, dates: each.len(), each })
+    let each: Vec<f64> = order
+        .chunk_by(|&a, &b| times[a] == times[b])
+        .filter(|rows| rows.len() > 1)
+        .filter_map(at_one_time)
+        .collect();
+    mean_and_sd(&each).map(|(mean, sd)| DatedIc {
+        mean,
+        sd,
+        dates: each.len(),
+        each,
+    })
 }

@@ -22,7 +22,10 @@ impl Estimate {
     /// From independent repeats, of which there must be two.
     pub fn of(repeats: &[f64]) -> Option<Self> {
         let (mean, sd) = super::mean_and_sd(repeats)?;
-        Some(Self { mean, std_error: sd? / (repeats.len() as f64).sqrt() })
+        Some(Self {
+            mean,
+            std_error: sd? / (repeats.len() as f64).sqrt(),
+        })
     }
 }
 
@@ -44,18 +47,39 @@ pub fn mean_over_time(values: &[f64], data: &Dataset<'_>, lags: usize) -> Option
     // Counted copies are separate observations, so a row's sum over them varies as √count.
     let is_counted = totals.len() == values.len() && lags == 0 && !data.weights_are_relative();
     for (row, &unit) in unit_of_row.iter().enumerate() {
-        totals[unit] += (values[row] - mean) * if is_counted { data.weight(row).sqrt() } else { data.weight(row) };
+        totals[unit] += (values[row] - mean)
+            * if is_counted {
+                data.weight(row).sqrt()
+            } else {
+                data.weight(row)
+            };
         weights[unit] += data.weight(row);
     }
-    let units =
-        if is_counted { data.observations() } else { weights.iter().filter(|&&weight| weight > 0.0).count() as f64 };
+    let units = if is_counted {
+        data.observations()
+    } else {
+        weights.iter().filter(|&&weight| weight > 0.0).count() as f64
+    };
     let lags = lags.min(totals.len() - 1);
     let taper = |(lag, product): (usize, f64)| {
-        if lag == 0 { product } else { 2.0 * (1.0 - lag as f64 / (lags + 1) as f64) * product }
+        if lag == 0 {
+            product
+        } else {
+            2.0 * (1.0 - lag as f64 / (lags + 1) as f64) * product
+        }
     };
-    let variance =
-        lagged_products(&totals, lags).into_iter().enumerate().map(taper).sum::<f64>().max(0.0) * units / (units - 1.0);
-    (units > 1.0).then(|| Estimate { mean, std_error: variance.sqrt() / weights.iter().sum::<f64>() })
+    let variance = lagged_products(&totals, lags)
+        .into_iter()
+        .enumerate()
+        .map(taper)
+        .sum::<f64>()
+        .max(0.0)
+        * units
+        / (units - 1.0);
+    (units > 1.0).then(|| Estimate {
+        mean,
+        std_error: variance.sqrt() / weights.iter().sum::<f64>(),
+    })
 }
 
 /// For each row, (ŷ − baseline)(y − baseline); for classes, summed over their probabilities. This is half of
@@ -63,14 +87,19 @@ pub fn mean_over_time(values: &[f64], data: &Dataset<'_>, lags: usize) -> Option
 ///
 /// # Errors
 /// [`Error::Shape`].
-pub fn clark_west_terms(forecast: &Forecast, baseline: &Forecast, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+pub fn clark_west_terms(
+    forecast: &Forecast,
+    baseline: &Forecast,
+    data: &Dataset<'_>,
+) -> Result<Vec<f64>, Error> {
     check_forecast(forecast, data)?;
     check_forecast(baseline, data)?;
     let y = data.y()?;
     let classes = data.schema().classes().len();
     let of_class = |row: usize, class: usize| {
         let expected = baseline.probability(row, class);
-        (forecast.probability(row, class) - expected) * (f64::from(y[row] as usize == class) - expected)
+        (forecast.probability(row, class) - expected)
+            * (f64::from(y[row] as usize == class) - expected)
     };
     let of_row = |row: usize| match classes {
         0 => (forecast.values[row] - baseline.values[row]) * (y[row] - baseline.values[row]),

@@ -20,7 +20,12 @@ impl Folds {
     }
 
     /// The number for `found` units, when `spare` of them must be left over for training alone.
-    pub(super) fn resolve(self, spare: usize, found: usize, units: &'static str) -> Result<usize, Error> {
+    pub(super) fn resolve(
+        self,
+        spare: usize,
+        found: usize,
+        units: &'static str,
+    ) -> Result<usize, Error> {
         let least = 2 - spare;
         let folds = match self {
             Self::Exactly(folds) => folds,
@@ -28,11 +33,20 @@ impl Folds {
         };
         let needed = folds.saturating_add(spare);
         if folds < least {
-            Err(Error::parameter("folds", folds, format!("at least {least}")))
+            Err(Error::parameter(
+                "folds",
+                folds,
+                format!("at least {least}"),
+            ))
         } else if found < 2 {
             Err(Error::Indivisible { units })
         } else if needed > found {
-            Err(Error::TooManyFolds { folds, needed, found, units })
+            Err(Error::TooManyFolds {
+                folds,
+                needed,
+                found,
+                units,
+            })
         } else {
             Ok(folds)
         }

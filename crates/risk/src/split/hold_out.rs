@@ -22,12 +22,18 @@ enum Draw {
 impl HoldOut {
     /// A random share of the rows, stratified by class, with groups and times kept whole.
     pub fn random(fraction: f64, seed: u64) -> Self {
-        Self { fraction, draw: Draw::Random { seed } }
+        Self {
+            fraction,
+            draw: Draw::Random { seed },
+        }
     }
 
     /// The latest share of the times (or last rows), with `gap` of them left out before it.
     pub fn latest(fraction: f64, gap: usize) -> Self {
-        Self { fraction, draw: Draw::Latest { gap } }
+        Self {
+            fraction,
+            draw: Draw::Latest { gap },
+        }
     }
 
     /// Whether it reserves the latest rows, and not a random draw.
@@ -41,7 +47,11 @@ impl HoldOut {
     /// As [`Splitter::split`].
     pub fn rows(&self, data: &Dataset<'_>) -> Result<(Vec<usize>, Vec<usize>), Error> {
         if !(self.fraction > 0.0 && self.fraction < 1.0) {
-            return Err(Error::parameter("the test fraction", self.fraction, "between 0 and 1"));
+            return Err(Error::parameter(
+                "the test fraction",
+                self.fraction,
+                "between 0 and 1",
+            ));
         }
         match self.draw {
             Draw::Latest { gap } => {
@@ -64,13 +74,24 @@ impl HoldOut {
         let mut is_test = vec![false; sizes.len()];
         let mut owed = 0.0;
         for stratum in strata {
-            owed += self.fraction * stratum.iter().map(|&unit| f64::from(sizes[unit as usize])).sum::<f64>();
+            owed += self.fraction
+                * stratum
+                    .iter()
+                    .map(|&unit| f64::from(sizes[unit as usize]))
+                    .sum::<f64>();
             for unit in stratum.iter().map(|&unit| unit as usize) {
                 is_test[unit] = 2.0 * owed >= sizes[unit] as f64;
-                owed -= if is_test[unit] { sizes[unit] as f64 } else { 0.0 };
+                owed -= if is_test[unit] {
+                    sizes[unit] as f64
+                } else {
+                    0.0
+                };
             }
         }
-        if let (Some(&first), true) = (strata.iter().flatten().next(), is_test.iter().all(|&side| side == is_test[0])) {
+        if let (Some(&first), true) = (
+            strata.iter().flatten().next(),
+            is_test.iter().all(|&side| side == is_test[0]),
+        ) {
             is_test[first as usize] = !is_test[first as usize];
         }
         is_test

@@ -27,12 +27,18 @@ pub struct KFold {
 impl KFold {
     /// This many folds, shuffled with seed 0.
     pub fn new(folds: usize) -> Self {
-        Self { folds: Folds::Exactly(folds), seed: Some(0) }
+        Self {
+            folds: Folds::Exactly(folds),
+            seed: Some(0),
+        }
     }
 
     /// Shuffles with this seed.
     pub fn seed(self, seed: u64) -> Self {
-        Self { seed: Some(seed), ..self }
+        Self {
+            seed: Some(seed),
+            ..self
+        }
     }
 
     /// Cuts the rows in order, neither shuffled nor stratified.
@@ -48,9 +54,17 @@ impl Splitter for KFold {
         let folds = self.folds.resolve(0, count, units.name)?;
         let fold_of_unit: Vec<u32> = match self.seed {
             Some(seed) => deal(shuffled_strata(&units, data, seed), &units.sizes, folds),
-            None => (0..folds).flat_map(|fold| even_part(count, folds, fold).map(move |_| fold as u32)).collect(),
+            None => (0..folds)
+                .flat_map(|fold| even_part(count, folds, fold).map(move |_| fold as u32))
+                .collect(),
         };
-        Splits::from_numbered_folds(units.of_row.into_iter().map(|unit| fold_of_unit[unit as usize]).collect())
+        Splits::from_numbered_folds(
+            units
+                .of_row
+                .into_iter()
+                .map(|unit| fold_of_unit[unit as usize])
+                .collect(),
+        )
     }
 }
 
@@ -62,7 +76,9 @@ fn deal(strata: Vec<Vec<u32>>, sizes: &[u32], folds: usize) -> Vec<u32> {
         if sizes.iter().any(|&size| size > 1) {
             stratum.sort_by_key(|&unit| Reverse(sizes[unit as usize]));
         }
-        let mut loads: BinaryHeap<_> = (0..folds).map(|fold| Reverse((0, totals[fold], fold))).collect();
+        let mut loads: BinaryHeap<_> = (0..folds)
+            .map(|fold| Reverse((0, totals[fold], fold)))
+            .collect();
         for unit in stratum.into_iter().map(|unit| unit as usize) {
             let mut lightest = loads.peek_mut().expect("there are at least two folds");
             let Reverse((in_stratum, _, fold)) = *lightest;
@@ -84,7 +100,11 @@ impl Splitter for LeaveOneOut {
     }
 
     fn split_coarsely(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
-        KFold { folds: Folds::AtMost(super::DEFAULT_FOLDS), seed: Some(0) }.split(data)
+        KFold {
+            folds: Folds::AtMost(super::DEFAULT_FOLDS),
+            seed: Some(0),
+        }
+        .split(data)
     }
 }
 
@@ -94,6 +114,9 @@ pub struct GivenFolds;
 
 impl Splitter for GivenFolds {
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
-        Splits::from_folds(data.folds().ok_or(Error::Lacks { what: "folds", remedy: "give them with `with_folds`" })?)
+        Splits::from_folds(data.folds().ok_or(Error::Lacks {
+            what: "folds",
+            remedy: "give them with `with_folds`",
+        })?)
     }
 }

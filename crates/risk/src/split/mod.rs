@@ -68,8 +68,14 @@ impl Scheme {
     /// The same scheme for use inside a fold, where it makes fewer folds if the rows allow no more.
     pub fn lenient(self) -> Self {
         match self {
-            Self::KFold(scheme) => Self::KFold(KFold { folds: scheme.folds.at_most(), ..scheme }),
-            Self::Purged(scheme) => Self::Purged(PurgedKFold { folds: scheme.folds.at_most(), ..scheme }),
+            Self::KFold(scheme) => Self::KFold(KFold {
+                folds: scheme.folds.at_most(),
+                ..scheme
+            }),
+            Self::Purged(scheme) => Self::Purged(PurgedKFold {
+                folds: scheme.folds.at_most(),
+                ..scheme
+            }),
             Self::WalkForward(scheme) => Self::WalkForward(scheme.lenient()),
             Self::LeaveOneOut | Self::GivenFolds => self,
         }
@@ -78,7 +84,9 @@ impl Scheme {
     /// The way to reserve test rows that goes with this scheme: the latest, behind the same gap, if
     /// it respects order, and otherwise a random draw.
     pub fn hold_out(&self, fraction: f64, seed: u64) -> HoldOut {
-        self.gap().map_or(HoldOut::random(fraction, seed), |gap| HoldOut::latest(fraction, gap))
+        self.gap().map_or(HoldOut::random(fraction, seed), |gap| {
+            HoldOut::latest(fraction, gap)
+        })
     }
 }
 
@@ -94,7 +102,11 @@ impl Splitter for Scheme {
     }
 
     fn split_coarsely(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
-        if *self == Self::LeaveOneOut { LeaveOneOut.split_coarsely(data) } else { self.lenient().split(data) }
+        if *self == Self::LeaveOneOut {
+            LeaveOneOut.split_coarsely(data)
+        } else {
+            self.lenient().split(data)
+        }
     }
 
     fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {

@@ -45,17 +45,26 @@ impl SchemeChoice {
 impl SafeDefault {
     /// Uses this many folds; otherwise 10, or as many as the data allow.
     pub fn folds(self, folds: usize) -> Self {
-        Self { folds: Some(folds), ..self }
+        Self {
+            folds: Some(folds),
+            ..self
+        }
     }
 
     /// Uses this gap and does not estimate one. It also declares the rows to be ordered.
     pub fn gap(self, gap: usize) -> Self {
-        Self { gap: Some(gap), ..self }
+        Self {
+            gap: Some(gap),
+            ..self
+        }
     }
 
     /// Walks forward, training on at most this many of the latest times. It also declares the rows to be ordered.
     pub fn window(self, window: usize) -> Self {
-        Self { window: Some(window), ..self }
+        Self {
+            window: Some(window),
+            ..self
+        }
     }
 
     /// Shuffles with this seed, if the rows are shuffled.
@@ -79,7 +88,10 @@ impl SafeDefault {
     /// [`Error::Lacks`] if they have no response; those of [`SafeDefault::scheme_for`].
     pub fn choose(&self, data: &Dataset<'_>) -> Result<SchemeChoice, Error> {
         let structure = Structure::settle(data, self.declares_order(), None)?;
-        Ok(SchemeChoice { scheme: self.scheme_for(&structure)?, structure })
+        Ok(SchemeChoice {
+            scheme: self.scheme_for(&structure)?,
+            structure,
+        })
     }
 
     /// The scheme for rows of this structure.
@@ -88,15 +100,26 @@ impl SafeDefault {
     /// [`Error::UndatedPanel`] if they are a panel whose dates cannot be recovered.
     pub fn scheme_for(&self, structure: &Structure) -> Result<Scheme, Error> {
         if let Finding::UnalignedPanel { column } = structure.finding() {
-            return Err(Error::UndatedPanel { column: column.clone() });
+            return Err(Error::UndatedPanel {
+                column: column.clone(),
+            });
         }
-        let folds = self.folds.map_or(Folds::AtMost(DEFAULT_FOLDS), Folds::Exactly);
+        let folds = self
+            .folds
+            .map_or(Folds::AtMost(DEFAULT_FOLDS), Folds::Exactly);
         let order = structure.order();
         let gap = self.gap.or(order.gap()).unwrap_or(0);
         Ok(match order {
-            RowOrder::Unordered if !self.declares_order() => Scheme::KFold(KFold { folds, seed: Some(self.seed) }),
+            RowOrder::Unordered if !self.declares_order() => Scheme::KFold(KFold {
+                folds,
+                seed: Some(self.seed),
+            }),
             RowOrder::Unordered | RowOrder::Series { .. } if self.window.is_none() => {
-                Scheme::Purged(PurgedKFold { folds, gap, embargo: 0 })
+                Scheme::Purged(PurgedKFold {
+                    folds,
+                    gap,
+                    embargo: 0,
+                })
             }
             _ => Scheme::WalkForward(WalkForward::skipping_short(folds, gap, self.window)),
         })

@@ -23,17 +23,37 @@ impl<'a> Timeline<'a> {
     pub fn of(data: &'a Dataset<'_>, gap: usize) -> Self {
         let positions: Vec<i64> = (0..data.nrows() as i64).collect();
         let (starts, distinct) = number_in_order(data.times().unwrap_or(&positions));
-        let reach =
-            |row: usize| data.label_ends().map_or(0, |ends| distinct.partition_point(|time| **time <= ends[row]) - 1);
-        let ends = starts.iter().enumerate().map(|(row, start)| start.saturating_add(gap).max(reach(row))).collect();
-        let name = if data.is_dated() { "distinct times" } else { "rows" };
-        Self { starts, ends, groups: data.groups(), length: distinct.len(), name }
+        let reach = |row: usize| {
+            data.label_ends().map_or(0, |ends| {
+                distinct.partition_point(|time| **time <= ends[row]) - 1
+            })
+        };
+        let ends = starts
+            .iter()
+            .enumerate()
+            .map(|(row, start)| start.saturating_add(gap).max(reach(row)))
+            .collect();
+        let name = if data.is_dated() {
+            "distinct times"
+        } else {
+            "rows"
+        };
+        Self {
+            starts,
+            ends,
+            groups: data.groups(),
+            length: distinct.len(),
+            name,
+        }
     }
 
     /// The rows at the last `count` positions, unless that is all of them.
     pub fn latest(&self, count: usize) -> Option<Vec<usize>> {
-        (count < self.length)
-            .then(|| (0..self.starts.len()).filter(|&row| self.starts[row] >= self.length - count).collect())
+        (count < self.length).then(|| {
+            (0..self.starts.len())
+                .filter(|&row| self.starts[row] >= self.length - count)
+                .collect()
+        })
     }
 
     /// The (training, test) rows that test on `test` and train on what survives of `train`.
@@ -47,19 +67,32 @@ impl<'a> Timeline<'a> {
         embargo: usize,
     ) -> Result<(Vec<usize>, Vec<usize>), Error> {
         let rows = || 0..self.starts.len();
-        let test_rows: Vec<usize> = rows().filter(|&row| test.contains(&self.starts[row])).collect();
-        let closed_until = test_rows.iter().map(|&row| self.ends[row]).max().unwrap_or(0).saturating_add(embargo);
+        let test_rows: Vec<usize> = rows()
+            .filter(|&row| test.contains(&self.starts[row]))
+            .collect();
+        let closed_until = test_rows
+            .iter()
+            .map(|&row| self.ends[row])
+            .max()
+            .unwrap_or(0)
+            .saturating_add(embargo);
         let is_clear = |row: usize| self.ends[row] < test.start || self.starts[row] > closed_until;
-        let mut train_rows: Vec<usize> =
-            rows().filter(|&row| train.contains(&self.starts[row]) && is_clear(row)).collect();
+        let mut train_rows: Vec<usize> = rows()
+            .filter(|&row| train.contains(&self.starts[row]) && is_clear(row))
+            .collect();
         let mut remedy = "the gap takes them all, so use other folds, a longer window or more rows";
         if let (Some(groups), false) = (self.groups, train_rows.is_empty()) {
-            let tested: std::collections::HashSet<usize> = test_rows.iter().map(|&row| groups[row]).collect();
+            let tested: std::collections::HashSet<usize> =
+                test_rows.iter().map(|&row| groups[row]).collect();
             train_rows.retain(|&row| !tested.contains(&groups[row]));
-            remedy = "every group has test rows too, as in a panel, so give its times and no groups";
+            remedy =
+                "every group has test rows too, as in a panel, so give its times and no groups";
         }
         if train_rows.is_empty() {
-            Err(Error::NoTrainingRows { fold: fold + 1, remedy })
+            Err(Error::NoTrainingRows {
+                fold: fold + 1,
+                remedy,
+            })
         } else {
             Ok((train_rows, test_rows))
         }

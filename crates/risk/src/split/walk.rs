@@ -25,7 +25,13 @@ pub struct WalkForward {
 impl WalkForward {
     /// This many test spans of equal length, the last ending with the data, each trained on all before it.
     pub fn new(folds: usize) -> Self {
-        Self { folds: Folds::Exactly(folds), gap: 0, window: None, min_history: 0, skips_short: false }
+        Self {
+            folds: Folds::Exactly(folds),
+            gap: 0,
+            window: None,
+            min_history: 0,
+            skips_short: false,
+        }
     }
 
     /// Leaves out this many times before each test span. Make it at least the label's horizon.
@@ -35,21 +41,37 @@ impl WalkForward {
 
     /// Trains on at most this many of the latest times. A tuned model is refitted on as many.
     pub fn window(self, window: usize) -> Self {
-        Self { window: Some(window), ..self }
+        Self {
+            window: Some(window),
+            ..self
+        }
     }
 
     /// Skips the early folds that have fewer than this many times to train on.
     pub fn min_history(self, min_history: usize) -> Self {
-        Self { min_history, ..self }
+        Self {
+            min_history,
+            ..self
+        }
     }
 
     pub(super) fn lenient(self) -> Self {
-        Self { folds: self.folds.at_most(), min_history: self.min_history.max(1), ..self }
+        Self {
+            folds: self.folds.at_most(),
+            min_history: self.min_history.max(1),
+            ..self
+        }
     }
 
     /// The default scheme, which also skips a fold with under half as much history as test span.
     pub(super) fn skipping_short(folds: Folds, gap: usize, window: Option<usize>) -> Self {
-        Self { folds, gap, window, min_history: 0, skips_short: true }
+        Self {
+            folds,
+            gap,
+            window,
+            min_history: 0,
+            skips_short: true,
+        }
     }
 }
 
@@ -61,13 +83,19 @@ impl Splitter for WalkForward {
         let line = Timeline::of(data, self.gap);
         let folds = self.folds.resolve(1, line.length, line.name)?;
         let span = line.length / (folds + 1);
-        let min_history = self.min_history.max(if self.skips_short { span.div_ceil(2) } else { 0 });
+        let min_history = self.min_history.max(if self.skips_short {
+            span.div_ceil(2)
+        } else {
+            0
+        });
         let mut pairs = Vec::new();
         for fold in 0..folds {
             let start = line.length - (folds - fold) * span;
             let history = start.saturating_sub(self.gap);
             if history >= min_history || fold + 1 == folds {
-                let first = self.window.map_or(0, |window| history.saturating_sub(window));
+                let first = self
+                    .window
+                    .map_or(0, |window| history.saturating_sub(window));
                 pairs.push(line.purge(fold, first..history, start..start + span, 0)?);
             }
         }
@@ -98,7 +126,11 @@ pub struct PurgedKFold {
 impl PurgedKFold {
     /// This many folds, purged by the data's label spans if they have any.
     pub fn new(folds: usize) -> Self {
-        Self { folds: Folds::Exactly(folds), gap: 0, embargo: 0 }
+        Self {
+            folds: Folds::Exactly(folds),
+            gap: 0,
+            embargo: 0,
+        }
     }
 
     /// Takes every label to reach at least this many times ahead, which clears as many on each side.
@@ -116,7 +148,17 @@ impl Splitter for PurgedKFold {
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         let line = Timeline::of(data, self.gap);
         let folds = self.folds.resolve(0, line.length, line.name)?;
-        let pair = |fold| line.purge(fold, 0..line.length, even_part(line.length, folds, fold), self.embargo);
-        Splits::from_rows(data.nrows(), &(0..folds).map(pair).collect::<Result<Vec<_>, _>>()?)
+        let pair = |fold| {
+            line.purge(
+                fold,
+                0..line.length,
+                even_part(line.length, folds, fold),
+                self.embargo,
+            )
+        };
+        Splits::from_rows(
+            data.nrows(),
+            &(0..folds).map(pair).collect::<Result<Vec<_>, _>>()?,
+        )
     }
 }

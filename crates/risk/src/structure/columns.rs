@@ -15,7 +15,9 @@ pub(super) fn scan_heads<T>(
     mut visit: impl FnMut(usize, &[f64]) -> Result<ControlFlow<T>, Error>,
 ) -> Result<Option<T>, Error> {
     let terms = data.schema().terms();
-    let numeric: Vec<usize> = (0..terms.len()).filter(|&term| terms[term].kind == Kind::Numeric).collect();
+    let numeric: Vec<usize> = (0..terms.len())
+        .filter(|&term| terms[term].kind == Kind::Numeric)
+        .collect();
     for group in numeric.chunks(COPIED_CELLS / data.nrows().clamp(1, SCANNED_ROWS)) {
         let heads = data.head_of_terms(group, SCANNED_ROWS)?;
         for (at, &term) in group.iter().enumerate() {

@@ -18,7 +18,9 @@ pub(super) enum Layout {
 /// The first term whose levels each hold a series of the response.
 pub(super) fn find<'a>(data: &'a Dataset<'_>) -> Result<Option<(&'a str, Layout)>, Error> {
     let terms = data.schema().terms().iter().enumerate();
-    let mut terms = terms.filter(|(_, term)| matches!(term.kind, Kind::Categorical { .. })).peekable();
+    let mut terms = terms
+        .filter(|(_, term)| matches!(term.kind, Kind::Categorical { .. }))
+        .peekable();
     if terms.peek().is_none() || data.groups().is_some() {
         return Ok(None);
     }
@@ -35,7 +37,10 @@ fn levels(data: &Dataset<'_>, term: usize) -> Result<Vec<usize>, Error> {
     let mut levels = vec![0; data.nrows()];
     let column = data.schema().coded_columns_of(term).start;
     data.for_each_coded_batch(|codes, first| {
-        levels[first..].iter_mut().zip(codes.col(column).iter()).for_each(|(level, &code)| *level = code as usize);
+        levels[first..]
+            .iter_mut()
+            .zip(codes.col(column).iter())
+            .for_each(|(level, &code)| *level = code as usize);
         Ok(())
     })?;
     Ok(levels)
@@ -46,8 +51,11 @@ fn layout(response: &[f64], levels: &[usize]) -> Option<Layout> {
     subtract_trend(&mut values);
     subtract_group_means(&mut values, levels);
     let mut latest = vec![None; levels.iter().max()? + 1];
-    let product: f64 =
-        values.iter().zip(levels).filter_map(|(&value, &level)| Some(latest[level].replace(value)? * value)).sum();
+    let product: f64 = values
+        .iter()
+        .zip(levels)
+        .filter_map(|(&value, &level)| Some(latest[level].replace(value)? * value))
+        .sum();
     let correlation = product / core_linalg::dot(&values, &values);
     if correlation.is_nan() || correlation <= significant(values.len()) {
         return None;
@@ -56,8 +64,14 @@ fn layout(response: &[f64], levels: &[usize]) -> Option<Layout> {
     if runs.len() > latest.iter().flatten().count() {
         return Some(Layout::Interleaved);
     }
-    let is_panel = runs.len() > 2 && levels.len() >= SHORTEST_HISTORY * runs.len() && restarts(response, levels);
-    let positions = || (0..levels.len()).map(|row| (row % runs[0]) as i64).collect();
+    let is_panel = runs.len() > 2
+        && levels.len() >= SHORTEST_HISTORY * runs.len()
+        && restarts(response, levels);
+    let positions = || {
+        (0..levels.len())
+            .map(|row| (row % runs[0]) as i64)
+            .collect()
+    };
     is_panel.then(|| Layout::Stacked(runs.iter().all(|&run| run == runs[0]).then(positions)))
 }
 
@@ -65,8 +79,12 @@ fn layout(response: &[f64], levels: &[usize]) -> Option<Layout> {
 fn restarts(response: &[f64], levels: &[usize]) -> bool {
     let mean_step = |from: usize, wanted: &dyn Fn(usize) -> bool| {
         let rows = (from..response.len()).filter(|&row| wanted(row));
-        let (sum, count) = rows
-            .fold((0.0, 0.0), |(sum, count), row| (sum + (response[row] - response[row - from]).powi(2), count + 1.0));
+        let (sum, count) = rows.fold((0.0, 0.0), |(sum, count), row| {
+            (
+                sum + (response[row] - response[row - from]).powi(2),
+                count + 1.0,
+            )
+        });
         sum / count
     };
     let across = mean_step(1, &|row| levels[row] != levels[row - 1]);

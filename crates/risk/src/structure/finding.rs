@@ -5,7 +5,10 @@ use std::fmt;
 /// The evidence for a [`Structure`](super::Structure). It displays as a clause, such as "the rows are dated".
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant is documented, and its words show what its fields hold")]
+#[allow(
+    missing_docs,
+    reason = "each variant is documented, and its words show what its fields hold"
+)]
 pub enum Finding {
     /// The data came with it.
     Settled,
@@ -38,7 +41,10 @@ pub enum Finding {
 impl Finding {
     /// Whether only the target's autocorrelation suggests an order, which a user may know better.
     pub fn is_inferred_from_order(&self) -> bool {
-        matches!(self, Self::Series { .. } | Self::UnbalancedPanel { .. } | Self::SeriesWithinLevels { .. })
+        matches!(
+            self,
+            Self::Series { .. } | Self::UnbalancedPanel { .. } | Self::SeriesWithinLevels { .. }
+        )
     }
 }
 
@@ -47,28 +53,54 @@ impl fmt::Display for Finding {
         match self {
             Self::Settled => write!(f, "the rows' structure was already known"),
             Self::Dated => write!(f, "the rows are dated"),
-            Self::DeclaredOrdered => write!(f, "a gap or a window was given, so the rows are taken to be in order"),
+            Self::DeclaredOrdered => write!(
+                f,
+                "a gap or a window was given, so the rows are taken to be in order"
+            ),
             Self::StackedPanel { column } => {
-                write!(f, "`{column}` shows a panel stacked asset by asset, and so gives each row's date")
+                write!(
+                    f,
+                    "`{column}` shows a panel stacked asset by asset, and so gives each row's date"
+                )
             }
             Self::RepeatedSequence { column } => {
-                write!(f, "`{column}` repeats one sequence, so the rows at one place in it stay together")
+                write!(
+                    f,
+                    "`{column}` repeats one sequence, so the rows at one place in it stay together"
+                )
             }
-            Self::UnalignedPanel { column } => write!(f, "`{column}` shows a panel whose histories do not line up"),
+            Self::UnalignedPanel { column } => {
+                write!(f, "`{column}` shows a panel whose histories do not line up")
+            }
             Self::Series { correlation, lag } => {
-                write!(f, "the target is correlated {correlation:.2} with itself at lag {lag}, as in a series")
+                write!(
+                    f,
+                    "the target is correlated {correlation:.2} with itself at lag {lag}, as in a series"
+                )
             }
             Self::UnbalancedPanel { lag } => {
-                write!(f, "the target is correlated with itself about {lag} rows later, as in a panel")
+                write!(
+                    f,
+                    "the target is correlated with itself about {lag} rows later, as in a panel"
+                )
             }
             Self::SeriesWithinLevels { column } => {
-                write!(f, "the target follows its own past within each level of `{column}`")
+                write!(
+                    f,
+                    "the target follows its own past within each level of `{column}`"
+                )
             }
             Self::Copies { count } => {
-                write!(f, "there are no dates; {count} rows repeat an earlier one, and stay with it")
+                write!(
+                    f,
+                    "there are no dates; {count} rows repeat an earlier one, and stay with it"
+                )
             }
             Self::TooFewRows => write!(f, "there are no dates, and too few rows to be a series"),
-            Self::Sorted => write!(f, "there are no dates, and the rows are sorted by the target"),
+            Self::Sorted => write!(
+                f,
+                "there are no dates, and the rows are sorted by the target"
+            ),
             Self::NoOrder => write!(f, "there are no dates, and the target shows no order"),
         }
     }

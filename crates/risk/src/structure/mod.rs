@@ -81,15 +81,28 @@ impl Structure {
     ///
     /// # Errors
     /// As that function.
-    pub fn settle(data: &Dataset<'_>, is_declared_ordered: bool, reserved: Option<f64>) -> Result<Self, Error> {
+    pub fn settle(
+        data: &Dataset<'_>,
+        is_declared_ordered: bool,
+        reserved: Option<f64>,
+    ) -> Result<Self, Error> {
         match data.order() {
             Some(order) => Ok(Self::new(order, Finding::Settled)),
-            None => Detector { data, is_declared_ordered, reserved }.run(),
+            None => Detector {
+                data,
+                is_declared_ordered,
+                reserved,
+            }
+            .run(),
         }
     }
 
     fn new(order: RowOrder, finding: Finding) -> Self {
-        Self { order, finding, links: Links::Nothing }
+        Self {
+            order,
+            finding,
+            links: Links::Nothing,
+        }
     }
 
     /// What the order of the rows means.
@@ -123,7 +136,10 @@ impl Structure {
             // Each row's place serves as its time, which is what standard errors are clustered by.
             Some(gap) if !data.has_times_or_groups() => {
                 let places: Vec<i64> = (0..data.nrows() as i64).collect();
-                Ok(data.clone().with_times(&places)?.with_order(RowOrder::Series { gap }))
+                Ok(data
+                    .clone()
+                    .with_times(&places)?
+                    .with_order(RowOrder::Series { gap }))
             }
             _ => Ok(data.clone().with_order(self.order)),
         }
@@ -143,9 +159,15 @@ impl Detector<'_, '_> {
             ..SHORTEST_SERIES => Some(Finding::TooFewRows),
             _ => is_sorted_by_response(data)?.then_some(Finding::Sorted),
         };
-        let entities = if unordered.is_none() { entities::find(data)? } else { None };
+        let entities = if unordered.is_none() {
+            entities::find(data)?
+        } else {
+            None
+        };
         let interleaved = match entities {
-            Some((column, Layout::Stacked(places))) => return self.panel(column.to_owned(), places),
+            Some((column, Layout::Stacked(places))) => {
+                return self.panel(column.to_owned(), places);
+            }
             Some((column, Layout::Interleaved)) => Some(column),
             None => None,
         };
@@ -157,12 +179,16 @@ impl Detector<'_, '_> {
 
     /// The outcomes of the rows that come before any that will be reserved.
     fn earlier<'a>(&self, data: &Dataset<'a>) -> Dataset<'a> {
-        let Some(share) = self.reserved.filter(|_| data.nrows() > 1) else { return data.clone() };
+        let Some(share) = self.reserved.filter(|_| data.nrows() > 1) else {
+            return data.clone();
+        };
         let rows: Vec<usize> = match data.times() {
             Some(times) => {
                 let dates = distinct(times);
                 let first_reserved = dates.get(start_of_latest(share, dates.len()));
-                (0..times.len()).filter(|&row| first_reserved.is_none_or(|first| times[row] < **first)).collect()
+                (0..times.len())
+                    .filter(|&row| first_reserved.is_none_or(|first| times[row] < **first))
+                    .collect()
             }
             None => (0..start_of_latest(share, data.nrows())).collect(),
         };
@@ -170,7 +196,9 @@ impl Detector<'_, '_> {
     }
 
     fn dated_order(&self, dated: &Dataset<'_>) -> Result<RowOrder, Error> {
-        Ok(RowOrder::Dated { gap: estimate_gap(&autocorrelations(&self.earlier(dated))?, 1) })
+        Ok(RowOrder::Dated {
+            gap: estimate_gap(&autocorrelations(&self.earlier(dated))?, 1),
+        })
     }
 
     /// For rows that line up in blocks. Their `places` are dates only if the target depends on its past.
@@ -178,12 +206,19 @@ impl Detector<'_, '_> {
         let data = self.data;
         let Some(places) = places else {
             let gap = estimate_gap(&autocorrelations(&self.earlier(data))?, 1);
-            return Ok(Structure::new(RowOrder::Series { gap }, Finding::UnalignedPanel { column }));
+            return Ok(Structure::new(
+                RowOrder::Series { gap },
+                Finding::UnalignedPanel { column },
+            ));
         };
         let dated = data.clone().with_times(&places)?;
         let (positions, dates) = number_in_order(&places);
         let follows_past = |data: &Dataset<'_>, length: usize| {
-            Ok::<_, Error>(autocorrelations(data)?.get(1).is_some_and(|&first| first > significant(length)))
+            Ok::<_, Error>(
+                autocorrelations(data)?
+                    .get(1)
+                    .is_some_and(|&first| first > significant(length)),
+            )
         };
         if self.is_declared_ordered
             || data.groups().is_some()
@@ -198,7 +233,11 @@ impl Detector<'_, '_> {
             });
         }
         let links = Links::Groups(positions.into());
-        Ok(Structure { order: RowOrder::Unordered, finding: Finding::RepeatedSequence { column }, links })
+        Ok(Structure {
+            order: RowOrder::Unordered,
+            finding: Finding::RepeatedSequence { column },
+            links,
+        })
     }
 
     /// `interleaved` names a column within whose levels the target follows its past.
@@ -208,24 +247,47 @@ impl Detector<'_, '_> {
         let lag = strongest_lag(&correlations);
         let strongest = correlations.get(lag).copied().unwrap_or(0.0);
         let is_significant = strongest > significant(earlier.nrows());
-        let is_spread = |band: &Range<usize>| correlations[band.clone()].iter().sum::<f64>() > SPREAD * strongest;
+        let is_spread = |band: &Range<usize>| {
+            correlations[band.clone()].iter().sum::<f64>() > SPREAD * strongest
+        };
         // In an unbalanced panel no single lag measures how long the dependence lasts, so it gets the widest gap.
         let widest = correlations.len() - 1;
         let (gap, finding) = match (raised_band(&correlations, earlier.nrows()), interleaved) {
             (Some(band), _) if is_spread(&band) || !is_significant => {
                 (widest, Finding::UnbalancedPanel { lag: band.start })
             }
-            _ if is_significant => (estimate_gap(&correlations, lag), Finding::Series { correlation: strongest, lag }),
-            (_, Some(column)) => (widest, Finding::SeriesWithinLevels { column: column.to_owned() }),
-            _ if self.is_declared_ordered => (estimate_gap(&correlations, 1), Finding::DeclaredOrdered),
+            _ if is_significant => (
+                estimate_gap(&correlations, lag),
+                Finding::Series {
+                    correlation: strongest,
+                    lag,
+                },
+            ),
+            (_, Some(column)) => (
+                widest,
+                Finding::SeriesWithinLevels {
+                    column: column.to_owned(),
+                },
+            ),
+            _ if self.is_declared_ordered => {
+                (estimate_gap(&correlations, 1), Finding::DeclaredOrdered)
+            }
             _ => return self.copies(Finding::NoOrder),
         };
-        let finding = if self.is_declared_ordered { Finding::DeclaredOrdered } else { finding };
+        let finding = if self.is_declared_ordered {
+            Finding::DeclaredOrdered
+        } else {
+            finding
+        };
         Ok(Structure::new(RowOrder::Series { gap }, finding))
     }
 
     fn copies(&self, otherwise: Finding) -> Result<Structure, Error> {
-        let copies = if self.data.groups().is_none() { repeats::find(self.data)? } else { None };
+        let copies = if self.data.groups().is_none() {
+            repeats::find(self.data)?
+        } else {
+            None
+        };
         Ok(match copies {
             Some((count, first)) => Structure {
                 order: RowOrder::Unordered,
@@ -239,17 +301,29 @@ impl Detector<'_, '_> {
 
 /// Where the latest `share` of this many positions starts. Of two or more, each side gets at least one.
 pub(crate) fn start_of_latest(share: f64, length: usize) -> usize {
-    length - ((share * length as f64).round() as usize).max(1).min(length - 1)
+    length
+        - ((share * length as f64).round() as usize)
+            .max(1)
+            .min(length - 1)
 }
 
 /// The first positive lag with the largest autocorrelation. In a panel it is the number of assets.
 fn strongest_lag(correlations: &[f64]) -> usize {
-    (2..correlations.len()).fold(1, |best, lag| if correlations[lag] > correlations[best] { lag } else { best })
+    (2..correlations.len()).fold(1, |best, lag| {
+        if correlations[lag] > correlations[best] {
+            lag
+        } else {
+            best
+        }
+    })
 }
 
 /// Twice the first multiple of the period at which the autocorrelation has faded, capped at the last lag. Doubling allows
 /// for the estimate's noise, and for the downward bias that removing a trend gives it.
 fn estimate_gap(correlations: &[f64], period: usize) -> usize {
     let cap = correlations.len() - 1;
-    (period..=cap).step_by(period).find(|&lag| correlations[lag] <= FADED).map_or(cap, |lag| cap.min(2 * lag))
+    (period..=cap)
+        .step_by(period)
+        .find(|&lag| correlations[lag] <= FADED)
+        .map_or(cap, |lag| cap.min(2 * lag))
 }

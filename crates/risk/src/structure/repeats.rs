@@ -20,24 +20,37 @@ const FEWEST_DISTINCT: usize = 30;
 /// The number of repeats and each row's first copy, if at least one row in a hundred is a repeat.
 pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Error> {
     let mut hashes: Vec<u64> = data.y()?.iter().map(|&y| hash_number(0, y)).collect();
-    let has_many_repeats = |hashes: &[u64]| 100 * (hashes.len() - count_distinct(hashes.to_vec())) >= hashes.len();
+    let has_many_repeats =
+        |hashes: &[u64]| 100 * (hashes.len() - count_distinct(hashes.to_vec())) >= hashes.len();
     if !has_many_repeats(&hashes) {
         return Ok(None);
     }
     data.for_each_coded_batch(|x, first| {
-        hashes[first..first + x.nrows()].par_chunks_mut(BLOCK_ROWS).enumerate().for_each(|(block, hashes)| {
-            for column in x.subrows(block * BLOCK_ROWS, hashes.len()).col_iter() {
-                hashes.iter_mut().zip(column.iter()).for_each(|(hash, &value)| *hash = hash_number(*hash, value));
-            }
-        });
+        hashes[first..first + x.nrows()]
+            .par_chunks_mut(BLOCK_ROWS)
+            .enumerate()
+            .for_each(|(block, hashes)| {
+                for column in x.subrows(block * BLOCK_ROWS, hashes.len()).col_iter() {
+                    hashes
+                        .iter_mut()
+                        .zip(column.iter())
+                        .for_each(|(hash, &value)| *hash = hash_number(*hash, value));
+                }
+            });
         Ok(())
     })?;
-    if !has_many_repeats(&hashes) || !has_fine_column(data, &hashes[..hashes.len().min(SCANNED_ROWS)])? {
+    if !has_many_repeats(&hashes)
+        || !has_fine_column(data, &hashes[..hashes.len().min(SCANNED_ROWS)])?
+    {
         return Ok(None);
     }
     // Two different rows with one hash would only share a fold, which does no harm.
     let mut first_with = HashMap::new();
-    let first = hashes.iter().enumerate().map(|(row, hash)| *first_with.entry(hash).or_insert(row)).collect();
+    let first = hashes
+        .iter()
+        .enumerate()
+        .map(|(row, hash)| *first_with.entry(hash).or_insert(row))
+        .collect();
     Ok(Some((hashes.len() - first_with.len(), first)))
 }
 
@@ -45,8 +58,13 @@ pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Er
 fn has_fine_column(data: &Dataset<'_>, hashes: &[u64]) -> Result<bool, Error> {
     let distinct = count_distinct(hashes.to_vec());
     let visit = |_, head: &[f64]| {
-        let is_fine = 2 * count_distinct(head.iter().map(|value| value.to_bits()).collect()) >= distinct;
-        Ok(if is_fine { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        let is_fine =
+            2 * count_distinct(head.iter().map(|value| value.to_bits()).collect()) >= distinct;
+        Ok(if is_fine {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
     };
     Ok(distinct >= FEWEST_DISTINCT && scan_heads(data, visit)?.is_some())
 }

@@ -27,28 +27,39 @@ pub(super) fn significant(length: usize) -> f64 {
 /// A band of lags whose autocorrelations together stand far above its neighbours'. When a panel's dates have unequal
 /// numbers of rows, its one strong lag is spread over such a band.
 pub(super) fn raised_band(correlations: &[f64], length: usize) -> Option<Range<usize>> {
-    let running = |total: &mut f64, correlation: &f64| Some(std::mem::replace(total, *total + correlation));
-    let below: Vec<f64> = correlations.iter().chain([&0.0]).scan(0.0, running).collect();
+    let running =
+        |total: &mut f64, correlation: &f64| Some(std::mem::replace(total, *total + correlation));
+    let below: Vec<f64> = correlations
+        .iter()
+        .chain([&0.0])
+        .scan(0.0, running)
+        .collect();
     let stands_out = |band: &Range<usize>| {
         let sum = |start: usize| below[start + band.len()] - below[start];
         let excess = sum(band.start) - (sum(band.start - band.len()) + sum(band.end)) / 2.0;
         // The excess has variance 1.5·width/n. It takes 4.5 standard errors, since thousands of bands are tried.
         excess > 0.1 + 4.5 * (1.5 * band.len() as f64 / length as f64).sqrt()
     };
-    let bands =
-        |width: usize| (width + 1..correlations.len().saturating_sub(2 * width)).map(move |start| start..start + width);
+    let bands = |width: usize| {
+        (width + 1..correlations.len().saturating_sub(2 * width))
+            .map(move |start| start..start + width)
+    };
     (1..=8).flat_map(|power| bands(1 << power)).find(stands_out)
 }
 
 /// The autocorrelation at each lag from 0 to a tenth of the series.
 pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
     let dated = data.times().map(number_in_order);
-    let length = dated.as_ref().map_or(data.nrows(), |(_, distinct)| distinct.len());
+    let length = dated
+        .as_ref()
+        .map_or(data.nrows(), |(_, distinct)| distinct.len());
     let mut products = vec![0.0; length / 10 + 1];
     let mut size = 0.0;
     for mut series in responses(data)? {
         match (&dated, data.groups()) {
-            (Some((position_of_row, _)), _) => series = means_by_position(&series, position_of_row, length),
+            (Some((position_of_row, _)), _) => {
+                series = means_by_position(&series, position_of_row, length)
+            }
             (None, Some(groups)) => subtract_group_means(&mut series, groups),
             (None, None) => {}
         }
@@ -57,38 +68,64 @@ pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
         core_linalg::add_scaled(&mut products, 1.0, &lagged_products(&series, length / 10));
     }
     let variance = products[0];
-    Ok(products.iter().map(|product| if variance > 1e-20 * size { product / variance } else { 0.0 }).collect())
+    Ok(products
+        .iter()
+        .map(|product| {
+            if variance > 1e-20 * size {
+                product / variance
+            } else {
+                0.0
+            }
+        })
+        .collect())
 }
 
 fn means_by_position(values: &[f64], position_of_row: &[usize], length: usize) -> Vec<f64> {
     let mut rows_at = vec![0.0; length];
     let mut means = vec![0.0; length];
-    position_of_row.iter().for_each(|&position| rows_at[position] += 1.0);
-    values.iter().zip(position_of_row).for_each(|(value, &position)| means[position] += value / rows_at[position]);
+    position_of_row
+        .iter()
+        .for_each(|&position| rows_at[position] += 1.0);
+    values
+        .iter()
+        .zip(position_of_row)
+        .for_each(|(value, &position)| means[position] += value / rows_at[position]);
     means
 }
 
 /// The ranks of a number, or an indicator of each class, the commonest first. Each is made when it is wanted.
-pub(super) fn responses<'a>(data: &'a Dataset<'_>) -> Result<impl Iterator<Item = Vec<f64>> + 'a, Error> {
+pub(super) fn responses<'a>(
+    data: &'a Dataset<'_>,
+) -> Result<impl Iterator<Item = Vec<f64>> + 'a, Error> {
     let y = data.y()?;
     let weights = data.class_weights().unwrap_or_default();
     let mut classes: Vec<usize> = (0..weights.len()).collect();
     classes.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
     // Of two classes, each indicator is the other's mirror image.
-    classes.truncate(if classes.len() == 2 { 1 } else { MAX_INDICATORS });
+    classes.truncate(if classes.len() == 2 {
+        1
+    } else {
+        MAX_INDICATORS
+    });
     let ranked = classes.is_empty().then(|| ranks(y, None));
-    let indicator = move |class: usize| y.iter().map(|&label| f64::from(label as usize == class)).collect();
+    let indicator = move |class: usize| {
+        y.iter()
+            .map(|&label| f64::from(label as usize == class))
+            .collect()
+    };
     Ok(ranked.into_iter().chain(classes.into_iter().map(indicator)))
 }
 
 /// Folds keep a group whole, so what its rows share cannot leak and is not a sign of order.
 pub(super) fn subtract_group_means(values: &mut [f64], groups: &[usize]) {
     let mut totals = vec![(0.0, 0.0); groups.iter().max().map_or(0, |last| last + 1)];
+    values.iter().zip(groups).for_each(|(value, &group)| {
+        totals[group] = (totals[group].0 + value, totals[group].1 + 1.0)
+    });
     values
-        .iter()
+        .iter_mut()
         .zip(groups)
-        .for_each(|(value, &group)| totals[group] = (totals[group].0 + value, totals[group].1 + 1.0));
-    values.iter_mut().zip(groups).for_each(|(value, &group)| *value -= totals[group].0 / totals[group].1);
+        .for_each(|(value, &group)| *value -= totals[group].0 / totals[group].1);
 }
 
 /// Subtracts the least-squares linear spline with evenly spaced knots; a short series gets fewer pieces.
@@ -127,7 +164,10 @@ pub(super) fn is_sorted_by_response(data: &Dataset<'_>) -> Result<bool, Error> {
     let y = data.y()?;
     let mut longest = vec![0; data.schema().classes().len()];
     if !longest.is_empty() {
-        y.chunk_by(|a, b| a == b).for_each(|run| longest[run[0] as usize] = run.len().max(longest[run[0] as usize]));
+        y.chunk_by(|a, b| a == b)
+            .for_each(|run| longest[run[0] as usize] = run.len().max(longest[run[0] as usize]));
     }
-    Ok(y.is_sorted() || y.iter().rev().is_sorted() || 10 * longest.iter().sum::<usize>() >= 9 * y.len())
+    Ok(y.is_sorted()
+        || y.iter().rev().is_sorted()
+        || 10 * longest.iter().sum::<usize>() >= 9 * y.len())
 }

@@ -31,21 +31,31 @@ type Recovered = (String, Option<Vec<i64>>);
 pub(super) fn recover_dates(data: &Dataset<'_>) -> Result<Option<Recovered>, Error> {
     let mut unaligned = None;
     let aligned = scan_heads(data, |term, head| {
-        let found: Vec<(&[f64], usize)> = (0..PROBES).filter_map(|probe| recurrence(head, probe)).collect();
+        let found: Vec<(&[f64], usize)> = (0..PROBES)
+            .filter_map(|probe| recurrence(head, probe))
+            .collect();
         if 2 * found.len() < PROBES {
             return Ok(ControlFlow::Continue(()));
         }
-        let most =
-            |holds: fn(&[f64]) -> bool| 2 * found.iter().filter(|(window, _)| holds(window)).count() > found.len();
+        let most = |holds: fn(&[f64]) -> bool| {
+            2 * found.iter().filter(|(window, _)| holds(window)).count() > found.len()
+        };
         let name = &data.schema().terms()[term].name;
         let period = found[0].1;
         let is_market_data = most(zigzags);
         let column = data.head_of_terms(&[term], usize::MAX)?;
         let column = column.values();
-        let times: Vec<i64> = if column[period..].iter().zip(column).all(|(later, earlier)| later == earlier) {
+        let times: Vec<i64> = if column[period..]
+            .iter()
+            .zip(column)
+            .all(|(later, earlier)| later == earlier)
+        {
             (0..data.nrows()).map(|row| (row % period) as i64).collect()
         } else if most(|window| window.is_sorted()) && !column.iter().any(|value| value.is_nan()) {
-            ranks(column, None).into_iter().map(|rank| (2.0 * rank) as i64).collect()
+            ranks(column, None)
+                .into_iter()
+                .map(|rank| (2.0 * rank) as i64)
+                .collect()
         } else {
             if is_market_data {
                 unaligned.get_or_insert((name.clone(), None));
@@ -54,7 +64,11 @@ pub(super) fn recover_dates(data: &Dataset<'_>) -> Result<Option<Recovered>, Err
         };
         // A counter or a smooth cycle may as well be a dose or a season, whose effect on the response is smooth too.
         let shows_dates = is_market_data || shares_shocks(data.y()?, &times);
-        Ok(if shows_dates { ControlFlow::Break((name.clone(), Some(times))) } else { ControlFlow::Continue(()) })
+        Ok(if shows_dates {
+            ControlFlow::Break((name.clone(), Some(times)))
+        } else {
+            ControlFlow::Continue(())
+        })
     })?;
     Ok(aligned.or(unaligned))
 }
@@ -63,7 +77,11 @@ pub(super) fn recover_dates(data: &Dataset<'_>) -> Result<Option<Recovered>, Err
 fn recurrence(values: &[f64], probe: usize) -> Option<(&[f64], usize)> {
     let start = values.len().checked_sub(WINDOW)? * probe / PROBES;
     let window = &values[start..start + WINDOW];
-    if (0..WINDOW).filter(|&at| !window[..at].contains(&window[at])).count() < LEAST_DIFFERENT {
+    if (0..WINDOW)
+        .filter(|&at| !window[..at].contains(&window[at]))
+        .count()
+        < LEAST_DIFFERENT
+    {
         return None;
     }
     let places = values
@@ -78,7 +96,11 @@ fn recurrence(values: &[f64], probe: usize) -> Option<(&[f64], usize)> {
 }
 
 fn zigzags(window: &[f64]) -> bool {
-    window.windows(3).filter(|three| (three[1] - three[0]) * (three[2] - three[1]) < 0.0).count() > 2
+    window
+        .windows(3)
+        .filter(|three| (three[1] - three[0]) * (three[2] - three[1]) < 0.0)
+        .count()
+        > 2
 }
 
 /// Whether the rows of one date move together, beyond a smooth trend.
@@ -87,9 +109,20 @@ fn shares_shocks(y: &[f64], times: &[i64]) -> bool {
     let mut counts = vec![0.0; dates.len()];
     let mut means = vec![0.0; dates.len()];
     date_of_row.iter().for_each(|&date| counts[date] += 1.0);
-    date_of_row.iter().zip(&values).for_each(|(&date, value)| means[date] += value / counts[date]);
-    let within: f64 = date_of_row.iter().zip(&values).map(|(&date, value)| (value - means[date]).powi(2)).sum();
+    date_of_row
+        .iter()
+        .zip(&values)
+        .for_each(|(&date, value)| means[date] += value / counts[date]);
+    let within: f64 = date_of_row
+        .iter()
+        .zip(&values)
+        .map(|(&date, value)| (value - means[date]).powi(2))
+        .sum();
     subtract_trend(&mut means);
-    let between: f64 = means.iter().zip(&counts).map(|(mean, count)| count * mean * mean).sum();
+    let between: f64 = means
+        .iter()
+        .zip(&counts)
+        .map(|(mean, count)| count * mean * mean)
+        .sum();
     between / dates.len() as f64 > SHARED_SHOCKS * within / (y.len() - dates.len()) as f64
 }

@@ -23,7 +23,10 @@ impl Learner for ScaledMean {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Constant, Error> {
         data.regression_sample()?;
-        Ok(Constant(Arc::clone(data.schema()), self.0 * data.response_mean()?))
+        Ok(Constant(
+            Arc::clone(data.schema()),
+            self.0 * data.response_mean()?,
+        ))
     }
 }
 
@@ -36,7 +39,11 @@ impl Model for Constant {
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         self.0.check(x)?;
-        Forecast::from_values(x.row_iter().map(|row| self.1 + row.iter().next().unwrap_or(&0.0)).collect())
+        Forecast::from_values(
+            x.row_iter()
+                .map(|row| self.1 + row.iter().next().unwrap_or(&0.0))
+                .collect(),
+        )
     }
 
     fn summary(&self) -> Summary {
@@ -55,5 +62,8 @@ fn blank(rows: usize) -> Dataset<'static> {
 
 #[track_caller]
 fn assert_near(found: f64, expected: f64) {
-    assert!((found - expected).abs() <= 1e-12 * expected.abs().max(1.0), "{found} is not {expected}");
+    assert!(
+        (found - expected).abs() <= 1e-12 * expected.abs().max(1.0),
+        "{found} is not {expected}"
+    );
 }

@@ -5,11 +5,15 @@ use risk::{Forecast, information_coefficient, simulate_optimism};
 use crate::{ScaledMean, assert_near, outcomes};
 
 fn scores(predictions: &[f64], data: &Dataset<'_>, training_mean: f64) -> risk::RegressionScores {
-    Scores::of(&Forecast::from_values(predictions.to_vec()).unwrap(), data, training_mean)
-        .unwrap()
-        .regression()
-        .unwrap()
-        .clone()
+    Scores::of(
+        &Forecast::from_values(predictions.to_vec()).unwrap(),
+        data,
+        training_mean,
+    )
+    .unwrap()
+    .regression()
+    .unwrap()
+    .clone()
 }
 
 #[test]
@@ -30,8 +34,12 @@ fn undefined_scores_are_none() {
 
 #[test]
 fn the_ic_is_also_taken_within_each_date() {
-    let data = outcomes(&[1.0, 10.0, 2.0, 20.0, 3.0, 30.0, 7.0]).with_times(&[1, 2, 1, 2, 1, 2, 3]).unwrap();
-    let dated = scores(&[1.0, 6.0, 2.0, 4.0, 3.0, 5.0, 0.0], &data, 0.0).ic_by_date.unwrap();
+    let data = outcomes(&[1.0, 10.0, 2.0, 20.0, 3.0, 30.0, 7.0])
+        .with_times(&[1, 2, 1, 2, 1, 2, 3])
+        .unwrap();
+    let dated = scores(&[1.0, 6.0, 2.0, 4.0, 3.0, 5.0, 0.0], &data, 0.0)
+        .ic_by_date
+        .unwrap();
     assert_eq!(dated.dates, 2);
     assert_near(dated.mean, (1.0 - 0.5) / 2.0);
     assert_near(dated.sd.unwrap(), 1.5 / 2.0_f64.sqrt());
@@ -71,7 +79,14 @@ proptest! {
 #[test]
 fn simulated_degrees_of_freedom_are_the_trace_of_the_smoother() {
     // Predicting 0.6 of the mean is a linear smoother with trace 0.6.
-    let found = simulate_optimism(&ScaledMean(0.6), &outcomes(&[0.5, -0.5, 0.0, 0.2]), 2.0, 4000, 0).unwrap();
+    let found = simulate_optimism(
+        &ScaledMean(0.6),
+        &outcomes(&[0.5, -0.5, 0.0, 0.2]),
+        2.0,
+        4000,
+        0,
+    )
+    .unwrap();
     assert!(
         (found.effective_df.mean - 0.6).abs() < 4.0 * found.effective_df.std_error
             && found.effective_df.std_error < 0.02
@@ -85,16 +100,27 @@ fn simulated_degrees_of_freedom_are_the_trace_of_the_smoother() {
 #[test]
 fn each_loss_and_the_agreement_follow_their_formulas() {
     let numbers = Forecast::from_values(vec![3.0, 0.0]).unwrap();
-    assert_eq!(Metric::Mae.by_row(&numbers, &outcomes(&[1.0, 5.0])), Ok(vec![2.0, 5.0]));
+    assert_eq!(
+        Metric::Mae.by_row(&numbers, &outcomes(&[1.0, 5.0])),
+        Ok(vec![2.0, 5.0])
+    );
 
     let data = outcomes(&[0.0, 1.0, 1.0]).into_classes().unwrap();
-    let chances =
-        |later: [f64; 3]| Forecast::from_probabilities(Matrix::from_columns(&[later.map(|p| 1.0 - p), later])).unwrap();
+    let chances = |later: [f64; 3]| {
+        Forecast::from_probabilities(Matrix::from_columns(&[later.map(|p| 1.0 - p), later]))
+            .unwrap()
+    };
     let forecast = chances([0.5, 1e-9, 0.0]);
     let baseline = chances([0.25; 3]);
     let losses = Metric::LogLoss.by_row(&forecast, &data).unwrap();
-    losses.into_iter().zip([0.5, 1e-9, f64::EPSILON]).for_each(|(loss, chance)| assert_near(loss, -chance.ln()));
+    losses
+        .into_iter()
+        .zip([0.5, 1e-9, f64::EPSILON])
+        .for_each(|(loss, chance)| assert_near(loss, -chance.ln()));
     // Each of the two classes adds (p − 0.25)(y − 0.25).
     let leanings = risk::clark_west_terms(&forecast, &baseline, &data).unwrap();
-    [0, 2].into_iter().zip([-0.125, -0.375]).for_each(|(row, expected)| assert_near(leanings[row], expected));
+    [0, 2]
+        .into_iter()
+        .zip([-0.125, -0.375])
+        .for_each(|(row, expected)| assert_near(leanings[row], expected));
 }

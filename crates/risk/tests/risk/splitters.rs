@@ -7,11 +7,18 @@ use risk::prelude::*;
 use crate::{blank, outcomes};
 
 fn pairs(splitter: impl Splitter, data: &Dataset<'_>) -> Vec<(Vec<usize>, Vec<usize>)> {
-    splitter.split(data).unwrap().iter().map(|split| (split.train_rows(), split.test_rows())).collect()
+    splitter
+        .split(data)
+        .unwrap()
+        .iter()
+        .map(|split| (split.train_rows(), split.test_rows()))
+        .collect()
 }
 
 fn with_spans(ends: &[i64]) -> Dataset<'static> {
-    blank(ends.len()).with_label_spans(&(0..ends.len() as i64).collect::<Vec<_>>(), ends).unwrap()
+    blank(ends.len())
+        .with_label_spans(&(0..ends.len() as i64).collect::<Vec<_>>(), ends)
+        .unwrap()
 }
 
 proptest! {
@@ -88,7 +95,10 @@ fn purging_drops_every_row_whose_label_touches_the_test_span() {
     let data = with_spans(&(2..12).collect::<Vec<_>>());
     assert_eq!(
         pairs(PurgedKFold::new(2), &data),
-        [(vec![7, 8, 9], vec![0, 1, 2, 3, 4]), (vec![0, 1, 2], vec![5, 6, 7, 8, 9])]
+        [
+            (vec![7, 8, 9], vec![0, 1, 2, 3, 4]),
+            (vec![0, 1, 2], vec![5, 6, 7, 8, 9])
+        ]
     );
     let error = PurgedKFold::new(2).split(&with_spans(&(9..19).collect::<Vec<_>>()));
     assert!(matches!(error, Err(Error::NoTrainingRows { fold: 1, .. })));
@@ -98,7 +108,10 @@ fn purging_drops_every_row_whose_label_touches_the_test_span() {
 fn the_embargo_begins_after_the_longest_test_label() {
     let data = with_spans(&[1, 2, 3, 4, 9, 6, 7, 8, 9, 10, 11, 12]);
     assert_eq!(pairs(PurgedKFold::new(3), &data)[1].0, [0, 1, 2, 10, 11]);
-    assert_eq!(pairs(PurgedKFold::new(3).embargo(1), &data)[1].0, [0, 1, 2, 11]);
+    assert_eq!(
+        pairs(PurgedKFold::new(3).embargo(1), &data)[1].0,
+        [0, 1, 2, 11]
+    );
 }
 
 #[test]
@@ -106,45 +119,105 @@ fn walking_forward_keeps_dates_whole_in_any_row_order() {
     let sorted = [0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3];
     let shuffled = [3, 0, 2, 1, 0, 3, 1, 2, 0, 3, 2, 1];
     for times in [sorted, shuffled] {
-        let rows_where = |keep: &dyn Fn(i64) -> bool| (0..12).filter(|&row| keep(times[row])).collect::<Vec<_>>();
-        let expected: Vec<_> =
-            (1..4).map(|date| (rows_where(&|time| time < date), rows_where(&|time| time == date))).collect();
-        assert_eq!(pairs(WalkForward::new(3), &blank(12).with_times(&times).unwrap()), expected);
+        let rows_where = |keep: &dyn Fn(i64) -> bool| {
+            (0..12).filter(|&row| keep(times[row])).collect::<Vec<_>>()
+        };
+        let expected: Vec<_> = (1..4)
+            .map(|date| {
+                (
+                    rows_where(&|time| time < date),
+                    rows_where(&|time| time == date),
+                )
+            })
+            .collect();
+        assert_eq!(
+            pairs(WalkForward::new(3), &blank(12).with_times(&times).unwrap()),
+            expected
+        );
     }
 }
 
 #[test]
 fn a_window_rolls_and_early_folds_can_be_skipped() {
-    let expected = [(vec![1, 2, 3], vec![5, 6, 7]), (vec![4, 5, 6], vec![8, 9, 10])];
-    assert_eq!(pairs(WalkForward::new(2).gap(1).window(3), &blank(11)), expected);
-    assert_eq!(pairs(WalkForward::new(2).gap(1).window(3).min_history(5), &blank(11)), expected[1..]);
+    let expected = [
+        (vec![1, 2, 3], vec![5, 6, 7]),
+        (vec![4, 5, 6], vec![8, 9, 10]),
+    ];
+    assert_eq!(
+        pairs(WalkForward::new(2).gap(1).window(3), &blank(11)),
+        expected
+    );
+    assert_eq!(
+        pairs(
+            WalkForward::new(2).gap(1).window(3).min_history(5),
+            &blank(11)
+        ),
+        expected[1..]
+    );
 }
 
 #[test]
 fn an_ordered_split_trains_on_no_group_that_it_tests() {
     let data = blank(6).with_groups(&[0, 1, 2, 2, 3, 0]).unwrap();
-    assert_eq!(pairs(WalkForward::new(1), &data), [(vec![1], vec![3, 4, 5])]);
+    assert_eq!(
+        pairs(WalkForward::new(1), &data),
+        [(vec![1], vec![3, 4, 5])]
+    );
 }
 
 #[test]
 fn given_folds_leave_the_others_for_an_inner_split() {
-    let data = outcomes(&[0.0; 6]).with_folds(&["a", "b", "c", "a", "b", "c"]).unwrap();
+    let data = outcomes(&[0.0; 6])
+        .with_folds(&["a", "b", "c", "a", "b", "c"])
+        .unwrap();
     let (train, _) = pairs(GivenFolds, &data).remove(1);
-    assert_eq!(pairs(GivenFolds, &data.select(&train)), [(vec![1, 3], vec![0, 2]), (vec![0, 2], vec![1, 3])]);
+    assert_eq!(
+        pairs(GivenFolds, &data.select(&train)),
+        [(vec![1, 3], vec![0, 2]), (vec![0, 2], vec![1, 3])]
+    );
 }
 
 #[test]
 fn impossible_splits_are_typed_errors() {
     assert_eq!(
         KFold::new(9).split(&blank(8)),
-        Err(Error::TooManyFolds { folds: 9, needed: 9, found: 8, units: "rows" })
+        Err(Error::TooManyFolds {
+            folds: 9,
+            needed: 9,
+            found: 8,
+            units: "rows"
+        })
     );
-    assert!(matches!(WalkForward::new(8).split(&blank(8)), Err(Error::TooManyFolds { needed: 9, .. })));
-    assert!(matches!(WalkForward::new(2).gap(usize::MAX).split(&blank(8)), Err(Error::NoTrainingRows { .. })));
-    assert!(matches!(KFold::new(1).split(&blank(8)), Err(Error::InvalidParameter { name: "folds", .. })));
-    assert!(matches!(HoldOut::random(1.0, 0).split(&blank(8)), Err(Error::InvalidParameter { .. })));
-    assert_eq!(LeaveOneOut.split(&blank(1)), Err(Error::Indivisible { units: "rows" }));
-    assert!(matches!(GivenFolds.split(&blank(8)), Err(Error::Lacks { .. })));
-    assert!(Splits::from_rows(3, &[(vec![0, 1], vec![1])]).is_err(), "a row on both sides");
-    assert!(Splits::from_rows(3, &[(vec![0], vec![3])]).is_err(), "a row that does not exist");
+    assert!(matches!(
+        WalkForward::new(8).split(&blank(8)),
+        Err(Error::TooManyFolds { needed: 9, .. })
+    ));
+    assert!(matches!(
+        WalkForward::new(2).gap(usize::MAX).split(&blank(8)),
+        Err(Error::NoTrainingRows { .. })
+    ));
+    assert!(matches!(
+        KFold::new(1).split(&blank(8)),
+        Err(Error::InvalidParameter { name: "folds", .. })
+    ));
+    assert!(matches!(
+        HoldOut::random(1.0, 0).split(&blank(8)),
+        Err(Error::InvalidParameter { .. })
+    ));
+    assert_eq!(
+        LeaveOneOut.split(&blank(1)),
+        Err(Error::Indivisible { units: "rows" })
+    );
+    assert!(matches!(
+        GivenFolds.split(&blank(8)),
+        Err(Error::Lacks { .. })
+    ));
+    assert!(
+        Splits::from_rows(3, &[(vec![0, 1], vec![1])]).is_err(),
+        "a row on both sides"
+    );
+    assert!(
+        Splits::from_rows(3, &[(vec![0], vec![3])]).is_err(),
+        "a row that does not exist"
+    );
 }

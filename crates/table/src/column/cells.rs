@@ -63,29 +63,44 @@ impl Cells {
     /// The cells at these rows; `None` gives a missing one.
     pub(crate) fn gather(self, rows: impl Iterator<Item = Option<usize>>) -> Self {
         match self {
-            Self::Numbers(values) => Self::Numbers(rows.map(|row| row.map_or(f64::NAN, |row| values[row])).collect()),
-            Self::Dates(Dates { micros, zone }) => {
-                Self::Dates(Dates { micros: rows.map(|row| micros[row?]).collect(), zone })
-            }
-            Self::Text(texts) => {
-                Self::Text(Texts::exactly(rows.map(|row| row.map(|row| texts.get(row)))).typed(texts.typing))
-            }
+            Self::Numbers(values) => Self::Numbers(
+                rows.map(|row| row.map_or(f64::NAN, |row| values[row]))
+                    .collect(),
+            ),
+            Self::Dates(Dates { micros, zone }) => Self::Dates(Dates {
+                micros: rows.map(|row| micros[row?]).collect(),
+                zone,
+            }),
+            Self::Text(texts) => Self::Text(
+                Texts::exactly(rows.map(|row| row.map(|row| texts.get(row)))).typed(texts.typing),
+            ),
             other => other,
         }
     }
 
     /// These cells, unless the column has been read again.
     pub(crate) fn or_fetched(&self, fetched: Option<Self>) -> Cow<'_, Self> {
-        if let Some(fetched) = fetched { Cow::Owned(fetched) } else { Cow::Borrowed(self) }
+        if let Some(fetched) = fetched {
+            Cow::Owned(fetched)
+        } else {
+            Cow::Borrowed(self)
+        }
     }
 
     pub(crate) fn as_text(&self) -> Option<&Texts> {
-        if let Self::Text(texts) = self { Some(texts) } else { None }
+        if let Self::Text(texts) = self {
+            Some(texts)
+        } else {
+            None
+        }
     }
 
     /// Whether it has been read as numbers, which loses their spelling.
     pub(crate) fn is_parsed(&self) -> bool {
-        matches!(self, Self::Numbers(_) | Self::Deferred(Deferred::Numbers { .. }))
+        matches!(
+            self,
+            Self::Numbers(_) | Self::Deferred(Deferred::Numbers { .. })
+        )
     }
 }
 
@@ -113,14 +128,20 @@ impl Texts {
     pub(crate) fn exactly(cells: impl IntoIterator<Item = Option<impl AsRef<str>>>) -> Self {
         let mut texts = Self::default();
         for cell in cells {
-            texts.joined.push_str(cell.as_ref().map_or("", AsRef::as_ref));
+            texts
+                .joined
+                .push_str(cell.as_ref().map_or("", AsRef::as_ref));
             texts.ends.push(texts.joined.len());
         }
         texts
     }
 
     fn of_numbers(values: &[f64]) -> Self {
-        Self::exactly(values.iter().map(|&value| (!value.is_nan()).then(|| show_number(value))))
+        Self::exactly(
+            values
+                .iter()
+                .map(|&value| (!value.is_nan()).then(|| show_number(value))),
+        )
     }
 
     pub(crate) fn typed(self, typing: Typing) -> Self {
@@ -128,7 +149,11 @@ impl Texts {
     }
 
     pub(crate) fn trimmed(self) -> Self {
-        if self.iter().all(|cell| trim(cell).len() == cell.len()) { self } else { self.iter().collect() }
+        if self.iter().all(|cell| trim(cell).len() == cell.len()) {
+            self
+        } else {
+            self.iter().collect()
+        }
     }
 
     /// Adds a cell, trimmed.

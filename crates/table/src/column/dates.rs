@@ -4,8 +4,8 @@ use jiff::tz::TimeZone;
 
 use super::{Cells, Column, Content, Texts};
 use crate::spelling::{
-    Mark, from_compact_stamp, from_serial, from_yyyymm, from_yyyymmdd, is_date, is_missing_quantity, is_zero_padded,
-    name_key, parse_date, parse_number,
+    Mark, from_compact_stamp, from_serial, from_yyyymm, from_yyyymmdd, is_date,
+    is_missing_quantity, is_zero_padded, name_key, parse_date, parse_number,
 };
 use crate::{DateOrder, Error};
 
@@ -35,8 +35,14 @@ pub(crate) fn could_be_unknown_dates(name: &str) -> bool {
 
 /// Whether a column that begins with these numbers could stand for dates.
 pub(crate) fn could_be_dates(name: &str, head: &[f64]) -> bool {
-    let fits = |numbering: Numbering| head.iter().all(|&value| value.is_nan() || numbering(value).is_some());
-    fits(from_yyyymmdd) || fits(from_compact_stamp) || fits(from_yyyymm) || (fits(from_serial) && is_called_date(name))
+    let fits = |numbering: Numbering| {
+        head.iter()
+            .all(|&value| value.is_nan() || numbering(value).is_some())
+    };
+    fits(from_yyyymmdd)
+        || fits(from_compact_stamp)
+        || fits(from_yyyymm)
+        || (fits(from_serial) && is_called_date(name))
 }
 
 impl Column<'_> {
@@ -45,44 +51,72 @@ impl Column<'_> {
         match (&*self.cells, self.numbering()) {
             (Cells::Dates(dates), _) => Ok(dates.micros.clone()),
             (Cells::Text(texts), None) => self.parse_dates(texts),
-            (_, numbering) => Ok(self.plain_numbers().map(|value| numbering?(value?)).collect()),
+            (_, numbering) => Ok(self
+                .plain_numbers()
+                .map(|value| numbering?(value?))
+                .collect()),
         }
     }
 
     /// The time zone that the column declares.
     pub(crate) fn zone(&self) -> Option<TimeZone> {
-        if let Cells::Dates(dates) = &*self.cells { dates.zone.clone() } else { None }
+        if let Cells::Dates(dates) = &*self.cells {
+            dates.zone.clone()
+        } else {
+            None
+        }
     }
 
     /// An error if a column is named as a time and has digits throughout, but is in no known spelling of a date.
     pub(crate) fn refuse_unknown_dates(&self) -> Result<(), Error> {
-        let Some(digits) = digits_of_dates(self.origin.name(self.index)) else { return Ok(()) };
-        let Some(texts) = self.cells.as_text() else { return Ok(()) };
+        let Some(digits) = digits_of_dates(self.origin.name(self.index)) else {
+            return Ok(());
+        };
+        let Some(texts) = self.cells.as_text() else {
+            return Ok(());
+        };
         // Codes such as 01022024 have no order as numbers.
         let is_unknown = match self.content() {
             Content::Words => true,
-            Content::Codes => texts.iter().any(|cell| is_zero_padded(cell) && cell.len() >= "010224".len()),
+            Content::Codes => texts
+                .iter()
+                .any(|cell| is_zero_padded(cell) && cell.len() >= "010224".len()),
             _ => false,
         };
-        let has_digits =
-            |cell: &str| cell.split(|character: char| !character.is_ascii_digit()).any(|run| run.len() >= digits);
-        let mut present = texts.iter().enumerate().filter(|(_, cell)| !is_missing_quantity(cell));
+        let has_digits = |cell: &str| {
+            cell.split(|character: char| !character.is_ascii_digit())
+                .any(|run| run.len() >= digits)
+        };
+        let mut present = texts
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| !is_missing_quantity(cell));
         if is_unknown
             && present.clone().all(|(_, cell)| has_digits(cell))
             && let Some((row, cell)) = present.find(|(_, cell)| !is_date(cell))
         {
-            return Err(Error::UnknownDate { place: self.place(row), cell: cell.to_owned() });
+            return Err(Error::UnknownDate {
+                place: self.place(row),
+                cell: cell.to_owned(),
+            });
         }
         Ok(())
     }
 
     /// How the column's numbers stand for dates, if every one of them does.
     pub(super) fn numbering(&self) -> Option<Numbering> {
-        let fits = |numbering: Numbering| self.plain_numbers().flatten().all(|value| numbering(value).is_some());
+        let fits = |numbering: Numbering| {
+            self.plain_numbers()
+                .flatten()
+                .all(|value| numbering(value).is_some())
+        };
         let is_called_date = || is_called_date(self.origin.name(self.index));
         // A few round amounts or codes could pass for months, but not amounts that end in each of 01 to 12 and in nothing else.
         let has_every_month = || {
-            let months = self.plain_numbers().flatten().fold(0_u16, |seen, value| seen | 1 << (value as u32 % 100));
+            let months = self
+                .plain_numbers()
+                .flatten()
+                .fold(0_u16, |seen, value| seen | 1 << (value as u32 % 100));
             months.count_ones() == 12 || is_called_date()
         };
         if fits(from_yyyymmdd) {
@@ -101,15 +135,19 @@ impl Column<'_> {
         (0..self.origin.nrows()).map(|row| match &*self.cells {
             Cells::Numbers(values) => Some(values[row]).filter(|value| !value.is_nan()),
             Cells::Text(texts) if is_missing_quantity(texts.get(row)) => None,
-            Cells::Text(texts) => {
-                Some(parse_number(texts.get(row), Mark::Point).map_or(f64::NAN, |number| number.value))
-            }
+            Cells::Text(texts) => Some(
+                parse_number(texts.get(row), Mark::Point).map_or(f64::NAN, |number| number.value),
+            ),
             Cells::Dates(_) | Cells::Deferred(_) | Cells::Unsupported(_) => Some(f64::NAN),
         })
     }
 
     fn parse_dates(&self, texts: &Texts) -> Result<Vec<Option<i64>>, Error> {
-        let order = if let Some(named) = self.origin.dates { named } else { self.shown_order(texts)? };
+        let order = if let Some(named) = self.origin.dates {
+            named
+        } else {
+            self.shown_order(texts)?
+        };
         let mut above = ("", None);
         let parse = |(row, cell)| {
             // A panel repeats each date many times over.
@@ -126,9 +164,11 @@ impl Column<'_> {
                     },
                     "use one order throughout the column, and check ⟨dates⟩",
                 )),
-                None if !is_missing_quantity(cell) => {
-                    Err(self.invalid(row, "a date", "write it like 2024-01-31, empty it, or give the column to ⟨drop⟩"))
-                }
+                None if !is_missing_quantity(cell) => Err(self.invalid(
+                    row,
+                    "a date",
+                    "write it like 2024-01-31, empty it, or give the column to ⟨drop⟩",
+                )),
                 date => Ok(date),
             }
         };
@@ -144,28 +184,45 @@ impl Column<'_> {
         ];
         let mut doubtful = None;
         let mut above = "";
-        for (row, cell) in texts.iter().enumerate().filter(|&(_, cell)| std::mem::replace(&mut above, cell) != cell) {
+        for (row, cell) in texts
+            .iter()
+            .enumerate()
+            .filter(|&(_, cell)| std::mem::replace(&mut above, cell) != cell)
+        {
             // Only a date that starts with at most two digits can depend on the order.
             if cell.bytes().take(3).filter(u8::is_ascii_digit).count() == 3 {
                 continue;
             }
-            let dates: Vec<Option<i64>> = readings.iter().map(|reading| parse_date(cell, reading.order)).collect();
+            let dates: Vec<Option<i64>> = readings
+                .iter()
+                .map(|reading| parse_date(cell, reading.order))
+                .collect();
             // 31/04/24 is more likely a slip than a day in 2031, so it is no evidence that the year comes first.
             let is_slip = ["29", "30", "31"].iter().any(|day| cell.starts_with(day))
-                && [DateOrder::DayFirst, DateOrder::MonthFirst].iter().all(|&order| parse_date(cell, order).is_none());
+                && [DateOrder::DayFirst, DateOrder::MonthFirst]
+                    .iter()
+                    .all(|&order| parse_date(cell, order).is_none());
             if is_slip || dates.iter().all(Option::is_none) {
                 continue;
             }
-            readings =
-                readings.into_iter().zip(&dates).filter_map(|(reading, date)| Some(reading.then((*date)?))).collect();
+            readings = readings
+                .into_iter()
+                .zip(&dates)
+                .filter_map(|(reading, date)| Some(reading.then((*date)?)))
+                .collect();
             if let [only] = &readings[..] {
                 return Ok(only.order);
             }
-            if readings.iter().any(|reading| reading.last != readings[0].last) {
+            if readings
+                .iter()
+                .any(|reading| reading.last != readings[0].last)
+            {
                 doubtful = doubtful.or(Some(row));
             }
         }
-        let Some(row) = doubtful else { return Ok(readings[0].order) };
+        let Some(row) = doubtful else {
+            return Ok(readings[0].order);
+        };
         // Beside a month's name, as in 02-Jan-24, nearly every program puts the day first.
         if texts
             .get(row)
@@ -174,7 +231,9 @@ impl Column<'_> {
             .nth(1)
             .is_some_and(char::is_alphabetic)
         {
-            let tidier = readings.iter().find(|reading| reading.is_far_tidier_than(&readings[0]));
+            let tidier = readings
+                .iter()
+                .find(|reading| reading.is_far_tidier_than(&readings[0]));
             return Ok(tidier.unwrap_or(&readings[0]).order);
         }
         // Swapping days and years scatters consecutive dates over decades, and out of order.
@@ -193,7 +252,11 @@ impl Column<'_> {
             DateOrder::YearFirst => "⟨dates year-first⟩",
         });
         let orders = orders.collect::<Vec<_>>().join(" or ");
-        Err(Error::AmbiguousDate { place: self.place(row), cell: self.show(row), orders })
+        Err(Error::AmbiguousDate {
+            place: self.place(row),
+            cell: self.show(row),
+            orders,
+        })
     }
 }
 
@@ -210,7 +273,14 @@ struct Reading {
 
 impl Reading {
     fn new(order: DateOrder) -> Self {
-        Self { order, last: None, earliest: i64::MAX, latest: i64::MIN, rises: 0, falls: 0 }
+        Self {
+            order,
+            last: None,
+            earliest: i64::MAX,
+            latest: i64::MIN,
+            rises: 0,
+            falls: 0,
+        }
     }
 
     fn then(self, date: i64) -> Self {

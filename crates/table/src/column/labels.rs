@@ -9,8 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Cells, Column, Content, Texts, Typing};
 use crate::DateOrder;
 use crate::spelling::{
-    EXACT_INTEGERS, Mark, is_missing, is_missing_quantity, is_zero_padded, level_key, parse_date, parse_number,
-    show_date, show_number,
+    EXACT_INTEGERS, Mark, is_missing, is_missing_quantity, is_zero_padded, level_key, parse_date,
+    parse_number, show_date, show_number,
 };
 
 /// What to make of words that differ only in case, spacing or the like.
@@ -34,15 +34,23 @@ impl Column<'_> {
     pub(crate) fn labels(&self, spellings: Spellings) -> Labels {
         let (spelled, codes) = match &*self.cells {
             Cells::Numbers(values) => return Labels::of_numbers(values),
-            Cells::Dates(dates) => tally(dates.micros.iter().copied(), |micros| show_date(micros, None)),
+            Cells::Dates(dates) => tally(dates.micros.iter().copied(), |micros| {
+                show_date(micros, None)
+            }),
             Cells::Text(texts) => {
                 let is_absent = self.absence(texts);
                 let mark = self.mark(texts).ok();
-                let (mut spelled, codes) =
-                    tally(texts.iter().map(|cell| (!is_absent(cell)).then_some(cell)), str::to_owned);
+                let (mut spelled, codes) = tally(
+                    texts.iter().map(|cell| (!is_absent(cell)).then_some(cell)),
+                    str::to_owned,
+                );
                 // What a file declares to be text is not respelled as a number.
-                let mark = mark.filter(|&mark| texts.typing == Typing::Inferred && !zeros_tell_apart(&spelled, mark));
-                spelled.iter_mut().for_each(|cell| *cell = Spelled::new(canonical(&cell.text, mark), cell.rows));
+                let mark = mark.filter(|&mark| {
+                    texts.typing == Typing::Inferred && !zeros_tell_apart(&spelled, mark)
+                });
+                spelled
+                    .iter_mut()
+                    .for_each(|cell| *cell = Spelled::new(canonical(&cell.text, mark), cell.rows));
                 (spelled, codes)
             }
             Cells::Deferred(_) | Cells::Unsupported(_) => Default::default(),
@@ -52,11 +60,20 @@ impl Column<'_> {
 
     /// The labels, each spelled as among the `known` levels if it is one of them.
     pub(crate) fn labels_like(&self, known: &LevelIndex<'_>) -> Labels {
-        let Cells::Text(texts) = &*self.cells else { return self.labels(Spellings::KeepApart) };
+        let Cells::Text(texts) = &*self.cells else {
+            return self.labels(Spellings::KeepApart);
+        };
         let is_absent = self.absence(texts);
         let mark = self.mark(texts).ok();
-        let cells = texts.iter().map(|cell| (!is_absent(cell) || known.exact.contains_key(cell)).then_some(cell));
-        let spell = |cell: &str| match known.exact.get(cell).copied().or_else(|| known.find(&canonical(cell, mark))) {
+        let cells = texts
+            .iter()
+            .map(|cell| (!is_absent(cell) || known.exact.contains_key(cell)).then_some(cell));
+        let spell = |cell: &str| match known
+            .exact
+            .get(cell)
+            .copied()
+            .or_else(|| known.find(&canonical(cell, mark)))
+        {
             Some(level) => known.levels[level].clone(),
             None => cell.to_owned(),
         };
@@ -84,7 +101,12 @@ struct Spelled {
 
 impl Spelled {
     fn new(text: String, rows: usize) -> Self {
-        Self { value: text.parse().ok().filter(|value: &f64| value.is_finite()), key: level_key(&text), text, rows }
+        Self {
+            value: text.parse().ok().filter(|value: &f64| value.is_finite()),
+            key: level_key(&text),
+            text,
+            rows,
+        }
     }
 
     fn order(&self, other: &Self) -> Ordering {
@@ -92,7 +114,9 @@ impl Spelled {
             (Some(left), Some(right)) => left.total_cmp(&right),
             (left, right) => right.is_some().cmp(&left.is_some()),
         };
-        by_value.then_with(|| self.key.cmp(&other.key)).then_with(|| self.text.cmp(&other.text))
+        by_value
+            .then_with(|| self.key.cmp(&other.key))
+            .then_with(|| self.text.cmp(&other.text))
     }
 }
 
@@ -119,8 +143,18 @@ fn tally<T: Copy + Eq + Hash>(
 /// fixed number of decimals, or with no closing zero but that of `2.0`.
 fn zeros_tell_apart(cells: &[Spelled], mark: Mark) -> bool {
     let point = if mark == Mark::Point { '.' } else { ',' };
-    let numbers = || cells.iter().filter(|cell| parse_number(&cell.text, mark).is_some());
-    let fractions = || numbers().map(|cell| cell.text.split_once(point).map_or("", |(_, fraction)| fraction));
+    let numbers = || {
+        cells
+            .iter()
+            .filter(|cell| parse_number(&cell.text, mark).is_some())
+    };
+    let fractions = || {
+        numbers().map(|cell| {
+            cell.text
+                .split_once(point)
+                .map_or("", |(_, fraction)| fraction)
+        })
+    };
     fractions().any(|fraction| fraction.len() > 1 && fraction.ends_with('0'))
         && fractions().map(str::len).collect::<HashSet<_>>().len() > 1
 }
@@ -129,25 +163,41 @@ fn zeros_tell_apart(cells: &[Spelled], mark: Mark) -> bool {
 fn show_level(value: f64) -> String {
     let single = value as f32;
     let is_widened = value.fract() != 0.0 && f64::from(single) == value;
-    show_number(if is_widened { single.to_string().parse().unwrap_or(value) } else { value })
+    show_number(if is_widened {
+        single.to_string().parse().unwrap_or(value)
+    } else {
+        value
+    })
 }
 
 /// Spells numbers, booleans and accents one way, so that `2.0` is `2` and `TRUE` is `true` in any file.
 fn canonical(cell: &str, mark: Option<Mark>) -> String {
     match mark.and_then(|mark| parse_number(cell, mark)) {
-        Some(number) if number.value.abs() < EXACT_INTEGERS && !number.is_percentage && !is_zero_padded(cell) => {
+        Some(number)
+            if number.value.abs() < EXACT_INTEGERS
+                && !number.is_percentage
+                && !is_zero_padded(cell) =>
+        {
             show_level(number.value)
         }
-        _ if cell.eq_ignore_ascii_case("true") || cell.eq_ignore_ascii_case("false") => cell.to_ascii_lowercase(),
+        _ if cell.eq_ignore_ascii_case("true") || cell.eq_ignore_ascii_case("false") => {
+            cell.to_ascii_lowercase()
+        }
         _ => cell.nfc().collect(),
     }
 }
 
 /// A merged level takes its commonest spelling.
-fn sort_and_merge(spelled: Vec<Spelled>, mut codes: Vec<Option<u32>>, spellings: Spellings) -> Labels {
+fn sort_and_merge(
+    spelled: Vec<Spelled>,
+    mut codes: Vec<Option<u32>>,
+    spellings: Spellings,
+) -> Labels {
     let mut sorted: Vec<usize> = (0..spelled.len()).collect();
     sorted.sort_by(|&a, &b| spelled[a].order(&spelled[b]));
-    let mut neighbours = sorted.windows(2).map(|pair| [&spelled[pair[0]], &spelled[pair[1]]]);
+    let mut neighbours = sorted
+        .windows(2)
+        .map(|pair| [&spelled[pair[0]], &spelled[pair[1]]]);
     let lookalikes = neighbours.find(|[a, b]| a.key == b.key && a.text != b.text);
     let is_same_level = |&a: &usize, &b: &usize| match spellings {
         Spellings::Merge => spelled[a].key == spelled[b].key,
@@ -156,16 +206,30 @@ fn sort_and_merge(spelled: Vec<Spelled>, mut codes: Vec<Option<u32>>, spellings:
     let mut levels = Vec::new();
     let mut level_of = vec![0; spelled.len()];
     for same in sorted.chunk_by(is_same_level) {
-        same.iter().for_each(|&code| level_of[code] = levels.len() as u32);
-        levels.extend(same.iter().max_by_key(|&&code| spelled[code].rows).map(|&code| spelled[code].text.clone()));
+        same.iter()
+            .for_each(|&code| level_of[code] = levels.len() as u32);
+        levels.extend(
+            same.iter()
+                .max_by_key(|&&code| spelled[code].rows)
+                .map(|&code| spelled[code].text.clone()),
+        );
     }
-    codes.iter_mut().flatten().for_each(|code| *code = level_of[*code as usize]);
-    Labels { levels, codes, lookalikes: lookalikes.map(|pair| pair.map(|spelling| spelling.text.clone())) }
+    codes
+        .iter_mut()
+        .flatten()
+        .for_each(|code| *code = level_of[*code as usize]);
+    Labels {
+        levels,
+        codes,
+        lookalikes: lookalikes.map(|pair| pair.map(|spelling| spelling.text.clone())),
+    }
 }
 
 impl Labels {
     pub(crate) fn of_numbers(values: &[f64]) -> Self {
-        let bits = values.iter().map(|value| (!value.is_nan()).then(|| value.to_bits()));
+        let bits = values
+            .iter()
+            .map(|value| (!value.is_nan()).then(|| value.to_bits()));
         let (spelled, codes) = tally(bits, |bits| show_level(f64::from_bits(bits)));
         sort_and_merge(spelled, codes, Spellings::Merge)
     }
@@ -173,14 +237,18 @@ impl Labels {
     /// Forgets the levels that none of these rows has; other rows with such a level become missing.
     pub(crate) fn keep_levels_of(&mut self, rows: &[usize]) {
         let mut is_used = vec![false; self.levels.len()];
-        rows.iter().filter_map(|&row| self.codes[row]).for_each(|code| is_used[code as usize] = true);
+        rows.iter()
+            .filter_map(|&row| self.codes[row])
+            .for_each(|code| is_used[code as usize] = true);
         let mut kept = Vec::new();
         let keep = |(level, is_used): (String, bool)| {
             kept.extend(is_used.then_some(level));
             is_used.then(|| kept.len() as u32 - 1)
         };
         let new_codes: Vec<Option<u32>> = self.levels.drain(..).zip(is_used).map(keep).collect();
-        self.codes.iter_mut().for_each(|code| *code = code.and_then(|old| new_codes[old as usize]));
+        self.codes
+            .iter_mut()
+            .for_each(|code| *code = code.and_then(|old| new_codes[old as usize]));
         self.levels = kept;
     }
 }
@@ -197,12 +265,19 @@ impl<'a> LevelIndex<'a> {
         Self {
             levels,
             exact: levels.iter().map(String::as_str).zip(0..).collect(),
-            loose: levels.iter().map(|level| loose_key(level)).zip(0..).collect(),
+            loose: levels
+                .iter()
+                .map(|level| loose_key(level))
+                .zip(0..)
+                .collect(),
         }
     }
 
     pub(crate) fn find(&self, level: &str) -> Option<usize> {
-        self.exact.get(level).or_else(|| self.loose.get(&loose_key(level))).copied()
+        self.exact
+            .get(level)
+            .or_else(|| self.loose.get(&loose_key(level)))
+            .copied()
     }
 }
 
@@ -217,7 +292,10 @@ fn loose_key(level: &str) -> String {
     }
     // A spreadsheet that has opened `000002` saves it as `2`.
     let unpadded = if is_zero_padded(level) {
-        &level[level[..level.len() - 1].bytes().take_while(|&digit| digit == b'0').count()..]
+        &level[level[..level.len() - 1]
+            .bytes()
+            .take_while(|&digit| digit == b'0')
+            .count()..]
     } else {
         level
     };

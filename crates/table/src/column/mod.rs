@@ -46,7 +46,11 @@ impl Content {
 }
 
 impl<'a> Column<'a> {
-    pub(crate) fn new(origin: &'a Origin, index: usize, cells: Cow<'a, Cells>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        origin: &'a Origin,
+        index: usize,
+        cells: Cow<'a, Cells>,
+    ) -> Result<Self, Error> {
         if let Cells::Unsupported(kind) = &*cells {
             return Err(Error::UnsupportedType {
                 file: origin.file.clone(),
@@ -54,7 +58,11 @@ impl<'a> Column<'a> {
                 kind,
             });
         }
-        Ok(Self { origin, index, cells })
+        Ok(Self {
+            origin,
+            index,
+            cells,
+        })
     }
 
     pub(crate) fn index(&self) -> usize {
@@ -69,9 +77,9 @@ impl<'a> Column<'a> {
     pub(crate) fn show(&self, row: usize) -> String {
         match &*self.cells {
             Cells::Numbers(values) if !values[row].is_nan() => show_number(values[row]),
-            Cells::Dates(dates) => {
-                dates.micros[row].map(|micros| show_date(micros, dates.zone.as_ref())).unwrap_or_default()
-            }
+            Cells::Dates(dates) => dates.micros[row]
+                .map(|micros| show_date(micros, dates.zone.as_ref()))
+                .unwrap_or_default(),
             Cells::Text(texts) => texts.get(row).to_owned(),
             Cells::Numbers(_) | Cells::Deferred(_) | Cells::Unsupported(_) => String::new(),
         }
@@ -79,7 +87,9 @@ impl<'a> Column<'a> {
 
     pub(crate) fn content(&self) -> Content {
         let content = match &*self.cells {
-            Cells::Numbers(values) if values.iter().any(|value| !value.is_nan()) => Content::Numbers,
+            Cells::Numbers(values) if values.iter().any(|value| !value.is_nan()) => {
+                Content::Numbers
+            }
             Cells::Dates(dates) if dates.micros.iter().any(Option::is_some) => Content::Dates,
             Cells::Text(texts) => text_content(texts),
             Cells::Deferred(Deferred::Numbers { .. }) => return Content::Numbers,
@@ -95,28 +105,47 @@ impl<'a> Column<'a> {
 
     /// The rows without a value, if the column's numbers are still in the file.
     pub(crate) fn deferred_gaps(&self) -> Option<&[usize]> {
-        if let Cells::Deferred(Deferred::Numbers { gaps, .. }) = &*self.cells { Some(gaps) } else { None }
+        if let Cells::Deferred(Deferred::Numbers { gaps, .. }) = &*self.cells {
+            Some(gaps)
+        } else {
+            None
+        }
     }
 
     /// Finite numbers, with NaN where one is missing. A date counts the days since 1970.
     /// `remedy` is offered for a cell that is no number.
-    pub(crate) fn into_numbers(self, content: Content, remedy: &'static str) -> Result<Cow<'a, [f64]>, Error> {
+    pub(crate) fn into_numbers(
+        self,
+        content: Content,
+        remedy: &'static str,
+    ) -> Result<Cow<'a, [f64]>, Error> {
         let origin = self.origin;
         let index = self.index;
         let values = self.into_extended_numbers(content, remedy)?;
         match first_infinite(&values) {
-            Some(row) => Err(Error::Infinite { place: origin.place(row, index), cell: show_number(values[row]) }),
+            Some(row) => Err(Error::Infinite {
+                place: origin.place(row, index),
+                cell: show_number(values[row]),
+            }),
             None => Ok(values),
         }
     }
 
     /// As [`Column::into_numbers`], but they may be infinite.
-    pub(crate) fn into_extended_numbers(self, content: Content, remedy: &'static str) -> Result<Cow<'a, [f64]>, Error> {
+    pub(crate) fn into_extended_numbers(
+        self,
+        content: Content,
+        remedy: &'static str,
+    ) -> Result<Cow<'a, [f64]>, Error> {
         let values = match &*self.cells {
             Cells::Numbers(values) => Cow::Borrowed(&values[..]),
-            Cells::Text(texts) if content != Content::Dates => self.parse_numbers(texts, remedy)?.into(),
+            Cells::Text(texts) if content != Content::Dates => {
+                self.parse_numbers(texts, remedy)?.into()
+            }
             _ => {
-                let days = |date: Option<i64>| date.map_or(f64::NAN, |micros| micros as f64 / MICROS_PER_DAY as f64);
+                let days = |date: Option<i64>| {
+                    date.map_or(f64::NAN, |micros| micros as f64 / MICROS_PER_DAY as f64)
+                };
                 self.dates()?.into_iter().map(days).collect()
             }
         };
@@ -131,13 +160,20 @@ impl<'a> Column<'a> {
     }
 
     fn invalid(&self, row: usize, expected: &'static str, remedy: &'static str) -> Error {
-        Error::InvalidCell { place: self.place(row), cell: self.show(row), expected, remedy }
+        Error::InvalidCell {
+            place: self.place(row),
+            cell: self.show(row),
+            expected,
+            remedy,
+        }
     }
 }
 
 pub(crate) fn first_infinite(values: &[f64]) -> Option<usize> {
     // Not stopping early lets the common, clean case vectorise.
-    let has_any = values.iter().fold(false, |found, value| found | value.is_infinite());
+    let has_any = values
+        .iter()
+        .fold(false, |found, value| found | value.is_infinite());
     has_any.then(|| values.iter().position(|value| value.is_infinite()))?
 }
 
@@ -155,7 +191,8 @@ pub(crate) fn text_content(texts: &Texts) -> Content {
     let judged: Vec<&str> = present.step_by(count.div_ceil(JUDGED)).collect();
     let distinct = |cells: &[&str]| cells.iter().collect::<HashSet<_>>().len();
     let prevails = |is_of_kind: fn(&str) -> bool| {
-        let (alike, others): (Vec<&str>, Vec<&str>) = judged.iter().partition(|cell| is_of_kind(cell));
+        let (alike, others): (Vec<&str>, Vec<&str>) =
+            judged.iter().partition(|cell| is_of_kind(cell));
         alike.len() > others.len() || distinct(&alike) > distinct(&others).max(FEW)
     };
     if prevails(is_number) {
@@ -163,11 +200,16 @@ pub(crate) fn text_content(texts: &Texts) -> Content {
             Typing::Inferred => texts.iter().any(is_zero_padded),
             // Fractions that mostly differ could serve as no levels: they are measurements that were stored as text.
             Typing::Strings => {
-                2 * distinct(&judged) <= judged.len() || !judged.iter().any(|cell| cell.contains(['.', ',']))
+                2 * distinct(&judged) <= judged.len()
+                    || !judged.iter().any(|cell| cell.contains(['.', ',']))
             }
             Typing::Levels => true,
         };
-        if are_codes { Content::Codes } else { Content::Numbers }
+        if are_codes {
+            Content::Codes
+        } else {
+            Content::Numbers
+        }
     } else if prevails(is_date) {
         Content::Dates
     } else {

@@ -43,11 +43,18 @@ impl Assignment {
             && let Some(weights) = &roles.weights
         {
             let remedy = "⟨counts⟩ is given too, and a row has one or the other".to_owned();
-            return Err(Error::InvalidOption { option: "⟨weights⟩", value: weights.clone(), remedy });
+            return Err(Error::InvalidOption {
+                option: "⟨weights⟩",
+                value: weights.clone(),
+                remedy,
+            });
         }
         let width = origin.names.all.len();
-        let mut assignment =
-            Self { roles: vec![None; width], is_categorical: vec![false; width], is_numeric: vec![false; width] };
+        let mut assignment = Self {
+            roles: vec![None; width],
+            is_categorical: vec![false; width],
+            is_numeric: vec![false; width],
+        };
         let clash = |column, first: Role, second| Error::TwoRoles {
             file: origin.file.clone(),
             column: origin.name(column).to_owned(),
@@ -67,14 +74,19 @@ impl Assignment {
         for (role, names) in named {
             for name in &origin.rejoin(names) {
                 let column = origin.require(name, &format!("for {}", role.option()))?;
-                if let Some(first) = assignment.roles[column].replace(role).filter(|&first| first != role) {
+                if let Some(first) = assignment.roles[column]
+                    .replace(role)
+                    .filter(|&first| first != role)
+                {
                     return Err(clash(column, first, role.option()));
                 }
             }
         }
         for name in &origin.rejoin(&roles.categorical) {
             let column = origin.require(name, "for ⟨categorical⟩")?;
-            if let Some(first @ (Role::Counts | Role::Weights | Role::Time)) = assignment.roles[column] {
+            if let Some(first @ (Role::Counts | Role::Weights | Role::Time)) =
+                assignment.roles[column]
+            {
                 return Err(clash(column, first, "⟨categorical⟩"));
             }
             assignment.is_categorical[column] = true;

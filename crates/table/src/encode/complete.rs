@@ -15,12 +15,27 @@ pub(super) struct Gaps {
 impl Gaps {
     pub(super) fn in_numbers(column: usize, values: &[f64]) -> Self {
         // Not stopping early lets the common, complete case vectorise.
-        let searched = if values.iter().fold(false, |found, value| found | value.is_nan()) { values.len() } else { 0 };
-        Self { column, rows: (0..searched).filter(|&row| values[row].is_nan()).collect() }
+        let searched = if values
+            .iter()
+            .fold(false, |found, value| found | value.is_nan())
+        {
+            values.len()
+        } else {
+            0
+        };
+        Self {
+            column,
+            rows: (0..searched).filter(|&row| values[row].is_nan()).collect(),
+        }
     }
 
     pub(super) fn in_options<T>(column: usize, values: &[Option<T>]) -> Self {
-        Self { column, rows: (0..values.len()).filter(|&row| values[row].is_none()).collect() }
+        Self {
+            column,
+            rows: (0..values.len())
+                .filter(|&row| values[row].is_none())
+                .collect(),
+        }
     }
 }
 
@@ -33,14 +48,23 @@ pub(super) fn clear_infinite(
 ) -> Result<(), Error> {
     let mut names = Vec::new();
     for Variable { column, values } in predictors {
-        let Some((row, value)) = values.clear_infinite() else { continue };
+        let Some((row, value)) = values.clear_infinite() else {
+            continue;
+        };
         if missing == Missing::Error {
-            return Err(Error::Infinite { place: origin.place(row, *column), cell: show_number(value) });
+            return Err(Error::Infinite {
+                place: origin.place(row, *column),
+                cell: show_number(value),
+            });
         }
         names.push(origin.name(*column));
     }
     if !names.is_empty() {
-        notes.push(format!("The infinite values of {} in {} count as missing.", list(names), origin.file));
+        notes.push(format!(
+            "The infinite values of {} in {} count as missing.",
+            list(names),
+            origin.file
+        ));
     }
     Ok(())
 }
@@ -57,9 +81,14 @@ pub(super) fn usable_rows(
         essential.extend(predictors);
     }
     if missing == Missing::Error
-        && let Some((row, column)) = essential.iter().filter_map(|gaps| Some((*gaps.rows.first()?, gaps.column))).min()
+        && let Some((row, column)) = essential
+            .iter()
+            .filter_map(|gaps| Some((*gaps.rows.first()?, gaps.column)))
+            .min()
     {
-        return Err(Error::MissingValue { place: origin.place(row, column) });
+        return Err(Error::MissingValue {
+            place: origin.place(row, column),
+        });
     }
     let rows = rows_without(origin, &essential);
     let read = origin.nrows();
@@ -70,7 +99,13 @@ pub(super) fn usable_rows(
             Missing::Impute | Missing::Keep => "fill in those columns, which cannot be imputed",
             _ => "use ⟨missing impute⟩, or give the emptiest columns to ⟨drop⟩",
         };
-        return Err(Error::TooManyMissing { file: origin.file.clone(), dropped, read, columns, remedy });
+        return Err(Error::TooManyMissing {
+            file: origin.file.clone(),
+            dropped,
+            read,
+            columns,
+            remedy,
+        });
     }
     if dropped > 0 {
         notes.push(format!(
@@ -82,13 +117,21 @@ pub(super) fn usable_rows(
 }
 
 /// The rows to predict, however few.
-pub(super) fn predictable_rows(origin: &Origin, gaps: &[Gaps], impute: bool, notes: &mut Vec<String>) -> Vec<usize> {
+pub(super) fn predictable_rows(
+    origin: &Origin,
+    gaps: &[Gaps],
+    impute: bool,
+    notes: &mut Vec<String>,
+) -> Vec<usize> {
     let complete = rows_without(origin, gaps);
     let incomplete = origin.nrows() - complete.len() + origin.empty_rows.len();
     if incomplete > 0 {
         let rows = count_rows(incomplete);
-        let columns =
-            if complete.len() < origin.nrows() { worst_columns(origin, gaps) } else { "every column".to_owned() };
+        let columns = if complete.len() < origin.nrows() {
+            worst_columns(origin, gaps)
+        } else {
+            "every column".to_owned()
+        };
         notes.push(if impute {
             format!("Predicted {rows} despite a missing value in {columns}.")
         } else {
@@ -96,12 +139,18 @@ pub(super) fn predictable_rows(origin: &Origin, gaps: &[Gaps], impute: bool, not
             format!("No prediction for {rows} with a missing value in {columns}; {remedy}.")
         });
     }
-    if impute { (0..origin.nrows()).collect() } else { complete }
+    if impute {
+        (0..origin.nrows()).collect()
+    } else {
+        complete
+    }
 }
 
 fn rows_without(origin: &Origin, gaps: &[Gaps]) -> Vec<usize> {
     let mut is_complete = vec![true; origin.nrows()];
-    gaps.iter().flat_map(|gaps| &gaps.rows).for_each(|&row| is_complete[row] = false);
+    gaps.iter()
+        .flat_map(|gaps| &gaps.rows)
+        .for_each(|&row| is_complete[row] = false);
     let mut rows = Vec::with_capacity(is_complete.len());
     rows.extend((0..is_complete.len()).filter(|&row| is_complete[row]));
     rows

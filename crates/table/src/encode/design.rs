@@ -26,19 +26,31 @@ pub(super) enum Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    pub(super) fn numbers(column: Column<'a>, content: Content, remedy: &'static str) -> Result<Self, Error> {
+    pub(super) fn numbers(
+        column: Column<'a>,
+        content: Content,
+        remedy: &'static str,
+    ) -> Result<Self, Error> {
         match column.deferred_gaps() {
             Some(gaps) => Ok(Self::Deferred(gaps.to_vec())),
-            None => column.into_extended_numbers(content, remedy).map(Self::Numbers),
+            None => column
+                .into_extended_numbers(content, remedy)
+                .map(Self::Numbers),
         }
     }
 
     /// Makes its infinite values missing, and gives the first row that had one.
     pub(super) fn clear_infinite(&mut self) -> Option<(usize, f64)> {
-        let Self::Numbers(values) = self else { return None };
+        let Self::Numbers(values) = self else {
+            return None;
+        };
         let row = first_infinite(values)?;
         let first = values[row];
-        values.to_mut().iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN);
+        values
+            .to_mut()
+            .iter_mut()
+            .filter(|value| value.is_infinite())
+            .for_each(|value| *value = f64::NAN);
         Some((row, first))
     }
 
@@ -47,17 +59,25 @@ impl<'a> Values<'a> {
         match self {
             Self::Deferred(_) => unreachable!("a batch of the file stands in for it"),
             Self::Numbers(values) if values.len() == rows.len() => codes.copy_from_slice(values),
-            Self::Numbers(values) => codes.iter_mut().zip(rows).for_each(|(code, &row)| *code = values[row]),
-            Self::Labels(labels) => {
-                codes.iter_mut().zip(rows).for_each(|(code, &row)| *code = labels.codes[row].map_or(0.0, f64::from))
-            }
+            Self::Numbers(values) => codes
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(code, &row)| *code = values[row]),
+            Self::Labels(labels) => codes
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(code, &row)| *code = labels.codes[row].map_or(0.0, f64::from)),
         }
     }
 
     /// What stands for an empty cell.
     pub(super) fn missing_code(&self) -> f64 {
         match self {
-            Self::Labels(labels) => labels.levels.iter().position(|level| level == MISSING_LEVEL).unwrap_or(0) as f64,
+            Self::Labels(labels) => labels
+                .levels
+                .iter()
+                .position(|level| level == MISSING_LEVEL)
+                .unwrap_or(0) as f64,
             _ => f64::NAN,
         }
     }
@@ -70,14 +90,20 @@ impl Variable<'_> {
             Values::Labels(labels) => Values::Labels(labels),
             Values::Deferred(gaps) => Values::Deferred(gaps),
         };
-        Variable { column: self.column, values }
+        Variable {
+            column: self.column,
+            values,
+        }
     }
 
     pub(super) fn gaps(&self) -> Gaps {
         match &self.values {
             Values::Numbers(values) => Gaps::in_numbers(self.column, values),
             Values::Labels(labels) => Gaps::in_options(self.column, &labels.codes),
-            Values::Deferred(rows) => Gaps { column: self.column, rows: rows.clone() },
+            Values::Deferred(rows) => Gaps {
+                column: self.column,
+                rows: rows.clone(),
+            },
         }
     }
 }
@@ -90,6 +116,9 @@ pub(super) fn gaps(variables: &[Variable]) -> Vec<Gaps> {
 pub(super) fn matrix(variables: Vec<Variable>, rows: &[usize]) -> Matrix {
     let mut matrix = Matrix::zeros(rows.len(), variables.len());
     let columns = matrix.values_mut().par_chunks_mut(rows.len().max(1));
-    variables.into_par_iter().zip(columns).for_each(|(variable, codes)| variable.values.write(rows, codes));
+    variables
+        .into_par_iter()
+        .zip(columns)
+        .for_each(|(variable, codes)| variable.values.write(rows, codes));
     matrix
 }

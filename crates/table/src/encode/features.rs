@@ -13,7 +13,8 @@ use crate::error::{excerpt, list};
 use crate::origin::Origin;
 use crate::{Error, Roles, limits};
 
-const STRAY_WORD: &str = "mend or empty the cell, or give the column to ⟨drop⟩ or, if it holds levels, ⟨categorical⟩";
+const STRAY_WORD: &str =
+    "mend or empty the cell, or give the column to ⟨drop⟩ or, if it holds levels, ⟨categorical⟩";
 
 /// Text with more levels than this gets a note, since it is often an identifier or a number with a unit.
 const MANY_LEVELS: usize = 30;
@@ -40,9 +41,11 @@ pub(super) fn sort_out<'a>(
     let origin = columns.origin;
     let only_listed = roles.features.is_some();
     let seeks_time = roles.target.is_some() && roles.time.is_none() && roles.group.is_none();
-    let open =
-        (0..assignment.roles.len()).filter(|&index| matches!(assignment.roles[index], None | Some(Role::Feature)));
-    let open: Vec<_> = open.filter_map(|index| Some((index, columns.take(index)?))).collect();
+    let open = (0..assignment.roles.len())
+        .filter(|&index| matches!(assignment.roles[index], None | Some(Role::Feature)));
+    let open: Vec<_> = open
+        .filter_map(|index| Some((index, columns.take(index)?)))
+        .collect();
     let judge = |(index, column): (usize, Result<Column<'a>, Error>)| {
         let is_listed = assignment.roles[index].is_some();
         let is_categorical = assignment.is_categorical[index];
@@ -83,8 +86,15 @@ pub(super) fn sort_out<'a>(
         }
     }
     if !identifiers.is_empty() {
-        let kind = if identifiers.len() == 1 { "an identifier" } else { "identifiers" };
-        notes.push(format!("Left out {} as {kind}; ⟨features⟩ or ⟨categorical⟩ keeps one.", list(identifiers)));
+        let kind = if identifiers.len() == 1 {
+            "an identifier"
+        } else {
+            "identifiers"
+        };
+        notes.push(format!(
+            "Left out {} as {kind}; ⟨features⟩ or ⟨categorical⟩ keeps one.",
+            list(identifiers)
+        ));
     }
     if !codes.is_empty() {
         notes.push(format!(
@@ -99,7 +109,11 @@ pub(super) fn sort_out<'a>(
     Ok((predictors, dates))
 }
 
-fn fate<'a>(origin: &Origin, column: Column<'a>, assignment: &Assignment) -> Result<Fate<'a>, Error> {
+fn fate<'a>(
+    origin: &Origin,
+    column: Column<'a>,
+    assignment: &Assignment,
+) -> Result<Fate<'a>, Error> {
     let index = column.index();
     let content = column.content();
     let is_listed = assignment.roles[index].is_some();
@@ -121,18 +135,25 @@ fn fate<'a>(origin: &Origin, column: Column<'a>, assignment: &Assignment) -> Res
                 });
             }
             labels if content == Content::Codes => {
-                return Ok(Fate::Codes(Variable { column: index, values: Values::Labels(labels) }));
+                return Ok(Fate::Codes(Variable {
+                    column: index,
+                    values: Values::Labels(labels),
+                }));
             }
             labels => Values::Labels(labels),
         },
         _ => Values::numbers(column, content, STRAY_WORD)?,
     };
-    Ok(Fate::Predictor(Variable { column: index, values }))
+    Ok(Fate::Predictor(Variable {
+        column: index,
+        values,
+    }))
 }
 
 /// Whether nine in ten rows have a level of their own. A handful of rows may differ by chance.
 fn identifies_rows(labels: &Labels) -> bool {
-    labels.levels.len() >= 5 && 10 * labels.levels.len() >= 9 * labels.codes.iter().flatten().count()
+    labels.levels.len() >= 5
+        && 10 * labels.levels.len() >= 9 * labels.codes.iter().flatten().count()
 }
 
 /// Leaves out text that names a panel's many entities: it differs on every row of a date.
@@ -143,19 +164,34 @@ pub(super) fn drop_panel_keys(
     times: &[Option<i64>],
 ) -> Option<String> {
     let is_key = |variable: &mut Variable| {
-        let Values::Labels(labels) = &variable.values else { return false };
-        let is_asked_for = assignment.roles[variable.column].is_some() || assignment.is_categorical[variable.column];
+        let Values::Labels(labels) = &variable.values else {
+            return false;
+        };
+        let is_asked_for = assignment.roles[variable.column].is_some()
+            || assignment.is_categorical[variable.column];
         let mut seen = HashSet::new();
-        let mut unique_pairs = || times.iter().zip(&labels.codes).all(|pair| seen.insert(pair));
+        let mut unique_pairs = || {
+            times
+                .iter()
+                .zip(&labels.codes)
+                .all(|pair| seen.insert(pair))
+        };
         !is_asked_for
             && labels.levels.len() > MANY_LEVELS
             && unique_pairs()
             // A panel has at least two rows for each date, on average.
             && 2 * times.iter().collect::<HashSet<_>>().len() <= times.len()
     };
-    let keys: Vec<&str> = predictors.extract_if(.., is_key).map(|variable| origin.name(variable.column)).collect();
-    (!keys.is_empty())
-        .then(|| format!("Left out {}, which identifies the rows of each date; ⟨categorical⟩ keeps it.", list(keys)))
+    let keys: Vec<&str> = predictors
+        .extract_if(.., is_key)
+        .map(|variable| origin.name(variable.column))
+        .collect();
+    (!keys.is_empty()).then(|| {
+        format!(
+            "Left out {}, which identifies the rows of each date; ⟨categorical⟩ keeps it.",
+            list(keys)
+        )
+    })
 }
 
 /// Settles each categorical predictor's levels on the rows in use, and leaves out those with only one.
@@ -189,7 +225,10 @@ pub(super) fn terms(
         }
         notes.extend(lookalike_note(name, labels, is_declared));
         if levels > MANY_LEVELS && !is_declared {
-            notes.push(format!("`{}` is text with {levels} levels; ⟨drop⟩ leaves it out.", excerpt(name)));
+            notes.push(format!(
+                "`{}` is text with {levels} levels; ⟨drop⟩ leaves it out.",
+                excerpt(name)
+            ));
         }
         if levels > 1 {
             terms.push(Term::categorical(name, &labels.levels));
@@ -197,7 +236,9 @@ pub(super) fn terms(
             constant.push(name);
         }
     }
-    predictors.retain(|variable| !matches!(&variable.values, Values::Labels(labels) if labels.levels.len() < 2));
+    predictors.retain(
+        |variable| !matches!(&variable.values, Values::Labels(labels) if labels.levels.len() < 2),
+    );
     if !constant.is_empty() {
         notes.push(format!("Left out {}, with only one level.", list(constant)));
     }
@@ -206,11 +247,18 @@ pub(super) fn terms(
 
 fn name_missing_level(labels: &mut Labels, rows: &[usize]) {
     if rows.iter().any(|&row| labels.codes[row].is_none()) {
-        let level = labels.levels.iter().position(|level| level == MISSING_LEVEL).unwrap_or_else(|| {
-            labels.levels.push(MISSING_LEVEL.to_owned());
-            labels.levels.len() - 1
-        });
-        labels.codes.iter_mut().for_each(|code| *code = code.or(Some(level as u32)));
+        let level = labels
+            .levels
+            .iter()
+            .position(|level| level == MISSING_LEVEL)
+            .unwrap_or_else(|| {
+                labels.levels.push(MISSING_LEVEL.to_owned());
+                labels.levels.len() - 1
+            });
+        labels
+            .codes
+            .iter_mut()
+            .for_each(|code| *code = code.or(Some(level as u32)));
     }
 }
 
@@ -218,8 +266,12 @@ pub(super) fn lookalike_note(name: &str, labels: &Labels, is_declared: bool) -> 
     let pair = list(labels.lookalikes.as_ref()?);
     let name = excerpt(name);
     Some(if is_declared {
-        format!("In `{name}`, spellings such as {pair} are different levels, because ⟨categorical⟩ names it.")
+        format!(
+            "In `{name}`, spellings such as {pair} are different levels, because ⟨categorical⟩ names it."
+        )
     } else {
-        format!("In `{name}`, spellings such as {pair} are one level; ⟨categorical⟩ keeps them apart.")
+        format!(
+            "In `{name}`, spellings such as {pair} are one level; ⟨categorical⟩ keeps them apart."
+        )
     })
 }

@@ -34,10 +34,20 @@ impl Table {
     pub fn encode_terms_like(self, training: &Encoded, schema: &Schema) -> Result<Encoded, Error> {
         let is_held = training.missing == Missing::Impute;
         let mut needs = self.needs(schema, if is_held { Need::Values } else { Need::Words });
-        let sides = training.weights.iter().map(|(name, _)| name.as_str()).chain(training.time_column());
-        sides.filter_map(|name| self.origin.names.find(name)).for_each(|column| needs[column] = Need::Values);
+        let sides = training
+            .weights
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .chain(training.time_column());
+        sides
+            .filter_map(|name| self.origin.names.find(name))
+            .for_each(|column| needs[column] = Need::Values);
         if let Some(column) = self.origin.names.find(schema.response()) {
-            needs[column] = if schema.classes().is_empty() { Need::Values } else { Need::Spelling };
+            needs[column] = if schema.classes().is_empty() {
+                Need::Values
+            } else {
+                Need::Spelling
+            };
         }
         // The first column may end in a word such as "Total".
         if needs[0] == Need::Nothing {
@@ -57,15 +67,30 @@ impl Table {
         if training.data.y().is_ok() {
             let column = columns.take_named(schema.response(), "for ⟨target⟩")?;
             let index = column.index();
-            essential.push(Gaps::in_numbers(index, y.insert(target::read_like(column, schema.classes())?)));
+            essential.push(Gaps::in_numbers(
+                index,
+                y.insert(target::read_like(column, schema.classes())?),
+            ));
         }
         let side = read_side(&mut columns, training, &mut notes)?;
         essential.extend(side.gaps());
 
-        let rows = complete::usable_rows(origin, essential, design::gaps(&predictors), training.missing, &mut notes)?;
+        let rows = complete::usable_rows(
+            origin,
+            essential,
+            design::gaps(&predictors),
+            training.missing,
+            &mut notes,
+        )?;
         adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
         let y = y.map(|y| pick(&y, &rows));
-        let data = Usable { origin, schema: schema.clone(), predictors, rows: &rows }.dataset(batches, y.as_deref())?;
+        let data = Usable {
+            origin,
+            schema: schema.clone(),
+            predictors,
+            rows: &rows,
+        }
+        .dataset(batches, y.as_deref())?;
         Ok(Encoded {
             data: side.attach(origin, data, &rows)?,
             rows: row_counts(origin, &rows),
@@ -88,17 +113,38 @@ impl Table {
         let mut notes = origin.notes.clone();
         let needs = self.needs(schema, Need::Words);
         let fetched = self.fetch(&needs)?;
-        let cells = self.cells.iter().zip(fetched).map(|(held, fetched)| held.or_fetched(fetched));
+        let cells = self
+            .cells
+            .iter()
+            .zip(fetched)
+            .map(|(held, fetched)| held.or_fetched(fetched));
         let mut predictors = read_terms(&mut Unclaimed::new(origin, cells), schema)?;
         complete::clear_infinite(origin, &mut predictors, Missing::Keep, &mut notes)?;
-        let rows = complete::predictable_rows(origin, &design::gaps(&predictors), keep_gaps, &mut notes);
+        let rows =
+            complete::predictable_rows(origin, &design::gaps(&predictors), keep_gaps, &mut notes);
         adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
 
-        let empty_rows = if keep_gaps { &origin.empty_rows[..] } else { &[] };
-        let usable = Usable { origin, schema: schema.clone(), predictors, rows: &rows };
-        let data = (!rows.is_empty()).then(|| usable.streamed(self.batches(), None, empty_rows)).transpose()?;
-        let position = |&row: &usize| row + origin.empty_rows.partition_point(|&above| above <= row);
-        let rows = if keep_gaps { (0..self.nrows()).collect() } else { rows.iter().map(position).collect() };
+        let empty_rows = if keep_gaps {
+            &origin.empty_rows[..]
+        } else {
+            &[]
+        };
+        let usable = Usable {
+            origin,
+            schema: schema.clone(),
+            predictors,
+            rows: &rows,
+        };
+        let data = (!rows.is_empty())
+            .then(|| usable.streamed(self.batches(), None, empty_rows))
+            .transpose()?;
+        let position =
+            |&row: &usize| row + origin.empty_rows.partition_point(|&above| above <= row);
+        let rows = if keep_gaps {
+            (0..self.nrows()).collect()
+        } else {
+            rows.iter().map(position).collect()
+        };
         Ok(EncodedRows { data, rows, notes })
     }
 
@@ -107,7 +153,11 @@ impl Table {
         let mut needs = vec![Need::Nothing; self.cells.len()];
         for (name, levels) in inputs(schema) {
             if let Some(column) = self.origin.names.find(name) {
-                needs[column] = if levels.is_some() { Need::Spelling } else { numbers };
+                needs[column] = if levels.is_some() {
+                    Need::Spelling
+                } else {
+                    numbers
+                };
             }
         }
         needs
@@ -116,40 +166,70 @@ impl Table {
 
 /// The columns that a schema needs, in its order, each with its levels if it is categorical.
 fn inputs(schema: &Schema) -> impl Iterator<Item = (&String, Option<&Vec<String>>)> {
-    schema.terms().iter().flat_map(|Term { name, kind }| match kind {
-        Kind::Numeric | Kind::TwoValued => vec![(name, None)],
-        Kind::Categorical { levels } => vec![(name, Some(levels))],
-        Kind::Group { columns } => columns.iter().map(|column| (column, None)).collect(),
-    })
+    schema
+        .terms()
+        .iter()
+        .flat_map(|Term { name, kind }| match kind {
+            Kind::Numeric | Kind::TwoValued => vec![(name, None)],
+            Kind::Categorical { levels } => vec![(name, Some(levels))],
+            Kind::Group { columns } => columns.iter().map(|column| (column, None)).collect(),
+        })
 }
 
-fn read_terms<'a>(columns: &mut Unclaimed<'a>, schema: &Schema) -> Result<Vec<Variable<'a>>, Error> {
-    let found = inputs(schema).map(|(name, levels)| Ok((columns.take_named(name, "for the model")?, levels)));
+fn read_terms<'a>(
+    columns: &mut Unclaimed<'a>,
+    schema: &Schema,
+) -> Result<Vec<Variable<'a>>, Error> {
+    let found = inputs(schema)
+        .map(|(name, levels)| Ok((columns.take_named(name, "for the model")?, levels)));
     let read = |(column, levels): (Column<'a>, Option<&Vec<String>>)| {
         let index = column.index();
         let values = if let Some(levels) = levels {
             Values::Labels(column.labels_like(&LevelIndex::new(levels)))
         } else {
             let content = column.content();
-            Values::numbers(column, content, "the model takes numbers here, so mend or empty the cell")?
+            Values::numbers(
+                column,
+                content,
+                "the model takes numbers here, so mend or empty the cell",
+            )?
         };
-        Ok(Variable { column: index, values })
+        Ok(Variable {
+            column: index,
+            values,
+        })
     };
     // Collecting twice keeps the error the first in order, whichever thread met it.
-    let variables: Vec<_> = found.collect::<Result<Vec<_>, Error>>()?.into_par_iter().map(read).collect();
+    let variables: Vec<_> = found
+        .collect::<Result<Vec<_>, Error>>()?
+        .into_par_iter()
+        .map(read)
+        .collect();
     variables.into_iter().collect()
 }
 
-fn read_side<'a>(columns: &mut Unclaimed<'a>, training: &Encoded, notes: &mut Vec<String>) -> Result<Side<'a>, Error> {
+fn read_side<'a>(
+    columns: &mut Unclaimed<'a>,
+    training: &Encoded,
+    notes: &mut Vec<String>,
+) -> Result<Side<'a>, Error> {
     let origin = columns.origin;
     let mut side = Side::default();
-    let mut take = |name: &str| origin.names.find(name).and_then(|index| columns.take(index)).transpose();
+    let mut take = |name: &str| {
+        origin
+            .names
+            .find(name)
+            .and_then(|index| columns.take(index))
+            .transpose()
+    };
     if let Some((name, weighting)) = &training.weights {
         match take(name)? {
             Some(column) => side.read_weights(origin, column, *weighting)?,
-            None => {
-                notes.push(format!("{} has no column `{}`, so its rows weigh the same.", origin.file, excerpt(name)))
-            }
+            None => notes.push(format!(
+                "{} has no column `{}`, so its rows weigh the same.",
+                origin.file,
+                excerpt(name)
+            )),
         }
     }
     if let Some((name, _)) = &training.time
@@ -170,19 +250,36 @@ fn adopt_levels(
 ) {
     for ((name, levels), variable) in inputs(schema).zip(predictors) {
         let Some(levels) = levels else { continue };
-        let Values::Labels(labels) = &mut variable.values else { continue };
+        let Values::Labels(labels) = &mut variable.values else {
+            continue;
+        };
         labels.keep_levels_of(rows);
         let known = LevelIndex::new(levels);
-        let Labels { levels: found, codes, .. } = std::mem::take(labels);
-        let spellings: Vec<&str> = found.iter().map(String::as_str).chain([MISSING_LEVEL]).collect();
-        let adopted: Vec<Option<u32>> =
-            spellings.iter().map(|level| known.find(level).map(|code| code as u32)).collect();
+        let Labels {
+            levels: found,
+            codes,
+            ..
+        } = std::mem::take(labels);
+        let spellings: Vec<&str> = found
+            .iter()
+            .map(String::as_str)
+            .chain([MISSING_LEVEL])
+            .collect();
+        let adopted: Vec<Option<u32>> = spellings
+            .iter()
+            .map(|level| known.find(level).map(|code| code as u32))
+            .collect();
         let spelling_of = |row: usize| codes[row].map_or(found.len(), |code| code as usize);
-        labels.codes = (0..codes.len()).map(|row| adopted[spelling_of(row)]).collect();
+        labels.codes = (0..codes.len())
+            .map(|row| adopted[spelling_of(row)])
+            .collect();
         labels.levels.clone_from(levels);
 
-        let mut unseen: Vec<usize> =
-            rows.iter().map(|&row| spelling_of(row)).filter(|&at| adopted[at].is_none()).collect();
+        let mut unseen: Vec<usize> = rows
+            .iter()
+            .map(|&row| spelling_of(row))
+            .filter(|&at| adopted[at].is_none())
+            .collect();
         if !unseen.is_empty()
             && let Some(baseline) = levels.first()
         {

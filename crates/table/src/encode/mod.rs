@@ -69,7 +69,9 @@ pub struct RowCounts {
 impl Encoded {
     /// Where a row of `data` came from, as in "shops.csv, line 12".
     pub fn locate(&self, row: usize) -> Option<String> {
-        self.lines.locate(row).map(|(file, number)| format!("{file}, {} {number}", self.lines.unit))
+        self.lines
+            .locate(row)
+            .map(|(file, number)| format!("{file}, {} {number}", self.lines.unit))
     }
 
     /// The column that orders the rows, whether it was named or found.
@@ -91,17 +93,23 @@ struct Unclaimed<'a> {
 
 impl<'a> Unclaimed<'a> {
     fn new(origin: &'a Origin, cells: impl Iterator<Item = Cow<'a, Cells>>) -> Self {
-        Self { origin, cells: cells.map(Some).collect() }
+        Self {
+            origin,
+            cells: cells.map(Some).collect(),
+        }
     }
 
     fn take(&mut self, index: usize) -> Option<Result<Column<'a>, Error>> {
-        self.cells[index].take().map(|cells| Column::new(self.origin, index, cells))
+        self.cells[index]
+            .take()
+            .map(|cells| Column::new(self.origin, index, cells))
     }
 
     /// A column by name. One already taken, by a name that differs only in case, counts as absent.
     fn take_named(&mut self, name: &str, purpose: &str) -> Result<Column<'a>, Error> {
         let index = self.origin.require(name, purpose)?;
-        self.take(index).unwrap_or_else(|| Err(self.origin.unknown(name, purpose)))
+        self.take(index)
+            .unwrap_or_else(|| Err(self.origin.unknown(name, purpose)))
     }
 }
 
@@ -115,11 +123,18 @@ struct Usable<'a> {
 
 impl Usable<'_> {
     /// The rows in memory or, given a file to go back to, streamed from it.
-    fn dataset(self, batches: Option<Arc<Batches>>, y: Option<&[f64]>) -> Result<Dataset<'static>, Error> {
+    fn dataset(
+        self,
+        batches: Option<Arc<Batches>>,
+        y: Option<&[f64]>,
+    ) -> Result<Dataset<'static>, Error> {
         if batches.is_some() {
             return self.streamed(batches, y, &[]);
         }
-        crate::limits::check_memory(&self.origin.file, 8 * self.rows.len() * self.predictors.len())?;
+        crate::limits::check_memory(
+            &self.origin.file,
+            8 * self.rows.len() * self.predictors.len(),
+        )?;
         Dataset::coded(self.schema, design::matrix(self.predictors, self.rows), y)
             .map_err(|cause| rejected(self.origin, cause))
     }
@@ -133,20 +148,33 @@ impl Usable<'_> {
     ) -> Result<Dataset<'static>, Error> {
         let has_gap = |variable: &Variable<'_>| {
             !matches!(variable.values, Values::Labels(_))
-                && variable.gaps().rows.iter().any(|row| self.rows.binary_search(row).is_ok())
+                && variable
+                    .gaps()
+                    .rows
+                    .iter()
+                    .any(|row| self.rows.binary_search(row).is_ok())
         };
         let has_missing = !empty_rows.is_empty() || self.predictors.iter().any(has_gap);
-        let source = StreamedRows::new(self.origin, batches, self.predictors, self.rows, empty_rows);
-        Dataset::streamed_codes(self.schema, source, y, has_missing).map_err(|cause| rejected(self.origin, cause))
+        let source =
+            StreamedRows::new(self.origin, batches, self.predictors, self.rows, empty_rows);
+        Dataset::streamed_codes(self.schema, source, y, has_missing)
+            .map_err(|cause| rejected(self.origin, cause))
     }
 }
 
 fn rejected(origin: &Origin, cause: risk::Error) -> Error {
-    Error::Dataset { file: origin.file.clone(), cause: Box::new(cause) }
+    Error::Dataset {
+        file: origin.file.clone(),
+        cause: Box::new(cause),
+    }
 }
 
 fn row_counts(origin: &Origin, rows: &[usize]) -> RowCounts {
-    RowCounts { read: origin.nrows(), used: rows.len(), dropped: origin.nrows() - rows.len() }
+    RowCounts {
+        read: origin.nrows(),
+        used: rows.len(),
+        dropped: origin.nrows() - rows.len(),
+    }
 }
 
 fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {

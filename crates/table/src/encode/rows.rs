@@ -34,7 +34,9 @@ impl StreamedRows {
         empty_rows: &[usize],
     ) -> Self {
         let mut wants = vec![Want::Nothing; origin.names.all.len()];
-        let deferred = variables.iter().filter(|variable| matches!(variable.values, Values::Deferred(_)));
+        let deferred = variables
+            .iter()
+            .filter(|variable| matches!(variable.values, Values::Deferred(_)));
         deferred.for_each(|variable| wants[variable.column] = Want::Numbers);
         Self {
             rows: rows.iter().copied().collect(),
@@ -53,7 +55,9 @@ impl StreamedRows {
         Matrix::fill_columns(rows.len(), self.ncols(), |j, codes| {
             let variable = &self.variables[j];
             match batch.get(variable.column) {
-                Some(Some(Cells::Numbers(values))) => Values::Numbers(Cow::Borrowed(values)).write(&within, codes),
+                Some(Some(Cells::Numbers(values))) => {
+                    Values::Numbers(Cow::Borrowed(values)).write(&within, codes)
+                }
                 _ => variable.values.write(rows, codes),
             }
         })
@@ -82,18 +86,28 @@ impl Source for StreamedRows {
         self.variables.len()
     }
 
-    fn read(&self, visit: &mut dyn FnMut(MatRef<'_, f64>) -> ControlFlow<()>) -> Result<(), String> {
+    fn read(
+        &self,
+        visit: &mut dyn FnMut(MatRef<'_, f64>) -> ControlFlow<()>,
+    ) -> Result<(), String> {
         // A batch takes 8 MB, unless the table is so wide that too few rows would make matrix products slow.
         const BATCH_CELLS: usize = 1 << 20;
         let length = (BATCH_CELLS / self.ncols().max(1)).max(256);
         let mut usable = self.rows.iter().peekable();
         let mut empty = &self.empty_rows[..];
         let mut emit = |span: Range<usize>, batch: &[Option<Cells>]| loop {
-            let rows: Vec<usize> = std::iter::from_fn(|| usable.next_if(|&row| row < span.end)).take(length).collect();
-            let Some(last) = rows.last() else { return ControlFlow::Continue(()) };
+            let rows: Vec<usize> = std::iter::from_fn(|| usable.next_if(|&row| row < span.end))
+                .take(length)
+                .collect();
+            let Some(last) = rows.last() else {
+                return ControlFlow::Continue(());
+            };
             let among;
             (among, empty) = empty.split_at(empty.partition_point(|&above| above <= last + 1));
-            visit(self.with_empty_rows(self.matrix(&rows, batch, span.start), &rows, among).as_ref())?;
+            visit(
+                self.with_empty_rows(self.matrix(&rows, batch, span.start), &rows, among)
+                    .as_ref(),
+            )?;
         };
         let Some(batches) = &self.batches else {
             let _ = emit(0..self.table_rows, &[]);
@@ -115,7 +129,10 @@ impl Source for StreamedRows {
         });
         scan.map_err(|error| error.to_string())?;
         if !is_stopped && seen != self.table_rows {
-            return Err(Error::Changed { file: self.file.clone() }.to_string());
+            return Err(Error::Changed {
+                file: self.file.clone(),
+            }
+            .to_string());
         }
         Ok(())
     }

@@ -59,7 +59,10 @@ impl<'a> Side<'a> {
         let index = column.index();
         let weights = column.into_numbers(Content::Numbers, "mend or empty the cell")?;
         if let Some(row) = weights.iter().position(|&weight| weight < 0.0) {
-            return Err(Error::NegativeWeight { place: origin.place(row, index), value: weights[row] });
+            return Err(Error::NegativeWeight {
+                place: origin.place(row, index),
+                value: weights[row],
+            });
         }
         self.weights = Some((index, weighting, weights));
         Ok(())
@@ -69,7 +72,10 @@ impl<'a> Side<'a> {
         let index = column.index();
         let content = column.content();
         if matches!(content, Content::Numbers | Content::Codes) {
-            self.number_times(index, &column.into_numbers(content, "mend or empty the cell")?);
+            self.number_times(
+                index,
+                &column.into_numbers(content, "mend or empty the cell")?,
+            );
         } else {
             self.times = Some((index, Clock::Dates(column.zone()), column.dates()?));
         }
@@ -78,7 +84,8 @@ impl<'a> Side<'a> {
 
     pub(super) fn number_times(&mut self, index: usize, values: &[f64]) {
         // Adding zero turns −0 into 0.
-        let time = |value: &f64| (!value.is_nan()).then(|| flip_negative((value + 0.0).to_bits() as i64));
+        let time =
+            |value: &f64| (!value.is_nan()).then(|| flip_negative((value + 0.0).to_bits() as i64));
         self.times = Some((index, Clock::Numbers, values.iter().map(time).collect()));
     }
 
@@ -91,7 +98,9 @@ impl<'a> Side<'a> {
     }
 
     pub(super) fn weight_column(&self, origin: &Origin) -> Option<(String, Weighting)> {
-        self.weights.as_ref().map(|(index, weighting, _)| (origin.name(*index).to_owned(), *weighting))
+        self.weights
+            .as_ref()
+            .map(|(index, weighting, _)| (origin.name(*index).to_owned(), *weighting))
     }
 
     pub(super) fn times(&self) -> Option<&[Option<i64>]> {
@@ -99,20 +108,36 @@ impl<'a> Side<'a> {
     }
 
     pub(super) fn time_column(&self, origin: &Origin) -> Option<(String, Clock)> {
-        self.times.as_ref().map(|(index, clock, _)| (origin.name(*index).to_owned(), clock.clone()))
+        self.times
+            .as_ref()
+            .map(|(index, clock, _)| (origin.name(*index).to_owned(), clock.clone()))
     }
 
     /// The first and last times, as in "2024-01-02 to 2024-12-31".
     pub(super) fn time_span(&self) -> Option<String> {
         let (_, clock, times) = self.times.as_ref()?;
         let present = || times.iter().flatten().copied();
-        Some(format!("{} to {}", clock.show(present().min()?), clock.show(present().max()?)))
+        Some(format!(
+            "{} to {}",
+            clock.show(present().min()?),
+            clock.show(present().max()?)
+        ))
     }
 
     pub(super) fn gaps(&self) -> Vec<Gaps> {
-        let weights = self.weights.iter().map(|(index, _, weights)| Gaps::in_numbers(*index, weights));
-        let times = self.times.iter().map(|(index, _, times)| Gaps::in_options(*index, times));
-        let labels = self.groups.iter().chain(&self.folds).map(|(index, codes)| Gaps::in_options(*index, codes));
+        let weights = self
+            .weights
+            .iter()
+            .map(|(index, _, weights)| Gaps::in_numbers(*index, weights));
+        let times = self
+            .times
+            .iter()
+            .map(|(index, _, times)| Gaps::in_options(*index, times));
+        let labels = self
+            .groups
+            .iter()
+            .chain(&self.folds)
+            .map(|(index, codes)| Gaps::in_options(*index, codes));
         weights.chain(times).chain(labels).collect()
     }
 
@@ -123,15 +148,26 @@ impl<'a> Side<'a> {
         data: Dataset<'static>,
         rows: &[usize],
     ) -> Result<Dataset<'static>, Error> {
-        let codes = |all: &[Option<u32>]| rows.iter().map(|&row| all[row].unwrap_or_default()).collect::<Vec<_>>();
+        let codes = |all: &[Option<u32>]| {
+            rows.iter()
+                .map(|&row| all[row].unwrap_or_default())
+                .collect::<Vec<_>>()
+        };
         let attach = |mut data: Dataset<'static>| {
             data = match &self.weights {
                 Some((_, Weighting::Counts, counts)) => data.with_counts(&pick(counts, rows))?,
-                Some((_, Weighting::Relative, weights)) => data.with_weights(&pick(weights, rows))?,
+                Some((_, Weighting::Relative, weights)) => {
+                    data.with_weights(&pick(weights, rows))?
+                }
                 None => data,
             };
             if let Some((_, _, times)) = &self.times {
-                data = data.with_times(&rows.iter().filter_map(|&row| times[row]).collect::<Vec<_>>())?;
+                data = data.with_times(
+                    &rows
+                        .iter()
+                        .filter_map(|&row| times[row])
+                        .collect::<Vec<_>>(),
+                )?;
             }
             if let Some((_, groups)) = &self.groups {
                 data = data.with_groups(&codes(groups))?;

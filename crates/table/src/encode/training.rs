@@ -32,23 +32,50 @@ impl Table {
         let mut columns = Unclaimed::new(origin, cells.into_iter().map(Cow::Owned));
 
         let target = match take(&mut columns, &assignment, Role::Target)? {
-            Some(column) => Some(target::read(origin, column, roles.task, &assignment, &mut notes)?),
+            Some(column) => Some(target::read(
+                origin,
+                column,
+                roles.task,
+                &assignment,
+                &mut notes,
+            )?),
             None => None,
         };
         let mut side = read_side(&mut columns, &assignment)?;
-        let (mut predictors, mut dates) = features::sort_out(&mut columns, &assignment, roles, &mut notes)?;
-        if dates.is_empty() && roles.time.is_none() && roles.group.is_none() && roles.target.is_some() {
+        let (mut predictors, mut dates) =
+            features::sort_out(&mut columns, &assignment, roles, &mut notes)?;
+        if dates.is_empty()
+            && roles.time.is_none()
+            && roles.group.is_none()
+            && roles.target.is_some()
+        {
             dates.extend(lone_dropped_date(&mut columns, &assignment));
         }
         find_time(origin, dates, &predictors, roles, &mut side, &mut notes)?;
-        notes.extend(
-            side.times().and_then(|times| features::drop_panel_keys(origin, &assignment, &mut predictors, times)),
-        );
+        notes.extend(side.times().and_then(|times| {
+            features::drop_panel_keys(origin, &assignment, &mut predictors, times)
+        }));
 
         complete::clear_infinite(origin, &mut predictors, roles.missing, &mut notes)?;
-        let essential = target.iter().map(design::Variable::gaps).chain(side.gaps()).collect();
-        let rows = complete::usable_rows(origin, essential, design::gaps(&predictors), roles.missing, &mut notes)?;
-        let mut schema = Schema::new(features::terms(origin, &assignment, &mut predictors, &rows, &mut notes)?);
+        let essential = target
+            .iter()
+            .map(design::Variable::gaps)
+            .chain(side.gaps())
+            .collect();
+        let rows = complete::usable_rows(
+            origin,
+            essential,
+            design::gaps(&predictors),
+            roles.missing,
+            &mut notes,
+        )?;
+        let mut schema = Schema::new(features::terms(
+            origin,
+            &assignment,
+            &mut predictors,
+            &rows,
+            &mut notes,
+        )?);
         let mut y = None;
         if let Some(target) = target {
             let name = origin.name(target.column);
@@ -56,7 +83,13 @@ impl Table {
             schema = schema.with_response_name(name).with_classes(classes);
             y = Some(values);
         }
-        let data = Usable { origin, schema, predictors, rows: &rows }.dataset(batches, y.as_deref())?;
+        let data = Usable {
+            origin,
+            schema,
+            predictors,
+            rows: &rows,
+        }
+        .dataset(batches, y.as_deref())?;
         Ok(Encoded {
             data: side.attach(origin, data, &rows)?,
             rows: row_counts(origin, &rows),
@@ -80,11 +113,15 @@ impl Table {
                     || (is_predictor && (roles.missing == Missing::Impute || could_be_period))
             };
             match (role, cells) {
-                _ if assignment.is_categorical[column] && (is_predictor || role == Some(Role::Target)) => {
+                _ if assignment.is_categorical[column]
+                    && (is_predictor || role == Some(Role::Target)) =>
+                {
                     Need::Spelling
                 }
                 (Some(role), _) if role != Role::Feature && role != Role::Dropped => Need::Values,
-                (_, Cells::Deferred(Deferred::Numbers { head, .. })) if is_whole_needed(head) => Need::Values,
+                (_, Cells::Deferred(Deferred::Numbers { head, .. })) if is_whole_needed(head) => {
+                    Need::Values
+                }
                 (None, _) if could_be_unknown_dates(self.origin.name(column)) => Need::Words,
                 // The first column may end in a word such as "Total".
                 _ if is_predictor || column == 0 => Need::Words,
@@ -104,7 +141,10 @@ fn find_time<'a>(
     side: &mut Side<'a>,
     notes: &mut Vec<String>,
 ) -> Result<(), Error> {
-    let constant: Vec<&str> = dates.extract_if(.., is_one_date).map(|column| origin.name(column.index())).collect();
+    let constant: Vec<&str> = dates
+        .extract_if(.., is_one_date)
+        .map(|column| origin.name(column.index()))
+        .collect();
     if !constant.is_empty() {
         notes.push(format!("Left out {}, with only one date.", list(constant)));
     }
@@ -115,18 +155,31 @@ fn find_time<'a>(
         && let Some((index, values)) = period::find(origin, predictors)
     {
         side.number_times(index, &values);
-        notes.push(format!("`{}` counts periods, so it also acts as ⟨time⟩.", excerpt(origin.name(index))));
+        notes.push(format!(
+            "`{}` counts periods, so it also acts as ⟨time⟩.",
+            excerpt(origin.name(index))
+        ));
     }
     Ok(())
 }
 
-fn take<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment, role: Role) -> Result<Option<Column<'a>>, Error> {
-    assignment.column(role).and_then(|index| columns.take(index)).transpose()
+fn take<'a>(
+    columns: &mut Unclaimed<'a>,
+    assignment: &Assignment,
+    role: Role,
+) -> Result<Option<Column<'a>>, Error> {
+    assignment
+        .column(role)
+        .and_then(|index| columns.take(index))
+        .transpose()
 }
 
 fn read_side<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment) -> Result<Side<'a>, Error> {
     let mut side = Side::default();
-    for (role, weighting) in [(Role::Counts, Weighting::Counts), (Role::Weights, Weighting::Relative)] {
+    for (role, weighting) in [
+        (Role::Counts, Weighting::Counts),
+        (Role::Weights, Weighting::Relative),
+    ] {
         if let Some(column) = take(columns, assignment, role)? {
             side.read_weights(columns.origin, column, weighting)?;
         }
@@ -145,15 +198,29 @@ fn read_side<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment) -> Result
 
 /// A date that every row shares, as in a snapshot, orders nothing.
 fn is_one_date(column: &mut Column<'_>) -> bool {
-    column.dates().is_ok_and(|dates| dates.len() > 1 && dates.iter().all(|date| *date == dates[0]))
+    column
+        .dates()
+        .is_ok_and(|dates| dates.len() > 1 && dates.iter().all(|date| *date == dates[0]))
 }
 
 /// People drop a date to keep it out of the model, not to have their rows shuffled, so a complete one still orders them.
-fn lone_dropped_date<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment) -> Option<Column<'a>> {
-    let dropped = (0..assignment.roles.len()).filter(|&index| assignment.roles[index] == Some(Role::Dropped));
-    let mut dates = dropped.filter_map(|index| columns.take(index)?.ok()).filter(|column| column.content().is_dates());
-    let is_complete = |column: &Column<'_>| column.dates().is_ok_and(|dates| dates.iter().all(Option::is_some));
-    dates.next().filter(|column| dates.next().is_none() && is_complete(column))
+fn lone_dropped_date<'a>(
+    columns: &mut Unclaimed<'a>,
+    assignment: &Assignment,
+) -> Option<Column<'a>> {
+    let dropped =
+        (0..assignment.roles.len()).filter(|&index| assignment.roles[index] == Some(Role::Dropped));
+    let mut dates = dropped
+        .filter_map(|index| columns.take(index)?.ok())
+        .filter(|column| column.content().is_dates());
+    let is_complete = |column: &Column<'_>| {
+        column
+            .dates()
+            .is_ok_and(|dates| dates.iter().all(Option::is_some))
+    };
+    dates
+        .next()
+        .filter(|column| dates.next().is_none() && is_complete(column))
 }
 
 /// Makes a lone date column the time, if one is needed, and says what became of the dates.
@@ -164,18 +231,26 @@ fn use_dates<'a>(
     side: &mut Side<'a>,
 ) -> Result<Option<String>, Error> {
     let columns = list(dates.iter().map(|column| origin.name(column.index())));
-    let Some(last) = dates.pop() else { return Ok(None) };
+    let Some(last) = dates.pop() else {
+        return Ok(None);
+    };
     if roles.time.is_some() || roles.target.is_none() {
-        return Ok(roles.features.is_none().then(|| format!("Left out the dates in {columns}.")));
+        return Ok(roles
+            .features
+            .is_none()
+            .then(|| format!("Left out the dates in {columns}.")));
     }
     if !dates.is_empty() {
-        return Err(Error::SeveralDates { file: origin.file.clone(), columns });
+        return Err(Error::SeveralDates {
+            file: origin.file.clone(),
+            columns,
+        });
     }
     let name = excerpt(origin.name(last.index()));
     side.read_times(last)?;
-    Ok(side
-        .time_span()
-        .map(|span| format!("`{name}` holds dates, {span}, so it acts as ⟨time⟩ and is not a predictor.")))
+    Ok(side.time_span().map(|span| {
+        format!("`{name}` holds dates, {span}, so it acts as ⟨time⟩ and is not a predictor.")
+    }))
 }
 
 /// A last row of sums would pass for an observation, and a very influential one.
@@ -183,9 +258,13 @@ pub(super) fn refuse_totals(origin: &Origin, cells: &[Cells]) -> Result<(), Erro
     let last = origin.nrows() - 1;
     match cells.first() {
         Some(Cells::Text(texts))
-            if is_total(texts.get(last)) && !texts.iter().take(last).any(|cell| cell == texts.get(last)) =>
+            if is_total(texts.get(last))
+                && !texts.iter().take(last).any(|cell| cell == texts.get(last)) =>
         {
-            Err(Error::Totals { place: origin.place(last, 0), cell: texts.get(last).to_owned() })
+            Err(Error::Totals {
+                place: origin.place(last, 0),
+                cell: texts.get(last).to_owned(),
+            })
         }
         _ => Ok(()),
     }

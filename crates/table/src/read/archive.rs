@@ -23,7 +23,14 @@ pub(super) fn unpack(input: Input) -> Result<Input, Error> {
         }
     }
     let (unpacked, kind) = if input.starts_with(GZIP)? {
-        (Input::spool(&input.name, MultiGzDecoder::new(input.reader(0)), &limits::FILE_BYTES), "gzip file")
+        (
+            Input::spool(
+                &input.name,
+                MultiGzDecoder::new(input.reader(0)),
+                &limits::FILE_BYTES,
+            ),
+            "gzip file",
+        )
     } else if input.starts_with(ZIP)? {
         (unzip(&input), "zip archive")
     } else {
@@ -42,17 +49,35 @@ fn unzip(input: &Input) -> Result<Input, Error> {
     let mut names = Vec::new();
     for index in 0..archive.len() {
         let member = archive.by_index_raw(index).map_err(failed)?;
-        names.push((index, String::from_utf8_lossy(member.name_raw()).into_owned()));
+        names.push((
+            index,
+            String::from_utf8_lossy(member.name_raw()).into_owned(),
+        ));
     }
-    if names.iter().any(|(_, name)| name == "[Content_Types].xml" || name == "mimetype") {
+    if names
+        .iter()
+        .any(|(_, name)| name == "[Content_Types].xml" || name == "mimetype")
+    {
         return Ok(input.clone());
     }
     // macOS adds hidden files of its own to an archive.
-    let is_hidden = |name: &str| name.split('/').any(|part| part.starts_with('.') || part == "__MACOSX");
+    let is_hidden = |name: &str| {
+        name.split('/')
+            .any(|part| part.starts_with('.') || part == "__MACOSX")
+    };
     names.retain(|(_, name)| !name.ends_with('/') && !is_hidden(name));
     match names[..] {
-        [] => Err(Error::Empty { file: input.name.clone() }),
-        [(index, _)] => Input::spool(&input.name, archive.by_index(index).map_err(failed)?, &limits::FILE_BYTES),
-        _ => Err(Error::SeveralFiles { file: input.name.clone(), members: list(names.iter().map(|(_, name)| name)) }),
+        [] => Err(Error::Empty {
+            file: input.name.clone(),
+        }),
+        [(index, _)] => Input::spool(
+            &input.name,
+            archive.by_index(index).map_err(failed)?,
+            &limits::FILE_BYTES,
+        ),
+        _ => Err(Error::SeveralFiles {
+            file: input.name.clone(),
+            members: list(names.iter().map(|(_, name)| name)),
+        }),
     }
 }

@@ -2,9 +2,12 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{
-    Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type, DecimalType, Float16Type, Float32Type, Float64Type,
+    Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type, DecimalType, Float16Type,
+    Float32Type, Float64Type,
 };
-use arrow_array::{Array, ArrayRef, Int32Array, Int64Array, PrimitiveArray, downcast_integer_array};
+use arrow_array::{
+    Array, ArrayRef, Int32Array, Int64Array, PrimitiveArray, downcast_integer_array,
+};
 use arrow_schema::DataType;
 use jiff::SignedDuration;
 use jiff::civil::Time;
@@ -16,7 +19,10 @@ use crate::spelling::{EXACT_INTEGERS, MICROS_PER_DAY, show_instant, show_number}
 
 /// The array may hold its values in a plainer type than the `declared` one, as Parquet does a duration.
 pub(super) fn cells(array: ArrayRef, declared: &Declared, want: Want) -> Cells {
-    if let Some(dictionary) = array.as_any_dictionary_opt().filter(|dictionary| !dictionary.values().is_empty()) {
+    if let Some(dictionary) = array
+        .as_any_dictionary_opt()
+        .filter(|dictionary| !dictionary.values().is_empty())
+    {
         let keys = dictionary.normalized_keys();
         let rows = (0..array.len()).map(|row| array.is_valid(row).then(|| keys[row]));
         return cells(dictionary.values().clone(), declared, want).gather(rows);
@@ -34,17 +40,31 @@ pub(super) fn cells(array: ArrayRef, declared: &Declared, want: Want) -> Cells {
             Err(inexact) => Cells::Text(spell(&inexact, declared)),
         },
         Declared::Duration { tick } => Cells::Numbers(
-            ticks(&array).into_iter().map(|count| count.map_or(f64::NAN, |count| days(count, *tick))).collect(),
+            ticks(&array)
+                .into_iter()
+                .map(|count| count.map_or(f64::NAN, |count| days(count, *tick)))
+                .collect(),
         ),
         Declared::Timestamp { tick, zone } => {
-            let micros = |count: i64| (i128::from(count) * i128::from(*tick)).div_euclid(1000).try_into().ok();
+            let micros = |count: i64| {
+                (i128::from(count) * i128::from(*tick))
+                    .div_euclid(1000)
+                    .try_into()
+                    .ok()
+            };
             Cells::Dates(Dates {
-                micros: ticks(&array).into_iter().map(|count| micros(count?)).collect(),
+                micros: ticks(&array)
+                    .into_iter()
+                    .map(|count| micros(count?))
+                    .collect(),
                 zone: zone.clone(),
             })
         }
         Declared::Period(frequency) => Cells::Dates(Dates {
-            micros: ticks(&array).into_iter().map(|ordinal| frequency.start(ordinal?)).collect(),
+            micros: ticks(&array)
+                .into_iter()
+                .map(|ordinal| frequency.start(ordinal?))
+                .collect(),
             zone: None,
         }),
     }
@@ -68,7 +88,10 @@ fn numbers(array: ArrayRef) -> Result<Vec<f64>, ArrayRef> {
         return Ok(values);
     }
     let column = array.as_ref();
-    #[allow(clippy::unnecessary_cast, reason = "the macro repeats the cast for each type")]
+    #[allow(
+        clippy::unnecessary_cast,
+        reason = "the macro repeats the cast for each type"
+    )]
     let values: Vec<f64> = downcast_integer_array! {
         column => column.iter().map(|value| value.map_or(f64::NAN, |value| value as f64)).collect(),
         DataType::Float32 => {
@@ -77,15 +100,23 @@ fn numbers(array: ArrayRef) -> Result<Vec<f64>, ArrayRef> {
         // Dividing a decimal by its scale would round twice.
         _ => spell(column, &Declared::Number).iter().map(|cell| fast_float2::parse(cell).unwrap_or(f64::NAN)).collect(),
     };
-    if values.iter().any(|value| value.abs() >= EXACT_INTEGERS) { Err(array) } else { Ok(values) }
+    if values.iter().any(|value| value.abs() >= EXACT_INTEGERS) {
+        Err(array)
+    } else {
+        Ok(values)
+    }
 }
 
 /// The counts behind a temporal array.
 fn ticks(array: &dyn Array) -> Vec<Option<i64>> {
     let relabel = |kind: DataType| array.to_data().into_builder().data_type(kind).build().ok();
     let counts = match array.data_type().primitive_width() {
-        Some(4) => relabel(DataType::Int32)
-            .map(|data| Int32Array::from(data).iter().map(|count| count.map(i64::from)).collect()),
+        Some(4) => relabel(DataType::Int32).map(|data| {
+            Int32Array::from(data)
+                .iter()
+                .map(|count| count.map(i64::from))
+                .collect()
+        }),
         Some(8) => relabel(DataType::Int64).map(|data| Int64Array::from(data).iter().collect()),
         _ => None,
     };
@@ -94,17 +125,22 @@ fn ticks(array: &dyn Array) -> Vec<Option<i64>> {
 
 /// Each value with all its digits, as the program that wrote it would show it. A null is empty.
 fn spell(array: &dyn Array, declared: &Declared) -> Texts {
-    let from_ticks =
-        |show: &dyn Fn(i64) -> String| Texts::exactly(ticks(array).into_iter().map(|count| count.map(show)));
+    let from_ticks = |show: &dyn Fn(i64) -> String| {
+        Texts::exactly(ticks(array).into_iter().map(|count| count.map(show)))
+    };
     match declared {
         Declared::Timestamp { tick, zone } => {
-            return from_ticks(&|count| show_instant(i128::from(count) * i128::from(*tick), zone.as_ref()));
+            return from_ticks(&|count| {
+                show_instant(i128::from(count) * i128::from(*tick), zone.as_ref())
+            });
         }
         Declared::Period(frequency) => return from_ticks(&|ordinal| frequency.show(ordinal)),
         Declared::Duration { tick } => return from_ticks(&|count| show_number(days(count, *tick))),
         Declared::TimeOfDay { tick } => {
-            let time =
-                |count: i64| Time::midnight().wrapping_add(SignedDuration::from_nanos(count.saturating_mul(*tick)));
+            let time = |count: i64| {
+                Time::midnight()
+                    .wrapping_add(SignedDuration::from_nanos(count.saturating_mul(*tick)))
+            };
             return from_ticks(&|count| time(count).to_string());
         }
         _ => {}
@@ -134,5 +170,7 @@ fn floats(values: impl Iterator<Item = Option<f64>>) -> Texts {
 }
 
 fn decimals<T: DecimalType>(array: &PrimitiveArray<T>) -> Texts {
-    Texts::exactly((0..array.len()).map(|row| array.is_valid(row).then(|| array.value_as_string(row))))
+    Texts::exactly(
+        (0..array.len()).map(|row| array.is_valid(row).then(|| array.value_as_string(row))),
+    )
 }

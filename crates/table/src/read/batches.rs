@@ -37,7 +37,11 @@ enum Finding {
 }
 
 impl Batches {
-    pub(crate) fn scan(&self, wants: &[Want], visit: &mut dyn FnMut(Scan) -> ControlFlow<()>) -> Result<(), Error> {
+    pub(crate) fn scan(
+        &self,
+        wants: &[Want],
+        visit: &mut dyn FnMut(Scan) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
         self.scan_adapting(&mut wants.to_vec(), &mut |scan, _| visit(scan))
     }
 
@@ -63,28 +67,59 @@ impl Batches {
             if !scan.lines.is_empty() {
                 for ((finding, cells), want) in findings.iter_mut().zip(scan.columns).zip(wants) {
                     finding.update(cells, lines.len());
-                    *want = if finding.is_numbers() { Want::Numbers } else { Want::Nothing };
+                    *want = if finding.is_numbers() {
+                        Want::Numbers
+                    } else {
+                        Want::Nothing
+                    };
                 }
             }
             lines.extend(scan.lines);
             empty_lines.extend(scan.empty_lines);
-            if lines.len() > limits::ROWS.most { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if lines.len() > limits::ROWS.most {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         })?;
         limits::ROWS.check(file, lines.len())?;
-        let want = |finding: &Finding| if let Finding::Held(want) = finding { *want } else { Want::Nothing };
-        let held = self.fetch(file, lines.len(), &findings.iter().map(want).collect::<Vec<_>>())?;
+        let want = |finding: &Finding| {
+            if let Finding::Held(want) = finding {
+                *want
+            } else {
+                Want::Nothing
+            }
+        };
+        let held = self.fetch(
+            file,
+            lines.len(),
+            &findings.iter().map(want).collect::<Vec<_>>(),
+        )?;
         let settle = |(finding, held)| match finding {
             Finding::Deferred(deferred) => Some(Cells::Deferred(deferred)),
             Finding::Held(_) => held,
             Finding::Unsupported(kind) => Some(Cells::Unsupported(kind)),
         };
         let cells: Option<Vec<Cells>> = findings.into_iter().zip(held).map(settle).collect();
-        Ok(Survey { cells: cells.ok_or_else(|| Error::Changed { file: file.to_owned() })?, lines, empty_lines })
+        Ok(Survey {
+            cells: cells.ok_or_else(|| Error::Changed {
+                file: file.to_owned(),
+            })?,
+            lines,
+            empty_lines,
+        })
     }
 
     /// All the cells of each wanted column, in one pass.
-    pub(crate) fn fetch(&self, file: &str, rows: usize, wants: &[Want]) -> Result<Vec<Option<Cells>>, Error> {
-        let wanted: Vec<usize> = (0..wants.len()).filter(|&column| wants[column] != Want::Nothing).collect();
+    pub(crate) fn fetch(
+        &self,
+        file: &str,
+        rows: usize,
+        wants: &[Want],
+    ) -> Result<Vec<Option<Cells>>, Error> {
+        let wanted: Vec<usize> = (0..wants.len())
+            .filter(|&column| wants[column] != Want::Nothing)
+            .collect();
         let mut cells: Vec<Option<Cells>> = vec![None; wants.len()];
         if wanted.is_empty() {
             return Ok(cells);
@@ -93,7 +128,11 @@ impl Batches {
         limits::check_memory(file, 8 * rows * wanted.len())?;
         let mut seen = 0;
         let mut is_whole = true;
-        self.scan(wants, &mut |Scan { columns: mut batch, lines, .. }| {
+        self.scan(wants, &mut |Scan {
+                                   columns: mut batch,
+                                   lines,
+                                   ..
+                               }| {
             for &column in &wanted {
                 is_whole &= match (batch[column].take(), &mut cells[column]) {
                     (None, _) => false,
@@ -107,9 +146,19 @@ impl Batches {
                 };
             }
             seen += lines.len();
-            if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if is_whole {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         })?;
-        if is_whole && seen == rows { Ok(cells) } else { Err(Error::Changed { file: file.to_owned() }) }
+        if is_whole && seen == rows {
+            Ok(cells)
+        } else {
+            Err(Error::Changed {
+                file: file.to_owned(),
+            })
+        }
     }
 }
 
@@ -118,9 +167,15 @@ impl Finding {
         match first {
             Some(Cells::Numbers(values)) => {
                 let head = values[..values.len().min(HEAD)].to_vec();
-                Self::Deferred(Deferred::Numbers { head, gaps: Vec::new(), has_fraction: false })
+                Self::Deferred(Deferred::Numbers {
+                    head,
+                    gaps: Vec::new(),
+                    has_fraction: false,
+                })
             }
-            Some(Cells::Text(texts)) if text_content(texts) == Content::Words => Self::Deferred(Deferred::Words),
+            Some(Cells::Text(texts)) if text_content(texts) == Content::Words => {
+                Self::Deferred(Deferred::Words)
+            }
             Some(Cells::Unsupported(kind)) => Self::Unsupported(kind),
             _ => Self::Held(Want::Text),
         }
@@ -128,23 +183,42 @@ impl Finding {
 
     /// Whether it has been plain numbers so far. Only then can later batches change the finding.
     fn is_numbers(&self) -> bool {
-        matches!(self, Self::Deferred(Deferred::Numbers { .. }) | Self::Held(Want::Numbers))
+        matches!(
+            self,
+            Self::Deferred(Deferred::Numbers { .. }) | Self::Held(Want::Numbers)
+        )
     }
 
     fn update(&mut self, batch: Option<Cells>, first_row: usize) {
         match (&mut *self, batch) {
-            (Self::Deferred(Deferred::Numbers { gaps, has_fraction, .. }), Some(Cells::Numbers(values))) => {
-                *has_fraction = *has_fraction || values.iter().any(|value| value.fract().abs() > 0.0);
+            (
+                Self::Deferred(Deferred::Numbers {
+                    gaps, has_fraction, ..
+                }),
+                Some(Cells::Numbers(values)),
+            ) => {
+                *has_fraction =
+                    *has_fraction || values.iter().any(|value| value.fract().abs() > 0.0);
                 // Not stopping early lets the common, clean case vectorise.
-                if values.iter().fold(false, |found, value| found | !value.is_finite()) {
-                    gaps.extend((first_row..).zip(&values).filter(|(_, value)| value.is_nan()).map(|(row, _)| row));
+                if values
+                    .iter()
+                    .fold(false, |found, value| found | !value.is_finite())
+                {
+                    gaps.extend(
+                        (first_row..)
+                            .zip(&values)
+                            .filter(|(_, value)| value.is_nan())
+                            .map(|(row, _)| row),
+                    );
                     if values.iter().any(|value| value.is_infinite()) {
                         *self = Self::Held(Want::Numbers);
                     }
                 }
             }
             (Self::Held(Want::Numbers), Some(Cells::Numbers(_))) => {}
-            (Self::Deferred(Deferred::Numbers { .. }) | Self::Held(Want::Numbers), _) => *self = Self::Held(Want::Text),
+            (Self::Deferred(Deferred::Numbers { .. }) | Self::Held(Want::Numbers), _) => {
+                *self = Self::Held(Want::Text)
+            }
             _ => {}
         }
     }

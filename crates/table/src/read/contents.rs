@@ -36,9 +36,16 @@ pub(super) struct Contents {
 
 impl Rest {
     /// The wanted columns of a table of this many rows, read again; none if there is no way back.
-    pub(crate) fn fetch(&self, file: &str, rows: usize, wants: &[Want]) -> Result<Vec<Option<Cells>>, Error> {
+    pub(crate) fn fetch(
+        &self,
+        file: &str,
+        rows: usize,
+        wants: &[Want],
+    ) -> Result<Vec<Option<Cells>>, Error> {
         match self {
-            Self::Text(body) if wants.iter().any(|&want| want != Want::Nothing) => Ok(body.scan(wants)?.columns),
+            Self::Text(body) if wants.iter().any(|&want| want != Want::Nothing) => {
+                Ok(body.scan(wants)?.columns)
+            }
             Self::Nothing | Self::Text(_) => Ok(vec![None; wants.len()]),
             Self::Typed(batches) => batches.fetch(file, rows, wants),
             Self::Streamed(batches) => batches.fetch(file, rows, wants),
@@ -47,19 +54,55 @@ impl Rest {
 }
 
 impl Contents {
-    pub(super) fn new(header: Vec<String>, cells: Vec<Cells>, lines: RowNumbers, rest: Rest) -> Self {
-        Self { header, cells, lines, empty_lines: Vec::new(), mark: None, rest, notes: Vec::new(), parts: Vec::new() }
+    pub(super) fn new(
+        header: Vec<String>,
+        cells: Vec<Cells>,
+        lines: RowNumbers,
+        rest: Rest,
+    ) -> Self {
+        Self {
+            header,
+            cells,
+            lines,
+            empty_lines: Vec::new(),
+            mark: None,
+            rest,
+            notes: Vec::new(),
+            parts: Vec::new(),
+        }
     }
 
-    pub(super) fn held(file: &str, batches: Batches, header: Vec<String>, rows: usize) -> Result<Self, Error> {
-        let cells = batches.fetch(file, rows, &vec![Want::Numbers; header.len()])?.into_iter().flatten().collect();
-        Ok(Self::new(header, cells, (1..=rows).collect(), Rest::Typed(batches)))
+    pub(super) fn held(
+        file: &str,
+        batches: Batches,
+        header: Vec<String>,
+        rows: usize,
+    ) -> Result<Self, Error> {
+        let cells = batches
+            .fetch(file, rows, &vec![Want::Numbers; header.len()])?
+            .into_iter()
+            .flatten()
+            .collect();
+        Ok(Self::new(
+            header,
+            cells,
+            (1..=rows).collect(),
+            Rest::Typed(batches),
+        ))
     }
 
-    pub(super) fn streamed(file: &str, batches: Batches, header: Vec<String>, wants: &[Want]) -> Result<Self, Error> {
+    pub(super) fn streamed(
+        file: &str,
+        batches: Batches,
+        header: Vec<String>,
+        wants: &[Want],
+    ) -> Result<Self, Error> {
         let survey = batches.survey(file, wants)?;
         let rest = Rest::Streamed(Arc::new(batches));
-        Ok(Self { empty_lines: survey.empty_lines, ..Self::new(header, survey.cells, survey.lines, rest) })
+        Ok(Self {
+            empty_lines: survey.empty_lines,
+            ..Self::new(header, survey.cells, survey.lines, rest)
+        })
     }
 
     pub(super) fn into_table(mut self, file: String, format: &Format) -> Result<Table, Error> {
@@ -73,7 +116,12 @@ impl Contents {
         let unit = if self.mark.is_some() { "line" } else { "row" };
         let origin = Origin {
             empty_rows: self.lines.counts_below(&self.empty_lines),
-            lines: Lines { file: file.clone(), unit, numbers: self.lines, parts: self.parts },
+            lines: Lines {
+                file: file.clone(),
+                unit,
+                numbers: self.lines,
+                parts: self.parts,
+            },
             file,
             names,
             decimal,
@@ -83,21 +131,44 @@ impl Contents {
         };
         if is_untyped {
             let wants = second_table::wants(&origin, &self.cells);
-            replace_cells(&mut self.cells, self.rest.fetch(&origin.file, origin.nrows(), &wants)?);
+            replace_cells(
+                &mut self.cells,
+                self.rest.fetch(&origin.file, origin.nrows(), &wants)?,
+            );
             second_table::refuse(&origin, &self.cells)?;
         }
-        Ok(Table { origin, cells: self.cells, rest: self.rest })
+        Ok(Table {
+            origin,
+            cells: self.cells,
+            rest: self.rest,
+        })
     }
 
     /// Finds which decimal marks the file uses.
     fn settle_marks(&mut self, file: &str, named: Option<Mark>) -> Result<Marks, Error> {
         let mut marks = self.marks_in_text();
-        let Some(mark) = self.mark else { return Ok(marks) };
-        let shows_other = if mark == Mark::Point { marks.comma } else { marks.point };
+        let Some(mark) = self.mark else {
+            return Ok(marks);
+        };
+        let shows_other = if mark == Mark::Point {
+            marks.comma
+        } else {
+            marks.point
+        };
         if shows_other && named.is_none() {
             // What passed for a plain 1.234 may after all be over a thousand.
-            let want = |cells: &Cells| if cells.is_parsed() { Want::Spelling } else { Want::Nothing };
-            let spelled = self.rest.fetch(file, self.lines.len(), &self.cells.iter().map(want).collect::<Vec<_>>())?;
+            let want = |cells: &Cells| {
+                if cells.is_parsed() {
+                    Want::Spelling
+                } else {
+                    Want::Nothing
+                }
+            };
+            let spelled = self.rest.fetch(
+                file,
+                self.lines.len(),
+                &self.cells.iter().map(want).collect::<Vec<_>>(),
+            )?;
             replace_cells(&mut self.cells, spelled);
             return Ok(self.marks_in_text());
         }
@@ -106,7 +177,11 @@ impl Contents {
             Cells::Deferred(Deferred::Numbers { has_fraction, .. }) => *has_fraction,
             _ => false,
         };
-        let assumed = if mark == Mark::Point { &mut marks.point } else { &mut marks.comma };
+        let assumed = if mark == Mark::Point {
+            &mut marks.point
+        } else {
+            &mut marks.comma
+        };
         *assumed = *assumed || self.cells.iter().any(has_fraction);
         Ok(marks)
     }
@@ -128,8 +203,10 @@ pub(super) fn decimal_mark(mark: char) -> Result<Mark, Error> {
     match mark {
         '.' => Ok(Mark::Point),
         ',' => Ok(Mark::Comma),
-        _ => {
-            Err(Error::InvalidOption { option: "⟨decimal⟩", value: mark.into(), remedy: "give `.` or `,`".into() })
-        }
+        _ => Err(Error::InvalidOption {
+            option: "⟨decimal⟩",
+            value: mark.into(),
+            remedy: "give `.` or `,`".into(),
+        }),
     }
 }

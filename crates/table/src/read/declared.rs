@@ -50,7 +50,9 @@ pub(super) fn pandas_columns(note: &str) -> Vec<PandasColumn> {
     struct Note {
         columns: Vec<PandasColumn>,
     }
-    serde_json::from_str(note).map(|note: Note| note.columns).unwrap_or_default()
+    serde_json::from_str(note)
+        .map(|note: Note| note.columns)
+        .unwrap_or_default()
 }
 
 impl Declared {
@@ -58,8 +60,10 @@ impl Declared {
         if field.extension_type_name() != Some("pandas.period") {
             return Self::of_type(field.data_type());
         }
-        let details: PandasDetails =
-            field.extension_type_metadata().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+        let details: PandasDetails = field
+            .extension_type_metadata()
+            .and_then(|json| serde_json::from_str(json).ok())
+            .unwrap_or_default();
         match details.freq.as_deref().and_then(Frequency::named) {
             Some(frequency) => Self::Period(frequency),
             None => Self::Unsupported("periods of an unknown length"),
@@ -71,13 +75,24 @@ impl Declared {
             DataType::Null => Self::Null,
             DataType::Boolean => Self::Boolean,
             DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => Self::Strings,
-            DataType::Date32 => Self::Timestamp { tick: 1000 * MICROS_PER_DAY, zone: None },
-            DataType::Date64 => Self::Timestamp { tick: nanoseconds(TimeUnit::Millisecond), zone: None },
-            DataType::Timestamp(unit, zone) => {
-                Self::Timestamp { tick: nanoseconds(*unit), zone: zone.as_deref().and_then(time_zone) }
-            }
-            DataType::Duration(unit) => Self::Duration { tick: nanoseconds(*unit) },
-            DataType::Time32(unit) | DataType::Time64(unit) => Self::TimeOfDay { tick: nanoseconds(*unit) },
+            DataType::Date32 => Self::Timestamp {
+                tick: 1000 * MICROS_PER_DAY,
+                zone: None,
+            },
+            DataType::Date64 => Self::Timestamp {
+                tick: nanoseconds(TimeUnit::Millisecond),
+                zone: None,
+            },
+            DataType::Timestamp(unit, zone) => Self::Timestamp {
+                tick: nanoseconds(*unit),
+                zone: zone.as_deref().and_then(time_zone),
+            },
+            DataType::Duration(unit) => Self::Duration {
+                tick: nanoseconds(*unit),
+            },
+            DataType::Time32(unit) | DataType::Time64(unit) => Self::TimeOfDay {
+                tick: nanoseconds(*unit),
+            },
             DataType::Dictionary(_, values) => match Self::of_type(values) {
                 Self::Number | Self::Strings => Self::Category,
                 other => other,
@@ -91,11 +106,21 @@ impl Declared {
 
     /// With what only pandas' note keeps. fastparquet, for one, stores a duration as a time of day.
     pub(super) fn refined(self, pandas: &PandasColumn) -> Self {
-        let zone = pandas.metadata.as_ref().and_then(|details| details.timezone.as_deref());
+        let zone = pandas
+            .metadata
+            .as_ref()
+            .and_then(|details| details.timezone.as_deref());
         match (self, zone) {
-            (Self::TimeOfDay { tick }, _) if pandas.pandas_type.starts_with("timedelta") => Self::Duration { tick },
-            (Self::Number | Self::Strings, _) if pandas.pandas_type == "categorical" => Self::Category,
-            (Self::Timestamp { tick, .. }, Some(zone)) => Self::Timestamp { tick, zone: time_zone(zone) },
+            (Self::TimeOfDay { tick }, _) if pandas.pandas_type.starts_with("timedelta") => {
+                Self::Duration { tick }
+            }
+            (Self::Number | Self::Strings, _) if pandas.pandas_type == "categorical" => {
+                Self::Category
+            }
+            (Self::Timestamp { tick, .. }, Some(zone)) => Self::Timestamp {
+                tick,
+                zone: time_zone(zone),
+            },
             (declared, _) => declared,
         }
     }

@@ -26,9 +26,16 @@ impl Top {
     pub(super) fn cut_footer(&mut self, tail: &[u8], starts_a_row: bool) -> usize {
         let dialect = &self.layout.dialect;
         // A row starts after a line end that has an even number of quotation marks below it.
-        let is_outside_quotes = |start: &usize| memchr::memchr_iter(b'"', &tail[*start..]).count().is_multiple_of(2);
+        let is_outside_quotes = |start: &usize| {
+            memchr::memchr_iter(b'"', &tail[*start..])
+                .count()
+                .is_multiple_of(2)
+        };
         let mut starts = memchr::memchr_iter(dialect.line_end, tail).map(|end| end + 1);
-        let Some(start) = starts_a_row.then_some(0).or_else(|| starts.find(is_outside_quotes)) else {
+        let Some(start) = starts_a_row
+            .then_some(0)
+            .or_else(|| starts.find(is_outside_quotes))
+        else {
             return tail.len();
         };
         let mut records = Records::new(&tail[start..], dialect, 1);
@@ -42,7 +49,10 @@ impl Top {
                 Err(_) => return tail.len(),
             }
             let follows_blank = follows_blank_line(tail, start + records.start, dialect);
-            rows.push(footer::Row { cells: records.cells(), follows_blank });
+            rows.push(footer::Row {
+                cells: records.cells(),
+                follows_blank,
+            });
             ends.push(start + records.next_line().0);
         }
         match footer::find(&rows, self.layout.width, self.starts_with_quantity) {
@@ -55,7 +65,12 @@ impl Top {
     }
 }
 
-pub(super) fn read(bytes: Vec<u8>, file: &str, format: &Format, decimal: Option<Mark>) -> Result<Contents, Error> {
+pub(super) fn read(
+    bytes: Vec<u8>,
+    file: &str,
+    format: &Format,
+    decimal: Option<Mark>,
+) -> Result<Contents, Error> {
     let (mut text, encoding) = encoding::decode(bytes, file, format.encoding.as_deref())?;
     let mut top = top(&text, encoding, file, format, decimal)?;
     let tail_start = top.layout.start.max(text.len().saturating_sub(TAIL_BYTES));
@@ -63,11 +78,24 @@ pub(super) fn read(bytes: Vec<u8>, file: &str, format: &Format, decimal: Option<
     text.truncate(tail_start + kept);
 
     let mark = Some(top.layout.mark);
-    let body = Body { text, layout: top.layout };
+    let body = Body {
+        text,
+        layout: top.layout,
+    };
     let scan = body.read(&top.wants)?;
     let cells = scan.columns.into_iter().flatten().collect();
-    let contents = Contents::new(top.header, cells, scan.lines.into_iter().collect(), Rest::Text(body));
-    Ok(Contents { mark, empty_lines: scan.empty_lines, notes: top.notes, ..contents })
+    let contents = Contents::new(
+        top.header,
+        cells,
+        scan.lines.into_iter().collect(),
+        Rest::Text(body),
+    );
+    Ok(Contents {
+        mark,
+        empty_lines: scan.empty_lines,
+        notes: top.notes,
+        ..contents
+    })
 }
 
 pub(super) fn top(
@@ -79,18 +107,36 @@ pub(super) fn top(
 ) -> Result<Top, Error> {
     /// The formats that are not read all show themselves within this many bytes.
     const SIGNATURE_BYTES: usize = 16;
-    let first_byte = if text.starts_with("\u{feff}".as_bytes()) { "\u{feff}".len() } else { 0 };
+    let first_byte = if text.starts_with("\u{feff}".as_bytes()) {
+        "\u{feff}".len()
+    } else {
+        0
+    };
     let content = &text[first_byte..];
-    let line_end = if memchr::memchr(b'\n', content).is_some() { b'\n' } else { b'\r' };
+    let line_end = if memchr::memchr(b'\n', content).is_some() {
+        b'\n'
+    } else {
+        b'\r'
+    };
     // Text has no use for these codes, and the first bytes of archives and of UTF-16 hold some.
-    if content.iter().take(SIGNATURE_BYTES).any(|byte| *byte < b'\t' || *byte == 0x15) {
-        return Err(Error::NotText { file: file.to_owned() });
+    if content
+        .iter()
+        .take(SIGNATURE_BYTES)
+        .any(|byte| *byte < b'\t' || *byte == 0x15)
+    {
+        return Err(Error::NotText {
+            file: file.to_owned(),
+        });
     }
     let separator = match format.separator {
         Some(named) => separator::checked(named)?,
         None => separator::sniff(content, line_end),
     };
-    let dialect = Dialect { file: file.to_owned(), separator, line_end };
+    let dialect = Dialect {
+        file: file.to_owned(),
+        separator,
+        line_end,
+    };
 
     let mut top = Vec::new();
     let mut places = Vec::new();
@@ -106,21 +152,48 @@ pub(super) fn top(
 
     let mut notes = Vec::new();
     if format.encoding.is_none() && encoding != UTF_8 {
-        notes.push(format!("{file} was read as {}; ⟨encoding⟩ names another.", encoding.name()));
+        notes.push(format!(
+            "{file} was read as {}; ⟨encoding⟩ names another.",
+            encoding.name()
+        ));
     }
     if format.separator.is_none() && !matches!(separator, b',' | b'\t') {
-        let mark = if separator == b' ' { "spaces".to_owned() } else { format!("`{}`", char::from(separator)) };
-        notes.push(format!("{file} was split at {mark}; ⟨separator⟩ names another."));
+        let mark = if separator == b' ' {
+            "spaces".to_owned()
+        } else {
+            format!("`{}`", char::from(separator))
+        };
+        notes.push(format!(
+            "{file} was split at {mark}; ⟨separator⟩ names another."
+        ));
     }
     notes.extend(header.note(file, "line", |row| places[row].0));
     let (_, (start, first_line)) = places[header.rows.end - 1];
     let rows = &top[header.rows.end..];
-    let mark = decimal.or_else(|| rows.iter().flatten().find_map(|cell| mark_of(cell))).unwrap_or(Mark::Point);
+    let mark = decimal
+        .or_else(|| rows.iter().flatten().find_map(|cell| mark_of(cell)))
+        .unwrap_or(Mark::Point);
     let want = |column: usize| {
         let mut cells = rows.iter().filter_map(|row| row.get(column));
-        if cells.all(|cell| plain_number(cell.as_bytes(), mark).is_some()) { Want::Numbers } else { Want::Text }
+        if cells.all(|cell| plain_number(cell.as_bytes(), mark).is_some()) {
+            Want::Numbers
+        } else {
+            Want::Text
+        }
     };
-    let layout = Layout { start: first_byte + start, first_line, dialect, width: header.names.len(), mark };
+    let layout = Layout {
+        start: first_byte + start,
+        first_line,
+        dialect,
+        width: header.names.len(),
+        mark,
+    };
     let wants = (0..layout.width).map(want).collect();
-    Ok(Top { wants, starts_with_quantity: header.starts_with_quantity, header: header.names, layout, notes })
+    Ok(Top {
+        wants,
+        starts_with_quantity: header.starts_with_quantity,
+        header: header.names,
+        layout,
+        notes,
+    })
 }

@@ -5,7 +5,11 @@ use encoding_rs::{Encoding, UTF_8};
 use crate::Error;
 
 /// The text in UTF-8, and the encoding that it had. UTF-8 is not copied, and keeps any byte-order mark.
-pub(super) fn decode(bytes: Vec<u8>, file: &str, label: Option<&str>) -> Result<(Vec<u8>, &'static Encoding), Error> {
+pub(super) fn decode(
+    bytes: Vec<u8>,
+    file: &str,
+    label: Option<&str>,
+) -> Result<(Vec<u8>, &'static Encoding), Error> {
     let label = label.unwrap_or_else(|| csv_nose::detect_encoding(&bytes).name);
     let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::InvalidOption {
         option: "⟨encoding⟩",
@@ -17,6 +21,9 @@ pub(super) fn decode(bytes: Vec<u8>, file: &str, label: Option<&str>) -> Result<
     }
     match encoding.decode(&bytes) {
         (text, encoding, false) => Ok((text.into_owned().into_bytes(), encoding)),
-        (_, encoding, true) => Err(Error::Encoding { file: file.to_owned(), encoding: encoding.name() }),
+        (_, encoding, true) => Err(Error::Encoding {
+            file: file.to_owned(),
+            encoding: encoding.name(),
+        }),
     }
 }

@@ -30,13 +30,19 @@ pub(super) fn list_parts(folder: &Path) -> Result<Folder, Error> {
     }
     let name = |entry: &DirEntry| entry.file_name().to_string_lossy().into_owned();
     // By Hadoop's convention, names such as `_SUCCESS` and `.part-0.crc` are not data.
-    let is_data =
-        |entry: &DirEntry| entry.depth() == 0 || !name(entry).starts_with(['_', '.']) || name(entry).contains('=');
-    let walk = WalkDir::new(folder).follow_links(true).sort_by(move |a, b| natord::compare(&name(a), &name(b)));
+    let is_data = |entry: &DirEntry| {
+        entry.depth() == 0 || !name(entry).starts_with(['_', '.']) || name(entry).contains('=')
+    };
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by(move |a, b| natord::compare(&name(a), &name(b)));
     let mut parts = Vec::new();
     let mut others = Vec::new();
     for entry in walk.into_iter().filter_entry(is_data) {
-        let entry = entry.map_err(|cause| Error::Io { file: file.clone(), cause: cause.into() })?;
+        let entry = entry.map_err(|cause| Error::Io {
+            file: file.clone(),
+            cause: cause.into(),
+        })?;
         if !entry.file_type().is_file() {
             continue;
         }
@@ -44,7 +50,10 @@ pub(super) fn list_parts(folder: &Path) -> Result<Folder, Error> {
         if name(&entry).ends_with(".metadata.json") {
             return Err(Error::VersionedFolder { file });
         } else if name(&entry).ends_with(".parquet") || input.starts_with(MAGIC)? {
-            parts.push((input, keys(entry.path().strip_prefix(folder).unwrap_or(entry.path()))));
+            parts.push((
+                input,
+                keys(entry.path().strip_prefix(folder).unwrap_or(entry.path())),
+            ));
         } else {
             others.push(name(&entry));
         }
@@ -52,8 +61,12 @@ pub(super) fn list_parts(folder: &Path) -> Result<Folder, Error> {
     if parts.is_empty() {
         return Err(Error::NoParts { file });
     }
-    let note =
-        (!others.is_empty()).then(|| format!("In {file}, only Parquet files were read, and not {}.", list(others)));
+    let note = (!others.is_empty()).then(|| {
+        format!(
+            "In {file}, only Parquet files were read, and not {}.",
+            list(others)
+        )
+    });
     Ok(Folder { parts, note })
 }
 
@@ -62,6 +75,15 @@ fn keys(part: &Path) -> Vec<Key> {
     let folders = part.parent().into_iter().flatten();
     let pairs = folders.filter_map(|folder| folder.to_str()?.split_once('='));
     pairs
-        .map(|(name, value)| (decode(name), if value == MISSING_KEY { String::new() } else { decode(value) }))
+        .map(|(name, value)| {
+            (
+                decode(name),
+                if value == MISSING_KEY {
+                    String::new()
+                } else {
+                    decode(value)
+                },
+            )
+        })
         .collect()
 }

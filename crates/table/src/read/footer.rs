@@ -32,10 +32,14 @@ pub(super) struct Row {
 /// The position of the first note among the last `rows` of a table.
 pub(super) fn find(rows: &[Row], width: usize, starts_with_quantity: bool) -> Option<usize> {
     // It is short of cells, or has a word where the other rows have a number or a date.
-    let is_misplaced = |row: &Row| row.cells.len() < width || (starts_with_quantity && is_word(&row.cells[0]));
+    let is_misplaced =
+        |row: &Row| row.cells.len() < width || (starts_with_quantity && is_word(&row.cells[0]));
     // It has only words, and either fills at most half of the columns or is misplaced.
-    let is_sparse =
-        |row: &Row| width > 1 && row.filled().all(is_word) && (2 * row.filled().count() <= width || is_misplaced(row));
+    let is_sparse = |row: &Row| {
+        width > 1
+            && row.filled().all(is_word)
+            && (2 * row.filled().count() <= width || is_misplaced(row))
+    };
     let is_announced = |row: &Row| {
         let opening = name_key(row.first());
         // A column of remarks may say "Note: …" too, beside the row's other values.
@@ -45,10 +49,16 @@ pub(super) fn find(rows: &[Row], width: usize, starts_with_quantity: bool) -> Op
     let is_note = |row: &Row| {
         let is_sentence = row.first().contains([' ', ':', '：', '。']);
         // A name such as `New York`, alone on its row below an empty one, is still a row.
-        let is_long = row.first().split_whitespace().count() > NAME_WORDS || row.first().contains([':', '：', '。']);
-        is_announced(row) || (is_misplaced(row) && (row.follows_blank || is_sentence)) || (row.follows_blank && is_long)
+        let is_long = row.first().split_whitespace().count() > NAME_WORDS
+            || row.first().contains([':', '：', '。']);
+        is_announced(row)
+            || (is_misplaced(row) && (row.follows_blank || is_sentence))
+            || (row.follows_blank && is_long)
     };
-    let first_candidate = match rows.iter().rposition(|row| !is_sparse(row) && !is_announced(row)) {
+    let first_candidate = match rows
+        .iter()
+        .rposition(|row| !is_sparse(row) && !is_announced(row))
+    {
         Some(last_data) => last_data + 1,
         None => 0,
     };
@@ -61,7 +71,10 @@ fn is_word(cell: &str) -> bool {
 
 impl Row {
     fn filled(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
+        self.cells
+            .iter()
+            .map(String::as_str)
+            .filter(|cell| !cell.is_empty())
     }
 
     fn first(&self) -> &str {
@@ -69,6 +82,9 @@ impl Row {
     }
 
     pub(super) fn note(&self, file: &str) -> String {
-        format!("Skipped the note under the table in {file}, which begins `{}`.", excerpt(self.first()))
+        format!(
+            "Skipped the note under the table in {file}, which begins `{}`.",
+            excerpt(self.first())
+        )
     }
 }

@@ -32,17 +32,28 @@ pub(super) fn wants_more(rows: usize, cells: usize) -> bool {
 /// Finds the header among the trimmed cells of the first rows that are not blank.
 pub(super) fn find(top: &[Vec<String>], file: &str) -> Result<Header, Error> {
     if top.len() < 2 {
-        return Err(Error::Empty { file: file.to_owned() });
+        return Err(Error::Empty {
+            file: file.to_owned(),
+        });
     }
     let data = &top[top.len() / 2..];
     let mut widths: Vec<usize> = data.iter().map(|row| filled(row)).collect();
     widths.sort_unstable();
     let width = widths[widths.len() / 2];
 
-    let titles = top[..top.len() - 1].iter().take_while(|row| is_title(row, width)).count();
-    let row = if titles + 1 < top.len() && holds_names(&top[titles], data) { titles } else { titles.saturating_sub(1) };
+    let titles = top[..top.len() - 1]
+        .iter()
+        .take_while(|row| is_title(row, width))
+        .count();
+    let row = if titles + 1 < top.len() && holds_names(&top[titles], data) {
+        titles
+    } else {
+        titles.saturating_sub(1)
+    };
     if are_measurements(&top[row]) {
-        return Err(Error::NoHeader { file: file.to_owned() });
+        return Err(Error::NoHeader {
+            file: file.to_owned(),
+        });
     }
     let (rows, mut names) = with_other_levels(top, row, data);
     let below = &top[rows.end..];
@@ -50,15 +61,26 @@ pub(super) fn find(top: &[Vec<String>], file: &str) -> Result<Header, Error> {
         names.insert(0, String::new());
     }
     // A separator at the end of the header alone must not make every row seem short.
-    while names.last().is_some_and(String::is_empty) && below.iter().any(|row| row.len() < names.len()) {
+    while names.last().is_some_and(String::is_empty)
+        && below.iter().any(|row| row.len() < names.len())
+    {
         names.pop();
     }
-    Ok(Header { rows, names, starts_with_quantity: holds_quantities(data, 0) })
+    Ok(Header {
+        rows,
+        names,
+        starts_with_quantity: holds_quantities(data, 0),
+    })
 }
 
 impl Header {
     /// `number` gives the line or row that one of the first rows is on.
-    pub(super) fn note(&self, file: &str, unit: &str, number: impl Fn(usize) -> usize) -> Option<String> {
+    pub(super) fn note(
+        &self,
+        file: &str,
+        unit: &str,
+        number: impl Fn(usize) -> usize,
+    ) -> Option<String> {
         let place = match (self.rows.start, self.rows.len()) {
             (0, 1) => return None,
             (first, 1) => format!("{unit} {}", number(first)),
@@ -74,16 +96,23 @@ impl Header {
 }
 
 /// The rows of a header that includes `row`, and the names that they make.
-fn with_other_levels(top: &[Vec<String>], row: usize, data: &[Vec<String>]) -> (Range<usize>, Vec<String>) {
+fn with_other_levels(
+    top: &[Vec<String>],
+    row: usize,
+    data: &[Vec<String>],
+) -> (Range<usize>, Vec<String>) {
     let width = top[row].len();
-    let numeric: Vec<usize> = (0..width).filter(|&column| holds_quantities(data, column)).collect();
+    let numeric: Vec<usize> = (0..width)
+        .filter(|&column| holds_quantities(data, column))
+        .collect();
     // A word that recurs further down its column is data: a level, or the mark of a gap, as `n.d.` may be.
     let recurs = |at: usize, column: usize| {
         let mut below = top[at + 1..].iter();
         is_word(&top[at][column]) && below.any(|cells| cells.get(column) == Some(&top[at][column]))
     };
-    let could_be_names =
-        |at: usize| at + 1 < top.len() && top[at].len() == width && !(0..width).any(|column| recurs(at, column));
+    let could_be_names = |at: usize| {
+        at + 1 < top.len() && top[at].len() == width && !(0..width).any(|column| recurs(at, column))
+    };
     // pandas names the index on a row of its own, with nothing above the other columns.
     let names_index = |at: usize| {
         could_be_names(at)
@@ -94,11 +123,18 @@ fn with_other_levels(top: &[Vec<String>], row: usize, data: &[Vec<String>]) -> (
         if at + 1 >= top.len() || top[at].len() != width {
             return false;
         }
-        let above_numbers = || numeric.iter().map(|&column| &top[at][column]).filter(|cell| !cell.is_empty());
+        let above_numbers = || {
+            numeric
+                .iter()
+                .map(|&column| &top[at][column])
+                .filter(|cell| !cell.is_empty())
+        };
         // One word may be a stray one in the first row of data.
-        let has_only_words = above_numbers().count() >= 2 && above_numbers().all(|cell| is_word(cell));
+        let has_only_words =
+            above_numbers().count() >= 2 && above_numbers().all(|cell| is_word(cell));
         let completes_names = at == row + 1 && !are_distinct(&top[row]) && names_index(at + 1);
-        (has_only_words && could_be_names(at) && !marks_gaps(&top[row], &top[at], &numeric)) || completes_names
+        (has_only_words && could_be_names(at) && !marks_gaps(&top[row], &top[at], &numeric))
+            || completes_names
     };
     let mut rows = row..row + 1;
     while is_level(rows.end) {
@@ -107,7 +143,10 @@ fn with_other_levels(top: &[Vec<String>], row: usize, data: &[Vec<String>]) -> (
     // A row of group names passes for a title. It is one of the header's if the names below it repeat or are blank,
     // or stand beside an index as pandas lays it out.
     let heads_groups = |above: &Vec<String>| {
-        let is_completed = top[row].iter().zip(above).any(|(name, upper)| name.is_empty() && !upper.is_empty());
+        let is_completed = top[row]
+            .iter()
+            .zip(above)
+            .any(|(name, upper)| name.is_empty() && !upper.is_empty());
         let has_index = top[row][0].is_empty() || (numeric.contains(&0) && names_index(rows.end));
         above.len() == width
             && ((filled(above) >= 2 && (is_completed || !are_distinct(&top[row])))
@@ -119,7 +158,9 @@ fn with_other_levels(top: &[Vec<String>], row: usize, data: &[Vec<String>]) -> (
     let mut levels = top[rows.clone()].to_vec();
     if levels.len() > 1 && names_index(rows.end) {
         for column in 0..filled(&top[rows.end]) {
-            levels.iter_mut().for_each(|level| level[column].clone_from(&top[rows.end][column]));
+            levels
+                .iter_mut()
+                .for_each(|level| level[column].clone_from(&top[rows.end][column]));
         }
         rows.end += 1;
     }
@@ -138,9 +179,16 @@ fn flatten(levels: &[Vec<String>]) -> Vec<String> {
     let width = levels[0].len();
     let most = levels.iter().map(|level| filled(level)).max().unwrap_or(0);
     for level in levels.iter().filter(|level| filled(level) == most) {
-        let name =
-            |column: usize| [level].into_iter().chain(levels).map(|level| &level[column]).find(|cell| !cell.is_empty());
-        let names: Vec<String> = (0..width).map(|column| name(column).cloned().unwrap_or_default()).collect();
+        let name = |column: usize| {
+            [level]
+                .into_iter()
+                .chain(levels)
+                .map(|level| &level[column])
+                .find(|cell| !cell.is_empty())
+        };
+        let names: Vec<String> = (0..width)
+            .map(|column| name(column).cloned().unwrap_or_default())
+            .collect();
         if levels.len() == 1 || are_distinct(&names) {
             return names;
         }
@@ -153,7 +201,11 @@ fn flatten(levels: &[Vec<String>]) -> Vec<String> {
         } else {
             groups.fill("");
         }
-        let mut parts: Vec<&str> = groups.iter().copied().filter(|part| !part.is_empty()).collect();
+        let mut parts: Vec<&str> = groups
+            .iter()
+            .copied()
+            .filter(|part| !part.is_empty())
+            .collect();
         parts.dedup();
         parts.join("_")
     };
@@ -162,7 +214,9 @@ fn flatten(levels: &[Vec<String>]) -> Vec<String> {
 
 fn are_distinct(names: &[String]) -> bool {
     let mut seen = HashSet::new();
-    names.iter().all(|name| name.is_empty() || seen.insert(name))
+    names
+        .iter()
+        .all(|name| name.is_empty() || seen.insert(name))
 }
 
 fn is_word(cell: &str) -> bool {
@@ -181,7 +235,8 @@ fn filled(row: &[String]) -> usize {
 /// A title, a detail of the export such as "Source, survey", a comment, or a row of group names.
 fn is_title(row: &[String], width: usize) -> bool {
     let is_comment = row.first().is_some_and(|cell| cell.starts_with("# "));
-    let heads_an_index = matches!(row, [first, rest @ ..] if first.is_empty() && filled(rest) == rest.len());
+    let heads_an_index =
+        matches!(row, [first, rest @ ..] if first.is_empty() && filled(rest) == rest.len());
     // Two cells are a detail and its value, however narrow the table.
     filled(row) < width && !heads_an_index && (is_comment || filled(row) <= (width / 2).max(2))
 }
@@ -192,21 +247,31 @@ fn is_quantity(cell: &str) -> bool {
 
 /// Names may be numbers, such as years, but then some word stands above a column of numbers.
 fn holds_names(row: &[String], data: &[Vec<String>]) -> bool {
-    let is_year = |cell: &str| cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
-    let heads_numbers = |column: usize| data.iter().any(|row| row.get(column).is_some_and(|cell| is_quantity(cell)));
+    let is_year = |cell: &str| {
+        cell.parse()
+            .is_ok_and(|year: u16| (1900..2100).contains(&year))
+    };
+    let heads_numbers = |column: usize| {
+        data.iter()
+            .any(|row| row.get(column).is_some_and(|cell| is_quantity(cell)))
+    };
 
-    row.iter().enumerate().any(|(column, cell)| is_word(cell) && heads_numbers(column))
+    row.iter()
+        .enumerate()
+        .any(|(column, cell)| is_word(cell) && heads_numbers(column))
         || row.iter().all(|cell| is_year(cell) || !is_quantity(cell))
 }
 
 /// All numbers, and not rising integers such as years or the positions that pandas names columns by.
 fn are_measurements(names: &[String]) -> bool {
     let values = names.iter().filter(|name| !name.is_empty()).map(|name| {
-        parse_number(name, Mark::Point).or_else(|| parse_number(name, Mark::Comma)).map(|number| number.value)
+        parse_number(name, Mark::Point)
+            .or_else(|| parse_number(name, Mark::Comma))
+            .map(|number| number.value)
     });
-    values
-        .collect::<Option<Vec<f64>>>()
-        .is_some_and(|values| !(values.is_sorted_by(|a, b| a < b) && values.iter().all(|value| value.fract() == 0.0)))
+    values.collect::<Option<Vec<f64>>>().is_some_and(|values| {
+        !(values.is_sorted_by(|a, b| a < b) && values.iter().all(|value| value.fract() == 0.0))
+    })
 }
 
 /// R's `write.table` gives its column of row names no cell in the header.
@@ -214,6 +279,8 @@ fn has_row_names(names: &[String], below: &[Vec<String>]) -> bool {
     let mut seen = HashSet::new();
     let is_row_name = |cell: &str| cell.parse::<u64>().is_ok() || !is_number(cell);
     names.len() > 1
-        && below.iter().all(|row| row.len() == names.len() + 1 && is_row_name(&row[0]) && seen.insert(&row[0]))
+        && below
+            .iter()
+            .all(|row| row.len() == names.len() + 1 && is_row_name(&row[0]) && seen.insert(&row[0]))
         && below.iter().any(|row| !row[names.len()].is_empty())
 }

@@ -65,7 +65,10 @@ impl Input {
             return Self::spool("standard input", io::stdin().lock(), &limits::STREAM_BYTES);
         }
         let name = path.display().to_string();
-        let failed = |cause| Error::Io { file: name.clone(), cause };
+        let failed = |cause| Error::Io {
+            file: name.clone(),
+            cause,
+        };
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
         if !metadata.is_file() {
@@ -73,35 +76,59 @@ impl Input {
         }
         // The program may change its working directory between passes.
         let path = std::path::absolute(path).map_err(failed)?;
-        let store = Store::File { path, version: Version::of(&metadata) };
-        Ok(Self { name, length: metadata.len(), store })
+        let store = Store::File {
+            path,
+            version: Version::of(&metadata),
+        };
+        Ok(Self {
+            name,
+            length: metadata.len(),
+            store,
+        })
     }
 
     /// All that a reader gives.
     pub(super) fn spool(name: &str, reader: impl Read, limit: &Limit) -> Result<Self, Error> {
         let mut spool = SpooledTempFile::new(SPOOLED_IN_MEMORY);
         let mut bounded = io::BufReader::with_capacity(1 << 20, reader.take(limit.most as u64 + 1));
-        let length = io::copy(&mut bounded, &mut spool).map_err(|cause| Error::Io { file: name.to_owned(), cause })?;
+        let length = io::copy(&mut bounded, &mut spool).map_err(|cause| Error::Io {
+            file: name.to_owned(),
+            cause,
+        })?;
         limit.check(name, length as usize)?;
-        Ok(Self { name: name.to_owned(), length, store: Store::Spooled(Arc::new(Mutex::new(spool))) })
+        Ok(Self {
+            name: name.to_owned(),
+            length,
+            store: Store::Spooled(Arc::new(Mutex::new(spool))),
+        })
     }
 
     /// Fills `block` from `offset` on.
     pub(super) fn read_at(&self, offset: u64, block: &mut [u8]) -> Result<(), Error> {
-        let failed = |cause| Error::Io { file: self.name.clone(), cause };
+        let failed = |cause| Error::Io {
+            file: self.name.clone(),
+            cause,
+        };
         match &self.store {
             Store::File { path, version } => {
                 let mut file = File::open(path).map_err(failed)?;
-                let outcome = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(block));
+                let outcome = file
+                    .seek(SeekFrom::Start(offset))
+                    .and_then(|_| file.read_exact(block));
                 // Checking afterwards also catches a write made during the read.
                 if Version::of(&file.metadata().map_err(failed)?) != *version {
-                    return Err(Error::Changed { file: self.name.clone() });
+                    return Err(Error::Changed {
+                        file: self.name.clone(),
+                    });
                 }
                 outcome.map_err(failed)
             }
             Store::Spooled(spool) => {
                 let mut spool = spool.lock().unwrap_or_else(PoisonError::into_inner);
-                spool.seek(SeekFrom::Start(offset)).and_then(|_| spool.read_exact(block)).map_err(failed)
+                spool
+                    .seek(SeekFrom::Start(offset))
+                    .and_then(|_| spool.read_exact(block))
+                    .map_err(failed)
             }
         }
     }
@@ -131,7 +158,10 @@ impl Input {
     }
 
     pub(super) fn reader(&self, offset: u64) -> Reader {
-        Reader { input: self.clone(), offset }
+        Reader {
+            input: self.clone(),
+            offset,
+        }
     }
 }
 
@@ -143,8 +173,14 @@ pub(crate) struct Reader {
 
 impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.input.length.saturating_sub(self.offset).min(buffer.len() as u64);
-        self.input.read_at(self.offset, &mut buffer[..count as usize]).map_err(io::Error::other)?;
+        let count = self
+            .input
+            .length
+            .saturating_sub(self.offset)
+            .min(buffer.len() as u64);
+        self.input
+            .read_at(self.offset, &mut buffer[..count as usize])
+            .map_err(io::Error::other)?;
         self.offset += count;
         Ok(count as usize)
     }

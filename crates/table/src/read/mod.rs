@@ -71,14 +71,22 @@ pub(crate) fn from_path(path: &Path, format: &Format) -> Result<Table, Error> {
         let folder = folder::list_parts(path)?;
         let parquet = Parquet::open(&file, folder.parts, format.memory.unwrap_or(usize::MAX))?;
         let parts = parquet.part_sizes();
-        let contents = Contents { parts, notes: folder.note.into_iter().collect(), ..read_parquet(&file, parquet)? };
+        let contents = Contents {
+            parts,
+            notes: folder.note.into_iter().collect(),
+            ..read_parquet(&file, parquet)?
+        };
         return contents.into_table(file, format);
     }
     let input = archive::unpack(Input::open(path)?)?;
     read_file(&input, format, decimal)?.into_table(input.name, format)
 }
 
-pub(crate) fn from_batches(name: &str, batches: Vec<RecordBatch>, format: &Format) -> Result<Table, Error> {
+pub(crate) fn from_batches(
+    name: &str,
+    batches: Vec<RecordBatch>,
+    format: &Format,
+) -> Result<Table, Error> {
     let batches = RecordBatches::new(name, batches)?;
     let header = batches.header.clone();
     let rows = batches.rows;
@@ -89,17 +97,28 @@ fn read_file(input: &Input, format: &Format, decimal: Option<Mark>) -> Result<Co
     let file = &input.name;
     let memory = format.memory.unwrap_or(usize::MAX);
     if input.starts_with(parquet::MAGIC)? {
-        return read_parquet(file, Parquet::open(file, vec![(input.clone(), Vec::new())], memory)?);
+        return read_parquet(
+            file,
+            Parquet::open(file, vec![(input.clone(), Vec::new())], memory)?,
+        );
     }
     if input.starts_with(archive::ZIP)? || input.starts_with(COMPOUND_FILE)? {
         let bytes = input.read_all()?;
-        return guarded(file, workbook::KIND, || workbook::read(&bytes, file, format.sheet.as_deref()));
+        return guarded(file, workbook::KIND, || {
+            workbook::read(&bytes, file, format.sheet.as_deref())
+        });
     }
     if let Some((text, top)) = TextBatches::open(input, format, decimal, memory)? {
         match Contents::streamed(file, Batches::Text(text), top.header, &top.wants) {
             // It only began as UTF-8, and its encoding is told from the whole.
             Err(Error::Encoding { .. }) => {}
-            contents => return Ok(Contents { mark: Some(top.layout.mark), notes: top.notes, ..contents? }),
+            contents => {
+                return Ok(Contents {
+                    mark: Some(top.layout.mark),
+                    notes: top.notes,
+                    ..contents?
+                });
+            }
         }
     }
     delimited::read(input.read_all()?, file, format, decimal)
@@ -117,10 +136,19 @@ fn read_parquet(file: &str, parquet: Parquet) -> Result<Contents, Error> {
 }
 
 /// The libraries for binary formats trust some of the offsets in a file, and panic when those are damaged.
-fn guarded<T>(file: &str, kind: &'static str, read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(damaged(file, kind, "its parts do not agree")))
+fn guarded<T>(
+    file: &str,
+    kind: &'static str,
+    read: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(read))
+        .unwrap_or_else(|_| Err(damaged(file, kind, "its parts do not agree")))
 }
 
 fn damaged(file: &str, kind: &'static str, cause: impl ToString) -> Error {
-    Error::Damaged { file: file.to_owned(), kind, cause: cause.to_string() }
+    Error::Damaged {
+        file: file.to_owned(),
+        kind,
+        cause: cause.to_string(),
+    }
 }

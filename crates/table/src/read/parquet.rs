@@ -26,21 +26,41 @@ pub(crate) struct Parquet {
 
 impl Parquet {
     /// Reads the footers. A table whose cells would pass `memory` bytes is scanned in batches.
-    pub(super) fn open(file: &str, inputs: Vec<(Input, Vec<Key>)>, memory: usize) -> Result<Self, Error> {
-        let parts: Vec<_> = inputs.into_par_iter().map(|(input, keys)| Part::open(input, keys)).collect();
+    pub(super) fn open(
+        file: &str,
+        inputs: Vec<(Input, Vec<Key>)>,
+        memory: usize,
+    ) -> Result<Self, Error> {
+        let parts: Vec<_> = inputs
+            .into_par_iter()
+            .map(|(input, keys)| Part::open(input, keys))
+            .collect();
         let mut parts: Vec<Part> = parts.into_iter().collect::<Result<_, _>>()?;
         parts.retain(|part| part.rows > 0);
         let first = parts.first().filter(|part| !part.columns.is_empty());
-        let first = first.ok_or_else(|| Error::Empty { file: file.to_owned() })?;
+        let first = first.ok_or_else(|| Error::Empty {
+            file: file.to_owned(),
+        })?;
         let header: Vec<String> = first.columns.iter().map(|(name, _)| name.clone()).collect();
         align(&mut parts, &header)?;
-        let rows = parts.iter().fold(0_usize, |sum, part| sum.saturating_add(part.rows));
+        let rows = parts
+            .iter()
+            .fold(0_usize, |sum, part| sum.saturating_add(part.rows));
         limits::ROWS.check(file, rows)?;
         let is_large = rows.saturating_mul(8 * header.len()) > memory;
         // A batch of eight columns then fills the memory allowed, and a tiny allowance still makes headway.
-        let batch_rows = if is_large { (memory / 64).clamp(64, BATCH_ROWS).min(rows) } else { rows };
+        let batch_rows = if is_large {
+            (memory / 64).clamp(64, BATCH_ROWS).min(rows)
+        } else {
+            rows
+        };
         limits::check_shape(file, batch_rows, header.len())?;
-        Ok(Self { parts, header, rows, batch_rows })
+        Ok(Self {
+            parts,
+            header,
+            rows,
+            batch_rows,
+        })
     }
 
     pub(super) fn is_batched(&self) -> bool {
@@ -49,7 +69,10 @@ impl Parquet {
 
     /// Each part's name and number of rows.
     pub(super) fn part_sizes(&self) -> Vec<(String, usize)> {
-        self.parts.iter().map(|part| (part.input.name.clone(), part.rows)).collect()
+        self.parts
+            .iter()
+            .map(|part| (part.input.name.clone(), part.rows))
+            .collect()
     }
 
     pub(super) fn scan(&self, wants: &mut [Want], visit: &mut Visitor<'_>) -> Result<(), Error> {
@@ -59,7 +82,16 @@ impl Parquet {
                 let rows = first..part.rows.min(first + self.batch_rows);
                 let lines = (next_line..next_line + rows.len()).collect();
                 next_line += rows.len();
-                if visit(Scan { columns: part.read(rows, wants)?, lines, empty_lines: Vec::new() }, wants).is_break() {
+                if visit(
+                    Scan {
+                        columns: part.read(rows, wants)?,
+                        lines,
+                        empty_lines: Vec::new(),
+                    },
+                    wants,
+                )
+                .is_break()
+                {
                     return Ok(());
                 }
             }
@@ -78,11 +110,19 @@ fn align(parts: &mut [Part], header: &[String]) -> Result<(), Error> {
     };
     let order: HashMap<&String, usize> = header.iter().zip(0..).collect();
     for part in &mut parts[1..] {
-        part.columns.sort_by_key(|(name, _)| order.get(name).copied().unwrap_or(usize::MAX));
+        part.columns
+            .sort_by_key(|(name, _)| order.get(name).copied().unwrap_or(usize::MAX));
         let name_at = |at: usize| part.columns.get(at).map(|(name, _)| name);
-        if let Some(at) = (0..header.len().max(part.columns.len())).find(|&at| name_at(at) != header.get(at)) {
+        if let Some(at) =
+            (0..header.len().max(part.columns.len())).find(|&at| name_at(at) != header.get(at))
+        {
             let column = header.get(at).or(name_at(at)).map_or("", String::as_str);
-            return Err(differ(&first_name, part, column, "whether they have the column"));
+            return Err(differ(
+                &first_name,
+                part,
+                column,
+                "whether they have the column",
+            ));
         }
     }
     for (column, name) in header.iter().enumerate() {
@@ -92,10 +132,15 @@ fn align(parts: &mut [Part], header: &[String]) -> Result<(), Error> {
             }
             _ => None,
         });
-        let Some((source, common)) = typed else { continue };
+        let Some((source, common)) = typed else {
+            continue;
+        };
         for part in parts.iter_mut() {
             match &mut part.columns[column].1 {
-                Place::Stored { declared: declared @ Declared::Null, .. } => *declared = common.clone(),
+                Place::Stored {
+                    declared: declared @ Declared::Null,
+                    ..
+                } => *declared = common.clone(),
                 Place::Stored { declared, .. } if declared.is_like(&common) => {}
                 _ => return Err(differ(&source, part, name, "the type of")),
             }

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 use arrow_schema::{ArrowError, DataType, Field, Schema, TimeUnit};
 use bytes::Bytes;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
 use parquet::arrow::{ProjectionMask, parquet_to_arrow_schema};
 use parquet::basic::Type;
 use parquet::errors::ParquetError;
@@ -48,61 +50,107 @@ pub(super) enum Place {
 
 impl Part {
     pub(super) fn open(input: Input, keys: Vec<Key>) -> Result<Self, Error> {
-        let metadata = guarded(&input.name, KIND, || load_metadata(&input).map_err(|cause| explain(&input, cause)))?;
+        let metadata = guarded(&input.name, KIND, || {
+            load_metadata(&input).map_err(|cause| explain(&input, cause))
+        })?;
         let footer = metadata.metadata().file_metadata();
-        let rows = usize::try_from(footer.num_rows()).map_err(|cause| damaged(&input.name, KIND, cause))?;
+        let rows = usize::try_from(footer.num_rows())
+            .map_err(|cause| damaged(&input.name, KIND, cause))?;
         let notes = footer.key_value_metadata();
         // A writer's schema that cannot be parsed leaves the types that Parquet itself records.
-        let schema = guarded(&input.name, KIND, || Ok(parquet_to_arrow_schema(footer.schema_descr(), notes).ok()))?;
+        let schema = guarded(&input.name, KIND, || {
+            Ok(parquet_to_arrow_schema(footer.schema_descr(), notes).ok())
+        })?;
         let schema = schema.as_ref().unwrap_or(metadata.schema());
-        let pandas =
-            notes.into_iter().flatten().find(|note| note.key == "pandas").and_then(|note| note.value.as_deref());
+        let pandas = notes
+            .into_iter()
+            .flatten()
+            .find(|note| note.key == "pandas")
+            .and_then(|note| note.value.as_deref());
         let pandas = pandas.map(pandas_columns).unwrap_or_default();
-        let pandas: HashMap<_, _> = pandas.iter().map(|column| (column.field_name.as_ref(), column)).collect();
+        let pandas: HashMap<_, _> = pandas
+            .iter()
+            .map(|column| (column.field_name.as_ref(), column))
+            .collect();
 
         let mut columns = Vec::new();
-        for (position, (field, stored)) in schema.fields().iter().zip(metadata.schema().fields()).enumerate() {
+        for (position, (field, stored)) in schema
+            .fields()
+            .iter()
+            .zip(metadata.schema().fields())
+            .enumerate()
+        {
             let mut declared = Declared::of(field);
             if let Some(column) = pandas.get(&Some(field.name())) {
                 declared = declared.refined(column);
             }
             match (&mut declared, stored.data_type()) {
-                (Declared::Timestamp { tick, .. }, DataType::Timestamp(unit, _)) => *tick = nanoseconds(*unit),
-                (Declared::Timestamp { tick, .. }, DataType::Date32) => *tick = 86_400 * nanoseconds(TimeUnit::Second),
+                (Declared::Timestamp { tick, .. }, DataType::Timestamp(unit, _)) => {
+                    *tick = nanoseconds(*unit)
+                }
+                (Declared::Timestamp { tick, .. }, DataType::Date32) => {
+                    *tick = 86_400 * nanoseconds(TimeUnit::Second)
+                }
                 _ => {}
             }
             columns.push((field.name().clone(), Place::Stored { position, declared }));
         }
-        let keys = keys.into_iter().filter(|(name, _)| schema.column_with_name(name).is_none());
+        let keys = keys
+            .into_iter()
+            .filter(|(name, _)| schema.column_with_name(name).is_none());
         columns.extend(keys.map(|(name, value)| (name, Place::Key(value))));
-        Ok(Self { input, metadata, rows, columns })
+        Ok(Self {
+            input,
+            metadata,
+            rows,
+            columns,
+        })
     }
 
-    pub(super) fn read(&self, rows: Range<usize>, wants: &[Want]) -> Result<Vec<Option<Cells>>, Error> {
+    pub(super) fn read(
+        &self,
+        rows: Range<usize>,
+        wants: &[Want],
+    ) -> Result<Vec<Option<Cells>>, Error> {
         let mut cells = vec![None; wants.len()];
         let mut stored = Vec::new();
         for column in (0..wants.len()).filter(|&column| wants[column] != Want::Nothing) {
             match &self.columns[column].1 {
                 Place::Key(value) => {
-                    cells[column] = Some(Cells::Text(std::iter::repeat_n(value, rows.len()).collect()))
+                    cells[column] = Some(Cells::Text(
+                        std::iter::repeat_n(value, rows.len()).collect(),
+                    ))
                 }
-                Place::Stored { declared: Declared::Unsupported(kind), .. } => {
-                    cells[column] = Some(Cells::Unsupported(kind))
-                }
+                Place::Stored {
+                    declared: Declared::Unsupported(kind),
+                    ..
+                } => cells[column] = Some(Cells::Unsupported(kind)),
                 Place::Stored { position, declared } => stored.push((*position, column, declared)),
             }
         }
         stored.sort_by_key(|(position, ..)| *position);
         let read_group = |group: &[(usize, usize, &Declared)]| {
             let positions: Vec<usize> = group.iter().map(|(position, ..)| *position).collect();
-            let decoded = self.decode(rows.clone(), &positions).map_err(|cause| explain(&self.input, cause))?;
-            let convert = |(array, &(_, column, declared))| (column, arrays::cells(array, declared, wants[column]));
-            Ok(decoded.into_iter().zip(group).map(convert).collect::<Vec<_>>())
+            let decoded = self
+                .decode(rows.clone(), &positions)
+                .map_err(|cause| explain(&self.input, cause))?;
+            let convert = |(array, &(_, column, declared))| {
+                (column, arrays::cells(array, declared, wants[column]))
+            };
+            Ok(decoded
+                .into_iter()
+                .zip(group)
+                .map(convert)
+                .collect::<Vec<_>>())
         };
         let groups = stored.par_chunks(stored.len().div_ceil(MOST_READERS).max(1));
-        let groups: Vec<Result<_, Error>> = guarded(&self.input.name, KIND, || Ok(groups.map(read_group).collect()))?;
+        let groups: Vec<Result<_, Error>> = guarded(&self.input.name, KIND, || {
+            Ok(groups.map(read_group).collect())
+        })?;
         for group in groups {
-            group?.into_iter().for_each(|(column, converted)| cells[column] = Some(converted));
+            group?
+                .into_iter()
+                .for_each(|(column, converted)| cells[column] = Some(converted));
         }
         Ok(cells)
     }
@@ -122,28 +170,52 @@ impl Part {
             start = end;
         }
         let mask = ProjectionMask::roots(self.metadata.parquet_schema(), positions.iter().copied());
-        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.input.clone(), self.metadata.clone());
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
+            self.input.clone(),
+            self.metadata.clone(),
+        );
         // Each column of a batch is one buffer, which is taken over without a copy.
-        let builder =
-            builder.with_projection(mask).with_row_groups(groups).with_offset(offset).with_batch_size(rows.len());
+        let builder = builder
+            .with_projection(mask)
+            .with_row_groups(groups)
+            .with_offset(offset)
+            .with_batch_size(rows.len());
         let batch = builder.build()?.next().transpose()?;
-        let batch = batch.filter(|batch| batch.num_rows() == rows.len() && batch.num_columns() == positions.len());
-        Ok(batch.ok_or_else(|| ArrowError::ParquetError("rows are missing".to_owned()))?.into_parts().1)
+        let batch = batch.filter(|batch| {
+            batch.num_rows() == rows.len() && batch.num_columns() == positions.len()
+        });
+        Ok(batch
+            .ok_or_else(|| ArrowError::ParquetError("rows are missing".to_owned()))?
+            .into_parts()
+            .1)
     }
 }
 
 fn load_metadata(input: &Input) -> Result<ArrowReaderMetadata, ParquetError> {
     // Without the writer's Arrow schema, dictionaries and every kind of string arrive as plain values.
-    let plain = ArrowReaderMetadata::load(input, ArrowReaderOptions::new().with_skip_arrow_metadata(true))?;
+    let plain = ArrowReaderMetadata::load(
+        input,
+        ArrowReaderOptions::new().with_skip_arrow_metadata(true),
+    )?;
     // Spark's INT96 stamps would overflow nanoseconds after 2262, and 9999-12-31 is a common "no end".
     let roots = plain.parquet_schema().root_schema().get_fields();
-    let is_int96 =
-        |position: usize| roots[position].is_primitive() && roots[position].get_physical_type() == Type::INT96;
+    let is_int96 = |position: usize| {
+        roots[position].is_primitive() && roots[position].get_physical_type() == Type::INT96
+    };
     if !(0..roots.len()).any(is_int96) {
         return Ok(plain);
     }
-    let mut fields: Vec<Field> = plain.schema().fields().iter().map(|field| Field::clone(field)).collect();
-    for (_, field) in fields.iter_mut().enumerate().filter(|&(position, _)| is_int96(position)) {
+    let mut fields: Vec<Field> = plain
+        .schema()
+        .fields()
+        .iter()
+        .map(|field| Field::clone(field))
+        .collect();
+    for (_, field) in fields
+        .iter_mut()
+        .enumerate()
+        .filter(|&(position, _)| is_int96(position))
+    {
         field.set_data_type(DataType::Timestamp(TimeUnit::Microsecond, None));
     }
     let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
@@ -152,7 +224,10 @@ fn load_metadata(input: &Input) -> Result<ArrowReaderMetadata, ParquetError> {
 
 /// A file that has been replaced looks damaged to the decoder, so that is ruled out first.
 fn explain(input: &Input, cause: impl ToString) -> Error {
-    input.read_at(0, &mut []).err().unwrap_or_else(|| damaged(&input.name, KIND, cause))
+    input
+        .read_at(0, &mut [])
+        .err()
+        .unwrap_or_else(|| damaged(&input.name, KIND, cause))
 }
 
 impl Length for Input {
@@ -169,9 +244,13 @@ impl ChunkReader for Input {
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
-        let bytes = self.slice(start, length).map_err(|error| ParquetError::External(error.into()))?;
+        let bytes = self
+            .slice(start, length)
+            .map_err(|error| ParquetError::External(error.into()))?;
         if bytes.len() < length {
-            return Err(ParquetError::EOF("a page runs past the end of the file".to_owned()));
+            return Err(ParquetError::EOF(
+                "a page runs past the end of the file".to_owned(),
+            ));
         }
         Ok(bytes.into())
     }

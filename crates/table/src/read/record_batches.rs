@@ -17,8 +17,16 @@ pub(crate) struct RecordBatches {
 
 impl RecordBatches {
     pub(super) fn new(name: &str, batches: Vec<RecordBatch>) -> Result<Self, Error> {
-        let schema = batches.first().ok_or_else(|| Error::Empty { file: name.to_owned() })?.schema();
-        if let Some(other) = batches.iter().position(|batch| batch.schema_ref().fields() != schema.fields()) {
+        let schema = batches
+            .first()
+            .ok_or_else(|| Error::Empty {
+                file: name.to_owned(),
+            })?
+            .schema();
+        if let Some(other) = batches
+            .iter()
+            .position(|batch| batch.schema_ref().fields() != schema.fields())
+        {
             return Err(Error::PartsDiffer {
                 first: format!("batch 1 of {name}"),
                 second: format!("batch {}", other + 1),
@@ -26,8 +34,16 @@ impl RecordBatches {
             });
         }
         Ok(Self {
-            declared: schema.fields().iter().map(|field| Declared::of(field)).collect(),
-            header: schema.fields().iter().map(|field| field.name().clone()).collect(),
+            declared: schema
+                .fields()
+                .iter()
+                .map(|field| Declared::of(field))
+                .collect(),
+            header: schema
+                .fields()
+                .iter()
+                .map(|field| field.name().clone())
+                .collect(),
             rows: batches.iter().map(RecordBatch::num_rows).sum(),
             batches,
         })
@@ -37,13 +53,23 @@ impl RecordBatches {
         let mut first = 1;
         for batch in &self.batches {
             let convert = |(column, &want): (usize, &Want)| {
-                (want != Want::Nothing)
-                    .then(|| arrays::cells(batch.column(column).clone(), &self.declared[column], want))
+                (want != Want::Nothing).then(|| {
+                    arrays::cells(batch.column(column).clone(), &self.declared[column], want)
+                })
             };
             let columns = wants.par_iter().enumerate().map(convert).collect();
             let lines = (first..first + batch.num_rows()).collect();
             first += batch.num_rows();
-            if visit(Scan { columns, lines, empty_lines: Vec::new() }, wants).is_break() {
+            if visit(
+                Scan {
+                    columns,
+                    lines,
+                    empty_lines: Vec::new(),
+                },
+                wants,
+            )
+            .is_break()
+            {
                 return;
             }
         }

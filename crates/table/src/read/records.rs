@@ -36,23 +36,47 @@ pub(super) struct Records<'a> {
 impl<'a> Records<'a> {
     pub(super) fn new(text: &'a [u8], dialect: &'a Dialect, first_line: usize) -> Self {
         let mut builder = ReaderBuilder::new();
-        builder.delimiter(dialect.separator).has_headers(false).flexible(true).buffer_capacity(1 << 16);
+        builder
+            .delimiter(dialect.separator)
+            .has_headers(false)
+            .flexible(true)
+            .buffer_capacity(1 << 16);
         // R's `write.table`, which is where spaces come from, puts a backslash before a quotation mark.
         builder.escape((dialect.separator == b' ').then_some(b'\\'));
         let reader = builder.from_reader(text.chain(PADDING));
-        Self { text, dialect, reader, record: ByteRecord::new(), start: 0, line: first_line, empty_lines: Vec::new() }
+        Self {
+            text,
+            dialect,
+            reader,
+            record: ByteRecord::new(),
+            start: 0,
+            line: first_line,
+            empty_lines: Vec::new(),
+        }
     }
 
     /// The offset and number of the line after the current record.
     pub(super) fn next_line(&self) -> (usize, usize) {
-        let last = self.text.len().min(self.reader.position().byte() as usize).saturating_sub(1);
-        let end = memchr::memchr(self.dialect.line_end, &self.text[last..]).map_or(self.text.len(), |at| last + at + 1);
-        (end, self.line + memchr::memchr_iter(self.dialect.line_end, &self.text[self.start..end]).count())
+        let last = self
+            .text
+            .len()
+            .min(self.reader.position().byte() as usize)
+            .saturating_sub(1);
+        let end = memchr::memchr(self.dialect.line_end, &self.text[last..])
+            .map_or(self.text.len(), |at| last + at + 1);
+        (
+            end,
+            self.line
+                + memchr::memchr_iter(self.dialect.line_end, &self.text[self.start..end]).count(),
+        )
     }
 
     /// The current record's cells, trimmed.
     pub(super) fn cells(&self) -> Vec<String> {
-        self.record.iter().map(|field| trim(&field_text(field)).to_owned()).collect()
+        self.record
+            .iter()
+            .map(|field| trim(&field_text(field)).to_owned())
+            .collect()
     }
 
     /// Moves to the next record, if there is one.
@@ -61,18 +85,33 @@ impl<'a> Records<'a> {
         loop {
             let after_last = self.text.len().min(self.reader.position().byte() as usize);
             let found = self.reader.read_byte_record(&mut self.record);
-            if !found.map_err(|cause| Error::Io { file: file(), cause: cause.into() })? {
+            if !found.map_err(|cause| Error::Io {
+                file: file(),
+                cause: cause.into(),
+            })? {
                 return Ok(false);
             }
-            let start = after_last + self.text[after_last..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-            self.line += memchr::memchr_iter(self.dialect.line_end, &self.text[self.start..start]).count();
+            let start = after_last
+                + self.text[after_last..]
+                    .iter()
+                    .take_while(|byte| b"\r\n".contains(byte))
+                    .count();
+            self.line +=
+                memchr::memchr_iter(self.dialect.line_end, &self.text[self.start..start]).count();
             self.start = start;
             if self.reader.position().byte() as usize >= self.text.len() + PADDING.len() {
-                return Err(Error::OpenQuote { file: file(), line: self.line });
+                return Err(Error::OpenQuote {
+                    file: file(),
+                    line: self.line,
+                });
             }
             let is_long = |bytes: &[u8]| bytes.len() > limits::CELL_BYTES;
             if is_long(self.record.as_slice()) && self.record.iter().any(is_long) {
-                return Err(Error::LongCell { file: file(), line: self.line, limit: limits::CELL_BYTES });
+                return Err(Error::LongCell {
+                    file: file(),
+                    line: self.line,
+                    limit: limits::CELL_BYTES,
+                });
             }
             if !is_blank(self.record.as_slice()) {
                 return Ok(true);
@@ -86,13 +125,20 @@ impl<'a> Records<'a> {
 
 /// Whether the line above the one that starts at `offset` has nothing on it but separators.
 pub(super) fn follows_blank_line(text: &[u8], offset: usize, dialect: &Dialect) -> bool {
-    let above = text[..offset].rsplit(|&byte| byte == dialect.line_end).nth(1);
-    above.is_some_and(|line| line.iter().all(|&byte| byte == dialect.separator || byte.is_ascii_whitespace()))
+    let above = text[..offset]
+        .rsplit(|&byte| byte == dialect.line_end)
+        .nth(1);
+    above.is_some_and(|line| {
+        line.iter()
+            .all(|&byte| byte == dialect.separator || byte.is_ascii_whitespace())
+    })
 }
 
 /// Also true of the end-of-file mark that DOS programs leave.
 pub(super) fn is_blank(bytes: &[u8]) -> bool {
-    bytes.iter().all(|byte| byte.is_ascii_whitespace() || *byte == 0x1a)
+    bytes
+        .iter()
+        .all(|byte| byte.is_ascii_whitespace() || *byte == 0x1a)
 }
 
 /// A field as text. One that follows a separator and a space still has its quotation marks.

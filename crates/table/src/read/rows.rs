@@ -54,7 +54,13 @@ impl Body {
     /// Every column, and each row's line. Those wanted as numbers that turn out not to be are read as text.
     pub(super) fn read(&self, wants: &[Want]) -> Result<Scan, Error> {
         let mut scan = self.scan(wants)?;
-        let retry = |cells: &Option<Cells>| if cells.is_none() { Want::Text } else { Want::Nothing };
+        let retry = |cells: &Option<Cells>| {
+            if cells.is_none() {
+                Want::Text
+            } else {
+                Want::Nothing
+            }
+        };
         let wants: Vec<Want> = scan.columns.iter().map(retry).collect();
         if wants.contains(&Want::Text) {
             for (cells, text) in scan.columns.iter_mut().zip(self.scan(&wants)?.columns) {
@@ -67,7 +73,9 @@ impl Body {
     pub(super) fn scan(&self, wants: &[Want]) -> Result<Scan, Error> {
         let blocks = self.blocks(SMALLEST_BLOCK.max(self.text.len() / MOST_BLOCKS));
         match self.scan_blocks(&blocks, wants) {
-            Err(Error::OpenQuote { .. }) if blocks.len() > 1 => self.scan_blocks(&self.blocks(self.text.len()), wants),
+            Err(Error::OpenQuote { .. }) if blocks.len() > 1 => {
+                self.scan_blocks(&self.blocks(self.text.len()), wants)
+            }
             result => result,
         }
     }
@@ -82,11 +90,18 @@ impl Body {
             ranges.push(start..end);
             start = end;
         }
-        let counts: Vec<_> = ranges.par_iter().map(|bytes| self.count_lines(&self.text[bytes.clone()])).collect();
+        let counts: Vec<_> = ranges
+            .par_iter()
+            .map(|bytes| self.count_lines(&self.text[bytes.clone()]))
+            .collect();
         let mut next_line = self.layout.first_line;
         let block = |(bytes, (lines, room))| {
             next_line += lines;
-            Block { bytes, first_line: next_line - lines, room }
+            Block {
+                bytes,
+                first_line: next_line - lines,
+                room,
+            }
         };
         ranges.into_iter().zip(counts).map(block).collect()
     }
@@ -111,42 +126,70 @@ impl Body {
             &self.layout.dialect.file,
             8 * room * wants.iter().filter(|&&want| want != Want::Nothing).count(),
         )?;
-        let mut numbers: Vec<Vec<f64>> =
-            wants.iter().map(|&want| vec![0.0; if want == Want::Numbers { room } else { 0 }]).collect();
+        let mut numbers: Vec<Vec<f64>> = wants
+            .iter()
+            .map(|&want| vec![0.0; if want == Want::Numbers { room } else { 0 }])
+            .collect();
         let mut unclaimed: Vec<&mut [f64]> = numbers.iter_mut().map(Vec::as_mut_slice).collect();
         let mut sinks: Vec<Vec<Sink>> = Vec::new();
         for block in blocks {
-            let row = unclaimed.iter_mut().zip(wants).map(|(rest, want)| match want {
-                Want::Numbers => rest.split_off_mut(..block.room).map_or(Sink::Nothing, Sink::Numbers),
-                Want::Text | Want::Spelling => Sink::Text(Texts::default()),
-                Want::Nothing => Sink::Nothing,
-            });
+            let row = unclaimed
+                .iter_mut()
+                .zip(wants)
+                .map(|(rest, want)| match want {
+                    Want::Numbers => rest
+                        .split_off_mut(..block.room)
+                        .map_or(Sink::Nothing, Sink::Numbers),
+                    Want::Text | Want::Spelling => Sink::Text(Texts::default()),
+                    Want::Nothing => Sink::Nothing,
+                });
             sinks.push(row.collect());
         }
-        let lines: Vec<_> = blocks.par_iter().zip(&mut sinks).map(|(block, sinks)| self.fill(block, sinks)).collect();
-        let (lines, empty_lines): (Vec<Vec<usize>>, Vec<Vec<usize>>) = lines.into_iter().collect::<Result<_, _>>()?;
+        let lines: Vec<_> = blocks
+            .par_iter()
+            .zip(&mut sinks)
+            .map(|(block, sinks)| self.fill(block, sinks))
+            .collect();
+        let (lines, empty_lines): (Vec<Vec<usize>>, Vec<Vec<usize>>) =
+            lines.into_iter().collect::<Result<_, _>>()?;
 
         let mut texts = vec![Texts::default(); self.layout.width];
         let mut is_abandoned = vec![false; self.layout.width];
-        for (column, sink) in sinks.into_iter().flat_map(|row| row.into_iter().enumerate()) {
+        for (column, sink) in sinks
+            .into_iter()
+            .flat_map(|row| row.into_iter().enumerate())
+        {
             match sink {
                 Sink::Numbers(_) => {}
                 Sink::Text(part) => texts[column].append(&part),
                 Sink::Nothing => is_abandoned[column] = true,
             }
         }
-        let columns = numbers.into_iter().zip(texts).enumerate().map(|(column, (values, texts))| match wants[column] {
-            Want::Nothing => None,
-            _ if is_abandoned[column] => None,
-            Want::Text | Want::Spelling => Some(Cells::Text(texts)),
-            Want::Numbers => Some(Cells::Numbers(close_gaps(values, blocks, &lines))),
-        });
-        Ok(Scan { columns: columns.collect(), lines: lines.concat(), empty_lines: empty_lines.concat() })
+        let columns =
+            numbers
+                .into_iter()
+                .zip(texts)
+                .enumerate()
+                .map(|(column, (values, texts))| match wants[column] {
+                    Want::Nothing => None,
+                    _ if is_abandoned[column] => None,
+                    Want::Text | Want::Spelling => Some(Cells::Text(texts)),
+                    Want::Numbers => Some(Cells::Numbers(close_gaps(values, blocks, &lines))),
+                });
+        Ok(Scan {
+            columns: columns.collect(),
+            lines: lines.concat(),
+            empty_lines: empty_lines.concat(),
+        })
     }
 
     /// Parses one block, and returns the lines of its rows and of its empty rows.
     fn fill(&self, block: &Block, sinks: &mut [Sink]) -> Result<(Vec<usize>, Vec<usize>), Error> {
-        let mut records = Records::new(&self.text[block.bytes.clone()], &self.layout.dialect, block.first_line);
+        let mut records = Records::new(
+            &self.text[block.bytes.clone()],
+            &self.layout.dialect,
+            block.first_line,
+        );
         let mut lines = Vec::with_capacity(block.room);
         // With one column, a row whose cell is empty is an empty line.
         let mut skipped = Vec::new();
@@ -158,7 +201,8 @@ impl Body {
             }
             let record = &records.record;
             if record.len() < self.layout.width
-                || (record.len() > self.layout.width && !record.iter().skip(self.layout.width).all(is_blank))
+                || (record.len() > self.layout.width
+                    && !record.iter().skip(self.layout.width).all(is_blank))
             {
                 return Err(self.misfit(block, &records));
             }
@@ -181,7 +225,12 @@ impl Body {
         let last_line = block.first_line + self.count_lines(text).0;
         skipped.extend(next_line..last_line);
         // A last line without a line end is a row only if it is written as `""`.
-        skipped.extend(records.empty_lines.last().filter(|&&line| line == last_line));
+        skipped.extend(
+            records
+                .empty_lines
+                .last()
+                .filter(|&&line| line == last_line),
+        );
         Ok((lines, skipped))
     }
 
@@ -191,9 +240,19 @@ impl Body {
         let file = dialect.file.clone();
         let line = records.line;
         if follows_blank_line(&self.text, block.bytes.start + records.start, dialect) {
-            return Error::SecondTable { file, unit: "line", number: line };
+            return Error::SecondTable {
+                file,
+                unit: "line",
+                number: line,
+            };
         }
-        Error::Ragged { file, line, expected: *width, found: records.record.len(), separator: dialect.separator.into() }
+        Error::Ragged {
+            file,
+            line,
+            expected: *width,
+            found: records.record.len(),
+            separator: dialect.separator.into(),
+        }
     }
 }
 

@@ -40,10 +40,13 @@ impl TextBatches {
             text.truncate(memchr::memrchr2(b'\n', b'\r', &text).map_or(0, |last| last + 1));
         }
         // What is wrong with a top may be that it was cut short, so the whole file has the last word.
-        let Ok((text, encoding)) = encoding::decode(text, &input.name, format.encoding.as_deref()) else {
+        let Ok((text, encoding)) = encoding::decode(text, &input.name, format.encoding.as_deref())
+        else {
             return Ok(None);
         };
-        let Ok(mut top) = delimited::top(&text, encoding, &input.name, format, decimal) else { return Ok(None) };
+        let Ok(mut top) = delimited::top(&text, encoding, &input.name, format, decimal) else {
+            return Ok(None);
+        };
         let lines = memchr::memchr_iter(top.layout.dialect.line_end, &text).count();
         let cells = (lines * top.layout.width) as f64 * input.length as f64 / text.len() as f64;
         if encoding != UTF_8 || 8.0 * cells <= memory as f64 {
@@ -56,13 +59,27 @@ impl TextBatches {
         let end = tail_start + top.cut_footer(&tail, tail_start == first_row) as u64;
         // Less than a page at a time would only be slow.
         let batch_bytes = memory.clamp(1 << 12, TOP_BYTES);
-        Ok(Some((Self { input: input.clone(), layout: top.layout.clone(), end, batch_bytes }, top)))
+        Ok(Some((
+            Self {
+                input: input.clone(),
+                layout: top.layout.clone(),
+                end,
+                batch_bytes,
+            },
+            top,
+        )))
     }
 
     pub(super) fn scan(&self, wants: &mut [Want], visit: &mut Visitor<'_>) -> Result<(), Error> {
         let line_end = self.layout.dialect.line_end;
         let mut offset = self.layout.start as u64;
-        let mut body = Body { text: Vec::new(), layout: Layout { start: 0, ..self.layout.clone() } };
+        let mut body = Body {
+            text: Vec::new(),
+            layout: Layout {
+                start: 0,
+                ..self.layout.clone()
+            },
+        };
         loop {
             let held = body.text.len();
             let more = (self.end - offset).min(self.batch_bytes.max(held) as u64);
@@ -78,7 +95,10 @@ impl TextBatches {
             };
             let rest = body.text.split_off(end);
             if !csv_nose::is_utf8(&body.text) {
-                return Err(Error::Encoding { file: self.input.name.clone(), encoding: UTF_8.name() });
+                return Err(Error::Encoding {
+                    file: self.input.name.clone(),
+                    encoding: UTF_8.name(),
+                });
             }
             match body.scan(wants) {
                 Err(Error::OpenQuote { .. }) if can_grow => {}

@@ -7,12 +7,13 @@ mod period;
 mod word;
 
 pub(crate) use date::{
-    MICROS_PER_DAY, from_compact_stamp, from_serial, from_yyyymm, from_yyyymmdd, is_date, offset_minutes, parse_date,
-    show_date, show_instant,
+    MICROS_PER_DAY, from_compact_stamp, from_serial, from_yyyymm, from_yyyymmdd, is_date,
+    offset_minutes, parse_date, show_date, show_instant,
 };
 pub(crate) use missing::{is_missing, is_missing_quantity};
 pub(crate) use number::{
-    EXACT_INTEGERS, Mark, Marks, is_number, is_zero_padded, mark_of, parse_number, plain_number, show_number,
+    EXACT_INTEGERS, Mark, Marks, is_number, is_zero_padded, mark_of, parse_number, plain_number,
+    show_number,
 };
 pub(crate) use period::Frequency;
 pub(crate) use word::{is_total, level_key, name_key, trim};

@@ -22,14 +22,29 @@ impl Frequency {
     pub(crate) fn named(name: &str) -> Option<Self> {
         let name = name.trim_start_matches(|character: char| character.is_ascii_digit());
         let (unit, anchor) = name.split_once('-').unwrap_or((name, ""));
-        let find =
-            |names: &[&str]| names.iter().position(|name| name[..3].eq_ignore_ascii_case(anchor)).map(|at| at as i64);
+        let find = |names: &[&str]| {
+            names
+                .iter()
+                .position(|name| name[..3].eq_ignore_ascii_case(anchor))
+                .map(|at| at as i64)
+        };
         let last_month = find(&MONTHS).map_or(12, |month| month + 1);
         Some(match unit {
-            "Y" | "A" | "YE" => Self::Months { length: 12, last: last_month },
-            "Q" | "QE" => Self::Months { length: 3, last: last_month },
-            "M" | "ME" => Self::Months { length: 1, last: 12 },
-            "W" => Self::Weeks { last: find(&WEEKDAYS).unwrap_or(6) },
+            "Y" | "A" | "YE" => Self::Months {
+                length: 12,
+                last: last_month,
+            },
+            "Q" | "QE" => Self::Months {
+                length: 3,
+                last: last_month,
+            },
+            "M" | "ME" => Self::Months {
+                length: 1,
+                last: 12,
+            },
+            "W" => Self::Weeks {
+                last: find(&WEEKDAYS).unwrap_or(6),
+            },
             "B" => Self::BusinessDays,
             "D" => Self::Nanoseconds(1000 * MICROS_PER_DAY),
             "h" | "H" => Self::Nanoseconds(3_600_000_000_000),
@@ -46,17 +61,24 @@ impl Frequency {
     pub(crate) fn start(self, ordinal: i64) -> Option<i64> {
         let day = match self {
             Self::Nanoseconds(tick) => {
-                return (i128::from(ordinal) * i128::from(tick)).div_euclid(1000).try_into().ok();
+                return (i128::from(ordinal) * i128::from(tick))
+                    .div_euclid(1000)
+                    .try_into()
+                    .ok();
             }
             Self::Months { length, last } => {
-                let month = i32::try_from(ordinal.checked_mul(length)?.checked_add(last - 12)?).ok()?;
+                let month =
+                    i32::try_from(ordinal.checked_mul(length)?.checked_add(last - 12)?).ok()?;
                 return midnight(1970 + month.div_euclid(12), month.rem_euclid(12) + 1, 1);
             }
             // 1970 began on a Thursday, three days into week 1 of those that end on Sunday.
             Self::Weeks { last } => ordinal.checked_mul(7)?.checked_add((last + 1) % 7 - 10)?,
             Self::BusinessDays => {
                 let from_monday = ordinal.checked_add(3)?;
-                from_monday.div_euclid(5).checked_mul(7)?.checked_add(from_monday.rem_euclid(5) - 3)?
+                from_monday
+                    .div_euclid(5)
+                    .checked_mul(7)?
+                    .checked_add(from_monday.rem_euclid(5) - 3)?
             }
         };
         day.checked_mul(MICROS_PER_DAY)
@@ -64,13 +86,27 @@ impl Frequency {
 
     /// The period as pandas prints it.
     pub(crate) fn show(self, ordinal: i64) -> String {
-        let Some(start) = self.start(ordinal) else { return String::new() };
+        let Some(start) = self.start(ordinal) else {
+            return String::new();
+        };
         match self {
             Self::Months { length: 12, .. } => (1970 + ordinal).to_string(),
-            Self::Months { length: 3, .. } => format!("{}Q{}", 1970 + ordinal.div_euclid(4), ordinal.rem_euclid(4) + 1),
-            Self::Months { .. } => format!("{}-{:02}", 1970 + ordinal.div_euclid(12), ordinal.rem_euclid(12) + 1),
+            Self::Months { length: 3, .. } => format!(
+                "{}Q{}",
+                1970 + ordinal.div_euclid(4),
+                ordinal.rem_euclid(4) + 1
+            ),
+            Self::Months { .. } => format!(
+                "{}-{:02}",
+                1970 + ordinal.div_euclid(12),
+                ordinal.rem_euclid(12) + 1
+            ),
             Self::Weeks { .. } => {
-                format!("{}/{}", show_date(start, None), show_date(start.saturating_add(6 * MICROS_PER_DAY), None))
+                format!(
+                    "{}/{}",
+                    show_date(start, None),
+                    show_date(start.saturating_add(6 * MICROS_PER_DAY), None)
+                )
             }
             Self::BusinessDays | Self::Nanoseconds(_) => show_date(start, None),
         }
@@ -98,7 +134,11 @@ mod tests {
         ];
         for (name, ordinal, start, shown) in cases {
             let frequency = Frequency::named(name).unwrap();
-            assert_eq!(show_date(frequency.start(ordinal).unwrap(), None), start, "{name}");
+            assert_eq!(
+                show_date(frequency.start(ordinal).unwrap(), None),
+                start,
+                "{name}"
+            );
             assert_eq!(frequency.show(ordinal), shown);
         }
     }

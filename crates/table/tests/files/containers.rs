@@ -20,7 +20,9 @@ fn gzip(text: &str) -> Vec<u8> {
 fn zip(members: &[&str]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for name in members {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(SHOPS.as_bytes()).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -37,12 +39,18 @@ fn gzip_is_unpacked_to_its_end() {
 #[test]
 fn a_zip_archive_may_hold_one_table() {
     assert_is_shops(zip(&["export/shops.csv", "__MACOSX/export/._shops.csv"]));
-    assert_refused(read(zip(&["a.csv", "b.csv"])), &["several files", "`a.csv` and `b.csv`"]);
+    assert_refused(
+        read(zip(&["a.csv", "b.csv"])),
+        &["several files", "`a.csv` and `b.csv`"],
+    );
 }
 
 fn part(rows: std::ops::Range<usize>) -> Vec<u8> {
     let cells: Vec<String> = rows.map(|row| row.to_string()).collect();
-    let values = array(&cells.iter().map(String::as_str).collect::<Vec<_>>(), &Float64);
+    let values = array(
+        &cells.iter().map(String::as_str).collect::<Vec<_>>(),
+        &Float64,
+    );
     plain(vec![("x", values.clone()), ("y", values)])
 }
 
@@ -69,7 +77,10 @@ fn a_folder_of_parts_is_one_table_with_its_keys() {
         ("city=New%20York/part.2.parquet", part(0..100)),
         ("city=New%20York/part.10.parquet", part(100..150)),
         ("city=Rome/000000_0", part(150..300)),
-        ("city=__HIVE_DEFAULT_PARTITION__/part.0.parquet", part(300..301)),
+        (
+            "city=__HIVE_DEFAULT_PARTITION__/part.0.parquet",
+            part(300..301),
+        ),
     ]);
     let held = encode_folder(folder.path(), &Format::default());
     let streamed = encode_folder(folder.path(), &in_batches());
@@ -77,20 +88,46 @@ fn a_folder_of_parts_is_one_table_with_its_keys() {
     assert_eq!(batches::describe(&held), batches::describe(&streamed));
     let streamed = streamed.unwrap();
     assert_eq!(streamed.data.schema().columns(), ["x", "city=Rome"]);
-    assert_eq!(column(&streamed, 0), (0..300).map(f64::from).collect::<Vec<_>>());
-    assert_eq!(column(&streamed, 1), (0..300).map(|row| f64::from(row >= 150)).collect::<Vec<_>>());
-    assert!(streamed.locate(101).unwrap().ends_with("part.10.parquet, row 2"));
-    assert_eq!(text(&Table::read(folder.path(), &in_batches()).unwrap(), "city")[0], "New York");
+    assert_eq!(
+        column(&streamed, 0),
+        (0..300).map(f64::from).collect::<Vec<_>>()
+    );
+    assert_eq!(
+        column(&streamed, 1),
+        (0..300)
+            .map(|row| f64::from(row >= 150))
+            .collect::<Vec<_>>()
+    );
+    assert!(
+        streamed
+            .locate(101)
+            .unwrap()
+            .ends_with("part.10.parquet, row 2")
+    );
+    assert_eq!(
+        text(&Table::read(folder.path(), &in_batches()).unwrap(), "city")[0],
+        "New York"
+    );
 }
 
 #[test]
 fn parts_must_agree_in_their_columns_but_not_in_their_order() {
     let with = |name: &str, cell: &str, kind: &DataType| {
-        let x = if *kind == Null { arrow_array::new_null_array(kind, 1) } else { array(&[cell], kind) };
+        let x = if *kind == Null {
+            arrow_array::new_null_array(kind, 1)
+        } else {
+            array(&[cell], kind)
+        };
         let second = plain(vec![("y", array(&["7"], &Float64)), (name, x)]);
-        encode_folder(folder(&[("1.parquet", part(0..3)), ("2.parquet", second)]).path(), &Format::default())
+        encode_folder(
+            folder(&[("1.parquet", part(0..3)), ("2.parquet", second)]).path(),
+            &Format::default(),
+        )
     };
-    assert_eq!(column(&with("x", "9", &DataType::Int32).unwrap(), 0), [0.0, 1.0, 2.0, 9.0]);
+    assert_eq!(
+        column(&with("x", "9", &DataType::Int32).unwrap(), 0),
+        [0.0, 1.0, 2.0, 9.0]
+    );
     assert_eq!(with("x", "", &Null).unwrap().rows.dropped, 1);
     assert_refused(with("x", "nine", &Utf8), &["2.parquet", "the type of `x`"]);
     assert_refused(with("z", "9", &Float64), &["2.parquet", "column `x`"]);
@@ -99,9 +136,18 @@ fn parts_must_agree_in_their_columns_but_not_in_their_order() {
 #[test]
 fn a_folder_that_is_not_plain_parts_is_refused() {
     let refusal = |files| Table::read(folder(files).path(), &Format::default());
-    assert_refused(refusal(&[("a.csv", SHOPS.into())][..]), &["without Parquet files"]);
-    let delta = [("_delta_log/0.json", Vec::new()), ("part-0.parquet", part(0..3))];
-    assert_refused(Table::read(folder(&delta).path(), &Format::default()), &["Delta"]);
+    assert_refused(
+        refusal(&[("a.csv", SHOPS.into())][..]),
+        &["without Parquet files"],
+    );
+    let delta = [
+        ("_delta_log/0.json", Vec::new()),
+        ("part-0.parquet", part(0..3)),
+    ];
+    assert_refused(
+        Table::read(folder(&delta).path(), &Format::default()),
+        &["Delta"],
+    );
 }
 
 #[test]
@@ -114,7 +160,10 @@ fn arrow_batches_are_a_table() {
         ])
         .unwrap()
     };
-    let batches = vec![batch(&["0", "10", "20"], &["0", "1", "2"]).slice(1, 2), batch(&["20", ""], &["3", "5"])];
+    let batches = vec![
+        batch(&["0", "10", "20"], &["0", "1", "2"]).slice(1, 2),
+        batch(&["20", ""], &["3", "5"]),
+    ];
     let table = Table::from_batches("frame", batches.clone(), &Format::default()).unwrap();
     assert_eq!(text(&table, "code"), ["10", "20", "20", ""]);
     let encoded = table.encode(&target("y")).unwrap();
@@ -123,6 +172,12 @@ fn arrow_batches_are_a_table() {
     assert_eq!(encoded.data.y().unwrap(), [1.0, 2.0, 3.0]);
 
     let uneven = vec![batches[0].clone(), batches[1].project(&[0]).unwrap()];
-    assert_refused(Table::from_batches("frame", uneven, &Format::default()), &["batch 2"]);
-    assert_refused(Table::from_batches("frame", Vec::new(), &Format::default()), &["no rows"]);
+    assert_refused(
+        Table::from_batches("frame", uneven, &Format::default()),
+        &["batch 2"],
+    );
+    assert_refused(
+        Table::from_batches("frame", Vec::new(), &Format::default()),
+        &["no rows"],
+    );
 }

@@ -11,16 +11,29 @@ use super::*;
 const CELL: &str = "[-0-9,.:/%eQT年 ()]{0,12}|2024-01-0[1-9][T ][-+0-9:.]{0,12}|\\PC{0,3}";
 
 fn parquet_shops() -> Vec<u8> {
-    parquet::shops(DataType::Date32, DataType::Float64, DataType::Utf8, Compression::UNCOMPRESSED)
+    parquet::shops(
+        DataType::Date32,
+        DataType::Float64,
+        DataType::Utf8,
+        Compression::UNCOMPRESSED,
+    )
 }
 
 fn assert_accounts_for_its_rows(bytes: &[u8], roles: &Roles) {
-    let Ok(encoded) = encode(bytes, roles) else { return };
-    assert_eq!((encoded.rows.used, encoded.source_rows.len()), (encoded.data.nrows(), encoded.data.nrows()));
+    let Ok(encoded) = encode(bytes, roles) else {
+        return;
+    };
+    assert_eq!(
+        (encoded.rows.used, encoded.source_rows.len()),
+        (encoded.data.nrows(), encoded.data.nrows())
+    );
     let file = saved(bytes);
     let table = Table::read(file.path(), &Format::default()).unwrap();
     let again = matrix(&table.predictors(encoded.data.schema(), true).unwrap());
-    assert_eq!((again.nrows(), again.ncols()), (table.nrows(), encoded.data.ncols()));
+    assert_eq!(
+        (again.nrows(), again.ncols()),
+        (table.nrows(), encoded.data.ncols())
+    );
 }
 
 #[test]

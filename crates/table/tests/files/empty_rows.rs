@@ -17,7 +17,13 @@ fn assert_places(bytes: impl AsRef<[u8]>, expected: &[&str]) {
         assert!(complete.rows.iter().eq(filled));
 
         let all = matrix(&table.predictors(trained.data.schema(), true).unwrap());
-        let show = |value: &f64| if value.is_nan() { String::new() } else { value.to_string() };
+        let show = |value: &f64| {
+            if value.is_nan() {
+                String::new()
+            } else {
+                value.to_string()
+            }
+        };
         assert_eq!(all.values().iter().map(show).collect::<Vec<_>>(), expected);
     }
 }
@@ -41,7 +47,11 @@ fn a_blank_line_is_no_row_in_a_table_of_several_columns() {
 fn with_one_column_every_line_is_a_row() {
     for end in ["\n", "\r\n"] {
         // As Polars writes it, and as pandas does.
-        for file in ["a\n\n1\n\n3\n\n", "a\n\"\"\n1\n\"\"\n3\n\"\"\n", "a\n\"\"\n1\n\"\"\n3\n\"\""] {
+        for file in [
+            "a\n\n1\n\n3\n\n",
+            "a\n\"\"\n1\n\"\"\n3\n\"\"\n",
+            "a\n\"\"\n1\n\"\"\n3\n\"\"",
+        ] {
             assert_places(file.replace('\n', end), &["", "1", "", "3", ""]);
         }
         assert_places("a\n1\n3\n".replace('\n', end), &["1", "3"]);
@@ -51,7 +61,15 @@ fn with_one_column_every_line_is_a_row() {
 #[test]
 fn empty_rows_keep_their_places_across_batches() {
     let is_empty = |row: usize| row < 5000 || row.is_multiple_of(3) || row > 8990;
-    let cells: Vec<String> = (0..9000).map(|row| if is_empty(row) { String::new() } else { row.to_string() }).collect();
+    let cells: Vec<String> = (0..9000)
+        .map(|row| {
+            if is_empty(row) {
+                String::new()
+            } else {
+                row.to_string()
+            }
+        })
+        .collect();
     let cells: Vec<&str> = cells.iter().map(String::as_str).collect();
     assert_places(format!("a\n{}\n", cells.join("\n")), &cells);
     assert_places(format!("a,b\n{},\n", cells.join(",\n")), &cells);
@@ -59,5 +77,8 @@ fn empty_rows_keep_their_places_across_batches() {
 
 #[test]
 fn a_sheet_keeps_its_empty_rows_above_the_last_filled_one() {
-    assert_places(workbook::write(&[("New", "a,b\n\n1,2\n\n3,4\n")]), &["", "1", "", "3"]);
+    assert_places(
+        workbook::write(&[("New", "a,b\n\n1,2\n\n3,4\n")]),
+        &["", "1", "", "3"],
+    );
 }

@@ -25,7 +25,10 @@ fn notes_under_the_table_are_skipped() {
         "\nFigures are provisional\nand may be revised\n",
     ];
     for note in notes {
-        assert_noted(&assert_is_shops(format!("{SHOPS}{note}")).notes, &["note under the table"]);
+        assert_noted(
+            &assert_is_shops(format!("{SHOPS}{note}")).notes,
+            &["note under the table"],
+        );
     }
 }
 
@@ -42,14 +45,23 @@ fn a_last_row_with_gaps_is_not_a_note() {
 fn a_header_of_several_rows_gives_one_name_a_column() {
     let rows = "2024-01-02,1.5,20\n2024-01-03,2.5,30\n2024-01-04,3.5,40\n2024-01-05,4.5,50\n";
     let cases = [
-        ("Price,Close,Volume\nTicker,AAPL,AAPL\nDate,,\n", ["Date", "Close", "Volume"]),
-        ("Price,Close,Close\nTicker,AAPL,MSFT\nDate,,\n", ["Date", "AAPL", "MSFT"]),
+        (
+            "Price,Close,Volume\nTicker,AAPL,AAPL\nDate,,\n",
+            ["Date", "Close", "Volume"],
+        ),
+        (
+            "Price,Close,Close\nTicker,AAPL,MSFT\nDate,,\n",
+            ["Date", "AAPL", "MSFT"],
+        ),
         ("day,mass,length\n,kg,m\n", ["day", "mass", "length"]),
     ];
     for (header, names) in cases {
         assert_shape(&format!("{header}{rows}"), &names, 4);
     }
-    let grouped = format!(",a,a,b,b\n,min,max,min,max\nkey,,,,\n{}", "k,1,2,3,4\n".repeat(5));
+    let grouped = format!(
+        ",a,a,b,b\n,min,max,min,max\nkey,,,,\n{}",
+        "k,1,2,3,4\n".repeat(5)
+    );
     assert_shape(&grouped, &["key", "a_min", "a_max", "b_min", "b_max"], 5);
 }
 
@@ -57,9 +69,17 @@ fn a_header_of_several_rows_gives_one_name_a_column() {
 fn a_first_row_with_words_for_gaps_is_not_part_of_the_header() {
     let rows = "Rome,1,2\nOslo,3,4\nLima,5,6\nRome,7,8\n";
     for first in ["Paris,closed,closed", "Rome,closed,shut"] {
-        assert_shape(&format!("city,a,b\n{first}\n{rows}"), &["city", "a", "b"], 5);
+        assert_shape(
+            &format!("city,a,b\n{first}\n{rows}"),
+            &["city", "a", "b"],
+            5,
+        );
     }
-    assert_shape(&format!(",x,x\n,a,b\nRome,,\n{rows}"), &["(column 1)", "a", "b"], 5);
+    assert_shape(
+        &format!(",x,x\n,a,b\nRome,,\n{rows}"),
+        &["(column 1)", "a", "b"],
+        5,
+    );
 }
 
 #[test]
@@ -78,7 +98,10 @@ fn a_second_table_is_never_mixed_in() {
         (format!("{SHOPS}{SHOPS}"), "line 7"),
         (format!("{SHOPS}\n{SHOPS}"), "line 8"),
         (format!("{SHOPS}\nyear,total\n2024,5\n"), "line 8"),
-        ("land,2019,2020\nFiji,1.5,2\nPeru,3,4\n\nland,2021,2022\nFiji,5,6\n".to_owned(), "line 5"),
+        (
+            "land,2019,2020\nFiji,1.5,2\nPeru,3,4\n\nland,2021,2022\nFiji,5,6\n".to_owned(),
+            "line 5",
+        ),
         ("x,y\na,b\nc,d\nx,y\na,d\n".to_owned(), "line 4"),
     ];
     for (text, line) in cases {

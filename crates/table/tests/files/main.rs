@@ -41,7 +41,10 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Table, Error> {
 }
 
 fn target(name: &str) -> Roles {
-    Roles { target: Some(name.to_owned()), ..Roles::default() }
+    Roles {
+        target: Some(name.to_owned()),
+        ..Roles::default()
+    }
 }
 
 fn encode(bytes: impl AsRef<[u8]>, roles: &Roles) -> Result<Encoded, Error> {
@@ -67,7 +70,10 @@ fn saved(bytes: impl AsRef<[u8]>) -> NamedTempFile {
 }
 
 fn in_batches() -> Format {
-    Format { memory: Some(0), ..Format::default() }
+    Format {
+        memory: Some(0),
+        ..Format::default()
+    }
 }
 
 fn names(names: &[&str]) -> Vec<String> {
@@ -76,7 +82,10 @@ fn names(names: &[&str]) -> Vec<String> {
 
 /// A file whose column `x` holds these cells, beside a target `y`.
 fn with_x(cells: &[&str]) -> String {
-    let rows = cells.iter().enumerate().map(|(row, cell)| format!("\"{cell}\",{row}\n"));
+    let rows = cells
+        .iter()
+        .enumerate()
+        .map(|(row, cell)| format!("\"{cell}\",{row}\n"));
     format!("x,y\n{}", rows.collect::<String>())
 }
 
@@ -85,7 +94,13 @@ fn column(encoded: &Encoded, index: usize) -> Vec<f64> {
 }
 
 fn times(encoded: &Encoded) -> Vec<String> {
-    encoded.data.times().unwrap().iter().map(|&time| encoded.show_time(time).unwrap()).collect()
+    encoded
+        .data
+        .times()
+        .unwrap()
+        .iter()
+        .map(|&time| encoded.show_time(time).unwrap())
+        .collect()
 }
 
 #[track_caller]
@@ -94,18 +109,27 @@ fn assert_is_shops(bytes: impl AsRef<[u8]>) -> Encoded {
     let clean = encode(SHOPS, &target("sales")).unwrap();
     assert_eq!(found.data.schema(), clean.data.schema());
     assert_eq!(found.data.x(), clean.data.x());
-    assert_eq!((found.data.y(), found.data.times(), found.rows), (clean.data.y(), clean.data.times(), clean.rows));
+    assert_eq!(
+        (found.data.y(), found.data.times(), found.rows),
+        (clean.data.y(), clean.data.times(), clean.rows)
+    );
     found
 }
 
 #[track_caller]
 fn assert_refused<T: std::fmt::Debug>(result: Result<T, Error>, parts: &[&str]) {
     let message = result.unwrap_err().to_string();
-    assert!(parts.iter().all(|part| message.contains(part)), "{parts:?} are not all in: {message}");
+    assert!(
+        parts.iter().all(|part| message.contains(part)),
+        "{parts:?} are not all in: {message}"
+    );
 }
 
 #[track_caller]
 fn assert_noted(notes: &[String], parts: &[&str]) {
     let has_all = |note: &String| parts.iter().all(|part| note.contains(part));
-    assert!(notes.iter().any(has_all), "{parts:?} are not all in one of {notes:?}");
+    assert!(
+        notes.iter().any(has_all),
+        "{parts:?} are not all in one of {notes:?}"
+    );
 }
