@@ -5,8 +5,8 @@
 
 use risk::Schema;
 
-/// A term with more levels than this is solved level by level by the penalised models.
-const MANY_LEVELS: usize = 256;
+/// Penalised models work from a term's codes if it has this many levels, which make up half of all the columns.
+const MANY_LEVELS: usize = 400;
 
 /// The size of a job.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,7 +89,7 @@ pub(super) fn lasso(shape: &Shape) -> f64 {
 }
 
 fn penalized(shape: &Shape, most_active: f64) -> f64 {
-    if shape.level_columns > 0.0 && shape.classes <= 2.0 {
+    if 2.0 * shape.level_columns >= shape.columns.max(1.0) && shape.classes <= 2.0 {
         let rest = Shape {
             columns: shape.columns - shape.level_columns,
             level_columns: 0.0,
