@@ -106,17 +106,7 @@ impl Stranger {
         }
         packages.sort();
 
-        let profile = |name: &str| {
-            format!("[profile.dev{name}]\nopt-level = 0\ndebug = false\ndebug-assertions = true\n")
-        };
-        let profiles = [
-            "",
-            ".package.'*'",
-            ".package.outsample-classify",
-            ".package.outsample-core-linalg",
-        ]
-        .map(profile)
-        .concat();
+        let profiles = unoptimised_profiles()?;
         let common = format!("[build]\ntarget-dir = {target:?}\nincremental = false\n{profiles}");
         let patches: String = packages
             .iter()
@@ -223,6 +213,22 @@ impl Stranger {
         );
         Ok(())
     }
+}
+
+/// Cargo settings that undo the workspace's optimised packages, so that every project here shares one build of each.
+fn unoptimised_profiles() -> Result<String> {
+    let manifest = fs::read_to_string(root().join("Cargo.toml"))?;
+    let overrides = manifest
+        .lines()
+        .skip_while(|line| *line != "[profile.dev.package]")
+        .skip(1)
+        .take_while(|line| !line.is_empty())
+        .filter_map(|line| line.split([' ', '.']).next())
+        .map(|package| format!(".package.{package}"));
+    let unoptimised = |scope: String| {
+        format!("[profile.dev{scope}]\nopt-level = 0\ndebug = false\ndebug-assertions = true\n")
+    };
+    Ok(overrides.chain([String::new()]).map(unoptimised).collect())
 }
 
 /// Commits the working tree to a new repository in `folder`, and returns its URL.

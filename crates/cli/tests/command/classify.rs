@@ -150,3 +150,28 @@ fn a_tree_prints_its_rules_and_a_missing_margin_is_an_error() {
         "--no-intercept",
     );
 }
+
+#[test]
+fn costs_change_no_probability_on_a_separated_fold() {
+    let workspace = Workspace::new();
+    // Until row 150 the rare level has been seen in one class only.
+    let row = |t: usize| match t {
+        5 | 160 => format!("{t},0.5,rare,1\n"),
+        150 => format!("{t},0.5,rare,0\n"),
+        _ => format!(
+            "{t},{},{},{}\n",
+            (t as f64).sin(),
+            ["a", "b"][t % 2],
+            t * t % 7 % 2
+        ),
+    };
+    workspace.write(
+        "rare.csv",
+        &("t,x,level,y\n".to_owned() + &(0..200).map(row).collect::<String>()),
+    );
+    let command = "fit logistic rare.csv --target y --time t --folds 5";
+    let plain = workspace.json(command);
+    let costed = workspace.json(&format!("{command} --costs 1,4"));
+    assert!(plain["cv"]["log_loss"].is_f64());
+    assert_eq!(costed["cv"]["log_loss"], plain["cv"]["log_loss"]);
+}

@@ -160,3 +160,19 @@ fn without_an_intercept_every_level_has_a_coefficient() {
         assert_near(row["estimate"].as_f64().unwrap(), estimate, 0.1);
     }
 }
+
+#[test]
+fn a_column_whose_name_has_a_comma_can_be_named_in_a_list() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "named.csv",
+        "\"size,net\",b,c,y\n1,0,2,1\n2,1,7,3\n3,0,1,4\n4,2,8,6\n5,0,2,5\n",
+    );
+    let result = workspace.json("fit ols named.csv --target y --features size,net,b");
+    let terms = result["coefficients"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| &row["term"]);
+    assert!(terms.skip(1).eq(["size,net", "b"]));
+}

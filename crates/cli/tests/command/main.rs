@@ -4,6 +4,8 @@ mod classify;
 mod compare;
 mod errors;
 mod fit;
+mod job;
+mod outputs;
 mod predict;
 mod report;
 mod select;

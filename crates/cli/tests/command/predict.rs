@@ -73,3 +73,18 @@ fn a_closed_pipe_is_not_an_error() {
         "{output:?}"
     );
 }
+
+#[test]
+fn a_wholly_empty_row_keeps_its_place() {
+    let workspace = Workspace::new();
+    workspace.write("line.csv", "a,b,y\n1,0,1\n2,1,3\n3,0,3\n4,2,6\n5,0,5\n");
+    workspace.text("fit ols line.csv --target y --save model.json");
+    workspace.write("lagged.csv", "a,b\n,\n10,1\n,\n20,2\n");
+    let text = workspace.text("predict model.json lagged.csv");
+    let forecasts: Vec<Option<f64>> = text
+        .lines()
+        .skip(1)
+        .map(|line| line.parse().ok().map(f64::round))
+        .collect();
+    assert_eq!(forecasts, [None, Some(11.0), None, Some(22.0)]);
+}

@@ -129,3 +129,15 @@ fn only_overdispersed_counts_are_called_so() {
         );
     }
 }
+
+#[test]
+fn a_gap_in_a_column_that_was_not_chosen_costs_no_reserved_row() {
+    let workspace = Workspace::new();
+    workspace.write(
+        "later.csv",
+        "size,staff,region,sales\n1,,city,7\n2,3,coast,12\n3,,city,11\n4,1,city,13\n",
+    );
+    let result = workspace.json("select shops.csv --target sales --max-size 2 --test later.csv");
+    assert_eq!(result["selected"], serde_json::json!(["size", "region"]));
+    assert_eq!(result["test"]["rows"], 4);
+}

@@ -280,13 +280,13 @@ fn forward_search_finds_the_signal_among_more_columns_than_rows() {
         Err(Error::Underdetermined { .. })
     ));
     assert_eq!(
-        search().select(&data),
+        search().top(&data, 2),
         Err(Error::SearchTooLarge { terms: 500 })
     );
 }
 
 #[test]
-fn a_search_past_its_work_limit_is_an_error_and_one_within_it_beats_stepwise() {
+fn a_search_past_its_work_limit_brackets_the_optimum_and_one_within_it_beats_stepwise() {
     let slopes = (0..40)
         .map(|j| if j % 8 == 0 { 0.2 } else { 0.0 })
         .collect();
@@ -296,10 +296,11 @@ fn a_search_past_its_work_limit_is_an_error_and_one_within_it_beats_stepwise() {
         .unwrap();
     let sample = truth.draw(300, &mut Random::new(0, 0));
     let data = Dataset::new(&sample.x, &sample.y).unwrap();
-    assert_eq!(
-        search().work_limit(100_000).select(&data),
-        Err(Error::SearchTooLarge { terms: 40 })
-    );
+    let exact = search().select(&data).unwrap();
+    let unfinished = search().work_limit(100_000).select(&data).unwrap();
+    let bound = unfinished.unproven.unwrap().lower_bound.unwrap();
+    assert!(exact.unproven.is_none() && unfinished.notes[0].contains("unproven"));
+    assert!(bound <= exact.chosen.score && exact.chosen.score <= unfinished.chosen.score + 1e-8);
     let score = |method| search().method(method).select(&data).unwrap().chosen.score;
     assert!(
         score(SearchMethod::Best)

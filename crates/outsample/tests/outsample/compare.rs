@@ -259,3 +259,35 @@ fn a_gain_within_the_noise_is_not_skill() {
         gaining.iter().any(|verdict| verdict.skill) && gaining.iter().any(|verdict| !verdict.skill)
     );
 }
+
+#[test]
+fn a_model_that_panics_costs_the_comparison_no_other() {
+    struct Faulty;
+
+    impl Learner for Faulty {
+        type Model = outsample::linear::OlsModel;
+
+        fn fit(&self, _: &Dataset<'_>) -> Result<Self::Model, Error> {
+            panic!("a fault in a user's learner")
+        }
+    }
+
+    impl Tunable for Faulty {}
+
+    let candidates = Some(vec![
+        Candidate::new("faulty", Faulty),
+        Candidate::new("ols", Ols::default()),
+    ]);
+    let data = crate::contract::example(crate::contract::Task::Regression);
+    let result = Comparison {
+        candidates,
+        ..Comparison::default()
+    }
+    .run(&data, None)
+    .unwrap();
+    assert_eq!(
+        result.left_out,
+        [("faulty".to_owned(), outsample::Omission::Panicked)]
+    );
+    assert!(result.ranking.iter().any(|ranked| ranked.name == "ols"));
+}

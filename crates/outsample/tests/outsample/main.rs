@@ -1,5 +1,6 @@
 //! What holds for every learner, every saved model, and the protocol around them.
 
+mod catalogue;
 mod compare;
 mod contract;
 mod damage;
@@ -11,3 +12,4 @@ mod learners;
 mod protocol;
 mod saved;
 mod streaming;
+mod wrappers;

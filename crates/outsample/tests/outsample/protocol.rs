@@ -218,3 +218,26 @@ fn dependent_rows_and_overlapping_test_dates_are_pointed_out() {
         assert!(notes(&unchecked, &dated).contains("independent rows"));
     }
 }
+
+#[test]
+fn the_reserved_rows_have_no_say_in_the_gap() {
+    let wave = |row: i32, period: f64| (f64::from(row) / period).sin();
+    let gap = |late_period: f64, is_dated: bool| {
+        let y: Vec<f64> = (0..2000)
+            .map(|row| wave(row, if row < 1000 { 3.0 } else { late_period }))
+            .collect();
+        let mut data = Dataset::new(Matrix::zeros(2000, 0), &y).unwrap();
+        if is_dated {
+            data = data.with_times(&(0..2000).collect::<Vec<_>>()).unwrap();
+        }
+        let comparison = Comparison::default();
+        let plan = comparison
+            .plan(&data, Some(Reserved::Fraction(0.5)))
+            .unwrap();
+        plan.scheme().unwrap().gap().unwrap()
+    };
+    for is_dated in [false, true] {
+        assert!(gap(3.0, is_dated) > 0);
+        assert_eq!(gap(3.0, is_dated), gap(25.0, is_dated));
+    }
+}

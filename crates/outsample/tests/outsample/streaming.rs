@@ -261,3 +261,37 @@ fn a_bad_value_in_a_late_batch_is_named() {
         );
     }
 }
+
+#[test]
+fn rows_that_cannot_be_read_are_an_error_and_never_an_empty_matrix() {
+    struct Gone;
+
+    impl Source for Gone {
+        fn nrows(&self) -> usize {
+            50
+        }
+
+        fn ncols(&self) -> usize {
+            1
+        }
+
+        fn read(
+            &self,
+            _: &mut dyn FnMut(MatRef<'_, f64>) -> ControlFlow<()>,
+        ) -> Result<(), String> {
+            Err("the disk is gone".to_owned())
+        }
+    }
+
+    let y: Vec<f64> = (0..50).map(f64::from).collect();
+    let schema = Schema::clone(Dataset::new(Matrix::zeros(50, 1), &y).unwrap().schema());
+    let data = Dataset::streamed(schema, Gone, Some(&y)).unwrap();
+    let errors = [
+        data.try_x().err(),
+        Ols::default().fit(&data).err(),
+        Knn::default().neighbors(3).fit(&data).err(),
+    ];
+    for error in errors {
+        assert!(error.unwrap().to_string().contains("the disk is gone"));
+    }
+}
