@@ -95,6 +95,7 @@ impl<'a> NormalEquations<'a> {
                 cross,
                 free: self.design.free,
                 response_norm: self.response_norm,
+                refine: false,
             };
             return block.minimize(dense, level_cross, slopes, effects);
         }
@@ -116,7 +117,8 @@ impl<'a> NormalEquations<'a> {
             * (MOST_AMPLIFICATION * self.least_shrinkage(alpha))
                 .min(1.0)
                 .powi(2);
-        let mut polished = 0;
+        // The sweep at which the tolerance was met.
+        let mut polishing: Option<usize> = None;
         let mut anderson = Anderson::default();
         let mut objective = f64::INFINITY;
         let mut proposal: Option<Vec<f64>> = None;
@@ -127,7 +129,8 @@ impl<'a> NormalEquations<'a> {
                 start[state..].copy_from_slice(&proposal);
             }
             let mut end = start.clone();
-            let reached = self.sweep(&mut end)? + self.design.penalty(&end, lambda, alpha);
+            let reached = self.sweep(&mut end, polishing.is_some())?
+                + self.design.penalty(&end, lambda, alpha);
             let is_no_worse =
                 reached <= objective + OBJECTIVE_ROUNDING * self.response_norm.powi(2);
             if is_accelerated && !is_no_worse {
@@ -140,11 +143,15 @@ impl<'a> NormalEquations<'a> {
                 .map(|at| (end[at] - start[at]) * norms[at - state])
                 .collect();
             let moved = dot(&moves, &moves);
-            if moved <= limit {
-                polished += 1;
-                if moved <= aim || polished > POLISHING_SWEEPS {
-                    return Ok(());
+            match polishing {
+                Some(since) if moved <= aim || sweeps >= since + POLISHING_SWEEPS => return Ok(()),
+                None if moved <= limit && aim == limit => return Ok(()),
+                None if moved <= limit => {
+                    polishing = Some(sweeps);
+                    anderson = Anderson::default();
+                    continue;
                 }
+                _ => {}
             }
             if alpha == 1.0
                 && sweeps % SWEEPS_PER_TIE_CHECK == 0
@@ -177,7 +184,7 @@ impl<'a> NormalEquations<'a> {
     }
 
     /// Solves for each factor in turn, and returns Σw(z − η)² − Σwz² at the end.
-    fn sweep(&mut self, coefficients: &mut [f64]) -> Result<f64, Failure> {
+    fn sweep(&mut self, coefficients: &mut [f64], refine: bool) -> Result<f64, Failure> {
         let width = self.gram.ncols();
         let push = |cross: &mut [f64], sign: f64, block: &FactorBlock, effects: &[f64]| {
             (0..width).for_each(|j| cross[j] += sign * dot(block.totals.column(j), effects));
@@ -213,6 +220,7 @@ impl<'a> NormalEquations<'a> {
                 cross: &cross,
                 free: self.design.free,
                 response_norm: self.response_norm,
+                refine,
             };
             block.minimize(dense, &level_cross, slopes, effects)?;
             factor.add_effects(&mut sums, 1.0, effects);
@@ -231,7 +239,7 @@ impl<'a> NormalEquations<'a> {
     /// Whether one more sweep would only trade effects whose penalties nearly tie, changing Σwη² by under `limit`.
     fn is_near_tie(&mut self, coefficients: &[f64], limit: f64) -> Result<bool, Failure> {
         let mut change = coefficients.to_vec();
-        self.sweep(&mut change)?;
+        self.sweep(&mut change, false)?;
         add_scaled(&mut change, -1.0, coefficients);
         let is_slight = self
             .blocks

@@ -39,6 +39,8 @@ pub(super) struct DenseBlock<'a> {
     pub cross: &'a [f64],
     pub free: usize,
     pub response_norm: f64,
+    /// Whether to take a step even from a slope that could be rounding, since under a slight ridge that can be far off.
+    pub refine: bool,
 }
 
 /// One factor's rows of XᵀWX, and its penalty.
@@ -114,7 +116,7 @@ impl FactorBlock {
         } else {
             dense.free
         };
-        for _ in 0..MAX_STEPS {
+        for steps in 0..MAX_STEPS {
             let mut residuals = cross.to_vec();
             self.add_totals(&mut residuals, -1.0, coefficients);
             let levels = effects
@@ -130,7 +132,8 @@ impl FactorBlock {
                     - dot(self.totals.column(j), effects)
             };
             let slope: Vec<f64> = (0..moving).map(slope_of).collect();
-            if is_optimal(dense, penalty, &slope, coefficients) {
+            let must_step = dense.refine && steps == 0 && moving > 0;
+            if !must_step && is_optimal(dense, penalty, &slope, coefficients) {
                 return Ok(());
             }
 

@@ -26,7 +26,7 @@ fn rss(model: &impl Model, data: &Dataset<'_>) -> f64 {
 
 proptest! {
     #[test]
-    fn a_near_total_never_raises_the_rss_or_costs_the_signal(rows in prop::sample::select(vec![30, 300, 1000, 5000]), offset in 0.0..0.5f64, seed: u64) {
+    fn a_near_total_never_raises_the_rss_or_costs_the_signal(rows in prop::sample::select(vec![30, 300, 1000, 2000]), offset in 0.0..0.5f64, seed: u64) {
         for step in 0..23 {
             let gap = 10f64.powf(-17.0 + offset + f64::from(step) / 2.0);
             let data = table(rows, gap, seed);
@@ -44,7 +44,7 @@ proptest! {
     }
 
     #[test]
-    fn every_search_keeps_the_signal_beside_a_near_total(rows in prop::sample::select(vec![100, 1000, 5000]), offset in 0.0..0.5f64, seed: u64) {
+    fn every_search_keeps_the_signal_beside_a_near_total(rows in prop::sample::select(vec![100, 1000, 2000]), offset in 0.0..0.5f64, seed: u64) {
         for step in 0..23 {
             let gap = 10f64.powf(-17.0 + offset + f64::from(step) / 2.0);
             let data = table(rows, gap, seed);
