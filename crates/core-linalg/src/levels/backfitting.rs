@@ -129,8 +129,12 @@ impl<'a> NormalEquations<'a> {
                 start[state..].copy_from_slice(&proposal);
             }
             let mut end = start.clone();
-            let reached = self.sweep(&mut end, polishing.is_some())?
-                + self.design.penalty(&end, lambda, alpha);
+            let reached = match self.sweep(&mut end, polishing.is_some()) {
+                Ok(squares) => squares + self.design.penalty(&end, lambda, alpha),
+                // A wild proposal is refused like any other that does not pay.
+                Err(_) if is_accelerated => f64::INFINITY,
+                Err(failure) => return Err(failure),
+            };
             let is_no_worse =
                 reached <= objective + OBJECTIVE_ROUNDING * self.response_norm.powi(2);
             if is_accelerated && !is_no_worse {

@@ -279,7 +279,8 @@ fn is_optimal(
                 (slope - penalty.ridge * b - penalty.threshold.copysign(b)).abs()
                     - THRESHOLD_SLACK * penalty.threshold
             };
-            violation <= rounding * norm(j)
+            // Other factors can leave a product far larger than the response alone would.
+            violation <= rounding * norm(j) + ROUNDING * dense.cross[j].abs()
         })
 }
 
