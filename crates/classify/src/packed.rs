@@ -168,11 +168,27 @@ mod tests {
 
     proptest! {
         #[test]
-        fn any_finite_number_keeps_its_bits(bits: u64, digits: i32, places in 0..18, offset in -5..=5_i64) {
+        fn any_finite_number_keeps_its_bits(
+            bits: u64,
+            digits: i32,
+            places in 0..18,
+            offset in -5..=5_i64,
+        ) {
             let decimal = f64::from(digits) / 10_f64.powi(places);
             let near = f64::from_bits(decimal.to_bits().wrapping_add_signed(offset));
-            let values = [f64::from_bits(bits), decimal, near, -0.0, 5e-324, f64::MAX, f64::from(digits)];
-            let values: Vec<f64> = values.into_iter().filter(|value| value.is_finite()).collect();
+            let values = [
+                f64::from_bits(bits),
+                decimal,
+                near,
+                -0.0,
+                5e-324,
+                f64::MAX,
+                f64::from(digits),
+            ];
+            let values: Vec<f64> = values
+                .into_iter()
+                .filter(|value| value.is_finite())
+                .collect();
             round_trip(&values);
             values.iter().for_each(|&value| _ = round_trip(&[value]));
         }

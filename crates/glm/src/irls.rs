@@ -325,20 +325,47 @@ mod tests {
     use crate::Family;
 
     proptest! {
-            #[test]
-            fn a_step_from_anywhere_is_newtons(x in prop::collection::vec(-2.0..2.0f64, 12), level in -1.0..1.0f64, slope in -1.0..1.0f64) {
-                let data = Dataset::classified(Matrix::from_columns(&[&x]), &[0, 1, 1, 0].repeat(3))?;
-    let y = data.y()?;
-    let problem = Problem::new(&data, Family::Logistic, true)?;
-                let surface = Irls { problem: &problem, firth: false, columns: vec![0], independent: OnceLock::new() };
-                let point = LinearPredictor::new(1, level, [(0, 0.0, slope)]);
-                let next = surface.moved(&point, 1.0, &surface.evaluate(&point, None)?.newton.unwrap().step);
+        #[test]
+        fn a_step_from_anywhere_is_newtons(
+            x in prop::collection::vec(-2.0..2.0f64, 12),
+            level in -1.0..1.0f64,
+            slope in -1.0..1.0f64,
+        ) {
+            let data = Dataset::classified(Matrix::from_columns(&[&x]), &[0, 1, 1, 0].repeat(3))?;
+            let y = data.y()?;
+            let problem = Problem::new(&data, Family::Logistic, true)?;
+            let surface = Irls {
+                problem: &problem,
+                firth: false,
+                columns: vec![0],
+                independent: OnceLock::new(),
+            };
+            let point = LinearPredictor::new(1, level, [(0, 0.0, slope)]);
+            let next = surface.moved(
+                &point,
+                1.0,
+                &surface.evaluate(&point, None)?.newton.unwrap().step,
+            );
 
-                let p = |i: usize| 1.0 / (1.0 + (-level - slope * x[i]).exp());
-                let [g0, g1] = [0, 1].map(|power| (0..12).map(|i| (y[i] - p(i)) * x[i].powi(power)).sum::<f64>());
-                let [a, b, c] = [0, 1, 2].map(|power| (0..12).map(|i| p(i) * (1.0 - p(i)) * x[i].powi(power)).sum::<f64>());
-                let expected = [level + (c * g0 - b * g1) / (a * c - b * b), slope + (a * g1 - b * g0) / (a * c - b * b)];
-                prop_assert!((next.intercept() - expected[0]).abs() + (next.slopes()[0] - expected[1]).abs() < 1e-9);
-            }
+            let p = |i: usize| 1.0 / (1.0 + (-level - slope * x[i]).exp());
+            let [g0, g1] = [0, 1].map(|power| {
+                (0..12)
+                    .map(|i| (y[i] - p(i)) * x[i].powi(power))
+                    .sum::<f64>()
+            });
+            let [a, b, c] = [0, 1, 2].map(|power| {
+                (0..12)
+                    .map(|i| p(i) * (1.0 - p(i)) * x[i].powi(power))
+                    .sum::<f64>()
+            });
+            let expected = [
+                level + (c * g0 - b * g1) / (a * c - b * b),
+                slope + (a * g1 - b * g0) / (a * c - b * b),
+            ];
+            prop_assert!(
+                (next.intercept() - expected[0]).abs() + (next.slopes()[0] - expected[1]).abs()
+                    < 1e-9
+            );
         }
+    }
 }

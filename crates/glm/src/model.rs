@@ -261,7 +261,7 @@ impl Model for GlmModel {
             return self.forecast(data.try_x()?);
         }
         data.check_no_missing()?;
-        let layout = crate::levels::layout(self.schema());
+        let layout = risk::authoring::layout(self.schema());
         Forecast::by_codes(self.schema(), data, |codes| {
             self.forecast_codes(&layout, codes)
         })

@@ -3,6 +3,7 @@
 //! Invariant: codes and 0/1 columns give the same forecasts, to the bit.
 
 use core_linalg::{Layout, LinearPredictor, Sample};
+use risk::authoring::{fits_by_codes, layout};
 use risk::{Dataset, Equation, Error, Forecast, Predictors, Schema};
 
 /// A dataset's rows, with each categorical term as one code a row.
@@ -50,26 +51,6 @@ impl<'a> CodedRows<'a> {
             .map(|(error, weight)| weight * error * error)
             .sum()
     }
-}
-
-/// Where the schema's terms lie among its 0/1 columns and among its codes.
-pub(crate) fn layout(schema: &Schema) -> Layout {
-    let terms = schema.terms().iter().enumerate();
-    Layout::new(
-        terms.map(|(index, term)| (schema.columns_of(index).len(), term.levels().is_some())),
-    )
-}
-
-/// Whether a fit should take the data as codes, and not as 0/1 columns.
-pub(crate) fn fits_by_codes(data: &Dataset<'_>, layout: &Layout) -> Result<bool, Error> {
-    // Codes are held in memory, so a file that is too large for that stays with cross-products while those are feasible.
-    if !layout.has_many_levels()
-        || (data.reads_source() && layout.factor_columns() <= Layout::MOST_CROSSED_LEVELS)
-    {
-        return Ok(false);
-    }
-    // Columns that were handed over as a matrix may hold fractions, as a digest's sigma points do.
-    Ok(data.is_streamed() || layout.is_one_hot(data.try_x()?))
 }
 
 /// Refuses data whose levels are too many for a method that needs their cross-products, or else those of the rows.

@@ -15,6 +15,7 @@ mod structure;
 mod clusters;
 mod digest;
 mod importance;
+mod levels;
 mod optimism;
 mod sweep;
 mod validate;

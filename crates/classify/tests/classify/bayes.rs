@@ -10,26 +10,58 @@ proptest! {
         cells in prop::collection::vec((0.01..1.0f64, 0.01..1.0f64, any::<bool>()), 1..12),
         prior in 0.05..0.95f64,
     ) {
-        let totals = cells.iter().fold([0.0; 2], |sums, cell| [sums[0] + cell.0, sums[1] + cell.1]);
+        let totals = cells
+            .iter()
+            .fold([0.0; 2], |sums, cell| [sums[0] + cell.0, sums[1] + cell.1]);
         let density = |class: usize, at: usize| [cells[at].0, cells[at].1][class] / totals[class];
-        let schema = Schema::new(vec![Term::numeric("x")]).with_classes(vec!["0".into(), "1".into()]);
-        let rule = BayesRule::new(schema, &[1.0 - prior, prior], |class, x: &[f64]| density(class, x[0] as usize).ln()).unwrap();
-        let best = rule.forecast(Matrix::from_fn(cells.len(), 1, |at, _| at as f64).as_ref()).unwrap();
+        let schema =
+            Schema::new(vec![Term::numeric("x")]).with_classes(vec!["0".into(), "1".into()]);
+        let rule = BayesRule::new(schema, &[1.0 - prior, prior], |class, x: &[f64]| {
+            density(class, x[0] as usize).ln()
+        })
+        .unwrap();
+        let best = rule
+            .forecast(Matrix::from_fn(cells.len(), 1, |at, _| at as f64).as_ref())
+            .unwrap();
         let joint = |class: usize, at: usize| [1.0 - prior, prior][class] * density(class, at);
-        let risk = |choice: &dyn Fn(usize) -> usize| (0..cells.len()).map(|at| joint(1 - choice(at), at)).sum::<f64>();
+        let risk = |choice: &dyn Fn(usize) -> usize| {
+            (0..cells.len())
+                .map(|at| joint(1 - choice(at), at))
+                .sum::<f64>()
+        };
         let bayes = |at: usize| best.values[at] as usize;
         let other = |at: usize| usize::from(cells[at].2);
-        let margin = |at: usize| (2.0 * best.probabilities.as_ref().unwrap()[(at, 1)] - 1.0).abs() * (joint(0, at) + joint(1, at));
-        let excess: f64 = (0..cells.len()).filter(|&at| bayes(at) != other(at)).map(margin).sum();
+        let margin = |at: usize| {
+            (2.0 * best.probabilities.as_ref().unwrap()[(at, 1)] - 1.0).abs()
+                * (joint(0, at) + joint(1, at))
+        };
+        let excess: f64 = (0..cells.len())
+            .filter(|&at| bayes(at) != other(at))
+            .map(margin)
+            .sum();
         prop_assert!((risk(&other) - risk(&bayes) - excess).abs() < 1e-12);
     }
 
     #[test]
-    fn two_costs_are_a_threshold_on_the_probability(false_alarm in 0.1..10.0f64, miss in 0.1..10.0f64, seed: u64) {
+    fn two_costs_are_a_threshold_on_the_probability(
+        false_alarm in 0.1..10.0f64,
+        miss in 0.1..10.0f64,
+        seed: u64,
+    ) {
         let data = random_data(2, (60, 2), seed);
-        let forecast = Costs::of_two(false_alarm, miss).unwrap().over(Lda::default()).fit(&data).unwrap().forecast(data.x()).unwrap();
+        let forecast = Costs::of_two(false_alarm, miss)
+            .unwrap()
+            .over(Lda::default())
+            .fit(&data)
+            .unwrap()
+            .forecast(data.x())
+            .unwrap();
         let chances = forecast.probabilities.unwrap();
-        let expected: Vec<f64> = chances.column(1).iter().map(|&p| f64::from(p > false_alarm / (false_alarm + miss))).collect();
+        let expected: Vec<f64> = chances
+            .column(1)
+            .iter()
+            .map(|&p| f64::from(p > false_alarm / (false_alarm + miss)))
+            .collect();
         prop_assert_eq!(forecast.values, expected);
     }
 }

@@ -18,11 +18,29 @@ proptest! {
         let mut fitted = vec![0.0; 200];
         fitted.fill(data.response_mean()?);
         for _ in 0..3 {
-            let residuals: Vec<f64> = data.y()?.iter().zip(&fitted).map(|(y, fitted)| y - fitted).collect();
-            let tree = Tree::default().min_leaf(20).unpruned().fit(&data.clone().with_response(&residuals)?)?;
-            fitted.iter_mut().zip(tree.predict(data.x())?).for_each(|(fitted, step)| *fitted += 0.1 * step);
+            let residuals: Vec<f64> = data
+                .y()?
+                .iter()
+                .zip(&fitted)
+                .map(|(y, fitted)| y - fitted)
+                .collect();
+            let tree = Tree::default()
+                .min_leaf(20)
+                .unpruned()
+                .fit(&data.clone().with_response(&residuals)?)?;
+            fitted
+                .iter_mut()
+                .zip(tree.predict(data.x())?)
+                .for_each(|(fitted, step)| *fitted += 0.1 * step);
         }
-        assert_near(&Boosting::default().rounds(3).fit(&data)?.predict(data.x())?, &fitted, 1e-9);
+        assert_near(
+            &Boosting::default()
+                .rounds(3)
+                .fit(&data)?
+                .predict(data.x())?,
+            &fitted,
+            1e-9,
+        );
     }
 }
 

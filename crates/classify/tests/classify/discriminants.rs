@@ -31,32 +31,77 @@ proptest! {
         let best = rayleigh_quotient(&model.projection().evaluate(data.x()).unwrap().values, y);
         prop_assert!((best / model.rayleigh_quotient() - 1.0).abs() < 1e-9);
         // LDA's slopes are Σ⁻¹d, so its log odds differ between the means by dᵀΣ⁻¹d, the squared Mahalanobis distance.
-        let odds = Lda::default().fit(&data)?.log_odds()[0].evaluate(data.x())?.values;
-        let mean = |class: f64| (0..50).filter(|&i| y[i] == class).map(|i| odds[i]).sum::<f64>() / y.iter().filter(|&&label| label == class).count() as f64;
+        let odds = Lda::default().fit(&data)?.log_odds()[0]
+            .evaluate(data.x())?
+            .values;
+        let mean = |class: f64| {
+            (0..50)
+                .filter(|&i| y[i] == class)
+                .map(|i| odds[i])
+                .sum::<f64>()
+                / y.iter().filter(|&&label| label == class).count() as f64
+        };
         prop_assert!(((mean(1.0) - mean(0.0)) / best - 1.0).abs() < 1e-9);
-        let nudged: Vec<f64> = model.projection().slopes().iter().zip(Random::new(seed, 1).normals(columns, 0.1)).map(|(w, by)| w + by).collect();
-        let other: Vec<f64> = (0..50).map(|i| (0..columns).map(|j| nudged[j] * data.x()[(i, j)]).sum()).collect();
+        let nudged: Vec<f64> = model
+            .projection()
+            .slopes()
+            .iter()
+            .zip(Random::new(seed, 1).normals(columns, 0.1))
+            .map(|(w, by)| w + by)
+            .collect();
+        let other: Vec<f64> = (0..50)
+            .map(|i| (0..columns).map(|j| nudged[j] * data.x()[(i, j)]).sum())
+            .collect();
         prop_assert!(rayleigh_quotient(&other, y) <= best * (1.0 + 1e-9));
-        prop_assert_eq!(model.predict(data.x())?, Lda::default().priors([1.0, 1.0]).fit(&data)?.predict(data.x())?);
+        prop_assert_eq!(
+            model.predict(data.x())?,
+            Lda::default()
+                .priors([1.0, 1.0])
+                .fit(&data)?
+                .predict(data.x())?
+        );
     }
 
     #[test]
     fn qda_on_classes_of_one_shape_is_lda(columns in 1..4usize, seed: u64) {
         let shape = Random::new(seed, 0).normal_matrix(20, columns);
-        let x = Matrix::from_fn(100, columns, |i, j| shape[(i % 20, j)] + (((i / 20).min(2) * (j + 1)) as f64).sqrt());
+        let x = Matrix::from_fn(100, columns, |i, j| {
+            shape[(i % 20, j)] + (((i / 20).min(2) * (j + 1)) as f64).sqrt()
+        });
         let data = Dataset::classified(x, &(0..100).map(|i| (i / 20).min(2)).collect::<Vec<_>>())?;
         let quadratic = Qda::default().fit(&data)?.forecast(data.x())?;
         let linear = Lda::default().fit(&data)?.forecast(data.x())?;
-        assert_near(quadratic.probabilities.unwrap().values(), linear.probabilities.unwrap().values(), 1e-9);
+        assert_near(
+            quadratic.probabilities.unwrap().values(),
+            linear.probabilities.unwrap().values(),
+            1e-9,
+        );
     }
 
     #[test]
     fn kernel_fisher_with_a_linear_kernel_is_fisher(seed: u64) {
         let data = random_data(2, (40, 3), seed);
-        let kernel = KernelFisher::default().kernel(Kernel::Linear).priors([0.3, 0.7]).shrinkage(1e-4).fit(&data)?;
-        let plain = Fisher::default().priors([0.3, 0.7]).fit(&data)?.projection().evaluate(data.x())?.values;
+        let kernel = KernelFisher::default()
+            .kernel(Kernel::Linear)
+            .priors([0.3, 0.7])
+            .shrinkage(1e-4)
+            .fit(&data)?;
+        let plain = Fisher::default()
+            .priors([0.3, 0.7])
+            .fit(&data)?
+            .projection()
+            .evaluate(data.x())?
+            .values;
         // N is a sum over the rows where S_W is a mean.
-        assert_near(&kernel.project(data.x())?.iter().map(|value| 40.0 * value).collect::<Vec<_>>(), &plain, 1e-3);
+        assert_near(
+            &kernel
+                .project(data.x())?
+                .iter()
+                .map(|value| 40.0 * value)
+                .collect::<Vec<_>>(),
+            &plain,
+            1e-3,
+        );
     }
 }
 

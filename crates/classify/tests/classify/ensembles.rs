@@ -16,7 +16,10 @@ proptest! {
             prop_assert!(*error <= bound + 1e-12);
         }
         prop_assert_eq!(model.errors_by_round(&data)?, model.training_errors());
-        prop_assert_eq!(model.training_errors().last(), Some(&training_loss(&model, &data)));
+        prop_assert_eq!(
+            model.training_errors().last(),
+            Some(&training_loss(&model, &data))
+        );
     }
 
     #[test]
@@ -26,9 +29,14 @@ proptest! {
         let mut weights = vec![1.0; 60];
         let model = AdaBoost::new(learner.clone()).rounds(3).fit(&data)?;
         for found in model.says() {
-            let predictions = learner.fit(&data.clone().with_weights(&weights)?)?.predict(data.x())?;
-            let wrong: Vec<usize> = (0..60).filter(|&row| predictions[row] != data.y().unwrap()[row]).collect();
-            let error = wrong.iter().map(|&row| weights[row]).sum::<f64>() / weights.iter().sum::<f64>();
+            let predictions = learner
+                .fit(&data.clone().with_weights(&weights)?)?
+                .predict(data.x())?;
+            let wrong: Vec<usize> = (0..60)
+                .filter(|&row| predictions[row] != data.y().unwrap()[row])
+                .collect();
+            let error =
+                wrong.iter().map(|&row| weights[row]).sum::<f64>() / weights.iter().sum::<f64>();
             let say = ((1.0 - error) / error).ln() + (count as f64 - 1.0).ln();
             prop_assert!((found - say).abs() < 1e-9);
             wrong.iter().for_each(|&row| weights[row] *= say.exp());

@@ -91,16 +91,27 @@ fn best_by_trying_all(data: &Dataset<'_>) -> f64 {
 
 proptest! {
     #[test]
-    fn a_stump_is_the_best_of_all_splits(seed: u64, classes in prop::sample::select(vec![0, 2, 3])) {
+    fn a_stump_is_the_best_of_all_splits(
+        seed: u64,
+        classes in prop::sample::select(vec![0, 2, 3]),
+    ) {
         let data = with_gaps(classes, (30, 2), seed);
         let y = data.y()?;
         for stump in &stumps()[..if classes == 0 { 2 } else { 1 }] {
             let forecast = stump.fit(&data)?.forecast_for(&data)?;
             let squares = |row: usize| match classes {
                 0 => (y[row] - forecast.values[row]).powi(2),
-                _ => (0..classes).map(|k| (f64::from(y[row] as usize == k) - forecast.probability(row, k)).powi(2)).sum(),
+                _ => (0..classes)
+                    .map(|k| {
+                        (f64::from(y[row] as usize == k) - forecast.probability(row, k)).powi(2)
+                    })
+                    .sum(),
             };
-            assert_near(&[(0..30).map(squares).sum()], &[best_by_trying_all(&data)], 1e-9);
+            assert_near(
+                &[(0..30).map(squares).sum()],
+                &[best_by_trying_all(&data)],
+                1e-9,
+            );
         }
     }
 
@@ -109,11 +120,30 @@ proptest! {
         let data = with_gaps(0, (200, 3), seed);
         let mut fitted = vec![data.response_mean()?; 200];
         for _ in 0..3 {
-            let residuals: Vec<f64> = data.y()?.iter().zip(&fitted).map(|(y, fitted)| y - fitted).collect();
-            let tree = Tree::default().min_leaf(20).unpruned().fit(&data.clone().with_response(&residuals)?)?;
-            fitted.iter_mut().zip(tree.forecast_for(&data)?.values).for_each(|(fitted, step)| *fitted += 0.1 * step);
+            let residuals: Vec<f64> = data
+                .y()?
+                .iter()
+                .zip(&fitted)
+                .map(|(y, fitted)| y - fitted)
+                .collect();
+            let tree = Tree::default()
+                .min_leaf(20)
+                .unpruned()
+                .fit(&data.clone().with_response(&residuals)?)?;
+            fitted
+                .iter_mut()
+                .zip(tree.forecast_for(&data)?.values)
+                .for_each(|(fitted, step)| *fitted += 0.1 * step);
         }
-        assert_near(&Boosting::default().rounds(3).fit(&data)?.forecast_for(&data)?.values, &fitted, 1e-9);
+        assert_near(
+            &Boosting::default()
+                .rounds(3)
+                .fit(&data)?
+                .forecast_for(&data)?
+                .values,
+            &fitted,
+            1e-9,
+        );
     }
 }
 

@@ -6,21 +6,48 @@ use crate::{I, assert_near, classes, numbers, probabilities, random_data};
 
 proptest! {
     #[test]
-    fn the_search_equals_sorting_every_distance(columns in prop::sample::select(vec![1, 2, 4, 12]), count in 1..40usize, is_grid: bool, seed: u64) {
+    fn the_search_equals_sorting_every_distance(
+        columns in prop::sample::select(vec![1, 2, 4, 12]),
+        count in 1..40usize,
+        is_grid: bool,
+        seed: u64,
+    ) {
         let mut random = Random::new(seed, 0);
-        let x = Matrix::from_fn(730, columns, |_, _| if is_grid { (3.0 * random.normal()).round() } else { random.normal() });
+        let x = Matrix::from_fn(730, columns, |_, _| {
+            if is_grid {
+                (3.0 * random.normal()).round()
+            } else {
+                random.normal()
+            }
+        });
         let y = random.normals(700, 1.0);
         let training = x.as_ref().subrows(0, 700);
         let queries = x.as_ref().subrows(700, 30);
         let plain = |query: usize| {
-            let distances: Vec<f64> = (0..700).map(|row| (0..columns).map(|j| (x[(row, j)] - queries[(query, j)]).powi(2)).sum()).collect();
+            let distances: Vec<f64> = (0..700)
+                .map(|row| {
+                    (0..columns)
+                        .map(|j| (x[(row, j)] - queries[(query, j)]).powi(2))
+                        .sum()
+                })
+                .collect();
             let mut sorted = distances.clone();
             sorted.sort_by(f64::total_cmp);
-            let near: Vec<f64> = (0..700).filter(|&row| distances[row] <= sorted[count - 1]).map(|row| y[row]).collect();
+            let near: Vec<f64> = (0..700)
+                .filter(|&row| distances[row] <= sorted[count - 1])
+                .map(|row| y[row])
+                .collect();
             near.iter().sum::<f64>() / near.len() as f64
         };
-        let model = Knn::default().standardize(false).neighbors(count).fit(&Dataset::new(training, &y)?)?;
-        assert_near(&model.predict(queries)?, &(0..30).map(plain).collect::<Vec<_>>(), 1e-12);
+        let model = Knn::default()
+            .standardize(false)
+            .neighbors(count)
+            .fit(&Dataset::new(training, &y)?)?;
+        assert_near(
+            &model.predict(queries)?,
+            &(0..30).map(plain).collect::<Vec<_>>(),
+            1e-12,
+        );
     }
 }
 

@@ -62,32 +62,79 @@ fn kernels() -> impl Strategy<Value = Kernel> {
 
 proptest! {
     #[test]
-    fn a_solution_meets_its_kkt_conditions(kernel in kernels(), cost in prop::sample::select(vec![0.01, 1.0, 30.0]), columns in prop::sample::select(vec![2, 80]), seed: u64) {
-        let data = random_data(2, (70, columns), seed).with_weights(&(0..70).map(|row| f64::from(row % 4)).collect::<Vec<_>>())?;
-        assert_optimal(&Svm::default().kernel(kernel).cost(cost).fit(&data)?, &data, cost);
+    fn a_solution_meets_its_kkt_conditions(
+        kernel in kernels(),
+        cost in prop::sample::select(vec![0.01, 1.0, 30.0]),
+        columns in prop::sample::select(vec![2, 80]),
+        seed: u64,
+    ) {
+        let data = random_data(2, (70, columns), seed)
+            .with_weights(&(0..70).map(|row| f64::from(row % 4)).collect::<Vec<_>>())?;
+        assert_optimal(
+            &Svm::default().kernel(kernel).cost(cost).fit(&data)?,
+            &data,
+            cost,
+        );
     }
 
     #[test]
     fn only_the_support_vectors_matter(seed: u64) {
-        let kernel = [Kernel::Rbf, Kernel::Linear, Kernel::Polynomial { degree: 2, offset: 1.0 }][seed as usize % 3].clone();
+        let kernel = [
+            Kernel::Rbf,
+            Kernel::Linear,
+            Kernel::Polynomial {
+                degree: 2,
+                offset: 1.0,
+            },
+        ][seed as usize % 3]
+            .clone();
         let data = random_data(2, (60, 2), seed);
         let svm = plain(kernel).gamma(0.5).cost(2.0);
         let model = svm.fit(&data)?;
-        assert_near(&decisions(&svm.fit(&data.select(model.machines()[0].support()))?, &data), &decisions(&model, &data), 0.02);
+        assert_near(
+            &decisions(
+                &svm.fit(&data.select(model.machines()[0].support()))?,
+                &data,
+            ),
+            &decisions(&model, &data),
+            0.02,
+        );
     }
 
     #[test]
     fn the_square_kernel_is_a_product_of_three_features(seed: u64) {
         let x = Random::new(seed, 0).normal_matrix(40, 2);
-        let features = Matrix::from_fn(40, 3, |i, j| [x[(i, 0)].powi(2), 2f64.sqrt() * x[(i, 0)] * x[(i, 1)], x[(i, 1)].powi(2)][j]);
-        assert_near(SQUARE.gram(1.0, x.as_ref())?.values(), Kernel::Linear.gram(1.0, features.as_ref())?.values(), 1e-11);
+        let features = Matrix::from_fn(40, 3, |i, j| {
+            [
+                x[(i, 0)].powi(2),
+                2f64.sqrt() * x[(i, 0)] * x[(i, 1)],
+                x[(i, 1)].powi(2),
+            ][j]
+        });
+        assert_near(
+            SQUARE.gram(1.0, x.as_ref())?.values(),
+            Kernel::Linear.gram(1.0, features.as_ref())?.values(),
+            1e-11,
+        );
     }
 
     #[test]
-    fn rbf_and_polynomial_gram_matrices_are_positive_semidefinite(degree in 0..5u8, offset in 0.0..2.0f64, gamma in 0.05..2.0f64, seed: u64) {
-        let kernel = if degree == 0 { Kernel::Rbf } else { Kernel::Polynomial { degree, offset } };
+    fn rbf_and_polynomial_gram_matrices_are_positive_semidefinite(
+        degree in 0..5u8,
+        offset in 0.0..2.0f64,
+        gamma in 0.05..2.0f64,
+        seed: u64,
+    ) {
+        let kernel = if degree == 0 {
+            Kernel::Rbf
+        } else {
+            Kernel::Polynomial { degree, offset }
+        };
         let gram = kernel.gram(gamma, Random::new(seed, 0).normal_matrix(40, 3).as_ref())?;
-        prop_assert!(core_linalg::Cholesky::new(gram.as_ref(), 1e-9 * gram.diagonal().iter().sum::<f64>()).is_ok());
+        prop_assert!(
+            core_linalg::Cholesky::new(gram.as_ref(), 1e-9 * gram.diagonal().iter().sum::<f64>())
+                .is_ok()
+        );
     }
 }
 

@@ -59,49 +59,95 @@ fn impurities() -> impl Strategy<Value = Impurity> {
 
 proptest! {
     #[test]
-    fn a_stump_is_the_best_of_every_threshold(count in prop::sample::select(vec![0, 2, 3]), impurity in impurities(), seed: u64) {
+    fn a_stump_is_the_best_of_every_threshold(
+        count in prop::sample::select(vec![0, 2, 3]),
+        impurity in impurities(),
+        seed: u64,
+    ) {
         let weights: Vec<f64> = (0..90).map(|row| f64::from(row % 4)).collect();
         let data = random_data(count, (90, 3), seed).with_weights(&weights)?;
         let cuts = (0..90).flat_map(|row| (0..3).map(move |j| (row, j)));
-        let best = cuts.map(|(at, j)| impurity_left(&data, impurity, |row| data.x()[(row, j)] <= data.x()[(at, j)])).fold(f64::INFINITY, f64::min);
+        let best = cuts
+            .map(|(at, j)| {
+                impurity_left(&data, impurity, |row| {
+                    data.x()[(row, j)] <= data.x()[(at, j)]
+                })
+            })
+            .fold(f64::INFINITY, f64::min);
         prop_assert!((stump_leaves(&data, impurity) - best).abs() < 1e-9);
     }
 
     #[test]
-    fn a_split_on_levels_is_the_best_of_every_set(count in prop::sample::select(vec![0.0, 2.0, 4.0]), seed: u64) {
-        let (of_row, mut random): (Vec<usize>, _) = ((0..80).map(|row| row * row % 11 % 7).collect(), Random::new(seed, 0));
-        let y: Vec<f64> = (0..80).map(|_| if count > 0.0 { (count * random.uniform()).floor() } else { random.normal() }).collect();
-        let data = if count > 0.0 { levels(&of_row, 7, &y).into_classes()? } else { levels(&of_row, 7, &y) };
-        let best = (1..128).map(|set| impurity_left(&data, Impurity::Gini, |row| set >> of_row[row] & 1 == 1)).fold(f64::INFINITY, f64::min);
+    fn a_split_on_levels_is_the_best_of_every_set(
+        count in prop::sample::select(vec![0.0, 2.0, 4.0]),
+        seed: u64,
+    ) {
+        let (of_row, mut random): (Vec<usize>, _) = (
+            (0..80).map(|row| row * row % 11 % 7).collect(),
+            Random::new(seed, 0),
+        );
+        let y: Vec<f64> = (0..80)
+            .map(|_| {
+                if count > 0.0 {
+                    (count * random.uniform()).floor()
+                } else {
+                    random.normal()
+                }
+            })
+            .collect();
+        let data = if count > 0.0 {
+            levels(&of_row, 7, &y).into_classes()?
+        } else {
+            levels(&of_row, 7, &y)
+        };
+        let best = (1..128)
+            .map(|set| impurity_left(&data, Impurity::Gini, |row| set >> of_row[row] & 1 == 1))
+            .fold(f64::INFINITY, f64::min);
         prop_assert!((stump_leaves(&data, Impurity::Gini) - best).abs() < 1e-9);
     }
 
     #[test]
-    fn a_monotone_transform_leaves_the_partition_alone(count in prop::sample::select(vec![0, 2, 3]), seed: u64) {
+    fn a_monotone_transform_leaves_the_partition_alone(
+        count in prop::sample::select(vec![0, 2, 3]),
+        seed: u64,
+    ) {
         let data = random_data(count, (150, 2), seed);
-        let x = Matrix::from_fn(150, 2, |i, j| [data.x()[(i, j)].exp(), data.x()[(i, j)].powi(3)][j]);
+        let x = Matrix::from_fn(150, 2, |i, j| {
+            [data.x()[(i, j)].exp(), data.x()[(i, j)].powi(3)][j]
+        });
         let bent = Dataset::from_schema(Schema::clone(data.schema()), x, Some(data.y()?))?;
-        let partition = |data: &Dataset<'_>| full().min_leaf(3).fit(data).unwrap().leaf_of_rows(data.x()).unwrap();
+        let partition = |data: &Dataset<'_>| {
+            full()
+                .min_leaf(3)
+                .fit(data)
+                .unwrap()
+                .leaf_of_rows(data.x())
+                .unwrap()
+        };
         prop_assert_eq!(partition(&data), partition(&bent));
     }
 
     #[test]
-    fn each_tree_on_the_pruning_path_is_the_best_at_its_price(count in prop::sample::select(vec![0, 2]), seed: u64) {
+    fn each_tree_on_the_pruning_path_is_the_best_at_its_price(
+        count in prop::sample::select(vec![0, 2]),
+        seed: u64,
+    ) {
         let data = random_data(count, (80, 2), seed);
         let tree = full().min_leaf(2).fit(&data)?;
         // The least error + α·leaves of any subtree, by the usual recursion over the printed nodes.
-        fn least(rules: &mut std::slice::Iter<'_, classify::risk::TreeRule>, alpha: f64) -> f64 {
-            let node = rules.next().unwrap();
-            // For a number this is the squared error less Σy², which every subtree shares.
-            let as_leaf = alpha + node.weight * if node.class.is_some() { 1.0 - node.value } else { -node.value * node.value };
-            if node.is_leaf { as_leaf } else { as_leaf.min(least(rules, alpha) + least(rules, alpha)) }
-        }
-        let shared: f64 = if count == 0 { data.y()?.iter().map(|y| y * y).sum() } else { 0.0 };
-        for step in tree.pruning_path() {
+        fn least(
+            rules: &mut std::slice::Iter<'_,
+            classify::risk::TreeRule>,
+            alpha: f64) -> f64 { let node = rules.next().unwrap(); // For a number this is the squared error less Σy²,
+            which every subtree shares. let as_leaf = alpha + node.weight * if node.class.is_some() { 1.0 - node.value } else { -node.value * node.value }; if node.is_leaf { as_leaf } else { as_leaf.min(least(rules, alpha) + least(rules, alpha)) } } let shared: f64 = if count == 0 { data.y()?.iter().map(|y| y * y).sum() } else { 0.0 }; for step in tree.pruning_path(,
+        ) {
             let pruned = tree.pruned(step.leaves);
             let objective = 80.0 * training_loss(&pruned, &data) + step.alpha * step.leaves as f64;
             prop_assert_eq!(pruned.leaves(), step.leaves);
-            prop_assert!((objective - shared - least(&mut tree.summary().rules.iter(), step.alpha)).abs() < 1e-8);
+            prop_assert!(
+                (objective - shared - least(&mut tree.summary().rules.iter(), step.alpha)).abs()
+                    < 1e-8
+            );
         }
     }
 }

@@ -72,35 +72,68 @@ proptest! {
     ) {
         let (x, y) = regression(rows, columns, common, seed);
         for problem in both_forms(&x, &y) {
-            let lambdas = [0.01, 1.5, 0.5, 0.1, 1e-4].map(|share| share * problem.lambda_max() / alpha);
-            for (fit, lambda) in problem.elastic_net(alpha, &lambdas).unwrap().iter().zip(lambdas) {
+            let lambdas =
+                [0.01, 1.5, 0.5, 0.1, 1e-4].map(|share| share * problem.lambda_max() / alpha);
+            for (fit, lambda) in problem
+                .elastic_net(alpha, &lambdas)
+                .unwrap()
+                .iter()
+                .zip(lambdas)
+            {
                 assert_optimal(&x, &y, fit, lambda, alpha);
             }
         }
     }
 
     #[test]
-    fn dependent_and_tied_columns_do_not_stall_the_solver(rows in 4..30usize, columns in 2..200usize, seed: u64) {
+    fn dependent_and_tied_columns_do_not_stall_the_solver(
+        rows in 4..30usize,
+        columns in 2..200usize,
+        seed: u64,
+    ) {
         // Coarse values give exact ties, and the added columns are copies and sums of others.
         let (base, y) = regression(rows, columns, 0.5, seed);
         let coarse = |i, j: usize| base[(i, j % columns)].round().clamp(-1.0, 1.0);
-        let x = Matrix::from_fn(rows, 3 * columns, |i, j| coarse(i, j) + if j >= 2 * columns { coarse(i, j + 1) } else { 0.0 });
+        let x = Matrix::from_fn(rows, 3 * columns, |i, j| {
+            coarse(i, j)
+                + if j >= 2 * columns {
+                    coarse(i, j + 1)
+                } else {
+                    0.0
+                }
+        });
         let y: Vec<f64> = y.iter().map(|y| y.round()).collect();
-        for problem in both_forms(&x, &y).iter().filter(|problem| problem.lambda_max() > 1e-6) {
+        for problem in both_forms(&x, &y)
+            .iter()
+            .filter(|problem| problem.lambda_max() > 1e-6)
+        {
             let lambdas = [0.5, 0.05, 1e-4].map(|share| share * problem.lambda_max());
-            for (fit, lambda) in problem.elastic_net(1.0, &lambdas).unwrap().iter().zip(lambdas) {
+            for (fit, lambda) in problem
+                .elastic_net(1.0, &lambdas)
+                .unwrap()
+                .iter()
+                .zip(lambdas)
+            {
                 assert_optimal(&x, &y, fit, lambda, 1.0);
             }
         }
     }
 
     #[test]
-    fn the_active_set_method_equals_coordinate_descent(columns in 1..8usize, alpha in 0.1..=1.0, seed: u64) {
+    fn the_active_set_method_equals_coordinate_descent(
+        columns in 1..8usize,
+        alpha in 0.1..=1.0,
+        seed: u64,
+    ) {
         let (x, y) = regression(40, columns, 0.5, seed);
         for problem in both_forms(&x, &y) {
             let lambda = 0.1 * problem.lambda_max();
             let fit = problem.elastic_net(alpha, &[lambda]).unwrap().remove(0);
-            assert_close(&fit.slopes(), &coordinate_descent(&x, &y, lambda, alpha), 1e-8);
+            assert_close(
+                &fit.slopes(),
+                &coordinate_descent(&x, &y, lambda, alpha),
+                1e-8,
+            );
         }
     }
 }

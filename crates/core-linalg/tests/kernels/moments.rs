@@ -19,7 +19,12 @@ fn plain_covariance(x: &Matrix, weights: &[f64], rows: &[usize]) -> Matrix {
 
 proptest! {
     #[test]
-    fn merged_moments_equal_one_pass_moments(rows in 80..3000usize, columns in 1..6usize, blocks in 2..40usize, seed: u64) {
+    fn merged_moments_equal_one_pass_moments(
+        rows in 80..3000usize,
+        columns in 1..6usize,
+        blocks in 2..40usize,
+        seed: u64,
+    ) {
         let x = normals(rows, columns, seed);
         let weights: Vec<f64> = (0..rows).map(|i| (i / blocks % 3) as f64 * 0.7).collect();
         let sample = Sample::new(x.as_ref(), None, Some(&weights));
@@ -28,24 +33,59 @@ proptest! {
         let held = seed as usize % blocks;
         let kept: Vec<usize> = (0..rows).filter(|i| i % blocks != held).collect();
         let expected = plain_covariance(&x, &weights, &kept);
-        assert_close(tree.merge(&[0..held, held + 1..blocks]).covariance().values(), expected.values(), 1e-12);
+        assert_close(
+            tree.merge(&[0..held, held + 1..blocks])
+                .covariance()
+                .values(),
+            expected.values(),
+            1e-12,
+        );
         let merged = tree.merge(&[0..held, held + 1..blocks]);
         let weight = kept.iter().map(|&i| weights[i]).sum::<f64>();
-        assert_close(&[merged.weight() / weight, merged.mean(0)], &[1.0, kept.iter().map(|&i| weights[i] * x[(i, 0)]).sum::<f64>() / weight], 1e-12);
-        assert_close(Moments::of(sample.with_rows(&kept)).unwrap().covariance().values(), expected.values(), 1e-12);
+        assert_close(
+            &[merged.weight() / weight, merged.mean(0)],
+            &[
+                1.0,
+                kept.iter().map(|&i| weights[i] * x[(i, 0)]).sum::<f64>() / weight,
+            ],
+            1e-12,
+        );
+        assert_close(
+            Moments::of(sample.with_rows(&kept))
+                .unwrap()
+                .covariance()
+                .values(),
+            expected.values(),
+            1e-12,
+        );
     }
 
     #[test]
-    fn least_squares_from_moments_equals_qr(rows in 30..2500usize, columns in 1..8usize, intercept: bool, seed: u64) {
+    fn least_squares_from_moments_equals_qr(
+        rows in 30..2500usize,
+        columns in 1..8usize,
+        intercept: bool,
+        seed: u64,
+    ) {
         let (x, y) = regression(rows, columns, 0.5, seed);
         let weights: Vec<f64> = (0..rows).map(|i| 1.0 + (i % 4) as f64).collect();
         let sample = Sample::new(x.as_ref(), Some(&y), Some(&weights));
-        let quick = LeastSquares::from_moments(&Moments::of(sample).unwrap(), intercept).unwrap().expect("well conditioned");
+        let quick = LeastSquares::from_moments(&Moments::of(sample).unwrap(), intercept)
+            .unwrap()
+            .expect("well conditioned");
         let careful = LeastSquares::from_rows(sample, intercept).unwrap();
-        assert_close(&quick.predictor.slopes(), &careful.predictor.slopes(), 1e-11);
+        assert_close(
+            &quick.predictor.slopes(),
+            &careful.predictor.slopes(),
+            1e-11,
+        );
         assert_close(&[quick.intercept, 1.0], &[careful.intercept, 1.0], 1e-11);
         assert_close(&[quick.rss], &[careful.rss], 1e-11);
-        assert_close(&quick.inverse.unit_errors().slopes, &careful.inverse.unit_errors().slopes, 1e-11);
+        assert_close(
+            &quick.inverse.unit_errors().slopes,
+            &careful.inverse.unit_errors().slopes,
+            1e-11,
+        );
     }
 
     #[test]
@@ -57,10 +97,22 @@ proptest! {
             LinearPredictor::new(4, -1.0, [(0, 0.5, 2.0), (3, 1.0, 0.1)]),
             LinearPredictor::new(4, 2.0, [(0, -4.0, 1.0), (1, 0.0, -1.0)]),
         ];
-        let plain = |predictor: &LinearPredictor| (0..rows).map(|i| (y[i] - predictor.predict_row(&x.row(i))).powi(2)).sum();
+        let plain = |predictor: &LinearPredictor| {
+            (0..rows)
+                .map(|i| (y[i] - predictor.predict_row(&x.row(i))).powi(2))
+                .sum()
+        };
         let expected: Vec<f64> = predictors.iter().map(plain).collect();
-        assert_close(&squared_errors(&predictors, sample).unwrap(), &expected, 1e-12);
-        assert_close(&squared_errors_from_moments(&predictors, &Moments::of(sample).unwrap()).unwrap(), &expected, 1e-12);
+        assert_close(
+            &squared_errors(&predictors, sample).unwrap(),
+            &expected,
+            1e-12,
+        );
+        assert_close(
+            &squared_errors_from_moments(&predictors, &Moments::of(sample).unwrap()).unwrap(),
+            &expected,
+            1e-12,
+        );
     }
 }
 

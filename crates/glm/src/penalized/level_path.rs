@@ -4,12 +4,11 @@
 //! Cost: O(nm²) a step for m dense columns, and two or three steps a λ. Invariant: the optimum is that of `path`.
 
 use core_linalg::{LevelDesign, LinearPredictor, NormalEquations, Preparation, Sample, dot};
-use risk::{Dataset, Error};
+use risk::{Dataset, Error, authoring};
 
 use super::path::{FINE, MAX_HALVINGS, MAX_STEPS, NOT_CONVERGED, OBJECTIVE_ROUNDING};
 use crate::estimate::Estimate;
 use crate::family::{Family, INFORMATION_FLOOR, Response};
-use crate::levels;
 use crate::problem::Problem;
 
 /// Each quadratic is solved this much more closely than the step that would end the iteration.
@@ -43,8 +42,8 @@ impl<'a> LevelPath<'a> {
         problem: &'a Problem<'a>,
         preparation: &Preparation,
     ) -> Result<Option<Self>, Error> {
-        let layout = levels::layout(problem.schema);
-        if problem.is_multinomial() || !levels::fits_by_codes(data, &layout)? {
+        let layout = authoring::layout(problem.schema);
+        if problem.is_multinomial() || !authoring::fits_by_codes(data, &layout)? {
             return Ok(None);
         }
         let codes = data.codes()?;
@@ -184,8 +183,8 @@ fn check_separation(
     let schema = problem.schema;
     let terms =
         (0..schema.terms().len()).filter(|&term| free.contains(&schema.columns_of(term).start));
-    let (factors, dense): (Vec<usize>, Vec<usize>) =
-        terms.partition(|&term| levels::layout(&schema.select_terms(&[term])).factor_columns() > 0);
+    let (factors, dense): (Vec<usize>, Vec<usize>) = terms
+        .partition(|&term| authoring::layout(&schema.select_terms(&[term])).factor_columns() > 0);
     if !dense.is_empty() {
         Estimate::of(
             &Problem::new(

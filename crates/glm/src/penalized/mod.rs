@@ -12,11 +12,12 @@ use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, Marginals, Preparation, lambda_grid, lambda_stages};
 use risk::authoring::{ColumnFacts, FoldLosses};
+use risk::authoring::{fits_by_codes, layout};
 use risk::{Dataset, Error, Learner, Metric, Setting, Splits, Tunable};
 
 use crate::estimate::Estimate;
 use crate::inference::Estimation;
-use crate::levels::{check_crossable, fits_by_codes, layout};
+use crate::levels::check_crossable;
 use crate::problem::Problem;
 use crate::{Family, GlmModel};
 use design::Design;

@@ -83,36 +83,87 @@ fn plain_newton(data: &Dataset<'_>) -> (Vec<f64>, Vec<f64>, usize) {
 
 proptest! {
     #[test]
-    fn irls_takes_newtons_steps_to_newtons_answer(count in 2..4usize, columns in 1..4usize, seed: u64) {
+    fn irls_takes_newtons_steps_to_newtons_answer(
+        count in 2..4usize,
+        columns in 1..4usize,
+        seed: u64,
+    ) {
         let data = random_data(Family::Logistic, count, (120, columns), seed);
-        let (model, (beta, errors, steps)) = (Logistic::default().fit(&data).unwrap(), plain_newton(&data));
-        prop_assert!(coefficients(&model).iter().zip(beta).all(|(found, expected)| (found - expected).abs() < 1e-9));
+        let (model, (beta, errors, steps)) =
+            (Logistic::default().fit(&data).unwrap(), plain_newton(&data));
+        prop_assert!(
+            coefficients(&model)
+                .iter()
+                .zip(beta)
+                .all(|(found, expected)| (found - expected).abs() < 1e-9)
+        );
         assert_each_near(&std_errors(&model), &errors, 1e-7);
-        prop_assert!((model.summary().statistic("iterations").unwrap() as usize).abs_diff(steps) <= 1);
+        prop_assert!(
+            (model.summary().statistic("iterations").unwrap() as usize).abs_diff(steps) <= 1
+        );
     }
 
     #[test]
     fn residuals_are_orthogonal_to_every_column_at_the_optimum(columns in 1..6usize, seed: u64) {
         let weights: Vec<f64> = (0..150).map(|row| f64::from(row % 4)).collect();
-        let draw = |family| random_data(family, 2, (150, columns), seed).with_counts(&weights).unwrap();
+        let draw = |family| {
+            random_data(family, 2, (150, columns), seed)
+                .with_counts(&weights)
+                .unwrap()
+        };
         let labelled = draw(Family::Logistic);
         let counted = draw(Family::Poisson);
-        for score in [scores(&Logistic::default().fit(&labelled).unwrap(), &labelled, 1), scores(&Poisson::default().fit(&counted).unwrap(), &counted, 0)] {
+        for score in [
+            scores(&Logistic::default().fit(&labelled).unwrap(), &labelled, 1),
+            scores(&Poisson::default().fit(&counted).unwrap(), &counted, 0),
+        ] {
             prop_assert!(score.iter().all(|score| score.abs() < 1e-9), "{score:?}");
         }
     }
 
     #[test]
-    fn one_binary_predictor_gives_the_odds_ratio_of_its_table(cells in prop::array::uniform4(1.0..200.0f64)) {
-        let data = classes(&[[0.0, 0.0, 1.0, 1.0]], [0.0, 1.0, 0.0, 1.0]).with_counts(&cells).unwrap();
-        let ratio = |extra: f64| (cells[0] + extra) * (cells[3] + extra) / (cells[1] + extra) / (cells[2] + extra);
-        let row = Logistic::default().fit(&data).unwrap().summary().coefficients.remove(1);
+    fn one_binary_predictor_gives_the_odds_ratio_of_its_table(
+        cells in prop::array::uniform4(1.0..200.0f64),
+    ) {
+        let data = classes(&[[0.0, 0.0, 1.0, 1.0]], [0.0, 1.0, 0.0, 1.0])
+            .with_counts(&cells)
+            .unwrap();
+        let ratio = |extra: f64| {
+            (cells[0] + extra) * (cells[3] + extra) / (cells[1] + extra) / (cells[2] + extra)
+        };
+        let row = Logistic::default()
+            .fit(&data)
+            .unwrap()
+            .summary()
+            .coefficients
+            .remove(1);
         let woolf = cells.iter().map(|cell| cell.recip()).sum::<f64>().sqrt();
-        assert_each_near(&[row.odds.unwrap().odds_ratio.unwrap(), row.inference.unwrap().std_error.unwrap()], &[ratio(0.0), woolf], 1e-8);
-        assert_each_near(&[row.odds.unwrap().odds_ratio_high.unwrap()], &[ratio(0.0) * (1.959963984540054 * woolf).exp()], 1e-8);
+        assert_each_near(
+            &[
+                row.odds.unwrap().odds_ratio.unwrap(),
+                row.inference.unwrap().std_error.unwrap(),
+            ],
+            &[ratio(0.0), woolf],
+            1e-8,
+        );
+        assert_each_near(
+            &[row.odds.unwrap().odds_ratio_high.unwrap()],
+            &[ratio(0.0) * (1.959963984540054 * woolf).exp()],
+            1e-8,
+        );
         // Firth's correction adds a half to each cell, and probit fits the same two proportions.
-        assert_each_near(&[coefficients(&Logistic::default().firth(true).fit(&data).unwrap())[1].exp()], &[ratio(0.5)], 1e-7);
-        let probit = Probit::default().fit(&data).unwrap().forecast(data.x()).unwrap().probabilities.unwrap();
+        assert_each_near(
+            &[coefficients(&Logistic::default().firth(true).fit(&data).unwrap())[1].exp()],
+            &[ratio(0.5)],
+            1e-7,
+        );
+        let probit = Probit::default()
+            .fit(&data)
+            .unwrap()
+            .forecast(data.x())
+            .unwrap()
+            .probabilities
+            .unwrap();
         assert_each_near(&[probit[(2, 1)]], &[cells[3] / (cells[2] + cells[3])], 1e-9);
     }
 }

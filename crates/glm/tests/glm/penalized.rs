@@ -60,11 +60,23 @@ proptest! {
         seed: u64,
     ) {
         let weights: Vec<f64> = (0..70).map(|row| 1.0 + f64::from(row % 3)).collect();
-        let data = random_data(family, count, (70, columns), seed).with_weights(&weights).unwrap();
+        let data = random_data(family, count, (70, columns), seed)
+            .with_weights(&weights)
+            .unwrap();
         let learner = learner(family, alpha).unpenalized(frees_first.then_some("x0"));
-        let grid: Vec<_> = learner.grid(&data).unwrap().into_iter().step_by(11).collect();
+        let grid: Vec<_> = learner
+            .grid(&data)
+            .unwrap()
+            .into_iter()
+            .step_by(11)
+            .collect();
         for (model, setting) in learner.fit_path(&data, &grid).unwrap().iter().zip(&grid) {
-            assert_optimal(model, &data, (setting.get("lambda").unwrap(), alpha), frees_first);
+            assert_optimal(
+                model,
+                &data,
+                (setting.get("lambda").unwrap(), alpha),
+                frees_first,
+            );
         }
     }
 }

@@ -20,14 +20,26 @@ proptest! {
     #[test]
     fn bounds_and_warm_starts_change_no_search(count in 2..4usize, by_aic: bool, seed: u64) {
         let data = random_data(Family::Logistic, count, (120, 5), seed);
-        let criterion = if by_aic { Criterion::Aic } else { Criterion::Bic };
+        let criterion = if by_aic {
+            Criterion::Aic
+        } else {
+            Criterion::Bic
+        };
         let fast = Search::new(Logistic::default()).criterion(criterion.clone());
         let slow = Search::new(Plain).criterion(criterion);
-        for (fast, slow) in fast.top(&data, 3).unwrap().iter().zip(slow.top(&data, 3).unwrap()) {
+        for (fast, slow) in fast
+            .top(&data, 3)
+            .unwrap()
+            .iter()
+            .zip(slow.top(&data, 3).unwrap())
+        {
             prop_assert_eq!(&fast.terms, &slow.terms);
             assert_each_near(&[fast.score], &[slow.score], 1e-10);
         }
-        prop_assert_eq!(fast.method(SearchMethod::Both).select(&data).unwrap().names, slow.method(SearchMethod::Both).select(&data).unwrap().names);
+        prop_assert_eq!(
+            fast.method(SearchMethod::Both).select(&data).unwrap().names,
+            slow.method(SearchMethod::Both).select(&data).unwrap().names
+        );
     }
 
     #[test]
@@ -38,14 +50,34 @@ proptest! {
         let mut area = 0.0;
         let mut last = (0.0, 0.0);
         for point in roc_curve(&forecast, &data, 1).unwrap() {
-            area += (point.false_positive_rate - last.0) * (point.true_positive_rate + last.1) / 2.0;
+            area +=
+                (point.false_positive_rate - last.0) * (point.true_positive_rate + last.1) / 2.0;
             last = (point.false_positive_rate, point.true_positive_rate);
         }
-        assert_each_near(&[area], &[evaluate(&model, &data, &data).unwrap().classification().unwrap().auc.unwrap()], 1e-12);
+        assert_each_near(
+            &[area],
+            &[evaluate(&model, &data, &data)
+                .unwrap()
+                .classification()
+                .unwrap()
+                .auc
+                .unwrap()],
+            1e-12,
+        );
 
         let bins = calibration(&forecast, &data, 1, 4).unwrap();
-        prop_assert!(bins.len() == 4 && bins.iter().all(|bin| bin.weight == 25.0) && bins.is_sorted_by(|a, b| a.predicted < b.predicted));
-        prop_assert!(bins.iter().map(|bin| bin.predicted - bin.observed).sum::<f64>().abs() < 1e-10);
+        prop_assert!(
+            bins.len() == 4
+                && bins.iter().all(|bin| bin.weight == 25.0)
+                && bins.is_sorted_by(|a, b| a.predicted < b.predicted)
+        );
+        prop_assert!(
+            bins.iter()
+                .map(|bin| bin.predicted - bin.observed)
+                .sum::<f64>()
+                .abs()
+                < 1e-10
+        );
     }
 }
 

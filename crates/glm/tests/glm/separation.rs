@@ -132,19 +132,37 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(400))]
 
     #[test]
-    fn the_verdict_equals_an_exact_geometric_test(rows in 4..16usize, noise in 0.0..3.0, seed: u64) {
+    fn the_verdict_equals_an_exact_geometric_test(
+        rows in 4..16usize,
+        noise in 0.0..3.0,
+        seed: u64,
+    ) {
         // A coarse grid puts many rows exactly on the boundary, at any angle.
         let mut random = Random::new(seed, 0);
         let mut point = |_| {
             let a = (4.0 * random.uniform()) as i32;
             let b = (4.0 * random.uniform()) as i32;
-            (a, b, f64::from(a - b) + (0.01 + noise) * random.normal() > 0.0)
+            (
+                a,
+                b,
+                f64::from(a - b) + (0.01 + noise) * random.normal() > 0.0,
+            )
         };
-        let points: Vec<(i32, i32, bool)> = (0..rows).map(&mut point).chain([(0, 3, false), (3, 0, true), (0, 0, false)]).collect();
-        let x = Matrix::from_fn(points.len(), 2, |i, j| f64::from(if j == 0 { points[i].0 } else { points[i].1 }));
-        let data = Dataset::classified(&x, &points.iter().map(|point| point.2).collect::<Vec<_>>()).unwrap();
+        let points: Vec<(i32, i32, bool)> = (0..rows)
+            .map(&mut point)
+            .chain([(0, 3, false), (3, 0, true), (0, 0, false)])
+            .collect();
+        let x = Matrix::from_fn(points.len(), 2, |i, j| {
+            f64::from(if j == 0 { points[i].0 } else { points[i].1 })
+        });
+        let data = Dataset::classified(&x, &points.iter().map(|point| point.2).collect::<Vec<_>>())
+            .unwrap();
         for result in [Logistic::default().fit(&data), Probit::default().fit(&data)] {
-            let is_right = if can_be_separated(&points) { matches!(result, Err(Error::Separation { .. })) } else { result.is_ok() };
+            let is_right = if can_be_separated(&points) {
+                matches!(result, Err(Error::Separation { .. }))
+            } else {
+                result.is_ok()
+            };
             prop_assert!(is_right, "{points:?}: {result:?}");
         }
         prop_assert!(Logistic::default().firth(true).fit(&data).is_ok());

@@ -68,23 +68,61 @@ fn assert_same(found: &[Subset], expected: &[Subset]) {
 
 proptest! {
     #[test]
-    fn branch_and_bound_equals_enumeration(criterion in criteria(), cap in 1..9usize, forces: bool, is_deficient: bool, seed: u64) {
+    fn branch_and_bound_equals_enumeration(
+        criterion in criteria(),
+        cap in 1..9usize,
+        forces: bool,
+        is_deficient: bool,
+        seed: u64,
+    ) {
         let data = mixed_data(seed, is_deficient);
         let forced = forces.then_some("e");
-        let fast = search().criterion(criterion.clone()).max_size(cap).force(forced);
-        let slow = Search::new(Plain).criterion(criterion).max_size(cap).force(forced);
+        let fast = search()
+            .criterion(criterion.clone())
+            .max_size(cap)
+            .force(forced);
+        let slow = Search::new(Plain)
+            .criterion(criterion)
+            .max_size(cap)
+            .force(forced);
         assert_same(&fast.top(&data, 5).unwrap(), &slow.top(&data, 5).unwrap());
-        assert_same(&fast.best_of_each_size(&data).unwrap(), &slow.best_of_each_size(&data).unwrap());
+        assert_same(
+            &fast.best_of_each_size(&data).unwrap(),
+            &slow.best_of_each_size(&data).unwrap(),
+        );
     }
 
     #[test]
-    fn stepping_by_updates_equals_stepping_by_refits(criterion in criteria(), is_deficient: bool, seed: u64) {
+    fn stepping_by_updates_equals_stepping_by_refits(
+        criterion in criteria(),
+        is_deficient: bool,
+        seed: u64,
+    ) {
         let data = mixed_data(seed, is_deficient);
-        for method in [SearchMethod::Forward, SearchMethod::Backward, SearchMethod::Both, SearchMethod::Random { starts: 3, seed }] {
-            let fast = search().method(method).criterion(criterion.clone()).select(&data).unwrap();
-            let slow = Search::new(Plain).method(method).criterion(criterion.clone()).select(&data).unwrap();
+        for method in [
+            SearchMethod::Forward,
+            SearchMethod::Backward,
+            SearchMethod::Both,
+            SearchMethod::Random { starts: 3, seed },
+        ] {
+            let fast = search()
+                .method(method)
+                .criterion(criterion.clone())
+                .select(&data)
+                .unwrap();
+            let slow = Search::new(Plain)
+                .method(method)
+                .criterion(criterion.clone())
+                .select(&data)
+                .unwrap();
             assert_same(&[fast.chosen], &[slow.chosen]);
-            let moves = |steps: Option<Vec<linear::risk::Step>>| steps.into_iter().flatten().map(|step| (step.action, step.term)).collect::<Vec<_>>();
+            let moves = |steps: Option<Vec<linear::risk::Step>>| {
+                steps
+                    .into_iter()
+                    .flatten()
+                    .map(|step| (step.action, step.term))
+                    .collect::<Vec<_>>()
+            };
             prop_assert_eq!(moves(fast.steps), moves(slow.steps));
         }
     }
@@ -94,8 +132,12 @@ proptest! {
         let data = random_data(30, 4, seed);
         let variance = Ols::default().fit(&data).unwrap().sigma().unwrap().powi(2);
         let known_variance_aic = |subset: &Subset| {
-            let model = Ols::default().fit(&data.select_terms(&subset.terms)).unwrap();
-            30.0 * (std::f64::consts::TAU * variance).ln() + model.rss() / variance + 2.0 * model.rank() as f64
+            let model = Ols::default()
+                .fit(&data.select_terms(&subset.terms))
+                .unwrap();
+            30.0 * (std::f64::consts::TAU * variance).ln()
+                + model.rss() / variance
+                + 2.0 * model.rank() as f64
         };
         let ranked = search().criterion(Criterion::Cp).top(&data, 16).unwrap();
         prop_assert!(ranked.len() == 16 && ranked.iter().map(known_variance_aic).is_sorted());
@@ -105,14 +147,39 @@ proptest! {
     fn zheng_loh_follows_its_definition(seed: u64) {
         let data = random_data(25, 7, seed);
         let full = Ols::default().fit(&data).unwrap();
-        let wald = |j: usize| full.summary().coefficients[j + 1].inference.unwrap().statistic.unwrap().abs();
+        let wald = |j: usize| {
+            full.summary().coefficients[j + 1]
+                .inference
+                .unwrap()
+                .statistic
+                .unwrap()
+                .abs()
+        };
         let mut order: Vec<usize> = (0..7).collect();
         order.sort_by(|&a, &b| wald(b).total_cmp(&wald(a)));
         let price = full.sigma().unwrap().powi(2) * 25_f64.ln();
-        let score = |size: &usize| Ols::default().fit(&data.select_terms(&order[..*size])).unwrap().rss() + price * *size as f64;
-        let mut expected = order[..(0..=7).min_by(|a, b| score(a).total_cmp(&score(b))).unwrap()].to_vec();
+        let score = |size: &usize| {
+            Ols::default()
+                .fit(&data.select_terms(&order[..*size]))
+                .unwrap()
+                .rss()
+                + price * *size as f64
+        };
+        let mut expected = order[..(0..=7)
+            .min_by(|a, b| score(a).total_cmp(&score(b)))
+            .unwrap()]
+            .to_vec();
         expected.sort_unstable();
-        prop_assert_eq!(ZhengLoh::default().fit(&data).unwrap().selection().chosen.terms.clone(), expected);
+        prop_assert_eq!(
+            ZhengLoh::default()
+                .fit(&data)
+                .unwrap()
+                .selection()
+                .chosen
+                .terms
+                .clone(),
+            expected
+        );
     }
 }
 

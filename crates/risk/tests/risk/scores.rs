@@ -47,10 +47,25 @@ fn the_ic_is_also_taken_within_each_date() {
 
 proptest! {
     #[test]
-    fn counts_score_like_repeated_rows(rows in prop::collection::vec((0..6, 0..6, 1..4usize), 8..30)) {
-        let (predictions, y, counts): (Vec<f64>, Vec<f64>, Vec<f64>) = rows.iter().map(|&(p, y, count)| (f64::from(p), f64::from(y), count as f64)).collect();
-        let repeat = |values: &[f64]| values.iter().zip(&rows).flat_map(|(&value, row)| vec![value; row.2]).collect::<Vec<_>>();
-        let weighted = scores(&predictions, &outcomes(&y).with_counts(&counts).unwrap(), 0.5);
+    fn counts_score_like_repeated_rows(
+        rows in prop::collection::vec((0..6, 0..6, 1..4usize), 8..30),
+    ) {
+        let (predictions, y, counts): (Vec<f64>, Vec<f64>, Vec<f64>) = rows
+            .iter()
+            .map(|&(p, y, count)| (f64::from(p), f64::from(y), count as f64))
+            .collect();
+        let repeat = |values: &[f64]| {
+            values
+                .iter()
+                .zip(&rows)
+                .flat_map(|(&value, row)| vec![value; row.2])
+                .collect::<Vec<_>>()
+        };
+        let weighted = scores(
+            &predictions,
+            &outcomes(&y).with_counts(&counts).unwrap(),
+            0.5,
+        );
         let repeated = scores(&repeat(&predictions), &outcomes(&repeat(&y)), 0.5);
         assert_near(weighted.mspe, repeated.mspe);
         assert_near(weighted.r2.unwrap(), repeated.r2.unwrap());
@@ -58,21 +73,51 @@ proptest! {
     }
 
     #[test]
-    fn auc_is_the_share_of_pairs_in_order(rows in prop::collection::vec((1..8, any::<bool>()), 2..40)) {
-        let (p, labels): (Vec<f64>, Vec<bool>) = rows.iter().map(|&(p, label)| (f64::from(p) / 8.0, label)).chain([(0.5, true), (0.25, false)]).unzip();
+    fn auc_is_the_share_of_pairs_in_order(
+        rows in prop::collection::vec((1..8, any::<bool>()), 2..40),
+    ) {
+        let (p, labels): (Vec<f64>, Vec<bool>) = rows
+            .iter()
+            .map(|&(p, label)| (f64::from(p) / 8.0, label))
+            .chain([(0.5, true), (0.25, false)])
+            .unzip();
         let data = Dataset::classified(Matrix::zeros(p.len(), 0), &labels).unwrap();
-        let forecast = Forecast::from_probabilities(Matrix::from_fn(p.len(), 2, |row, class| if class == 1 { p[row] } else { 1.0 - p[row] }));
+        let forecast = Forecast::from_probabilities(Matrix::from_fn(p.len(), 2, |row, class| {
+            if class == 1 { p[row] } else { 1.0 - p[row] }
+        }));
         let scores = Scores::of(&forecast.unwrap(), &data, 0.0).unwrap();
         let scores = scores.classification().unwrap();
 
-        let side = |label: bool| p.iter().zip(&labels).filter(move |(_, actual)| **actual == label).map(|(p, _)| *p);
-        let wins: Vec<f64> = side(true).flat_map(|a| side(false).map(move |b| f64::from(a > b) + f64::from(a == b) / 2.0)).collect();
-        assert_near(scores.auc.unwrap(), wins.iter().sum::<f64>() / wins.len() as f64);
+        let side = |label: bool| {
+            p.iter()
+                .zip(&labels)
+                .filter(move |(_, actual)| **actual == label)
+                .map(|(p, _)| *p)
+        };
+        let wins: Vec<f64> = side(true)
+            .flat_map(|a| side(false).map(move |b| f64::from(a > b) + f64::from(a == b) / 2.0))
+            .collect();
+        assert_near(
+            scores.auc.unwrap(),
+            wins.iter().sum::<f64>() / wins.len() as f64,
+        );
         let missed = || side(true).map(|p| 1.0 - p).chain(side(false));
-        assert_near(scores.log_loss.unwrap(), missed().map(|p| -(1.0 - p).ln()).sum::<f64>() / p.len() as f64);
-        assert_near(scores.brier.unwrap(), missed().map(|p| p * p).sum::<f64>() / p.len() as f64);
-        assert_near(scores.confusion[0][1], side(false).filter(|&p| p > 0.5).count() as f64);
-        assert_near(scores.errors, scores.confusion[0][1] + scores.confusion[1][0]);
+        assert_near(
+            scores.log_loss.unwrap(),
+            missed().map(|p| -(1.0 - p).ln()).sum::<f64>() / p.len() as f64,
+        );
+        assert_near(
+            scores.brier.unwrap(),
+            missed().map(|p| p * p).sum::<f64>() / p.len() as f64,
+        );
+        assert_near(
+            scores.confusion[0][1],
+            side(false).filter(|&p| p > 0.5).count() as f64,
+        );
+        assert_near(
+            scores.errors,
+            scores.confusion[0][1] + scores.confusion[1][0],
+        );
     }
 }
 

@@ -27,13 +27,32 @@ proptest! {
         let data = blank(rows);
         let folds = folds.min(rows);
         let all: Vec<usize> = (0..rows).collect();
-        let schemes = [pairs(KFold::new(folds).seed(seed), &data), pairs(KFold::new(folds).contiguous(), &data), pairs(PurgedKFold::new(folds), &data)];
-        for splits in schemes.into_iter().chain([pairs(LeaveOneOut, &data), pairs(GivenFolds, &data.clone().with_folds(&all.iter().map(|row| row % folds).collect::<Vec<_>>()).unwrap())]) {
+        let schemes = [
+            pairs(KFold::new(folds).seed(seed), &data),
+            pairs(KFold::new(folds).contiguous(), &data),
+            pairs(PurgedKFold::new(folds), &data),
+        ];
+        for splits in schemes.into_iter().chain([
+            pairs(LeaveOneOut, &data),
+            pairs(
+                GivenFolds,
+                &data
+                    .clone()
+                    .with_folds(&all.iter().map(|row| row % folds).collect::<Vec<_>>())
+                    .unwrap(),
+            ),
+        ]) {
             let mut tested: Vec<usize> = splits.iter().flat_map(|(_, test)| test.clone()).collect();
             tested.sort_unstable();
             prop_assert_eq!(&tested, &all);
             for (train, test) in &splits {
-                prop_assert_eq!(train, &all.iter().copied().filter(|row| !test.contains(row)).collect::<Vec<_>>());
+                prop_assert_eq!(
+                    train,
+                    &all.iter()
+                        .copied()
+                        .filter(|row| !test.contains(row))
+                        .collect::<Vec<_>>()
+                );
                 prop_assert!(test.len().abs_diff(rows / splits.len()) <= 1);
             }
         }
@@ -42,49 +61,99 @@ proptest! {
     #[test]
     fn classes_are_spread_evenly(labels in prop::collection::vec(0..4, 20..120), seed: u64) {
         let data = Dataset::classified(Matrix::zeros(labels.len(), 0), &labels).unwrap();
-        let share = |rows: &[usize], class| rows.iter().filter(|&&row| labels[row] == class).count() as f64;
+        let share =
+            |rows: &[usize], class| rows.iter().filter(|&&row| labels[row] == class).count() as f64;
         let all: Vec<usize> = (0..labels.len()).collect();
-        for (_, test) in pairs(KFold::new(5).seed(seed), &data).into_iter().chain(pairs(HoldOut::random(0.2, seed), &data)) {
-            prop_assert!((0..4).all(|class| (share(&test, class) - share(&all, class) / 5.0).abs() <= 1.0));
+        for (_, test) in pairs(KFold::new(5).seed(seed), &data)
+            .into_iter()
+            .chain(pairs(HoldOut::random(0.2, seed), &data))
+        {
+            prop_assert!(
+                (0..4).all(|class| (share(&test, class) - share(&all, class) / 5.0).abs() <= 1.0)
+            );
         }
     }
 
     #[test]
-    fn no_group_or_time_is_on_both_sides(labels in prop::collection::vec(0..15i64, 60..120), seed: u64) {
+    fn no_group_or_time_is_on_both_sides(
+        labels in prop::collection::vec(0..15i64, 60..120),
+        seed: u64,
+    ) {
         let rows = labels.len();
-        for data in [blank(rows).with_groups(&labels).unwrap(), blank(rows).with_times(&labels).unwrap()] {
-            let schemes = [pairs(KFold::new(4).seed(seed), &data), pairs(LeaveOneOut, &data), pairs(HoldOut::random(0.3, seed), &data)];
+        for data in [
+            blank(rows).with_groups(&labels).unwrap(),
+            blank(rows).with_times(&labels).unwrap(),
+        ] {
+            let schemes = [
+                pairs(KFold::new(4).seed(seed), &data),
+                pairs(LeaveOneOut, &data),
+                pairs(HoldOut::random(0.3, seed), &data),
+            ];
             for (train, test) in schemes.into_iter().flatten() {
                 let tested: HashSet<i64> = test.iter().map(|&row| labels[row]).collect();
-                prop_assert!(train.len() + test.len() == rows && train.iter().all(|&row| !tested.contains(&labels[row])));
+                prop_assert!(
+                    train.len() + test.len() == rows
+                        && train.iter().all(|&row| !tested.contains(&labels[row]))
+                );
             }
         }
     }
 
     #[test]
-    fn spans_embargoes_and_windows_leave_out_just_what_they_must(lengths in prop::collection::vec(0..5i64, 60), embargo in 0..4usize, window in 6..20usize) {
-        let (starts, ends): (Vec<i64>, Vec<i64>) = (0..).zip(lengths).map(|(start, length)| (start, start + length)).unzip();
+    fn spans_embargoes_and_windows_leave_out_just_what_they_must(
+        lengths in prop::collection::vec(0..5i64, 60),
+        embargo in 0..4usize,
+        window in 6..20usize,
+    ) {
+        let (starts, ends): (Vec<i64>, Vec<i64>) = (0..)
+            .zip(lengths)
+            .map(|(start, length)| (start, start + length))
+            .unzip();
         let data = blank(60).with_label_spans(&starts, &ends).unwrap();
         for (train, test) in pairs(PurgedKFold::new(4).embargo(embargo), &data) {
-            let closed = starts[test[0]]..=test.iter().map(|&row| ends[row]).max().unwrap() + embargo as i64;
-            prop_assert_eq!(train, (0..60).filter(|&row| ends[row] < *closed.start() || starts[row] > *closed.end()).collect::<Vec<_>>());
+            let closed =
+                starts[test[0]]..=test.iter().map(|&row| ends[row]).max().unwrap() + embargo as i64;
+            prop_assert_eq!(
+                train,
+                (0..60)
+                    .filter(|&row| ends[row] < *closed.start() || starts[row] > *closed.end())
+                    .collect::<Vec<_>>()
+            );
         }
         for (train, test) in pairs(WalkForward::new(3).window(window), &data) {
-            prop_assert_eq!(train, (test[0].saturating_sub(window)..test[0]).filter(|&row| ends[row] < starts[test[0]]).collect::<Vec<_>>());
+            prop_assert_eq!(
+                train,
+                (test[0].saturating_sub(window)..test[0])
+                    .filter(|&row| ends[row] < starts[test[0]])
+                    .collect::<Vec<_>>()
+            );
         }
     }
 
     #[test]
-    fn time_splitters_keep_the_gap(times in Just((0..120).map(|row| row / 3).collect::<Vec<i64>>()).prop_shuffle(), gap in 0..6usize) {
+    fn time_splitters_keep_the_gap(
+        times in Just((0..120).map(|row| row / 3).collect::<Vec<i64>>()).prop_shuffle(),
+        gap in 0..6usize,
+    ) {
         let data = blank(120).with_times(&times).unwrap();
-        let span = |rows: &[usize]| (rows.iter().map(|&row| times[row]).min().unwrap(), rows.iter().map(|&row| times[row]).max().unwrap());
-        for (train, test) in pairs(WalkForward::new(4).gap(gap), &data).into_iter().chain(pairs(HoldOut::latest(0.2, gap), &data)) {
+        let span = |rows: &[usize]| {
+            (
+                rows.iter().map(|&row| times[row]).min().unwrap(),
+                rows.iter().map(|&row| times[row]).max().unwrap(),
+            )
+        };
+        for (train, test) in pairs(WalkForward::new(4).gap(gap), &data)
+            .into_iter()
+            .chain(pairs(HoldOut::latest(0.2, gap), &data))
+        {
             prop_assert_eq!(span(&train), (0, span(&test).0 - gap as i64 - 1));
             prop_assert_eq!(test.len(), 24);
         }
         for (train, test) in pairs(PurgedKFold::new(4).gap(gap), &data) {
             let (first, last) = span(&test);
-            let clear: Vec<usize> = (0..120).filter(|&row| times[row] < first - gap as i64 || times[row] > last + gap as i64).collect();
+            let clear: Vec<usize> = (0..120)
+                .filter(|&row| times[row] < first - gap as i64 || times[row] > last + gap as i64)
+                .collect();
             prop_assert_eq!(train, clear);
         }
     }

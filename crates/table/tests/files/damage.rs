@@ -49,7 +49,10 @@ proptest! {
         rows in prop::collection::vec(prop::array::uniform2(CELL), 1..6),
     ) {
         let text: String = rows.iter().map(|[x, y]| format!("{x}\t{y}\n")).collect();
-        let roles = Roles { missing: Missing::Impute, ..target("y") };
+        let roles = Roles {
+            missing: Missing::Impute,
+            ..target("y")
+        };
         assert_accounts_for_its_rows(format!("x\ty\n{text}").as_bytes(), &roles);
     }
 

@@ -152,11 +152,22 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(32))]
 
     #[test]
-    fn every_double_is_read_exactly(doubles in prop::collection::vec(prop::num::f64::NORMAL, 1..40), comma: bool) {
-        let spell = |value: &f64| format!("{value:.16e}").replace('.', if comma { "," } else { "." });
+    fn every_double_is_read_exactly(
+        doubles in prop::collection::vec(prop::num::f64::NORMAL, 1..40),
+        comma: bool,
+    ) {
+        let spell =
+            |value: &f64| format!("{value:.16e}").replace('.', if comma { "," } else { "." });
         let cells: Vec<String> = doubles.iter().map(spell).collect();
-        let roles = Roles { features: Some(names(&["x"])), ..target("y") };
-        let encoded = encode(with_x(&cells.iter().map(String::as_str).collect::<Vec<_>>()), &roles).unwrap();
+        let roles = Roles {
+            features: Some(names(&["x"])),
+            ..target("y")
+        };
+        let encoded = encode(
+            with_x(&cells.iter().map(String::as_str).collect::<Vec<_>>()),
+            &roles,
+        )
+        .unwrap();
         prop_assert_eq!(column(&encoded, 0), doubles);
     }
 }
