@@ -107,7 +107,7 @@ impl fmt::Display for Caveat {
             ),
             Self::EarlyTestRows { early, rows } => write!(
                 f,
-                "{early} of the {rows} test rows are dated no later than the training rows, so their scores may be too good."
+                "{early} of the {rows} reserved rows are dated no later than the training rows, so their scores may be too good."
             ),
             Self::WholeCounts => write!(
                 f,

@@ -57,7 +57,7 @@ fn noise_is_said_plainly_to_be_noise() {
     assert!(
         panel(0.0)
             .text("compare panel.csv --target y --models ols,knn")
-            .contains("Nothing")
+            .contains("Use the baseline")
     );
 }
 

@@ -38,7 +38,7 @@ fn bad_data_exit_with_1_and_name_the_place() {
         "ridge or the lasso",
     );
     shops.write("infinite.csv", "x,y\n1,2\ninf,3\n2,5\n");
-    shops.fails("fit ols infinite.csv --target y", 1, "`x`");
+    shops.fails("fit ols infinite.csv --target y --missing error", 1, "`x`");
     shops.fails(
         "predict shops.csv infinite.csv",
         1,
@@ -98,16 +98,16 @@ fn a_job_too_large_is_refused_before_its_memory_is_asked_for() {
             text + &format!("a{},{}\n", i % 9000, i % 13)
         }),
     );
-    let expanded = "--degree 50 --interactions";
+    let expanded = "ridge --degree 50 --interactions";
     let jobs = [
         ("wide", expanded, "limit of 50000"),
         ("long", expanded, "GB of memory"),
-        ("levels", "", "GB of memory"),
+        ("levels", "knn", "GB of memory"),
     ];
     for (file, options, cause) in jobs {
         // Two gigabytes of address space.
         let script = format!(
-            "ulimit -v 2000000; exec \"$0\" fit ridge {file}.csv --target x0 --threads 2 {options}"
+            "ulimit -v 2000000; exec \"$0\" fit {options} {file}.csv --target x0 --threads 2"
         );
         let mut shell = std::process::Command::new("sh");
         let output = shell

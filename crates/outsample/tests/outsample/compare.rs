@@ -167,15 +167,11 @@ fn replicates_of_a_designed_experiment_are_not_taken_for_a_panel() {
         .map(|dose| (dose / 10.0).tanh() + 0.2 * random.normal())
         .collect();
     let data = Dataset::new(&dose, &y).unwrap();
-    assert_eq!(
-        SafeDefault::default()
-            .choose(&data)
-            .unwrap()
-            .link(&data)
-            .unwrap()
-            .times(),
-        None
-    );
+    let structure = outsample::risk::Structure::of(&data).unwrap();
+    assert!(!matches!(
+        structure.order(),
+        outsample::risk::RowOrder::Dated { .. }
+    ));
 }
 
 #[test]

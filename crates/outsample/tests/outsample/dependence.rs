@@ -351,15 +351,8 @@ fn naming_folds_without_a_gap_neither_shuffles_the_reserved_dates_nor_lowers_the
                 && result.verdict.critical_value > 2.1
                 && !result.verdict.skill
         );
-        assert!(
-            result
-                .chosen()
-                .assessment
-                .summary
-                .notes
-                .iter()
-                .any(|note| note.contains("leave no gap"))
-        );
+        let caveats = &result.chosen().assessment.caveats;
+        assert!(matches!(caveats[..], [outsample::Caveat::NoGap { .. }]));
     }
 }
 

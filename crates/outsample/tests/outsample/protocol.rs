@@ -198,24 +198,25 @@ fn dependent_rows_and_overlapping_test_dates_are_pointed_out() {
         .clone()
         .with_times(&(0..90).collect::<Vec<_>>())
         .unwrap();
-    let notes = |learner: &AnyLearner, data: &Dataset<'_>| {
+    let caveats = |learner: &AnyLearner, data: &Dataset<'_>| {
         Protocol::default()
             .assess(learner, data, Reserved::Rows(data))
             .unwrap()
-            .summary
-            .notes
-            .join(" ")
+            .caveats
     };
-    assert_eq!(notes(&ols, &plain), "");
-    assert!(
-        !notes(&ols, &dated).contains("independent rows")
-            && notes(&ols, &dated).contains("90 of the 90 test rows")
+    assert_eq!(caveats(&ols, &plain), []);
+    assert_eq!(
+        caveats(&ols, &dated),
+        [outsample::Caveat::EarlyTestRows {
+            early: 90,
+            rows: 90
+        }]
     );
     for unchecked in [
         AnyLearner::new(Ols::default().classical_errors(true)),
         AnyLearner::new(Search::new(Ols::default().classical_errors(true)).averaged()),
     ] {
-        assert!(notes(&unchecked, &dated).contains("independent rows"));
+        assert!(caveats(&unchecked, &dated).contains(&outsample::Caveat::UncheckedErrors));
     }
 }
 
