@@ -63,7 +63,6 @@ impl Estimate {
                 remedy: "that is for two-class logistic regression; add a penalty",
             });
         }
-        crate::levels::check_crossable(problem.schema, problem.equations())?;
         let rows = problem.rows().count();
         if problem.x.predictors() >= rows {
             let informative = Marginals::of(problem.sample())

@@ -6,7 +6,6 @@ mod family;
 mod inference;
 mod irls;
 mod learner;
-mod levels;
 mod model;
 mod motion;
 mod multinomial;

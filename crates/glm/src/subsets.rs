@@ -20,7 +20,6 @@ pub(crate) struct GlmSubsets<'a> {
 impl<'a> GlmSubsets<'a> {
     pub fn new(data: &'a Dataset<'_>, family: Family, intercept: bool) -> Result<Self, Error> {
         let problem = Problem::new(data, family, intercept)?;
-        crate::levels::check_crossable(problem.schema, problem.equations())?;
         let empty = Subspace::new(problem.sample(), intercept)
             .map_err(|failure| problem.schema.explain(failure))?;
         Ok(Self {

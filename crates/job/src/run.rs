@@ -54,7 +54,7 @@ impl Job {
             all_levels: self.target.no_intercept,
             ..self.columns.preprocessing()
         };
-        let learner = preprocessing.ahead_of(recipe.takes_gaps).then(learner);
+        let learner = preprocessing.for_model(recipe.takes_missing).then(learner);
         let protocol = Protocol {
             learner_splits: recipe.learner_splits,
             importances: recipe.importances,

@@ -1,10 +1,10 @@
-//! Data with categorical terms of many levels: when to take them as codes, and when to refuse them.
+//! Data with categorical terms of many levels, taken as codes.
 //!
 //! Invariant: codes and 0/1 columns give the same forecasts, to the bit.
 
 use core_linalg::{Layout, LinearPredictor, Sample};
 use risk::authoring::{fits_by_codes, layout};
-use risk::{Dataset, Equation, Error, Forecast, Predictors, Schema};
+use risk::{Dataset, Equation, Error, Forecast, Predictors};
 
 /// A dataset's rows, with each categorical term as one code a row.
 pub(crate) struct CodedRows<'a> {
@@ -51,20 +51,6 @@ impl<'a> CodedRows<'a> {
             .map(|(error, weight)| weight * error * error)
             .sum()
     }
-}
-
-/// Refuses data whose levels are too many for a method that needs their cross-products, or else those of the rows.
-pub(crate) fn check_crossable(schema: &Schema, rows: usize) -> Result<(), Error> {
-    let size = layout(schema).factor_columns();
-    if size.min(rows) <= Layout::MOST_CROSSED_LEVELS {
-        return Ok(());
-    }
-    Err(Error::TooLarge {
-        what: "columns for the levels of categorical terms",
-        size,
-        limit: Layout::MOST_CROSSED_LEVELS,
-        remedy: "fit ridge or the lasso with lambda above 0, or drop the term with most levels",
-    })
 }
 
 /// The equation's value at each row of `data`, without laying out 0/1 columns that the data do not hold.

@@ -75,7 +75,6 @@ impl Pca {
                 format!("from 1 to {width}, the number of columns"),
             ));
         }
-        crate::levels::check_crossable(schema, data.nrows())?;
         let preparation = Preparation {
             intercept: true,
             standardize: self.standardize,

@@ -15,7 +15,7 @@ use core_linalg::{
 };
 use risk::{Dataset, Error, Schema, Split, Splits};
 
-use crate::levels::{CodedRows, check_crossable};
+use crate::levels::CodedRows;
 
 /// Block moments may take this many numbers (512 MB), or as many as the data if that is more.
 const MOMENT_BUDGET: usize = 1 << 26;
@@ -42,12 +42,12 @@ impl Needs {
         columns < rows && columns <= self.gram_limit
     }
 
-    /// The rows as codes, if the method should take them so. Levels that it could not finish with are refused.
+    /// The rows as codes, if the method should take them so.
     fn coded_rows<'a>(self, data: &'a Dataset<'_>) -> Result<Option<Arc<CodedRows<'a>>>, Error> {
         if self.takes_codes {
             return Ok(CodedRows::of(data)?.map(Arc::new));
         }
-        check_crossable(data.schema(), data.nrows())?;
+
         Ok(None)
     }
 }
@@ -282,7 +282,6 @@ impl<'a> TrainingSet<'a> {
     }
 
     pub fn least_squares(&self, intercept: bool) -> Result<LeastSquares, Error> {
-        check_crossable(self.schema, self.nrows())?;
         let explain = |failure| self.schema.explain(failure);
         let is_tall = self.schema.width() < self.nrows();
         let marginals = if is_tall {

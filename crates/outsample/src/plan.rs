@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use risk::{Dataset, Error, Finding, SafeDefault, Scheme, Splits, Splitter, Structure};
+use risk::{Dataset, Error, Finding, RowOrder, SafeDefault, Scheme, Splits, Splitter, Structure};
 
 /// Where the folds come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,10 +79,7 @@ impl fmt::Display for Reason {
                 finding,
                 estimates_gap: false,
             } => finding.fmt(f),
-            Self::Found { finding, .. } => write!(
-                f,
-                "{finding} (the gap is set by the target's autocorrelation)"
-            ),
+            Self::Found { finding, .. } => write!(f, "{finding} (the gap was estimated)"),
         }
     }
 }
@@ -172,6 +169,8 @@ impl<'a> Plan<'a> {
                     )),
                 )
             }
+            // Copies are kept together for the folds' sake, and are no reason to cluster a standard error.
+            None if structure.order() == RowOrder::Unordered => (structure.mark(data)?, None),
             None => (structure.link(data)?, None),
         };
         let test = if let Reserved::Rows(test) = reserved {

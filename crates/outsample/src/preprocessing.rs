@@ -10,7 +10,7 @@ pub struct Preprocessing {
     /// Whether to fill missing values with the training median.
     pub impute: bool,
     /// Whether a model that takes missing values itself is spared that.
-    pub keep_gaps: bool,
+    pub keep_missing: bool,
     /// Powers and products to add.
     pub expand: Option<Expand>,
     /// Whether the model has no intercept, and so needs [`AllLevels`].
@@ -18,9 +18,9 @@ pub struct Preprocessing {
 }
 
 impl Preprocessing {
-    /// The steps for a model that does or does not take gaps as they are.
-    pub fn ahead_of(&self, takes_gaps: bool) -> Self {
-        let is_spared = self.keep_gaps && takes_gaps && self.expand.is_none();
+    /// The steps for a model that does or does not take missing values as they are.
+    pub fn for_model(&self, takes_missing: bool) -> Self {
+        let is_spared = self.keep_missing && takes_missing && self.expand.is_none();
         Self {
             impute: self.impute && !is_spared,
             ..self.clone()

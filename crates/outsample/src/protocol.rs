@@ -7,7 +7,9 @@ use risk::{
     permutation_importance,
 };
 
-use crate::{AnyLearner, Assessment, Caveat, Folding, Plan, Reserved, Scored, Seconds, Validation};
+use crate::{
+    AnyLearner, Assessment, Caveat, Folding, Plan, Reason, Reserved, Scored, Seconds, Validation,
+};
 
 /// How a learner is tuned and judged. The default tunes on safe folds if it must, and does nothing more.
 ///
@@ -96,12 +98,11 @@ impl Protocol {
             learner.fit(fitted_rows)?
         };
         let mut summary = model.summary();
-        let fit_time = started.elapsed()
-            + if plan.folds.is_some() {
-                plan.took
-            } else {
-                Default::default()
-            };
+        let mut fit_time = started.elapsed();
+        // Looking at the rows is part of fitting when it chose the split. Otherwise it serves the scores and their caveats.
+        if plan.draws_reserved_rows() || matches!(plan.folds, Some((_, Reason::Found { .. }))) {
+            fit_time += plan.took;
+        }
 
         let training_mean = fitted_rows.response_mean()?;
         let train = Scored::new(model.forecast_for(fitted_rows)?, fitted_rows, training_mean)?;

@@ -253,6 +253,13 @@ pub enum Error {
         orders: String,
     },
 
+    /// A column of durations meets a model that was fitted to plain numbers.
+    #[error(
+        "in {file}, `{}` holds durations, but the model took it as plain numbers and does not know their unit; store it as numbers in that unit, or fit the model again",
+        excerpt(column)
+    )]
+    UnknownUnit { file: String, column: String },
+
     /// The table ends in a row of totals.
     #[error(
         "{place}: `{}` marks a row of totals, which is not an observation; delete the row",

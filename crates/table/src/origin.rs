@@ -18,6 +18,8 @@ pub(crate) struct Origin {
     /// The decimal marks that the file's columns show.
     pub(crate) marks: Marks,
     pub(crate) dates: Option<DateOrder>,
+    /// The columns that the file declares to be durations.
+    pub(crate) durations: Vec<usize>,
     /// What was chosen for the user in reading the file, such as its sheet or encoding.
     pub(crate) notes: Vec<String>,
 }

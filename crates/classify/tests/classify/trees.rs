@@ -135,12 +135,26 @@ proptest! {
         let data = random_data(count, (80, 2), seed);
         let tree = full().min_leaf(2).fit(&data)?;
         // The least error + α·leaves of any subtree, by the usual recursion over the printed nodes.
-        fn least(
-            rules: &mut std::slice::Iter<'_,
-            classify::risk::TreeRule>,
-            alpha: f64) -> f64 { let node = rules.next().unwrap(); // For a number this is the squared error less Σy²,
-            which every subtree shares. let as_leaf = alpha + node.weight * if node.class.is_some() { 1.0 - node.value } else { -node.value * node.value }; if node.is_leaf { as_leaf } else { as_leaf.min(least(rules, alpha) + least(rules, alpha)) } } let shared: f64 = if count == 0 { data.y()?.iter().map(|y| y * y).sum() } else { 0.0 }; for step in tree.pruning_path(,
-        ) {
+        fn least(rules: &mut std::slice::Iter<'_, classify::risk::TreeRule>, alpha: f64) -> f64 {
+            let node = rules.next().unwrap();
+            // For a number this is the squared error less Σy², which every subtree shares.
+            let loss = match node.class {
+                Some(_) => 1.0 - node.value,
+                None => -node.value * node.value,
+            };
+            let as_leaf = alpha + node.weight * loss;
+            if node.is_leaf {
+                as_leaf
+            } else {
+                as_leaf.min(least(rules, alpha) + least(rules, alpha))
+            }
+        }
+        let shared: f64 = if count == 0 {
+            data.y()?.iter().map(|y| y * y).sum()
+        } else {
+            0.0
+        };
+        for step in tree.pruning_path() {
             let pruned = tree.pruned(step.leaves);
             let objective = 80.0 * training_loss(&pruned, &data) + step.alpha * step.leaves as f64;
             prop_assert_eq!(pruned.leaves(), step.leaves);

@@ -57,7 +57,7 @@ impl Span {
 }
 
 impl Layout {
-    /// The most levels that a method should take on if it needs their cross-products. Such a matrix is then 128 MB, and
+    /// The most levels for which streamed rows are fitted from cross-products. Such a matrix is then 128 MB, and
     /// each row costs 1.7·10⁷ operations.
     pub const MOST_CROSSED_LEVELS: usize = 4096;
 

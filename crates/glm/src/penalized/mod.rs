@@ -17,7 +17,6 @@ use risk::{Dataset, Error, Learner, Metric, Setting, Splits, Tunable};
 
 use crate::estimate::Estimate;
 use crate::inference::Estimation;
-use crate::levels::check_crossable;
 use crate::problem::Problem;
 use crate::{Family, GlmModel};
 use design::Design;
@@ -104,9 +103,6 @@ impl PenalizedGlm {
         problem: &Problem<'_>,
         preparation: Preparation,
     ) -> Result<Design, Error> {
-        if problem.is_multinomial() {
-            check_crossable(problem.schema, problem.classes.len())?;
-        }
         Design::new(
             problem,
             preparation.unpenalized,

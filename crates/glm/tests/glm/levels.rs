@@ -196,7 +196,7 @@ fn an_unpenalised_level_of_one_class_is_a_separation() {
 }
 
 #[test]
-fn levels_too_many_to_lay_out_need_a_penalty_and_one_equation() {
+fn levels_too_many_to_lay_out_are_fitted_from_codes() {
     let (schema, codes, latent) = table(Factors::One, 20_000, 8000);
     let classes = |y: Vec<f64>| {
         Dataset::coded(schema.clone(), codes.clone(), Some(&y))
@@ -215,19 +215,4 @@ fn levels_too_many_to_lay_out_need_a_penalty_and_one_equation() {
         .forecast(schema.indicators(codes.as_ref().subrows(0, 50)).as_ref())
         .unwrap();
     assert!((0..50).all(|row| all.probability(row, 1) == first.probability(row, 1)));
-
-    assert!(matches!(
-        Logistic::default().fit(&data),
-        Err(Error::TooLarge { .. })
-    ));
-    let three = classes(
-        latent
-            .iter()
-            .map(|value| value.clamp(0.0, 2.0).floor())
-            .collect(),
-    );
-    assert!(matches!(
-        Logistic::default().ridge().lambda(1.0).fit(&three),
-        Err(Error::TooLarge { .. })
-    ));
 }

@@ -45,7 +45,7 @@ options! {
         counts: Option<String> = one("COL", Text),
         /// A column of relative weights, such as market values or precisions
         weights: Option<String> = one("COL", Text),
-        /// What to do with a row that has a missing value (default: drop); keep leaves the gaps to the models made of
+        /// What to do with a row that has a missing value (default: drop); keep leaves them to the models made of
         /// trees, and imputes for the others
         missing: Option<Missing> = one("POLICY", Choice(&["drop", "impute", "keep", "error"])),
         /// Leave the columns in their own units where a method would standardise them
@@ -101,7 +101,7 @@ impl Columns {
             .interactions(self.interactions);
         Preprocessing {
             impute: self.missing.is_some_and(Missing::keeps_rows),
-            keep_gaps: self.missing == Some(Missing::Keep),
+            keep_missing: self.missing == Some(Missing::Keep),
             expand: (expand != Expand::default()).then_some(expand),
             all_levels: false,
         }

@@ -147,6 +147,13 @@ impl Job {
                     .flatten()
                     .try_for_each(|name| Entry::named(name).map(drop))?;
                 Usage::refuse(
+                    models
+                        .iter()
+                        .flatten()
+                        .any(|name| name == outsample::catalogue::SELECT.name),
+                    "a search cannot be one of ⟨models⟩; run it as a job of its own",
+                )?;
+                Usage::refuse(
                     self.target.no_intercept || self.columns.no_standardize || has_costs,
                     "⟨no-intercept⟩, ⟨no-standardize⟩ and ⟨costs⟩ suit only some models; give them to `fit`",
                 )?;

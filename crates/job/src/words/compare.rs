@@ -94,7 +94,7 @@ impl CompareView<'_> {
     fn unseen(&self) -> String {
         match self.compared.verdict.evidence {
             Evidence::Reserved => count(self.compared.verdict.rows, "reserved row"),
-            Evidence::Nested => "the outer folds of a nested cross-validation".to_owned(),
+            Evidence::Nested => "the unseen rows of a nested cross-validation".to_owned(),
         }
     }
 
@@ -112,6 +112,10 @@ impl CompareView<'_> {
         match verdict.conclusion {
             Conclusion::Skill => {
                 format!("Use {name}. It beats {baseline}, both on the folds and on {unseen}.")
+            }
+            Conclusion::NothingFitted => {
+                "There is no answer, because no model could be fitted. The reasons are below."
+                    .to_owned()
             }
             Conclusion::BaselineWins => {
                 format!("Use {baseline}. No model does better on the folds.")
@@ -138,14 +142,18 @@ impl CompareView<'_> {
     /// The figures behind the headline.
     fn evidence(&self) -> Option<String> {
         let verdict = &self.compared.verdict;
-        if verdict.conclusion == Conclusion::BaselineWins {
+        if self.compared.chosen().name == BASELINE {
             return None;
         }
         let mut sentences = Vec::new();
         if let Some(gain) = verdict.gain {
             let subject = match verdict.evidence {
-                Evidence::Reserved => "On the reserved rows, its",
-                Evidence::Nested => "With the model chosen afresh in each outer fold, the",
+                Evidence::Reserved => {
+                    format!("On the reserved rows, {}'s", self.compared.chosen().name)
+                }
+                Evidence::Nested => {
+                    "With the model chosen afresh in each outer fold, the".to_owned()
+                }
             };
             let loss = with_error(verdict.loss, verdict.loss);
             let side = if gain.mean >= 0.0 { "below" } else { "above" };

@@ -71,7 +71,7 @@ impl Schema {
     }
 
     /// The same terms with each categorical one as a single column of numbers.
-    pub(super) fn as_coded(&self) -> Self {
+    pub(crate) fn as_coded(&self) -> Self {
         let mut terms = self.terms().to_vec();
         terms
             .iter_mut()

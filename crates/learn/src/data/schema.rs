@@ -103,6 +103,8 @@ struct Stored {
     terms: Vec<Term>,
     response: String,
     classes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    durations: Vec<String>,
 }
 
 impl From<Stored> for Schema {
@@ -157,6 +159,7 @@ impl Schema {
             terms,
             response: "y".to_owned(),
             classes: Vec::new(),
+            durations: Vec::new(),
         }
         .into()
     }
@@ -167,6 +170,7 @@ impl Schema {
             terms,
             response: self.stored.response.clone(),
             classes: self.stored.classes.clone(),
+            durations: self.stored.durations.clone(),
         }
         .into()
     }
@@ -181,6 +185,17 @@ impl Schema {
     pub fn with_classes(mut self, classes: Vec<String>) -> Self {
         Arc::make_mut(&mut self.stored).classes = classes;
         self
+    }
+
+    /// Records that the terms with these names are lengths of time, in days.
+    pub fn with_durations(mut self, terms: Vec<String>) -> Self {
+        Arc::make_mut(&mut self.stored).durations = terms;
+        self
+    }
+
+    /// The names of the terms that are lengths of time, in days. The unit of any other term is unknown.
+    pub fn durations(&self) -> &[String] {
+        &self.stored.durations
     }
 
     /// The number of columns.

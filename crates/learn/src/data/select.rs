@@ -128,17 +128,19 @@ impl Dataset<'_> {
         }
     }
 
-    /// The same rows with the complete codes that `map` makes of their codes.
+    /// The same rows with the complete codes that `map` makes of their codes, which are those of `schema`.
     pub(crate) fn with_mapped_codes(
         &self,
+        schema: Arc<Schema>,
         map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
     ) -> Option<Result<Self, Error>> {
-        let mapped = self.codes.as_ref()?.map(self.schema.coded_width(), map);
+        let mapped = self.codes.as_ref()?.map(schema.coded_width(), map);
         Some(mapped.map(|codes| {
-            let (x, codes) = codes.with_indicators(&self.schema);
+            let (x, codes) = codes.with_indicators(&schema);
             Self {
                 x,
                 codes,
+                schema,
                 has_missing: false,
                 ..self.clone()
             }

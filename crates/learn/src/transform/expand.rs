@@ -124,7 +124,7 @@ impl Transform for Expand {
         let width = schema.width()
             + numeric.len() * (self.degree - 1)
             + if self.interactions { products } else { 0 };
-        check_size(data.nrows(), width)?;
+        check_size(0, width)?;
 
         let mut pairs = Vec::new();
         if self.interactions {
@@ -154,7 +154,9 @@ impl Transform for Expand {
             powered: numeric,
             pairs,
         };
-        check_size(data.nrows(), expansion.width())?;
+        check_size(0, expansion.width())?;
+        let held = expansion.of_codes().filter(|_| data.is_streamed());
+        check_size(data.nrows(), held.as_ref().unwrap_or(&expansion).width())?;
         Ok(expansion)
     }
 }
@@ -203,6 +205,19 @@ impl Expansion {
         let size = |term: usize| self.schema.columns_of(term).len();
         let products: usize = self.pairs.iter().map(|&(a, b)| size(a) * size(b)).sum();
         self.schema.width() + self.powered.len() * (self.degree - 1) + products
+    }
+
+    /// The same expansion of rows that hold each categorical term as a code, unless such a term is multiplied.
+    fn of_codes(&self) -> Option<Self> {
+        let has_levels = |term: usize| self.schema.terms()[term].levels().is_some();
+        let multiplies_levels = self
+            .pairs
+            .iter()
+            .any(|&(a, b)| has_levels(a) || has_levels(b));
+        (!multiplies_levels).then(|| Self {
+            schema: Arc::new(self.schema.as_coded()),
+            ..self.clone()
+        })
     }
 
     /// Each (term, power) past the first.
@@ -302,6 +317,19 @@ impl Mapping for Expansion {
             });
         });
         check_overflow(expanded, || self.output())
+    }
+
+    fn transform<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+        Error::check_shape("columns", self.schema.width(), data.ncols())?;
+        let by_codes = self
+            .of_codes()
+            .filter(|_| data.schema().terms() == self.schema.terms());
+        let expansion = self.clone();
+        by_codes
+            .and_then(|coded| {
+                data.with_mapped_codes(self.output(), move |codes| coded.apply(codes))
+            })
+            .unwrap_or_else(|| data.mapped(self.output(), move |x| expansion.apply(x)))
     }
 
     fn describe(&self) -> Option<String> {

@@ -150,7 +150,7 @@ impl Mapping for Imputation {
             .copied()
             .collect();
         let imputation = self.clone();
-        data.with_mapped_codes(move |codes| Ok(fill(codes, &coded)))
+        data.with_mapped_codes(self.output(), move |codes| Ok(fill(codes, &coded)))
             .unwrap_or_else(|| data.mapped(self.output(), move |x| imputation.apply(x)))
     }
 

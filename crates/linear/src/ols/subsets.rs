@@ -24,7 +24,6 @@ pub(crate) struct OlsSubsets<'a> {
 
 impl<'a> OlsSubsets<'a> {
     pub fn new(data: &'a Dataset<'a>, intercept: bool) -> Result<Self, Error> {
-        crate::levels::check_crossable(data.schema(), data.nrows())?;
         let empty = Subspace::new(data.regression_rows()?, intercept)
             .map_err(|failure| data.schema().explain(failure))?;
         let rows = (0..data.nrows())

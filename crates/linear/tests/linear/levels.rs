@@ -264,7 +264,7 @@ fn fractions_in_a_categorical_term_are_not_taken_for_codes() {
 }
 
 #[test]
-fn levels_too_many_to_lay_out_are_fitted_with_a_penalty_and_refused_without() {
+fn levels_too_many_to_lay_out_are_fitted_from_codes() {
     let (schema, codes, y) = table(Factors::One, 20_000, 8000);
     let data = Dataset::coded(schema, codes.clone(), Some(&y)).unwrap();
     let model = Ridge::default().lambda(5000.0).fit(&data).unwrap();
@@ -281,12 +281,12 @@ fn levels_too_many_to_lay_out_are_fitted_with_a_penalty_and_refused_without() {
     let first = data.schema().indicators(codes.as_ref().subrows(0, 50));
     assert_eq!(model.predict(first.as_ref()).unwrap(), fitted[..50]);
 
-    assert!(matches!(
-        Ols::default().fit(&data),
-        Err(Error::TooLarge { .. })
-    ));
-    assert!(matches!(
-        Pcr::default().tuned(KFold::new(5)).fit(&data),
-        Err(Error::TooLarge { .. })
-    ));
+    let squared = Expand::default()
+        .degree(2)
+        .then(Ridge::default().lambda(1.0));
+    let pipeline = squared.fit(&data).unwrap();
+    assert_eq!(
+        pipeline.predict(first.as_ref()).unwrap(),
+        pipeline.forecast_for(&data).unwrap().values[..50]
+    );
 }

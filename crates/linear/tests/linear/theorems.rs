@@ -236,9 +236,10 @@ proptest! {
         let threshold: f64 = lambda / 32.0;
         let ols = Ols::default().fit(&data).unwrap().slopes();
         let found = Lasso::default().lambda(lambda).fit(&data).unwrap().slopes();
-        prop_assert!(found.iter().zip(ols).all(|(found, ols)| {
-            (found - (ols.abs() - threshold).max(0.0).copysign(ols)).abs() < 1e-10
-        }));
+        for (found, ols) in found.iter().zip(ols) {
+            let expected = (ols.abs() - threshold).max(0.0).copysign(ols);
+            prop_assert!((found - expected).abs() < 1e-10);
+        }
     }
 
     #[test]

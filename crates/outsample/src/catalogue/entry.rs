@@ -107,7 +107,7 @@ pub struct Recipe {
     /// Whether it was asked for its terms' importances.
     pub importances: bool,
     /// Whether it takes missing numbers as they are.
-    pub takes_gaps: bool,
+    pub takes_missing: bool,
     pub(super) has_intercept: bool,
 }
 
@@ -118,7 +118,7 @@ impl Recipe {
             task,
             learner_splits: false,
             importances: false,
-            takes_gaps: false,
+            takes_missing: false,
             has_intercept: false,
         }
     }
@@ -134,7 +134,7 @@ impl Recipe {
     /// For a learner that is made of trees.
     pub(super) fn of_trees(task: Task, learner: AnyLearner) -> Self {
         Self {
-            takes_gaps: true,
+            takes_missing: true,
             ..Self::new(task, learner)
         }
     }

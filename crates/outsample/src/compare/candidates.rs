@@ -37,7 +37,7 @@ pub struct Candidate {
     pub(super) name: String,
     pub(super) learner: AnyLearner,
     pub(super) spec: Option<ModelSpec>,
-    pub(super) takes_gaps: bool,
+    pub(super) takes_missing: bool,
 }
 
 /// Why a model has no place in a ranking. It displays as a clause.
@@ -78,7 +78,7 @@ impl Candidate {
             name: name.into(),
             learner: AnyLearner::new(learner),
             spec: None,
-            takes_gaps: false,
+            takes_missing: false,
         }
     }
 
@@ -100,7 +100,7 @@ impl Candidate {
             name: name.to_owned(),
             learner: recipe.learner,
             spec: Some(spec),
-            takes_gaps: recipe.takes_gaps,
+            takes_missing: recipe.takes_missing,
         })
     }
 

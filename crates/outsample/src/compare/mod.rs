@@ -234,7 +234,7 @@ impl Comparison {
         let plan = &plan.with_progress(&report);
         let learner = self
             .preprocessing
-            .ahead_of(candidate.takes_gaps)
+            .for_model(candidate.takes_missing)
             .then(candidate.learner.clone());
         let protocol = Protocol {
             cross_validate: true,

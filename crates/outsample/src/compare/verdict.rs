@@ -31,6 +31,8 @@ pub enum Evidence {
 pub enum Conclusion {
     /// The chosen model beats the baseline.
     Skill,
+    /// Every model was left out, so there was only the baseline.
+    NothingFitted,
     /// No model beats the baseline even on the folds.
     BaselineWins,
     /// The unseen rows are of one date or group, so nothing can be tested.
@@ -213,7 +215,9 @@ pub(super) fn judge(
         critical_value: unseen.critical_value(),
         ic_by_date: unseen.ic_by_date(scores),
     };
-    if ranking[0].name != BASELINE {
+    if ranking.len() == 1 {
+        verdict.conclusion = Conclusion::NothingFitted;
+    } else if ranking[0].name != BASELINE {
         verdict.conclusion = conclude(&verdict);
         verdict.skill = verdict.conclusion == Conclusion::Skill;
     }

@@ -242,3 +242,19 @@ fn the_reserved_rows_have_no_say_in_the_gap() {
         assert_eq!(gap(3.0, is_dated), gap(25.0, is_dated));
     }
 }
+
+#[test]
+fn copies_of_rows_do_not_cost_an_unsplit_fit_its_diagnostics() {
+    let plain = example(Task::Regression);
+    let copied = plain.select(&(0..90).chain([7, 31, 64, 12, 80]).collect::<Vec<_>>());
+    let finding = outsample::risk::Structure::of(&copied)
+        .unwrap()
+        .finding()
+        .clone();
+    assert_eq!(finding, outsample::risk::Finding::Copies { count: 5 });
+    let ols = AnyLearner::new(Ols::default());
+    let assessment = Protocol::default()
+        .assess(&ols, &copied, Reserved::Nothing)
+        .unwrap();
+    assert!(assessment.summary.statistic("loo_mspe").is_some());
+}

@@ -104,11 +104,11 @@ impl Table {
     }
 
     /// The predictors that a model with this `schema` takes; other columns are ignored. An unseen level
-    /// counts as the baseline. A missing number is NaN if `keep_gaps` is set, and otherwise costs its row.
+    /// counts as the baseline. A missing number is NaN if `keep_missing` is set, and otherwise costs its row.
     ///
     /// # Errors
     /// If a column is absent, or a cell does not fit its term or is ambiguous.
-    pub fn predictors(&self, schema: &Schema, keep_gaps: bool) -> Result<EncodedRows, Error> {
+    pub fn predictors(&self, schema: &Schema, keep_missing: bool) -> Result<EncodedRows, Error> {
         let origin = &self.origin;
         let mut notes = origin.notes.clone();
         let needs = self.needs(schema, Need::Words);
@@ -120,11 +120,15 @@ impl Table {
             .map(|(held, fetched)| held.or_fetched(fetched));
         let mut predictors = read_terms(&mut Unclaimed::new(origin, cells), schema)?;
         complete::clear_infinite(origin, &mut predictors, Missing::Keep, &mut notes)?;
-        let rows =
-            complete::predictable_rows(origin, &design::gaps(&predictors), keep_gaps, &mut notes);
+        let rows = complete::predictable_rows(
+            origin,
+            &design::gaps(&predictors),
+            keep_missing,
+            &mut notes,
+        );
         adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
 
-        let empty_rows = if keep_gaps {
+        let empty_rows = if keep_missing {
             &origin.empty_rows[..]
         } else {
             &[]
@@ -140,7 +144,7 @@ impl Table {
             .transpose()?;
         let position =
             |&row: &usize| row + origin.empty_rows.partition_point(|&above| above <= row);
-        let rows = if keep_gaps {
+        let rows = if keep_missing {
             (0..self.nrows()).collect()
         } else {
             rows.iter().map(position).collect()
@@ -176,10 +180,28 @@ fn inputs(schema: &Schema) -> impl Iterator<Item = (&String, Option<&Vec<String>
         })
 }
 
+/// A duration is read as days, which is right only for a model that was fitted to durations.
+fn refuse_unknown_units(origin: &Origin, schema: &Schema) -> Result<(), Error> {
+    let is_duration = |name: &str| {
+        origin
+            .names
+            .find(name)
+            .is_some_and(|column| origin.durations.contains(&column))
+    };
+    match inputs(schema).find(|(name, _)| is_duration(name) && !schema.durations().contains(name)) {
+        Some((name, _)) => Err(Error::UnknownUnit {
+            file: origin.file.clone(),
+            column: name.clone(),
+        }),
+        None => Ok(()),
+    }
+}
+
 fn read_terms<'a>(
     columns: &mut Unclaimed<'a>,
     schema: &Schema,
 ) -> Result<Vec<Variable<'a>>, Error> {
+    refuse_unknown_units(columns.origin, schema)?;
     let found = inputs(schema)
         .map(|(name, levels)| Ok((columns.take_named(name, "for the model")?, levels)));
     let read = |(column, levels): (Column<'a>, Option<&Vec<String>>)| {

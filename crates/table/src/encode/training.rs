@@ -76,6 +76,12 @@ impl Table {
             &rows,
             &mut notes,
         )?);
+        let durations = origin
+            .durations
+            .iter()
+            .map(|&column| origin.name(column).to_owned());
+        let durations = durations.filter(|name| schema.term(name).is_ok()).collect();
+        schema = schema.with_durations(durations);
         let mut y = None;
         if let Some(target) = target {
             let name = origin.name(target.column);

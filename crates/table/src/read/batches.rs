@@ -4,6 +4,7 @@
 
 use std::ops::ControlFlow;
 
+use super::declared::Declared;
 use super::parquet::Parquet;
 use super::record_batches::RecordBatches;
 use super::text_batches::TextBatches;
@@ -43,6 +44,14 @@ impl Batches {
         visit: &mut dyn FnMut(Scan) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         self.scan_adapting(&mut wants.to_vec(), &mut |scan, _| visit(scan))
+    }
+
+    pub(super) fn declared(&self, column: usize) -> Option<&Declared> {
+        match self {
+            Self::Parquet(parquet) => parquet.declared(column),
+            Self::Text(_) => None,
+            Self::Arrow(batches) => Some(&batches.declared[column]),
+        }
     }
 
     fn scan_adapting(&self, wants: &mut [Want], visit: &mut Visitor<'_>) -> Result<(), Error> {

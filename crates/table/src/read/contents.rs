@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::declared::Declared;
 use super::{Batches, Body, Want, second_table};
 use crate::column::{Cells, Deferred, marks_shown};
 use crate::origin::{Lines, Names, Origin};
@@ -35,6 +36,15 @@ pub(super) struct Contents {
 }
 
 impl Rest {
+    fn is_duration(&self, column: usize) -> bool {
+        let declared = match self {
+            Self::Nothing | Self::Text(_) => None,
+            Self::Typed(batches) => batches.declared(column),
+            Self::Streamed(batches) => batches.declared(column),
+        };
+        matches!(declared, Some(Declared::Duration { .. }))
+    }
+
     /// The wanted columns of a table of this many rows, read again; none if there is no way back.
     pub(crate) fn fetch(
         &self,
@@ -127,6 +137,9 @@ impl Contents {
             decimal,
             marks,
             dates: format.dates,
+            durations: (0..self.header.len())
+                .filter(|&column| self.rest.is_duration(column))
+                .collect(),
             notes: self.notes,
         };
         if is_untyped {

@@ -67,6 +67,13 @@ impl Parquet {
         self.batch_rows < self.rows
     }
 
+    pub(super) fn declared(&self, column: usize) -> Option<&Declared> {
+        match &self.parts[0].columns[column].1 {
+            Place::Stored { declared, .. } => Some(declared),
+            Place::Key(_) => None,
+        }
+    }
+
     /// Each part's name and number of rows.
     pub(super) fn part_sizes(&self) -> Vec<(String, usize)> {
         self.parts

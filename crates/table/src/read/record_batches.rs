@@ -10,7 +10,7 @@ use crate::Error;
 #[derive(Debug)]
 pub(crate) struct RecordBatches {
     batches: Vec<RecordBatch>,
-    declared: Vec<Declared>,
+    pub(super) declared: Vec<Declared>,
     pub(super) header: Vec<String>,
     pub(super) rows: usize,
 }

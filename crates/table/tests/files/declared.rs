@@ -198,3 +198,15 @@ fn single_precision_levels_match_their_text() {
         (&[1.0, 0.0, 1.0][..], vec![])
     );
 }
+
+#[test]
+fn a_duration_is_refused_by_a_model_that_does_not_know_its_unit() {
+    let durations = || beside_y(counts(&[3600, 7200], &DataType::Duration(TimeUnit::Second)));
+    let fitted = encode(durations(), &target("y")).unwrap();
+    let schema = fitted.data.schema();
+    assert_eq!(schema.durations().len(), 1);
+    assert!(read(durations()).unwrap().predictors(schema, false).is_ok());
+    let unitless = risk::Schema::new(schema.terms().to_vec());
+    let refused = read(durations()).unwrap().predictors(&unitless, false);
+    assert_refused(refused, &["holds durations", "fit the model again"]);
+}
