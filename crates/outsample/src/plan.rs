@@ -154,12 +154,14 @@ impl<'a> Plan<'a> {
         let structure = Structure::settle(data, is_declared_ordered, share)?;
         let (training, folds) = match folding {
             // A named scheme is used just as it is named, so nothing may change which rows it keeps together.
-            Some(Folding::Named(scheme)) => (structure.mark(data)?, Some((scheme, Reason::Named))),
+            Some(Folding::Named(scheme)) => {
+                (structure.attach_order(data)?, Some((scheme, Reason::Named)))
+            }
             Some(Folding::Safe(default)) => {
                 let scheme = default.scheme_for(&structure)?;
                 let estimates_gap = scheme.gap().is_some() && !default.has_gap();
                 (
-                    structure.link(data)?,
+                    structure.attach(data)?,
                     Some((
                         scheme,
                         Reason::Found {
@@ -170,8 +172,10 @@ impl<'a> Plan<'a> {
                 )
             }
             // Copies are kept together for the folds' sake, and are no reason to cluster a standard error.
-            None if structure.order() == RowOrder::Unordered => (structure.mark(data)?, None),
-            None => (structure.link(data)?, None),
+            None if structure.order() == RowOrder::Unordered => {
+                (structure.attach_order(data)?, None)
+            }
+            None => (structure.attach(data)?, None),
         };
         let test = if let Reserved::Rows(test) = reserved {
             Some(test.clone())
@@ -210,7 +214,7 @@ impl<'a> Plan<'a> {
                 SafeDefault::default()
                     .scheme_for(&self.structure)?
                     .hold_out(share, seed),
-                self.structure.link(data)?,
+                self.structure.attach(data)?,
             ),
         };
         let (train_rows, test_rows) = hold_out.rows(&rows)?;
@@ -272,6 +276,19 @@ impl<'a> Plan<'a> {
         }
         let splits = self.required_scheme()?.split(&self.training)?;
         Ok(self.splits.get_or_init(|| splits))
+    }
+
+    /// The outer folds of a nested cross-validation. A default walk-forward fold must have room for the inner folds' gap.
+    pub(crate) fn outer_splits(&self) -> Result<Splits, Error> {
+        match &self.folds {
+            Some((scheme @ Scheme::WalkForward(folds), Reason::Found { .. })) => {
+                let gap = scheme.gap().unwrap_or(0);
+                folds
+                    .min_history(gap.saturating_add(1).saturating_mul(2))
+                    .split(&self.training)
+            }
+            _ => self.splits().cloned(),
+        }
     }
 
     pub(crate) fn required_scheme(&self) -> Result<Scheme, Error> {

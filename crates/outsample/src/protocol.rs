@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use risk::{
-    CrossValidation, Dataset, Error, Learner, Metric, Model, Scheme, Splits, Splitter, Tunable,
+    CrossValidation, Dataset, Error, Learner, Metric, Model, Splitter, Tunable,
     permutation_importance,
 };
 
@@ -163,7 +163,7 @@ impl Protocol {
             return Ok(None);
         }
         let splits = if chooses {
-            self.outer_splits(plan)?
+            plan.outer_splits()?
         } else {
             plan.splits()?.clone()
         };
@@ -235,19 +235,7 @@ impl Protocol {
                     data.on_rows(&split.test_rows(), rises)
                 })?;
         let folds: Vec<Vec<f64>> = folds.into_iter().flatten().collect();
-        let mean = |term: usize| {
-            folds
-                .iter()
-                .map(|rises| rises[term] / folds.len() as f64)
-                .sum()
-        };
-        Ok(data
-            .schema()
-            .terms()
-            .iter()
-            .enumerate()
-            .map(|(at, term)| (term.name.clone(), mean(at)))
-            .collect())
+        risk::authoring::mean_importances(data.schema(), &folds).ok_or(Error::Empty)
     }
 
     fn tuned(&self, learner: &AnyLearner, folds: impl Splitter + 'static) -> AnyLearner {
@@ -256,18 +244,5 @@ impl Protocol {
             Some(metric) => tuned.metric(metric),
             None => tuned,
         })
-    }
-
-    /// The outer folds of a nested cross-validation. A default walk-forward fold must have room for the inner folds' gap.
-    pub(crate) fn outer_splits(&self, plan: &Plan<'_>) -> Result<Splits, Error> {
-        match (plan.required_scheme()?, self.folds) {
-            (scheme @ Scheme::WalkForward(folds), Folding::Safe(_)) => {
-                let gap = scheme.gap().unwrap_or(0);
-                folds
-                    .min_history(gap.saturating_add(1).saturating_mul(2))
-                    .split(&plan.training)
-            }
-            _ => plan.splits().cloned(),
-        }
     }
 }

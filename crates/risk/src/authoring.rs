@@ -15,4 +15,5 @@ pub use learn::{
 pub use search::{full_inflation, tempering_note};
 
 pub use crate::clusters::{Dependence, allow_for_dependence, variance_inflation};
+pub use crate::importance::mean_importances;
 pub use crate::levels::{fits_by_codes, layout};

@@ -47,3 +47,16 @@ pub fn permutation_importance(
     };
     (0..schema.terms().len()).map(rise).collect()
 }
+
+/// Each term's name, and its mean over several models' [`permutation_importance`]s. `None` if there are none.
+pub fn mean_importances(schema: &Schema, of_models: &[Vec<f64>]) -> Option<Vec<(String, f64)>> {
+    let mean = |term: usize| {
+        of_models.iter().map(|rises| rises[term]).sum::<f64>() / of_models.len() as f64
+    };
+    let named = schema
+        .terms()
+        .iter()
+        .enumerate()
+        .map(|(at, term)| (term.name.clone(), mean(at)));
+    (!of_models.is_empty()).then(|| named.collect())
+}

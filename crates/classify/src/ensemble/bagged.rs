@@ -263,30 +263,11 @@ impl<M: Model> Model for BaggedModel<M> {
                 .then(|| permutation_importance(member, &training.select(&rows), bag.seed))
                 .transpose()
         };
-        let mut totals = vec![0.0; self.schema.terms().len()];
-        let mut members = 0.0;
-        self.for_each_bag(training, rises, |rises| {
-            if let Some(rises) = rises {
-                members += 1.0;
-                totals
-                    .iter_mut()
-                    .zip(rises)
-                    .for_each(|(total, rise)| *total += rise);
-            }
-        })?;
-        if members == 0.0 {
-            let remedy = "grow more trees, or give counted rows one by one";
-            return Err(Error::Lacks {
-                what: "row outside the bags",
-                remedy,
-            });
-        }
-        Ok(self
-            .schema
-            .terms()
-            .iter()
-            .zip(totals)
-            .map(|(term, total)| (term.name.clone(), total / members))
-            .collect())
+        let mut of_members = Vec::new();
+        self.for_each_bag(training, rises, |rises| of_members.extend(rises))?;
+        risk::authoring::mean_importances(&self.schema, &of_members).ok_or(Error::Lacks {
+            what: "row outside the bags",
+            remedy: "grow more trees, or give counted rows one by one",
+        })
     }
 }

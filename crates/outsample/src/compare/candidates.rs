@@ -52,6 +52,9 @@ pub enum Omission {
     Panicked,
 }
 
+/// The name of each model that was left out, with the reason.
+pub(super) type LeftOut = Vec<(String, Omission)>;
+
 impl fmt::Display for Omission {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (amount, unit) = match *self {
@@ -111,7 +114,7 @@ impl Candidate {
         is_nested: bool,
         folds: Folding,
         seed: u64,
-    ) -> Result<(Vec<Self>, super::LeftOut), Error> {
+    ) -> Result<(Vec<Self>, LeftOut), Error> {
         let data = &plan.training;
         let shape = shape(data, plan.splits()?, preprocessing)?;
         let cells = shape.rows * shape.columns.min(MOST_CELLS_OF_A_TERM * shape.terms);

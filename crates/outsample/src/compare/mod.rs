@@ -5,25 +5,24 @@
 
 mod candidates;
 mod nested;
+mod ranked;
 mod verdict;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use candidates::LeftOut;
 pub use candidates::{Candidate, Omission};
-use risk::{CrossValidation, Dataset, Error, Estimate, Learner, Metric, Progress};
+pub use ranked::{BASELINE, Ranked};
+use risk::{CrossValidation, Dataset, Error, Learner, Metric, Progress};
 pub use verdict::{Conclusion, Evidence, Verdict};
 
-use crate::catalogue::ModelSpec;
-use crate::{Assessment, Folding, Plan, Preprocessing, Protocol, Reserved};
+use crate::{Folding, Plan, Preprocessing, Protocol, Reserved};
 
 /// The share of the rows that is reserved by default.
 const RESERVED: f64 = 0.2;
 
 /// With fewer rows than this, under 50 would be reserved, and their loss would be uncertain by over a fifth. The folds are nested instead.
 const SMALL_TABLE: usize = 250;
-
-/// The name of the model that ignores its predictors.
-pub const BASELINE: &str = "baseline";
 
 /// A comparison of models. The default picks them to suit the data, on folds that are safe for ordered rows.
 ///
@@ -72,38 +71,12 @@ pub struct Compared<'a> {
     pub verdict: Verdict,
 }
 
-/// One fitted model.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Ranked {
-    /// Its name.
-    pub name: String,
-    /// What it is in the catalogue, unless it is a learner of your own.
-    pub spec: Option<ModelSpec>,
-    /// What was tuned and fitted, with the preprocessing.
-    pub learner: crate::AnyLearner,
-    /// Its fit and scores.
-    pub assessment: Assessment,
-    /// Its loss on the folds. That chose its setting and ranks it, so it is optimistic.
-    pub fold_loss: f64,
-    /// The standard error of that, given two folds.
-    pub fold_std_error: Option<f64>,
-    /// Its loss on the reserved rows, or else on the outer folds.
-    pub honest_loss: Option<Estimate>,
-    /// The baseline's loss there less its own. The noise that they share cancels, so this is known far better.
-    pub gain: Option<Estimate>,
-}
-
 impl Compared<'_> {
     /// The model that the folds prefer. It is the baseline if nothing beats that.
     pub fn chosen(&self) -> &Ranked {
         &self.ranking[0]
     }
 }
-
-/// The fitted models, best first, and the others with their reasons.
-type Round = (Vec<Ranked>, LeftOut);
-type LeftOut = Vec<(String, Omission)>;
 
 impl Comparison {
     /// Compares the models. With no word on what to reserve, it takes a fifth of the rows, or nests the folds of a small table.
@@ -170,14 +143,15 @@ impl Comparison {
             });
         }
         let (mut ranking, failed) = self
-            .round(&candidates, &plan, metric)
+            .rank(&candidates, &plan, metric)
             .map_err(|error| plan.renumber(error))?;
         left_out.splice(0..0, failed);
         let was_fitted =
             |candidate: &Candidate| ranking.iter().any(|ranked| ranked.name == candidate.name);
         let fitted: Vec<Candidate> = candidates.into_iter().filter(was_fitted).collect();
+        let rank_in_fold = |fold: &Plan<'_>| Ok(self.rank(&fitted, fold, metric)?.0);
         let outer = is_nested
-            .then(|| nested::run(self, &fitted, &plan, metric, &mut ranking))
+            .then(|| nested::run(rank_in_fold, &plan, &mut ranking))
             .transpose()
             .map_err(|error| plan.renumber(error))?;
         let verdict = verdict::judge(&plan, outer, metric, &mut ranking)?;
@@ -190,12 +164,13 @@ impl Comparison {
         })
     }
 
-    fn round(
+    /// The fitted models, best first, and the others with their reasons.
+    fn rank(
         &self,
         candidates: &[Candidate],
         plan: &Plan<'_>,
         metric: Metric,
-    ) -> Result<Round, Error> {
+    ) -> Result<(Vec<Ranked>, LeftOut), Error> {
         let mut ranking = Vec::new();
         let mut failed = Vec::new();
         for candidate in candidates {

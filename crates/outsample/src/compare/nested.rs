@@ -1,32 +1,23 @@
 //! The whole comparison repeated inside each fold, the choice of a model included.
 
-use risk::{CrossValidation, Error, Forecast, Metric};
+use risk::{CrossValidation, Error, Forecast};
 
-use super::{Candidate, Comparison, Ranked};
-use crate::{Plan, Protocol};
+use super::ranked::Ranked;
+use crate::Plan;
 
 /// Gives each model its nested scores, and returns those of the procedure that picks one afresh in each fold.
+/// `rank` fits the models on a fold's plan, and puts the best first.
 pub(super) fn run(
-    comparison: &Comparison,
-    candidates: &[Candidate],
+    rank: impl Fn(&Plan<'_>) -> Result<Vec<Ranked>, Error> + Sync,
     plan: &Plan<'_>,
-    metric: Metric,
     ranking: &mut [Ranked],
 ) -> Result<CrossValidation, Error> {
     let data = &plan.training;
-    let splits = Protocol {
-        folds: comparison.folds,
-        ..Protocol::default()
-    }
-    .outer_splits(plan)?;
+    let splits = plan.outer_splits()?;
     let folds: Vec<Vec<(String, Forecast)>> =
         splits.map(data, "repeating the comparison in each fold", |split| {
-            let (ranked, _) = data.on_rows(&split.train_rows(), |training| {
-                comparison.round(
-                    candidates,
-                    &plan.of_fold(training.clone(), data.select(&split.test_rows())),
-                    metric,
-                )
+            let ranked = data.on_rows(&split.train_rows(), |training| {
+                rank(&plan.of_fold(training.clone(), data.select(&split.test_rows())))
             })?;
             Ok(ranked
                 .into_iter()

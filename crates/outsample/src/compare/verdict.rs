@@ -12,7 +12,7 @@ use risk::{
 };
 use serde::Serialize;
 
-use super::{BASELINE, Ranked};
+use super::ranked::{BASELINE, Ranked};
 use crate::Plan;
 
 /// The rows that a verdict rests on.

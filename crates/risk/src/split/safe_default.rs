@@ -38,7 +38,7 @@ impl SchemeChoice {
     /// # Errors
     /// [`Error::Shape`] if they are other data.
     pub fn link<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
-        self.structure.link(data)
+        self.structure.attach(data)
     }
 }
 

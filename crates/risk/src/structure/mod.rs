@@ -119,19 +119,19 @@ impl Structure {
     ///
     /// # Errors
     /// [`Error::Shape`] if they are other rows.
-    pub fn link<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+    pub fn attach<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
         match &self.links {
-            Links::Nothing => self.mark(data),
+            Links::Nothing => self.attach_order(data),
             Links::Times(times) => Ok(data.clone().with_times(times)?.with_order(self.order)),
             Links::Groups(groups) => Ok(data.clone().with_groups(groups)?.with_order(self.order)),
         }
     }
 
-    /// As [`Structure::link`], without tying any rows together, so that a splitter divides them as it would have.
+    /// As [`Structure::attach`], without tying any rows together, so that a splitter divides them as it would have.
     ///
     /// # Errors
     /// As that method.
-    pub fn mark<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+    pub fn attach_order<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
         match self.order.gap() {
             // Each row's place serves as its time, which is what standard errors are clustered by.
             Some(gap) if !data.has_times_or_groups() => {

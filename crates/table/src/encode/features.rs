@@ -77,10 +77,10 @@ pub(super) fn sort_out<'a>(
             }
             Fate::Dates(column) => dates.push(column),
             Fate::Identifier(index) => identifiers.push(origin.name(index)),
-            Fate::CodedIdentifier(index) => {
-                codes.push(origin.name(index));
-                identifiers.push(origin.name(index));
-            }
+            Fate::CodedIdentifier(index) => notes.push(format!(
+                "Left out {} as an identifier, since its numbers are padded with zeros or stored as text; ⟨numeric⟩ makes them quantities.",
+                list([origin.name(index)])
+            )),
             Fate::Empty(index) => empty.push(origin.name(index)),
             Fate::Unwanted => {}
         }
