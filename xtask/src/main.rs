@@ -23,7 +23,11 @@ enum Task {
     /// Use each library and the command from outside the checkout, by git URL and from their packages
     InstallCheck,
     /// Run the shell snippets of the READMEs and the manual; `cargo test` runs the Rust ones
-    Snippets,
+    Snippets {
+        /// A command to leave out, because it has just been run
+        #[arg(long)]
+        except: Option<String>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -31,7 +35,7 @@ fn main() -> ExitCode {
         Task::Reproduce(options) => reproduce::run(experiments::ALL, &options, &mut io::stdout()),
         Task::Race(options) => race::run(&options),
         Task::InstallCheck => install_check::run().map(|()| true),
-        Task::Snippets => snippets::run().map(|()| true),
+        Task::Snippets { except } => snippets::run(except.as_deref()).map(|()| true),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,

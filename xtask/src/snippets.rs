@@ -34,7 +34,13 @@ fn is_doctested(page: &Path) -> bool {
     )
 }
 
-pub fn run() -> Result<()> {
+/// A block without any line that is just this command, with or without a comment.
+fn without(block: &str, command: Option<&str>) -> String {
+    let is_kept = |line: &&str| line.split('#').next().map(str::trim) != command;
+    block.lines().filter(is_kept).collect::<Vec<_>>().join("\n")
+}
+
+pub fn run(except: Option<&str>) -> Result<()> {
     // The README comes first, and installs the command here for the pages that follow.
     let installed = tempfile::tempdir()?;
     let path = env::join_paths(
@@ -60,10 +66,11 @@ pub fn run() -> Result<()> {
             let page = page.display().to_string();
             match language {
                 "sh" => {
+                    let code = without(code, except);
                     println!("{page}:\n{code}\n");
                     let mut shell = Command::new("sh");
                     shell
-                        .args(["-ec", code])
+                        .args(["-ec", &code])
                         .current_dir(root())
                         .env("PATH", &path)
                         .env("CARGO_INSTALL_ROOT", installed.path());

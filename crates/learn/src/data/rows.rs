@@ -7,7 +7,7 @@ use core_linalg::{MatRef, Matrix, Rows, Sample};
 use super::{Annotations, Dataset, Schema, Store, schema};
 use crate::Error;
 
-/// The rows as the [author of a learner](crate::authoring) needs them.
+/// The rows as the author of a learner needs them.
 impl Dataset<'_> {
     /// Whether the predictors come a batch at a time on every pass: from a file, or as indicators too many to hold.
     pub fn is_streamed(&self) -> bool {
