@@ -47,13 +47,19 @@ struct Stranger {
 
 pub fn run() -> Result<()> {
     let stranger = Stranger::new()?;
+    let libraries: Vec<_> = stranger
+        .packages
+        .iter()
+        .filter(|(name, _)| name != COMMAND)
+        .collect();
+    for (name, unpacked) in &libraries {
+        stranger
+            .use_alone(name, unpacked)
+            .with_context(|| format!("{name}, from its package"))?;
+        println!("{name}, alone from its package: its example runs");
+    }
+    stranger.use_from_git(&libraries)?;
     for source in [Source::Packages, Source::Git] {
-        for (name, unpacked) in stranger.packages.iter().filter(|(name, _)| name != COMMAND) {
-            stranger
-                .use_library(source, name, unpacked)
-                .with_context(|| format!("{name}, from {source:?}"))?;
-            println!("{name}, from {source:?}: its example runs");
-        }
         stranger
             .use_command(source)
             .with_context(|| format!("{COMMAND}, from {source:?}"))?;
@@ -143,22 +149,42 @@ impl Stranger {
         cargo
     }
 
-    fn use_library(&self, source: Source, name: &str, unpacked: &Path) -> Result<()> {
-        let project = self.home.path().join(format!("{source:?}/{name}"));
-        let place = match source {
-            Source::Git => format!("git = {:?}", self.git_url),
-            Source::Packages => format!("version = {VERSION:?}"),
-        };
-        fs::create_dir_all(project.join("src"))?;
+    /// A new project with these lines as its dependencies.
+    fn project(&self, folder: &str, dependencies: &str) -> Result<PathBuf> {
+        let project = self.home.path().join("projects").join(folder);
+        fs::create_dir_all(project.join("src/bin"))?;
         let manifest = format!(
-            "[package]\nname = \"study\"\nedition = \"2024\"\n[dependencies]\n{name} = {{ {place} }}\n"
+            "[package]\nname = \"study\"\nedition = \"2024\"\n[dependencies]\n{dependencies}"
         );
         fs::write(project.join("Cargo.toml"), manifest)?;
-        let readme = fs::read_to_string(unpacked.join("README.md"))?;
-        let (_, example) = blocks(&readme)
-            .find(|(language, _)| *language == "rust")
-            .context("its README has no example")?;
-        fs::write(project.join("src/main.rs"), example)?;
+        Ok(project)
+    }
+
+    /// Each library has already been built alone. One project for them all spares a build for each set of features.
+    fn use_from_git(&self, libraries: &[&(String, PathBuf)]) -> Result<()> {
+        let dependency = |name: &str| format!("{name}.git = {:?}\n", self.git_url);
+        let dependencies: String = libraries.iter().map(|(name, _)| dependency(name)).collect();
+        let project = self.project("git", &dependencies)?;
+        for (name, unpacked) in libraries {
+            let program = format!("try-{name}");
+            fs::write(
+                project.join(format!("src/bin/{program}.rs")),
+                example(unpacked)?,
+            )?;
+            output(
+                self.cargo(Source::Git, "run", &project)
+                    .args(["--bin", &program]),
+            )
+            .with_context(|| format!("{name}, from Git"))?;
+            println!("{name}, from Git: its example runs");
+        }
+        Ok(())
+    }
+
+    fn use_alone(&self, name: &str, unpacked: &Path) -> Result<()> {
+        let source = Source::Packages;
+        let project = self.project(name, &format!("{name} = {VERSION:?}\n"))?;
+        fs::write(project.join("src/main.rs"), example(unpacked)?)?;
         output(&mut self.cargo(source, "run", &project))?;
 
         if !AT_THE_EDGE.contains(&name) {
@@ -213,6 +239,15 @@ impl Stranger {
         );
         Ok(())
     }
+}
+
+/// The first Rust block of a package's README.
+fn example(unpacked: &Path) -> Result<String> {
+    let readme = fs::read_to_string(unpacked.join("README.md"))?;
+    let (_, code) = blocks(&readme)
+        .find(|(language, _)| *language == "rust")
+        .context("its README has no example")?;
+    Ok(code.to_owned())
 }
 
 /// Cargo settings that undo the workspace's optimised packages, so that every project here shares one build of each.
