@@ -76,6 +76,20 @@ impl Choices {
             .collect())
     }
 
+    /// [`Setting::past_end`], unless the values were given.
+    pub fn past_end(
+        &self,
+        grid: &[Setting],
+        best: &Setting,
+        ratio: f64,
+        count: i32,
+    ) -> Vec<Setting> {
+        match self.values {
+            Some(_) => Vec::new(),
+            None => best.past_end(grid, self.name, ratio, count),
+        }
+    }
+
     fn only(&self) -> Result<f64, Error> {
         match self.values.as_deref() {
             Some(&[value]) => Ok(value),

@@ -9,6 +9,7 @@ mod discriminant;
 mod ensemble;
 mod inner_folds;
 mod kernel;
+mod level_bias;
 mod naive_bayes;
 mod neighbors;
 mod network;
@@ -30,7 +31,7 @@ pub use neighbors::{Knn, KnnModel};
 pub use network::{Network, NetworkModel};
 pub use risk::{self, Error};
 pub use svm::{Machine, Svm, SvmModel};
-pub use tree::{Impurity, PruningStep, Tree, TreeModel};
+pub use tree::{Impurity, PruneBy, PruningStep, Tree, TreeModel};
 
 /// What most programs need.
 pub mod prelude {
@@ -38,6 +39,6 @@ pub mod prelude {
 
     pub use crate::{
         AdaBoost, Bagging, Boosting, Costs, Density, Fisher, Forest, Impurity, Kernel,
-        KernelFisher, Knn, Lda, NaiveBayes, Network, Qda, Shrinkage, Svm, Tree,
+        KernelFisher, Knn, Lda, NaiveBayes, Network, PruneBy, Qda, Shrinkage, Svm, Tree,
     };
 }

@@ -42,11 +42,14 @@ pub fn command() -> Command {
             .help_heading("General")
     };
     // Only the subcommand that is called has its many options built.
-    let models = catalogue::MODELS.iter().map(|entry| {
-        Command::new(entry.name)
-            .about(entry.about)
-            .defer(model_options)
-    });
+    let models = catalogue::MODELS
+        .iter()
+        .chain([&catalogue::BLEND, &catalogue::BASELINE])
+        .map(|entry| {
+            Command::new(entry.name)
+                .about(entry.about)
+                .defer(model_options)
+        });
     let fit = Command::new("fit")
         .about("Fit one model, tuning it by cross-validation where it has something to tune")
         .subcommand_value_name("MODEL")

@@ -40,8 +40,10 @@ pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
     let show = |progress: outsample::risk::Progress<'_>| bar.show(progress);
     let outcome = job.run_on(input, &show)?;
 
-    if let Some((path, model)) = path("save").zip(outcome.model()) {
-        let json = outsample::to_json(model)?;
+    if let Some(path) = path("save")
+        && let Some(model) = outcome.final_model()?
+    {
+        let json = outsample::to_json(&model)?;
         files::write(path, |file| writeln!(file, "{json}"))?;
     }
     let view = View {

@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+mod dependence;
 mod forecasts;
 mod models;
 mod validation;
 
+pub use dependence::partial_dependence;
 pub use forecasts::{calibration, predicted_against_actual, roc};
 pub use models::{
     coefficient_intervals, coefficient_path, largest_first, rounds, scree, search_trace, tree,

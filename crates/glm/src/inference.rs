@@ -4,7 +4,7 @@
 //! Overdispersed counts get quasi-Poisson errors, √(Σw(y − μ)²/μ ÷ df) times the model's. Cost: up to three passes.
 //! Invariant: the estimates do not change.
 
-use core_linalg::{Matrix, StdErrors, softmax};
+use core_linalg::{InverseGram, Matrix, StdErrors, softmax};
 use risk::authoring::{
     Dependence, allow_for_dependence, chi_squared_upper_tail, variance_inflation,
 };
@@ -42,6 +42,9 @@ pub(crate) struct LikelihoodFit {
     pub fit: Likelihood,
     pub null: Likelihood,
     pub steps: usize,
+    /// The covariance of the coefficients, for two classes. A model from format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inverse_information: Option<InverseGram>,
 }
 
 impl LikelihoodFit {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use core_linalg::{Layout, LinearPredictor, Marginals, Sample, StdErrors, expect_length, softmax};
-use risk::authoring::{ColumnFacts, Dependence};
+use risk::authoring::{ColumnFacts, Dependence, t_critical};
 use risk::{
-    Dataset, Equation, Error, Forecast, Likelihood, MatRef, Matrix, Model, Schema, Summary,
+    Dataset, Equation, Error, Forecast, Interval, Likelihood, MatRef, Matrix, Model, Schema,
+    Summary,
 };
 use serde::Serialize;
 
@@ -76,6 +77,8 @@ impl GlmModel {
             fit,
             null,
             steps: estimate.steps,
+            inverse_information: (problem.classes.len() == 2)
+                .then(|| estimate.curvature.basis.clone()),
         };
         if !classical_errors {
             inference.adjust(data, problem, &estimate)?;
@@ -229,11 +232,19 @@ impl GlmModel {
         let Estimation::Likelihood(LikelihoodFit {
             columns,
             std_errors,
+            inverse_information,
             ..
         }) = &self.estimation
         else {
             return Ok(());
         };
+        if let Some(inverse) = inverse_information {
+            expect_length(
+                "columns in the covariance",
+                inverse.predictors(),
+                schema.width(),
+            )?;
+        }
         expect_length("sets of standard errors", std_errors.len(), count)?;
         std_errors.iter().try_for_each(|errors| {
             expect_length("standard errors", errors.slopes.len(), columns.len())
@@ -265,6 +276,32 @@ impl Model for GlmModel {
         Forecast::by_codes(self.schema(), data, |codes| {
             self.forecast_codes(&layout, codes)
         })
+    }
+
+    /// Wald's interval for η, turned into probabilities. It is widened as the standard errors were, if the rows are dependent.
+    fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+        let Estimation::Likelihood(
+            fit @ LikelihoodFit {
+                inverse_information: Some(inverse),
+                ..
+            },
+        ) = &self.estimation
+        else {
+            return Err(Interval::unsupported(self.schema()));
+        };
+        Interval::check_level(level)?;
+        let etas = self.equations[0].evaluate(x)?.values;
+        let unit = t_critical(level, fit.test_df()) * fit.fit.inflation.sqrt();
+        let interval = |(eta, variance): (f64, f64)| Interval {
+            prediction: self.family.mean(eta),
+            low: self.family.mean(eta - unit * variance.sqrt()),
+            high: self.family.mean(eta + unit * variance.sqrt()),
+        };
+        Ok(etas
+            .into_iter()
+            .zip(inverse.leverages(Sample::new(x, None, None)))
+            .map(interval)
+            .collect())
     }
 
     fn summary(&self) -> Summary {

@@ -7,6 +7,7 @@ use outsample::catalogue::{SELECT, Usage};
 use table::arrow_array::RecordBatch;
 use table::{Encoded, Format, Table};
 
+use crate::predict::TYPICAL_LEVEL;
 use crate::spec::Reading;
 use crate::{Action, Error, Job};
 
@@ -33,6 +34,14 @@ impl Data {
         }
     }
 
+    /// What messages and commands call it.
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Path(path) => path.display().to_string(),
+            Self::Batches { name, .. } => name.clone(),
+        }
+    }
+
     pub(crate) fn read(self, format: &Format) -> Result<Table, table::Error> {
         match self {
             Self::Path(path) => Table::read(&path, format),
@@ -44,6 +53,7 @@ impl Data {
 /// The data of a job, read and encoded; made by [`Job::read`].
 #[derive(Debug)]
 pub struct Input {
+    pub(crate) name: String,
     pub(crate) training: Encoded,
     pub(crate) test: Option<Encoded>,
     /// The test rows of a search, which are encoded once it is known which columns they need.
@@ -70,6 +80,7 @@ impl Job {
         let format = self.reading.format(Reading::FITTING_MEGABYTES)?;
 
         let started = Instant::now();
+        let name = data.name();
         let training = data.read(&format)?.encode(&self.roles(task))?;
         self.validation.check_metric(training.data.schema())?;
         let mut pending_test = test.map(|test| test.read(&format)).transpose()?;
@@ -79,6 +90,7 @@ impl Job {
             .map(|table| table.encode_like(&training))
             .transpose()?;
         Ok(Input {
+            name,
             training,
             test,
             pending_test,
@@ -105,6 +117,15 @@ impl Input {
             .iter()
             .flat_map(|test| &test.notes)
             .map(|note| format!("Test file: {note}"));
-        self.training.notes.iter().cloned().chain(on_test)
+        let has_unseen = self
+            .test
+            .as_ref()
+            .is_some_and(|test| test.data.unseen_levels().is_some());
+        self.training
+            .notes
+            .iter()
+            .cloned()
+            .chain(on_test)
+            .chain(has_unseen.then(|| TYPICAL_LEVEL.to_owned()))
     }
 }

@@ -7,7 +7,8 @@ pub mod spec;
 mod input;
 
 mod outcome;
-pub mod results;
+pub mod refit;
+mod results;
 mod words;
 
 mod predict;

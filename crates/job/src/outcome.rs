@@ -1,15 +1,15 @@
 //! All that a finished job knows, from which its result, its words and its saved model are taken.
 
-use outsample::classify::Costs;
 use outsample::linear::PcaModel;
-use outsample::risk::Scores;
+use outsample::risk::{Dataset, Forecast, Model, Scores, Threshold, thresholds};
 use outsample::{AnyLearner, AnyModel, Assessment, Compared, Plan, Ranked};
 
-use crate::Input;
+use crate::{Error, Input, Job};
 
 /// A finished job. It borrows only the callback that its progress went to.
 #[derive(Debug)]
 pub struct Outcome<'a> {
+    pub(crate) job: Job,
     pub(crate) input: Input,
     pub(crate) work: Work<'a>,
 }
@@ -26,7 +26,6 @@ pub(crate) struct Fitted<'a> {
     pub plan: Plan<'a>,
     pub learner: AnyLearner,
     pub assessment: Assessment,
-    pub costs: Option<Costs>,
 }
 
 #[derive(Debug)]
@@ -39,53 +38,98 @@ pub(crate) struct Components {
 /// One fitted model, whether it was fitted alone or in a comparison.
 #[derive(Clone, Copy)]
 pub(crate) struct FitView<'a> {
+    pub job: &'a Job,
     pub input: &'a Input,
     pub plan: &'a Plan<'a>,
     pub learner: &'a AnyLearner,
     pub assessment: &'a Assessment,
-    pub costs: Option<&'a Costs>,
 }
 
 impl Outcome<'_> {
-    /// The model that was fitted or chosen, with all its preprocessing; `None` for principal components.
-    pub fn model(&self) -> Option<&AnyModel> {
-        match &self.work {
-            Work::Fit(fitted) => Some(&fitted.assessment.model),
-            Work::Compare(compared) => Some(&compared.chosen().assessment.model),
-            Work::Pca(_) => None,
+    /// The model to save or to forecast with, with all its preprocessing; `None` for principal components. A comparison's
+    /// choice is fitted again here, to every row of the data.
+    ///
+    /// # Errors
+    /// [`Error::Model`].
+    pub fn final_model(&self) -> Result<Option<AnyModel>, Error> {
+        let fills_gaps = self.job.missing().keeps_rows();
+        let model = match &self.work {
+            Work::Fit(fitted) => {
+                fitted
+                    .assessment
+                    .final_model(&fitted.learner, &fitted.plan, fills_gaps)
+            }
+            Work::Compare(compared) => compared.final_model(fills_gaps),
+            Work::Pca(_) => return Ok(None),
+        };
+        model.map(Some).map_err(|error| self.input.locate(error))
+    }
+
+    /// The words of the command that fits a comparison's chosen model to every row.
+    pub(crate) fn refit_command(&self, compared: &Compared<'_>) -> Option<Vec<String>> {
+        self.job
+            .refit(compared, &self.input)?
+            .fit_command(&self.input.name)
+    }
+
+    pub(crate) fn view_of_fit<'v>(&'v self, fitted: &'v Fitted<'v>) -> FitView<'v> {
+        FitView {
+            job: &self.job,
+            input: &self.input,
+            plan: &fitted.plan,
+            learner: &fitted.learner,
+            assessment: &fitted.assessment,
+        }
+    }
+
+    pub(crate) fn view_of_ranked<'v>(
+        &'v self,
+        compared: &'v Compared<'v>,
+        ranked: &'v Ranked,
+    ) -> FitView<'v> {
+        FitView {
+            job: &self.job,
+            input: &self.input,
+            plan: &compared.plan,
+            learner: &ranked.learner,
+            assessment: &ranked.assessment,
         }
     }
 }
 
-impl<'a> FitView<'a> {
-    pub fn of_fit(input: &'a Input, fitted: &'a Fitted<'a>) -> Self {
-        let Fitted {
-            plan,
-            learner,
-            assessment,
-            costs,
-        } = fitted;
-        Self {
-            input,
-            plan,
-            learner,
-            assessment,
-            costs: costs.as_ref(),
-        }
-    }
-
-    pub fn of_ranked(input: &'a Input, compared: &'a Compared<'a>, ranked: &'a Ranked) -> Self {
-        Self {
-            input,
-            plan: &compared.plan,
-            learner: &ranked.learner,
-            assessment: &ranked.assessment,
-            costs: None,
-        }
-    }
-
+impl FitView<'_> {
     pub fn mean_cost(&self, scores: &Scores) -> Option<f64> {
-        Some(self.costs?.mean(scores.classification()?))
+        Some(
+            self.job
+                .target
+                .cost_matrix()
+                .ok()??
+                .mean(scores.classification()?),
+        )
+    }
+
+    /// The forecast of rows that the model has not seen, with their outcomes and their name.
+    pub fn unseen_forecast(&self) -> Option<(&Forecast, Dataset<'_>, &'static str)> {
+        match (
+            self.assessment.test.as_ref().zip(self.plan.test.as_ref()),
+            &self.assessment.cv,
+        ) {
+            (Some((scored, test)), _) => Some((&scored.forecast, test.clone(), "reserved rows")),
+            (None, cv) => cv.as_ref().map(|cv| {
+                (
+                    &cv.forecast,
+                    self.plan.training.select_outcomes(&cv.rows),
+                    "held-out folds",
+                )
+            }),
+        }
+    }
+
+    /// For two classes, what each threshold on the later one's probability does on those rows, and their name.
+    pub fn thresholds(&self) -> Option<(Vec<Threshold>, &'static str)> {
+        let (forecast, outcomes, rows) = (self.assessment.model.schema().classes().len() == 2)
+            .then(|| self.unseen_forecast())??;
+        Some((thresholds(forecast, &outcomes, 1).ok()?, rows))
     }
 
     pub fn notes(&self) -> Vec<String> {

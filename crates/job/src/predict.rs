@@ -1,11 +1,15 @@
 //! A saved model's forecast of a table: one row for each of the table's, a batch at a time.
 
 use outsample::AnyModel;
-use outsample::risk::{Dataset, Matrix, Model, SelectedModel};
+use outsample::risk::{Dataset, FinalModel, Forecast, Interval, Matrix, Model, SelectedModel};
 use table::{EncodedRows, Table};
 
 use crate::spec::{Forecasting, Reading};
 use crate::{Data, Error};
+
+pub(crate) const TYPICAL_LEVEL: &str =
+    "An unseen level gets the mean forecast over the training rows' levels.";
+const FIRST_LEVEL: &str = "This model takes an unseen level for the first; fit it again to have it taken for a typical one.";
 
 /// A model, and the rows that it is to forecast.
 #[derive(Debug)]
@@ -29,10 +33,14 @@ pub struct ForecastColumn {
 }
 
 /// The model itself or, after a search, the model of the chosen columns. New rows need not have the others.
-pub(crate) fn model_of_needed_columns(model: &AnyModel) -> &AnyModel {
-    model
-        .downcast_ref::<SelectedModel<AnyModel>>()
-        .map_or(model, SelectedModel::inner)
+pub(crate) fn model_of_needed_columns(model: &AnyModel) -> Result<AnyModel, outsample::Error> {
+    let Some(selected) = model.downcast_ref::<SelectedModel<AnyModel>>() else {
+        return Ok(model.clone());
+    };
+    match model.downcast_ref::<FinalModel>() {
+        Some(whole) => Ok(whole.around(selected.inner().clone())?.into()),
+        None => Ok(selected.inner().clone()),
+    }
 }
 
 impl Predictions {
@@ -46,13 +54,21 @@ impl Predictions {
         reading: &Reading,
         options: &Forecasting,
     ) -> Result<Self, Error> {
-        let model = model_of_needed_columns(model).clone();
-        let name = match &data {
-            Data::Path(path) => path.display().to_string(),
-            Data::Batches { name, .. } => name.clone(),
-        };
+        let model =
+            model_of_needed_columns(model).map_err(|cause| Error::of_model(cause, |_| None))?;
+        let name = data.name();
         let table = data.read(&reading.format(Reading::PREDICTING_MEGABYTES)?)?;
-        let predictors = table.predictors(model.schema(), model.accepts_missing())?;
+        let mut predictors = table.predictors(model.schema(), model.accepts_missing())?;
+        if predictors
+            .data
+            .as_ref()
+            .is_some_and(|data| data.unseen_levels().is_some())
+        {
+            let is_final = model.downcast_ref::<FinalModel>().is_some();
+            predictors
+                .notes
+                .push(if is_final { TYPICAL_LEVEL } else { FIRST_LEVEL }.to_owned());
+        }
         let options = Forecasting {
             keep: table.rejoin(&options.keep),
             ..options.clone()
@@ -95,7 +111,11 @@ impl Predictions {
     pub fn headings(&self) -> Result<Vec<String>, Error> {
         let no_rows = Matrix::zeros(0, self.model.schema().width());
         let forecast = self.model.forecast(no_rows.as_ref());
-        let columns = forecast.and_then(|forecast| self.columns(forecast, || Ok(no_rows.as_ref())));
+        let columns = forecast.and_then(|forecast| {
+            self.columns(forecast, |level| {
+                self.model.prediction_intervals(no_rows.as_ref(), level)
+            })
+        });
         Ok(columns
             .map_err(|cause| Error::of_model(cause, |_| None))?
             .into_iter()
@@ -118,7 +138,9 @@ impl Predictions {
         let mut positions = self.predictors.rows.iter();
         let mut visitor_error = None;
         let pass = data.for_each_part(|part: &Dataset<'_>, _| {
-            let columns = self.columns(self.model.forecast_for(part)?, || part.try_x())?;
+            let columns = self.columns(self.model.forecast_for(part)?, |level| {
+                self.model.intervals_for(part, level)
+            })?;
             visitor_error = visit(
                 &positions.by_ref().take(part.nrows()).collect::<Vec<_>>(),
                 &columns,
@@ -144,11 +166,11 @@ impl Predictions {
         Ok(pass.map_err(|cause| Error::of_model(cause, locate))?)
     }
 
-    /// `rows` gives the forecast's predictors, which only intervals need laid out.
-    fn columns<'x>(
+    /// `intervals` gives those of the forecast's rows at a level.
+    fn columns(
         &self,
-        forecast: outsample::risk::Forecast,
-        rows: impl FnOnce() -> Result<outsample::risk::MatRef<'x, f64>, outsample::Error>,
+        forecast: Forecast,
+        intervals: impl FnOnce(f64) -> Result<Vec<Interval>, outsample::Error>,
     ) -> Result<Vec<ForecastColumn>, outsample::Error> {
         let numbers = |heading: &str, values| ForecastColumn {
             heading: heading.to_owned(),
@@ -167,8 +189,7 @@ impl Predictions {
             columns.extend(classes.iter().enumerate().map(column));
         }
         if let Some(level) = self.options.interval {
-            let intervals = self.model.prediction_intervals(rows()?, level)?;
-            let (low, high) = intervals
+            let (low, high) = intervals(level)?
                 .iter()
                 .map(|interval| (interval.low, interval.high))
                 .unzip();

@@ -5,7 +5,9 @@ use std::time::Instant;
 use outsample::catalogue::{MODELS, ModelSpec};
 use outsample::linear::Pca;
 use outsample::risk::{Dataset, Model, Progress, Tunable};
-use outsample::{AnyLearner, Candidate, Comparison, Preprocessing, Protocol, Reserved};
+use outsample::{
+    AnyLearner, Candidate, Comparison, Explanation, Preprocessing, Protocol, Reserved,
+};
 
 use crate::outcome::{Components, Fitted, Work};
 use crate::predict::model_of_needed_columns;
@@ -30,12 +32,16 @@ impl Job {
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Result<Outcome<'a>, Error> {
         let data = input.training.data.clone().with_progress(progress);
-        let work = match &self.action {
-            Action::Compare { models } => self.compare(models.as_deref(), &data, &input)?,
-            Action::Fit(model) => self.fit(model, &data, &mut input)?,
-            Action::Pca { components } => self.pca(*components, &input)?,
+        let job = Self {
+            validation: self.validation.with_spans_counted(&input.training)?,
+            ..self.clone()
         };
-        Ok(Outcome { input, work })
+        let work = match &self.action {
+            Action::Compare { models } => job.compare(models.as_deref(), &data, &input)?,
+            Action::Fit(model) => job.fit(model, &data, &mut input)?,
+            Action::Pca { components } => job.pca(*components, &input)?,
+        };
+        Ok(Outcome { job, input, work })
     }
 
     fn fit<'a>(
@@ -45,19 +51,19 @@ impl Job {
         input: &mut Input,
     ) -> Result<Work<'a>, Error> {
         let recipe = model.build(&self.context(!data.schema().classes().is_empty()))?;
-        let costs = self.target.cost_matrix()?;
-        let learner = match &costs {
-            Some(costs) => AnyLearner::new(costs.clone().over(recipe.learner)),
-            None => recipe.learner,
-        };
+
         let preprocessing = Preprocessing {
             all_levels: self.target.no_intercept,
             ..self.columns.preprocessing()
         };
-        let learner = preprocessing.for_model(recipe.takes_missing).then(learner);
+        let learner = preprocessing.ahead_of(&recipe, data);
+        let learner = match self.target.cost_matrix()? {
+            Some(costs) => AnyLearner::new(costs.over(learner)),
+            None => learner,
+        };
         let protocol = Protocol {
             learner_splits: recipe.learner_splits,
-            importances: recipe.importances,
+
             ..self.validation.protocol(learner.has_choices(), self.seed)?
         };
 
@@ -76,7 +82,8 @@ impl Job {
             .map_err(|error| input.locate(error))?;
         if let Some(table) = input.pending_test.take() {
             // These are the rows that `predict` would forecast: a gap in a column that was not chosen costs none.
-            let model = model_of_needed_columns(&assessment.model).clone();
+            let model =
+                model_of_needed_columns(&assessment.model).map_err(|error| input.locate(error))?;
             let test = input
                 .test
                 .insert(table.encode_terms_like(&input.training, model.schema())?)
@@ -91,7 +98,6 @@ impl Job {
             plan,
             learner,
             assessment,
-            costs,
         })))
     }
 
@@ -118,6 +124,7 @@ impl Job {
             nested: protocol.nested,
             one_se: protocol.one_se,
             metric: protocol.metric,
+            costs: self.target.cost_matrix()?,
             seed: self.seed,
         };
         let reserved = match input.test {
@@ -130,11 +137,23 @@ impl Job {
         plan.test = plan
             .test
             .or_else(|| input.test.as_ref().map(|test| test.data.clone()));
-        Ok(Work::Compare(Box::new(
-            comparison
-                .run_on(plan)
-                .map_err(|error| input.locate(error))?,
-        )))
+        let mut compared = comparison
+            .run_on(plan)
+            .map_err(|error| input.locate(error))?;
+        if protocol.importances {
+            let chosen = compared.chosen();
+            let explanation = Explanation::of(
+                &chosen.assessment,
+                &chosen.learner,
+                &compared.plan,
+                protocol.folds,
+                self.seed,
+            );
+            compared.ranking[0]
+                .assessment
+                .explain(explanation.map_err(|error| input.locate(error))?);
+        }
+        Ok(Work::Compare(Box::new(compared)))
     }
 
     fn pca(&self, components: Option<usize>, input: &Input) -> Result<Work<'static>, Error> {

@@ -50,6 +50,13 @@ impl Learner for Baseline {
 impl Tunable for Baseline {}
 
 impl BaselineModel {
+    fn forecast_rows(&self, rows: usize) -> Result<Forecast, Error> {
+        Forecast::from_outputs(
+            Matrix::from_fn(rows, self.means.len(), |_, output| self.means[output]),
+            self.schema.classes().len(),
+        )
+    }
+
     fn validate(&self) -> Result<(), String> {
         expect_length(
             "means",
@@ -73,14 +80,16 @@ impl Model for BaselineModel {
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
         self.schema.check(x)?;
-        match self.schema.classes() {
-            [] => Forecast::from_values(vec![self.means[0]; x.nrows()]),
-            _ => Forecast::from_probabilities(Matrix::from_fn(
-                x.nrows(),
-                self.means.len(),
-                |_, class| self.means[class],
-            )),
-        }
+        self.forecast_rows(x.nrows())
+    }
+
+    fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {
+        Error::check_shape("columns", self.schema.width(), data.ncols())?;
+        self.forecast_rows(data.nrows())
+    }
+
+    fn accepts_missing(&self) -> bool {
+        true
     }
 
     fn summary(&self) -> Summary {

@@ -143,6 +143,28 @@ impl Forecast {
         }))
     }
 
+    /// Its numbers as one column or, given some classes, each one's [probability](Forecast::probability).
+    pub fn into_outputs(self, classes: usize) -> Matrix {
+        match self.probabilities {
+            Some(probabilities) => probabilities,
+            None if classes == 0 => Matrix::from_values(self.values.len(), 1, self.values),
+            None => Matrix::from_fn(self.values.len(), classes, |row, class| {
+                self.probability(row, class)
+            }),
+        }
+    }
+
+    /// The forecast that has these [outputs](Forecast::into_outputs).
+    ///
+    /// # Errors
+    /// [`Error::Overflow`].
+    pub fn from_outputs(outputs: Matrix, classes: usize) -> Result<Self, Error> {
+        match classes {
+            0 => Self::from_values(outputs.values().to_vec()),
+            _ => Self::from_probabilities(outputs),
+        }
+    }
+
     /// The forecasts one after another.
     pub fn concat(parts: &[Self]) -> Self {
         let values: Vec<f64> = parts
@@ -177,6 +199,36 @@ pub struct Interval {
     pub low: f64,
     /// The upper end.
     pub high: f64,
+}
+
+impl Interval {
+    /// Checks the probability that an interval is to have.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`].
+    pub fn check_level(level: f64) -> Result<(), Error> {
+        if level > 0.0 && level < 1.0 {
+            Ok(())
+        } else {
+            Err(Error::parameter(
+                "level",
+                level,
+                "between 0 and 1, such as 0.95",
+            ))
+        }
+    }
+
+    /// The error of a model of this schema that has no intervals.
+    pub fn unsupported(schema: &Schema) -> Error {
+        Error::Unsupported {
+            what: "prediction intervals",
+            remedy: if schema.classes().is_empty() {
+                "they come from held-out errors, so fit it again with folds or reserved rows"
+            } else {
+                "for classes, only logistic and probit regression of two, without a penalty, give them"
+            },
+        }
+    }
 }
 
 /// Checks that a forecast has a valid value for each row of `data`.

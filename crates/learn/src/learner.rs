@@ -130,16 +130,31 @@ pub trait Model: Send + Sync {
         Ok(self.forecast(x)?.values)
     }
 
-    /// For each row of `x`, the range that holds a new outcome with probability `level`.
+    /// The forecast that it makes of these class probabilities: the most probable class, unless it decides by costs.
     ///
     /// # Errors
-    /// As [`Model::forecast`]; [`Error::InvalidParameter`]; [`Error::Unsupported`] unless it is least squares.
+    /// [`Error::Overflow`].
+    fn decide(&self, probabilities: Matrix) -> Result<Forecast, Error> {
+        Forecast::from_probabilities(probabilities)
+    }
+
+    /// For each row of `x`, the range that holds a new outcome with probability `level`. For two classes, it is a confidence
+    /// interval of the later one's probability.
+    ///
+    /// # Errors
+    /// As [`Model::forecast`]; [`Error::InvalidParameter`]; [`Error::Unsupported`] unless it is least squares, unpenalised
+    /// logistic or probit regression, or a [`FinalModel`](crate::FinalModel) that knows its held-out errors.
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         let _ = (x, level);
-        Err(Error::Unsupported {
-            what: "prediction intervals",
-            remedy: "only least squares gives them",
-        })
+        Err(Interval::unsupported(self.schema()))
+    }
+
+    /// [`Model::prediction_intervals`] for each row of `data`.
+    ///
+    /// # Errors
+    /// As that method.
+    fn intervals_for(&self, data: &Dataset<'_>, level: f64) -> Result<Vec<Interval>, Error> {
+        self.prediction_intervals(data.try_x()?, level)
     }
 
     /// Whether it fills in missing values, so that its input may hold NaN.

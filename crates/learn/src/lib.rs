@@ -33,6 +33,7 @@ mod summary;
 // The traits, and the learners that wrap others.
 mod any;
 mod baseline;
+mod final_model;
 mod learner;
 mod regression_route;
 mod subset_fitter;
@@ -43,12 +44,15 @@ pub use any::{AnyLearner, AnyMapping, AnyModel, SavedMapping, SavedModel};
 pub use baseline::{Baseline, BaselineModel};
 pub use core_linalg::{MatRef, Matrix, Source};
 pub use curve::{CurvePoint, FoldLosses, Rule, Tuning};
-pub use data::{Dataset, Kind, Predictors, RowOrder, Schema, Task, Term, Units, with_schema_table};
+pub use data::{
+    Dataset, Fence, Kind, Predictors, RowOrder, Schema, Task, Term, Units, with_schema_table,
+};
 pub use distribution::{
     chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided,
 };
 pub use equation::{ColumnFacts, Equation};
 pub use error::Error;
+pub use final_model::FinalModel;
 pub use forecast::{Forecast, Interval, check_forecast};
 pub use format::{format_number, list_names};
 pub use learner::{FromMoments, Learner, Model, Refitter, held_out_by_refitting};
@@ -70,12 +74,12 @@ pub use summary::{
     WaldTest, Whole,
 };
 pub use transform::{
-    AllLevels, Expand, Expansion, Imputation, Impute, LevelColumns, Mapping, Pipeline,
-    PipelineModel, Standardization, Standardize, Transform,
+    AllLevels, EveryLevel, Expand, Expansion, FillGaps, Filling, Imputation, Impute, LevelColumns,
+    Mapping, OwnColumns, Pipeline, PipelineModel, Standardization, Standardize, Transform,
 };
 pub use tune::{
-    Tunable, Tuned, TunedModel, fit_setting, losses_by_forecasting, losses_by_refitting,
-    tune_step_by_step,
+    AtSetting, Trial, Tunable, Tuned, TunedModel, choose_growing, fit_setting,
+    losses_by_forecasting, losses_by_refitting, trial_step_by_step, tune_step_by_step,
 };
 #[doc(hidden)]
 pub use typetag;

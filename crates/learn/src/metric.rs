@@ -1,6 +1,6 @@
 //! The losses that tuning can minimise. Each is a mean over rows, so folds add up.
 //!
-//! Cost: O(n). Invariant: a certain mistake is dear, but finite.
+//! Cost: O(n), and a sort for the AUC. Invariant: a certain mistake is dear, but finite.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,9 @@ pub enum Metric {
     /// Half the squared distance between the probabilities and the truth; for two classes, (p − y)². A model without
     /// probabilities counts as certain, so its score is its error rate.
     Brier,
+    /// One less the area under the ROC curve, for two classes. It compares rows, so each fold has its own, and one that
+    /// lacks a class scores ½. A row's loss is its influence on the whole (DeLong and others, 1988).
+    Auc,
 }
 
 impl Metric {
@@ -34,6 +37,15 @@ impl Metric {
         }
     }
 
+    /// The MSPE for a number, the Brier score for a class. Only the true mean or probabilities minimise these.
+    pub fn proper_for(schema: &Schema) -> Self {
+        if schema.classes().is_empty() {
+            Self::Mspe
+        } else {
+            Self::Brier
+        }
+    }
+
     /// Its name in prose.
     pub fn label(self) -> &'static str {
         match self {
@@ -42,6 +54,7 @@ impl Metric {
             Self::ErrorRate => "error rate",
             Self::LogLoss => "log loss",
             Self::Brier => "Brier score",
+            Self::Auc => "1 − AUC",
         }
     }
 
@@ -90,6 +103,11 @@ impl Metric {
             (Self::ErrorRate, ..) | (Self::Brier, _, None) => {
                 Ok(each(&|row| f64::from(y[row] != values[row])))
             }
+            (Self::Auc, 2, _) => {
+                let losses = misranking(forecast, data)?;
+                Ok(each(&|row| losses[row]))
+            }
+            (Self::Auc, ..) => unsuitable("another, since the AUC is for two classes"),
             (_, _, None) => Err(Error::NoProbabilities {
                 needed_for: "the log loss",
             }),
@@ -104,4 +122,39 @@ impl Metric {
             })),
         }
     }
+}
+
+/// A value for each row whose weighted mean is 1 − AUC, and whose spread gives that mean's standard error.
+fn misranking(forecast: &Forecast, data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
+    let y = data.y()?;
+    let totals = data.class_weights()?;
+    if totals.contains(&0.0) {
+        return Ok(vec![0.5; y.len()]);
+    }
+    let chance = |row: usize| forecast.probability(row, 1);
+    let mut order: Vec<usize> = (0..y.len()).collect();
+    order.sort_by(|&a, &b| chance(a).total_cmp(&chance(b)));
+    // The share of the other class that is on the wrong side of each row, a tie counting half.
+    let mut wrong = vec![0.0; y.len()];
+    let mut below = [0.0; 2];
+    for tied in order.chunk_by(|&a, &b| chance(a) == chance(b)) {
+        let before = below;
+        tied.iter()
+            .for_each(|&row| below[y[row] as usize] += data.weight(row));
+        let share_below = |class: usize| before[class].midpoint(below[class]) / totals[class];
+        for &row in tied {
+            wrong[row] = if y[row] == 0.0 {
+                share_below(1)
+            } else {
+                1.0 - share_below(0)
+            };
+        }
+    }
+    let loss = (0..y.len())
+        .map(|row| y[row] * data.weight(row) * wrong[row])
+        .sum::<f64>()
+        / totals[1];
+    let influence =
+        |row: usize| (wrong[row] - loss) * (totals[0] + totals[1]) / totals[y[row] as usize];
+    Ok((0..y.len()).map(|row| loss + influence(row)).collect())
 }

@@ -10,3 +10,14 @@ pub struct Progress<'a> {
     /// Steps in this stage.
     pub total: usize,
 }
+
+impl<'a> Progress<'a> {
+    /// A report of work that is not counted in steps, in thousandths.
+    pub fn of_share(stage: &'a str, share_done: f64) -> Self {
+        Self {
+            stage,
+            done: (1e3 * share_done.min(1.0)) as usize,
+            total: 1000,
+        }
+    }
+}

@@ -85,6 +85,10 @@ impl<L: Tunable> Tunable for RegressionRoute<L> {
         self.0.grid(&indicators.swap_remove(commonest))
     }
 
+    fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        self.0.beyond(data, grid, best)
+    }
+
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
         let empty = |_| RegressionRouteModel {
             schema: Arc::clone(data.schema()),

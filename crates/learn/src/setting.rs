@@ -86,6 +86,29 @@ impl Setting {
             .map(|parameter| (parameter.name.as_str(), parameter.value))
     }
 
+    /// If this setting is at an end of `grid` in the parameter `name`, the next `count` past it, each `ratio` times the one
+    /// before. A ratio under 1 looks past the lower end.
+    pub fn past_end(&self, grid: &[Self], name: &'static str, ratio: f64, count: i32) -> Vec<Self> {
+        let Some(own) = self.0.iter().find(|parameter| parameter.name == name) else {
+            return Vec::new();
+        };
+        let is_further = |value: f64| (value - own.value) * (ratio - 1.0) > 0.0;
+        if grid
+            .iter()
+            .any(|other| other.get(name).is_ok_and(is_further))
+        {
+            return Vec::new();
+        }
+        (1..=count)
+            .map(|step| Self::new(name, own.value * ratio.powi(step), own.simpler))
+            .collect()
+    }
+
+    /// If this is the weakest penalty of `grid`, two more decades of them.
+    pub fn weaker_penalties(&self, grid: &[Self]) -> Vec<Self> {
+        self.past_end(grid, "lambda", 10_f64.powf(-0.1), 20)
+    }
+
     /// `Less` when this setting is the simpler.
     pub(crate) fn compare_complexity(&self, other: &Self) -> Ordering {
         let compare = |(ours, other): (&Parameter, &Parameter)| match ours.simpler {

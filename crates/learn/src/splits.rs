@@ -168,6 +168,18 @@ impl Splits {
         (0..self.count()).map(|index| self.get(index))
     }
 
+    /// The splits at these positions.
+    ///
+    /// # Panics
+    /// If there are none, or one does not exist.
+    pub fn subset(&self, positions: Range<usize>) -> Self {
+        assert!(!positions.is_empty(), "there is always a split");
+        Self {
+            blocks: Arc::clone(&self.blocks),
+            sides: self.sides[positions].to_vec(),
+        }
+    }
+
     /// The number of blocks.
     pub fn block_count(&self) -> usize {
         self.blocks.bounds.len() - 1

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use core_linalg::LinearPredictor;
-use risk::authoring::{FoldLosses, Rule};
+use risk::authoring::{FoldLosses, Rule, choose_growing};
 use risk::{Dataset, Error, Forecast, Metric, Schema, Setting, Splits, Tunable, Tuning};
 
 use crate::training::{Folds, Needs, TrainingSet};
@@ -18,6 +18,12 @@ pub(crate) trait LinearPath: Tunable {
     fn only_setting(&self) -> Result<Setting, Error>;
 
     fn grid_for(&self, training: &TrainingSet<'_>) -> Result<Vec<Setting>, Error>;
+
+    /// See [`Tunable::beyond`].
+    fn further(&self, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        let _ = (grid, best);
+        Vec::new()
+    }
 
     fn predictors(
         &self,
@@ -44,8 +50,7 @@ macro_rules! learner_from_path {
             }
 
             fn held_out(&self, data: &Dataset<'_>, splits: &risk::Splits) -> Result<Vec<risk::Forecast>, Error> {
-                let setting = [self.only_setting()?];
-                $crate::path::held_out(data, splits, self.needs(), |training| Ok(self.predictors(training, &setting)?.remove(0)))
+                risk::Tunable::held_out_at(self, data, splits, &self.only_setting()?)
             }
         }
 
@@ -59,6 +64,15 @@ macro_rules! learner_from_path {
 
             fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
                 self.grid_for(&TrainingSet::of(data, self.needs())?)
+            }
+
+            fn beyond(&self, _: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+                self.further(grid, best)
+            }
+
+            fn held_out_at(&self, data: &Dataset<'_>, splits: &risk::Splits, setting: &Setting) -> Result<Vec<risk::Forecast>, Error> {
+                let setting = std::slice::from_ref(setting);
+                $crate::path::held_out(data, splits, self.needs(), |training| Ok(self.predictors(training, setting)?.remove(0)))
             }
 
             fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<$model>, Error> {
@@ -128,12 +142,8 @@ pub(crate) fn tune<P: LinearPath>(
     let folds = Folds::new(data, splits, method.needs())?;
     let whole = folds.whole();
     let grid = method.grid_for(&whole)?;
-    let tuning = Tuning::choose(
-        &grid,
-        &squared_losses(method, data, splits, &folds, &grid)?,
-        Metric::Mspe,
-        rule.one_se,
-    )?;
+    let losses = |grid: &[Setting]| squared_losses(method, data, splits, &folds, grid);
+    let tuning = choose_growing(method, data, grid, losses, Metric::Mspe, rule.one_se)?;
     let model = method
         .models(data.schema(), &whole, std::slice::from_ref(tuning.chosen()))?
         .remove(0);

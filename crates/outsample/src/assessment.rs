@@ -3,11 +3,12 @@
 use std::time::Instant;
 
 use risk::{
-    AnyModel, CrossValidation, Dataset, Error, Forecast, Model, Scores, Statistic, Summary,
+    AnyLearner, AnyModel, CrossValidation, Dataset, Error, FinalModel, Forecast, Model,
+    PartialDependence, Scores, Statistic, Summary, Tunable,
 };
 use serde::Serialize;
 
-use crate::{Caveat, Reason};
+use crate::{Caveat, Explanation, Plan, Reason};
 
 /// A fitted model and everything measured about it.
 #[derive(Clone, Debug)]
@@ -24,6 +25,8 @@ pub struct Assessment {
     pub caveats: Vec<Caveat>,
     /// Each term's importance, if that was asked for.
     pub importances: Option<Vec<(String, f64)>>,
+    /// With the importances, the partial dependence on the chief terms.
+    pub partial_dependence: Vec<PartialDependence>,
     /// The scheme, if anything was split.
     pub validation: Option<Validation>,
     /// Scores on the rows that it was fitted to, which flatter it.
@@ -39,6 +42,57 @@ pub struct Assessment {
 }
 
 impl Assessment {
+    /// Adds the importances and the partial dependence.
+    pub fn explain(&mut self, explanation: Explanation) {
+        self.importances = Some(explanation.importances);
+        self.partial_dependence = explanation.partial_dependence;
+    }
+
+    /// The model that `learner` gave on this plan, as a [`FinalModel`] if that adds anything. Its intervals come from the folds or the
+    /// reserved rows. If it `fills_gaps`, every new row gets a forecast.
+    ///
+    /// # Errors
+    /// The learner's in a fold.
+    pub fn final_model(
+        &self,
+        learner: &AnyLearner,
+        plan: &Plan<'_>,
+        fills_gaps: bool,
+    ) -> Result<AnyModel, Error> {
+        let data = &plan.training;
+        let held_out = || {
+            Ok(
+                match (
+                    &self.cv,
+                    &self.summary.tuning,
+                    self.test.as_ref().zip(plan.test.as_ref()),
+                ) {
+                    (Some(cv), ..) => Some((cv.forecast.clone(), data.select_outcomes(&cv.rows))),
+                    (None, Some(tuning), _) => {
+                        let splits = plan.splits()?;
+                        Some((
+                            Forecast::concat(&learner.held_out_at(
+                                data,
+                                splits,
+                                tuning.chosen(),
+                            )?),
+                            plan.held_out_outcomes(splits),
+                        ))
+                    }
+                    (None, None, test) => {
+                        test.map(|(scored, rows)| (scored.forecast.clone(), rows.clone()))
+                    }
+                },
+            )
+        };
+        finish(
+            self.model.clone(),
+            &plan.window_of(data),
+            fills_gaps,
+            held_out,
+        )
+    }
+
     /// Scores reserved rows. `model` is the assessed one or, if `test` has only the terms that a search kept, the model of those.
     ///
     /// # Errors
@@ -49,6 +103,14 @@ impl Assessment {
         training: &Dataset<'_>,
         test: &Dataset<'_>,
     ) -> Result<(), Error> {
+        let completing;
+        let mut model = model;
+        if test.unseen_levels().is_some() || (test.has_missing() && !model.accepts_missing()) {
+            completing = FinalModel::new(self.model.clone(), training, test.has_missing())?
+                .around(model.clone())?
+                .into();
+            model = &completing;
+        }
         let in_test = |cause| Error::InTest {
             cause: Box::new(cause),
         };
@@ -59,6 +121,30 @@ impl Assessment {
         self.caveats.extend(Caveat::of_test(training, test));
         Ok(())
     }
+}
+
+/// `model` of the rows that it was `fitted` to, ready for new ones. `held_out` gives a forecast of unseen rows, and those rows.
+pub(crate) fn finish<'a>(
+    model: AnyModel,
+    fitted: &Dataset<'_>,
+    fills_gaps: bool,
+    held_out: impl FnOnce() -> Result<Option<(Forecast, Dataset<'a>)>, Error>,
+) -> Result<AnyModel, Error> {
+    let needs_errors =
+        model.schema().classes().is_empty() && !FinalModel::has_own_intervals(&model);
+    let held_out = if needs_errors { held_out()? } else { None };
+    if held_out.is_none()
+        && !model.schema().has_levels()
+        && (model.accepts_missing() || !fills_gaps)
+    {
+        return Ok(model);
+    }
+    let model = FinalModel::new(model, fitted, fills_gaps)?;
+    Ok(match held_out {
+        Some((forecast, outcomes)) => model.with_held_out(&forecast, &outcomes)?,
+        None => model,
+    }
+    .into())
 }
 
 impl Scored {

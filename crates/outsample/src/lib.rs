@@ -1,19 +1,24 @@
 #![doc = include_str!("../README.md")]
 
 mod assessment;
+mod blend;
 pub mod catalogue;
 mod caveats;
 mod compare;
+mod explanation;
 mod plan;
 mod preprocessing;
 mod protocol;
 mod saved;
 
 pub use assessment::{Assessment, Scored, Seconds, Validation};
+pub use blend::{Blend, BlendModel};
 pub use caveats::Caveat;
 pub use compare::{
-    BASELINE, Candidate, Compared, Comparison, Conclusion, Evidence, Omission, Ranked, Verdict,
+    BASELINE, BLEND, Candidate, Compared, Comparison, Conclusion, Evidence, Omission, Ranked,
+    Verdict,
 };
+pub use explanation::Explanation;
 pub use plan::{Folding, Plan, Reason, Reserved};
 pub use preprocessing::Preprocessing;
 pub use protocol::Protocol;

@@ -79,7 +79,10 @@ impl fmt::Display for Reason {
                 finding,
                 estimates_gap: false,
             } => finding.fmt(f),
-            Self::Found { finding, .. } => write!(f, "{finding} (the gap was estimated)"),
+            Self::Found { finding, .. } => write!(
+                f,
+                "{finding}; the gap is twice the lag at which the target stops resembling itself"
+            ),
         }
     }
 }
@@ -97,6 +100,8 @@ pub struct Plan<'a> {
     pub training: Dataset<'a>,
     /// The reserved rows.
     pub test: Option<Dataset<'a>>,
+    /// The data that were divided, which a final model is fitted to.
+    pub(crate) whole: Dataset<'a>,
     /// What ties the rows together.
     pub structure: Structure,
     /// The scheme and its reason, if any rows are to be split.
@@ -183,6 +188,7 @@ impl<'a> Plan<'a> {
             None
         };
         let mut plan = Self {
+            whole: training.clone(),
             training,
             test,
             structure,
@@ -238,8 +244,12 @@ impl<'a> Plan<'a> {
     }
 
     /// The plan of one outer fold, whose rows keep this plan's structure.
-    pub(crate) fn of_fold<'b>(&self, training: Dataset<'b>, test: Dataset<'b>) -> Plan<'b> {
+    pub(crate) fn of_fold<'b>(&self, training: Dataset<'b>, test: Dataset<'b>) -> Plan<'b>
+    where
+        'a: 'b,
+    {
         Plan {
+            whole: self.whole.clone(),
             training,
             test: Some(test),
             structure: self.structure.clone(),
@@ -253,17 +263,40 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The same plan with long work reported to `callback`.
-    pub(crate) fn with_progress(&self, callback: &'a (dyn Fn(risk::Progress) + Sync)) -> Self {
-        Self {
-            training: self.training.clone().with_progress(callback),
-            ..self.clone()
-        }
-    }
-
     /// The scheme, if any rows are to be split.
     pub fn scheme(&self) -> Option<Scheme> {
         self.folds.as_ref().map(|(scheme, _)| *scheme)
+    }
+
+    /// The gap, if it was given and not estimated.
+    pub(crate) fn declared_gap(&self) -> Option<usize> {
+        match self.folds.as_ref()? {
+            (
+                _,
+                Reason::Found {
+                    estimates_gap: true,
+                    ..
+                },
+            ) => None,
+            (scheme, _) => scheme.gap().filter(|&gap| gap > 0),
+        }
+    }
+
+    /// The lags of a Newey–West error on these rows. Folds without a gap do not make them independent.
+    pub(crate) fn lags(&self) -> usize {
+        let gap = self
+            .scheme()
+            .and_then(|scheme| scheme.gap())
+            .filter(|&gap| gap > 0);
+        gap.or(self.structure.order().gap()).unwrap_or(0)
+    }
+
+    /// The rows of `data` that a model is fitted to: all of them, or the scheme's latest window.
+    pub(crate) fn window_of<'b>(&self, data: &Dataset<'b>) -> Dataset<'b> {
+        match self.scheme().and_then(|scheme| scheme.final_rows(data)) {
+            Some(rows) => data.select(&rows),
+            None => data.clone(),
+        }
     }
 
     /// The scheme's splits of the training rows, which are made once.
@@ -320,6 +353,16 @@ impl<'a> Plan<'a> {
     /// Whether the reserved rows are the data's latest.
     pub fn reserves_latest(&self) -> bool {
         self.draw.as_ref().is_some_and(|draw| draw.is_latest)
+    }
+
+    /// The outcomes of the test rows of these splits of the training rows, split by split.
+    pub(crate) fn held_out_outcomes(&self, splits: &Splits) -> Dataset<'static> {
+        self.training.select_outcomes(
+            &splits
+                .iter()
+                .flat_map(|split| split.test_rows())
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// An error with its row numbered as in the data that were divided.

@@ -1,16 +1,15 @@
-//! The steps ahead of a model, chosen at run time: imputing, then expanding.
+//! The steps ahead of a model, chosen at run time: filling gaps, laying out levels, and expanding.
 
-use risk::{AllLevels, Dataset, Error, Expand, Impute, Mapping, Transform};
+use risk::{AllLevels, Dataset, Error, Expand, FillGaps, Impute, Mapping, Transform};
 
-use crate::AnyLearner;
+use crate::catalogue::Recipe;
+use crate::{AnyLearner, Blend};
 
 /// Optional imputing and expansion.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Preprocessing {
-    /// Whether to fill missing values with the training median.
+    /// Whether to fill missing values with the training median and no more, whatever the model.
     pub impute: bool,
-    /// Whether a model that takes missing values itself is spared that.
-    pub keep_missing: bool,
     /// Powers and products to add.
     pub expand: Option<Expand>,
     /// Whether the model has no intercept, and so needs [`AllLevels`].
@@ -18,27 +17,53 @@ pub struct Preprocessing {
 }
 
 impl Preprocessing {
-    /// The steps for a model that does or does not take missing values as they are.
-    pub fn for_model(&self, takes_missing: bool) -> Self {
-        let is_spared = self.keep_missing && takes_missing && self.expand.is_none();
-        Self {
-            impute: self.impute && !is_spared,
-            ..self.clone()
-        }
-    }
-
     /// The learner that runs these steps inside each fold, ahead of `learner`.
-    pub fn then(&self, mut learner: AnyLearner) -> AnyLearner {
-        if self.all_levels {
-            learner = AnyLearner::new(AllLevels.then(learner));
-        }
-        if let Some(expand) = &self.expand {
-            learner = AnyLearner::new(expand.clone().then(learner));
-        }
+    pub fn then(&self, learner: AnyLearner) -> AnyLearner {
+        let learner = self.expanding(learner, self.all_levels);
         if self.impute {
             AnyLearner::new(Impute.then(learner))
         } else {
             learner
+        }
+    }
+
+    /// As [`Preprocessing::then`], with the further steps that this model needs on data like these. A penalty gets a column for
+    /// every level. Missing numbers are left to a model that takes them, and otherwise [filled and marked](FillGaps).
+    pub fn ahead_of(&self, recipe: &Recipe, data: &Dataset<'_>) -> AnyLearner {
+        if !recipe.members.is_empty() {
+            let members = recipe
+                .members
+                .iter()
+                .map(|(weight, member)| (*weight, self.ahead_of(member, data)));
+            return AnyLearner::new(Blend::new(members));
+        }
+        let every_level = recipe.every_level.clone().filter(|levels| {
+            // Without an intercept, an unpenalised term may be the one whose columns must stand in for it.
+            (!self.all_levels || levels.unpenalized.is_empty())
+                && !levels.terms_of(data.schema()).is_empty()
+        });
+        let learner = match every_level {
+            Some(levels) => {
+                AnyLearner::new(levels.then(self.expanding(recipe.learner.clone(), false)))
+            }
+            None => self.expanding(recipe.learner.clone(), self.all_levels),
+        };
+        if self.impute {
+            AnyLearner::new(Impute.then(learner))
+        } else if data.has_missing() && (!recipe.takes_missing || self.expand.is_some()) {
+            AnyLearner::new(FillGaps.then(learner))
+        } else {
+            learner
+        }
+    }
+
+    fn expanding(&self, mut learner: AnyLearner, all_levels: bool) -> AnyLearner {
+        if all_levels {
+            learner = AnyLearner::new(AllLevels.then(learner));
+        }
+        match &self.expand {
+            Some(expand) => AnyLearner::new(expand.clone().then(learner)),
+            None => learner,
         }
     }
 
@@ -50,7 +75,7 @@ impl Preprocessing {
     pub fn apply<'a>(&self, data: &Dataset<'a>) -> Result<(Dataset<'a>, Vec<String>), Error> {
         let mut data = data.clone();
         let mut notes = Vec::new();
-        if self.impute {
+        if self.impute || data.has_missing() {
             let imputation = Impute.learn(&data)?;
             data = imputation.transform(&data)?;
             notes.extend(imputation.describe());

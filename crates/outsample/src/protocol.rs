@@ -2,13 +2,11 @@
 
 use std::time::Instant;
 
-use risk::{
-    CrossValidation, Dataset, Error, Learner, Metric, Model, Splitter, Tunable,
-    permutation_importance,
-};
+use risk::{AnyModel, CrossValidation, Dataset, Error, Learner, Metric, Model, Splitter, Tunable};
 
 use crate::{
-    AnyLearner, Assessment, Caveat, Folding, Plan, Reason, Reserved, Scored, Seconds, Validation,
+    AnyLearner, Assessment, Caveat, Explanation, Folding, Plan, Reason, Reserved, Scored, Seconds,
+    Validation,
 };
 
 /// How a learner is tuned and judged. The default tunes on safe folds if it must, and does nothing more.
@@ -36,7 +34,7 @@ pub struct Protocol {
     pub metric: Option<Metric>,
     /// Whether the learner holds rows out by itself, as in early stopping, so that the scheme should be reported.
     pub learner_splits: bool,
-    /// Whether to measure a bagged model's [`importances`](Model::importances); on ordered or grouped rows, by folds.
+    /// Whether to measure the terms' importances, as an [`Explanation`] does.
     pub importances: bool,
     /// The seed for drawing reserved rows.
     pub seed: u64,
@@ -84,19 +82,26 @@ impl Protocol {
     }
 
     /// As [`Protocol::assess_on`], with an error's row numbered within the plan's training or test rows.
-    pub(crate) fn run(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
+    fn run(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
         let started = Instant::now();
-        let window = plan
-            .scheme()
-            .and_then(|scheme| scheme.final_rows(&plan.training))
-            .map(|rows| plan.training.select(&rows));
-        let fitted_rows = window.as_ref().unwrap_or(&plan.training);
         let model = if learner.has_choices() {
             self.tuned(learner, plan.planned_folds()?)
                 .fit(&plan.training)?
         } else {
-            learner.fit(fitted_rows)?
+            learner.fit(&plan.window_of(&plan.training))?
         };
+        self.judge(learner, model, plan, started)
+    }
+
+    /// Everything but the fit: `model` is what `learner` gave on this plan, in the time since `started`.
+    pub(crate) fn judge(
+        &self,
+        learner: &AnyLearner,
+        model: AnyModel,
+        plan: &Plan<'_>,
+        started: Instant,
+    ) -> Result<Assessment, Error> {
+        let fitted_rows = &plan.window_of(&plan.training);
         let mut summary = model.summary();
         let mut fit_time = started.elapsed();
         // Looking at the rows is part of fitting when it chose the split. Otherwise it serves the scores and their caveats.
@@ -112,17 +117,10 @@ impl Protocol {
             Vec::new()
         };
         // An error that helped to choose a setting or a subset is too low to show.
-        let chooses = learner.has_choices() || summary.selection.is_some();
+        let chooses = summary.tuning.is_some() || summary.selection.is_some();
         summary
             .statistics
             .extend(diagnostics.iter().filter(|_| !chooses));
-        let importances = match (self.importances, plan.rows_are_independent()) {
-            (false, _) => None,
-            (true, true) => Some(model.importances(fitted_rows)?),
-            (true, false) => {
-                Some(self.held_out_importances(&self.for_folds(learner, plan), &plan.training)?)
-            }
-        };
         let (cv, outer_folds) = self.cross_validation(learner, plan, chooses)?.unzip();
         let mut assessment = Assessment {
             caveats: Caveat::of_fit(plan, &summary, &train.forecast),
@@ -134,12 +132,22 @@ impl Protocol {
             model: model.clone(),
             summary,
             diagnostics,
-            importances,
+            importances: None,
+            partial_dependence: Vec::new(),
             train,
             cv,
             test: None,
             training_mean,
         };
+        if self.importances {
+            assessment.explain(Explanation::of(
+                &assessment,
+                learner,
+                plan,
+                self.folds,
+                self.seed,
+            )?);
+        }
         if let Some(test) = &plan.test {
             assessment.score_test(&model, &plan.training, test)?;
         }
@@ -213,29 +221,6 @@ impl Protocol {
             Some(scheme) if learner.has_choices() => self.tuned(learner, scheme.lenient()),
             _ => learner.clone(),
         }
-    }
-
-    /// Rows left out of a bag would be given away by their neighbours, so these come from whole folds.
-    fn held_out_importances(
-        &self,
-        learner: &AnyLearner,
-        data: &Dataset<'_>,
-    ) -> Result<Vec<(String, f64)>, Error> {
-        let folds =
-            self.folds
-                .split_coarsely(data)?
-                .map(data, "measuring importances", |split| {
-                    let model =
-                        data.on_rows(&split.train_rows(), |training| learner.fit(training))?;
-                    let rises = |test: &Dataset<'_>| {
-                        (test.total_weight() > 0.0)
-                            .then(|| permutation_importance(&model, test, self.seed))
-                            .transpose()
-                    };
-                    data.on_rows(&split.test_rows(), rises)
-                })?;
-        let folds: Vec<Vec<f64>> = folds.into_iter().flatten().collect();
-        risk::authoring::mean_importances(data.schema(), &folds).ok_or(Error::Empty)
     }
 
     fn tuned(&self, learner: &AnyLearner, folds: impl Splitter + 'static) -> AnyLearner {

@@ -8,12 +8,13 @@ pub use ::core_linalg as kernels;
 pub use learn::{
     Branch, ColumnFacts, Deviance, DropCost, FoldLosses, FromMoments, HeldOutLoss, Refitter, Rule,
     SavedMapping, SavedModel, SharedSplitter, SubsetFit, SubsetFitter, WaldTest, Whole,
-    chi_squared_upper_tail, f_upper_tail, fit_setting, held_out_by_refitting, list_names,
-    losses_by_forecasting, losses_by_refitting, normal_two_sided, random_stream, rejoin_names,
-    t_critical, t_two_sided, tune_step_by_step, with_schema_table,
+    chi_squared_upper_tail, choose_growing, f_upper_tail, fit_setting, held_out_by_refitting,
+    list_names, losses_by_forecasting, losses_by_refitting, normal_two_sided, random_stream,
+    rejoin_names, t_critical, t_two_sided, trial_step_by_step, tune_step_by_step,
+    with_schema_table,
 };
 pub use search::{full_inflation, tempering_note};
 
 pub use crate::clusters::{Dependence, allow_for_dependence, variance_inflation};
-pub use crate::importance::mean_importances;
+pub use crate::importance::rises_when_shuffled;
 pub use crate::levels::{fits_by_codes, layout};

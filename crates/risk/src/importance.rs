@@ -1,13 +1,14 @@
 //! Permutation importance: how much a model's loss rises when one term is shuffled among the rows.
 //!
-//! Cost: one forecast a term. Invariant: a term that the model ignores scores exactly 0.
+//! The loss is a proper one, since an error rate hardly moves when a class is rare. Cost: one forecast a term.
+//! Invariant: a term that the model ignores scores exactly 0.
 
 use core_linalg::{Matrix, Sample};
 use rand::seq::SliceRandom;
 
 use crate::{Dataset, Error, Metric, Model, Schema, random_stream};
 
-/// For each term, the rise in the MSPE or error rate on rows that the model has not seen.
+/// For each term, the rise in the MSPE or the Brier score on rows that the model has not seen.
 ///
 /// # Errors
 /// As [`Model::forecast`]; [`Error::Empty`] if no row has weight.
@@ -16,47 +17,39 @@ pub fn permutation_importance(
     unseen: &Dataset<'_>,
     seed: u64,
 ) -> Result<Vec<f64>, Error> {
-    let schema = unseen.schema();
     let weight = unseen.total_weight();
     if weight == 0.0 {
         return Err(Error::Empty);
     }
-    let loss = |codes: &Matrix| {
-        let forecast =
-            model.forecast_for(&Dataset::coded(Schema::clone(schema), codes.clone(), None)?)?;
-        Ok::<_, Error>(Metric::usual_for(schema).total(&forecast, unseen)? / weight)
-    };
-    let original = unseen.codes()?;
-    let mut codes = Matrix::from_view(original.view());
-    let original = Sample::new(original.view(), None, None);
-    let usual = loss(&codes)?;
-    let mut generator = random_stream(seed, 0);
-    let mut order: Vec<usize> = (0..unseen.nrows()).collect();
-    let rise = |term: usize| {
-        order.shuffle(&mut generator);
-        schema.coded_columns_of(term).for_each(|j| {
-            original
-                .with_rows(&order)
-                .read_column(j, codes.column_mut(j))
-        });
-        let shuffled = loss(&codes)?;
-        schema
-            .coded_columns_of(term)
-            .for_each(|j| original.read_column(j, codes.column_mut(j)));
-        Ok(shuffled - usual)
-    };
-    (0..schema.terms().len()).map(rise).collect()
+    let metric = Metric::proper_for(unseen.schema());
+    rises_when_shuffled(unseen, seed, |predictors| {
+        Ok(metric.total(&model.forecast_for(predictors)?, unseen)? / weight)
+    })
 }
 
-/// Each term's name, and its mean over several models' [`permutation_importance`]s. `None` if there are none.
-pub fn mean_importances(schema: &Schema, of_models: &[Vec<f64>]) -> Option<Vec<(String, f64)>> {
-    let mean = |term: usize| {
-        of_models.iter().map(|rises| rises[term]).sum::<f64>() / of_models.len() as f64
+/// For each term, how much `loss` of the data's predictors rises when that term is shuffled.
+///
+/// # Errors
+/// Those of `loss`; [`Error::Unreadable`].
+pub fn rises_when_shuffled(
+    data: &Dataset<'_>,
+    seed: u64,
+    loss: impl Fn(&Dataset<'_>) -> Result<f64, Error>,
+) -> Result<Vec<f64>, Error> {
+    let schema = data.schema();
+    let loss = |codes: Matrix| loss(&Dataset::coded(Schema::clone(schema), codes, None)?);
+    let original = data.codes()?;
+    let usual = loss(Matrix::from_view(original.view()))?;
+    let mut generator = random_stream(seed, 0);
+    let mut order: Vec<usize> = (0..data.nrows()).collect();
+    let rise = |term: usize| {
+        order.shuffle(&mut generator);
+        let shuffled = Sample::new(original.view(), None, None).with_rows(&order);
+        let mut codes = Matrix::from_view(original.view());
+        schema
+            .coded_columns_of(term)
+            .for_each(|j| shuffled.read_column(j, codes.column_mut(j)));
+        Ok(loss(codes)? - usual)
     };
-    let named = schema
-        .terms()
-        .iter()
-        .enumerate()
-        .map(|(at, term)| (term.name.clone(), mean(at)));
-    (!of_models.is_empty()).then(|| named.collect())
+    (0..schema.terms().len()).map(rise).collect()
 }

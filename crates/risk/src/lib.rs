@@ -17,6 +17,7 @@ mod digest;
 mod importance;
 mod levels;
 mod optimism;
+mod partial_dependence;
 mod sweep;
 mod validate;
 
@@ -24,20 +25,23 @@ use authoring::*;
 pub use digest::Digest;
 pub use importance::permutation_importance;
 pub use learn::{
-    Action, AllLevels, AnyLearner, AnyMapping, AnyModel, Baseline, BaselineModel, Coefficient,
-    CoefficientTable, CurvePoint, Dataset, Equation, Error, Expand, Expansion, Forecast,
-    HigherIsBetter, INTERCEPT, Imputation, Impute, Inference, Interval, Kind, Learner,
-    LevelColumns, Likelihood, LikelihoodRatio, LowerIsBetter, Mapping, MatRef, Matrix, Metric,
-    Model, OddsRatio, Pipeline, PipelineModel, Predictors, Progress, RegressionRoute,
-    RegressionRouteModel, RowOrder, Schema, Selection, Setting, Simpler, Source, Spelling, Split,
-    Splits, Splitter, Standardization, Standardize, Statistic, Step, Subset, Summary, Task, Term,
-    Transform, TreeRule, Tunable, Tuned, TunedModel, Tuning, Unproven, format_number, mapping_kind,
+    Action, AllLevels, AnyLearner, AnyMapping, AnyModel, AtSetting, Baseline, BaselineModel,
+    Coefficient, CoefficientTable, CurvePoint, Dataset, Equation, Error, EveryLevel, Expand,
+    Expansion, Fence, FillGaps, Filling, FinalModel, Forecast, HigherIsBetter, INTERCEPT,
+    Imputation, Impute, Inference, Interval, Kind, Learner, LevelColumns, Likelihood,
+    LikelihoodRatio, LowerIsBetter, Mapping, MatRef, Matrix, Metric, Model, OddsRatio, OwnColumns,
+    Pipeline, PipelineModel, Predictors, Progress, RegressionRoute, RegressionRouteModel, RowOrder,
+    Schema, Selection, Setting, Simpler, Source, Spelling, Split, Splits, Splitter,
+    Standardization, Standardize, Statistic, Step, Subset, Summary, Task, Term, Transform,
+    TreeRule, Trial, Tunable, Tuned, TunedModel, Tuning, Unproven, format_number, mapping_kind,
     model_kind, posterior_weights, view,
 };
 pub use optimism::{Optimism, simulate_optimism};
+pub use partial_dependence::{PartialDependence, TermValues, partial_dependence};
 pub use score::{
     CalibrationBin, ClassificationScores, DatedIc, Estimate, RegressionScores, RocPoint, Scores,
-    calibration, clark_west_terms, evaluate, information_coefficient, mean_over_time, roc_curve,
+    Threshold, calibration, clark_west_terms, evaluate, information_coefficient, mean_over_time,
+    roc_curve, thresholds,
 };
 pub use search::{
     AveragedModel, Averaging, Criterion, DEFAULT_WORK_LIMIT, Search, SearchMethod, SelectedModel,
@@ -46,7 +50,7 @@ pub use split::{
     DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme,
     SchemeChoice, WalkForward,
 };
-pub use structure::{Finding, Structure};
+pub use structure::{Finding, Persistence, Structure};
 pub use sweep::Sweep;
 pub use validate::{CrossValidation, cross_validate};
 

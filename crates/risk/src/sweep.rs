@@ -110,6 +110,27 @@ impl<L: Tunable> Tunable for Sweep<L> {
         Ok(grid)
     }
 
+    fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        let Some((value, learner)) = self
+            .variants
+            .iter()
+            .find(|(value, _)| best.get(self.name) == Ok(*value))
+        else {
+            return Vec::new();
+        };
+        let own: Vec<Setting> = grid
+            .iter()
+            .filter(|setting| setting.get(self.name) == Ok(*value))
+            .cloned()
+            .collect();
+        let outer = Setting::new(self.name, *value, self.simpler);
+        learner
+            .beyond(data, &own, best)
+            .into_iter()
+            .map(|inner| inner.and(&outer))
+            .collect()
+    }
+
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<L::Model>, Error> {
         Ok(self
             .for_each_run(grid, |learner, run| learner.fit_path(data, run))?

@@ -7,6 +7,10 @@ use learn::means::standard_error;
 use crate::score::rank_correlation;
 use crate::{Dataset, Error, Forecast, Learner, Metric, Scores, Splits, Splitter};
 
+/// A fold's training rows are short of a class just when its test rows are rich in it, so an AUC pooled over folds is too
+/// low. With fewer rows a fold than this, that is by over a few hundredths, and only rows of one fold are compared.
+const FEWEST_TO_POOL: usize = 10;
+
 /// The held-out forecasts of every split, and their scores.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -15,7 +19,8 @@ pub struct CrossValidation {
     pub rows: Vec<usize>,
     /// The forecast of each of those rows, by the model that did not see it.
     pub forecast: Forecast,
-    /// The scores of those forecasts, pooled. R² is about each fold's own training mean.
+    /// The scores of those forecasts, pooled. R² is about each fold's own training mean. The AUC of very small folds is
+    /// taken within them, so leave-one-out has none.
     pub scores: Scores,
     /// For a number, the information coefficient of the forecasts less their fold's training mean.
     ///
@@ -83,7 +88,13 @@ impl CrossValidation {
         }
         let forecast = Forecast::concat(forecasts);
         let tested = data.select_outcomes(&rows);
-        let scores = Scores::against(&forecast, &tested, |position| training_means[position])?;
+        let mut scores = Scores::against(&forecast, &tested, |position| training_means[position])?;
+        if let Scores::Classification(scores) = &mut scores
+            && scores.auc.is_some()
+            && rows.len() < FEWEST_TO_POOL * splits.count()
+        {
+            scores.auc = auc_within_folds(data, splits, forecasts)?;
+        }
         let net_ic = scores.regression().and_then(|scores| {
             let rounding = 1e-12 * scores.root_mspe + 16.0 * f64::EPSILON * centre.abs();
             let net = forecast
@@ -144,6 +155,25 @@ impl CrossValidation {
         let (weight, total) = folds.into_iter().fold((0.0, 0.0), add);
         Ok((total / weight, standard_error(&means)))
     }
+}
+
+/// The share of the pairs of rows, one of each class and both of one fold, that are in the right order.
+fn auc_within_folds(
+    data: &Dataset<'_>,
+    splits: &Splits,
+    forecasts: &[Forecast],
+) -> Result<Option<f64>, Error> {
+    let mut pairs = 0.0;
+    let mut wrong = 0.0;
+    for (split, forecast) in splits.iter().zip(forecasts) {
+        let test = data.select_outcomes(&split.test_rows());
+        let own_pairs: f64 = test.class_weights()?.iter().product();
+        if own_pairs > 0.0 {
+            pairs += own_pairs;
+            wrong += own_pairs * Metric::Auc.total(forecast, &test)? / test.total_weight();
+        }
+    }
+    Ok((pairs > 0.0).then(|| 1.0 - wrong / pairs))
 }
 
 fn absent_classes(data: &Dataset<'_>, y: &[f64], splits: &Splits) -> Vec<(usize, String)> {

@@ -59,6 +59,11 @@ pub struct Roles {
     pub fold: Option<String>,
     /// What to do about missing values.
     pub missing: Missing,
+    /// Whether to leave out a row number, and to take a column of repeated subjects for the group. It suits a model that is to
+    /// predict. A column that is named in `features`, `categorical` or `numeric` is spared.
+    pub finds_identifiers: bool,
+    /// Whether a few values of a predictor or the target that lie far from all its others count as missing.
+    pub masks_extremes: bool,
     /// Whether the target is a number or a class.
     pub task: Task,
     /// The class to put last, which makes it the positive one of two.
@@ -75,7 +80,7 @@ pub enum Missing {
     /// Keep it if only predictors are missing: a number becomes NaN, for [`risk::Impute`] to fill,
     /// and a level becomes [`MISSING_LEVEL`](crate::MISSING_LEVEL).
     Impute,
-    /// As `Impute`, for a learner that takes gaps as they are. A large file can then stay on disk.
+    /// As `Impute`, for a learner that takes gaps as they are, or for [`risk::FillGaps`]. A large file can then stay on disk.
     Keep,
     /// Stop at the first such cell.
     Error,

@@ -5,8 +5,8 @@
 use core_linalg::{MatRef, Matrix};
 use risk::authoring::FoldLosses;
 use risk::{
-    ClassificationScores, Dataset, Error, Forecast, Learner, Likelihood, Metric, Model, Schema,
-    Setting, Splits, Summary, Tunable, format_number,
+    ClassificationScores, Dataset, Error, Forecast, Interval, Learner, Likelihood, Metric, Model,
+    Schema, Setting, Splits, Summary, Tunable, format_number,
 };
 use serde::{Deserialize, Serialize};
 
@@ -115,7 +115,11 @@ impl Costs {
         })
     }
 
-    fn check(&self, schema: &Schema) -> Result<(), Error> {
+    /// Checks that these costs are for the schema's classes.
+    ///
+    /// # Errors
+    /// [`Error::NeedsClasses`] or [`Error::InvalidParameter`].
+    pub fn check(&self, schema: &Schema) -> Result<(), Error> {
         let classes = schema.classes().len();
         if classes == 0 {
             return Err(Error::NeedsClasses {
@@ -132,8 +136,17 @@ impl Costs {
         ))
     }
 
-    fn decide(&self, forecast: Forecast) -> Result<Forecast, Error> {
+    /// The same probabilities, with the classes of least expected cost.
+    ///
+    /// # Errors
+    /// [`Error::NoProbabilities`]; [`Error::Shape`] if they are of another number of classes.
+    pub fn decide(&self, forecast: Forecast) -> Result<Forecast, Error> {
         let probabilities = forecast.probabilities.ok_or(NO_PROBABILITIES)?;
+        Error::check_shape(
+            "classes, as in the costs,",
+            self.0.nrows(),
+            probabilities.ncols(),
+        )?;
         let gain = |row: usize, choice: usize| {
             -(0..self.0.nrows())
                 .map(|truth| probabilities[(row, truth)] * self.0[(truth, choice)])
@@ -192,6 +205,10 @@ impl<L: Tunable> Tunable for WithCosts<L> {
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         self.costs.check(data.schema())?;
         self.learner.grid(data)
+    }
+
+    fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        self.learner.beyond(data, grid, best)
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
@@ -279,6 +296,15 @@ impl<M: Model> Model for CostModel<M> {
                 .push("The rules give each node's commonest class.".to_owned());
         }
         summary
+    }
+
+    fn decide(&self, probabilities: Matrix) -> Result<Forecast, Error> {
+        self.costs
+            .decide(Forecast::from_probabilities(probabilities)?)
+    }
+
+    fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
+        self.model.prediction_intervals(x, level)
     }
 
     fn likelihood(&self) -> Result<Option<Likelihood>, Error> {

@@ -1,129 +1,315 @@
 //! Gradient boosting in progress: each round fits a tree to the gradient and curvature of the loss, for each score.
 //!
 //! A number has one score, under squared error. Two classes have one, the log odds, and more have one each, under log loss.
-//! Cost: O(nk log leaves) a tree. Invariant: `scores` holds the model's own scores of the training rows.
+//! Cost: O(nk log leaves) a tree. Invariant: `scores` holds the model's own scores of the held-out rows.
 
 use std::sync::Arc;
 
 use core_linalg::{Matrix, softmax};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use risk::{Dataset, Error};
+use risk::{Dataset, Error, Forecast, Schema};
 
 use super::bins::Bins;
 use super::grow::{Grower, Leaf};
 use super::histogram::Sums;
+use super::many_levels::LevelTable;
 use super::model::{BoostingModel, Stage};
-use crate::classes::{Targets, squash};
+use super::settings::Settings;
+use super::split::{LEAST_CURVATURE, Splitter};
+use crate::classes::{Targets, from_outputs, squash};
+use crate::tree::move_right;
 
 /// The longest Newton step in log odds. Longer ones come from rows that were all but certain, and wrong.
 const LONGEST_STEP: f64 = 10.0;
-
 /// Rows in one job for a thread: enough to outweigh handing it over, and few enough to stay in cache.
 const CHUNK: usize = 4096;
+/// The part of a row's chance of being sampled that does not depend on its gradient. It bounds the weight of a sampled row.
+const EVEN_PART: f64 = 1.0 / 3.0;
 
-/// How each tree is grown and added; see the methods of [`Boosting`](crate::Boosting).
-#[derive(Clone, Debug)]
-pub(super) struct Settings {
-    pub learning_rate: f64,
-    pub leaves: usize,
-    pub min_leaf: usize,
+/// Some rows, ready to be boosted at any size and rate.
+pub(super) struct Prepared {
+    schema: Arc<Schema>,
+    bins: Bins,
+    targets: Targets,
+    /// Each training row's (weight, copies).
+    sizes: Vec<(f64, f64)>,
+    /// The training and held-out rows together.
+    rows: usize,
+    /// The constant that each score starts from.
+    baselines: Vec<f64>,
 }
 
-pub(super) struct Booster {
-    pub model: BoostingModel,
-    rate: f64,
+pub(super) struct Booster<'a> {
+    data: &'a Prepared,
+    settings: Settings,
     grower: Grower,
-    /// See [`Targets`].
-    targets: Vec<f64>,
-    unit: f64,
-    /// Each row's (weight, copies).
-    sizes: Vec<(f64, f64)>,
-    /// A column for each score; a number's is in the units of `targets`.
+    generator: Xoshiro256PlusPlus,
+    /// A column for each score, without its baseline if that is a number's. It is in the units of the targets.
     scores: Matrix,
     gradients: Vec<Sums>,
+    /// For each column of many levels, for each score, each level's effect.
+    effects: Vec<Vec<Vec<f64>>>,
+    /// The trees, unless there are held-out rows, whose scores are then all that is wanted.
+    stages: Vec<Stage>,
 }
 
-impl Booster {
-    pub fn new(settings: &Settings, data: &Dataset<'_>) -> Result<Self, Error> {
-        let Targets {
-            classes,
-            values: targets,
-            level,
-            unit,
-        } = Targets::of(data)?;
-        let baselines: Vec<f64> = match classes.first() {
-            None => vec![level],
+impl Prepared {
+    pub fn new(
+        settings: &Settings,
+        training: &Dataset<'_>,
+        held_out: Option<&Dataset<'_>>,
+    ) -> Result<Self, Error> {
+        let targets = Targets::of(training)?;
+        let baselines = match targets.classes.first() {
+            None => vec![targets.level],
             Some(&first) => {
-                let weights = data.class_weights()?;
-                let scored = &classes[usize::from(classes.len() == 2)..];
+                let weights = training.class_weights()?;
+                let scored = &targets.classes[usize::from(targets.classes.len() == 2)..];
                 scored
                     .iter()
                     .map(|&class| (weights[class] / weights[first]).ln())
                     .collect()
             }
         };
-        let rows = data.nrows();
         Ok(Self {
-            rate: settings.learning_rate,
-            grower: Grower::new(Bins::new(data)?, settings.leaves, settings.min_leaf),
+            schema: Arc::clone(training.schema()),
+            bins: Bins::new(settings, training, &targets, held_out)?,
             targets,
-            unit,
-            sizes: (0..rows)
-                .map(|row| (data.weight(row), data.copies(row)))
+            sizes: (0..training.nrows())
+                .map(|row| (training.weight(row), training.copies(row)))
                 .collect(),
-            scores: Matrix::from_fn(rows, baselines.len(), |_, score| {
-                if classes.is_empty() {
-                    0.0
-                } else {
-                    baselines[score]
-                }
-            }),
-            gradients: vec![Sums::default(); rows],
-            model: BoostingModel::constant(Arc::clone(data.schema()), classes, baselines),
+            rows: training.nrows() + held_out.map_or(0, Dataset::nrows),
+            baselines,
         })
     }
 
-    /// Adds a tree for each score.
-    pub fn round(&mut self) {
-        let probabilities = (self.scores.ncols() > 1).then(|| self.probabilities());
-        let longest = if self.model.classes.is_empty() {
-            f64::INFINITY
-        } else {
-            LONGEST_STEP
+    fn is_regression(&self) -> bool {
+        self.targets.classes.is_empty()
+    }
+}
+
+impl<'a> Booster<'a> {
+    pub fn new(settings: &Settings, data: &'a Prepared) -> Self {
+        let scores = data.baselines.len();
+        Self {
+            data,
+            settings: *settings,
+            grower: Grower::default(),
+            generator: Xoshiro256PlusPlus::seed_from_u64(settings.seed),
+            scores: Matrix::from_fn(data.rows, scores, |_, score| {
+                if data.is_regression() {
+                    0.0
+                } else {
+                    data.baselines[score]
+                }
+            }),
+            gradients: vec![Sums::default(); data.sizes.len()],
+            effects: data
+                .bins
+                .many_levels
+                .iter()
+                .map(|column| vec![vec![0.0; column.means.len()]; scores])
+                .collect(),
+            stages: Vec::new(),
+        }
+    }
+
+    /// The model after the rounds so far.
+    pub fn model(&self) -> BoostingModel {
+        let unit = self.data.targets.unit;
+        let table =
+            |(column, effects): (&super::many_levels::ManyLevels, &Vec<Vec<f64>>)| LevelTable {
+                column: column.column,
+                means: column.means.clone(),
+                effects: effects
+                    .iter()
+                    .map(|effects| effects.iter().map(|effect| effect * unit).collect())
+                    .collect(),
+            };
+        BoostingModel::new(
+            Arc::clone(&self.data.schema),
+            self.data.targets.classes.clone(),
+            self.data.baselines.clone(),
+            self.stages.clone(),
+            self.data
+                .bins
+                .many_levels
+                .iter()
+                .zip(&self.effects)
+                .map(table)
+                .collect(),
+        )
+    }
+
+    /// That model's forecast of the held-out rows.
+    pub fn held_out(&self) -> Result<Forecast, Error> {
+        let Targets {
+            classes,
+            level,
+            unit,
+            ..
+        } = &self.data.targets;
+        let outputs = |score| {
+            self.scores.column(score)[self.gradients.len()..]
+                .iter()
+                .map(|score| level + unit * score)
+                .collect()
         };
+        from_outputs(
+            &self.data.schema,
+            classes,
+            &(0..self.scores.ncols()).map(outputs).collect::<Vec<_>>(),
+        )
+    }
+
+    /// Moves each score's level effects, and adds a tree to each.
+    pub fn round(&mut self) {
+        for column in 0..self.effects.len() {
+            self.for_each_score(|booster, score| booster.move_effects(column, score));
+        }
+        self.for_each_score(Self::add_tree);
+    }
+
+    /// Does `step` with each score's gradients, all taken at the present scores.
+    fn for_each_score(&mut self, step: impl Fn(&mut Self, usize)) {
+        let probabilities = (self.scores.ncols() > 1).then(|| self.probabilities());
         for score in 0..self.scores.ncols() {
             self.differentiate(score, probabilities.as_ref());
-            let (nodes, leaves) = self.grower.grow(&self.gradients);
-            let mut values = vec![0.0; nodes.count()];
-            let scores = self.scores.column_mut(score);
-            let step = |leaf: &Leaf| self.rate * leaf.total.step().clamp(-longest, longest);
-            // A leaf's rows ascend, so its share of a stretch of scores is one run.
-            scores
-                .par_chunks_mut(8 * CHUNK)
-                .zip(0..u32::MAX)
-                .for_each(|(scores, stretch)| {
-                    let first = stretch * 8 * CHUNK as u32;
-                    for (rows, step) in leaves
-                        .iter()
-                        .map(|leaf| (&self.grower.rows[leaf.run.clone()], step(leaf)))
-                    {
+            step(self, score);
+        }
+    }
+
+    /// The part of a Newton step that is taken.
+    fn shrunk(&self, step: f64) -> f64 {
+        self.settings.learning_rate
+            * if self.data.is_regression() {
+                step
+            } else {
+                step.clamp(-LONGEST_STEP, LONGEST_STEP)
+            }
+    }
+
+    fn move_effects(&mut self, column: usize, score: usize) {
+        let levels = &self.data.bins.many_levels[column];
+        let steps = levels.step(&self.gradients, &self.effects[column][score]);
+        let steps: Vec<f64> = steps.into_iter().map(|step| self.shrunk(step)).collect();
+        core_linalg::add_scaled(&mut self.effects[column][score], 1.0, &steps);
+        for (score, &level) in self
+            .scores
+            .column_mut(score)
+            .iter_mut()
+            .zip(&levels.level_of_row)
+        {
+            *score += steps[level as usize];
+        }
+    }
+
+    fn add_tree(&mut self, score: usize) {
+        let splitter = Splitter {
+            bins: &self.data.bins,
+            settings: &self.settings.clone(),
+            variance: self.variance(),
+        };
+        self.sample_rows();
+        let (nodes, leaves) = self
+            .grower
+            .grow(splitter, &self.gradients, &mut self.generator);
+        let step = |leaf: &Leaf| {
+            self.shrunk(
+                leaf.total.gradient()
+                    / (leaf.total.curvature() + self.settings.l2).max(LEAST_CURVATURE),
+            )
+        };
+        let steps: Vec<f64> = leaves.iter().map(step).collect();
+        // A leaf's rows ascend, so its share of a stretch of scores is one run.
+        self.scores
+            .column_mut(score)
+            .par_chunks_mut(8 * CHUNK)
+            .zip(0..u32::MAX)
+            .for_each(|(scores, stretch)| {
+                let first = stretch * 8 * CHUNK as u32;
+                for (leaf, step) in leaves.iter().zip(&steps) {
+                    for (rows, run) in self.grower.rows.iter().zip(&leaf.runs) {
+                        let rows = &rows[run.clone()];
                         let [start, end] = [first, first + scores.len() as u32]
                             .map(|edge| rows.partition_point(|&row| row < edge));
                         rows[start..end]
                             .iter()
                             .for_each(|&row| scores[(row - first) as usize] += step);
                     }
-                });
+                }
+            });
+        if self.data.rows == self.gradients.len() {
+            let mut values = vec![0.0; nodes.count()];
             leaves
                 .iter()
-                .for_each(|leaf| values[leaf.node] = step(leaf) * self.unit);
-            self.model.stages.push(Stage::new(&nodes, &values));
+                .zip(steps)
+                .for_each(|(leaf, step)| values[leaf.node] = step * self.data.targets.unit);
+            self.stages.push(Stage::new(&nodes, &values));
         }
     }
 
-    /// A column for each row.
+    /// The gain that one degree of freedom of noise brings: the squared gradient for each unit of curvature.
+    fn variance(&self) -> f64 {
+        // A few thousand rows measure it well enough.
+        let rows = self
+            .gradients
+            .iter()
+            .step_by(self.gradients.len().div_ceil(CHUNK))
+            .filter(|row| row.copies() > 0.0);
+        let add = |(squares, curvature), row: &Sums| {
+            (
+                squares + row.gradient().powi(2) / row.copies(),
+                curvature + row.curvature(),
+            )
+        };
+        let (squares, curvature) = rows.fold((0.0, LEAST_CURVATURE), add);
+        squares / curvature
+    }
+
+    /// Lists the rows for the next tree. A row's chance grows with its gradient, which is then divided by that chance, so the
+    /// sums are unbiased and vary less than under an even draw (Ibragimov and Gusev, 2019).
+    fn sample_rows(&mut self) {
+        let training_rows = self.gradients.len() as u32;
+        let [fitted, others] = &mut self.grower.rows;
+        fitted.clear();
+        fitted.extend(0..training_rows);
+        let share = self.settings.row_share;
+        let mut kept = fitted.len();
+        if share < 1.0 {
+            let mean = self
+                .gradients
+                .iter()
+                .map(|row| row.gradient().abs())
+                .sum::<f64>()
+                / f64::from(training_rows);
+            let slope = share * (1.0 - EVEN_PART) / mean.max(f64::MIN_POSITIVE);
+            let is_left_out: Vec<bool> = self
+                .gradients
+                .iter_mut()
+                .map(|Sums([gradient, curvature, ..])| {
+                    let chance = (share * EVEN_PART + slope * gradient.abs()).min(1.0);
+                    let weight = chance.recip();
+                    *gradient *= weight;
+                    *curvature *= weight;
+                    self.generator.random::<f64>() >= chance
+                })
+                .collect();
+            kept = move_right(fitted, others, |row| is_left_out[row as usize]);
+        }
+        others.clear();
+        others.extend(
+            fitted
+                .drain(kept..)
+                .chain(training_rows..self.data.rows as u32),
+        );
+    }
+
+    /// A column for each training row.
     fn probabilities(&self) -> Matrix {
-        Matrix::fill_columns(self.scores.ncols(), self.scores.nrows(), |row, scores| {
+        Matrix::fill_columns(self.scores.ncols(), self.gradients.len(), |row, scores| {
             scores
                 .iter_mut()
                 .enumerate()
@@ -133,7 +319,7 @@ impl Booster {
     }
 
     fn differentiate(&mut self, score: usize, probabilities: Option<&Matrix>) {
-        let is_binary = self.model.classes.len() == 2;
+        let data = self.data;
         self.gradients
             .par_chunks_mut(CHUNK)
             .enumerate()
@@ -146,19 +332,21 @@ impl Booster {
                         .iter_mut()
                         .zip(rows.clone())
                         .for_each(|(fitted, row)| *fitted = probabilities[(score, row)]);
-                } else if is_binary {
+                } else if !data.is_regression() {
                     squash(&mut fitted);
                 }
-                let facts = self.targets[rows.clone()].iter().zip(&self.sizes[rows]);
+                let facts = data.targets.values[rows.clone()]
+                    .iter()
+                    .zip(&data.sizes[rows]);
                 for ((gradient, fitted), (&target, &(weight, copies))) in
                     gradients.iter_mut().zip(fitted).zip(facts)
                 {
                     let target = if probabilities.is_some() {
-                        f64::from(target as usize == score)
+                        f64::from(target == score as f64)
                     } else {
                         target
                     };
-                    let curvature = if self.model.classes.is_empty() {
+                    let curvature = if data.is_regression() {
                         1.0
                     } else {
                         fitted * (1.0 - fitted)

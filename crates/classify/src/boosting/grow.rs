@@ -1,80 +1,82 @@
-//! One boosting tree, grown by always splitting the leaf that gains the most.
+//! One boosting tree, grown by always splitting the leaf that scores the most.
 //!
 //! Only the smaller child's histogram is filled; its sibling's is the parent's less that.
-//! Cost: O(nk log leaves). Invariant: each leaf's rows are one ascending run of `rows`.
+//! Cost: O(nk log leaves). Invariant: each leaf's rows are one ascending run of each list of rows.
 
 use std::ops::Range;
 
+use rand::Rng;
+use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::bins::{Bins, GROUP};
-use super::histogram::{HALVED_ROWS, Histogram, Split, Sums};
+use super::bins::GROUP;
+use super::histogram::{HALVED_ROWS, Histogram, Sums};
+use super::split::{Split, Splitter};
 use crate::tree::move_right;
 use crate::tree::nodes::Nodes;
 
+/// Two histograms of this many bins take long enough to be searched side by side.
+const PARALLEL_BINS: usize = 1 << 12;
+
 pub(super) struct Leaf {
     pub node: usize,
-    pub run: Range<usize>,
+    /// Its place in each of [`Grower::rows`].
+    pub runs: [Range<usize>; 2],
     pub total: Sums,
     plan: Option<(Split, Histogram)>,
 }
 
 /// Holds the buffers that every tree reuses.
+#[derive(Default)]
 pub(super) struct Grower {
-    bins: Bins,
-    max_leaves: usize,
-    min_leaf: f64,
-    pub rows: Vec<u32>,
+    /// The rows that the tree is fitted to, and those that only follow it: unsampled or held out.
+    pub rows: [Vec<u32>; 2],
     spare_rows: [Vec<u32>; 2],
     gathered: Vec<Sums>,
     spare_histograms: Vec<Histogram>,
 }
 
 impl Grower {
-    pub fn new(bins: Bins, max_leaves: usize, min_leaf: usize) -> Self {
-        Self {
-            bins,
-            max_leaves,
-            min_leaf: min_leaf as f64,
-            rows: Vec::new(),
-            spare_rows: Default::default(),
-            gathered: Vec::new(),
-            spare_histograms: Vec::new(),
-        }
-    }
-
-    /// The tree for rows with these gradients, and its leaves.
-    pub fn grow(&mut self, values: &[Sums]) -> (Nodes, Vec<Leaf>) {
-        self.rows.clear();
-        self.rows.extend(0..values.len() as u32);
+    /// The tree for its rows, which have these gradients, and its leaves.
+    pub fn grow(
+        &mut self,
+        splitter: Splitter<'_>,
+        values: &[Sums],
+        generator: &mut Xoshiro256PlusPlus,
+    ) -> (Nodes, Vec<Leaf>) {
         let mut nodes = Nodes::root();
-        let mut histogram = self.histogram();
-        histogram.fill(&self.bins, &self.rows, values);
-        let total = histogram.total().unwrap_or_else(|| {
-            values
-                .iter()
-                .fold(Sums::default(), |total, &row| total.plus(row))
-        });
-        let mut leaves = vec![self.leaf(
-            (0, 0..values.len(), total),
-            self.best_split(&histogram, total),
-            histogram,
-        )];
-        while leaves.len() < self.max_leaves {
-            let gains = leaves
+        let runs = self.rows.each_ref().map(|rows| 0..rows.len());
+        let histogram = self.histogram(splitter, runs[0].clone(), values);
+        let total = match splitter.bins.features.len() {
+            0 => self.rows[0].iter().fold(Sums::default(), |total, &row| {
+                total.plus(values[row as usize])
+            }),
+            _ => Sums::total(histogram.of_feature(splitter.bins, 0)),
+        };
+        let split = splitter.best_split(&histogram, total, generator.next_u64());
+        let mut leaves = vec![Leaf {
+            node: 0,
+            runs,
+            total,
+            plan: self.plan(split, histogram),
+        }];
+        while leaves.len() < splitter.settings.leaves {
+            let scores = leaves
                 .iter()
                 .enumerate()
-                .filter_map(|(at, leaf)| Some((at, leaf.plan.as_ref()?.0.gain)));
-            let Some((at, _)) = gains.max_by(|a, b| a.1.total_cmp(&b.1)) else {
+                .filter_map(|(at, leaf)| Some((at, leaf.plan.as_ref()?.0.score)));
+            let Some((at, _)) = scores.max_by(|a, b| a.1.total_cmp(&b.1)) else {
                 break;
             };
-            let parent = leaves.swap_remove(at);
-            let is_last = leaves.len() + 2 == self.max_leaves;
-            leaves.extend(
-                self.split(parent, &mut nodes, values, is_last)
-                    .into_iter()
-                    .flatten(),
-            );
+            let mut parent = leaves.swap_remove(at);
+            let (split, histogram) = parent.plan.take().expect("it had a score");
+            let mut children = self.divide(splitter, &parent, &split, &histogram, &mut nodes);
+            if leaves.len() + 2 == splitter.settings.leaves {
+                self.spare_histograms.push(histogram);
+            } else {
+                self.plan_children(splitter, &mut children, histogram, values, generator);
+            }
+            leaves.extend(children);
         }
         self.spare_histograms.extend(
             leaves
@@ -84,92 +86,104 @@ impl Grower {
         (nodes, leaves)
     }
 
-    fn split(
+    /// Splits a leaf and its rows. The child with fewer comes first.
+    fn divide(
         &mut self,
-        parent: Leaf,
+        splitter: Splitter<'_>,
+        parent: &Leaf,
+        split: &Split,
+        histogram: &Histogram,
         nodes: &mut Nodes,
-        values: &[Sums],
-        is_last: bool,
-    ) -> Option<[Leaf; 2]> {
-        let Leaf {
-            node,
-            run,
-            total,
-            plan,
-        } = parent;
-        let (split, mut larger) = plan?;
-        let (test, goes_right, left_total) = larger.describe(&self.bins, &split, total);
-        let bytes = &self.bins.groups[split.feature / GROUP];
+    ) -> [Leaf; 2] {
+        let (test, goes_right, left_total) = splitter.describe(histogram, split, parent.total);
+        let bytes = &splitter.bins.groups[split.feature / GROUP][..];
         let lane = split.feature % GROUP;
         let side = |row: u32| goes_right[usize::from(bytes[row as usize][lane])];
-        let middle = run.start + partition(&mut self.rows[run.clone()], &mut self.spare_rows, side);
-        let [left, right] = nodes.split(node, &test);
+        let middles = [0, 1].map(|list| {
+            let run = parent.runs[list].clone();
+            run.start + partition(&mut self.rows[list][run], &mut self.spare_rows, side)
+        });
+        let [left, right] = nodes.split(parent.node, &test);
         let mut children = [
-            (left, run.start..middle, left_total),
-            (right, middle..run.end, total.less(left_total)),
-        ];
-        children.sort_by_key(|(_, run, _)| run.len());
-        let [small, large] = children;
-        if is_last {
-            self.spare_histograms.push(larger);
-            return Some([small, large].map(|(node, run, total)| Leaf {
-                node,
-                run,
-                total,
+            Leaf {
+                node: left,
+                runs: [0, 1].map(|list| parent.runs[list].start..middles[list]),
+                total: left_total,
                 plan: None,
-            }));
-        }
-        let mut smaller = self.histogram();
-        let rows = &self.rows[small.1.clone()];
-        let gather = rows
-            .par_iter()
-            .with_min_len(HALVED_ROWS / 4)
-            .map(|&row| values[row as usize]);
-        gather.collect_into_vec(&mut self.gathered);
-        smaller.fill(&self.bins, rows, &self.gathered);
-        let of_larger = || {
-            larger.subtract(&smaller);
-            self.best_split(&larger, large.2)
-        };
-        let (second, first) = rayon::join(of_larger, || self.best_split(&smaller, small.2));
-        Some([
-            self.leaf(small, first, smaller),
-            self.leaf(large, second, larger),
-        ])
+            },
+            Leaf {
+                node: right,
+                runs: [0, 1].map(|list| middles[list]..parent.runs[list].end),
+                total: parent.total.less(left_total),
+                plan: None,
+            },
+        ];
+        children.sort_by_key(|child| child.runs[0].len());
+        children
     }
 
-    fn best_split(&self, histogram: &Histogram, total: Sums) -> Option<Split> {
-        (total.copies() >= 2.0 * self.min_leaf)
-            .then(|| histogram.best_split(&self.bins, total, self.min_leaf))?
-    }
-
-    fn leaf(
+    /// Finds each child's best split, given its parent's histogram.
+    fn plan_children(
         &mut self,
-        (node, run, total): (usize, Range<usize>, Sums),
-        split: Option<Split>,
-        histogram: Histogram,
-    ) -> Leaf {
-        if let Some(split) = split {
-            return Leaf {
-                node,
-                run,
-                total,
-                plan: Some((split, histogram)),
-            };
-        }
-        self.spare_histograms.push(histogram);
-        Leaf {
-            node,
-            run,
-            total,
-            plan: None,
-        }
+        splitter: Splitter<'_>,
+        [small, large]: &mut [Leaf; 2],
+        mut larger: Histogram,
+        values: &[Sums],
+        generator: &mut Xoshiro256PlusPlus,
+    ) {
+        let smaller = self.histogram(splitter, small.runs[0].clone(), values);
+        let seeds = [generator.next_u64(), generator.next_u64()];
+        let of_smaller = || splitter.best_split(&smaller, small.total, seeds[0]);
+        let mut of_larger = || {
+            larger.subtract(&smaller);
+            splitter.best_split(&larger, large.total, seeds[1])
+        };
+        let splits = if smaller.size() < PARALLEL_BINS {
+            (of_larger(), of_smaller())
+        } else {
+            rayon::join(of_larger, of_smaller)
+        };
+        large.plan = self.plan(splits.0, larger);
+        small.plan = self.plan(splits.1, smaller);
     }
 
-    fn histogram(&mut self) -> Histogram {
-        self.spare_histograms
+    /// A leaf that cannot be split gives its histogram back.
+    fn plan(&mut self, split: Option<Split>, histogram: Histogram) -> Option<(Split, Histogram)> {
+        if split.is_none() {
+            self.spare_histograms.push(histogram);
+            return None;
+        }
+        split.map(|split| (split, histogram))
+    }
+
+    /// The histogram of a run of the fitted rows.
+    fn histogram(
+        &mut self,
+        splitter: Splitter<'_>,
+        run: Range<usize>,
+        values: &[Sums],
+    ) -> Histogram {
+        let mut histogram = self
+            .spare_histograms
             .pop()
-            .unwrap_or_else(|| Histogram::new(&self.bins))
+            .unwrap_or_else(|| Histogram::new(splitter.bins));
+        let rows = &self.rows[0][run];
+        if rows.len() == values.len() {
+            histogram.fill(splitter.bins, rows, values);
+            return histogram;
+        }
+        let value = |&row: &u32| values[row as usize];
+        if rows.len() < HALVED_ROWS {
+            self.gathered.clear();
+            self.gathered.extend(rows.iter().map(value));
+        } else {
+            rows.par_iter()
+                .with_min_len(HALVED_ROWS / 4)
+                .map(value)
+                .collect_into_vec(&mut self.gathered);
+        }
+        histogram.fill(splitter.bins, rows, &self.gathered);
+        histogram
     }
 }
 

@@ -1,46 +1,44 @@
 //! Histogram gradient boosting, for classes and for numbers.
 //!
-//! Early stopping boosts on a few folds side by side until their pooled held-out loss stops falling, then refits
-//! that many rounds to all the rows. Invariant: those folds are the splitter's, so dated rows do not leak.
+//! Left to itself it chooses its size, rate and rounds on a few folds, and then refits to all the rows.
+//! Invariant: those folds are the splitter's, so dated rows do not leak.
 
 mod bins;
 mod booster;
 mod grow;
 mod histogram;
+mod many_levels;
 mod model;
+mod settings;
+mod split;
+mod stopping;
+mod tuning;
 
-use rayon::prelude::*;
-use risk::authoring::SharedSplitter;
-use risk::{
-    Dataset, Error, Learner, Matrix, Metric, Progress, SafeDefault, Setting, Simpler, Splitter,
-    Tunable,
-};
-
-use crate::checks::{Choices, MAX_MEMBERS, count};
-use crate::inner_folds::use_last_folds;
-use booster::{Booster, Settings};
+use booster::{Booster, Prepared};
 pub use model::BoostingModel;
+use risk::authoring::{FoldLosses, Rule, SharedSplitter, trial_step_by_step};
+use risk::{
+    Dataset, Error, Learner, Metric, Progress, SafeDefault, Setting, Simpler, Splits, Splitter,
+    Trial, Tunable, Tuning,
+};
+use settings::Settings;
+use stopping::{Fold, Stopped};
+use tuning::{Open, tune};
+
+use crate::checks::{Choices, MAX_MEMBERS};
+use crate::inner_folds::use_last_folds;
 
 const ROUNDS: Choices = Choices::open("rounds", Simpler::Smaller);
+/// If no rows can be held out, it runs rounds whose rates add up to this, as is common without early stopping.
+const FALLBACK_DISTANCE: f64 = 10.0;
+const LEAST_FALLBACK_ROUNDS: usize = 100;
+/// The points of the held-out loss that a [`Tuning`] keeps, on the way to the best.
+const CURVE_POINTS: usize = 25;
 
-/// The learning rate that the two counts below are for. A lower one lengthens them in proportion.
-const USUAL_RATE: f64 = 0.1;
-
-/// Early stopping ends after this many rounds without a new best. They add up to two whole steps, enough to pass a
-/// chance rise in the loss.
-const PATIENCE: f64 = 20.0;
-
-/// The rounds to run if no rows can be held out: they add up to ten whole steps, a common default without early stopping.
-const FALLBACK_ROUNDS: f64 = 100.0;
-
-/// A loss must fall by this share of the starting loss to count as a new best, or a noiseless target would never stop.
-const LEAST_IMPROVEMENT: f64 = 1e-5;
-
-/// Leaves × features, each of which holds 8 kB while a tree grows, so this many take 8 GB.
-const MAX_HISTOGRAMS: usize = 1 << 20;
-
-/// Gradient-boosted trees. Unless given a number of [`rounds`](Self::rounds), it stops early. If the rows allow no
-/// fold for that, it runs 100 rounds, or more at a rate under 0.1, and says so. Each split learns where missing numbers go.
+/// Gradient-boosted trees. Each split learns where missing numbers go.
+///
+/// By default it is [`regularized`](Self::regularized), and chooses its size, rate and rounds on held-out rows. Given a
+/// number of [`rounds`](Self::rounds), it is the plain method and chooses nothing.
 ///
 /// ```
 /// use classify::prelude::*;
@@ -54,7 +52,15 @@ const MAX_HISTOGRAMS: usize = 1 << 20;
 pub struct Boosting {
     /// `None` stops early.
     rounds: Option<Choices>,
-    settings: Settings,
+    is_regularized: bool,
+    learning_rate: Option<f64>,
+    leaves: Option<usize>,
+    min_leaf: Option<usize>,
+    row_share: Option<f64>,
+    column_share: Option<f64>,
+    l2: Option<f64>,
+    split_noise: Option<f64>,
+    seed: u64,
     splitter: SharedSplitter,
 }
 
@@ -62,11 +68,15 @@ impl Default for Boosting {
     fn default() -> Self {
         Self {
             rounds: None,
-            settings: Settings {
-                learning_rate: USUAL_RATE,
-                leaves: 31,
-                min_leaf: 20,
-            },
+            is_regularized: false,
+            learning_rate: None,
+            leaves: None,
+            min_leaf: None,
+            row_share: None,
+            column_share: None,
+            l2: None,
+            split_noise: None,
+            seed: 0,
             splitter: SharedSplitter::new(SafeDefault::default()),
         }
     }
@@ -86,37 +96,73 @@ impl Boosting {
         }
     }
 
-    /// The share of each tree's step that is taken; 0.1 by default.
+    /// Samples rows and columns, penalises the leaves and adds noise to the splits, even if the rounds are given.
+    pub fn regularized(self) -> Self {
+        Self {
+            is_regularized: true,
+            ..self
+        }
+    }
+
+    /// The share of each tree's step that is taken; chosen by default, and 0.1 if the rounds are given.
     pub fn learning_rate(self, learning_rate: f64) -> Self {
         Self {
-            settings: Settings {
-                learning_rate,
-                ..self.settings
-            },
+            learning_rate: Some(learning_rate),
             ..self
         }
     }
 
-    /// The most leaves in a tree; 31 by default.
+    /// The most leaves in a tree; chosen by default, and 31 if the rounds are given.
     pub fn leaves(self, leaves: usize) -> Self {
         Self {
-            settings: Settings {
-                leaves,
-                ..self.settings
-            },
+            leaves: Some(leaves),
             ..self
         }
     }
 
-    /// The fewest rows in a leaf; 20 by default.
+    /// The fewest rows in a leaf; 5 if it is regularised, and otherwise 20.
     pub fn min_leaf(self, min_leaf: usize) -> Self {
         Self {
-            settings: Settings {
-                min_leaf,
-                ..self.settings
-            },
+            min_leaf: Some(min_leaf),
             ..self
         }
+    }
+
+    /// About the share of the rows that each tree sees, the worst fitted being the likeliest; 0.6 if it is regularised.
+    pub fn row_share(self, share: f64) -> Self {
+        Self {
+            row_share: Some(share),
+            ..self
+        }
+    }
+
+    /// The share of the columns that each split chooses among; 0.7 if it is regularised.
+    pub fn column_share(self, share: f64) -> Self {
+        Self {
+            column_share: Some(share),
+            ..self
+        }
+    }
+
+    /// What is added to each leaf's curvature, which shrinks its value; 1 if it is regularised.
+    pub fn l2(self, l2: f64) -> Self {
+        Self {
+            l2: Some(l2),
+            ..self
+        }
+    }
+
+    /// The standard deviation of the noise on each split's t statistic; 1 if it is regularised.
+    pub fn split_noise(self, noise: f64) -> Self {
+        Self {
+            split_noise: Some(noise),
+            ..self
+        }
+    }
+
+    /// The seed of the samples and the noise.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
     }
 
     /// The folds for early stopping, in place of [`SafeDefault`].
@@ -127,138 +173,66 @@ impl Boosting {
         }
     }
 
-    fn check(&self, data: &Dataset<'_>) -> Result<(), Error> {
-        data.check_outcomes()?;
-        let Settings {
-            learning_rate,
-            leaves,
-            min_leaf,
-        } = self.settings;
-        count("min_leaf", min_leaf, usize::MAX)?;
-        if !(1e-4..=1.0).contains(&learning_rate) {
-            return Err(Error::parameter(
-                "the learning rate",
-                learning_rate,
-                "between 0.0001 and 1",
-            ));
-        }
-        if leaves < 2 {
-            return Err(Error::parameter("leaves", leaves, "at least 2"));
-        }
-        match leaves
-            .min(data.nrows() / min_leaf)
-            .saturating_mul(data.schema().coded_width())
-        {
-            ..=MAX_HISTOGRAMS => Ok(()),
-            size => Err(Error::TooLarge {
-                what: "histograms",
-                size,
-                limit: MAX_HISTOGRAMS,
-                remedy: "use fewer leaves or columns",
-            }),
-        }
-    }
-
-    fn boost(&self, data: &Dataset<'_>, total: usize) -> Result<BoostingModel, Error> {
-        let mut booster = Booster::new(&self.settings, data)?;
-        // From outside the thread pool, each of a round's many small jobs would put this thread to sleep.
-        rayon::scope(|_| {
-            for done in 1..=total {
-                booster.round();
-                data.report(Progress {
-                    stage: "boosting",
-                    done,
-                    total,
-                });
-            }
-        });
-        Ok(booster.model)
-    }
-
-    /// The rounds that go as far as this many would at [`USUAL_RATE`], and never fewer.
-    fn at_this_rate(&self, rounds: f64) -> usize {
-        (rounds * (USUAL_RATE / self.settings.learning_rate).max(1.0)) as usize
-    }
-
-    /// The folds for early stopping, before their first round; none if the rows allow none.
-    fn start_folds(&self, data: &Dataset<'_>) -> Result<Vec<Fold>, Error> {
-        let mut folds = Vec::new();
-        use_last_folds(&*self.splitter, data, |train_rows, test_rows| {
-            let booster = data.on_rows(train_rows, |training| {
-                Booster::new(&self.settings, training)
-            })?;
-            let test = data.select(test_rows);
-            folds.push(Fold {
-                scores: booster.model.starting_scores(test.nrows()),
-                booster,
-                codes: Matrix::from_view(test.codes()?.view()),
-                has_missing: test.has_missing(),
-                outcomes: data.select_outcomes(test_rows),
-            });
-            Ok(test_rows.len() as f64)
-        })?;
-        Ok(folds)
-    }
-
-    /// The best number of rounds, and the held-out loss after each number tried.
-    fn stop_early(
-        &self,
-        folds: &mut [Fold],
-        data: &Dataset<'_>,
-    ) -> Result<(usize, Vec<f64>), Error> {
-        let weight: f64 = folds.iter().map(|fold| fold.outcomes.total_weight()).sum();
-        if weight == 0.0 {
-            return Err(Error::Empty);
-        }
-        let metric = if data.schema().classes().is_empty() {
-            Metric::Mspe
+    fn settings(&self, data: &Dataset<'_>) -> Result<Settings, Error> {
+        let usual = if self.is_regularized || self.rounds.is_none() {
+            Settings::REGULARIZED
         } else {
-            Metric::LogLoss
+            Settings::PLAIN
         };
-        let patience = self.at_this_rate(PATIENCE);
-        let mut best = 0;
-        let mut losses = Vec::new();
-        for rounds in 0..=MAX_MEMBERS {
-            let advance = |fold: &mut Fold| {
-                if rounds > 0 {
-                    fold.booster.round();
-                    fold.booster.model.add_rounds(
-                        rounds - 1,
-                        fold.codes.as_ref(),
-                        fold.has_missing,
-                        &mut fold.scores,
-                    );
-                }
-                metric.total(
-                    &fold.booster.model.forecast_from(&fold.scores)?,
-                    &fold.outcomes,
-                )
-            };
-            let totals: Vec<Result<f64, Error>> = folds.par_iter_mut().map(advance).collect();
-            losses.push(totals.into_iter().sum::<Result<f64, Error>>()? / weight);
-            if losses[rounds] < losses[best] - LEAST_IMPROVEMENT * losses[0] {
-                best = rounds;
-            }
-            data.report(Progress {
-                stage: "finding when to stop",
-                done: rounds,
-                total: best + patience,
-            });
-            if rounds >= best + patience {
-                break;
-            }
-        }
-        Ok((best, losses))
+        let settings = Settings {
+            learning_rate: self.learning_rate.unwrap_or(usual.learning_rate),
+            leaves: self.leaves.unwrap_or(usual.leaves),
+            min_leaf: self.min_leaf.unwrap_or(usual.min_leaf),
+            row_share: self.row_share.unwrap_or(usual.row_share),
+            column_share: self.column_share.unwrap_or(usual.column_share),
+            l2: self.l2.unwrap_or(usual.l2),
+            split_noise: self.split_noise.unwrap_or(usual.split_noise),
+            seed: self.seed,
+        };
+        settings.check(data).map(|()| settings)
+    }
+
+    fn tune_on(
+        &self,
+        folds: &[Fold],
+        metric: Metric,
+        data: &Dataset<'_>,
+    ) -> Result<(Settings, Stopped), Error> {
+        let open = Open {
+            leaves: self.leaves.is_none(),
+            learning_rate: self.learning_rate.is_none(),
+        };
+        // From outside the thread pool, each of a round's many small jobs would put this thread to sleep.
+        rayon::scope(|_| tune(self.settings(data)?, open, folds, metric, data))
     }
 }
 
-/// Boosting on one fold's training rows, with its test rows and their scores so far.
-struct Fold {
-    booster: Booster,
-    codes: Matrix,
-    has_missing: bool,
-    outcomes: Dataset<'static>,
-    scores: Vec<Vec<f64>>,
+/// The model after each of these numbers of rounds.
+fn boost(
+    settings: &Settings,
+    data: &Dataset<'_>,
+    counts: &[usize],
+) -> Result<Vec<BoostingModel>, Error> {
+    let prepared = Prepared::new(settings, data, None)?;
+    let mut booster = Booster::new(settings, &prepared);
+    let mut models = vec![booster.model(); counts.len()];
+    let total = counts.iter().copied().max().unwrap_or(0);
+    rayon::scope(|_| {
+        for done in 1..=total {
+            booster.round();
+            models
+                .iter_mut()
+                .zip(counts)
+                .filter(|(_, count)| **count == done)
+                .for_each(|(model, _)| *model = booster.model());
+            data.report(Progress {
+                stage: "boosting",
+                done,
+                total,
+            });
+        }
+    });
+    Ok(models)
 }
 
 impl Learner for Boosting {
@@ -268,18 +242,29 @@ impl Learner for Boosting {
         if let Some(rounds) = &self.rounds {
             return rounds.fit(self, data);
         }
-        self.check(data)?;
-        let mut folds = self.start_folds(data)?;
+        let settings = self.settings(data)?;
+        let mut folds = Vec::new();
+        use_last_folds(&*self.splitter, data, |train_rows, test_rows| {
+            folds.insert(0, Fold::new(&settings, data, train_rows, test_rows)?);
+            Ok(test_rows.len() as f64)
+        })?;
         if folds.is_empty() {
-            let mut model =
-                self.boost(data, self.at_this_rate(FALLBACK_ROUNDS).min(MAX_MEMBERS))?;
+            let rounds = ((FALLBACK_DISTANCE / settings.learning_rate) as usize)
+                .clamp(LEAST_FALLBACK_ROUNDS, MAX_MEMBERS);
+            let mut model = boost(&settings, data, &[rounds])?.remove(0);
             model.lacked_folds = true;
             return Ok(model);
         }
-        let (rounds, held_out_losses) = self.stop_early(&mut folds, data)?;
+        let metric = if data.schema().classes().is_empty() {
+            Metric::Mspe
+        } else {
+            Metric::LogLoss
+        };
+        let (settings, stopped) = self.tune_on(&folds, metric, data)?;
         drop(folds);
-        let mut model = self.boost(data, rounds)?;
-        model.held_out_losses = held_out_losses;
+        let mut model = boost(&settings, data, &[stopped.rounds])?.remove(0);
+        model.held_out_losses = stopped.losses;
+        model.size_and_rate = Some((settings.leaves, settings.learning_rate));
         Ok(model)
     }
 }
@@ -297,15 +282,95 @@ impl Tunable for Boosting {
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<BoostingModel>, Error> {
-        let Some(rounds) = &self.rounds else {
-            return grid.iter().map(|_| self.fit(data)).collect();
+        if let Some(rounds) = &self.rounds {
+            return boost(
+                &self.settings(data)?,
+                data,
+                &rounds.counts_in(grid, MAX_MEMBERS)?,
+            );
+        }
+        // A setting that has rounds was chosen by a trial.
+        let fit = |setting: &Setting| match setting.get("rounds") {
+            Ok(rounds) => {
+                let sized = self
+                    .clone()
+                    .leaves(setting.get("leaves")? as usize)
+                    .learning_rate(setting.get("learning-rate")?);
+                Ok(boost(
+                    &sized.settings(data)?,
+                    data,
+                    &[MAX_MEMBERS.min(rounds as usize)],
+                )?
+                .remove(0))
+            }
+            Err(_) => self.fit(data),
         };
-        self.check(data)?;
-        let counts = rounds.counts_in(grid, MAX_MEMBERS)?;
-        let longest = self.boost(data, counts.iter().copied().max().unwrap_or(0))?;
-        Ok(counts
-            .into_iter()
-            .map(|count| longest.first_rounds(count))
-            .collect())
+        grid.iter().map(fit).collect()
     }
+
+    fn trial(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<Trial, Error> {
+        // Every fold is held at once, so leave-one-out takes the plain way.
+        if self.rounds.is_some() || splits.count() > 2 * risk::DEFAULT_FOLDS {
+            return trial_step_by_step(self, data, splits, rule);
+        }
+        let settings = self.settings(data)?;
+        let folds = splits.map(&data.quiet(), "binning", |split| {
+            Fold::new(&settings, data, &split.train_rows(), &split.test_rows())
+        })?;
+        let metric = rule
+            .metric
+            .unwrap_or_else(|| Metric::proper_for(data.schema()));
+        let (settings, stopped) = self.tune_on(&folds, metric, data)?;
+        drop(folds);
+        let tuning = curve(&settings, &stopped, metric, rule.one_se)?;
+        let forecasts = if tuning.chosen().get("rounds")? == stopped.rounds as f64 {
+            stopped.forecasts
+        } else {
+            self.held_out_at(data, splits, tuning.chosen())?
+        };
+        Ok(Trial {
+            tuning: Some(tuning),
+            forecasts,
+        })
+    }
+}
+
+/// The held-out loss on the way to the best number of rounds, and the choice on it.
+fn curve(
+    settings: &Settings,
+    stopped: &Stopped,
+    metric: Metric,
+    one_se: bool,
+) -> Result<Tuning, Error> {
+    let mut counts: Vec<usize> = (1..=CURVE_POINTS)
+        .map(|point| (point * stopped.rounds).div_ceil(CURVE_POINTS).max(1))
+        .collect();
+    counts.dedup();
+    // A count that beats the best by too little to have replaced it must not do so here.
+    counts.retain(|&count| count >= stopped.rounds || stopped.losses[count] > stopped.loss());
+    let last = stopped.losses.len() - 1;
+    counts.extend(Some(last).filter(|&last| stopped.losses[last] > stopped.loss()));
+    let setting = |&count: &usize| {
+        Setting::new("rounds", count as f64, Simpler::Smaller)
+            .and(&Setting::new(
+                "leaves",
+                settings.leaves as f64,
+                Simpler::Smaller,
+            ))
+            .and(&Setting::new(
+                "learning-rate",
+                settings.learning_rate,
+                Simpler::Smaller,
+            ))
+    };
+    let at_counts = |fold: &FoldLosses| FoldLosses {
+        weight: fold.weight,
+        totals: counts.iter().map(|&count| fold.totals[count]).collect(),
+    };
+    Tuning::choose(
+        &counts.iter().map(setting).collect::<Vec<_>>(),
+        &stopped.folds.iter().map(at_counts).collect::<Vec<_>>(),
+        metric,
+        one_se,
+    )
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use core_linalg::{MatRef, Sample, expect_length};
+use core_linalg::{MatRef, Matrix, Sample, expect_length};
 use risk::{Dataset, Error, Forecast, Model, Schema, Statistic, Summary};
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::many_levels::LevelTable;
 use crate::classes::{check_present_or_none, from_outputs, outputs_for};
 use crate::codes::{checked_codes, level_counts};
 use crate::packed::{Numbers, Packed};
@@ -18,11 +19,15 @@ use crate::tree::stored::{ListedNodes, PackedNodes};
 pub struct BoostingModel {
     schema: Arc<Schema>,
     /// The classes that the training rows had; none for a number.
-    pub(super) classes: Vec<usize>,
+    classes: Vec<usize>,
     baselines: Vec<f64>,
     /// Round by round, a tree for each score.
-    pub(super) stages: Vec<Stage>,
+    stages: Vec<Stage>,
+    /// The columns of more levels than there are bins.
+    level_tables: Vec<LevelTable>,
     pub(super) held_out_losses: Vec<f64>,
+    /// The most leaves in a tree and the learning rate, if it stopped early.
+    pub(super) size_and_rate: Option<(usize, f64)>,
     /// Whether it was to stop early, but its rows allowed no fold.
     pub(super) lacked_folds: bool,
     /// False for a model from format 1, which did not record the heavier side of each split.
@@ -75,14 +80,21 @@ fn leaf_values(nodes: &Nodes, values: &[f64]) -> Vec<f64> {
 }
 
 impl BoostingModel {
-    /// The model before any round.
-    pub(super) fn constant(schema: Arc<Schema>, classes: Vec<usize>, baselines: Vec<f64>) -> Self {
+    pub(super) fn new(
+        schema: Arc<Schema>,
+        classes: Vec<usize>,
+        baselines: Vec<f64>,
+        stages: Vec<Stage>,
+        level_tables: Vec<LevelTable>,
+    ) -> Self {
         Self {
             schema,
             classes,
             baselines,
-            stages: Vec::new(),
+            stages,
+            level_tables,
             held_out_losses: Vec::new(),
+            size_and_rate: None,
             lacked_folds: false,
             accepts_missing: true,
         }
@@ -99,49 +111,40 @@ impl BoostingModel {
         &self.held_out_losses
     }
 
-    pub(super) fn first_rounds(&self, rounds: usize) -> Self {
-        let mut shorter = self.clone();
-        shorter.stages.truncate(rounds * self.baselines.len());
-        shorter
-    }
-
-    pub(super) fn starting_scores(&self, rows: usize) -> Vec<Vec<f64>> {
-        self.baselines
+    /// Each score of each of these rows.
+    fn scores(&self, codes: MatRef<'_, f64>, has_missing: bool) -> Vec<Vec<f64>> {
+        let mut scores: Vec<Vec<f64>> = self
+            .baselines
             .iter()
-            .map(|&baseline| vec![baseline; rows])
-            .collect()
-    }
-
-    /// Adds the trees from round `first` on.
-    pub(super) fn add_rounds(
-        &self,
-        first: usize,
-        codes: MatRef<'_, f64>,
-        has_missing: bool,
-        scores: &mut [Vec<f64>],
-    ) {
-        for (index, stage) in self.stages.iter().enumerate().skip(first * scores.len()) {
+            .map(|&baseline| vec![baseline; codes.nrows()])
+            .collect();
+        let mut with_means = (!self.level_tables.is_empty()).then(|| Matrix::from_view(codes));
+        for table in &self.level_tables {
+            let levels = with_means
+                .iter_mut()
+                .flat_map(|codes| codes.column_mut(table.column));
+            for (row, code) in levels.enumerate() {
+                let level = *code as usize;
+                *code = table.means[level];
+                scores
+                    .iter_mut()
+                    .zip(&table.effects)
+                    .for_each(|(scores, effects)| scores[row] += effects[level]);
+            }
+        }
+        let codes = with_means.as_ref().map_or(codes, Matrix::as_ref);
+        for (index, stage) in self.stages.iter().enumerate() {
             let scores = &mut scores[index % self.baselines.len()];
             stage.nodes.walk(codes, has_missing, |row, leaf| {
                 scores[row] += stage.values[leaf]
             });
         }
-    }
-
-    pub(super) fn forecast_from(&self, scores: &[Vec<f64>]) -> Result<Forecast, Error> {
-        from_outputs(&self.schema, &self.classes, scores)
+        scores
     }
 
     fn forecast_codes(&self, codes: MatRef<'_, f64>, has_missing: bool) -> Result<Forecast, Error> {
         let blocks = Sample::new(codes, None, None).map_chunks(WALKING_ROWS, |_, rows| {
-            let mut scores = self.starting_scores(rows.len());
-            self.add_rounds(
-                0,
-                codes.subrows(rows.start, rows.len()),
-                has_missing,
-                &mut scores,
-            );
-            scores
+            self.scores(codes.subrows(rows.start, rows.len()), has_missing)
         });
         let whole = |score: usize| {
             blocks
@@ -150,7 +153,11 @@ impl BoostingModel {
                 .copied()
                 .collect()
         };
-        self.forecast_from(&(0..self.baselines.len()).map(whole).collect::<Vec<_>>())
+        from_outputs(
+            &self.schema,
+            &self.classes,
+            &(0..self.baselines.len()).map(whole).collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -182,6 +189,12 @@ impl Model for BoostingModel {
             statistics: vec![Statistic::new("iterations", "rounds", self.rounds() as f64)],
             ..Summary::default()
         };
+        if let Some((leaves, rate)) = self.size_and_rate {
+            summary.statistics.extend([
+                Statistic::new("leaves", "leaves in a tree", leaves as f64),
+                Statistic::new("learning_rate", "learning rate", rate),
+            ]);
+        }
         if self.lacked_folds {
             let rounds = self.rounds();
             summary.notes.push(format!(
@@ -203,7 +216,7 @@ impl Model for BoostingModel {
     }
 }
 
-/// The model in a file. Format 2 has `packed`, and format 1 has `stages` and neither flag.
+/// The model in a file. Format 2 has `packed`, and format 1 has `stages` and nothing that has a default.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     schema: Arc<Schema>,
@@ -214,6 +227,10 @@ struct Stored {
     lacked_folds: bool,
     #[serde(default)]
     accepts_missing: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    size_and_rate: Option<(usize, f64)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    level_tables: Vec<LevelTable>,
     /// Each tree, with the values of its leaves.
     packed: Option<Packed<Vec<(PackedNodes, Numbers)>>>,
     #[serde(skip_serializing)]
@@ -241,6 +258,8 @@ impl Serialize for BoostingModel {
             held_out_losses: self.held_out_losses.clone(),
             lacked_folds: self.lacked_folds,
             accepts_missing: self.accepts_missing,
+            size_and_rate: self.size_and_rate,
+            level_tables: self.level_tables.clone(),
             packed: Some(Packed(self.stages.iter().map(pack).collect())),
             stages: None,
         };
@@ -259,12 +278,27 @@ impl TryFrom<Stored> for BoostingModel {
             held_out_losses,
             lacked_folds,
             accepts_missing,
+            size_and_rate,
+            level_tables,
             packed,
             stages,
         } = stored;
         check_present_or_none(&schema, &classes)?;
         expect_length("baselines", baselines.len(), outputs_for(classes.len()))?;
-        let level_counts = level_counts(&schema);
+        let mut level_counts = level_counts(&schema);
+        for table in &level_tables {
+            // The trees take such a column for one of numbers.
+            let levels = level_counts
+                .get_mut(table.column)
+                .and_then(Option::take)
+                .ok_or("a table's column has no levels")?;
+            expect_length("lists of effects", table.effects.len(), baselines.len())?;
+            table
+                .effects
+                .iter()
+                .chain([&table.means])
+                .try_for_each(|values| expect_length("levels", values.len(), levels))?;
+        }
         let unpack = |(nodes, leaves): (PackedNodes, Numbers)| {
             let nodes = nodes.unpack(&level_counts)?;
             let leaves = leaves.unpack()?;
@@ -284,7 +318,9 @@ impl TryFrom<Stored> for BoostingModel {
         };
         let stages: Vec<Stage> = match (packed, stages) {
             (Some(Packed(trees)), None) => trees.into_iter().map(unpack).collect(),
-            (None, Some(trees)) => trees.into_iter().map(migrate).collect(),
+            (None, Some(trees)) if level_tables.is_empty() => {
+                trees.into_iter().map(migrate).collect()
+            }
             _ => Err("a boosting model needs either `packed` or `stages`".to_owned()),
         }?;
         expect_length(
@@ -297,6 +333,8 @@ impl TryFrom<Stored> for BoostingModel {
             classes,
             baselines,
             stages,
+            level_tables,
+            size_and_rate,
             held_out_losses,
             lacked_folds,
             accepts_missing,

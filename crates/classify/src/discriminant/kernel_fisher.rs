@@ -185,6 +185,13 @@ impl Tunable for KernelFisher {
         })
     }
 
+    fn beyond(&self, _: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        [0.1, 10.0]
+            .into_iter()
+            .flat_map(|ratio| self.ridges.past_end(grid, best, ratio, 1))
+            .collect()
+    }
+
     fn fit_path(
         &self,
         data: &Dataset<'_>,

@@ -7,13 +7,12 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, add_scaled};
 use rayon::prelude::*;
-use risk::{
-    Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary, permutation_importance,
-};
+use risk::{Dataset, Error, Forecast, Metric, Model, Schema, Statistic, Summary};
 use serde::Serialize;
 
 use super::bags::{Bag, fingerprint};
 use super::members::{AddMember, Block, Totalling, check_members};
+use crate::classes::used_rows;
 
 /// Members whose out-of-bag predictions are held at once: enough to keep the threads busy.
 const MAX_BATCH: usize = 32;
@@ -76,12 +75,35 @@ impl<M: Model> BaggedModel<M> {
     /// # Errors
     /// [`Error::InvalidParameter`] if they are other data, or in another order.
     pub fn out_of_bag(&self, training: &Dataset<'_>) -> Result<OutOfBag, Error> {
+        let (forecast, scored) = self.left_out_forecast(training, training)?;
+        let mut predictions = vec![None; training.nrows()];
+        scored
+            .iter()
+            .zip(&forecast.values)
+            .for_each(|(&row, &value)| predictions[row] = Some(value));
+        let rows = training.select_outcomes(&scored);
+        let total = Metric::usual_for(&self.schema).total(&forecast, &rows)?;
+        Ok(OutOfBag {
+            predictions,
+            loss: (!scored.is_empty()).then(|| total / rows.total_weight()),
+            unscored: used_rows(training).len() - scored.len(),
+        })
+    }
+
+    /// The forecast of each training row that some bag left out, by those bags' members from these `predictors`; and those rows.
+    fn left_out_forecast(
+        &self,
+        training: &Dataset<'_>,
+        predictors: &Dataset<'_>,
+    ) -> Result<(Forecast, Vec<usize>), Error> {
         let classes = self.schema.classes().len();
         let mut totals = Matrix::zeros(training.nrows(), classes.max(1));
         let mut voters = vec![0.0; training.nrows()];
-        let predict = |member: &M, _: &Bag, rows: Vec<usize>| {
+        let predict = |member: &M, rows: Vec<usize>| {
             Ok((
-                outputs(member.forecast_for(&training.select(&rows))?, classes),
+                member
+                    .forecast_for(&predictors.select(&rows))?
+                    .into_outputs(classes),
                 rows,
             ))
         };
@@ -93,38 +115,18 @@ impl<M: Model> BaggedModel<M> {
                     .for_each(|(&row, output)| totals[(row, column)] += output);
             }
         })?;
-        let chosen = Forecast::from_class_scores(&totals)?.values;
-        let prediction = |row: usize| {
-            if classes > 0 {
-                chosen[row]
-            } else {
-                totals[(row, 0)] / voters[row]
-            }
-        };
-        let predictions: Vec<Option<f64>> = (0..voters.len())
-            .map(|row| (voters[row] > 0.0).then(|| prediction(row)))
-            .collect();
         let scored: Vec<usize> = (0..voters.len()).filter(|&row| voters[row] > 0.0).collect();
-        let forecast = Forecast::from_values(predictions.iter().flatten().copied().collect())?;
-        let rows = training.select(&scored);
-        let total = Metric::usual_for(&self.schema).total(&forecast, &rows)?;
-        let loss = (!scored.is_empty()).then(|| total / rows.total_weight());
-        let unscored = (0..voters.len())
-            .filter(|&row| training.weight(row) > 0.0)
-            .count()
-            - scored.len();
-        Ok(OutOfBag {
-            predictions,
-            loss,
-            unscored,
-        })
+        let means = Matrix::from_fn(scored.len(), totals.ncols(), |at, column| {
+            totals[(scored[at], column)] / voters[scored[at]]
+        });
+        Ok((Forecast::from_outputs(means, classes)?, scored))
     }
 
     /// Runs `work` on each member's left-out rows in parallel, and hands the results to `collect` in order.
     fn for_each_bag<T: Send>(
         &self,
         training: &Dataset<'_>,
-        work: impl Fn(&M, &Bag, Vec<usize>) -> Result<T, Error> + Sync,
+        work: impl Fn(&M, Vec<usize>) -> Result<T, Error> + Sync,
         mut collect: impl FnMut(T),
     ) -> Result<(), Error> {
         if fingerprint(training)? != self.fingerprint {
@@ -144,7 +146,7 @@ impl<M: Model> BaggedModel<M> {
         for (batch, members) in self.members.chunks(batch_size).enumerate() {
             let on_member = |(at, member): (usize, &M)| {
                 let bag = Bag::draw(training, self.seed, batch * batch_size + at)?;
-                work(member, &bag, bag.left_out(training))
+                work(member, bag.left_out(training))
             };
             let results: Vec<Result<T, Error>> =
                 members.par_iter().enumerate().map(on_member).collect();
@@ -161,7 +163,7 @@ impl<M: Model> BaggedModel<M> {
             add_scaled(
                 totals.values_mut(),
                 1.0,
-                outputs(rows.forecast(member)?, classes).values(),
+                rows.forecast(member)?.into_outputs(classes).values(),
             );
             Ok(())
         };
@@ -177,32 +179,12 @@ impl<M: Model> BaggedModel<M> {
             .values_mut()
             .iter_mut()
             .for_each(|total| *total /= self.members.len() as f64);
-        if self.schema.classes().is_empty() {
-            Forecast::from_values(totals.values().to_vec())
-        } else {
-            Forecast::from_probabilities(totals)
-        }
+        Forecast::from_outputs(totals, self.schema.classes().len())
     }
 
     fn validate(&self) -> Result<(), String> {
         check_members(&self.schema, &self.members)
     }
-}
-
-/// A member's numbers as one column, or a column for each class.
-fn outputs(
-    Forecast {
-        values,
-        probabilities,
-    }: Forecast,
-    classes: usize,
-) -> Matrix {
-    probabilities.unwrap_or_else(|| match classes {
-        0 => Matrix::from_values(values.len(), 1, values),
-        _ => Matrix::from_fn(values.len(), classes, |row, class| {
-            f64::from(values[row] as usize == class)
-        }),
-    })
 }
 
 impl<M: Model> Model for BaggedModel<M> {
@@ -256,18 +238,26 @@ impl<M: Model> Model for BaggedModel<M> {
         Ok(statistics)
     }
 
-    /// The mean over the members, each on the rows that its bag left out.
+    /// Each row is forecast by the members whose bags left it out.
     fn importances(&self, training: &Dataset<'_>) -> Result<Vec<(String, f64)>, Error> {
-        let rises = |member: &M, bag: &Bag, rows: Vec<usize>| {
-            (!rows.is_empty())
-                .then(|| permutation_importance(member, &training.select(&rows), bag.seed))
-                .transpose()
+        let loss = |predictors: &Dataset<'_>| {
+            let (forecast, scored) = self.left_out_forecast(training, predictors)?;
+            if scored.is_empty() {
+                return Err(Error::Lacks {
+                    what: "row outside the bags",
+                    remedy: "grow more trees, or give counted rows one by one",
+                });
+            }
+            let rows = training.select_outcomes(&scored);
+            Ok(Metric::proper_for(&self.schema).total(&forecast, &rows)? / rows.total_weight())
         };
-        let mut of_members = Vec::new();
-        self.for_each_bag(training, rises, |rises| of_members.extend(rises))?;
-        risk::authoring::mean_importances(&self.schema, &of_members).ok_or(Error::Lacks {
-            what: "row outside the bags",
-            remedy: "grow more trees, or give counted rows one by one",
-        })
+        let rises = risk::authoring::rises_when_shuffled(training, self.seed, loss)?;
+        Ok(self
+            .schema
+            .terms()
+            .iter()
+            .map(|term| term.name.clone())
+            .zip(rises)
+            .collect())
     }
 }

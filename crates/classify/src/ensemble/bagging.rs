@@ -1,6 +1,6 @@
 //! Bagging: fit a learner to many bootstrap samples, and average the fits.
 //!
-//! A forest bags trees that each see a fresh draw of ⌊√k⌋ features at every split. Cost: one fit a bag.
+//! A forest bags trees that each see a fresh draw of the features at every split. Cost: one fit a bag.
 //! Invariant: each bag has its own random stream, so the thread count changes no bit.
 
 use std::sync::Arc;
@@ -13,6 +13,9 @@ use super::bagged::BaggedModel;
 use super::bags::{Bag, fingerprint};
 use crate::checks::{MAX_MEMBERS, count};
 use crate::tree::{Tree, TreeModel};
+
+/// The fewest rows in a leaf of a forest for a number. Smaller leaves mostly fit the noise.
+const LEAF_FOR_NUMBERS: usize = 5;
 
 /// Bootstrap aggregation of any learner.
 ///
@@ -131,7 +134,7 @@ impl Forest {
         }
     }
 
-    /// The number of features drawn at each split, in place of ⌊√k⌋. A categorical term is one feature.
+    /// The number of features drawn at each split, in place of ⌊√k⌋ for classes and ⌈k/2⌉ for a number. A categorical term is one feature.
     pub fn candidates(self, candidates: usize) -> Self {
         Self {
             candidates: Some(candidates),
@@ -153,13 +156,14 @@ impl Learner for Forest {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
         let features = data.schema().coded_width().max(1);
-        let candidates = count(
-            "candidates",
-            self.candidates.unwrap_or(features.isqrt()),
-            features,
-        )?;
+        // A vote only needs each tree to lean the right way. A mean keeps the bias of every split that missed the columns that matter.
+        let (usual, leaf) = match data.schema().classes() {
+            [] => (features.div_ceil(2), LEAF_FOR_NUMBERS),
+            _ => (features.isqrt(), 1),
+        };
+        let candidates = count("candidates", self.candidates.unwrap_or(usual), features)?;
         let bagging = Bagging {
-            learner: self.bagging.learner.clone().candidates(candidates),
+            learner: self.bagging.learner.clone().in_forest(candidates, leaf),
             ..self.bagging
         };
         Ok(BaggedModel {

@@ -106,6 +106,16 @@ impl Tunable for Knn {
         })
     }
 
+    fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        let mut further = self.neighbors.past_end(grid, best, 2.0, 1);
+        further.retain(|setting| {
+            setting
+                .values()
+                .all(|(_, count)| 2.0 * count <= data.observations())
+        });
+        further
+    }
+
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<KnnModel>, Error> {
         let reference = Arc::new(Reference::new(data, self.standardize)?);
         let counts = self

@@ -164,6 +164,10 @@ impl Tunable for Network {
             .grid(|| Ok([1.0, 2.0, 4.0, 8.0].map(|factor| factor * fewest).to_vec()))
     }
 
+    fn beyond(&self, _: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        self.hidden.past_end(grid, best, 2.0, 1)
+    }
+
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<NetworkModel>, Error> {
         let sample = labelled_sample(data)?;
         let decay = non_negative("decay", self.decay)?;

@@ -234,6 +234,15 @@ impl Tunable for Svm {
         costs.grid(|| Ok(usual.to_vec()))
     }
 
+    fn beyond(&self, _: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        let past = |ratio| {
+            self.costs
+                .iter()
+                .flat_map(move |costs| costs.past_end(grid, best, ratio, 1))
+        };
+        [0.2, 5.0].into_iter().flat_map(past).collect()
+    }
+
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<SvmModel>, Error> {
         match &self.costs {
             Some(costs) => costs

@@ -26,7 +26,7 @@ const CACHED_ROWS: usize = 1024;
 pub(super) struct Growth {
     pub impurity: Impurity,
     pub max_depth: Option<usize>,
-    pub min_leaf: usize,
+    pub min_leaf: Option<usize>,
     pub min_split: usize,
     pub min_gain: f64,
     /// The features drawn at each split; `None` tries them all.
@@ -39,6 +39,7 @@ struct Grower<'a> {
     codes: MatRef<'a, f64>,
     y: &'a [f64],
     features: &'a [Ranked],
+    observations: &'a [f64],
     measure: Measure,
     /// A power of two near the size of a numeric response, so that its squares neither overflow nor vanish.
     unit: f64,
@@ -95,6 +96,7 @@ pub(super) fn grow(
         codes: codes.view(),
         y,
         features: &features.ranked,
+        observations: &features.observations,
         measure: (classes > 0).then_some(settings.impurity),
         unit: largest.log2().floor().min(1023.0).exp2(),
     };
@@ -239,7 +241,7 @@ impl Grower<'_> {
             weighted_impurity,
             split: None,
         };
-        let min_leaf = self.settings.min_leaf as f64;
+        let min_leaf = self.settings.min_leaf.unwrap_or(1) as f64;
         let is_large_enough = total.copies >= (self.settings.min_split as f64).max(2.0 * min_leaf);
         let is_pure = rows
             .iter()
@@ -257,6 +259,7 @@ impl Grower<'_> {
             rows,
             values,
             pairs,
+            observations: self.observations,
             total: &total,
             weighted_impurity,
             measure: self.measure,

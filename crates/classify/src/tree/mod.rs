@@ -16,9 +16,9 @@ mod tallies;
 pub(crate) use grow::move_right;
 pub use impurity::Impurity;
 pub use model::TreeModel;
-pub use prune::PruningStep;
+pub use prune::{PruneBy, PruningStep};
 use risk::authoring::Refitter;
-use risk::{Dataset, Error, Learner, Setting, Simpler, Tunable};
+use risk::{Dataset, Error, Learner, Metric, Setting, Simpler, Tunable};
 
 use crate::checks::{Choices, count, non_negative};
 use grow::{Growth, grow};
@@ -49,6 +49,7 @@ pub struct Tree {
     growth: Growth,
     /// `None` keeps every leaf.
     leaves: Option<Choices>,
+    prune_by: Option<PruneBy>,
 }
 
 impl Default for Tree {
@@ -56,7 +57,7 @@ impl Default for Tree {
         let growth = Growth {
             impurity: Impurity::Gini,
             max_depth: None,
-            min_leaf: 1,
+            min_leaf: None,
             min_split: 2,
             min_gain: 0.0,
             candidates: None,
@@ -64,6 +65,7 @@ impl Default for Tree {
         Self {
             growth,
             leaves: Some(SIZES),
+            prune_by: None,
         }
     }
 }
@@ -91,11 +93,11 @@ impl Tree {
         }
     }
 
-    /// The fewest rows in a leaf; 1 by default. Counts count as copies, and relative weights not at all.
+    /// The fewest rows in a leaf; 1 by default, and 5 in a forest for a number. Counts count as copies, and relative weights not at all.
     pub fn min_leaf(self, min_leaf: usize) -> Self {
         Self {
             growth: Growth {
-                min_leaf,
+                min_leaf: Some(min_leaf),
                 ..self.growth
             },
             ..self
@@ -137,6 +139,14 @@ impl Tree {
         }
     }
 
+    /// The loss that a tree for classes is pruned and tuned by. By default it is the Brier score, or the error rate if sizes are given.
+    pub fn prune_by(self, loss: PruneBy) -> Self {
+        Self {
+            prune_by: Some(loss),
+            ..self
+        }
+    }
+
     /// Keeps every leaf, so that there is nothing to tune.
     pub fn unpruned(self) -> Self {
         Self {
@@ -145,20 +155,29 @@ impl Tree {
         }
     }
 
-    /// Draws this many features at each split, as in a forest.
-    pub(crate) fn candidates(self, candidates: usize) -> Self {
+    /// Draws this many features at each split, as in a forest, whose leaves have `usual_leaf` rows unless the tree says otherwise.
+    pub(crate) fn in_forest(self, candidates: usize, usual_leaf: usize) -> Self {
         Self {
             growth: Growth {
                 candidates: Some(candidates),
+                min_leaf: self.growth.min_leaf.or(Some(usual_leaf)),
                 ..self.growth
             },
             ..self
         }
     }
 
+    fn pruning_loss(&self) -> PruneBy {
+        self.prune_by.unwrap_or(if self.leaves == Some(SIZES) {
+            PruneBy::Brier
+        } else {
+            PruneBy::ErrorRate
+        })
+    }
+
     fn rank(&self, data: &Dataset<'_>) -> Result<Features, Error> {
         data.check_outcomes()?;
-        count("min_leaf", self.growth.min_leaf, usize::MAX)?;
+        count("min_leaf", self.growth.min_leaf.unwrap_or(1), usize::MAX)?;
         non_negative("min_gain", self.growth.min_gain)?;
         Features::of(data)
     }
@@ -175,15 +194,23 @@ impl Learner for Tree {
         self.refitter(data)?(data, 0)
     }
 
+    fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
+        match self.pruning_loss() {
+            PruneBy::Brier => Metric::proper_for(data.schema()),
+            PruneBy::ErrorRate => Metric::usual_for(data.schema()),
+        }
+    }
+
     fn refitter<'a>(&'a self, data: &Dataset<'_>) -> Result<Refitter<'a, TreeModel>, Error> {
         let size = self.leaves.as_ref().map(Choices::only_count).transpose()?;
         let features = self.rank(data)?;
         Ok(Box::new(move |reweighted, seed| {
             let tree = grow(&self.growth, reweighted, &features, seed)?;
             Ok(match size {
-                Some(leaves) => {
-                    TreeModel::new(reweighted.schema(), Pruning::of(&tree).at_most(leaves))
-                }
+                Some(leaves) => TreeModel::new(
+                    reweighted.schema(),
+                    Pruning::of(&tree, self.pruning_loss()).at_most(leaves),
+                ),
                 None => TreeModel::unpruned(reweighted.schema(), &tree),
             })
         }))
@@ -200,7 +227,7 @@ impl Tunable for Tree {
             return Ok(vec![Setting::default()]);
         };
         leaves.grid(|| {
-            let mut sizes: Vec<f64> = Pruning::of(&self.grow(data)?)
+            let mut sizes: Vec<f64> = Pruning::of(&self.grow(data)?, self.pruning_loss())
                 .path()
                 .iter()
                 .rev()
@@ -216,7 +243,7 @@ impl Tunable for Tree {
         let Some(leaves) = &self.leaves else {
             return Ok(vec![TreeModel::unpruned(data.schema(), &tree); grid.len()]);
         };
-        let pruning = Pruning::of(&tree);
+        let pruning = Pruning::of(&tree, self.pruning_loss());
         let sizes = leaves.counts_in(grid, usize::MAX)?;
         Ok(sizes
             .into_iter()

@@ -7,7 +7,7 @@ use risk::{Dataset, Error, Forecast, Model, Schema, Statistic, Summary};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::nodes::Nodes;
-use super::prune::{Pruning, PruningStep};
+use super::prune::{PruneBy, Pruning, PruningStep};
 use super::rules::rules;
 use super::stored::{ListedNodes, PackedNodes};
 use super::tallied::TalliedTree;
@@ -93,12 +93,15 @@ impl TreeModel {
 
     /// The nested subtrees that minimise training error + α × leaves, largest first.
     pub fn pruning_path(&self) -> Vec<PruningStep> {
-        Pruning::of(&self.tallied()).path()
+        Pruning::of(&self.tallied(), PruneBy::ErrorRate).path()
     }
 
     /// The tree with its weakest links cut, until it has at most this many leaves, or one.
     pub fn pruned(&self, leaves: usize) -> Self {
-        Self::new(&self.schema, Pruning::of(&self.tallied()).at_most(leaves))
+        Self::new(
+            &self.schema,
+            Pruning::of(&self.tallied(), PruneBy::ErrorRate).at_most(leaves),
+        )
     }
 
     fn tallied(&self) -> TalliedTree {

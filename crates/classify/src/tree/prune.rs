@@ -1,6 +1,7 @@
 //! Cost-complexity pruning: cut, again and again, the branch that saves the least training error for each of its leaves.
 //!
-//! The error is the misclassified weight, or the squared error. Cost: O(nodes × depth).
+//! The error is the squared error of the number or of the probabilities, or the misclassified weight.
+//! Cost: O(nodes × depth).
 //! Invariant: each tree on the way minimises error + α × leaves for some α, and holds all the later ones.
 
 use std::cmp::Reverse;
@@ -12,6 +13,15 @@ use super::tallies::Tallies;
 
 /// Values of α closer than this, relatively, differ only by the rounding of the sums behind them.
 const TIE: f64 = 1e-10;
+
+/// The training error that pruning a tree for classes weighs against its leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PruneBy {
+    /// The Brier score, which values a split that changes the risk even if the commonest class stays the same.
+    Brier,
+    /// The misclassified weight, as in rpart and the textbooks.
+    ErrorRate,
+}
 
 /// One subtree on the pruning path.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +39,7 @@ pub(super) struct Pruning<'a> {
 }
 
 impl<'a> Pruning<'a> {
-    pub fn of(tree: &'a TalliedTree) -> Self {
+    pub fn of(tree: &'a TalliedTree, loss: PruneBy) -> Self {
         let count = tree.nodes.count();
         // The error that the splits at and below each node save, and their number.
         let mut saved = vec![0.0; count];
@@ -37,7 +47,7 @@ impl<'a> Pruning<'a> {
         let mut parents = vec![None; count];
         for node in (0..count).rev() {
             if let Some([left, right]) = tree.nodes.children(node) {
-                saved[node] = saving(tree, node, left, right) + saved[left] + saved[right];
+                saved[node] = saving(tree, loss, node, [left, right]) + saved[left] + saved[right];
                 splits[node] = 1 + splits[left] + splits[right];
                 parents[left] = Some(node);
                 parents[right] = Some(node);
@@ -113,10 +123,18 @@ impl<'a> Pruning<'a> {
 }
 
 /// The training error that one split saves.
-fn saving(tree: &TalliedTree, node: usize, left: usize, right: usize) -> f64 {
+fn saving(tree: &TalliedTree, loss: PruneBy, node: usize, [left, right]: [usize; 2]) -> f64 {
+    let squares = |gap: f64| tree.weight(left) / tree.weight(node) * tree.weight(right) * gap * gap;
     if tree.is_regression() {
-        let gap = tree.prediction(left) - tree.prediction(right);
-        return tree.weight(left) / tree.weight(node) * tree.weight(right) * gap * gap;
+        return squares(tree.prediction(left) - tree.prediction(right));
+    }
+    if loss == PruneBy::Brier {
+        let share =
+            |child: usize, class: usize| tree.class_weight(child, class) / tree.weight(child);
+        let classes = tree.tallies.class_weights(tree.tally_of[node]).iter();
+        return classes
+            .map(|&(class, _)| squares(share(left, class) - share(right, class)) / 2.0)
+            .sum();
     }
     let class = |node: usize| tree.prediction(node) as usize;
     let gained = |child: usize| {

@@ -32,6 +32,8 @@ fn key(rank: u32, position: usize) -> Key {
 /// Every coded column of some rows, ranked.
 pub(crate) struct Features {
     pub ranked: Vec<Ranked>,
+    /// The observations that each row stood for before any bootstrap repeated it.
+    pub observations: Vec<f64>,
     /// The codes, if they had to be made from indicators, so that each tree need not make them again.
     converted: Option<Predictors<'static>>,
 }
@@ -63,7 +65,11 @@ impl Features {
             Predictors::Shared(matrix) => Some(Predictors::Shared(matrix)),
             Predictors::Borrowed(_) => None,
         };
-        Ok(Self { ranked, converted })
+        Ok(Self {
+            ranked,
+            observations: (0..data.nrows()).map(|row| data.copies(row)).collect(),
+            converted,
+        })
     }
 
     /// The codes of `data`, which are the rows that were ranked.
@@ -103,7 +109,7 @@ impl Ranked {
         }
     }
 
-    fn of_numbers(codes: MatRef<'_, f64>, column: usize) -> Self {
+    pub fn of_numbers(codes: MatRef<'_, f64>, column: usize) -> Self {
         // NaN has many patterns of bits, and all must sort last, as one value.
         const MISSING: u64 = u64::MAX;
         let bits_of = |&value: &f64| {

@@ -3,12 +3,14 @@
 //! Missing numbers are tried on each side of every threshold, and alone against the rest.
 //! Ordering levels by their mean finds the best set for a number or two classes (Breiman and others, 1984). For more
 //! classes every set of up to ten levels is tried, and beyond that the order of each class's share.
+//! A column of many levels is charged what it would [gain by chance](crate::level_bias).
 //! Cost: O(m) for m rows. Invariant: of splits that tie to rounding, the first wins, whatever the order of the rows.
 
 use super::impurity::{Impurity, Measure, Row, Tally};
 use super::nodes::Missing;
 use super::ranks::{Key, Ranked, position_of, rank_of};
 use super::scan::{LEAST_SHARE, best_cut};
+use crate::level_bias::{FEW_LEVELS, gain_by_chance};
 
 /// Ten levels have 511 splits, and each further level doubles them.
 const MAX_EXHAUSTIVE_LEVELS: usize = 10;
@@ -40,6 +42,8 @@ pub(super) struct Node<'a> {
     pub values: &'a [Row],
     /// Each row's weight and weighted value.
     pub pairs: &'a [[f64; 2]],
+    /// See [`Features::observations`](super::ranks::Features::observations).
+    pub observations: &'a [f64],
     pub total: &'a Tally,
     pub weighted_impurity: f64,
     pub measure: Measure,
@@ -67,7 +71,7 @@ impl Node<'_> {
         } = buffers;
         let keys = ranked.sort(self.rows, keys, spare);
         if ranked.is_categorical {
-            return self.best_levels(keys, level_tallies);
+            return self.best_levels(keys, level_tallies, ranked.largest as usize >= FEW_LEVELS);
         }
         let present = match ranked.missing_rank {
             Some(missing) => keys.partition_point(|&key| rank_of(key) < missing),
@@ -186,7 +190,7 @@ impl Node<'_> {
     }
 
     /// The best set of levels, given the rows in order of level. Only the node's levels cost anything.
-    fn best_levels(&self, keys: &[Key], tallies: &mut Vec<Tally>) -> Option<Split> {
+    fn best_levels(&self, keys: &[Key], tallies: &mut Vec<Tally>, has_many: bool) -> Option<Split> {
         let width = self.total.sums.len();
         let mut levels = Vec::new();
         for run in keys.chunk_by(|&a, &b| rank_of(a) == rank_of(b)) {
@@ -205,6 +209,15 @@ impl Node<'_> {
         } else {
             self.try_orders(tallies)
         }?;
+        let gain = gain
+            - if has_many {
+                self.chance_gain(keys, tallies)
+            } else {
+                0.0
+            };
+        if has_many && gain < 0.0 {
+            return None;
+        }
         let left_weight: f64 = tallies
             .iter()
             .zip(&on_left)
@@ -220,6 +233,52 @@ impl Node<'_> {
             gain,
             cut: Cut::Levels(lighter.map(|(level, _)| level).collect()),
         })
+    }
+
+    /// What the best set of these levels would gain if they did not matter. The noise is measured within the levels.
+    fn chance_gain(&self, keys: &[Key], tallies: &[Tally]) -> f64 {
+        let (within, share) = match self.measure {
+            Some(Impurity::UnweightedGini) => return 0.0,
+            Some(impurity) => (
+                tallies
+                    .iter()
+                    .map(|tally| tally.weight * impurity.of(&tally.sums))
+                    .sum(),
+                self.share_of_one_order(),
+            ),
+            None => (
+                self.weighted_impurity
+                    - tallies
+                        .iter()
+                        .map(|tally| tally.sums[0].powi(2) / tally.weight)
+                        .sum::<f64>(),
+                1.0,
+            ),
+        };
+        // The weight that fitting a level's mean uses up: 1, or more if its rows were repeated by a bootstrap.
+        let squared_weight = |&key: &Key| {
+            self.values[position_of(key)].weight.powi(2)
+                / self.observations[self.rows[position_of(key)] as usize]
+        };
+        let runs = keys.chunk_by(|&a, &b| rank_of(a) == rank_of(b));
+        let used: f64 = runs
+            .zip(tallies)
+            .map(|(run, tally)| run.iter().map(squared_weight).sum::<f64>() / tally.weight)
+            .sum();
+        let per_level = used / tallies.len() as f64;
+        // With about a row to a level nothing is left to measure the noise by, so the node's own variance counts for one more row.
+        let variance = self.weighted_impurity / (self.total.weight - per_level);
+        let noise =
+            (within.max(0.0) + per_level * variance) / (self.total.weight - used + per_level);
+        share * noise * per_level * gain_by_chance(tallies.len() as f64 - 1.0)
+    }
+
+    /// The share of the classes' variance that ordering the levels by one class can capture.
+    fn share_of_one_order(&self) -> f64 {
+        let present = || self.total.sums.iter().filter(|&&weight| weight > 0.0);
+        let variances = || present().map(|weight| weight * (self.total.weight - weight));
+        let classes = present().count() as f64;
+        variances().fold(0.0, f64::max) / variances().sum::<f64>() * classes / (classes - 1.0)
     }
 
     fn try_every_set(&self, tallies: &[Tally]) -> Option<(f64, Vec<bool>)> {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use core_linalg::{LinearPredictor, Marginals, Preparation, lambda_grid, lambda_stages};
 use risk::authoring::{ColumnFacts, FoldLosses};
 use risk::authoring::{fits_by_codes, layout};
-use risk::{Dataset, Error, Learner, Metric, Setting, Splits, Tunable};
+use risk::{Dataset, Error, Forecast, Learner, Metric, Setting, Splits, Tunable};
 
 use crate::estimate::Estimate;
 use crate::inference::Estimation;
@@ -240,6 +240,27 @@ impl Tunable for PenalizedGlm {
             None => self.default_grid(data, &problem)?,
         };
         lambdas.into_iter().map(Setting::lambda).collect()
+    }
+
+    fn beyond(&self, _: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        if self.lambdas.is_none() {
+            best.weaker_penalties(grid)
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn held_out_at(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        setting: &Setting,
+    ) -> Result<Vec<Forecast>, Error> {
+        risk::authoring::held_out_by_refitting(data, splits, |rows| {
+            data.on_weighted_rows(rows, |training| {
+                risk::authoring::fit_setting(self, training, setting)
+            })
+        })
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<GlmModel>, Error> {

@@ -15,10 +15,8 @@ impl Outcome<'_> {
     /// Every figure, as typed values. Its notes spell options as flags, so that it is the same from any front end.
     pub fn result(&self) -> JobResult {
         match &self.work {
-            Work::Fit(fitted) => {
-                JobResult::Fit(Box::new(fit(FitView::of_fit(&self.input, fitted))))
-            }
-            Work::Compare(compared) => JobResult::Compare(Box::new(compare(&self.input, compared))),
+            Work::Fit(fitted) => JobResult::Fit(Box::new(fit(self.view_of_fit(fitted)))),
+            Work::Compare(compared) => JobResult::Compare(Box::new(compare(self, compared))),
             Work::Pca(components) => JobResult::Pca(pca(&self.input, components)),
         }
     }
@@ -76,6 +74,8 @@ fn fit(view: FitView<'_>) -> FitResult {
         coefficients: summary.coefficients.clone(),
         rules: summary.rules.clone(),
         importances: importances.clone().map(Named),
+        partial_dependence: view.assessment.partial_dependence.clone(),
+        thresholds: view.thresholds().map(|(thresholds, _)| thresholds),
         rounds: (!summary.curves.is_empty()).then(|| Named::of(summary.curves.clone())),
         statistics: Named::of(statistics),
         validation: validation.clone(),
@@ -117,11 +117,12 @@ fn tuning(tuning: &Tuning) -> TuningResult {
     }
 }
 
-fn compare(input: &Input, compared: &Compared<'_>) -> CompareResult {
+fn compare(outcome: &Outcome<'_>, compared: &Compared<'_>) -> CompareResult {
+    let input = &outcome.input;
     let fitted = compared.ranking.iter().map(|ranked| ComparedModel::Ranked {
         fit: Box::new(FitResult {
             model: ranked.name.clone(),
-            ..fit(FitView::of_ranked(input, compared, ranked))
+            ..fit(outcome.view_of_ranked(compared, ranked))
         }),
         title: ranked.assessment.summary.title.clone(),
         spec: ranked.spec.clone(),
@@ -153,6 +154,8 @@ fn compare(input: &Input, compared: &Compared<'_>) -> CompareResult {
         chosen: compared.chosen().name.clone(),
         skill: compared.verdict.skill,
         verdict: compared.verdict.clone(),
+        refit: outcome.refit_command(compared),
+        importances: compared.chosen().assessment.importances.clone().map(Named),
         models: fitted.chain(skipped).collect(),
         notes: spelled(input.notes()),
     }

@@ -3,7 +3,10 @@
 mod build;
 
 use outsample::risk::authoring::Whole;
-use outsample::risk::{Coefficient, Estimate, Metric, Scores, Step, Task, TreeRule, Unproven};
+use outsample::risk::{
+    Coefficient, Estimate, Metric, PartialDependence, Scores, Step, Task, Threshold, TreeRule,
+    Unproven,
+};
 use outsample::{Validation, Verdict};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
@@ -62,6 +65,12 @@ pub struct FitResult {
     /// Each term's permutation importance.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub importances: Option<Named<f64>>,
+    /// With those, the partial dependence on the chief terms.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub partial_dependence: Vec<PartialDependence>,
+    /// For two classes, what each threshold does on unseen rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thresholds: Option<Vec<Threshold>>,
     /// Figures for each round of boosting.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rounds: Option<Named<Vec<f64>>>,
@@ -161,6 +170,11 @@ pub struct CompareResult {
     pub skill: bool,
     /// How it did on unseen rows.
     pub verdict: Verdict,
+    /// The words of a command that fits the chosen model to every row.
+    pub refit: Option<Vec<String>>,
+    /// The chosen model's importances, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub importances: Option<Named<f64>>,
     /// The models, best first, and then those that were left out.
     pub models: Vec<ComparedModel>,
     /// What was done to the tables.
@@ -178,7 +192,7 @@ pub enum ComparedModel {
         fit: Box<FitResult>,
         /// The kind of model and its setting.
         title: String,
-        /// What to give `fit` for the same model; `None` for the baseline.
+        /// What to give `fit` for the same model.
         spec: Option<ModelSpec>,
         /// Its losses.
         ranking: Ranking,

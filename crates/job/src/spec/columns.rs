@@ -45,12 +45,24 @@ options! {
         counts: Option<String> = one("COL", Text),
         /// A column of relative weights, such as market values or precisions
         weights: Option<String> = one("COL", Text),
-        /// What to do with a row that has a missing value (default: drop); keep leaves them to the models made of
-        /// trees, and imputes for the others
+        /// What to do with a row that lacks a predictor. With keep, trees learn where gaps go, and other models get the median and a 0/1
+        /// marker (default: keep; drop for select, pca and unpenalised regressions)
         missing: Option<Missing> = one("POLICY", Choice(&["drop", "impute", "keep", "error"])),
+        /// Whether a few values far from all others in their column, such as 9999, count as missing (default: missing in compare; otherwise keep)
+        extremes: Option<Extremes> = one("POLICY", Choice(&["keep", "missing"])),
         /// Leave the columns in their own units where a method would standardise them
         no_standardize: bool = flag(),
     }
+}
+
+/// What to do with a few values that lie far from all the others in their column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Extremes {
+    /// Believe them.
+    Keep,
+    /// Take them for missing values.
+    Missing,
 }
 
 impl Target {
@@ -100,8 +112,7 @@ impl Columns {
             .degree(self.degree.unwrap_or(1))
             .interactions(self.interactions);
         Preprocessing {
-            impute: self.missing.is_some_and(Missing::keeps_rows),
-            keep_missing: self.missing == Some(Missing::Keep),
+            impute: self.missing == Some(Missing::Impute),
             expand: (expand != Expand::default()).then_some(expand),
             all_levels: false,
         }

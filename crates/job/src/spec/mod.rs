@@ -7,15 +7,15 @@ mod group;
 mod reading;
 mod validation;
 
-pub use columns::{Columns, Target};
+pub use columns::{Columns, Extremes, Target};
 use outsample::catalogue::{Context, Domain, Entry, ModelSpec, Parameter, Usage};
 use outsample::risk::{Task, Tunable};
 pub use reading::{Forecasting, Reading};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use table::Roles;
-pub use validation::{MetricName, SchemeName, Validation};
+use table::{Missing, Roles};
+pub use validation::{Extent, MetricName, SchemeName, Validation};
 
 /// The option of [`Action::Compare`].
 pub const MODELS: Parameter = Parameter::list(
@@ -142,20 +142,12 @@ impl Job {
                 return Ok(Task::Either);
             }
             Action::Compare { models } => {
-                models
-                    .iter()
-                    .flatten()
-                    .try_for_each(|name| Entry::named(name).map(drop))?;
+                models.iter().flatten().try_for_each(|name| {
+                    Entry::among(outsample::catalogue::MODELS.iter(), name).map(drop)
+                })?;
                 Usage::refuse(
-                    models
-                        .iter()
-                        .flatten()
-                        .any(|name| name == outsample::catalogue::SELECT.name),
-                    "a search cannot be one of ⟨models⟩; run it as a job of its own",
-                )?;
-                Usage::refuse(
-                    self.target.no_intercept || self.columns.no_standardize || has_costs,
-                    "⟨no-intercept⟩, ⟨no-standardize⟩ and ⟨costs⟩ suit only some models; give them to `fit`",
+                    self.target.no_intercept || self.columns.no_standardize,
+                    "⟨no-intercept⟩ and ⟨no-standardize⟩ suit only some models; give them to `fit`",
                 )?;
                 (Task::Either, true)
             }
@@ -192,7 +184,29 @@ impl Job {
         }
     }
 
+    /// Whether the job is to forecast new rows, and not to describe or test these.
+    pub(crate) fn predicts(&self) -> bool {
+        match &self.action {
+            Action::Compare { .. } => true,
+            Action::Fit(model) => model
+                .build(&self.context(false))
+                .is_ok_and(|recipe| !recipe.is_for_inference),
+            Action::Pca { .. } => false,
+        }
+    }
+
+    pub(crate) fn missing(&self) -> Missing {
+        self.columns.missing.unwrap_or(if self.predicts() {
+            Missing::Keep
+        } else {
+            Missing::Drop
+        })
+    }
+
     pub(crate) fn roles(&self, task: Task) -> Roles {
+        // A comparison is judged by mean losses, which one wild cell would swamp.
+        let masks_unasked =
+            matches!(self.action, Action::Compare { .. }) && self.missing() != Missing::Error;
         let Self {
             target,
             columns,
@@ -209,7 +223,11 @@ impl Job {
             numeric: columns.numeric,
             counts: columns.counts,
             weights: columns.weights,
-            missing: columns.missing.unwrap_or_default(),
+            missing: self.missing(),
+            finds_identifiers: self.predicts(),
+            masks_extremes: columns
+                .extremes
+                .map_or(masks_unasked, |extremes| extremes == Extremes::Missing),
             time: validation.time,
             group: validation.group,
             fold: validation.fold_column,

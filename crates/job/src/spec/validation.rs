@@ -1,12 +1,14 @@
 //! How rows are reserved and folded.
 
 use outsample::catalogue::Domain::{self, Choice, Fraction, Text};
-use outsample::catalogue::Usage;
+use outsample::catalogue::{Usage, span_seconds};
 use outsample::risk::{
     DEFAULT_FOLDS, KFold, Metric, PurgedKFold, SafeDefault, Schema, Scheme, WalkForward,
 };
 use outsample::{Folding, Protocol};
 use serde::{Deserialize, Serialize};
+
+use table::Encoded;
 
 use super::group::options;
 
@@ -17,7 +19,7 @@ options! {
         test_fraction: Option<f64> = one("F", Fraction),
         /// The cross-validation scheme (default: one that is safe for these rows)
         cv: Option<SchemeName> = one("SCHEME", Choice(&["kfold", "loo", "walk-forward", "purged", "none"])),
-        /// The number of folds (default: 10)
+        /// The number of folds (default: 10; 5 when compare shuffles 500 rows or more)
         folds: Option<usize> = one("M", Domain::COUNT),
         /// A column that gives each row's fold
         fold_column: Option<String> = one("COL", Text),
@@ -25,17 +27,40 @@ options! {
         nested: bool = flag(),
         /// The column that orders the rows; equal times stay together (default: a lone date column)
         time: Option<String> = one("COL", Text),
-        /// Distinct times (or rows) to leave out between training and test rows
-        gap: Option<usize> = one("G", Domain::NATURAL),
-        /// Walk forward, training each fold and the final model on this many of the latest times (or rows)
-        window: Option<usize> = one("W", Domain::COUNT),
+        /// Distinct times (or rows) to leave out between training and test rows, or a span of time such as 20d
+        gap: Option<Extent> = one("G", Domain::Extent(0)),
+        /// Walk forward, training each fold and the final model on this many of the latest times (or rows), or on a span such as 2y
+        window: Option<Extent> = one("W", Domain::Extent(1)),
         /// A column whose equal values stay on one side of every split
         group: Option<String> = one("COL", Text),
         /// Take the simplest setting within one standard error of the best
         one_se: bool = flag(),
         /// The loss to tune on (default: the model's usual one)
-        metric: Option<MetricName> = one("METRIC", Choice(&["mspe", "mae", "error-rate", "log-loss", "brier"])),
+        metric: Option<MetricName> = one("METRIC", Choice(&["mspe", "mae", "error-rate", "log-loss", "brier", "auc"])),
+        /// Measure how much each column matters, by shuffling it among rows that the model has not seen
+        importance: bool = flag(),
     }
+}
+
+/// The length of a gap or a window.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Extent {
+    /// A number of distinct times, or of rows.
+    Count(usize),
+    /// A span of calendar time, such as `20d`.
+    Span(String),
+}
+
+/// A span is counted once the rows are read. Until then any count serves to check the other options.
+fn count(extent: Option<&Extent>) -> Option<usize> {
+    extent.map(|extent| {
+        if let Extent::Count(count) = extent {
+            *count
+        } else {
+            1
+        }
+    })
 }
 
 /// A cross-validation scheme.
@@ -68,9 +93,31 @@ pub enum MetricName {
     LogLoss,
     /// The Brier score.
     Brier,
+    /// One less the area under the ROC curve.
+    Auc,
 }
 
 impl Validation {
+    /// The same, with each span of time as the most distinct times that it covers in these rows.
+    pub(crate) fn with_spans_counted(&self, rows: &Encoded) -> Result<Self, Usage> {
+        let counted = |name: &str, least: usize, extent: &Option<Extent>| match extent {
+            Some(Extent::Span(span)) => {
+                match span_seconds(span).and_then(|seconds| rows.times_within(seconds)) {
+                    Some(count) => Ok(Some(Extent::Count(count.max(least)))),
+                    None => Err(Usage(format!(
+                        "⟨{name} {span}⟩ is a span of time, but the rows have no dates; name them with ⟨time⟩, or give a number"
+                    ))),
+                }
+            }
+            other => Ok(other.clone()),
+        };
+        Ok(Self {
+            gap: counted("gap", 0, &self.gap)?,
+            window: counted("window", 1, &self.window)?,
+            ..self.clone()
+        })
+    }
+
     /// The protocol for a learner that does or does not have something to tune.
     pub(crate) fn protocol(&self, tunes: bool, seed: u64) -> Result<Protocol, Usage> {
         self.check(tunes)?;
@@ -90,7 +137,9 @@ impl Validation {
                 MetricName::ErrorRate => Metric::ErrorRate,
                 MetricName::LogLoss => Metric::LogLoss,
                 MetricName::Brier => Metric::Brier,
+                MetricName::Auc => Metric::Auc,
             }),
+            importances: self.importance,
             seed,
             ..Protocol::default()
         })
@@ -110,15 +159,19 @@ impl Validation {
         } else {
             Usage::refuse(
                 is_for_numbers,
-                "the target is a class, so ⟨metric⟩ must be error-rate, log-loss or brier",
+                "the target is a class, so ⟨metric⟩ must be error-rate, log-loss, brier or auc",
+            )?;
+            Usage::refuse(
+                metric == MetricName::Auc && schema.classes().len() > 2,
+                "⟨metric auc⟩ is for two classes; use brier or log-loss",
             )
         }
     }
 
     pub(crate) fn folding(&self, seed: u64) -> Folding {
         let folds = self.folds.unwrap_or(DEFAULT_FOLDS);
-        let gap = self.gap.unwrap_or(0);
-        Folding::Named(match (self.cv, self.window) {
+        let gap = count(self.gap.as_ref()).unwrap_or(0);
+        Folding::Named(match (self.cv, count(self.window.as_ref())) {
             _ if self.fold_column.is_some() => Scheme::GivenFolds,
             (Some(SchemeName::Kfold), _) => Scheme::KFold(KFold::new(folds).seed(seed)),
             (Some(SchemeName::Loo), _) => Scheme::LeaveOneOut,
@@ -138,10 +191,10 @@ impl Validation {
         if let Some(folds) = self.folds {
             safe = safe.folds(folds);
         }
-        if let Some(gap) = self.gap {
+        if let Some(gap) = count(self.gap.as_ref()) {
             safe = safe.gap(gap);
         }
-        if let Some(window) = self.window {
+        if let Some(window) = count(self.window.as_ref()) {
             safe = safe.window(window);
         }
         safe
@@ -152,7 +205,9 @@ impl Validation {
         use SchemeName::{Kfold, Loo, Purged};
         let is_off = self.cv == Some(SchemeName::None);
         let shapes_folds = self.cv.is_some()
-            || self.folds.or(self.gap).or(self.window).is_some()
+            || self.folds.is_some()
+            || self.gap.is_some()
+            || self.window.is_some()
             || self.group.is_some();
         let faults = [
             (
@@ -178,6 +233,10 @@ impl Validation {
             (
                 is_off && (self.nested || self.folds.is_some()),
                 "⟨nested⟩ and ⟨folds⟩ need cross-validation; drop ⟨cv none⟩",
+            ),
+            (
+                self.cv == Some(Loo) && self.metric == Some(MetricName::Auc),
+                "⟨metric auc⟩ compares the rows of a fold, and ⟨cv loo⟩ leaves one in each; use other folds",
             ),
             (
                 self.cv == Some(Loo) && self.folds.is_some(),

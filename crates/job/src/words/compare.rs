@@ -1,14 +1,14 @@
 //! The words of `compare`.
 
-use outsample::risk::{Estimate, Metric, Model, Scores, format_number};
-use outsample::{BASELINE, Compared, Conclusion, Evidence, Ranked, Verdict};
+use outsample::risk::{Estimate, Metric, Model, Persistence, Scores, format_number};
+use outsample::{BASELINE, Compared, Conclusion, Evidence, Ranked};
 use report::{Block, Cell, Column, Document, Section, Table};
 
 use super::fit::describe_validation;
 use super::scores::net_of_fold_means;
 use super::{View, count};
-use crate::Input;
-use crate::outcome::FitView;
+use crate::Outcome;
+use crate::refit::shell_line;
 
 /// A score's heading, whether it measures only an ordering, and how to read it off.
 type Figure = (&'static str, bool, fn(&Scores) -> Option<f64>);
@@ -31,14 +31,14 @@ const FIGURES: [Figure; 5] = [
 ];
 
 pub(super) struct CompareView<'a> {
-    pub input: &'a Input,
+    pub outcome: &'a Outcome<'a>,
     pub compared: &'a Compared<'a>,
 }
 
 impl CompareView<'_> {
     pub fn document(&self, view: View) -> Document {
         let compared = self.compared;
-        let chosen = FitView::of_ranked(self.input, compared, compared.chosen());
+        let chosen = self.outcome.view_of_ranked(compared, compared.chosen());
         let schema = chosen.assessment.model.schema();
         let task = match schema.classes().len() {
             0 => "Regression".to_owned(),
@@ -47,7 +47,7 @@ impl CompareView<'_> {
         let subtitle = format!(
             "{task}, from {} and {}",
             count(schema.terms().len(), "column"),
-            count(self.input.training.rows.used, "row")
+            count(self.outcome.input.training.rows.used, "row")
         );
         let plots = view.has_plots.then(|| {
             figures::ranking(compared)
@@ -82,13 +82,41 @@ impl CompareView<'_> {
                 &format!("{role}: {}", chosen.assessment.summary.title),
                 view,
             ));
+            document = document.sections(chosen.importance_section(view)).sections(
+                chosen
+                    .threshold_section(view)
+                    .filter(|_| compared.verdict.skill),
+            );
             if view.has_plots {
                 document = document
                     .section(chosen.scores_section(view))
                     .sections(chosen.pictures());
             }
+            document = document.sections(self.refit_section(view));
         }
         document.sections(view.notes(&chosen.notes()))
+    }
+
+    fn refit_section(&self, view: View) -> Option<Section> {
+        let command = shell_line(&self.outcome.refit_command(self.compared)?);
+        let text = format!(
+            "⟨save⟩ fits {} again, to every row. This command gives the same model:",
+            self.chosen_name()
+        );
+        Some(Section::new("Refit").blocks([
+            view.paragraph(&text),
+            Block::Preformatted(report::visible(&command).to_string()),
+        ]))
+    }
+
+    /// The chosen model, as a sentence names it.
+    fn chosen_name(&self) -> String {
+        let chosen = self.compared.chosen();
+        if chosen.members.is_empty() {
+            chosen.name.clone()
+        } else {
+            "the blend".to_owned()
+        }
     }
 
     fn unseen(&self) -> String {
@@ -101,15 +129,30 @@ impl CompareView<'_> {
     /// What to use, and why.
     fn headline(&self) -> String {
         let verdict = &self.compared.verdict;
-        let name = &self.compared.chosen().name;
+        let name = self.chosen_name();
         let unseen = self.unseen();
         let guess = if verdict.scores.regression().is_some() {
             "the mean"
         } else {
             "each class's share of the rows"
         };
-        let baseline = format!("the baseline, which predicts {guess}");
+        let baseline = match &verdict.last_known {
+            Some(Persistence::Column(column)) => format!("the last known value, `{column}`"),
+            Some(Persistence::Lag(1)) => {
+                "the last known value, the target of the row before".to_owned()
+            }
+            Some(Persistence::Lag(lag)) => {
+                format!("the last known value, the target of {lag} rows before")
+            }
+            None => format!("the baseline, which predicts {guess}"),
+        };
         match verdict.conclusion {
+            Conclusion::Skill if verdict.last_known.is_some() => {
+                format!("Use {name}. On {unseen} it beats {baseline}.")
+            }
+            Conclusion::BaselineWins if verdict.last_known.is_some() => {
+                format!("Use {baseline}. On the folds no model beats even the mean.")
+            }
             Conclusion::Skill => {
                 format!("Use {name}. It beats {baseline}, both on the folds and on {unseen}.")
             }
@@ -146,10 +189,15 @@ impl CompareView<'_> {
             return None;
         }
         let mut sentences = Vec::new();
+        let mut baseline = "the baseline";
+        if verdict.last_known.is_some() {
+            baseline = "that value";
+            sentences.push("The target is a level that persists, so beating its mean, as R² measures, shows nothing.".to_owned());
+        }
         if let Some(gain) = verdict.gain {
             let subject = match verdict.evidence {
                 Evidence::Reserved => {
-                    format!("On the reserved rows, {}'s", self.compared.chosen().name)
+                    format!("On the reserved rows, {}'s", self.chosen_name())
                 }
                 Evidence::Nested => {
                     "With the model chosen afresh in each outer fold, the".to_owned()
@@ -162,21 +210,35 @@ impl CompareView<'_> {
                 ..gain
             });
             sentences.push(format!(
-                "{subject} {} is {loss}, which is {} {side} the baseline's.",
+                "{subject} {} is {loss}, which is {} {side} {baseline}'s.",
                 metric_name(self.compared.metric),
                 with_error(distance, distance)
             ));
         }
-        sentences.push(format!(
-            "Other scores there: {}.",
-            familiar_scores(verdict).join(", ")
-        ));
+        let by_date = verdict
+            .ic_by_date
+            .map(|ic| format!("rank IC by date {}", with_error(Some(ic), None)));
+        let scores: Vec<String> = familiar_scores(&verdict.scores)
+            .into_iter()
+            .chain(by_date)
+            .collect();
+        sentences.push(format!("Other scores there: {}.", scores.join(", ")));
         sentences.extend(verdict.statistic.map(|statistic| {
             format!(
-                "The Clark–West test against the baseline gives t = {statistic:.1}, where {:.1} is needed.",
-                verdict.critical_value
-            )
-        }));
+                "The Clark–West test against {baseline} gives t = {statistic:.1}, where {:.1} is needed.",
+verdict.critical_value
+)
+}));
+        if verdict.evidence == Evidence::Nested
+            && let Some(test) = &self.compared.chosen().assessment.test
+        {
+            let scores = familiar_scores(&test.scores).join(", ");
+            sentences.push(format!(
+                "On {}, which had no part in this, {} has {scores}.",
+                count(test.rows, "reserved row"),
+                self.chosen_name()
+            ));
+        }
         Some(sentences.join(" "))
     }
 
@@ -186,10 +248,20 @@ impl CompareView<'_> {
         if *is_ordering && ranked.name == BASELINE {
             return None;
         }
+        read(&self.unseen_scores(ranked)?)
+    }
+
+    fn unseen_scores(&self, ranked: &Ranked) -> Option<Scores> {
         match self.compared.verdict.evidence {
-            Evidence::Reserved => read(&ranked.assessment.test.as_ref()?.scores),
-            Evidence::Nested => read(&net_of_fold_means(ranked.assessment.cv.as_ref()?)),
+            Evidence::Reserved => Some(ranked.assessment.test.as_ref()?.scores.clone()),
+            Evidence::Nested => ranked.assessment.cv.as_ref().map(net_of_fold_means),
         }
+    }
+
+    fn mean_cost(&self, ranked: &Ranked) -> Option<f64> {
+        self.outcome
+            .view_of_ranked(self.compared, ranked)
+            .mean_cost(&self.unseen_scores(ranked)?)
     }
 
     fn table(&self) -> Table {
@@ -214,12 +286,6 @@ impl CompareView<'_> {
                 (_, BASELINE) => Cell::muted(BASELINE),
                 (_, name) => Cell::new(name),
             };
-            let setting = ranked
-                .assessment
-                .summary
-                .tuning
-                .as_ref()
-                .map_or_else(String::new, |tuning| tuning.chosen().to_string());
             let fold_loss = match on_folds(ranked) {
                 Some(loss) => with_error(Some(loss), on_folds(&ranking[0])),
                 None => format_number(ranked.fold_loss),
@@ -230,12 +296,13 @@ impl CompareView<'_> {
                 .iter()
                 .map(|figure| self.figure(ranked, figure).map_or_else(String::new, shown));
             let cells = [
-                setting,
+                setting(ranked),
                 fold_loss,
                 with_error(ranked.honest_loss, ranking[0].honest_loss),
             ]
             .into_iter()
-            .chain(scores);
+            .chain(scores)
+            .chain(self.mean_cost(ranked).map(format_number));
             [name]
                 .into_iter()
                 .chain(cells.map(Cell::new))
@@ -249,6 +316,7 @@ impl CompareView<'_> {
         let numbers = ["folds", honest]
             .into_iter()
             .chain(figures.iter().map(|figure| figure.0))
+            .chain(self.mean_cost(&ranking[0]).map(|_| "mean cost"))
             .map(Column::right);
         Table::new(
             [Column::left("model"), Column::left("tuned to")]
@@ -275,6 +343,31 @@ impl CompareView<'_> {
     }
 }
 
+/// What was chosen for a model: its setting, or a blend's weights.
+fn setting(ranked: &Ranked) -> String {
+    match &ranked.assessment.summary.tuning {
+        // The rest of a long setting is in the refit command and the JSON.
+        Some(tuning) => tuning
+            .chosen()
+            .values()
+            .take(2)
+            .map(|(name, value)| format!("{name} = {}", format_number(value)))
+            .collect::<Vec<_>>()
+            .join(", "),
+        None => {
+            let shares = ranked
+                .members
+                .iter()
+                .take(2)
+                .map(|(name, weight)| format!("{:.0}% {name}", 100.0 * weight));
+            shares
+                .chain((ranked.members.len() > 2).then(|| "…".to_owned()))
+                .collect::<Vec<_>>()
+                .join(", ")
+        }
+    }
+}
+
 fn metric_name(metric: Metric) -> &'static str {
     if metric == Metric::Mspe {
         "mean squared prediction error (MSPE)"
@@ -283,20 +376,16 @@ fn metric_name(metric: Metric) -> &'static str {
     }
 }
 
-fn familiar_scores(verdict: &Verdict) -> Vec<String> {
-    let scores = match &verdict.scores {
+fn familiar_scores(scores: &Scores) -> Vec<String> {
+    let scores = match scores {
         Scores::Regression(scores) => [("root MSPE", Some(scores.root_mspe)), ("R²", scores.r2)],
         Scores::Classification(scores) => {
             [("error rate", Some(scores.error_rate)), ("AUC", scores.auc)]
         }
     };
-    let by_date = verdict
-        .ic_by_date
-        .map(|ic| format!("rank IC by date {}", with_error(Some(ic), None)));
     scores
         .into_iter()
         .filter_map(|(label, value)| Some(format!("{label} {}", format_number(value?))))
-        .chain(by_date)
         .collect()
 }
 

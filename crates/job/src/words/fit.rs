@@ -1,6 +1,6 @@
 //! The words of `fit` and `select`.
 
-use outsample::risk::{Model, Scores, Tuning, format_number};
+use outsample::risk::{Metric, Model, Scores, Threshold, Tuning, format_number};
 use outsample::{Assessment, Reason, Validation};
 use report::{Block, Column, Document, Section, Table};
 
@@ -17,7 +17,6 @@ impl FitView<'_> {
             model,
             summary,
             train,
-            importances,
             ..
         } = self.assessment;
         let schema = model.schema();
@@ -40,12 +39,9 @@ impl FitView<'_> {
                     .map(|search| selection::section(search, view)),
             )
             .sections(self.model_section("Model", view))
-            .sections(
-                importances
-                    .clone()
-                    .map(|terms| importance_section(terms, view)),
-            )
+            .sections(self.importance_section(view))
             .section(self.scores_section(view).blocks(folds.map(Block::Plot)))
+            .sections(self.threshold_section(view))
             .sections(
                 view.has_plots
                     .then(|| self.pictures())
@@ -134,6 +130,73 @@ impl FitView<'_> {
             .blocks(remarks)
     }
 
+    pub(super) fn importance_section(&self, view: View) -> Option<Section> {
+        let mut terms = self.assessment.importances.clone()?;
+        terms.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let shown = if view.all {
+            terms.len()
+        } else {
+            SHOWN_IMPORTANCES
+        };
+        let omitted = (terms.len() > shown).then(|| {
+            view.paragraph(&format!(
+                "These are the {shown} largest of {}. ⟨all⟩ lists every one.",
+                terms.len()
+            ))
+        });
+        let rows = terms
+            .into_iter()
+            .take(shown)
+            .map(|(term, rise)| [term, format_number(rise)]);
+        let table = Table::new([
+            Column::left("term"),
+            Column::right(self.importance_measure()),
+        ])
+        .rows(rows);
+        Some(Section::new("Importance").table(table).blocks(omitted))
+    }
+
+    pub(super) fn importance_measure(&self) -> String {
+        format!(
+            "rise in the {} on unseen rows when shuffled",
+            Metric::proper_for(self.assessment.model.schema()).label()
+        )
+    }
+
+    pub(super) fn threshold_section(&self, view: View) -> Option<Section> {
+        let (thresholds, rows) = self
+            .thresholds()
+            .filter(|(thresholds, _)| thresholds.len() > 1)?;
+        let class = &self.assessment.model.schema().classes()[1];
+        let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+        let row = |at: &Threshold| {
+            [
+                format_number(at.threshold),
+                percent(at.flagged),
+                percent(at.precision),
+                percent(at.recall),
+                percent(at.false_positive_rate),
+            ]
+        };
+        let headings = [
+            "threshold",
+            "flagged",
+            "precision",
+            "recall",
+            "false alarms",
+        ]
+        .map(Column::right);
+        let key = format!(
+            "A row is flagged if its probability of `{class}` is at least the threshold. On the {rows}, precision is the share of the flagged \
+rows that are `{class}`, recall the share of `{class}` that is flagged, and false alarms the share of the others that is."
+        );
+        Some(
+            Section::new("Thresholds")
+                .table(Table::new(headings).rows(thresholds.iter().map(row)))
+                .blocks([view.paragraph(&key)]),
+        )
+    }
+
     pub(super) fn model_section(&self, heading: &str, view: View) -> Option<Section> {
         let summary = &self.assessment.summary;
         let cells = summary.coefficient_table(view.all);
@@ -180,31 +243,6 @@ impl FitView<'_> {
 }
 
 const NUMBER_SCORES: &str = "MSPE is the mean squared prediction error, and rank IC the rank correlation of forecast and outcome.";
-
-fn importance_section(mut terms: Vec<(String, f64)>, view: View) -> Section {
-    terms.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let shown = if view.all {
-        terms.len()
-    } else {
-        SHOWN_IMPORTANCES
-    };
-    let omitted = (terms.len() > shown).then(|| {
-        view.paragraph(&format!(
-            "These are the {shown} largest of {}. ⟨all⟩ lists every one.",
-            terms.len()
-        ))
-    });
-    let rows = terms
-        .into_iter()
-        .take(shown)
-        .map(|(term, rise)| [term, format_number(rise)]);
-    let table = Table::new([
-        Column::left("term"),
-        Column::right("rise in the error on unseen rows when shuffled"),
-    ])
-    .rows(rows);
-    Section::new("Importance").table(table).blocks(omitted)
-}
 
 pub(super) fn describe_validation(validation: &Validation) -> String {
     let Validation {

@@ -11,7 +11,7 @@ use outsample::risk::Spelling;
 use report::{Block, Document, Section};
 
 use crate::Outcome;
-use crate::outcome::{FitView, Work};
+use crate::outcome::Work;
 
 /// How much a document shows, and to whom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,13 +27,16 @@ pub struct View {
 impl Outcome<'_> {
     /// The outcome in words, tables and plots.
     pub fn document(&self, view: View) -> Document {
-        let input = &self.input;
         match &self.work {
-            Work::Fit(fitted) => FitView::of_fit(input, fitted).document(view),
-            Work::Compare(compared) => compare::CompareView { input, compared }.document(view),
+            Work::Fit(fitted) => self.view_of_fit(fitted).document(view),
+            Work::Compare(compared) => compare::CompareView {
+                outcome: self,
+                compared,
+            }
+            .document(view),
             Work::Pca(components) => pca::PcaView {
                 model: &components.model,
-                rows: &input.training.rows,
+                rows: &self.input.training.rows,
                 notes: &components.notes,
             }
             .document(view),

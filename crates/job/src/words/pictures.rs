@@ -1,23 +1,21 @@
 //! The sections that only the HTML report has.
 
-use outsample::risk::{Dataset, Forecast, Model};
+use outsample::Explanation;
+use outsample::risk::{Dataset, Forecast, PartialDependence};
 use report::{Block, Section};
 
 use crate::outcome::FitView;
 
-/// A forest's importances cost a forecast for each term, so a report measures them unasked only up to this many.
+/// Importances cost a forecast for each term, so a report measures them unasked only up to this many.
 const MOST_TERMS_TO_SHUFFLE: usize = 100;
+/// Without unseen rows at hand they also cost a few fits, which it spends unasked only on this many rows.
+const MOST_ROWS_TO_REFIT: usize = 1000;
 
 impl FitView<'_> {
     pub(super) fn pictures(&self) -> Vec<Section> {
         let summary = &self.assessment.summary;
         let training = &self.plan.training;
-        // The out-of-bag error is withheld where it would leak, and so would importances from those rows.
-        let is_cheap_and_fair = training.schema().terms().len() <= MOST_TERMS_TO_SHUFFLE
-            && !self.assessment.diagnostics.is_empty();
-        let importances = self.assessment.importances.clone().or_else(|| {
-            is_cheap_and_fair.then(|| self.assessment.model.importances(training).ok())?
-        });
+        let (importances, dependence) = self.explanation().unzip();
         let inclusion = summary
             .selection
             .as_ref()
@@ -25,11 +23,7 @@ impl FitView<'_> {
         let model = [
             figures::coefficient_intervals(summary),
             importances.map(|terms| {
-                figures::largest_first(
-                    "Importance",
-                    "rise in the error on unseen rows when shuffled",
-                    &terms,
-                )
+                figures::largest_first("Importance", &self.importance_measure(), &terms)
             }),
             inclusion.map(|terms| {
                 figures::largest_first("Inclusion", "probability of belonging", terms)
@@ -38,6 +32,12 @@ impl FitView<'_> {
         let model = model
             .into_iter()
             .flatten()
+            .chain(
+                dependence
+                    .iter()
+                    .flatten()
+                    .map(|dependence| figures::partial_dependence(dependence, training.schema())),
+            )
             .map(Block::Plot)
             .chain(figures::tree(summary).map(Block::Tree));
         let tuning = summary.tuning.iter().flat_map(|tuning| {
@@ -75,23 +75,36 @@ impl FitView<'_> {
             .collect()
     }
 
+    /// The importances and partial dependence that were asked for, or that can be had cheaply.
+    fn explanation(&self) -> Option<(Vec<(String, f64)>, Vec<PartialDependence>)> {
+        let assessment = self.assessment;
+        if let Some(importances) = &assessment.importances {
+            return Some((importances.clone(), assessment.partial_dependence.clone()));
+        }
+        let training = &self.plan.training;
+        let is_bagged = assessment
+            .diagnostics
+            .iter()
+            .any(|statistic| statistic.name == "oob_error");
+        let is_cheap = is_bagged
+            || self.plan.test.is_some()
+            || (self.plan.scheme().is_some() && training.nrows() <= MOST_ROWS_TO_REFIT);
+        if !is_cheap || training.schema().terms().len() > MOST_TERMS_TO_SHUFFLE {
+            return None;
+        }
+        let folds = self.job.validation.folding(self.job.seed);
+        let explanation =
+            Explanation::of(assessment, self.learner, self.plan, folds, self.job.seed).ok()?;
+        Some((explanation.importances, explanation.partial_dependence))
+    }
+
     /// The forecast of the rows least seen in fitting, with those rows and their name.
     fn fairest_forecast(&self) -> Option<(&Forecast, Dataset<'_>, &'static str)> {
-        let assessment = self.assessment;
+        let train = &self.assessment.train;
         let training = &self.plan.training;
-        match (
-            assessment.test.as_ref().zip(self.plan.test.as_ref()),
-            &assessment.cv,
-        ) {
-            (Some((scored, test)), _) => Some((&scored.forecast, test.clone(), "reserved rows")),
-            (None, Some(cv)) => Some((&cv.forecast, training.select(&cv.rows), "held-out folds")),
-            (None, None) => (assessment.train.rows == training.nrows()).then(|| {
-                (
-                    &assessment.train.forecast,
-                    training.clone(),
-                    "training rows",
-                )
-            }),
-        }
+        self.unseen_forecast().or_else(|| {
+            (train.rows == training.nrows())
+                .then(|| (&train.forecast, training.clone(), "training rows"))
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     AnyModel, Dataset, Error, FoldLosses, Forecast, Learner, Metric, Refitter, Rule, Setting,
-    Splits, SubsetFitter, Tunable, Tuning,
+    Splits, SubsetFitter, Trial, Tunable, Tuning,
 };
 
 /// Any learner whose model is an [`AnyModel`].
@@ -71,6 +71,18 @@ macro_rules! forward_to_inner {
 
             fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
                 self.0.grid(data)
+            }
+
+            fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+                self.0.beyond(data, grid, best)
+            }
+
+            fn held_out_at(&self, data: &Dataset<'_>, splits: &Splits, setting: &Setting) -> Result<Vec<Forecast>, Error> {
+                self.0.held_out_at(data, splits, setting)
+            }
+
+            fn trial(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<Trial, Error> {
+                self.0.trial(data, splits, rule)
             }
 
             fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<AnyModel>, Error> {

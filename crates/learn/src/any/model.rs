@@ -7,7 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Dataset, Error, Forecast, Interval, Likelihood, MatRef, Model, Schema, Statistic, Summary,
+    Dataset, Error, FinalModel, Forecast, Interval, Likelihood, MatRef, Matrix, Model, Schema,
+    Statistic, Summary,
 };
 
 /// A model that is saved under the name of its kind; implemented by [`model_kind!`](crate::model_kind).
@@ -38,8 +39,12 @@ impl AnyModel {
     }
 
     /// The model inside, if it is an `M`. A wrapper holds an `AnyModel` in turn, as in `TunedModel<AnyModel>`.
+    /// A [`FinalModel`] is looked through.
     pub fn downcast_ref<M: SavedModel>(&self) -> Option<&M> {
-        (&*self.0 as &dyn Any).downcast_ref()
+        let model: &dyn Any = &*self.0;
+        model
+            .downcast_ref()
+            .or_else(|| model.downcast_ref::<FinalModel>()?.inner().downcast_ref())
     }
 }
 
@@ -74,6 +79,14 @@ impl Model for AnyModel {
 
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         self.0.prediction_intervals(x, level)
+    }
+
+    fn intervals_for(&self, data: &Dataset<'_>, level: f64) -> Result<Vec<Interval>, Error> {
+        self.0.intervals_for(data, level)
+    }
+
+    fn decide(&self, probabilities: Matrix) -> Result<Forecast, Error> {
+        self.0.decide(probabilities)
     }
 
     fn accepts_missing(&self) -> bool {

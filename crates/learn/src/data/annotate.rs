@@ -145,6 +145,27 @@ impl<'a> Dataset<'a> {
         Ok(self)
     }
 
+    /// Records that these rows have a level of the named term that the schema lacks. Their code stays, but a
+    /// [`FinalModel`](crate::FinalModel) takes their level for a typical one.
+    ///
+    /// # Panics
+    /// If a row does not exist.
+    pub fn with_unseen_levels<'n>(
+        mut self,
+        terms: impl IntoIterator<Item = (&'n str, Vec<usize>)>,
+    ) -> Self {
+        let mut of_row = Vec::new();
+        for (term, rows) in terms {
+            let term: std::sync::Arc<str> = term.into();
+            for row in rows {
+                of_row.resize(self.nrows(), Vec::new());
+                of_row[row].push(term.clone());
+            }
+        }
+        self.annotations.unseen_levels = (!of_row.is_empty()).then(|| of_row.into());
+        self
+    }
+
     /// Has long work on these data report to `callback`, which may be called from any thread.
     pub fn with_progress(self, callback: &'a (dyn Fn(Progress) + Sync)) -> Self {
         Self {

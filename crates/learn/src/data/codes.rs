@@ -70,6 +70,28 @@ impl Schema {
         })
     }
 
+    /// Checks that the codes of `other` can be read as this schema's.
+    pub(crate) fn check_codes_match(&self, other: &Self) -> Result<(), Error> {
+        Error::check_shape("columns", self.width(), other.width())?;
+        Error::check_shape("columns of codes", self.coded_width(), other.coded_width())?;
+        let counts = |schema: &Self| -> Vec<_> {
+            schema
+                .terms()
+                .iter()
+                .map(|term| term.levels().map(<[_]>::len))
+                .collect()
+        };
+        if !self.has_levels() || counts(self) == counts(other) {
+            Ok(())
+        } else {
+            Err(Error::parameter(
+                "the data's terms",
+                "of other kinds",
+                "those that the model was fitted to",
+            ))
+        }
+    }
+
     /// The same terms with each categorical one as a single column of numbers.
     pub(crate) fn as_coded(&self) -> Self {
         let mut terms = self.terms().to_vec();

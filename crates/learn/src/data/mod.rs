@@ -18,7 +18,7 @@ use std::sync::Arc;
 use core_linalg::{MatRef, Matrix};
 
 pub use annotate::RowOrder;
-pub use schema::{Kind, Schema, Term};
+pub use schema::{Fence, Kind, Schema, Term};
 pub use schema_table::with_schema_table;
 use store::Store;
 pub(crate) use stream::MAX_CELLS;
@@ -71,6 +71,8 @@ struct Annotations {
     label_ends: Option<Arc<[i64]>>,
     groups: Option<Arc<[usize]>>,
     folds: Option<Arc<[u32]>>,
+    /// For each row, the names of the terms in which it has a level that the schema lacks.
+    unseen_levels: Option<Arc<[Vec<Arc<str>>]>>,
     order: Option<RowOrder>,
 }
 
@@ -212,6 +214,11 @@ impl<'a> Dataset<'a> {
     /// Each row's given fold, numbered in sorted order.
     pub fn folds(&self) -> Option<&[u32]> {
         self.annotations.folds.as_deref()
+    }
+
+    /// For each row, the names of the terms in which its level is [unseen](Dataset::with_unseen_levels), if any row has one.
+    pub fn unseen_levels(&self) -> Option<&[Vec<Arc<str>>]> {
+        self.annotations.unseen_levels.as_deref()
     }
 
     /// The weighted mean of the response.

@@ -160,7 +160,13 @@ impl Dataset<'_> {
                     None => (Store::Held(batch.into()), None),
                 };
                 let schema = Arc::clone(&self.schema);
-                let annotations = Annotations::default();
+                let unseen_levels = self
+                    .unseen_levels()
+                    .map(|all| all[first..][..batch.nrows()].into());
+                let annotations = Annotations {
+                    unseen_levels,
+                    ..Annotations::default()
+                };
                 visit(
                     &Dataset {
                         x,

@@ -105,7 +105,23 @@ struct Stored {
     classes: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     durations: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    fences: Vec<Fence>,
 }
+
+/// The range outside which a term's value is taken for a slip or a code, and counts as missing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fence {
+    /// The term's name.
+    pub term: String,
+    /// The least value that is believed.
+    pub low: f64,
+    /// The greatest.
+    pub high: f64,
+}
+
+// Neither end is ever NaN, which JSON cannot hold.
+impl Eq for Fence {}
 
 impl From<Stored> for Schema {
     fn from(stored: Stored) -> Self {
@@ -160,6 +176,7 @@ impl Schema {
             response: "y".to_owned(),
             classes: Vec::new(),
             durations: Vec::new(),
+            fences: Vec::new(),
         }
         .into()
     }
@@ -171,6 +188,7 @@ impl Schema {
             response: self.stored.response.clone(),
             classes: self.stored.classes.clone(),
             durations: self.stored.durations.clone(),
+            fences: self.stored.fences.clone(),
         }
         .into()
     }
@@ -196,6 +214,17 @@ impl Schema {
     /// The names of the terms that are lengths of time, in days. The unit of any other term is unknown.
     pub fn durations(&self) -> &[String] {
         &self.stored.durations
+    }
+
+    /// Records the ranges that a table's reader must hold some terms to.
+    pub fn with_fences(mut self, fences: Vec<Fence>) -> Self {
+        Arc::make_mut(&mut self.stored).fences = fences;
+        self
+    }
+
+    /// The ranges of the terms whose training values included some far outside them.
+    pub fn fences(&self) -> &[Fence] {
+        &self.stored.fences
     }
 
     /// The number of columns.

@@ -64,10 +64,10 @@ impl Dataset<'_> {
 
     /// As [`Dataset::select`] without the predictors, which scoring does not need.
     pub fn select_outcomes(&self, rows: &[usize]) -> Dataset<'static> {
-        fn pick<T: Copy>(values: &Option<Arc<[T]>>, rows: &[usize]) -> Option<Arc<[T]>> {
+        fn pick<T: Clone>(values: &Option<Arc<[T]>>, rows: &[usize]) -> Option<Arc<[T]>> {
             values
                 .as_ref()
-                .map(|values| rows.iter().map(|&row| values[row]).collect())
+                .map(|values| rows.iter().map(|&row| values[row].clone()).collect())
         }
         let annotations = &self.annotations;
         Dataset {
@@ -83,6 +83,7 @@ impl Dataset<'_> {
                 label_ends: pick(&annotations.label_ends, rows),
                 groups: pick(&annotations.groups, rows),
                 folds: pick(&annotations.folds, rows),
+                unseen_levels: pick(&annotations.unseen_levels, rows),
                 order: annotations.order,
             },
             progress: None,
@@ -128,23 +129,43 @@ impl Dataset<'_> {
         }
     }
 
+    /// An evenly spaced sample of at most this many rows.
+    pub fn thinned(&self, most: usize) -> Self {
+        let rows = self.nrows();
+        if rows <= most {
+            return self.quiet();
+        }
+        self.select(&(0..most).map(|at| at * rows / most).collect::<Vec<_>>())
+    }
+
     /// The same rows with the complete codes that `map` makes of their codes, which are those of `schema`.
     pub(crate) fn with_mapped_codes(
         &self,
         schema: Arc<Schema>,
         map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
-    ) -> Option<Result<Self, Error>> {
-        let mapped = self.codes.as_ref()?.map(schema.coded_width(), map);
-        Some(mapped.map(|codes| {
-            let (x, codes) = codes.with_indicators(&schema);
-            Self {
-                x,
-                codes,
-                schema,
-                has_missing: false,
-                ..self.clone()
+    ) -> Result<Self, Error> {
+        let width = schema.coded_width();
+        let codes = match &self.codes {
+            Some(codes) => codes.map(width, map)?,
+            None if !self.schema.has_levels() => self.x.map(width, map)?,
+            None => {
+                let input = Arc::clone(&self.schema);
+                self.x.map(width, move |x| map(input.codes(x).as_ref()))?
             }
-        }))
+        };
+        let (x, codes) = codes.with_indicators(&schema);
+        Ok(Self {
+            x,
+            codes,
+            schema,
+            has_missing: false,
+            ..self.clone()
+        })
+    }
+
+    /// Whether it was given as codes, and has a categorical term.
+    pub(crate) fn is_coded(&self) -> bool {
+        self.codes.is_some()
     }
 
     /// The same rows with the predictors that `map` makes, which are checked against `schema`.

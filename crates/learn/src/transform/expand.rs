@@ -124,7 +124,7 @@ impl Transform for Expand {
         let width = schema.width()
             + numeric.len() * (self.degree - 1)
             + if self.interactions { products } else { 0 };
-        check_size(0, width)?;
+        check_width(width)?;
 
         let mut pairs = Vec::new();
         if self.interactions {
@@ -154,31 +154,37 @@ impl Transform for Expand {
             powered: numeric,
             pairs,
         };
-        check_size(0, expansion.width())?;
+        check_width(expansion.width())?;
         let held = expansion.of_codes().filter(|_| data.is_streamed());
         check_size(data.nrows(), held.as_ref().unwrap_or(&expansion).width())?;
         Ok(expansion)
     }
 }
 
-fn check_size(rows: usize, columns: usize) -> Result<(), Error> {
-    let remedy = "lower the degree, leave out the interactions, or expand fewer columns";
-    if columns > MAX_EXPANDED_COLUMNS {
-        Err(Error::TooLarge {
+const SMALLER: &str = "lower the degree, leave out the interactions, or expand fewer columns";
+
+fn check_width(columns: usize) -> Result<(), Error> {
+    match columns {
+        ..=MAX_EXPANDED_COLUMNS => Ok(()),
+        size => Err(Error::TooLarge {
             what: "expanded columns",
-            size: columns,
+            size,
             limit: MAX_EXPANDED_COLUMNS,
-            remedy,
-        })
-    } else if rows.saturating_mul(columns) > MAX_CELLS {
-        Err(Error::TooLarge {
+            remedy: SMALLER,
+        }),
+    }
+}
+
+fn check_size(rows: usize, columns: usize) -> Result<(), Error> {
+    check_width(columns)?;
+    match rows.saturating_mul(columns) {
+        ..=MAX_CELLS => Ok(()),
+        size => Err(Error::TooLarge {
             what: "expanded cells",
-            size: rows.saturating_mul(columns),
+            size,
             limit: MAX_CELLS,
-            remedy,
-        })
-    } else {
-        Ok(())
+            remedy: SMALLER,
+        }),
     }
 }
 
@@ -321,15 +327,13 @@ impl Mapping for Expansion {
 
     fn transform<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
         Error::check_shape("columns", self.schema.width(), data.ncols())?;
-        let by_codes = self
-            .of_codes()
-            .filter(|_| data.schema().terms() == self.schema.terms());
         let expansion = self.clone();
-        by_codes
-            .and_then(|coded| {
+        match self.of_codes() {
+            Some(coded) if data.is_coded() && data.schema().terms() == self.schema.terms() => {
                 data.with_mapped_codes(self.output(), move |codes| coded.apply(codes))
-            })
-            .unwrap_or_else(|| data.mapped(self.output(), move |x| expansion.apply(x)))
+            }
+            _ => data.mapped(self.output(), move |x| expansion.apply(x)),
+        }
     }
 
     fn describe(&self) -> Option<String> {

@@ -75,7 +75,7 @@ impl Transform for Impute {
     }
 }
 
-fn fill(x: MatRef<'_, f64>, medians: &[Option<f64>]) -> Matrix {
+pub(super) fn fill(x: MatRef<'_, f64>, medians: &[Option<f64>]) -> Matrix {
     let rows = Sample::new(x, None, None);
     Matrix::fill_columns(x.nrows(), x.ncols(), |j, column| {
         if let Some(median) = medians[j] {
@@ -88,7 +88,7 @@ fn fill(x: MatRef<'_, f64>, medians: &[Option<f64>]) -> Matrix {
     })
 }
 
-fn median(values: impl Iterator<Item = f64>, weights: Option<&[f64]>) -> Option<f64> {
+pub(super) fn median(values: impl Iterator<Item = f64>, weights: Option<&[f64]>) -> Option<f64> {
     let Some(weights) = weights else {
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
         let count = values.len();
@@ -141,6 +141,10 @@ impl Mapping for Imputation {
 
     fn transform<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
         Error::check_shape("columns", self.schema.width(), data.ncols())?;
+        if !data.is_coded() {
+            let imputation = self.clone();
+            return data.mapped(self.output(), move |x| imputation.apply(x));
+        }
         let of_term = |term: usize| match self.schema.terms()[term].levels() {
             Some(_) => &[Some(0.0)],
             None => &self.medians[self.schema.columns_of(term)],
@@ -149,9 +153,7 @@ impl Mapping for Imputation {
             .flat_map(of_term)
             .copied()
             .collect();
-        let imputation = self.clone();
         data.with_mapped_codes(self.output(), move |codes| Ok(fill(codes, &coded)))
-            .unwrap_or_else(|| data.mapped(self.output(), move |x| imputation.apply(x)))
     }
 
     fn accepts_missing(&self) -> bool {

@@ -2,7 +2,9 @@
 //! learned from each fold's training rows alone.
 
 mod all_levels;
+mod every_level;
 mod expand;
+mod fill_gaps;
 mod impute;
 mod pipeline;
 mod standardize;
@@ -13,7 +15,10 @@ use core_linalg::{MatRef, Matrix};
 
 pub use all_levels::{AllLevels, LevelColumns};
 
+pub use every_level::{EveryLevel, OwnColumns};
 pub use expand::{Expand, Expansion};
+pub(crate) use fill_gaps::coded_medians;
+pub use fill_gaps::{FillGaps, Filling};
 pub use impute::{Imputation, Impute};
 pub use pipeline::{Pipeline, PipelineModel};
 pub use standardize::{Standardization, Standardize};

@@ -1,13 +1,13 @@
 //! A transform followed by a learner. The learner's own fast paths survive the composition.
 
-use core_linalg::{MatRef, expect_length};
+use core_linalg::{MatRef, Matrix, expect_length};
 use serde::Serialize;
 
 use super::{Mapping, Transform};
 use crate::{
     AnyMapping, AnyModel, Dataset, Error, FoldLosses, Forecast, Interval, Learner, Likelihood,
-    Metric, Model, Rule, SavedMapping, Schema, Setting, Splits, Statistic, Summary, Tunable,
-    Tuning, tune_step_by_step,
+    Metric, Model, Rule, SavedMapping, Schema, Setting, Splits, Statistic, Summary, Trial, Tunable,
+    Tuning, trial_step_by_step, tune_step_by_step,
 };
 
 /// A learner made by [`Transform::then`].
@@ -79,6 +79,28 @@ impl<T: Transform, L: Tunable> Tunable for Pipeline<T, L> {
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         self.learner.grid(&self.prepare(data)?.1)
+    }
+
+    fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        self.learner.beyond(data, grid, best)
+    }
+
+    fn held_out_at(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        setting: &Setting,
+    ) -> Result<Vec<Forecast>, Error> {
+        self.across(data, splits, "cross-validating", |data, splits| {
+            self.learner.held_out_at(data, splits, setting)
+        })
+    }
+
+    fn trial(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<Trial, Error> {
+        if T::LEARNS_FROM_ROWS {
+            return trial_step_by_step(self, data, splits, rule);
+        }
+        self.learner.trial(&self.prepare(data)?.1, splits, rule)
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {
@@ -168,6 +190,10 @@ impl<P: Mapping + Clone, M: Model> Model for PipelineModel<P, M> {
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         self.model
             .prediction_intervals(self.mapping.apply(x)?.as_ref(), level)
+    }
+
+    fn decide(&self, probabilities: Matrix) -> Result<Forecast, Error> {
+        self.model.decide(probabilities)
     }
 
     fn accepts_missing(&self) -> bool {

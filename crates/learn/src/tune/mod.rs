@@ -1,13 +1,26 @@
 //! Choosing parameters by cross-validation, through a path so that each fold is fitted once for the whole grid.
 
+mod fixed;
+mod growing;
 mod tuned;
 
+pub use fixed::AtSetting;
+pub use growing::choose_growing;
 pub use tuned::{Tuned, TunedModel};
 
 use crate::{
     Dataset, Error, FoldLosses, Forecast, Learner, Metric, Model, Rule, Setting, Splits, Splitter,
-    Tuning,
+    Tuning, held_out_by_refitting,
 };
+
+/// A learner's best showing on some splits; made by [`Tunable::trial`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trial {
+    /// The curve and the choice, if it chose a setting on these splits.
+    pub tuning: Option<Tuning>,
+    /// Each split's forecast of its test rows, at that setting.
+    pub forecasts: Vec<Forecast>,
+}
 
 /// A learner with a grid of settings to choose among.
 ///
@@ -26,6 +39,13 @@ pub trait Tunable: Learner {
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         let _ = data;
         Ok(vec![Setting::default()])
+    }
+
+    /// Further settings to try, given that `best` has won on `grid`. There are none unless it is at an end of a grid that the
+    /// learner chose itself.
+    fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        let _ = (data, grid, best);
+        Vec::new()
     }
 
     /// A model for each setting, in order.
@@ -61,6 +81,41 @@ pub trait Tunable: Learner {
         rule: Rule,
     ) -> Result<(Tuning, Self::Model), Error> {
         tune_step_by_step(self, data, splits, rule)
+    }
+
+    /// [`Learner::held_out`] at one setting. Override it only to reach the same answer faster.
+    ///
+    /// # Errors
+    /// The first fold's error, as [`Error::InFold`].
+    fn held_out_at(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+        setting: &Setting,
+    ) -> Result<Vec<Forecast>, Error> {
+        held_out_by_refitting(data, splits, |rows| {
+            data.on_rows(rows, |training| fit_setting(self, training, setting))
+        })
+    }
+
+    /// Chooses any setting on the splits, and gives the held-out forecasts there. A learner that would hold rows out by itself
+    /// may override this to use these splits instead.
+    ///
+    /// # Errors
+    /// As [`Tunable::losses`].
+    fn trial(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<Trial, Error> {
+        trial_step_by_step(self, data, splits, rule)
+    }
+
+    /// The learner that fits this one at one setting.
+    fn at(self, setting: Setting) -> AtSetting<Self>
+    where
+        Self: Sized,
+    {
+        AtSetting {
+            learner: self,
+            setting,
+        }
     }
 
     /// The learner that tunes this one on the folds of `splitter`, then refits.
@@ -137,16 +192,48 @@ pub fn tune_step_by_step<L: Tunable + ?Sized>(
     splits: &Splits,
     rule: Rule,
 ) -> Result<(Tuning, L::Model), Error> {
-    let grid = learner.grid(data)?;
-    let metric = rule.metric.unwrap_or_else(|| learner.usual_metric(data));
-    let tuning = Tuning::choose(
-        &grid,
-        &learner.losses(data, splits, &grid, metric)?,
-        metric,
-        rule.one_se,
-    )?;
+    let tuning = choose_setting(learner, data, splits, rule)?;
     let model = fit_setting(learner, data, tuning.chosen())?;
     Ok((tuning, model))
+}
+
+/// The plain way to do [`Tunable::trial`].
+///
+/// # Errors
+/// As that method.
+pub fn trial_step_by_step<L: Tunable + ?Sized>(
+    learner: &L,
+    data: &Dataset<'_>,
+    splits: &Splits,
+    rule: Rule,
+) -> Result<Trial, Error> {
+    let tuning = learner
+        .has_choices()
+        .then(|| choose_setting(learner, data, splits, rule))
+        .transpose()?;
+    let forecasts = match &tuning {
+        Some(tuning) => learner.held_out_at(data, splits, tuning.chosen())?,
+        None => learner.held_out(data, splits)?,
+    };
+    Ok(Trial { tuning, forecasts })
+}
+
+fn choose_setting<L: Tunable + ?Sized>(
+    learner: &L,
+    data: &Dataset<'_>,
+    splits: &Splits,
+    rule: Rule,
+) -> Result<Tuning, Error> {
+    let metric = rule.metric.unwrap_or_else(|| learner.usual_metric(data));
+    let losses = |grid: &[Setting]| learner.losses(data, splits, grid, metric);
+    choose_growing(
+        learner,
+        data,
+        learner.grid(data)?,
+        losses,
+        metric,
+        rule.one_se,
+    )
 }
 
 /// The model at one setting.

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use core_linalg::MatRef;
+use core_linalg::{MatRef, Matrix};
 use serde::{Deserialize, Serialize};
 
 use super::{Tunable, fit_setting};
@@ -130,6 +130,10 @@ impl<M: Model> Model for TunedModel<M> {
 
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         self.model.prediction_intervals(x, level)
+    }
+
+    fn decide(&self, probabilities: Matrix) -> Result<Forecast, Error> {
+        self.model.decide(probabilities)
     }
 
     fn accepts_missing(&self) -> bool {

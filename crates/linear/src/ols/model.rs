@@ -305,13 +305,7 @@ impl Model for OlsModel {
     /// For each row, ŷ ± t·σ̂·√(1 + leverage): the range that holds a new outcome of weight 1 with
     /// probability `level`, if the errors are normal with one variance.
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
-        if !(level > 0.0 && level < 1.0) {
-            return Err(Error::parameter(
-                "level",
-                level,
-                "between 0 and 1, such as 0.95",
-            ));
-        }
+        Interval::check_level(level)?;
         let unit = self.sigma()? * t_critical(level, self.residual_df());
         let predictions = self.predict(x)?;
         let interval = |(row, (prediction, leverage)): (usize, (f64, f64))| match unit

@@ -229,6 +229,14 @@ impl<P: Penalty> LinearPath for Penalized<P> {
         }
     }
 
+    fn further(&self, grid: &[Setting], best: &Setting) -> Vec<Setting> {
+        if self.lambdas.is_none() {
+            best.weaker_penalties(grid)
+        } else {
+            Vec::new()
+        }
+    }
+
     fn predictors(
         &self,
         training: &TrainingSet<'_>,

@@ -5,16 +5,13 @@
 
 use risk::Schema;
 
-/// Penalised models work from a term's codes if it has this many levels, which make up half of all the columns.
-const MANY_LEVELS: usize = 400;
-
 /// The size of a job.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shape {
     pub(crate) rows: f64,
     /// With a column for each level.
     pub(crate) columns: f64,
-    /// Those of the columns that belong to terms of many levels.
+    /// Those of the columns that a penalised model takes as codes.
     level_columns: f64,
     /// What a tree can split on.
     pub(crate) terms: f64,
@@ -27,17 +24,15 @@ pub struct Shape {
 impl Shape {
     /// For this many rows, which the `folds` and the refit together fit `fits` times over.
     pub fn new(schema: &Schema, rows: usize, fits: f64, folds: usize) -> Self {
-        let levels = schema
-            .terms()
-            .iter()
-            .filter_map(|term| Some(term.levels()?.len()));
+        let layout = risk::authoring::layout(schema);
         Self {
             rows: rows as f64,
             columns: schema.width() as f64,
-            level_columns: levels
-                .filter(|&count| count > MANY_LEVELS)
-                .map(|count| count - 1)
-                .sum::<usize>() as f64,
+            level_columns: if layout.has_many_levels() {
+                layout.factor_columns() as f64
+            } else {
+                0.0
+            },
             terms: schema.terms().len() as f64,
             classes: schema.classes().len() as f64,
             fits,
@@ -89,7 +84,7 @@ pub(super) fn lasso(shape: &Shape) -> f64 {
 }
 
 fn penalized(shape: &Shape, most_active: f64) -> f64 {
-    if 2.0 * shape.level_columns >= shape.columns.max(1.0) && shape.classes <= 2.0 {
+    if shape.level_columns > 0.0 && shape.classes <= 2.0 {
         let rest = Shape {
             columns: shape.columns - shape.level_columns,
             level_columns: 0.0,
@@ -135,15 +130,20 @@ pub(super) fn knn(shape: &Shape) -> f64 {
 }
 
 pub(super) fn forest(shape: &Shape) -> f64 {
-    200.0 * shape.fits * shape.rows * shape.depth() * (10.0 * shape.terms.sqrt() + 20.0)
+    let candidates = if shape.classes == 0.0 {
+        shape.terms / 2.0
+    } else {
+        shape.terms.sqrt()
+    };
+    100.0 * shape.fits * shape.rows * shape.depth() * (7.0 * candidates + 20.0)
 }
 
+/// About 500 rounds, with two more fits' worth spent on choosing the size.
 pub(super) fn boosting(shape: &Shape) -> f64 {
-    let bins = shape.folds * boosting_leaves(shape.rows as usize) as f64 * shape.terms * 1000.0;
-    300.0 * shape.equations() * (shape.fits * shape.rows * (1.5 * shape.terms + 30.0) + bins)
-}
-
-/// The leaves of a comparison's boosted trees. Under 2000 rows, 31 leaves would hold few more than the least of 20 rows each.
-pub(super) fn boosting_leaves(rows: usize) -> usize {
-    if rows < 2000 { 6 } else { 31 }
+    let leaves = shape.rows.sqrt() / 3.0;
+    let bins = (3.0 * shape.rows.sqrt()).min(256.0);
+    500.0
+        * shape.equations()
+        * (shape.fits + 2.0)
+        * (shape.rows * (shape.terms + 25.0) + 2.0 * leaves * bins * shape.terms)
 }

@@ -1,6 +1,6 @@
 //! What the catalogue knows of one model, and what building it takes and gives.
 
-use risk::{AnyLearner, AnyModel, Task, Tunable};
+use risk::{AnyLearner, AnyModel, EveryLevel, Task, Tunable};
 use serde_json::Value;
 
 use super::{Arguments, Parameter, Shape, Usage};
@@ -104,21 +104,27 @@ pub struct Recipe {
     pub task: Task,
     /// Whether it holds rows out by itself.
     pub learner_splits: bool,
-    /// Whether it was asked for its terms' importances.
-    pub importances: bool,
+    /// Whether its coefficients and tests are its point, so that by default it leaves incomplete rows out, as R does.
+    pub is_for_inference: bool,
     /// Whether it takes missing numbers as they are.
-    pub takes_missing: bool,
+    pub(crate) takes_missing: bool,
+    /// For a penalised model, the levels that need columns.
+    pub(crate) every_level: Option<EveryLevel>,
+    /// For a blend, each member with its weight.
+    pub(crate) members: Vec<(f64, Recipe)>,
     pub(super) has_intercept: bool,
 }
 
 impl Recipe {
-    pub(super) fn new(task: Task, learner: AnyLearner) -> Self {
+    pub(crate) fn new(task: Task, learner: AnyLearner) -> Self {
         Self {
             learner,
             task,
             learner_splits: false,
-            importances: false,
+            is_for_inference: false,
             takes_missing: false,
+            every_level: None,
+            members: Vec::new(),
             has_intercept: false,
         }
     }
@@ -131,7 +137,15 @@ impl Recipe {
         }
     }
 
-    /// For a learner that is made of trees.
+    /// For an unpenalised regression.
+    pub(super) fn for_inference(task: Task, learner: AnyLearner) -> Self {
+        Self {
+            is_for_inference: true,
+            ..Self::linear(task, learner)
+        }
+    }
+
+    /// For a learner that needs no help with missing numbers, as one made of trees does not.
     pub(super) fn of_trees(task: Task, learner: AnyLearner) -> Self {
         Self {
             takes_missing: true,

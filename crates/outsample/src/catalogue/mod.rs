@@ -13,6 +13,7 @@
 //! ```
 
 mod arguments;
+mod blend;
 mod cost;
 mod densities;
 mod entry;
@@ -25,10 +26,11 @@ mod trees;
 use std::collections::BTreeMap;
 
 use arguments::Arguments;
+pub use blend::{BASELINE, BLEND};
 pub use cost::Shape;
 pub use entry::{Context, Entry, Recipe};
-pub use parameter::{Domain, Parameter, Usage};
-use risk::{AnyLearner, RegressionRoute, Task};
+pub use parameter::{Domain, Parameter, Usage, span_seconds};
+use risk::{AnyLearner, RegressionRoute, Setting, Task};
 pub use selection::SELECT;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -61,7 +63,7 @@ pub const MODELS: &[Entry] = &[
 /// A model's name, and the parameters that are not left at their defaults.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelSpec {
-    /// That of one of the [`MODELS`], or of [`SELECT`].
+    /// That of one of the [`MODELS`], or of [`BLEND`], [`BASELINE`] or [`SELECT`].
     pub name: String,
     /// Values by name, such as `"min-leaf": [5, 20]`.
     #[serde(default)]
@@ -74,12 +76,22 @@ impl Entry {
     /// # Errors
     /// If there is none.
     pub fn named(name: &str) -> Result<&'static Self, Usage> {
-        MODELS
-            .iter()
-            .chain([&SELECT])
+        Self::among(MODELS.iter().chain([&BLEND, &BASELINE, &SELECT]), name)
+    }
+
+    /// The one of these entries that has this name.
+    ///
+    /// # Errors
+    /// If none has.
+    pub fn among(
+        entries: impl Iterator<Item = &'static Self> + Clone,
+        name: &str,
+    ) -> Result<&'static Self, Usage> {
+        entries
+            .clone()
             .find(|entry| entry.name == name)
             .ok_or_else(|| {
-                let names: Vec<&str> = MODELS.iter().map(|entry| entry.name).collect();
+                let names: Vec<&str> = entries.map(|entry| entry.name).collect();
                 Usage(format!(
                     "there is no model {name:?}; give one of {}",
                     names.join(", ")
@@ -112,6 +124,17 @@ impl ModelSpec {
     pub fn with(mut self, parameter: &str, value: impl Into<Value>) -> Self {
         self.parameters.insert(parameter.to_owned(), value.into());
         self
+    }
+
+    /// The same model with the values that tuning chose.
+    pub fn at(self, setting: &Setting) -> Self {
+        setting.values().fold(self, |spec, (name, value)| {
+            if value == f64::from(value as u32) {
+                spec.with(name, value as u32)
+            } else {
+                spec.with(name, value)
+            }
+        })
     }
 
     /// Its learner. A model of a number that is asked for classes regresses their 0/1 labels.

@@ -65,6 +65,29 @@ pub enum Domain {
     Fraction,
     /// A whole number from the first to the second.
     Whole(u64, u64),
+    /// A whole number of at least this, or a [span of time](span_seconds).
+    Extent(u64),
+}
+
+/// The seconds in a span of time such as `90min`, `20d` or `2y`. Months and years are rounded up to whole days.
+pub fn span_seconds(text: &str) -> Option<u64> {
+    const DAY: u64 = 86_400;
+    let (digits, unit) = text.trim().split_at(
+        text.trim()
+            .find(|character: char| !character.is_ascii_digit())?,
+    );
+    let count = u64::from(digits.parse::<u32>().ok().filter(|&count| count > 0)?);
+    Some(match unit {
+        "s" => count,
+        "min" => 60 * count,
+        "h" => 3600 * count,
+        "d" => DAY * count,
+        "w" => 7 * DAY * count,
+        // Four years have 1461 days.
+        "mo" => DAY * (1461 * count).div_ceil(48),
+        "y" => DAY * (1461 * count).div_ceil(4),
+        _ => return None,
+    })
 }
 
 impl Domain {
@@ -83,6 +106,10 @@ impl Domain {
             Self::NonNegativeOrAuto if text == "auto" => Value::from(text),
             Self::Flag => text.parse::<bool>().map_or(Value::Null, Value::from),
             Self::Whole(..) => text.trim().parse::<u64>().map_or(Value::Null, Value::from),
+            Self::Extent(_) => text
+                .trim()
+                .parse::<u64>()
+                .map_or(Value::from(text), Value::from),
             _ => text.trim().parse::<f64>().map_or(Value::Null, Value::from),
         };
         if self.holds(&value) {
@@ -96,6 +123,10 @@ impl Domain {
         let number = |holds: fn(f64) -> bool| value.as_f64().is_some_and(holds);
         match self {
             Self::Flag => value.is_boolean(),
+            Self::Extent(least) => {
+                Self::Whole(least, u64::MAX).holds(value)
+                    || value.as_str().and_then(span_seconds).is_some()
+            }
             Self::Text => value.is_string(),
             Self::Choice(words) => value.as_str().is_some_and(|word| words.contains(&word)),
             Self::Finite => value.is_number(),
@@ -121,6 +152,11 @@ impl Domain {
             Self::Positive => "a finite number above 0",
             Self::Share => "a number from 0 to 1",
             Self::Fraction => "a number between 0 and 1",
+            Self::Extent(least) => {
+                return format!(
+                    "give a whole number of at least {least}, or a span such as 20d, in s, min, h, d, w, mo or y"
+                );
+            }
             Self::Whole(least, u64::MAX) => {
                 return format!("give a whole number of at least {least}");
             }

@@ -3,7 +3,7 @@
 use glm::link::Link;
 use glm::{Glm, Logistic, PenalizedGlm, Poisson, Probit};
 use linear::{ElasticNet, Ols, Pcr, Robust};
-use risk::{AnyLearner, Simpler, Task};
+use risk::{AnyLearner, EveryLevel, Simpler, Task};
 
 use super::Domain::{self, Choice, NonNegative, Share, Text};
 use super::entry::any;
@@ -64,7 +64,7 @@ pub(super) const OLS: Entry = Entry::new(
             Some(_) => ols.robust(Robust::Hc3),
             None => ols,
         };
-        Ok(Recipe::linear(Task::Regression, any(ols)))
+        Ok(Recipe::for_inference(Task::Regression, any(ols)))
     },
 )
 .costing(cost::ols);
@@ -185,18 +185,37 @@ fn penalized(alpha: f64, arguments: &Arguments, context: &Context) -> Recipe {
             context,
         )
     };
-    Recipe::linear(
+    let make: &dyn Fn(f64) -> AnyLearner = if context.for_classes {
+        &logistic
+    } else {
+        &least_squares
+    };
+    with_penalty(
         Task::Either,
-        at_each_alpha(
-            alpha,
-            arguments,
-            if context.for_classes {
-                &logistic
-            } else {
-                &least_squares
-            },
-        ),
+        at_each_alpha(alpha, arguments, make),
+        arguments,
+        context,
     )
+}
+
+fn with_penalty(
+    task: Task,
+    learner: AnyLearner,
+    arguments: &Arguments,
+    context: &Context,
+) -> Recipe {
+    let every_level = EveryLevel {
+        unpenalized: arguments
+            .words("unpenalized")
+            .into_iter()
+            .map(str::to_owned)
+            .collect(),
+        lacks_intercept: !context.intercept,
+    };
+    Recipe {
+        every_level: Some(every_level),
+        ..Recipe::linear(task, learner)
+    }
 }
 
 fn penalized_glm(glm: PenalizedGlm, arguments: &Arguments, context: &Context) -> AnyLearner {
@@ -230,15 +249,16 @@ fn generalized<L: Link + Copy + 'static>(
         .intercept(context.intercept)
         .classical_errors(arguments.has("classical-errors"));
     let alpha = match penalty {
-        None => return Ok(Recipe::linear(task, any(glm))),
+        None => return Ok(Recipe::for_inference(task, any(glm))),
         Some("ridge") => 0.0,
         Some("lasso") => 1.0,
         Some(_) => ALPHA,
     };
-    Ok(Recipe::linear(
+    let make = |alpha| penalized_glm(glm.elastic_net(alpha), arguments, context);
+    Ok(with_penalty(
         task,
-        at_each_alpha(alpha, arguments, &|alpha| {
-            penalized_glm(glm.elastic_net(alpha), arguments, context)
-        }),
+        at_each_alpha(alpha, arguments, &make),
+        arguments,
+        context,
     ))
 }

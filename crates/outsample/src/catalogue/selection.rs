@@ -66,7 +66,7 @@ fn build(arguments: &Arguments, context: &Context) -> Result<Recipe, Usage> {
     };
     Ok(Recipe {
         learner_splits: arguments.word("criterion") == Some("cv"),
-        ..Recipe::linear(task, learner)
+        ..Recipe::for_inference(task, learner)
     })
 }
 

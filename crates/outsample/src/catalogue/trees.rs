@@ -1,18 +1,18 @@
 //! Trees and their ensembles.
 
-use classify::{AdaBoost, Bagging, Boosting, Forest, Impurity, Tree};
+use classify::{AdaBoost, Bagging, Boosting, Forest, Impurity, PruneBy, Tree};
 use risk::Simpler::{Larger, Smaller};
 use risk::{AnyLearner, Task};
 use serde_json::Value;
 
-use super::Domain::{self, Choice, Positive, Share};
+use super::Domain::{self, Choice, NonNegative, Positive, Share};
 use super::arguments::Setter;
 use super::entry::any;
 use super::{Arguments, Context, Entry, Parameter, Recipe, Usage, cost};
 
 const COUNT: Domain = Domain::COUNT;
-/// The rounds that a comparison tunes over, in steps of about a half.
-const COMPARED_ROUNDS: [usize; 12] = [3, 6, 10, 15, 22, 33, 50, 75, 110, 160, 230, 300];
+/// A comparison's forest. Twice as many trees lower its loss by under 1%, and it is fitted many times.
+const COMPARED_TREES: usize = 100;
 
 const GROWTH: &[Parameter] = &[
     Parameter::one(
@@ -32,7 +32,7 @@ const GROWTH: &[Parameter] = &[
         "min-leaf",
         "N,…",
         COUNT,
-        "The fewest rows in a leaf (default: 1)",
+        "The fewest rows in a leaf (default: 1; 5 in a forest for a number)",
     ),
     Parameter::list(
         "min-split",
@@ -53,11 +53,7 @@ const BAGS: &[Parameter] = &[
         "candidates",
         "M,…",
         COUNT,
-        "The columns drawn at each split (default: √k for forest; all for bagging)",
-    ),
-    Parameter::flag(
-        "importance",
-        "Measure how much each column matters, by shuffling it among rows that were left out",
+        "The columns drawn at each split (default: for a forest √k, or k/2 for a number; all for bagging)",
     ),
 ];
 
@@ -72,21 +68,23 @@ pub(super) const TREE: Entry = Entry::new(
                 COUNT,
                 "Prune to at most this many leaves (default: tuned)",
             ),
-            Parameter::flag("no-prune", "Keep every leaf"),
+            Parameter::one("prune-by", "LOSS", Choice(&["brier", "error-rate"]), "The loss that classes are pruned by (default: brier; error-rate if ⟨leaves⟩ is given)"),
+Parameter::flag("no-prune", "Keep every leaf"),
         ],
         GROWTH,
     ],
     |arguments, _| {
         Usage::refuse(
-            arguments.has("no-prune") && arguments.has("leaves"),
-            "⟨no-prune⟩ cannot be used with ⟨leaves⟩",
-        )?;
-        let tree = if arguments.has("no-prune") {
-            Tree::default().unpruned()
-        } else {
-            Tree::default()
-        };
-        Ok(Recipe::of_trees(
+            arguments.has("no-prune") && (arguments.has("leaves") || arguments.has("prune-by")),
+"⟨no-prune⟩ cannot be used with ⟨leaves⟩ or ⟨prune-by⟩",
+)?;
+let tree = match arguments.word("prune-by") {
+Some("brier") => Tree::default().prune_by(PruneBy::Brier),
+Some(_) => Tree::default().prune_by(PruneBy::ErrorRate),
+None if arguments.has("no-prune") => Tree::default().unpruned(),
+None => Tree::default(),
+};
+Ok(Recipe::of_trees(
             Task::Either,
             grown(
                 arguments,
@@ -96,16 +94,20 @@ pub(super) const TREE: Entry = Entry::new(
         ))
     },
 )
-.compared_with(|rows, _| larger_leaves(rows))
+.compared_with(|rows, for_classes| larger_leaves(rows).into_iter().chain(for_classes.then(|| ("prune-by", "brier".into()))).collect())
 .costing(cost::tree);
 
 pub(super) const FOREST: Entry = Entry::new("forest", "A random forest", &[BAGS, GROWTH], forest)
     .compared_with(|rows, for_classes| {
-        if for_classes {
+        let leaves = if for_classes {
             Vec::new()
         } else {
             larger_leaves(rows)
-        }
+        };
+        leaves
+            .into_iter()
+            .chain([("trees", COMPARED_TREES.into())])
+            .collect()
     })
     .costing(cost::forest);
 
@@ -122,10 +124,7 @@ pub(super) const BAGGING: Entry = Entry::new(
         })];
         let of = |tree| arguments.grid(Bagging::new(tree).seed(context.seed), &setters, &any);
         let learner = grown(arguments, Tree::default().unpruned(), &of);
-        Ok(Recipe {
-            importances: arguments.has("importance"),
-            ..Recipe::of_trees(Task::Either, learner)
-        })
+        Ok(Recipe::of_trees(Task::Either, learner))
     },
 );
 
@@ -173,57 +172,40 @@ pub(super) const BOOSTING: Entry = Entry::new(
             "rounds",
             "N,…",
             COUNT,
-            "The number of rounds (default: found by early stopping on the folds)",
-        ),
-        Parameter::list(
-            "learning-rate",
-            "X,…",
-            Positive,
-            "The share of each tree's step that is taken (default: 0.1)",
-        ),
-        Parameter::list(
-            "leaves",
-            "N,…",
-            COUNT,
-            "The most leaves in a tree (default: 31)",
-        ),
-        Parameter::list(
-            "min-leaf",
-            "N,…",
-            COUNT,
-            "The fewest rows in a leaf (default: 20)",
-        ),
-    ]],
-    |arguments, context| {
-        let setters: [Setter<Boosting>; 3] = [
-            ("learning-rate", Smaller, Boosting::learning_rate),
-            ("leaves", Smaller, |boosting, leaves| {
-                boosting.leaves(leaves as usize)
-            }),
-            ("min-leaf", Larger, |boosting, rows| {
-                boosting.min_leaf(rows as usize)
-            }),
-        ];
-        let boosting = arguments.with_counts(
-            "rounds",
-            Boosting::default().stopping_on(context.folds),
-            Boosting::round_grid,
-        );
-        let learner = arguments.grid(boosting, &setters, &any);
+            "The number of rounds (default: found by early stopping on the folds). Given this, nothing else is tuned, and it is not regularised",
+),
+Parameter::flag("regularized", "Keep the default's sampling, penalty and noise although ⟨rounds⟩ is given"),
+Parameter::list("learning-rate", "X,…", Positive, "The share of each tree's step that is taken (default: tuned; 0.1 with ⟨rounds⟩)"),
+Parameter::list("leaves", "N,…", COUNT, "The most leaves in a tree (default: tuned; 31 with ⟨rounds⟩)"),
+Parameter::list("min-leaf", "N,…", COUNT, "The fewest rows in a leaf (default: 5 if regularised, otherwise 20)"),
+Parameter::list("row-share", "X,…", Share, "About the share of the rows that each tree sees (default: 0.6 if regularised, otherwise 1)"),
+Parameter::list("column-share", "X,…", Share, "The share of the columns that each split chooses among (default: 0.7 if regularised, otherwise 1)"),
+Parameter::list("l2", "X,…", NonNegative, "The penalty on each leaf's squared value (default: 1 if regularised, otherwise 0)"),
+Parameter::list("split-noise", "X,…", NonNegative, "The noise on each split's t statistic (default: 1 if regularised, otherwise 0)"),
+]],
+|arguments, context| {
+let setters: [Setter<Boosting>; 7] = [
+("learning-rate", Smaller, Boosting::learning_rate),
+("leaves", Smaller, |boosting, leaves| boosting.leaves(leaves as usize)),
+("min-leaf", Larger, |boosting, rows| boosting.min_leaf(rows as usize)),
+("row-share", Smaller, Boosting::row_share),
+("column-share", Smaller, Boosting::column_share),
+("l2", Larger, Boosting::l2),
+("split-noise", Larger, Boosting::split_noise),
+];
+let mut boosting = Boosting::default().seed(context.seed).stopping_on(context.folds);
+if arguments.has("regularized") {
+boosting = boosting.regularized();
+}
+let boosting = arguments.with_counts("rounds", boosting, Boosting::round_grid);
+let learner = arguments.grid(boosting, &setters, &any);
         Ok(Recipe {
             learner_splits: !arguments.has("rounds"),
             ..Recipe::of_trees(Task::Either, learner)
         })
     },
 )
-.compared_with(|rows, _| {
-    vec![
-        ("rounds", COMPARED_ROUNDS.to_vec().into()),
-        ("leaves", cost::boosting_leaves(rows).into()),
-        // A tiny table must still be able to split.
-        ("min-leaf", (rows / 10).clamp(1, 20).into()),
-    ]
-})
+.compared_with(|_, _| vec![("regularized", true.into())])
 .costing(cost::boosting);
 
 /// Leaves of a few rows give poor probabilities and noisy means, and on many rows they are most of the work.
@@ -242,10 +224,7 @@ fn forest(arguments: &Arguments, context: &Context) -> Result<Recipe, Usage> {
     ];
     let of = |tree| arguments.grid(Forest::new(tree).seed(context.seed), &setters, &any);
     let learner = grown(arguments, Tree::default(), &of);
-    Ok(Recipe {
-        importances: arguments.has("importance"),
-        ..Recipe::of_trees(Task::Either, learner)
-    })
+    Ok(Recipe::of_trees(Task::Either, learner))
 }
 
 /// `finish` of the tree at each way of growing it.

@@ -4,25 +4,33 @@
 //! Invariant: the reserved rows reach no model, nor the choice among them, nor, on ordered rows, the gap.
 
 mod candidates;
+mod contest;
+mod heat;
+mod meter;
 mod nested;
 mod ranked;
 mod verdict;
+mod weights;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-use candidates::LeftOut;
 pub use candidates::{Candidate, Omission};
-pub use ranked::{BASELINE, Ranked};
-use risk::{CrossValidation, Dataset, Error, Learner, Metric, Progress};
+use classify::Costs;
+use contest::Contest;
+pub use ranked::{BASELINE, BLEND, Ranked};
+use risk::{AnyModel, Dataset, Error, Forecast, Learner, Metric, TunedModel};
 pub use verdict::{Conclusion, Evidence, Verdict};
 
-use crate::{Folding, Plan, Preprocessing, Protocol, Reserved};
+use crate::assessment::finish;
+use crate::{Folding, Plan, Preprocessing, Reserved};
 
 /// The share of the rows that is reserved by default.
 const RESERVED: f64 = 0.2;
 
 /// With fewer rows than this, under 50 would be reserved, and their loss would be uncertain by over a fifth. The folds are nested instead.
 const SMALL_TABLE: usize = 250;
+
+/// From this many rows, shuffled folds are five. Ten would train on an eighth more rows, and cost over twice as much.
+const LARGE_TABLE: usize = 500;
+const FOLDS_OF_A_LARGE_TABLE: usize = 5;
 
 /// A comparison of models. The default picks them to suit the data, on folds that are safe for ordered rows.
 ///
@@ -45,12 +53,14 @@ pub struct Comparison {
     pub preprocessing: Preprocessing,
     /// Where the folds come from.
     pub folds: Folding,
-    /// Whether to cross-validate the tuning and the choice even when rows are reserved.
+    /// Whether to cross-validate the tuning and the choice, and judge by that, even when rows are reserved.
     pub nested: bool,
     /// Whether each model takes its simplest setting within one standard error of its best.
     pub one_se: bool,
     /// The loss to tune and choose by, in place of the MSPE, or for classes the Brier score.
     pub metric: Option<Metric>,
+    /// What each mistake costs. Every model then predicts the class of least expected cost.
+    pub costs: Option<Costs>,
     /// The seed of the reserved rows and of the usual models.
     pub seed: u64,
 }
@@ -63,18 +73,47 @@ pub struct Compared<'a> {
     pub plan: Plan<'a>,
     /// The loss that tuned and ranked the models.
     pub metric: Metric,
-    /// The models that were fitted and the baseline, best first by their folds. Of two that tie, the earlier listed wins.
+    /// The models that were fitted, their blend and the baseline, best first by their folds. Of two that tie, the earlier listed
+    /// wins, and the blend is first only if it is clearly the best.
     pub ranking: Vec<Ranked>,
     /// The others, each with the reason.
     pub left_out: Vec<(String, Omission)>,
     /// How the choice did on rows that had no part in it.
     pub verdict: Verdict,
+    comparison: Comparison,
 }
 
 impl Compared<'_> {
     /// The model that the folds prefer. It is the baseline if nothing beats that.
     pub fn chosen(&self) -> &Ranked {
         &self.ranking[0]
+    }
+
+    /// The chosen model at its chosen setting, fitted again to all the rows that were divided. It is a
+    /// [`FinalModel`](risk::FinalModel) where that adds anything: if it `fills_gaps`, every new row gets a forecast.
+    ///
+    /// # Errors
+    /// The learner's.
+    pub fn final_model(&self, fills_gaps: bool) -> Result<AnyModel, Error> {
+        let chosen = self.chosen();
+        let rows = self.plan.window_of(&self.plan.whole);
+        let model = if self.plan.draws_reserved_rows() {
+            let model = chosen.tuned_learner().fit(&rows)?;
+            self.comparison
+                .deciding(match chosen.assessment.summary.tuning.clone() {
+                    Some(tuning) => TunedModel::new(tuning, model).into(),
+                    None => model,
+                })?
+        } else {
+            chosen.assessment.model.clone()
+        };
+        let held_out = || {
+            Ok(Some((
+                Forecast::concat(&chosen.held_out),
+                self.plan.held_out_outcomes(self.plan.splits()?),
+            )))
+        };
+        finish(model, &rows, fills_gaps, held_out)
     }
 }
 
@@ -83,7 +122,7 @@ impl Comparison {
     ///
     /// # Errors
     /// If the rows cannot be divided, or not even the baseline can be scored. A model's own error only leaves it out.
-    /// [`Error::DuplicateName`] if two candidates share a name, or one is called [`BASELINE`].
+    /// [`Error::DuplicateName`] if two candidates share a name, or one is called [`BASELINE`] or [`BLEND`].
     pub fn run<'a>(
         &self,
         data: &Dataset<'a>,
@@ -106,7 +145,13 @@ impl Comparison {
         } else {
             Reserved::Fraction(RESERVED)
         };
-        Plan::new(data, reserved.unwrap_or(usual), Some(self.folds), self.seed)
+        let folds = match self.folds {
+            Folding::Safe(default) if data.nrows() >= LARGE_TABLE => {
+                Folding::Safe(default.shuffled_folds(FOLDS_OF_A_LARGE_TABLE))
+            }
+            folds => folds,
+        };
+        Plan::new(data, reserved.unwrap_or(usual), Some(folds), self.seed)
     }
 
     /// Compares the models on data that are already divided.
@@ -116,126 +161,58 @@ impl Comparison {
     pub fn run_on<'a>(&self, plan: Plan<'a>) -> Result<Compared<'a>, Error> {
         let data = &plan.training;
         let is_nested = self.nested || plan.test.is_none();
-        let for_classes = !data.schema().classes().is_empty();
-        if for_classes {
+        if !data.schema().classes().is_empty() {
             data.check_outcomes()?;
         }
-        let metric = self.metric.unwrap_or(if for_classes {
-            Metric::Brier
-        } else {
-            Metric::Mspe
-        });
-        let (candidates, mut left_out) = match &self.candidates {
-            Some(candidates) => (candidates.clone(), Vec::new()),
-            None => Candidate::usual(&plan, &self.preprocessing, is_nested, self.folds, self.seed)?,
+        self.costs
+            .as_ref()
+            .map(|costs| costs.check(data.schema()))
+            .transpose()?;
+        let metric = self
+            .metric
+            .unwrap_or_else(|| Metric::proper_for(data.schema()));
+        let (candidates, too_slow) = Candidate::for_plan(self, &plan, is_nested)?;
+        let rank = |plan: &Plan<'_>, candidates: &[Candidate]| {
+            Contest {
+                comparison: self,
+                plan,
+                metric,
+            }
+            .rank(candidates)
         };
-        let candidates: Vec<Candidate> = [Candidate::new(BASELINE, risk::Baseline)]
+        let (mut ranking, mut left_out) =
+            rank(&plan, &candidates).map_err(|error| plan.renumber(error))?;
+        // Whether a model is dropped is part of the choice, so each outer fold settles that afresh.
+        let has_failed = |name: &String| {
+            left_out
+                .iter()
+                .any(|(failed, why)| failed == name && !matches!(why, Omission::Hopeless { .. }))
+        };
+        let sound: Vec<Candidate> = candidates
             .into_iter()
-            .chain(candidates)
+            .filter(|candidate| !has_failed(&candidate.name))
             .collect();
-        let mut names = std::collections::HashSet::new();
-        if let Some(repeat) = candidates
-            .iter()
-            .find(|candidate| !names.insert(&candidate.name))
-        {
-            return Err(Error::DuplicateName {
-                name: repeat.name.clone(),
-            });
-        }
-        let (mut ranking, failed) = self
-            .rank(&candidates, &plan, metric)
-            .map_err(|error| plan.renumber(error))?;
-        left_out.splice(0..0, failed);
-        let was_fitted =
-            |candidate: &Candidate| ranking.iter().any(|ranked| ranked.name == candidate.name);
-        let fitted: Vec<Candidate> = candidates.into_iter().filter(was_fitted).collect();
-        let rank_in_fold = |fold: &Plan<'_>| Ok(self.rank(&fitted, fold, metric)?.0);
         let outer = is_nested
-            .then(|| nested::run(rank_in_fold, &plan, &mut ranking))
+            .then(|| nested::run(|fold| Ok(rank(fold, &sound)?.0), &plan, &mut ranking))
             .transpose()
             .map_err(|error| plan.renumber(error))?;
         let verdict = verdict::judge(&plan, outer, metric, &mut ranking)?;
+        left_out.extend(too_slow);
         Ok(Compared {
             plan,
             metric,
             ranking,
             left_out,
             verdict,
+            comparison: self.clone(),
         })
     }
 
-    /// The fitted models, best first, and the others with their reasons.
-    fn rank(
-        &self,
-        candidates: &[Candidate],
-        plan: &Plan<'_>,
-        metric: Metric,
-    ) -> Result<(Vec<Ranked>, LeftOut), Error> {
-        let mut ranking = Vec::new();
-        let mut failed = Vec::new();
-        for candidate in candidates {
-            // A learner may be the user's own, and its fault must not cost the others.
-            match catch_unwind(AssertUnwindSafe(|| self.fit(candidate, plan, metric))) {
-                Ok(Ok(ranked)) => ranking.push(ranked),
-                Ok(Err(error)) if ranking.is_empty() => return Err(error),
-                Ok(Err(error)) => failed.push((
-                    candidate.name.clone(),
-                    Omission::Failed(plan.renumber(error)),
-                )),
-                Err(panic) if ranking.is_empty() => std::panic::resume_unwind(panic),
-                Err(_) => failed.push((candidate.name.clone(), Omission::Panicked)),
-            }
+    /// The model, deciding by any costs.
+    fn deciding(&self, model: AnyModel) -> Result<AnyModel, Error> {
+        match &self.costs {
+            Some(costs) => Ok(costs.applied_to(model)?.into()),
+            None => Ok(model),
         }
-        // A model that has shrunk to the baseline differs from it only by rounding, and must not pass it.
-        let floor = ranking[0].fold_loss;
-        let key = |ranked: &Ranked| {
-            if (ranked.fold_loss - floor).abs() <= 1e-9 * floor {
-                floor
-            } else {
-                ranked.fold_loss
-            }
-        };
-        ranking.sort_by(|a, b| key(a).total_cmp(&key(b)));
-        Ok((ranking, failed))
-    }
-
-    fn fit(&self, candidate: &Candidate, plan: &Plan<'_>, metric: Metric) -> Result<Ranked, Error> {
-        let report = |progress: Progress<'_>| {
-            plan.training.report(Progress {
-                stage: &candidate.name,
-                ..progress
-            })
-        };
-        let plan = &plan.with_progress(&report);
-        let learner = self
-            .preprocessing
-            .for_model(candidate.takes_missing)
-            .then(candidate.learner.clone());
-        let protocol = Protocol {
-            cross_validate: true,
-            one_se: self.one_se,
-            metric: Some(metric),
-            ..Protocol::default()
-        };
-        let assessment = protocol.run(&learner, plan)?;
-        let data = &plan.training;
-        let splits = plan.splits()?;
-        let (fold_loss, fold_std_error) = match (&assessment.summary.tuning, &assessment.cv) {
-            (Some(tuning), _) => (tuning.chosen_point().loss, tuning.chosen_point().std_error),
-            (None, Some(cv)) => cv.loss_by(metric, data, splits)?,
-            // A search has no curve of its own, so it is repeated in each fold.
-            (None, None) => CrossValidation::of(data, splits, &learner.held_out(data, splits)?)?
-                .loss_by(metric, data, splits)?,
-        };
-        Ok(Ranked {
-            name: candidate.name.clone(),
-            spec: candidate.spec.clone(),
-            learner,
-            assessment,
-            fold_loss,
-            fold_std_error,
-            honest_loss: None,
-            gain: None,
-        })
     }
 }

@@ -2,7 +2,7 @@
 
 use risk::{CrossValidation, Error, Forecast};
 
-use super::ranked::Ranked;
+use super::ranked::{BLEND, Ranked};
 use crate::Plan;
 
 /// Gives each model its nested scores, and returns those of the procedure that picks one afresh in each fold.
@@ -26,8 +26,10 @@ pub(super) fn run(
         })?;
     for ranked in ranking {
         let in_fold = |fold: &Vec<(String, Forecast)>| {
+            // Where the blend has one member, it is the winner.
             fold.iter()
                 .find(|(name, _)| *name == ranked.name)
+                .or(fold.first().filter(|_| ranked.name == BLEND))
                 .map(|(_, forecast)| forecast.clone())
         };
         let forecasts: Option<Vec<Forecast>> = folds.iter().map(in_fold).collect();

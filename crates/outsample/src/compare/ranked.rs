@@ -1,12 +1,14 @@
 //! One model's place in a comparison.
 
-use risk::Estimate;
+use risk::{Estimate, Forecast, Tunable};
 
-use crate::catalogue::ModelSpec;
+use crate::catalogue::{self, ModelSpec};
 use crate::{AnyLearner, Assessment};
 
 /// The name of the model that ignores its predictors.
-pub const BASELINE: &str = "baseline";
+pub const BASELINE: &str = catalogue::BASELINE.name;
+/// The name of the weighted mean of the others.
+pub const BLEND: &str = catalogue::BLEND.name;
 
 /// One fitted model.
 #[derive(Clone, Debug)]
@@ -14,10 +16,12 @@ pub const BASELINE: &str = "baseline";
 pub struct Ranked {
     /// Its name.
     pub name: String,
-    /// What it is in the catalogue, unless it is a learner of your own.
+    /// What it is in the catalogue, unless it is or holds a learner of your own.
     pub spec: Option<ModelSpec>,
     /// What was tuned and fitted, with the preprocessing.
     pub learner: AnyLearner,
+    /// For the blend, each member's name and weight.
+    pub members: Vec<(String, f64)>,
     /// Its fit and scores.
     pub assessment: Assessment,
     /// Its loss on the folds. That chose its setting and ranks it, so it is optimistic.
@@ -28,4 +32,25 @@ pub struct Ranked {
     pub honest_loss: Option<Estimate>,
     /// The baseline's loss there less its own. The noise that they share cancels, so this is known far better.
     pub gain: Option<Estimate>,
+    /// Its forecast of each fold's test rows.
+    pub(super) held_out: Vec<Forecast>,
+}
+
+impl Ranked {
+    /// Its specification at the chosen setting, which has nothing left to tune.
+    pub fn tuned_spec(&self) -> Option<ModelSpec> {
+        let spec = self.spec.clone()?;
+        Some(match &self.assessment.summary.tuning {
+            Some(tuning) => spec.at(tuning.chosen()),
+            None => spec,
+        })
+    }
+
+    /// Its learner at the chosen setting.
+    pub fn tuned_learner(&self) -> AnyLearner {
+        match &self.assessment.summary.tuning {
+            Some(tuning) => AnyLearner::new(self.learner.clone().at(tuning.chosen().clone())),
+            None => self.learner.clone(),
+        }
+    }
 }

@@ -1,5 +1,5 @@
 //! Whether the chosen model has skill: it must beat the baseline on the folds and on unseen rows, and there pass Clark
-//! and West's test.
+//! and West's test. For a level that persists, the baseline there is the last known value.
 //!
 //! Newey and West's standard error is too small, and noisy, when its lags are a share b of the series. So the critical
 //! value is 2 + 3b, the leading terms of Kiefer and Vogelsang's (2005) critical value for the same kernel.
@@ -7,8 +7,8 @@
 use std::collections::HashSet;
 
 use risk::{
-    CrossValidation, Dataset, Error, Estimate, Forecast, Matrix, Metric, Scores, clark_west_terms,
-    mean_over_time,
+    CrossValidation, Dataset, Error, Estimate, Forecast, Matrix, Metric, Persistence, Scores,
+    clark_west_terms, mean_over_time,
 };
 use serde::Serialize;
 
@@ -57,6 +57,8 @@ pub struct Verdict {
     pub evidence: Evidence,
     /// Their number.
     pub rows: usize,
+    /// For a target that persists, where its last known value is. That value is then the baseline of the gains and the test.
+    pub last_known: Option<Persistence>,
     /// Its scores on them.
     pub scores: Scores,
     /// Its loss.
@@ -104,6 +106,39 @@ impl Unseen<'_> {
                 .as_ref()
                 .map(|cv| (&cv.forecast, &cv.scores)),
         }
+    }
+
+    /// The last known value at each row, if the target persists. A row without one takes the `chosen` forecast, and so gains nothing.
+    fn last_known(
+        &self,
+        plan: &Plan<'_>,
+        chosen: &Forecast,
+    ) -> Result<Option<(Persistence, Forecast)>, Error> {
+        let Some(persistence) = Persistence::of(&plan.training, plan.declared_gap())? else {
+            return Ok(None);
+        };
+        // A separate file of undated rows follows on from the training rows.
+        let following;
+        let mut rows = &self.data;
+        if rows.times().is_none() {
+            let next = plan
+                .whole
+                .times()
+                .and_then(|times| times.iter().max())
+                .map_or(0, |last| last + 1);
+            following = rows
+                .clone()
+                .with_times(&(next..).take(rows.nrows()).collect::<Vec<_>>())?;
+            rows = &following;
+        }
+        let known = persistence
+            .last_known(rows, &[&plan.whole, rows])?
+            .into_iter()
+            .zip(&chosen.values);
+        let values = known
+            .map(|(known, &chosen)| if known.is_nan() { chosen } else { known })
+            .collect();
+        Ok(Some((persistence, Forecast::from_values(values)?)))
     }
 
     fn losses(&self, forecast: &Forecast) -> Result<Vec<f64>, Error> {
@@ -165,55 +200,51 @@ pub(super) fn judge(
     metric: Metric,
     ranking: &mut [Ranked],
 ) -> Result<Verdict, Error> {
-    // Folds without a gap do not make the rows independent.
-    let gap = plan
-        .scheme()
-        .and_then(|scheme| scheme.gap())
-        .filter(|&gap| gap > 0);
-    let lags = gap.or(plan.structure.order().gap()).unwrap_or(0);
-    let (evidence, data) = match (&plan.test, &outer) {
-        (Some(test), _) => (Evidence::Reserved, test.clone()),
-        (None, outer) => (
-            Evidence::Nested,
-            plan.training
-                .select_outcomes(&outer.as_ref().ok_or(Error::Empty)?.rows),
-        ),
+    let (evidence, data) = match (&outer, &plan.test) {
+        (Some(outer), _) => (Evidence::Nested, plan.training.select(&outer.rows)),
+        (None, test) => (Evidence::Reserved, test.clone().ok_or(Error::Empty)?),
     };
     let unseen = Unseen {
         evidence,
         data,
         metric,
-        lags,
+        lags: plan.lags(),
     };
-
-    let baseline = ranking
-        .iter()
-        .find(|ranked| ranked.name == BASELINE)
-        .and_then(|ranked| unseen.forecast_of(ranked));
-    let baseline = baseline.ok_or(Error::Empty)?.0.clone();
+    let (forecast, scores) = match &outer {
+        Some(outer) => (&outer.forecast, &outer.scores),
+        None => unseen.forecast_of(&ranking[0]).ok_or(Error::Empty)?,
+    };
+    let (forecast, scores) = (&forecast.clone(), scores.clone());
+    let (last_known, baseline) = match unseen.last_known(plan, forecast)? {
+        Some((persistence, values)) => (Some(persistence), values),
+        None => {
+            let mean = ranking
+                .iter()
+                .find(|ranked| ranked.name == BASELINE)
+                .and_then(|ranked| unseen.forecast_of(ranked));
+            (None, mean.ok_or(Error::Empty)?.0.clone())
+        }
+    };
     let baseline_losses = unseen.losses(&baseline)?;
     for ranked in ranking.iter_mut() {
         if let Some((forecast, _)) = unseen.forecast_of(ranked) {
             (ranked.honest_loss, ranked.gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
         }
     }
-
-    let (forecast, scores) = match (evidence, &outer) {
-        (Evidence::Nested, Some(outer)) => (&outer.forecast, &outer.scores),
-        _ => unseen.forecast_of(&ranking[0]).ok_or(Error::Empty)?,
-    };
     let (loss, gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
     let mut verdict = Verdict {
         skill: false,
         conclusion: Conclusion::BaselineWins,
         evidence,
         rows: unseen.data.nrows(),
-        scores: scores.clone(),
+        // A level orders a date's rows whatever the model knows.
+        ic_by_date: unseen.ic_by_date(&scores).filter(|_| last_known.is_none()),
+        last_known,
+        scores,
         loss,
         gain,
         statistic: unseen.clark_west(forecast, &baseline)?,
         critical_value: unseen.critical_value(),
-        ic_by_date: unseen.ic_by_date(scores),
     };
     if ranking.len() == 1 {
         verdict.conclusion = Conclusion::NothingFitted;

@@ -7,12 +7,25 @@ use core_linalg::{hash_number, hash_word};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use twox_hash::XxHash64;
 
+/// The kinds and fields that came with format 2, and that a reader of format 1 could not do without.
+const NEWER_KEYS: [&str; 7] = [
+    "packed",
+    "durations",
+    "fences",
+    "blend",
+    "final",
+    "filling",
+    "every_level",
+];
+
 /// Reading any JSON value as this type sums it by the rules of that format, without holding it.
 #[derive(Clone, Copy)]
 pub(super) struct Checksum<const VERSION: u64> {
     hash: u64,
     /// Whether it holds a packed string. If it does not, every format gives the same sum.
     pub has_packed: bool,
+    /// Whether it has a key that format 1 lacks.
+    pub is_newer: bool,
 }
 
 /// Where the hash of each kind of value starts.
@@ -34,6 +47,7 @@ impl<const VERSION: u64> Checksum<VERSION> {
         Self {
             hash,
             has_packed: false,
+            is_newer: false,
         }
     }
 }
@@ -105,6 +119,7 @@ impl<'de, const VERSION: u64> Visitor<'de> for Summing<VERSION> {
         Ok(Checksum {
             hash,
             has_packed: self.is_packed,
+            is_newer: false,
         })
     }
 
@@ -113,6 +128,7 @@ impl<'de, const VERSION: u64> Visitor<'de> for Summing<VERSION> {
         while let Some(item) = items.next_element::<Self::Value>()? {
             list.hash = hash_word(list.hash, item.hash);
             list.has_packed |= item.has_packed;
+            list.is_newer |= item.is_newer;
         }
         Ok(list)
     }
@@ -128,6 +144,10 @@ impl<'de, const VERSION: u64> Visitor<'de> for Summing<VERSION> {
                 .hash
                 .wrapping_add(hash_word(hash_word(key.hash, value.hash), 0));
             object.has_packed |= value.has_packed;
+            object.is_newer |= value.is_newer
+                || NEWER_KEYS
+                    .into_iter()
+                    .any(|newer| key.hash == hash_text(newer));
         }
         Ok(object)
     }

@@ -165,13 +165,13 @@ fn enclose(body: Vec<u8>, schemas: &[Schema]) -> serde_json::Result<String> {
     let mut json = String::from_utf8(body).map_err(serde::ser::Error::custom)?;
     let table = serde_json::to_string(schemas)?;
     let model: Checksum<FORMAT_VERSION> = serde_json::from_str(&json)?;
-    let has_durations = schemas.iter().any(|schema| !schema.durations().is_empty());
-    let version = if model.has_packed || has_durations {
+    let schemas: Checksum<FORMAT_VERSION> = serde_json::from_str(&table)?;
+    let version = if model.is_newer || schemas.is_newer {
         2
     } else {
         1
     };
-    let checksum = Checksum::of_file(serde_json::from_str(&table)?, model);
+    let checksum = Checksum::of_file(schemas, model);
     json.insert_str(
         0,
         &format!(r#"{{"format":"{FORMAT}","version":{version},"schemas":{table},"model":"#),

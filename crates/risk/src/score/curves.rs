@@ -1,4 +1,4 @@
-//! Two views of one class's forecast probabilities: how well they rank, and whether they mean what they say.
+//! Views of one class's forecast probabilities: how well they rank, whether they mean what they say, and where to cut them.
 //!
 //! Cost: one sort. Invariant: rows of equal probability are never told apart.
 
@@ -17,6 +17,25 @@ pub struct RocPoint {
     /// The share of the class's own weight that is.
     pub true_positive_rate: f64,
 }
+
+/// What comes of flagging the rows whose probability is at least a threshold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Threshold {
+    /// The threshold.
+    pub threshold: f64,
+    /// The share of all the weight that is flagged.
+    pub flagged: f64,
+    /// The share of the flagged weight that is in the class.
+    pub precision: f64,
+    /// The share of the class's weight that is flagged.
+    pub recall: f64,
+    /// The share of the other classes' weight that is.
+    pub false_positive_rate: f64,
+}
+
+/// The shares of the rows that a table of thresholds flags. Fixed probabilities would flag nothing of a rare class.
+const FLAGGED: [f64; 9] = [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9];
 
 /// Some rows of similar probability.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -104,6 +123,35 @@ pub fn roc_curve(
         true_positive_rate: hits / inside,
     };
     Ok(totals.into_iter().map(point).collect())
+}
+
+/// The thresholds of `class` that flag from a hundredth to nine tenths of the rows, the highest first.
+///
+/// # Errors
+/// As [`roc_curve`].
+pub fn thresholds(
+    forecast: &Forecast,
+    data: &Dataset<'_>,
+    class: usize,
+) -> Result<Vec<Threshold>, Error> {
+    let curve = roc_curve(forecast, data, class)?;
+    let share = data.class_weights()?[class] / data.total_weight();
+    let flagged = |point: &RocPoint| {
+        share * point.true_positive_rate + (1.0 - share) * point.false_positive_rate
+    };
+    let first_past = |wanted: f64| {
+        curve.get(curve.partition_point(|point| flagged(point) < wanted * (1.0 - 1e-12)))
+    };
+    let mut points: Vec<&RocPoint> = FLAGGED.into_iter().filter_map(first_past).collect();
+    points.dedup();
+    let threshold = |point: &RocPoint| Threshold {
+        threshold: point.threshold,
+        flagged: flagged(point),
+        precision: share * point.true_positive_rate / flagged(point),
+        recall: point.true_positive_rate,
+        false_positive_rate: point.false_positive_rate,
+    };
+    Ok(points.into_iter().map(threshold).collect())
 }
 
 /// Predicted against observed frequency of `class`, in at most `bins` bins of about equal weight.

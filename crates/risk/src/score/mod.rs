@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use classification::ClassificationScores;
-pub use curves::{CalibrationBin, RocPoint, calibration, roc_curve};
+pub use curves::{CalibrationBin, RocPoint, Threshold, calibration, roc_curve, thresholds};
 use learn::means::{mean_and_sd, weighted_mean, weighted_mean_of};
 use learn::{Metric, check_forecast};
 pub(crate) use regression::rank_correlation;

@@ -18,6 +18,7 @@ use crate::{Dataset, Error, Finding, RowOrder, Splits, Splitter, Structure};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SafeDefault {
     folds: Option<usize>,
+    shuffled_folds: Option<usize>,
     gap: Option<usize>,
     window: Option<usize>,
     seed: u64,
@@ -47,6 +48,14 @@ impl SafeDefault {
     pub fn folds(self, folds: usize) -> Self {
         Self {
             folds: Some(folds),
+            ..self
+        }
+    }
+
+    /// Uses up to this many folds in place of 10 if the rows are shuffled, unless a number of [`folds`](Self::folds) is given.
+    pub fn shuffled_folds(self, folds: usize) -> Self {
+        Self {
+            shuffled_folds: Some(folds),
             ..self
         }
     }
@@ -111,7 +120,10 @@ impl SafeDefault {
         let gap = self.gap.or(order.gap()).unwrap_or(0);
         Ok(match order {
             RowOrder::Unordered if !self.declares_order() => Scheme::KFold(KFold {
-                folds,
+                folds: self
+                    .shuffled_folds
+                    .filter(|_| self.folds.is_none())
+                    .map_or(folds, Folds::AtMost),
                 seed: Some(self.seed),
             }),
             RowOrder::Unordered | RowOrder::Series { .. } if self.window.is_none() => {

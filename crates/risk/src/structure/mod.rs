@@ -13,6 +13,7 @@
 mod columns;
 mod entities;
 mod finding;
+mod persistence;
 mod repeats;
 mod serial;
 mod stacked;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 use entities::Layout;
 pub use finding::Finding;
 use learn::labels::{distinct, number_in_order};
+pub use persistence::Persistence;
 use serial::{autocorrelations, is_sorted_by_response, raised_band, significant};
 
 use crate::{Dataset, Error, RowOrder};

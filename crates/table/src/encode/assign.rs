@@ -107,6 +107,11 @@ impl Assignment {
         Ok(assignment)
     }
 
+    /// Whether the user has said what kind of predictor a column is, or that it is one.
+    pub(super) fn is_named(&self, column: usize) -> bool {
+        self.roles[column].is_some() || self.is_categorical[column] || self.is_numeric[column]
+    }
+
     pub(super) fn column(&self, role: Role) -> Option<usize> {
         self.roles.iter().position(|&given| given == Some(role))
     }

@@ -1,10 +1,13 @@
 //! Which rows have every value that they need.
 
-use super::design::Variable;
-use crate::error::{count_rows, list};
+use super::design::{Values, Variable};
+use crate::error::{count_rows, excerpt, list};
 use crate::origin::Origin;
 use crate::spelling::show_number;
 use crate::{Error, Missing};
+
+/// A difference of this many standard errors comes by chance once in 370 tables.
+const TELLING: f64 = 3.0;
 
 /// The rows in which a column has no value.
 pub(super) struct Gaps {
@@ -97,7 +100,7 @@ pub(super) fn usable_rows(
     if rows.is_empty() || (missing == Missing::Drop && dropped > rows.len()) {
         let remedy = match missing {
             Missing::Impute | Missing::Keep => "fill in those columns, which cannot be imputed",
-            _ => "use ⟨missing impute⟩, or give the emptiest columns to ⟨drop⟩",
+            _ => "use ⟨missing keep⟩, or give the emptiest columns to ⟨drop⟩",
         };
         return Err(Error::TooManyMissing {
             file: origin.file.clone(),
@@ -114,6 +117,76 @@ pub(super) fn usable_rows(
         ));
     }
     Ok(rows)
+}
+
+/// A sentence if the rows that were left out, although they have a target, differ in it from these ascending `rows`.
+pub(super) fn unlike_the_rest(
+    origin: &Origin,
+    target: &Variable<'_>,
+    rows: &[usize],
+) -> Option<String> {
+    if rows.len() == origin.nrows() {
+        return None;
+    }
+    let mut is_kept = vec![false; origin.nrows()];
+    rows.iter().for_each(|&row| is_kept[row] = true);
+    let name = excerpt(origin.name(target.column));
+    // The (count, sum) of those left out and of those kept, and the sum of all their squares.
+    let sentence = |what: String, [out, kept]: [(f64, f64); 2], squares: f64, origin: f64| {
+        let count = out.0 + kept.0;
+        let variance = (squares - (out.1 + kept.1).powi(2) / count) / (count - 1.0);
+        let means = [out, kept].map(|(count, sum)| origin + sum / count);
+        let statistic =
+            (means[0] - means[1]).abs() / (variance * (out.0.recip() + kept.0.recip())).sqrt();
+        let [out, kept] = means.map(risk::format_number);
+        (statistic > TELLING).then(|| (statistic, format!(
+"The rows that were left out are not like the rest: {what} is {out} among them, against {kept}. The fit describes only the complete rows; ⟨missing keep⟩ uses them all."
+)))
+    };
+    let found = match &target.values {
+        Values::Numbers(values) => {
+            let first = values[rows[0]];
+            let mut sides = [(0.0, 0.0); 2];
+            let mut squares = 0.0;
+            for (value, &is_kept) in values
+                .iter()
+                .zip(&is_kept)
+                .filter(|(value, _)| !value.is_nan())
+            {
+                let side = &mut sides[usize::from(is_kept)];
+                *side = (side.0 + 1.0, side.1 + value - first);
+                squares += (value - first).powi(2);
+            }
+            sentence(format!("the mean of `{name}`"), sides, squares, first)
+        }
+        Values::Labels(labels) => {
+            let mut counts = vec![[0.0; 2]; labels.levels.len()];
+            labels
+                .codes
+                .iter()
+                .zip(&is_kept)
+                .filter_map(|(code, &is_kept)| Some(((*code)?, is_kept)))
+                .for_each(|(code, is_kept)| counts[code as usize][usize::from(is_kept)] += 1.0);
+            let totals = [0, 1].map(|side| counts.iter().map(|count| count[side]).sum::<f64>());
+            let of_class = |(class, count): (&String, &[f64; 2])| {
+                let sides = [0, 1].map(|side| (totals[side], count[side]));
+                sentence(
+                    format!("the share of `{}` in `{name}`", excerpt(class)),
+                    sides,
+                    count[0] + count[1],
+                    0.0,
+                )
+            };
+            labels
+                .levels
+                .iter()
+                .zip(&counts)
+                .filter_map(of_class)
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+        }
+        Values::Deferred(_) => None,
+    };
+    found.map(|(_, sentence)| sentence)
 }
 
 /// The rows to predict, however few.
@@ -135,7 +208,7 @@ pub(super) fn predictable_rows(
         notes.push(if impute {
             format!("Predicted {rows} despite a missing value in {columns}.")
         } else {
-            let remedy = "a model fitted with ⟨missing impute⟩ gives one";
+            let remedy = "a model fitted with ⟨missing keep⟩ gives one";
             format!("No prediction for {rows} with a missing value in {columns}; {remedy}.")
         });
     }

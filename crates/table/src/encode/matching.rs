@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use risk::{Kind, Schema, Term};
 
-use super::complete::{self, Gaps};
+use super::complete;
 use super::design::{self, Values, Variable};
-use super::side::Side;
+use super::side::{Clock, Side};
 use super::training::refuse_totals;
-use super::{Encoded, EncodedRows, MISSING_LEVEL, Unclaimed, Usable, pick, row_counts, target};
+use super::{Encoded, EncodedRows, MISSING_LEVEL, Unclaimed, Usable, extremes, row_counts, target};
 use crate::column::{Column, Labels, LevelIndex};
 use crate::error::{count_rows, excerpt, list};
 use crate::origin::Origin;
@@ -62,16 +62,22 @@ impl Table {
         let mut predictors = read_terms(&mut columns, schema)?;
 
         complete::clear_infinite(origin, &mut predictors, training.missing, &mut notes)?;
-        let mut essential = Vec::new();
-        let mut y = None;
+        apply_fences(origin, schema, &mut predictors, &mut notes);
+        if training.masks_extremes {
+            extremes::find_and_mask(origin, &mut predictors, &mut notes);
+        }
+        let mut target = None;
         if training.data.y().is_ok() {
             let column = columns.take_named(schema.response(), "for ⟨target⟩")?;
-            let index = column.index();
-            essential.push(Gaps::in_numbers(
-                index,
-                y.insert(target::read_like(column, schema.classes())?),
-            ));
+            target = Some(Variable {
+                column: column.index(),
+                values: Values::Numbers(target::read_like(column, schema.classes())?),
+            });
         }
+        if training.masks_extremes && schema.classes().is_empty() {
+            extremes::find_and_mask(origin, target.as_mut_slice(), &mut notes);
+        }
+        let mut essential = design::gaps(target.as_slice());
         let side = read_side(&mut columns, training, &mut notes)?;
         essential.extend(side.gaps());
 
@@ -82,29 +88,36 @@ impl Table {
             training.missing,
             &mut notes,
         )?;
-        adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
-        let y = y.map(|y| pick(&y, &rows));
+        let unseen = adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
+        let y = target.map(|target| {
+            let mut y = vec![0.0; rows.len()];
+            target.values.write(&rows, &mut y);
+            y
+        });
         let data = Usable {
             origin,
             schema: schema.clone(),
             predictors,
             rows: &rows,
         }
-        .dataset(batches, y.as_deref())?;
+        .dataset(batches, y.as_deref())?
+        .with_unseen_levels(unseen);
         Ok(Encoded {
             data: side.attach(origin, data, &rows)?,
             rows: row_counts(origin, &rows),
             notes,
             source_rows: origin.lines.numbers.pick(&rows),
             lines: origin.lines.pick(&rows),
+            identifiers: Vec::new(),
             missing: training.missing,
+            masks_extremes: training.masks_extremes,
             weights: side.weight_column(origin),
             time: side.time_column(origin),
         })
     }
 
-    /// The predictors that a model with this `schema` takes; other columns are ignored. An unseen level
-    /// counts as the baseline. A missing number is NaN if `keep_missing` is set, and otherwise costs its row.
+    /// The predictors that a model with this `schema` takes; other columns are ignored. An unseen level has the baseline's code,
+    /// and is [marked](risk::Dataset::with_unseen_levels). A missing number is NaN if `keep_missing` is set, and otherwise costs its row.
     ///
     /// # Errors
     /// If a column is absent, or a cell does not fit its term or is ambiguous.
@@ -120,19 +133,36 @@ impl Table {
             .map(|(held, fetched)| held.or_fetched(fetched));
         let mut predictors = read_terms(&mut Unclaimed::new(origin, cells), schema)?;
         complete::clear_infinite(origin, &mut predictors, Missing::Keep, &mut notes)?;
+        apply_fences(origin, schema, &mut predictors, &mut notes);
         let rows = complete::predictable_rows(
             origin,
             &design::gaps(&predictors),
             keep_missing,
             &mut notes,
         );
-        adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
-
+        let mut unseen = adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
         let empty_rows = if keep_missing {
             &origin.empty_rows[..]
         } else {
             &[]
         };
+        for (term, rows) in &mut unseen {
+            rows.iter_mut()
+                .for_each(|row| *row += empty_rows.partition_point(|above| above <= row));
+            let knows_gaps = schema.term(term).is_ok_and(|term| {
+                schema.terms()[term]
+                    .levels()
+                    .is_some_and(|levels| levels.iter().any(|level| level == MISSING_LEVEL))
+            });
+            if !knows_gaps {
+                rows.extend(
+                    empty_rows
+                        .iter()
+                        .enumerate()
+                        .map(|(earlier, above)| above + earlier),
+                );
+            }
+        }
         let usable = Usable {
             origin,
             schema: schema.clone(),
@@ -141,7 +171,8 @@ impl Table {
         };
         let data = (!rows.is_empty())
             .then(|| usable.streamed(self.batches(), None, empty_rows))
-            .transpose()?;
+            .transpose()?
+            .map(|data| data.with_unseen_levels(unseen));
         let position =
             |&row: &usize| row + origin.empty_rows.partition_point(|&above| above <= row);
         let rows = if keep_missing {
@@ -159,6 +190,8 @@ impl Table {
             if let Some(column) = self.origin.names.find(name) {
                 needs[column] = if levels.is_some() {
                     Need::Spelling
+                } else if schema.fences().iter().any(|fence| fence.term == *name) {
+                    Need::Values
                 } else {
                     numbers
                 };
@@ -254,22 +287,41 @@ fn read_side<'a>(
             )),
         }
     }
-    if let Some((name, _)) = &training.time
+    if let Some((name, clock)) = &training.time
         && let Some(column) = take(name)?
     {
         side.read_times(column)?;
+        if let Clock::Days = clock
+            && let Some(days) = side.days()
+        {
+            side.count_days(days);
+        }
     }
     Ok(side)
 }
 
-/// Recodes each categorical predictor by the schema's levels.
-fn adopt_levels(
+/// Makes missing what the training file showed to be extreme.
+fn apply_fences(
     origin: &Origin,
     schema: &Schema,
     predictors: &mut [Variable],
-    rows: &[usize],
     notes: &mut Vec<String>,
 ) {
+    for ((name, _), variable) in inputs(schema).zip(predictors) {
+        let fence = schema.fences().iter().find(|fence| fence.term == *name);
+        notes.extend(fence.and_then(|fence| extremes::mask(origin, variable, fence)));
+    }
+}
+
+/// Recodes each categorical predictor by the schema's levels. Gives each one's name, and the places among `rows` of its unseen levels.
+fn adopt_levels<'s>(
+    origin: &Origin,
+    schema: &'s Schema,
+    predictors: &mut [Variable],
+    rows: &[usize],
+    notes: &mut Vec<String>,
+) -> Vec<(&'s str, Vec<usize>)> {
+    let mut all = Vec::new();
     for ((name, levels), variable) in inputs(schema).zip(predictors) {
         let Some(levels) = levels else { continue };
         let Values::Labels(labels) = &mut variable.values else {
@@ -297,24 +349,22 @@ fn adopt_levels(
             .collect();
         labels.levels.clone_from(levels);
 
-        let mut unseen: Vec<usize> = rows
-            .iter()
-            .map(|&row| spelling_of(row))
-            .filter(|&at| adopted[at].is_none())
+        let places: Vec<usize> = (0..rows.len())
+            .filter(|&at| labels.codes[rows[at]].is_none())
             .collect();
-        if !unseen.is_empty()
-            && let Some(baseline) = levels.first()
-        {
-            let rows = count_rows(unseen.len());
+        if !places.is_empty() {
+            let mut unseen: Vec<usize> = places.iter().map(|&at| spelling_of(rows[at])).collect();
             unseen.sort_unstable();
             unseen.dedup();
-            let name = excerpt(name);
-            let baseline = excerpt(baseline);
-            let unseen = list(unseen.iter().map(|&at| spellings[at]));
-            let file = &origin.file;
             notes.push(format!(
-                "`{name}` has {unseen} in {rows} of {file}, unseen in training and taken as the baseline, `{baseline}`."
+                "`{}` has {} in {} of {}, unseen in training.",
+                excerpt(name),
+                list(unseen.iter().map(|&at| spellings[at])),
+                count_rows(places.len()),
+                origin.file
             ));
         }
+        all.push((name.as_str(), places));
     }
+    all
 }

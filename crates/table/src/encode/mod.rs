@@ -3,11 +3,14 @@
 mod assign;
 mod complete;
 mod design;
+mod extremes;
 mod features;
+mod identifiers;
 mod matching;
 mod period;
 mod rows;
 mod side;
+mod stamps;
 mod target;
 mod training;
 
@@ -24,7 +27,7 @@ use crate::{Error, Missing, RowNumbers};
 use design::{Values, Variable};
 use rows::StreamedRows;
 
-/// The last level of a categorical predictor that has missing values, under [`Missing::Impute`].
+/// The last level of a categorical predictor that has missing values, where their rows are kept.
 pub const MISSING_LEVEL: &str = "(missing)";
 
 /// A dataset, and an account of how it was made from a file.
@@ -38,8 +41,11 @@ pub struct Encoded {
     pub notes: Vec<String>,
     /// The line or row of the file, from 1, that each row of `data` came from.
     pub source_rows: RowNumbers,
+    /// The row numbers and subjects that [`Roles::finds_identifiers`](crate::Roles::finds_identifiers) took from the predictors.
+    pub identifiers: Vec<String>,
     lines: Lines,
     missing: Missing,
+    masks_extremes: bool,
     weights: Option<(String, side::Weighting)>,
     time: Option<(String, side::Clock)>,
 }
@@ -77,6 +83,23 @@ impl Encoded {
     /// The column that orders the rows, whether it was named or found.
     pub fn time_column(&self) -> Option<&str> {
         self.time.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    /// The most distinct times that follow one of `data`'s within a span of this many seconds; `None` unless they are dates.
+    pub fn times_within(&self, seconds: u64) -> Option<usize> {
+        self.time
+            .as_ref()
+            .filter(|(_, clock)| !matches!(clock, side::Clock::Numbers))?;
+        let span = i64::try_from(seconds)
+            .unwrap_or(i64::MAX)
+            .saturating_mul(1_000_000);
+        let mut times = self.data.times()?.to_vec();
+        times.sort_unstable();
+        times.dedup();
+        let following = |(at, time): (usize, &i64)| {
+            times.partition_point(|&later| later <= time.saturating_add(span)) - at - 1
+        };
+        times.iter().enumerate().map(following).max()
     }
 
     /// One of `data`'s times as the date or number that it stands for. The times themselves only keep the order.

@@ -9,7 +9,7 @@ use super::{pick, rejected};
 use crate::Error;
 use crate::column::{Column, Content, Spellings};
 use crate::origin::Origin;
-use crate::spelling::{show_date, show_number};
+use crate::spelling::{offset_seconds, show_date, show_number};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Weighting {
@@ -17,11 +17,15 @@ pub(super) enum Weighting {
     Relative,
 }
 
+const DAY: i64 = 86_400_000_000;
+
 /// What a dataset's times stand for.
 #[derive(Clone, Debug)]
 pub(super) enum Clock {
     /// Microseconds since 1970, and the zone that they are shown in.
     Dates(Option<jiff::tz::TimeZone>),
+    /// The same, at the start of each stamp's own day.
+    Days,
     /// A double's bits, arranged to sort as it does.
     Numbers,
 }
@@ -30,6 +34,7 @@ impl Clock {
     pub(super) fn show(&self, time: i64) -> String {
         match self {
             Self::Dates(zone) => show_date(time, zone.as_ref()),
+            Self::Days => show_date(time, None),
             Self::Numbers => show_number(f64::from_bits(flip_negative(time) as u64)),
         }
     }
@@ -87,6 +92,32 @@ impl<'a> Side<'a> {
         let time =
             |value: &f64| (!value.is_nan()).then(|| flip_negative((value + 0.0).to_bits() as i64));
         self.times = Some((index, Clock::Numbers, values.iter().map(time).collect()));
+    }
+
+    /// The start of each row's day where it was stamped, if the times are dates.
+    pub(super) fn days(&self) -> Option<Vec<Option<i64>>> {
+        let Some((_, Clock::Dates(zone), times)) = &self.times else {
+            return None;
+        };
+        let day = |time: i64| {
+            (time + 1_000_000 * offset_seconds(time, zone.as_ref())).div_euclid(DAY) * DAY
+        };
+        Some(times.iter().map(|time| time.map(day)).collect())
+    }
+
+    pub(super) fn count_days(&mut self, days: Vec<Option<i64>>) {
+        self.times = self
+            .times
+            .take()
+            .map(|(index, ..)| (index, Clock::Days, days));
+    }
+
+    pub(super) fn time_index(&self) -> Option<usize> {
+        self.times.as_ref().map(|(index, ..)| *index)
+    }
+
+    pub(super) fn group_by(&mut self, index: usize, codes: Vec<Option<u32>>) {
+        self.groups = Some((index, codes));
     }
 
     pub(super) fn read_groups(&mut self, column: &Column) {

@@ -2,11 +2,16 @@
 
 use std::borrow::Cow;
 
+use std::collections::HashSet;
+
 use risk::Schema;
 
 use super::assign::{Assignment, Role};
 use super::side::{Side, Weighting};
-use super::{Encoded, Unclaimed, Usable, complete, design, features, period, row_counts, target};
+use super::{
+    Encoded, Unclaimed, Usable, complete, design, extremes, features, identifiers, period,
+    row_counts, stamps, target,
+};
 use crate::column::{Cells, Column, Deferred, could_be_dates, could_be_unknown_dates};
 use crate::error::{excerpt, list};
 use crate::origin::Origin;
@@ -31,7 +36,7 @@ impl Table {
         refuse_totals(origin, &cells)?;
         let mut columns = Unclaimed::new(origin, cells.into_iter().map(Cow::Owned));
 
-        let target = match take(&mut columns, &assignment, Role::Target)? {
+        let mut target = match take(&mut columns, &assignment, Role::Target)? {
             Some(column) => Some(target::read(
                 origin,
                 column,
@@ -52,11 +57,32 @@ impl Table {
             dates.extend(lone_dropped_date(&mut columns, &assignment));
         }
         find_time(origin, dates, &predictors, roles, &mut side, &mut notes)?;
+        notes.extend(count_days(origin, &predictors, &mut side));
         notes.extend(side.times().and_then(|times| {
             features::drop_panel_keys(origin, &assignment, &mut predictors, times)
         }));
 
         complete::clear_infinite(origin, &mut predictors, roles.missing, &mut notes)?;
+        let identifiers = match &target {
+            Some(target) if roles.finds_identifiers => take_identifiers(
+                origin,
+                &assignment,
+                &mut predictors,
+                target,
+                &mut side,
+                &mut notes,
+            ),
+            _ => Vec::new(),
+        };
+        let mut fences = Vec::new();
+        if roles.masks_extremes {
+            fences = extremes::find_and_mask(origin, &mut predictors, &mut notes);
+            fences.extend(extremes::find_and_mask(
+                origin,
+                target.as_mut_slice(),
+                &mut notes,
+            ));
+        }
         let essential = target
             .iter()
             .map(design::Variable::gaps)
@@ -69,6 +95,12 @@ impl Table {
             roles.missing,
             &mut notes,
         )?;
+        notes.extend(
+            target
+                .as_ref()
+                .filter(|_| !roles.missing.keeps_rows())
+                .and_then(|target| complete::unlike_the_rest(origin, target, &rows)),
+        );
         let mut schema = Schema::new(features::terms(
             origin,
             &assignment,
@@ -81,7 +113,7 @@ impl Table {
             .iter()
             .map(|&column| origin.name(column).to_owned());
         let durations = durations.filter(|name| schema.term(name).is_ok()).collect();
-        schema = schema.with_durations(durations);
+        schema = schema.with_durations(durations).with_fences(fences);
         let mut y = None;
         if let Some(target) = target {
             let name = origin.name(target.column);
@@ -102,7 +134,9 @@ impl Table {
             notes,
             source_rows: origin.lines.numbers.pick(&rows),
             lines: origin.lines.pick(&rows),
+            identifiers,
             missing: roles.missing,
+            masks_extremes: roles.masks_extremes,
             weights: side.weight_column(origin),
             time: side.time_column(origin),
         })
@@ -116,7 +150,10 @@ impl Table {
             let is_whole_needed = |head: &[f64]| {
                 let could_be_period = has_periods && head.iter().all(|value| value.fract() == 0.0);
                 could_be_dates(self.origin.name(column), head)
-                    || (is_predictor && (roles.missing == Missing::Impute || could_be_period))
+                    || (is_predictor
+                        && (roles.missing == Missing::Impute
+                            || could_be_period
+                            || (roles.finds_identifiers && identifiers::could_number_rows(head))))
             };
             match (role, cells) {
                 _ if assignment.is_categorical[column]
@@ -167,6 +204,69 @@ fn find_time<'a>(
         ));
     }
     Ok(())
+}
+
+/// Makes the time the day, if the rows are a daily panel that is stamped within the day.
+fn count_days(
+    origin: &Origin,
+    predictors: &[design::Variable<'_>],
+    side: &mut Side<'_>,
+) -> Option<String> {
+    let days = side.days()?;
+    let distinct = |times: &[Option<i64>]| times.iter().collect::<HashSet<_>>().len();
+    if side.times()? == days || distinct(side.times()?) == distinct(&days) {
+        return None;
+    }
+    let entities = stamps::daily_entities(origin, predictors, &days)?;
+    side.count_days(days);
+    Some(format!(
+        "Each `{}` has one row a day, so a day's rows stay together whatever their time, and a gap or a window counts days.",
+        excerpt(origin.name(entities))
+    ))
+}
+
+/// Takes any row numbers and repeated subjects from the predictors, and gives their names. Subjects become the groups, unless
+/// something else already says how the rows are to be split.
+fn take_identifiers(
+    origin: &Origin,
+    assignment: &Assignment,
+    predictors: &mut Vec<design::Variable<'_>>,
+    target: &design::Variable<'_>,
+    side: &mut Side<'_>,
+    notes: &mut Vec<String>,
+) -> Vec<String> {
+    let mut columns = identifiers::drop_row_numbers(assignment, predictors, side.time_index());
+    if !columns.is_empty() {
+        notes.push(format!(
+            "Left out {}, as it only numbers the rows; ⟨numeric⟩ keeps it.",
+            list(columns.iter().map(|&column| origin.name(column)))
+        ));
+    }
+    let is_open = side.times().is_none()
+        && assignment
+            .column(Role::Group)
+            .or(assignment.column(Role::Fold))
+            .is_none();
+    if is_open
+        && let Some(subjects) = identifiers::find_subjects(origin, assignment, predictors, target)
+    {
+        let column = predictors[subjects.at].column;
+        let mut note = format!(
+            "`{}` tells apart {} subjects whose rows repeat, so it acts as ⟨group⟩, and the scores are for new subjects",
+            excerpt(origin.name(column)),
+            subjects.count
+        );
+        if !subjects.is_measurement {
+            columns.push(predictors.remove(subjects.at).column);
+            note.push_str(". It is not a predictor; ⟨categorical⟩ makes it an ordinary one");
+        }
+        notes.push(note + ".");
+        side.group_by(column, subjects.codes);
+    }
+    columns
+        .into_iter()
+        .map(|column| origin.name(column).to_owned())
+        .collect()
 }
 
 fn take<'a>(

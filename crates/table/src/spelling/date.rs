@@ -145,14 +145,19 @@ pub(crate) fn from_serial(value: f64) -> Option<i64> {
 
 /// The ISO spelling, on the clock of any zone, and without the time at midnight.
 pub(crate) fn show_date(micros: i64, zone: Option<&TimeZone>) -> String {
-    let offset = match (zone, Timestamp::from_microsecond(micros)) {
-        (Some(zone), Ok(moment)) => zone.to_offset(moment).seconds(),
-        _ => 0,
-    };
+    let offset = offset_seconds(micros, zone);
     show_instant(
         1000 * i128::from(micros) + 1_000_000_000 * i128::from(offset),
         None,
     )
+}
+
+/// How far a zone's clocks are ahead of UTC at an instant.
+pub(crate) fn offset_seconds(micros: i64, zone: Option<&TimeZone>) -> i64 {
+    match (zone, Timestamp::from_microsecond(micros)) {
+        (Some(zone), Ok(moment)) => zone.to_offset(moment).seconds().into(),
+        _ => 0,
+    }
 }
 
 /// As [`show_date`], to the nanosecond. In a zone it has its time and offset, so that it names both its day and its instant.

@@ -8,7 +8,7 @@ mod word;
 
 pub(crate) use date::{
     MICROS_PER_DAY, from_compact_stamp, from_serial, from_yyyymm, from_yyyymmdd, is_date,
-    offset_minutes, parse_date, show_date, show_instant,
+    offset_minutes, offset_seconds, parse_date, show_date, show_instant,
 };
 pub(crate) use missing::{is_missing, is_missing_quantity};
 pub(crate) use number::{
