@@ -9,9 +9,9 @@ use std::f64::consts::FRAC_2_PI;
 /// Up to this many levels, the gain by chance is about that of a column of numbers, and the search is CART's own.
 pub(crate) const FEW_LEVELS: usize = 10;
 
-/// The gain to be expected of noise with this many degrees of freedom, plus one standard deviation, in units of σ². One degree
-/// is free, as it is for any other column.
-pub(crate) fn gain_by_chance(degrees: f64) -> f64 {
+/// The gain to be expected of noise with this many degrees of freedom, plus this many standard deviations, in units of σ². One
+/// degree is free, as it is for any other column.
+pub(crate) fn gain_by_chance(degrees: f64, deviations: f64) -> f64 {
     let extra = (degrees - 1.0).max(0.0);
-    FRAC_2_PI * (extra + (2.0 * extra).sqrt())
+    FRAC_2_PI * (extra + deviations * (2.0 * extra).sqrt())
 }

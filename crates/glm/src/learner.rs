@@ -99,6 +99,7 @@ pub struct Glm<L> {
     intercept: bool,
     firth: bool,
     classical_errors: bool,
+    ridge_if_separated: bool,
     link: PhantomData<L>,
 }
 
@@ -108,6 +109,7 @@ impl<L> Default for Glm<L> {
             intercept: true,
             firth: false,
             classical_errors: false,
+            ridge_if_separated: false,
             link: PhantomData,
         }
     }
@@ -134,6 +136,14 @@ impl<L: Link> Glm<L> {
         }
     }
 
+    /// Whether separated outcomes get a slight ridge penalty, and so no standard errors, in place of an error.
+    pub fn ridge_if_separated(self, ridge_if_separated: bool) -> Self {
+        Self {
+            ridge_if_separated,
+            ..self
+        }
+    }
+
     /// This model with the ridge penalty, which takes the place of any Firth correction.
     pub fn ridge(self) -> PenalizedGlm {
         self.elastic_net(0.0)
@@ -155,13 +165,20 @@ impl<L: Link> Learner for Glm<L> {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<GlmModel, Error> {
         let problem = Problem::new(data, L::FAMILY, self.intercept)?;
-        GlmModel::from_estimate(
-            data,
-            &problem,
-            Estimate::of(&problem, self.firth, None)?,
-            self.firth,
-            self.classical_errors,
-        )
+        match Estimate::of(&problem, self.firth, None) {
+            Err(Error::Separation { .. }) if self.ridge_if_separated => {
+                PenalizedGlm::new(L::FAMILY, self.intercept, 0.0)
+                    .lambda(SLIGHT_RIDGE)
+                    .fit(data)
+            }
+            estimate => GlmModel::from_estimate(
+                data,
+                &problem,
+                estimate?,
+                self.firth,
+                self.classical_errors,
+            ),
+        }
     }
 
     fn usual_metric(&self, _: &Dataset<'_>) -> Metric {
@@ -172,16 +189,11 @@ impl<L: Link> Learner for Glm<L> {
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
         let plain = Self {
             classical_errors: true,
+            ridge_if_separated: true,
             ..*self
         };
-        let fit = |training: &Dataset<'_>| match plain.fit(training) {
-            Err(Error::Separation { .. }) => PenalizedGlm::new(L::FAMILY, self.intercept, 0.0)
-                .lambda(SLIGHT_RIDGE)
-                .fit(training),
-            other => other,
-        };
         risk::authoring::held_out_by_refitting(data, splits, |rows| {
-            data.on_weighted_rows(rows, fit)
+            data.on_weighted_rows(rows, |training| plain.fit(training))
         })
     }
 

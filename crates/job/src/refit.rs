@@ -12,7 +12,7 @@ use crate::{Action, Input, Job};
 impl Job {
     /// The `fit` that gives the model which this comparison saves, unless that is a learner of the caller's own.
     pub(crate) fn refit(&self, compared: &Compared<'_>, input: &Input) -> Option<Self> {
-        let model = compared.chosen().tuned_spec()?;
+        let model = compared.final_spec()?;
         let schema = input.training.data.schema();
         let regresses = model.build(&self.context(false)).ok()?.task == Task::Regression;
         let mut job = Self {

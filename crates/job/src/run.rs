@@ -124,6 +124,7 @@ impl Job {
             nested: protocol.nested,
             one_se: protocol.one_se,
             metric: protocol.metric,
+            period: input.training.time_column().map(str::to_owned),
             costs: self.target.cost_matrix()?,
             seed: self.seed,
         };

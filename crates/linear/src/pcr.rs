@@ -93,7 +93,14 @@ impl Pcr {
     ) -> Result<Vec<(LinearPredictor, usize)>, Error> {
         let counts: Vec<usize> = grid
             .iter()
-            .map(|setting| count_of(setting, training.schema))
+            .map(|setting| match self.counts {
+                Some(_) => count_of(setting, training.schema),
+                // A step ahead of this one may give a fold fewer columns than the grid was made for.
+                None => Ok(training
+                    .schema
+                    .width()
+                    .min(setting.get("components")? as usize)),
+            })
             .collect::<Result<_, _>>()?;
         // With every component, QR keeps digits that the cross-products have lost.
         let columns = problem.columns().len();

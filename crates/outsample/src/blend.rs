@@ -156,6 +156,9 @@ impl Model for BlendModel {
                 member.summary().title
             )
         };
+        if let [only] = &self.members[..] {
+            return only.summary();
+        }
         Summary {
             title: format!("Blend of {} models", self.members.len()),
             notes: vec![format!(

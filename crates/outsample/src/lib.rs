@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod assessment;
+mod backfill;
 mod blend;
 pub mod catalogue;
 mod caveats;
@@ -12,6 +13,7 @@ mod protocol;
 mod saved;
 
 pub use assessment::{Assessment, Scored, Seconds, Validation};
+pub use backfill::{Backfill, BackfillModel};
 pub use blend::{Blend, BlendModel};
 pub use caveats::Caveat;
 pub use compare::{

@@ -2,8 +2,8 @@
 
 use risk::{AllLevels, Dataset, Error, Expand, FillGaps, Impute, Mapping, Transform};
 
+use crate::AnyLearner;
 use crate::catalogue::Recipe;
-use crate::{AnyLearner, Blend};
 
 /// Optional imputing and expansion.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,12 +30,8 @@ impl Preprocessing {
     /// As [`Preprocessing::then`], with the further steps that this model needs on data like these. A penalty gets a column for
     /// every level. Missing numbers are left to a model that takes them, and otherwise [filled and marked](FillGaps).
     pub fn ahead_of(&self, recipe: &Recipe, data: &Dataset<'_>) -> AnyLearner {
-        if !recipe.members.is_empty() {
-            let members = recipe
-                .members
-                .iter()
-                .map(|(weight, member)| (*weight, self.ahead_of(member, data)));
-            return AnyLearner::new(Blend::new(members));
+        if let Some(blend) = recipe.blended(&|member| self.ahead_of(member, data)) {
+            return blend;
         }
         let every_level = recipe.every_level.clone().filter(|levels| {
             // Without an intercept, an unpenalised term may be the one whose columns must stand in for it.

@@ -14,10 +14,11 @@ use risk::{Dataset, Error, Forecast, Schema};
 use super::bins::Bins;
 use super::grow::{Grower, Leaf};
 use super::histogram::Sums;
-use super::many_levels::LevelTable;
+use super::many_levels::{LevelTable, ManyLevels};
 use super::model::{BoostingModel, Stage};
 use super::settings::Settings;
 use super::split::{LEAST_CURVATURE, Splitter};
+use super::trend::Trend;
 use crate::classes::{Targets, from_outputs, squash};
 use crate::tree::move_right;
 
@@ -39,6 +40,8 @@ pub(super) struct Prepared {
     rows: usize,
     /// The constant that each score starts from.
     baselines: Vec<f64>,
+    /// With its value at each held-out row. The targets are what it leaves.
+    trend: Option<(Trend, Vec<f64>)>,
 }
 
 pub(super) struct Booster<'a> {
@@ -61,7 +64,27 @@ impl Prepared {
         training: &Dataset<'_>,
         held_out: Option<&Dataset<'_>>,
     ) -> Result<Self, Error> {
-        let targets = Targets::of(training)?;
+        let mut trend = None;
+        let mut detrended = training.clone();
+        if settings.starts_from_trend
+            && let Some(line) = Trend::of(training)?
+        {
+            let rest: Vec<f64> = line
+                .values(training.codes()?.view())
+                .zip(training.y()?)
+                .map(|(line, y)| y - line)
+                .collect();
+            detrended = detrended.with_response(&rest)?;
+            let held_codes = held_out.map(Dataset::codes).transpose()?;
+            trend = Some((
+                line,
+                held_codes
+                    .iter()
+                    .flat_map(|codes| line.values(codes.view()))
+                    .collect(),
+            ));
+        }
+        let targets = Targets::of(&detrended)?;
         let baselines = match targets.classes.first() {
             None => vec![targets.level],
             Some(&first) => {
@@ -82,6 +105,7 @@ impl Prepared {
                 .collect(),
             rows: training.nrows() + held_out.map_or(0, Dataset::nrows),
             baselines,
+            trend,
         })
     }
 
@@ -119,15 +143,14 @@ impl<'a> Booster<'a> {
     /// The model after the rounds so far.
     pub fn model(&self) -> BoostingModel {
         let unit = self.data.targets.unit;
-        let table =
-            |(column, effects): (&super::many_levels::ManyLevels, &Vec<Vec<f64>>)| LevelTable {
-                column: column.column,
-                means: column.means.clone(),
-                effects: effects
-                    .iter()
-                    .map(|effects| effects.iter().map(|effect| effect * unit).collect())
-                    .collect(),
-            };
+        let table = |(column, effects): (&ManyLevels, &Vec<Vec<f64>>)| LevelTable {
+            column: column.column,
+            means: column.means.clone(),
+            effects: effects
+                .iter()
+                .map(|effects| effects.iter().map(|effect| effect * unit).collect())
+                .collect(),
+        };
         BoostingModel::new(
             Arc::clone(&self.data.schema),
             self.data.targets.classes.clone(),
@@ -140,6 +163,7 @@ impl<'a> Booster<'a> {
                 .zip(&self.effects)
                 .map(table)
                 .collect(),
+            self.data.trend.as_ref().map(|(line, _)| *line),
         )
     }
 
@@ -157,11 +181,11 @@ impl<'a> Booster<'a> {
                 .map(|score| level + unit * score)
                 .collect()
         };
-        from_outputs(
-            &self.data.schema,
-            classes,
-            &(0..self.scores.ncols()).map(outputs).collect::<Vec<_>>(),
-        )
+        let mut outputs: Vec<Vec<f64>> = (0..self.scores.ncols()).map(outputs).collect();
+        if let Some((_, line)) = &self.data.trend {
+            core_linalg::add_scaled(&mut outputs[0], 1.0, line);
+        }
+        from_outputs(&self.data.schema, classes, &outputs)
     }
 
     /// Moves each score's level effects, and adds a tree to each.

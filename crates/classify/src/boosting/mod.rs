@@ -12,6 +12,7 @@ mod model;
 mod settings;
 mod split;
 mod stopping;
+mod trend;
 mod tuning;
 
 use booster::{Booster, Prepared};
@@ -96,7 +97,8 @@ impl Boosting {
         }
     }
 
-    /// Samples rows and columns, penalises the leaves and adds noise to the splits, even if the rounds are given.
+    /// Samples rows and columns, penalises the leaves, adds noise to the splits and, on ordered rows, starts from a linear trend,
+    /// even if the rounds are given.
     pub fn regularized(self) -> Self {
         Self {
             is_regularized: true,
@@ -188,6 +190,7 @@ impl Boosting {
             l2: self.l2.unwrap_or(usual.l2),
             split_noise: self.split_noise.unwrap_or(usual.split_noise),
             seed: self.seed,
+            ..usual
         };
         settings.check(data).map(|()| settings)
     }
@@ -346,10 +349,7 @@ fn curve(
         .map(|point| (point * stopped.rounds).div_ceil(CURVE_POINTS).max(1))
         .collect();
     counts.dedup();
-    // A count that beats the best by too little to have replaced it must not do so here.
-    counts.retain(|&count| count >= stopped.rounds || stopped.losses[count] > stopped.loss());
-    let last = stopped.losses.len() - 1;
-    counts.extend(Some(last).filter(|&last| stopped.losses[last] > stopped.loss()));
+    counts.extend(Some(stopped.losses.len() - 1).filter(|&last| last > stopped.rounds));
     let setting = |&count: &usize| {
         Setting::new("rounds", count as f64, Simpler::Smaller)
             .and(&Setting::new(

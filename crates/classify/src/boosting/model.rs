@@ -7,8 +7,9 @@ use risk::{Dataset, Error, Forecast, Model, Schema, Statistic, Summary};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::many_levels::LevelTable;
+use super::trend::Trend;
 use crate::classes::{check_present_or_none, from_outputs, outputs_for};
-use crate::codes::{checked_codes, level_counts};
+use crate::codes::{checked_codes, level_counts, term_of_code};
 use crate::packed::{Numbers, Packed};
 use crate::tree::nodes::{Nodes, WALKING_ROWS};
 use crate::tree::stored::{ListedNodes, PackedNodes};
@@ -25,6 +26,7 @@ pub struct BoostingModel {
     stages: Vec<Stage>,
     /// The columns of more levels than there are bins.
     level_tables: Vec<LevelTable>,
+    trend: Option<Trend>,
     pub(super) held_out_losses: Vec<f64>,
     /// The most leaves in a tree and the learning rate, if it stopped early.
     pub(super) size_and_rate: Option<(usize, f64)>,
@@ -86,8 +88,10 @@ impl BoostingModel {
         baselines: Vec<f64>,
         stages: Vec<Stage>,
         level_tables: Vec<LevelTable>,
+        trend: Option<Trend>,
     ) -> Self {
         Self {
+            trend,
             schema,
             classes,
             baselines,
@@ -118,6 +122,12 @@ impl BoostingModel {
             .iter()
             .map(|&baseline| vec![baseline; codes.nrows()])
             .collect();
+        if let Some(trend) = self.trend {
+            scores[0]
+                .iter_mut()
+                .zip(trend.values(codes))
+                .for_each(|(score, line)| *score += line);
+        }
         let mut with_means = (!self.level_tables.is_empty()).then(|| Matrix::from_view(codes));
         for table in &self.level_tables {
             let levels = with_means
@@ -195,6 +205,10 @@ impl Model for BoostingModel {
                 Statistic::new("learning_rate", "learning rate", rate),
             ]);
         }
+        if let Some(trend) = self.trend {
+            let term = &self.schema.terms()[term_of_code(&self.schema, trend.column)].name;
+            summary.notes.push(format!("The trees start from a straight line in `{term}`, which carries its trend past the training rows."));
+        }
         if self.lacked_folds {
             let rounds = self.rounds();
             summary.notes.push(format!(
@@ -231,6 +245,8 @@ struct Stored {
     size_and_rate: Option<(usize, f64)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     level_tables: Vec<LevelTable>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    trend: Option<Trend>,
     /// Each tree, with the values of its leaves.
     packed: Option<Packed<Vec<(PackedNodes, Numbers)>>>,
     #[serde(skip_serializing)]
@@ -259,6 +275,7 @@ impl Serialize for BoostingModel {
             lacked_folds: self.lacked_folds,
             accepts_missing: self.accepts_missing,
             size_and_rate: self.size_and_rate,
+            trend: self.trend,
             level_tables: self.level_tables.clone(),
             packed: Some(Packed(self.stages.iter().map(pack).collect())),
             stages: None,
@@ -280,12 +297,16 @@ impl TryFrom<Stored> for BoostingModel {
             accepts_missing,
             size_and_rate,
             level_tables,
+            trend,
             packed,
             stages,
         } = stored;
         check_present_or_none(&schema, &classes)?;
         expect_length("baselines", baselines.len(), outputs_for(classes.len()))?;
         let mut level_counts = level_counts(&schema);
+        if trend.is_some_and(|trend| level_counts.get(trend.column) != Some(&None)) {
+            return Err("the trend is not in a column of numbers".to_owned());
+        }
         for table in &level_tables {
             // The trees take such a column for one of numbers.
             let levels = level_counts
@@ -334,6 +355,7 @@ impl TryFrom<Stored> for BoostingModel {
             baselines,
             stages,
             level_tables,
+            trend,
             size_and_rate,
             held_out_losses,
             lacked_folds,

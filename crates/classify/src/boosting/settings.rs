@@ -18,6 +18,7 @@ pub(super) struct Settings {
     pub column_share: f64,
     pub l2: f64,
     pub split_noise: f64,
+    pub starts_from_trend: bool,
     pub seed: u64,
 }
 
@@ -31,6 +32,7 @@ impl Settings {
         column_share: 1.0,
         l2: 0.0,
         split_noise: 0.0,
+        starts_from_trend: false,
         seed: 0,
     };
 
@@ -41,6 +43,7 @@ impl Settings {
         column_share: 0.7,
         l2: 1.0,
         split_noise: 1.0,
+        starts_from_trend: true,
         ..Self::PLAIN
     };
 

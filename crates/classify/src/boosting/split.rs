@@ -19,6 +19,8 @@ use crate::tree::nodes::{ALL_PRESENT, Missing, Test};
 pub(super) const LEAST_CURVATURE: f64 = 1e-3;
 /// Levels are ordered by their excess gradient over H + this, so that a rare one does not go to an end by chance.
 const LEVEL_SMOOTHING: f64 = 2.0;
+/// How far a split of many levels must pass chance. One that does so by luck takes only a small step.
+const LEVEL_DEVIATIONS: f64 = 1.0;
 /// Scores this close, relatively, differ only by rounding.
 const TIE: f64 = 1e-10;
 /// A bin with fewer copies than this is empty, but for what rounding left when a sibling was subtracted.
@@ -164,7 +166,7 @@ impl Search<'_> {
                     feature,
                     Sums::default(),
                     &ordered,
-                    self.splitter.variance * gain_by_chance(degrees),
+                    self.splitter.variance * gain_by_chance(degrees, LEVEL_DEVIATIONS),
                     Cut::After,
                 );
             }

@@ -4,17 +4,17 @@
 
 use rayon::prelude::*;
 use risk::authoring::FoldLosses;
-use risk::{Dataset, Error, Forecast, Metric};
+use risk::{Dataset, Error, Estimate, Forecast, Metric};
 
 use super::booster::{Booster, Prepared};
 use super::settings::Settings;
 use crate::checks::MAX_MEMBERS;
 
-/// It stops when rounds whose rates add up to this have brought no new best. That is enough to pass a chance rise in the loss.
+/// It stops when rounds whose rates add up to this have brought no progress. That is enough to pass a chance rise in the loss.
 const PATIENCE: f64 = 2.0;
 /// It waits at least this many rounds, at any rate.
 const LEAST_PATIENCE: usize = 20;
-/// A new best must be below the last by this share of it. A slower fall is not worth its rounds.
+/// Progress is a fall of this share of the loss. A slower fall is not worth its rounds.
 const LEAST_IMPROVEMENT: f64 = 5e-4;
 /// And by this share of the starting loss, or a noiseless target would never stop.
 const NEGLIGIBLE: f64 = 2e-6;
@@ -70,6 +70,23 @@ impl Stopped {
     pub fn loss(&self) -> f64 {
         self.losses[self.rounds]
     }
+
+    /// How far its loss is below that of another run on the same folds, in standard errors.
+    pub fn lead_over(&self, other: &Self, folds: &[Fold], metric: Metric) -> Result<f64, Error> {
+        let mut gains = Vec::new();
+        for ((fold, own), other) in folds.iter().zip(&self.forecasts).zip(&other.forecasts) {
+            let losses = metric
+                .by_row(other, &fold.outcomes)?
+                .into_iter()
+                .zip(metric.by_row(own, &fold.outcomes)?);
+            gains.extend(
+                losses
+                    .enumerate()
+                    .map(|(row, (other, own))| fold.outcomes.weight(row) * (other - own)),
+            );
+        }
+        Ok(Estimate::of(&gains).map_or(0.0, |gain| gain.mean / gain.std_error))
+    }
 }
 
 /// `report` hears of the rounds done, and of the fewest that it will run.
@@ -100,6 +117,7 @@ pub(super) fn stop_early(
             .collect(),
         forecasts: Vec::new(),
     };
+    let mut last_progress = 0;
     loop {
         let first = stopped.losses.len();
         let advance = |(booster, fold): (&mut Result<Booster<'_>, &Forecast>, &Fold)| {
@@ -133,20 +151,23 @@ pub(super) fn stop_early(
                 .for_each(|(fold, stride)| fold.totals.push(stride[step].0));
             let loss = strides.iter().map(|stride| stride[step].0).sum::<f64>() / weight;
             stopped.losses.push(loss);
-            if round == 0
-                || loss
-                    < stopped.loss() * (1.0 - LEAST_IMPROVEMENT) - NEGLIGIBLE * stopped.losses[0]
+            if loss
+                < stopped.losses[last_progress] * (1.0 - LEAST_IMPROVEMENT)
+                    - NEGLIGIBLE * stopped.losses[0]
             {
+                last_progress = round;
+            }
+            if round == 0 || loss < stopped.loss() {
                 stopped.rounds = round;
                 stopped.forecasts = strides
                     .iter()
                     .map(|stride| stride[step].1.clone())
                     .collect();
             }
-            if round >= MAX_MEMBERS.min(stopped.rounds + patience) {
+            if round >= MAX_MEMBERS.min(last_progress + patience) {
                 return Ok(stopped);
             }
         }
-        report(first + STRIDE, stopped.rounds + patience);
+        report(first + STRIDE, last_progress + patience);
     }
 }

@@ -11,12 +11,17 @@ use super::stopping::{Fold, Stopped, stop_early};
 
 /// The loss is flat enough in the size that steps of about 2½ miss the best by little.
 const SIZES: [usize; 7] = [2, 5, 12, 30, 75, 190, 480];
+/// The climb starts no higher than this place, since large trees are slow to try.
+const LARGEST_START: usize = 3;
 /// The rate of the quick runs, and the highest that is chosen.
 const QUICK_RATE: f64 = 0.2;
 /// Below this rate, smaller steps no longer help.
 const LOWEST_RATE: f64 = 0.02;
 /// The rounds that the rate aims for. Twice as many gain under 1%.
-const AIMED_ROUNDS: f64 = 500.0;
+const AIMED_ROUNDS: f64 = 700.0;
+/// Smaller trees must lead by this many standard errors. The quick runs favour them, with fewer rows and a higher rate than the
+/// final fit will have.
+const BAR_TO_SHRINK: f64 = 1.5;
 /// The quick runs use this many folds, or fewer if those hold out enough rows to tell sizes apart.
 const QUICK_FOLDS: usize = 4;
 const ENOUGH_HELD_OUT: usize = 1500;
@@ -105,18 +110,19 @@ fn quick_runs(
         .max(1)];
     // The best size grows about as the root of the rows.
     let start = sizes
-        .partition_point(|&size| size as f64 <= data.observations().sqrt() / 4.0)
-        .max(1)
+        .partition_point(|&size| size as f64 <= data.observations().sqrt() / 2.0)
+        .clamp(1, LARGEST_START + 1)
         - 1;
     let mut best = (start, run(sizes[start])?);
-    for step in [1, -1] {
+    for (step, bar) in [(1, 0.0), (-1, BAR_TO_SHRINK)] {
         while let Some(next) = best
             .0
             .checked_add_signed(step)
             .filter(|&next| next < sizes.len())
         {
             let stopped = run(sizes[next])?;
-            if stopped.loss() >= best.1.loss() {
+            let is_better = stopped.lead_over(&best.1, folds, metric)? > bar;
+            if !is_better {
                 break;
             }
             best = (next, stopped);

@@ -15,6 +15,8 @@ use crate::level_bias::{FEW_LEVELS, gain_by_chance};
 /// Ten levels have 511 splits, and each further level doubles them.
 const MAX_EXHAUSTIVE_LEVELS: usize = 10;
 
+/// How far a split of many levels must pass chance. A tree tries hundreds of nodes, and pruning would be the last to undo one.
+const LEVEL_DEVIATIONS: f64 = 2.5;
 /// Gains closer than this share of a node's impurity differ only by rounding.
 const TIE: f64 = 1e-12;
 
@@ -268,9 +270,11 @@ impl Node<'_> {
         let per_level = used / tallies.len() as f64;
         // With about a row to a level nothing is left to measure the noise by, so the node's own variance counts for one more row.
         let variance = self.weighted_impurity / (self.total.weight - per_level);
-        let noise =
-            (within.max(0.0) + per_level * variance) / (self.total.weight - used + per_level);
-        share * noise * per_level * gain_by_chance(tallies.len() as f64 - 1.0)
+        let left_over = self.total.weight - used + per_level;
+        let noise = (within.max(0.0) + per_level * variance) / left_over;
+        // That estimate has an error of its own, as the denominator of an F ratio has.
+        let deviations = LEVEL_DEVIATIONS * (1.0 + used / left_over).sqrt();
+        share * noise * per_level * gain_by_chance(tallies.len() as f64 - 1.0, deviations)
     }
 
     /// The share of the classes' variance that ordering the levels by one class can capture.

@@ -99,9 +99,17 @@ impl CompareView<'_> {
 
     fn refit_section(&self, view: View) -> Option<Section> {
         let command = shell_line(&self.outcome.refit_command(self.compared)?);
+        let earlier = self.compared.earlier.as_ref().zip(self.outcome.input.training.time_column()).map(|(earlier, period)| {
+format!(
+" A new row from before the last `{period}` is a gap among known rows, and not a forecast. It goes to {}, which is best on \
+shuffled folds; the figures above are not about it.",
+in_a_sentence(earlier)
+)
+});
         let text = format!(
-            "⟨save⟩ fits {} again, to every row. This command gives the same model:",
-            self.chosen_name()
+            "⟨save⟩ fits {} again, to every row.{} This command gives the same model:",
+            self.chosen_name(),
+            earlier.unwrap_or_default()
         );
         Some(Section::new("Refit").blocks([
             view.paragraph(&text),
@@ -109,14 +117,8 @@ impl CompareView<'_> {
         ]))
     }
 
-    /// The chosen model, as a sentence names it.
     fn chosen_name(&self) -> String {
-        let chosen = self.compared.chosen();
-        if chosen.members.is_empty() {
-            chosen.name.clone()
-        } else {
-            "the blend".to_owned()
-        }
+        in_a_sentence(self.compared.chosen())
     }
 
     fn unseen(&self) -> String {
@@ -229,6 +231,11 @@ impl CompareView<'_> {
 verdict.critical_value
 )
 }));
+        if verdict.conclusion == Conclusion::CouldBeLuck
+            && verdict.statistic > Some(verdict.critical_value)
+        {
+            sentences.push("But these rows span few independent periods, and on the longer history of the folds it fails that test.".to_owned());
+        }
         if verdict.evidence == Evidence::Nested
             && let Some(test) = &self.compared.chosen().assessment.test
         {
@@ -340,6 +347,14 @@ verdict.critical_value
             metric_name(self.compared.metric),
             self.unseen()
         )
+    }
+}
+
+fn in_a_sentence(ranked: &Ranked) -> String {
+    if ranked.members.is_empty() {
+        ranked.name.clone()
+    } else {
+        "the blend".to_owned()
     }
 }
 

@@ -106,6 +106,13 @@ impl<'a> Dataset<'a> {
         Ok(self)
     }
 
+    /// The same rows with no times, and no meaning in their order.
+    pub fn undated(mut self) -> Self {
+        self.annotations.times = None;
+        self.annotations.label_ends = None;
+        self.with_order(RowOrder::Unordered)
+    }
+
     /// Gives each row a time and the last time that its label depends on, ends included. The time
     /// splitters then train on no row whose span touches a test row's.
     ///

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use super::entry::any;
 use super::{Arguments, Context, Domain, Entry, MODELS, ModelSpec, Parameter, Recipe, Usage};
-use crate::Blend;
+
+const MEMBERS: &str = "W:MODEL[:OPTION=X]…,…";
 
 /// The model that ignores its predictors.
 pub const BASELINE: Entry = Entry::new(
@@ -19,12 +20,26 @@ pub const BASELINE: Entry = Entry::new(
 pub const BLEND: Entry = Entry::new(
     "blend",
     "A weighted mean of other models' forecasts, as `compare` finds it",
-    &[&[Parameter::list(
-        "members",
-        "W:MODEL[:OPTION=X]…,…",
-        Domain::Text,
-        "Each model after its weight, with a value for every option that it would tune, as in 0.7:forest,0.3:ridge:lambda=40",
-    )]],
+    &[&[
+        Parameter::list(
+            "members",
+            MEMBERS,
+            Domain::Text,
+            "Each model after its weight, with a value for every option that it would tune, as in 0.7:forest,0.3:ridge:lambda=40",
+        ),
+        Parameter::list(
+            "earlier",
+            MEMBERS,
+            Domain::Text,
+            "Other members, for new rows from before the last ⟨period⟩",
+        ),
+        Parameter::one(
+            "period",
+            "COL",
+            Domain::Text,
+            "A predictor that counts periods, such as the year",
+        ),
+    ]],
     blend,
 );
 
@@ -48,6 +63,24 @@ impl ModelSpec {
             members.into_iter().map(member).collect::<Vec<_>>(),
         )
     }
+
+    /// The [`BLEND`] that is this model from the last `period` on, and `earlier` before that.
+    pub fn backfilled(&self, period: &str, earlier: &Self) -> Self {
+        let as_blend = |spec: &Self| {
+            if spec.name == BLEND.name {
+                spec.clone()
+            } else {
+                Self::blend([(1.0, spec)])
+            }
+        };
+        let members = as_blend(earlier)
+            .parameters
+            .remove("members")
+            .unwrap_or_default();
+        as_blend(self)
+            .with("earlier", members)
+            .with("period", period)
+    }
 }
 
 fn blend(arguments: &Arguments, context: &Context) -> Result<Recipe, Usage> {
@@ -62,34 +95,44 @@ fn blend(arguments: &Arguments, context: &Context) -> Result<Recipe, Usage> {
         .map_err(in_member)?;
         Ok((weight, recipe))
     };
-    let members: Vec<(f64, Recipe)> = arguments
-        .words("members")
-        .into_iter()
-        .map(build)
-        .collect::<Result<_, Usage>>()?;
+    let [members, earlier] = ["members", "earlier"].map(|name| {
+        arguments
+            .words(name)
+            .into_iter()
+            .map(build)
+            .collect::<Result<Vec<_>, Usage>>()
+    });
+    let (members, earlier) = (members?, earlier?);
     Usage::refuse(
         members.is_empty(),
         "name the models to blend with ⟨members⟩",
     )?;
+    Usage::refuse(
+        earlier.is_empty() == arguments.has("period"),
+        "⟨earlier⟩ and ⟨period⟩ go together",
+    )?;
     let only_classifies = members
         .iter()
+        .chain(&earlier)
         .any(|(_, recipe)| recipe.task == Task::Classification);
-    let learner = any(Blend::new(
-        members
-            .iter()
-            .map(|(weight, recipe)| (*weight, recipe.learner.clone())),
-    ));
-    Ok(Recipe {
+    let mut recipe = Recipe {
         members,
+        earlier: arguments
+            .word("period")
+            .map(|period| (period.to_owned(), earlier)),
         ..Recipe::new(
             if only_classifies {
                 Task::Classification
             } else {
                 Task::Either
             },
-            learner,
+            any(Baseline),
         )
-    })
+    };
+    recipe.learner = recipe
+        .blended(&|member| member.learner.clone())
+        .expect("it has members");
+    Ok(recipe)
 }
 
 fn parse(member: &str) -> Result<(f64, ModelSpec), Usage> {

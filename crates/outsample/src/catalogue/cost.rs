@@ -138,11 +138,11 @@ pub(super) fn forest(shape: &Shape) -> f64 {
     100.0 * shape.fits * shape.rows * shape.depth() * (7.0 * candidates + 20.0)
 }
 
-/// About 500 rounds, with two more fits' worth spent on choosing the size.
+/// About 600 rounds, with two more fits' worth spent on choosing the size.
 pub(super) fn boosting(shape: &Shape) -> f64 {
     let leaves = shape.rows.sqrt() / 3.0;
     let bins = (3.0 * shape.rows.sqrt()).min(256.0);
-    500.0
+    600.0
         * shape.equations()
         * (shape.fits + 2.0)
         * (shape.rows * (shape.terms + 25.0) + 2.0 * leaves * bins * shape.terms)

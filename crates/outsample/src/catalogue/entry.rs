@@ -4,7 +4,7 @@ use risk::{AnyLearner, AnyModel, EveryLevel, Task, Tunable};
 use serde_json::Value;
 
 use super::{Arguments, Parameter, Shape, Usage};
-use crate::Folding;
+use crate::{Backfill, Blend, Folding};
 
 /// The parameters that a comparison sets, given the number of rows and whether the target is a class.
 type Compared = fn(usize, bool) -> Vec<(&'static str, Value)>;
@@ -112,6 +112,8 @@ pub struct Recipe {
     pub(crate) every_level: Option<EveryLevel>,
     /// For a blend, each member with its weight.
     pub(crate) members: Vec<(f64, Recipe)>,
+    /// For a blend that is a [`Backfill`](crate::Backfill), the period and the members for earlier rows.
+    pub(crate) earlier: Option<(String, Vec<(f64, Recipe)>)>,
     pub(super) has_intercept: bool,
 }
 
@@ -125,6 +127,7 @@ impl Recipe {
             takes_missing: false,
             every_level: None,
             members: Vec::new(),
+            earlier: None,
             has_intercept: false,
         }
     }
@@ -135,6 +138,26 @@ impl Recipe {
             has_intercept: true,
             ..Self::new(task, learner)
         }
+    }
+
+    /// For a blend, the learner that is made of `learner_of` each member.
+    pub(crate) fn blended(&self, learner_of: &dyn Fn(&Self) -> AnyLearner) -> Option<AnyLearner> {
+        let blend = |members: &[(f64, Self)]| {
+            any(Blend::new(
+                members
+                    .iter()
+                    .map(|(weight, member)| (*weight, learner_of(member))),
+            ))
+        };
+        let later = (!self.members.is_empty()).then(|| blend(&self.members))?;
+        Some(match &self.earlier {
+            Some((period, members)) => any(Backfill {
+                period: period.clone(),
+                earlier: blend(members),
+                later,
+            }),
+            None => later,
+        })
     }
 
     /// For an unpenalised regression.

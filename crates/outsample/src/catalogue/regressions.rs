@@ -120,7 +120,7 @@ pub(super) const LOGISTIC: Entry = Entry::new(
         &[Parameter::flag(
             "firth",
             "Firth's correction, which gives finite estimates even when the classes are separated",
-        )],
+), Parameter::flag("ridge-if-separated", "If the classes are separated, add a slight ridge penalty and give no standard errors")],
         PENALTY,
         MIXTURE,
         STRENGTH,
@@ -128,17 +128,19 @@ pub(super) const LOGISTIC: Entry = Entry::new(
     ],
     |arguments, context| {
         Usage::refuse(
-            arguments.has("firth") && arguments.has("penalty"),
-            "⟨firth⟩ cannot be used with ⟨penalty⟩",
+            ["firth", "penalty", "ridge-if-separated"].into_iter().filter(|name| arguments.has(name)).count() > 1,
+"give only one of ⟨firth⟩, ⟨penalty⟩ and ⟨ridge-if-separated⟩",
         )?;
         generalized(
-            Logistic::default().firth(arguments.has("firth")),
+            Logistic::default().firth(arguments.has("firth")).ridge_if_separated(arguments.has("ridge-if-separated")),
             Task::Classification,
             arguments,
             context,
         )
     },
 )
+// One reserved row of a rare level can separate all the rows, to which the chosen model is fitted in the end.
+.compared_with(|_, _| vec![("ridge-if-separated", true.into())])
 .costing(cost::logistic);
 
 pub(super) const PROBIT: Entry = Entry::new(

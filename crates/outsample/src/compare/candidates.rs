@@ -90,10 +90,7 @@ impl fmt::Display for Omission {
                     format!("{folds} folds")
                 };
                 let behind = if ratio.is_finite() {
-                    format!(
-                        "{} times",
-                        risk::format_number((100.0 * ratio).round() / 100.0)
-                    )
+                    format!("{ratio:.2} times")
                 } else {
                     "above".to_owned()
                 };

@@ -16,11 +16,13 @@ pub use candidates::{Candidate, Omission};
 use classify::Costs;
 use contest::Contest;
 pub use ranked::{BASELINE, BLEND, Ranked};
-use risk::{AnyModel, Dataset, Error, Forecast, Learner, Metric, TunedModel};
+use risk::{AnyModel, Dataset, Error, Forecast, Learner, Metric, SafeDefault, TunedModel};
 pub use verdict::{Conclusion, Evidence, Verdict};
 
 use crate::assessment::finish;
-use crate::{Folding, Plan, Preprocessing, Reserved};
+use crate::backfill::is_one_number;
+use crate::catalogue::ModelSpec;
+use crate::{Backfill, Folding, Plan, Preprocessing, Reserved};
 
 /// The share of the rows that is reserved by default.
 const RESERVED: f64 = 0.2;
@@ -59,6 +61,8 @@ pub struct Comparison {
     pub one_se: bool,
     /// The loss to tune and choose by, in place of the MSPE, or for classes the Brier score.
     pub metric: Option<Metric>,
+    /// The predictor that the rows' times were taken from, if one was. The final model is then a [`Backfill`].
+    pub period: Option<String>,
     /// What each mistake costs. Every model then predicts the class of least expected cost.
     pub costs: Option<Costs>,
     /// The seed of the reserved rows and of the usual models.
@@ -80,6 +84,9 @@ pub struct Compared<'a> {
     pub left_out: Vec<(String, Omission)>,
     /// How the choice did on rows that had no part in it.
     pub verdict: Verdict,
+    /// Given a [`period`](Comparison::period) and skill, the model that shuffled folds prefer. It answers for new rows from before
+    /// the last period, and the verdict says nothing of it.
+    pub earlier: Option<Ranked>,
     comparison: Comparison,
 }
 
@@ -87,6 +94,15 @@ impl Compared<'_> {
     /// The model that the folds prefer. It is the baseline if nothing beats that.
     pub fn chosen(&self) -> &Ranked {
         &self.ranking[0]
+    }
+
+    /// What to fit for the [final model](Compared::final_model), unless it holds a learner of your own.
+    pub fn final_spec(&self) -> Option<ModelSpec> {
+        let chosen = self.chosen().tuned_spec()?;
+        match self.comparison.period.as_ref().zip(self.earlier.as_ref()) {
+            Some((period, earlier)) => Some(chosen.backfilled(period, &earlier.tuned_spec()?)),
+            None => Some(chosen),
+        }
     }
 
     /// The chosen model at its chosen setting, fitted again to all the rows that were divided. It is a
@@ -97,7 +113,16 @@ impl Compared<'_> {
     pub fn final_model(&self, fills_gaps: bool) -> Result<AnyModel, Error> {
         let chosen = self.chosen();
         let rows = self.plan.window_of(&self.plan.whole);
-        let model = if self.plan.draws_reserved_rows() {
+        let model = if let Some((period, earlier)) =
+            self.comparison.period.clone().zip(self.earlier.as_ref())
+        {
+            let backfill = Backfill {
+                period,
+                earlier: earlier.tuned_learner(),
+                later: chosen.tuned_learner(),
+            };
+            self.comparison.deciding(backfill.fit(&rows)?.into())?
+        } else if self.plan.draws_reserved_rows() {
             let model = chosen.tuned_learner().fit(&rows)?;
             self.comparison
                 .deciding(match chosen.assessment.summary.tuning.clone() {
@@ -198,13 +223,41 @@ impl Comparison {
             .map_err(|error| plan.renumber(error))?;
         let verdict = verdict::judge(&plan, outer, metric, &mut ranking)?;
         left_out.extend(too_slow);
+        let mut earlier = None;
+        if let Some(shuffled) = self.plan_for_earlier_rows(&plan).filter(|_| verdict.skill) {
+            earlier = rank(&shuffled?, &sound)?
+                .0
+                .into_iter()
+                .find(|ranked| ranked.name != BASELINE);
+        }
         Ok(Compared {
             plan,
             metric,
             ranking,
             left_out,
             verdict,
+            earlier,
             comparison: self.clone(),
+        })
+    }
+
+    /// All the rows in shuffled folds, if their period is a predictor and the default folds walked forward through it.
+    fn plan_for_earlier_rows<'a>(&self, plan: &Plan<'a>) -> Option<Result<Plan<'a>, Error>> {
+        let schema = plan.whole.schema();
+        let is_default = matches!(self.folds, Folding::Safe(default) if !default.declares_order());
+        let term = schema.term(self.period.as_ref()?).ok()?;
+        let folds = Folding::Safe(
+            SafeDefault::default()
+                .seed(self.seed)
+                .shuffled_folds(FOLDS_OF_A_LARGE_TABLE),
+        );
+        (is_default && is_one_number(schema, term)).then(|| {
+            Plan::new(
+                &plan.whole.clone().undated(),
+                Reserved::Nothing,
+                Some(folds),
+                self.seed,
+            )
         })
     }
 

@@ -15,6 +15,10 @@ use serde::Serialize;
 use super::ranked::{BASELINE, Ranked};
 use crate::Plan;
 
+/// Ordered rows that are reserved may hold only a handful of independent spans, which pass any test by luck too often. The folds
+/// span four times as many, so they must pass it too, at the one-sided 5% level.
+const BAR_ON_FOLDS: f64 = 1.645;
+
 /// The rows that a verdict rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,7 +43,7 @@ pub enum Conclusion {
     Untestable,
     /// It orders the rows of a date better than chance, but is not shown to predict their level.
     RanksWithinDates,
-    /// It leads on the unseen rows, by no more than luck could give.
+    /// It leads on the unseen rows, but there or on the folds by no more than luck could give.
     CouldBeLuck,
     /// It does no better than the baseline on the unseen rows.
     NoBetter,
@@ -249,17 +253,47 @@ pub(super) fn judge(
     if ranking.len() == 1 {
         verdict.conclusion = Conclusion::NothingFitted;
     } else if ranking[0].name != BASELINE {
-        verdict.conclusion = conclude(&verdict);
+        let needs_folds = evidence == Evidence::Reserved && unseen.lags > 0;
+        verdict.conclusion = conclude(
+            &verdict,
+            !needs_folds || statistic_on_folds(plan, metric, ranking)? > Some(BAR_ON_FOLDS),
+        );
         verdict.skill = verdict.conclusion == Conclusion::Skill;
     }
     Ok(verdict)
 }
 
+/// The Clark–West statistic of the chosen model's forecasts of the folds. It is flattered by the choice.
+fn statistic_on_folds(
+    plan: &Plan<'_>,
+    metric: Metric,
+    ranking: &[Ranked],
+) -> Result<Option<f64>, Error> {
+    let folds = Unseen {
+        evidence: Evidence::Nested,
+        data: plan.held_out_outcomes(plan.splits()?),
+        metric,
+        lags: plan.lags(),
+    };
+    let baseline = ranking
+        .iter()
+        .find(|ranked| ranked.name == BASELINE)
+        .ok_or(Error::Empty)?;
+    folds.clark_west(
+        &Forecast::concat(&ranking[0].held_out),
+        &Forecast::concat(&baseline.held_out),
+    )
+}
+
 /// For a model that beat the baseline on the folds.
-fn conclude(verdict: &Verdict) -> Conclusion {
+fn conclude(verdict: &Verdict, is_firm_on_folds: bool) -> Conclusion {
     match verdict.gain {
         None => Conclusion::Untestable,
-        Some(gain) if gain.mean > 0.0 && verdict.statistic > Some(verdict.critical_value) => {
+        Some(gain)
+            if gain.mean > 0.0
+                && verdict.statistic > Some(verdict.critical_value)
+                && is_firm_on_folds =>
+        {
             Conclusion::Skill
         }
         _ if verdict.ranks_within_dates() => Conclusion::RanksWithinDates,

@@ -8,7 +8,8 @@ use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Se
 use twox_hash::XxHash64;
 
 /// The kinds and fields that came with format 2, and that a reader of format 1 could not do without.
-const NEWER_KEYS: [&str; 7] = [
+const NEWER_KEYS: [&str; 8] = [
+    "backfill",
     "packed",
     "durations",
     "fences",
