@@ -3,6 +3,7 @@
 mod experiments;
 mod frame;
 mod install_check;
+mod league;
 mod process;
 mod race;
 mod reproduce;
@@ -20,6 +21,8 @@ enum Task {
     Reproduce(reproduce::Options),
     /// Time the command beside its fastest peers, or measure how it scales
     Race(race::Options),
+    /// Set the model that `compare` chooses against CatBoost, LightGBM, FLAML and a linear one, on real tables
+    League(league::Options),
     /// Use each library and the command from outside the checkout, by git URL and from their packages
     InstallCheck,
     /// Run the shell snippets of the READMEs and the manual; `cargo test` runs the Rust ones
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Reproduce(options) => reproduce::run(experiments::ALL, &options, &mut io::stdout()),
         Task::Race(options) => race::run(&options),
+        Task::League(options) => league::run(&options).map(|()| true),
         Task::InstallCheck => install_check::run().map(|()| true),
         Task::Snippets { except } => snippets::run(except.as_deref()).map(|()| true),
     };

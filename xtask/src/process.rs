@@ -1,6 +1,6 @@
 //! Running other programs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -24,4 +24,33 @@ pub fn output(command: &mut Command) -> Result<String> {
         .with_context(|| format!("cannot run {}; install it", command.get_program().display()))?;
     ensure!(result.status.success(), "{command:?} failed");
     Ok(String::from_utf8(result.stdout)?)
+}
+
+/// Builds the command, optimised, and gives its path.
+pub fn built_command() -> Result<PathBuf> {
+    succeed(
+        Command::new(env!("CARGO"))
+            .args(["build", "--release"])
+            .current_dir(root()),
+    )?;
+    let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    Ok(root().join(target).join("release/outsample"))
+}
+
+/// The interpreter of an environment under `home` that has these requirements.
+pub fn python_with(requirements: &Path, home: &Path) -> Result<PathBuf> {
+    let python = home.join("python/bin/python");
+    if !python.exists() {
+        succeed(
+            Command::new("python3")
+                .args(["-m", "venv"])
+                .arg(home.join("python")),
+        )?;
+    }
+    succeed(
+        Command::new(&python)
+            .args(["-m", "pip", "install", "-q", "-r"])
+            .arg(requirements),
+    )?;
+    Ok(python)
 }

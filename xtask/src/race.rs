@@ -5,7 +5,7 @@ use std::process::Command;
 
 use clap::Args;
 
-use crate::process::{root, succeed};
+use crate::process::{built_command, python_with, root, succeed};
 
 #[derive(Args)]
 pub struct Options {
@@ -30,26 +30,8 @@ pub fn run(options: &Options) -> anyhow::Result<bool> {
     let root = root();
     let scripts = root.join("benches/race");
     let home = std::path::absolute(&options.home)?;
-    let python = home.join("python/bin/python");
-    let target = std::env::var_os("CARGO_TARGET_DIR");
-    let build = || {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--release"]).current_dir(root);
-        cargo
-    };
-    succeed(&mut build())?;
-    if !python.exists() {
-        succeed(
-            Command::new("python3")
-                .args(["-m", "venv"])
-                .arg(home.join("python")),
-        )?;
-    }
-    succeed(
-        Command::new(&python)
-            .args(["-m", "pip", "install", "-q", "-r"])
-            .arg(scripts.join("requirements.txt")),
-    )?;
+    let binary = built_command()?;
+    let python = python_with(&scripts.join("requirements.txt"), &home)?;
     if !matches!(&options.words[..], [word] if word == "growth" || word == "files") {
         if !home.join("r/bin/Rscript").exists() {
             let packages = [
@@ -68,15 +50,13 @@ pub fn run(options: &Options) -> anyhow::Result<bool> {
             )?;
         }
         succeed(
-            build()
+            Command::new(env!("CARGO"))
+                .args(["build", "--release"])
                 .current_dir(scripts.join("rust"))
                 .arg("--target-dir")
                 .arg(home.join("rust")),
         )?;
     }
-    let binary = root
-        .join(target.unwrap_or("target".into()))
-        .join("release/outsample");
     let mut race = Command::new(python);
     race.arg("-B").args([
         scripts.join("race.py"),

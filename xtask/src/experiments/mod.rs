@@ -21,6 +21,7 @@ mod optimism;
 mod schools;
 mod skill;
 mod ten_factors;
+mod traps;
 mod worked_examples;
 
 use crate::frame::Experiment;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use outsample::prelude::*;
 use outsample::sim::{FactorDesign, FactorModel, OverlappingLabels, Random};
 
+use super::traps::TRAPS;
 use crate::frame::{Check, Experiment, Findings, Lab};
 
 pub const EXPERIMENT: Experiment = Experiment {
@@ -91,6 +92,26 @@ fn run(lab: &Lab) -> Result<Findings> {
         });
         all.extend_from_slice(&claims);
     }
+    let trap_repeats = lab.repeats(200, 20);
+    let mut found_in_traps = Vec::new();
+    for trap in &TRAPS {
+        let claims = lab.simulate(trap.name, trap_repeats, |random| {
+            trap.claims_skill(0.0, random)
+        })?;
+        let share = claims.mean(|&claim| claim);
+        checks.push(if lab.is_quick() {
+            Check::estimate(trap.name, share)
+        } else {
+            Check::below(trap.name, 0.05, share)
+        });
+        all.extend_from_slice(&claims);
+        let with_signal = format!("{}, with a signal", trap.name);
+        found_in_traps.extend_from_slice(&lab.simulate(
+            &with_signal,
+            lab.repeats(20, 10),
+            |random| trap.claims_skill(1.5, random),
+        )?);
+    }
     checks.push(Check::below(
         "all of them",
         0.05,
@@ -120,7 +141,8 @@ fn run(lab: &Lab) -> Result<Findings> {
     })?;
     let design = format!(
         "Noise whose labels overlap by {} days: a series of {DAYS} days, and a panel of {ASSETS} assets over {PANEL_DAYS} whose features \
-         and returns are partly market-wide. Ridge and nearest neighbours are compared on each, {repeats} times. Then the \
+         and returns are partly market-wide. Ridge and nearest neighbours are compared on each, {repeats} times, and {trap_repeats} times \
+         on each of five tables with a trap. Then the traps get a signal, and the \
          lasso meets the 600 factors on 2000 rows, {draws} times.",
         LABELS.horizon
     );
@@ -128,10 +150,13 @@ fn run(lab: &Lab) -> Result<Findings> {
         .checks("Share that claim skill on noise", checks)
         .checks(
             "Share that miss a real signal",
-            [Check::below(
-                "600 factors",
-                0.1,
-                found.mean(|claim| 1.0 - claim),
-            )],
+            [
+                Check::below("600 factors", 0.1, found.mean(|claim| 1.0 - claim)),
+                Check::below(
+                    "the five traps",
+                    0.1,
+                    crate::frame::Draws::from_iter(found_in_traps).mean(|claim| 1.0 - claim),
+                ),
+            ],
         ))
 }

@@ -16,6 +16,8 @@ use crate::tree::{Tree, TreeModel};
 
 /// The fewest rows in a leaf of a forest for a number. Smaller leaves mostly fit the noise.
 const LEAF_FOR_NUMBERS: usize = 5;
+/// A small table gets leaves small enough to make this many.
+const FEWEST_LEAVES: usize = 40;
 
 /// Bootstrap aggregation of any learner.
 ///
@@ -158,7 +160,10 @@ impl Learner for Forest {
         let features = data.schema().coded_width().max(1);
         // A vote only needs each tree to lean the right way. A mean keeps the bias of every split that missed the columns that matter.
         let (usual, leaf) = match data.schema().classes() {
-            [] => (features.div_ceil(2), LEAF_FOR_NUMBERS),
+            [] => (
+                features.div_ceil(2),
+                (data.observations() as usize / FEWEST_LEAVES).clamp(1, LEAF_FOR_NUMBERS),
+            ),
             _ => (features.isqrt(), 1),
         };
         let candidates = count("candidates", self.candidates.unwrap_or(usual), features)?;

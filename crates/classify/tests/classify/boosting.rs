@@ -1,5 +1,6 @@
 use classify::prelude::*;
 use classify::risk::Scheme;
+use classify::risk::authoring::Rule;
 use proptest::prelude::*;
 use sim::{OverlappingLabels, Random};
 
@@ -145,7 +146,10 @@ fn early_stopping_repeats_its_bits_at_any_thread_count() {
     let data = random_data(2, (20_000, 9), 0);
     let model = at_any_thread_count(|| Boosting::default().learning_rate(0.3).fit(&data).unwrap());
     let losses = model.held_out_losses();
-    assert!(losses[model.rounds()] < 0.7 * losses[0] && losses.len() == model.rounds() + 21);
+    assert!(
+        losses[model.rounds()] < 0.7 * losses[0]
+            && losses.iter().all(|&loss| loss >= losses[model.rounds()])
+    );
 }
 
 #[test]
@@ -203,6 +207,7 @@ fn without_a_fold_it_runs_a_fixed_number_of_rounds_and_says_so() {
         assert_eq!(
             model.predict(data.x()),
             boosting
+                .regularized()
                 .rounds(rounds)
                 .fit(&data)
                 .unwrap()
@@ -217,4 +222,139 @@ fn without_a_fold_it_runs_a_fixed_number_of_rounds_and_says_so() {
             .is_err(),
         "a splitter's other faults are errors"
     );
+}
+
+#[test]
+fn a_leaf_is_shrunk_by_its_penalty() {
+    // Each side has four rows, ½ from the mean, so it moves by 4·½/(4 + 4).
+    let data = numbers(&[I], &SEPARABLE);
+    let fitted = one_step()
+        .leaves(2)
+        .l2(4.0)
+        .fit(&data)
+        .unwrap()
+        .predict(data.x())
+        .unwrap();
+    assert_near(&[fitted[0], fitted[7]], &[0.25, 0.75], 1e-12);
+}
+
+#[test]
+fn sampled_rows_give_an_unbiased_step() {
+    let y: Vec<f64> = (0..4000)
+        .map(|row| f64::from(row % 2) + f64::from(row % 7 == 0) * 5.0)
+        .collect();
+    let data = numbers(
+        &[(0..4000).map(|row| f64::from(row % 2)).collect::<Vec<_>>()],
+        &y,
+    );
+    let at = |boosting: Boosting| boosting.fit(&data).unwrap().predict(data.x()).unwrap()[0];
+    let sampled: Vec<f64> = (0..20)
+        .map(|seed| at(one_step().row_share(0.3).seed(seed)))
+        .collect();
+    assert!(sampled[0] != sampled[1]);
+    assert_near(
+        &[sampled.iter().sum::<f64>() / 20.0],
+        &[at(one_step())],
+        0.02,
+    );
+}
+
+/// A curve in one number, with this `spread` of effects among 400 shops, and gaps in a second number.
+fn shops(rows: usize, spread: f64, seed: u64) -> Dataset<'static> {
+    let effects = Random::new(0, 1).normals(400, spread);
+    let mut random = Random::new(seed, 0);
+    let codes = Matrix::from_fn(rows, 3, |_, j| match j {
+        1 => (400.0 * random.uniform()).floor(),
+        2 if random.uniform() < 0.2 => f64::NAN,
+        _ => random.normal(),
+    });
+    let y: Vec<f64> = (0..rows)
+        .map(|row| {
+            (2.0 * codes[(row, 0)]).sin()
+                + effects[codes[(row, 1)] as usize]
+                + 0.5 * random.normal()
+        })
+        .collect();
+    let terms = vec![
+        Term::numeric("x"),
+        Term::categorical("shop", (0..400).map(|shop| shop.to_string())),
+        Term::numeric("z"),
+    ];
+    Dataset::coded(Schema::new(terms), codes, Some(&y)).unwrap()
+}
+
+#[test]
+fn a_trial_forecasts_each_fold_as_a_plain_refit_at_its_setting_would() {
+    let dated = |data: Dataset<'static>| {
+        let mut codes = Matrix::from_view(data.codes().unwrap().view());
+        (0..900).for_each(|row| codes[(row, 2)] = (row / 30) as f64);
+        let data = Dataset::coded(Schema::clone(data.schema()), codes, data.y().ok()).unwrap();
+        data.with_times(&(0..900).map(|row| row / 30).collect::<Vec<_>>())
+            .unwrap()
+    };
+    for data in [
+        shops(900, 1.0, 0),
+        dated(shops(900, 1.0, 0)),
+        random_data(3, (200, 3), 0),
+    ] {
+        let splits = KFold::new(2).split(&data).unwrap();
+        let boosting = Boosting::default().learning_rate(0.3);
+        let trial = boosting.trial(&data, &splits, Rule::default()).unwrap();
+        let refitted = boosting
+            .held_out_at(&data, &splits, trial.tuning.unwrap().chosen())
+            .unwrap();
+        for (own, plain) in trial.forecasts.into_iter().zip(refitted) {
+            let classes = data.schema().classes().len();
+            assert_near(
+                own.into_outputs(classes).values(),
+                plain.into_outputs(classes).values(),
+                1e-9,
+            );
+        }
+    }
+}
+
+#[test]
+fn many_levels_cost_nothing_if_they_are_noise_and_are_learned_if_they_are_not() {
+    let loss = |learner: &AnyLearner, spread: f64, terms: &[usize]| {
+        let [training, test] = [0, 1].map(|seed| shops(2400, spread, seed).select_terms(terms));
+        evaluate(&learner.fit(&training).unwrap(), &training, &test)
+            .unwrap()
+            .loss()
+    };
+    let boosting = AnyLearner::new(Boosting::default().regularized().leaves(6).rounds(80));
+    let trees = [
+        AnyLearner::new(Tree::default().min_leaf(5).leaves(20)),
+        AnyLearner::new(Forest::default().candidates(2).trees(15)),
+    ];
+    for learner in trees.iter().chain([&boosting]) {
+        let [with, without] = [&[0, 1, 2][..], &[0, 2]].map(|terms| loss(learner, 0.0, terms));
+        assert!(with < 1.05 * without, "{with} against {without}");
+    }
+    // The noise is ¼, and six rows leave about 1/25 of a shop's effect unknown. Ignoring the shops would add 1.
+    assert!(loss(&boosting, 1.0, &[0, 1, 2]) < 0.42);
+}
+
+#[test]
+fn on_dated_rows_it_carries_a_trend_past_them() {
+    let years: Vec<f64> = (0..200).map(|row| f64::from(row / 20)).collect();
+    let data = numbers(
+        &[&years],
+        &years.iter().map(|year| 3.0 * year).collect::<Vec<_>>(),
+    );
+    let dated = data
+        .clone()
+        .with_times(&(0..200).map(|row| row / 20).collect::<Vec<_>>())
+        .unwrap();
+    let in_year_20 = |data: &Dataset<'_>| {
+        Boosting::default()
+            .regularized()
+            .rounds(30)
+            .fit(data)
+            .unwrap()
+            .predict(Matrix::from_columns(&[[20.0]]).as_ref())
+            .unwrap()[0]
+    };
+    assert_near(&[in_year_20(&dated)], &[60.0], 1e-9);
+    assert!(in_year_20(&data) <= 27.0);
 }

@@ -70,7 +70,7 @@ fn codes_and_indicators_give_the_same_models_and_forecasts() {
 
 #[test]
 fn a_whole_tree_recalls_each_row_in_either_layout() {
-    let data = coded(0, 200, 14);
+    let data = coded(0, 200, 10);
     let tree = Tree::default().unpruned().fit(&data).unwrap();
     let x = Matrix::from_view(data.x());
     let one_by_one: Vec<f64> = (0..200)

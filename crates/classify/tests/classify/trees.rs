@@ -284,3 +284,29 @@ fn unweighted_gini_gains_the_fall_to_the_mean_of_the_two_sides() {
     };
     assert_eq!([0.55, 0.56].map(leaves), [2, 1]);
 }
+
+#[test]
+fn a_tuned_tree_finds_a_risk_that_never_changes_the_commonest_class() {
+    // One row in 50 of the first 800, and seven in 20 of the rest.
+    let x: Vec<f64> = (0..1000).map(|row| f64::from(row >= 800)).collect();
+    let y: Vec<f64> = (0..1000)
+        .map(|row| {
+            f64::from(if row < 800 {
+                row % 50 == 0
+            } else {
+                row % 20 < 7
+            })
+        })
+        .collect();
+    let data = crate::classes(&[x], &y);
+    let risks = |tree: Tree| {
+        let model = tree.tuned(KFold::new(5)).fit(&data).unwrap();
+        [0.0, 1.0].map(|x| crate::probabilities(&model, &[x])[1])
+    };
+    crate::assert_near(&risks(Tree::default()), &[0.02, 0.35], 1e-12);
+    crate::assert_near(
+        &risks(Tree::default().prune_by(PruneBy::ErrorRate)),
+        &[0.086, 0.086],
+        1e-12,
+    );
+}

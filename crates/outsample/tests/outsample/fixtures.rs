@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use outsample::FORMAT_VERSION;
 use outsample::prelude::*;
 use outsample::risk::authoring::Dependence;
-use outsample::risk::{Action, AnyMapping, Kind};
+use outsample::risk::{Action, AnyMapping, Fence, Kind};
 use serde_json::{Value, json};
 
 use crate::contract::{Task, example, numbers};
@@ -33,8 +33,12 @@ fn version_of(json: &str) -> u64 {
 
 /// A row for each level of the categorical term, twice over.
 fn queries() -> Matrix {
+    queries_of_width(5)
+}
+
+fn queries_of_width(width: usize) -> Matrix {
     let numeric = |i: usize, j: usize| ((3 * i + 5 * j) % 7) as f64 / 2.0 - 1.5;
-    Matrix::from_fn(6, 5, |i, j| {
+    Matrix::from_fn(6, width, |i, j| {
         if j < 3 {
             numeric(i, j)
         } else {
@@ -67,13 +71,76 @@ pub fn write_if_asked(name: &str, learner: &AnyLearner, task: Task) {
     let model = learner
         .fit(&table.with_folds(data.folds().unwrap()).unwrap())
         .unwrap();
+    write_once(name, &model);
+}
+
+/// Boosting with a trend and a column of many levels, on a table that had a wild cell.
+#[test]
+fn the_parts_of_boosting_that_a_small_table_lacks_are_saved() {
+    let level = |row: usize| (row * 7 % 260) as f64;
+    let codes = Matrix::from_fn(780, 4, |row, j| {
+        [
+            (row / 100) as f64,
+            (row % 5) as f64,
+            (row % 3) as f64,
+            level(row),
+        ][j]
+    });
+    let y: Vec<f64> = (0..780)
+        .map(|row| codes[(row, 0)] + level(row) % 2.0 * (1.0 + codes[(row, 1)]))
+        .collect();
+    let terms = ["x0", "x1", "x2"]
+        .map(Term::numeric)
+        .into_iter()
+        .chain([Term::categorical(
+            "kind",
+            (0..260).map(|level| level.to_string()),
+        )]);
+    let fence = Fence {
+        term: "x1".to_owned(),
+        low: -50.0,
+        high: 50.0,
+    };
+    let data = Dataset::coded(
+        Schema::new(terms.collect()).with_fences(vec![fence]),
+        codes,
+        Some(&y),
+    )
+    .unwrap();
+    let data = data
+        .with_times(&(0..780).map(|row| row / 100).collect::<Vec<_>>())
+        .unwrap();
+    let model: AnyModel = Boosting::default()
+        .regularized()
+        .leaves(4)
+        .rounds(3)
+        .fit(&data)
+        .unwrap()
+        .into();
     let json = outsample::to_json(&model).unwrap();
+    assert!(
+        ["level_tables", "trend", "fences"]
+            .iter()
+            .all(|key| json.contains(key))
+    );
+    assert_eq!(outsample::from_json(json.as_bytes()).unwrap(), model);
+    if std::env::var_os("WRITE_FIXTURE").is_some() {
+        write_once("boosting_of_many_levels", &model);
+    }
+}
+
+fn write_once(name: &str, model: &AnyModel) {
+    let json = outsample::to_json(model).unwrap();
     let path = folder(version_of(&json)).join(format!("{name}.json"));
     if path.exists() {
         return;
     }
     fs::write(&path, json + "\n").unwrap();
-    let forecast = numbers(&model.forecast(queries().as_ref()).unwrap());
+    let forecast = numbers(
+        &model
+            .forecast(queries_of_width(model.schema().width()).as_ref())
+            .unwrap(),
+    );
     fs::write(path.with_extension("forecast"), format!("{forecast:?}\n")).unwrap();
 }
 
@@ -93,7 +160,11 @@ fn each_fixture_opens_whole_and_predicts_what_it_did() {
         }
         let expected: Vec<f64> =
             serde_json::from_slice(&fs::read(path.with_extension("forecast")).unwrap()).unwrap();
-        let found = numbers(&model.forecast(queries().as_ref()).unwrap());
+        let found = numbers(
+            &model
+                .forecast(queries_of_width(model.schema().width()).as_ref())
+                .unwrap(),
+        );
         // Another processor may round an exponential the other way.
         let is_same = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-12 * b.abs();
         assert!(

@@ -1,7 +1,8 @@
 //! Every learner, each held to the same contract.
 
 use outsample::prelude::*;
-use outsample::risk::AllLevels;
+use outsample::risk::{AllLevels, EveryLevel, FillGaps, FinalModel};
+use outsample::{Backfill, Blend};
 
 use crate::contract::{Quirk, Task, honours_contract};
 use crate::{fixtures, hostile};
@@ -20,6 +21,21 @@ macro_rules! contract_tests {
     )+};
 }
 
+/// Ridge regression, with its training errors standing in for held-out ones.
+struct Finished;
+
+impl Learner for Finished {
+    type Model = FinalModel;
+
+    fn fit(&self, data: &Dataset<'_>) -> Result<FinalModel, Error> {
+        let model = Ridge::default().lambda(5.0).fit(data)?;
+        let forecast = model.forecast_for(data)?;
+        FinalModel::new(model.into(), data, true)?.with_held_out(&forecast, data)
+    }
+}
+
+impl Tunable for Finished {}
+
 contract_tests! {
     baseline: Regression [Featureless], Baseline;
     ols: Regression, Ols::default();
@@ -36,6 +52,11 @@ contract_tests! {
     standardized: Regression, Standardize.then(Ridge::default().lambda(5.0).standardize(false));
     imputed_and_expanded: Regression [Origin], Impute.then(Expand::default().degree(2).interactions(true).then(Lasso::default())).tuned(GivenFolds);
     all_levels: Regression [Origin], AllLevels.then(Ols::default().intercept(false));
+    filled_with_every_level: Regression, FillGaps.then(EveryLevel::default().then(Ridge::default().lambda(5.0)));
+    finished: Regression, Finished;
+    blend: ThreeClasses, Blend::new([(1.0, AnyLearner::new(Lda::default())), (3.0, AnyLearner::new(Logistic::default()))]);
+    backfill: Regression,
+        Backfill { period: "x1".to_owned(), earlier: AnyLearner::new(Ols::default()), later: AnyLearner::new(Ridge::default().lambda(5.0)) };
     components: Regression, Pca::default().components(3).then(Ols::default());
     best_subset: Regression, Search::new(Ols::default());
     stepwise_by_folds: Regression,
@@ -69,7 +90,9 @@ contract_tests! {
     svm: TwoClasses, Svm::default().cost(1.0);
     adaboost: ThreeClasses, AdaBoost::default().rounds(20).calibrated_on(GivenFolds);
     boosting: ThreeClasses, Boosting::default().min_leaf(10).rounds(10);
-    regression_boosting: Regression, Boosting::default().min_leaf(10).stopping_on(GivenFolds);
+    regression_boosting: Regression,
+        Boosting::default().row_share(1.0).split_noise(0.0).leaves(4).learning_rate(0.2).min_leaf(10).stopping_on(GivenFolds);
+    regularized_boosting: TwoClasses [Chance], Boosting::default().learning_rate(0.2).stopping_on(GivenFolds);
     calibrated_svm: ThreeClasses [Chance], Svm::default().calibrated_on(GivenFolds).tuned(GivenFolds);
     deep_adaboost: TwoClasses [Chance], AdaBoost::new(Tree::default().max_depth(3).unpruned()).rounds(12).calibrated_on(GivenFolds);
     forest: ThreeClasses [Chance], Forest::default().trees(10);

@@ -1,11 +1,13 @@
 //! What holds for every learner, every saved model, and the protocol around them.
 
 mod catalogue;
+mod choosing;
 mod compare;
 mod contract;
 mod damage;
 mod dependence;
 mod digests;
+mod final_models;
 mod fixtures;
 mod hostile;
 mod learners;

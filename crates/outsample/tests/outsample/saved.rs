@@ -249,7 +249,7 @@ fn a_forest_of_five_digit_data_takes_under_16_bytes_a_leaf() {
     let normal = Random::new(0, 0).normal_matrix(2000, 21);
     let x = Matrix::from_fn(2000, 20, |i, j| five_digits(normal[(i, j)]));
     let y: Vec<f64> = normal.column(20).iter().copied().map(five_digits).collect();
-    let forest = Forest::default()
+    let forest = Forest::new(Tree::default().min_leaf(1))
         .trees(5)
         .fit(&Dataset::new(x, &y).unwrap())
         .unwrap();

@@ -13,6 +13,7 @@ mod matching;
 mod numbers;
 mod parquet;
 mod roles;
+mod screening;
 mod workbook;
 
 use risk::Matrix;

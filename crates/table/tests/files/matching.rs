@@ -47,7 +47,7 @@ fn a_test_file_takes_the_training_terms_and_classes() {
         ),
         (&[1.0, 1.0][..], None, None)
     );
-    assert_noted(&test.notes, &["`west` in 1 row", "baseline, `east`"]);
+    assert_noted(&test.notes, &["`west` in 1 row", "unseen"]);
     assert_noted(&test.notes, &["no column `w`"]);
 }
 
@@ -100,7 +100,7 @@ fn a_missing_value_costs_its_prediction_unless_imputed() {
         (imputed.rows.iter().collect(), matrix(&imputed).row(2)),
         (vec![0, 1, 2], vec![3.0, 0.0, 0.0])
     );
-    assert_noted(&imputed.notes, &["`(missing)` in 1 row", "baseline"]);
+    assert_noted(&imputed.notes, &["`(missing)` in 1 row", "unseen"]);
     assert_eq!(
         read("region,size\nnorth,\n")
             .unwrap()

@@ -247,7 +247,7 @@ fn dropping_says_what_was_lost_and_stops_past_half() {
     assert_noted(&encoded.notes, &["3 of the 6 rows", "`x`, `z` and `y`"]);
     assert_refused(
         encode(format!("{GAPS}7,,7\n"), &target("y")),
-        &["4 of 7", "in `z`, `x`", "⟨missing impute⟩"],
+        &["4 of 7", "in `z`, `x`", "⟨missing keep⟩"],
     );
 }
 
