@@ -69,6 +69,11 @@ impl Predictions {
                 .notes
                 .push(if is_final { TYPICAL_LEVEL } else { FIRST_LEVEL }.to_owned());
         }
+        if let (Some(_), [_, later]) = (options.interval, model.schema().classes()) {
+            predictors.notes.push(format!(
+                "`lower` and `upper` bound the probability of `{later}`."
+            ));
+        }
         let options = Forecasting {
             keep: table.rejoin(&options.keep),
             ..options.clone()

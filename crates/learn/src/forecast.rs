@@ -165,6 +165,20 @@ impl Forecast {
         }
     }
 
+    /// That of some consecutive rows.
+    ///
+    /// # Panics
+    /// If they do not exist.
+    pub fn of_rows(&self, rows: std::ops::Range<usize>) -> Self {
+        Self {
+            probabilities: self
+                .probabilities
+                .as_ref()
+                .map(|all| Matrix::from_view(all.as_ref().subrows(rows.start, rows.len()))),
+            values: self.values[rows].to_vec(),
+        }
+    }
+
     /// The forecasts one after another.
     pub fn concat(parts: &[Self]) -> Self {
         let values: Vec<f64> = parts

@@ -78,6 +78,33 @@ impl Metric {
         self.with_loss(forecast, data, |loss| (0..data.nrows()).map(loss).collect())
     }
 
+    /// [`Metric::by_row`] for rows that are the test rows of some folds of these `sizes`, one after another. The AUC then
+    /// compares only rows of one fold.
+    ///
+    /// # Errors
+    /// As [`Metric::total`].
+    pub fn by_row_of_folds(
+        self,
+        forecast: &Forecast,
+        data: &Dataset<'_>,
+        sizes: &[usize],
+    ) -> Result<Vec<f64>, Error> {
+        if self != Self::Auc {
+            return self.by_row(forecast, data);
+        }
+        check_forecast(forecast, data)?;
+        Error::check_shape("rows in the folds", data.nrows(), sizes.iter().sum())?;
+        let mut losses = Vec::new();
+        for size in sizes {
+            let rows = losses.len()..losses.len() + size;
+            losses.extend(self.by_row(
+                &forecast.of_rows(rows.clone()),
+                &data.select_outcomes(&rows.collect::<Vec<_>>()),
+            )?);
+        }
+        Ok(losses)
+    }
+
     /// Gives `each` the function from a row to its loss.
     fn with_loss<T>(
         self,

@@ -180,6 +180,11 @@ impl Splits {
         }
     }
 
+    /// The number of test rows in each split.
+    pub fn test_sizes(&self) -> Vec<usize> {
+        self.iter().map(|split| split.test_size()).collect()
+    }
+
     /// The number of blocks.
     pub fn block_count(&self) -> usize {
         self.blocks.bounds.len() - 1

@@ -1,7 +1,7 @@
 //! Two models for a panel whose period, such as the year, is a predictor.
 //!
-//! A new row from the last training period or later needs a forecast. One from an earlier period is a gap among known rows, and
-//! a far more flexible model can fill it. Invariant: a row from the last period on gets just the forecasting model's answer.
+//! A new row from the last training period or later needs a forecast. One from an earlier period lies among known rows, and
+//! a far more flexible model suits it. Invariant: a row from the last period on gets just the forecasting model's answer.
 
 use risk::{
     AnyLearner, AnyModel, Dataset, Error, Forecast, Learner, MatRef, Matrix, Model, Schema,
@@ -49,13 +49,12 @@ impl Learner for Backfill {
                 "a column of numbers",
             ));
         }
+        let periods = data.head_of_terms(&[term], usize::MAX)?;
         Ok(BackfillModel {
             term,
-            last: data
-                .head_of_terms(&[term], usize::MAX)?
-                .values()
-                .iter()
-                .copied()
+            last: (0..data.nrows())
+                .filter(|&row| data.weight(row) > 0.0)
+                .map(|row| periods[(row, 0)])
                 .fold(f64::MIN, f64::max),
             earlier: self.earlier.fit(&data.clone().undated())?,
             later: self.later.fit(data)?,

@@ -263,6 +263,14 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// The same plan with long work reported to `callback`.
+    pub(crate) fn with_progress(&self, callback: &'a (dyn Fn(risk::Progress) + Sync)) -> Self {
+        Self {
+            training: self.training.clone().with_progress(callback),
+            ..self.clone()
+        }
+    }
+
     /// The scheme, if any rows are to be split.
     pub fn scheme(&self) -> Option<Scheme> {
         self.folds.as_ref().map(|(scheme, _)| *scheme)

@@ -131,7 +131,11 @@ impl CrossValidation {
         data: &Dataset<'_>,
         splits: &Splits,
     ) -> Result<(f64, Option<f64>), Error> {
-        let losses = metric.by_row(&self.forecast, &data.select_outcomes(&self.rows))?;
+        let losses = metric.by_row_of_folds(
+            &self.forecast,
+            &data.select_outcomes(&self.rows),
+            &splits.test_sizes(),
+        )?;
         let mut weighted = self
             .rows
             .iter()

@@ -78,13 +78,13 @@ fn a_whole_tree_recalls_each_row_in_either_layout() {
         .collect();
     assert_eq!(one_by_one, data.y().unwrap());
     assert_eq!(tree.forecast_for(&data).unwrap().values, one_by_one);
-    let rules = tree.to_string();
-    assert!(
-        ["a ≤", "g in {", "b ≤", "q ≤"]
-            .iter()
-            .all(|condition| rules.contains(condition)),
-        "{rules}"
-    );
+    let rules = tree.summary().rules;
+    for opening in ["a ≤", "g in {", "b ≤", "q ≤"] {
+        assert!(
+            rules.iter().any(|rule| rule.condition.starts_with(opening)),
+            "{opening}"
+        );
+    }
 }
 
 #[test]

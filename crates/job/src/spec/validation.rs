@@ -105,7 +105,7 @@ impl Validation {
                 match span_seconds(span).and_then(|seconds| rows.times_within(seconds)) {
                     Some(count) => Ok(Some(Extent::Count(count.max(least)))),
                     None => Err(Usage(format!(
-                        "⟨{name} {span}⟩ is a span of time, but the rows have no dates; name them with ⟨time⟩, or give a number"
+                        "⟨{name} {span}⟩ is a span of time, but the rows have no dates; give a number of periods or rows, or name a column of dates with ⟨time⟩"
                     ))),
                 }
             }

@@ -65,7 +65,7 @@ impl CompareView<'_> {
             .subtitle(subtitle)
             .section(
                 Section::new("Answer")
-                    .paragraph(self.headline())
+                    .blocks([view.paragraph(&self.headline())])
                     .blocks(self.evidence().map(Block::Paragraph)),
             )
             .section(ranking.blocks(plots.into_iter().flatten().map(Block::Plot)))
@@ -101,13 +101,18 @@ impl CompareView<'_> {
         let command = shell_line(&self.outcome.refit_command(self.compared)?);
         let earlier = self.compared.earlier.as_ref().zip(self.outcome.input.training.time_column()).map(|(earlier, period)| {
 format!(
-" A new row from before the last `{period}` is a gap among known rows, and not a forecast. It goes to {}, which is best on \
-shuffled folds; the figures above are not about it.",
+" It also keeps a second model, {}, for any new row from before the last `{period}`. Such a row lies among known \
+rows and needs no forecast of the future, so shuffled folds chose that model. The figures above are not about it.",
 in_a_sentence(earlier)
 )
 });
+        let doubt = if self.compared.verdict.skill {
+            ""
+        } else {
+            ", although it has shown no skill"
+        };
         let text = format!(
-            "⟨save⟩ fits {} again, to every row.{} This command gives the same model:",
+            "⟨save⟩ fits {} to every row{doubt}.{} This command gives the same forecasts:",
             self.chosen_name(),
             earlier.unwrap_or_default()
         );
@@ -140,11 +145,16 @@ in_a_sentence(earlier)
         };
         let baseline = match &verdict.last_known {
             Some(Persistence::Column(column)) => format!("the last known value, `{column}`"),
-            Some(Persistence::Lag(1)) => {
-                "the last known value, the target of the row before".to_owned()
-            }
             Some(Persistence::Lag(lag)) => {
-                format!("the last known value, the target of {lag} rows before")
+                let series = if self.compared.plan.training.entities().is_some() {
+                    " in the same series"
+                } else {
+                    ""
+                };
+                format!(
+                    "the last known value, the target of {} before{series}",
+                    count(*lag, "row")
+                )
             }
             None => format!("the baseline, which predicts {guess}"),
         };
@@ -167,7 +177,7 @@ in_a_sentence(earlier)
             }
             Conclusion::Untestable => format!(
                 "No model is shown to beat {baseline}. On the folds {name} is best, but the {unseen} are all of one date or \
-                 group, so its lead cannot be tested."
+                 group, so its lead cannot be tested. With ⟨nested⟩ it is judged on the folds' dates instead."
             ),
             Conclusion::RanksWithinDates => format!(
                 "Use {name} only to rank the rows of a date, which it does better than chance on {unseen}. For their level \
@@ -194,7 +204,7 @@ in_a_sentence(earlier)
         let mut baseline = "the baseline";
         if verdict.last_known.is_some() {
             baseline = "that value";
-            sentences.push("The target is a level that persists, so beating its mean, as R² measures, shows nothing.".to_owned());
+            sentences.push("The target is a level that persists, so a high R² shows nothing: copying the last value earns one.".to_owned());
         }
         if let Some(gain) = verdict.gain {
             let subject = match verdict.evidence {
@@ -224,7 +234,12 @@ in_a_sentence(earlier)
             .into_iter()
             .chain(by_date)
             .collect();
-        sentences.push(format!("Other scores there: {}.", scores.join(", ")));
+        let opening = if verdict.gain.is_some() {
+            "Other"
+        } else {
+            "Its"
+        };
+        sentences.push(format!("{opening} scores there: {}.", scores.join(", ")));
         sentences.extend(verdict.statistic.map(|statistic| {
             format!(
                 "The Clark–West test against {baseline} gives t = {statistic:.1}, where {:.1} is needed.",
@@ -384,10 +399,10 @@ fn setting(ranked: &Ranked) -> String {
 }
 
 fn metric_name(metric: Metric) -> &'static str {
-    if metric == Metric::Mspe {
-        "mean squared prediction error (MSPE)"
-    } else {
-        metric.label()
+    match metric {
+        Metric::Mspe => "mean squared prediction error (MSPE)",
+        Metric::Auc => "share of pairs in the wrong order (1 − AUC)",
+        _ => metric.label(),
     }
 }
 

@@ -138,6 +138,17 @@ impl<'a> Dataset<'a> {
         Ok(self)
     }
 
+    /// Gives each row of a panel a number for its entity, such as its asset, by which its earlier rows can be found. Unlike a group,
+    /// an entity may be on both sides of a split.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_entities(mut self, entities: &[u64]) -> Result<Self, Error> {
+        Error::check_shape("entities", self.nrows(), entities.len())?;
+        self.annotations.entities = Some(entities.into());
+        Ok(self)
+    }
+
     /// Gives each row its fold, for `GivenFolds`.
     ///
     /// # Errors

@@ -71,6 +71,7 @@ struct Annotations {
     label_ends: Option<Arc<[i64]>>,
     groups: Option<Arc<[usize]>>,
     folds: Option<Arc<[u32]>>,
+    entities: Option<Arc<[u64]>>,
     /// For each row, the names of the terms in which it has a level that the schema lacks.
     unseen_levels: Option<Arc<[Vec<Arc<str>>]>>,
     order: Option<RowOrder>,
@@ -194,6 +195,11 @@ impl<'a> Dataset<'a> {
     /// Each row's group, numbered in sorted order.
     pub fn groups(&self) -> Option<&[usize]> {
         self.annotations.groups.as_deref()
+    }
+
+    /// The entity of a panel that each row belongs to.
+    pub fn entities(&self) -> Option<&[u64]> {
+        self.annotations.entities.as_deref()
     }
 
     /// What has been settled about the order of the rows, if anything has.

@@ -83,6 +83,7 @@ impl Dataset<'_> {
                 label_ends: pick(&annotations.label_ends, rows),
                 groups: pick(&annotations.groups, rows),
                 folds: pick(&annotations.folds, rows),
+                entities: pick(&annotations.entities, rows),
                 unseen_levels: pick(&annotations.unseen_levels, rows),
                 order: annotations.order,
             },

@@ -150,6 +150,11 @@ impl Candidate {
         })
     }
 
+    /// A model that faces a first heat is usually dropped there, after about a quarter of its work.
+    pub(super) fn likely_seconds(&self) -> f64 {
+        self.seconds * if self.may_be_dropped { 0.25 } else { 1.0 }
+    }
+
     /// The baseline and then the comparison's models, and any usual ones that would be far too slow.
     pub(super) fn for_plan(
         comparison: &Comparison,

@@ -1,4 +1,4 @@
-//! Trying each candidate on a plan's folds, blending them, and putting them in order.
+//! Trying each candidate on a plan's folds, and putting them in order.
 //!
 //! Invariant: the order rests on the folds alone. The reserved rows are only scored.
 
@@ -8,22 +8,17 @@ use std::time::Instant;
 use risk::authoring::{Rule, fit_setting};
 use risk::{
     AnyLearner, AnyModel, CrossValidation, Dataset, Error, Forecast, Learner, Metric, Trial,
-    Tunable, TunedModel, mean_over_time,
+    Tunable, TunedModel,
 };
 
 use super::candidates::LeftOut;
 use super::meter::Meter;
-use super::weights::ErrorProducts;
-use super::{BASELINE, BLEND, Candidate, Comparison, Omission, Ranked, heat};
-use crate::blend::mix;
+use super::{BLEND, Candidate, Comparison, Omission, Ranked, heat};
 use crate::catalogue::ModelSpec;
-use crate::{Blend, BlendModel, Plan, Protocol};
+use crate::{Plan, Protocol};
 
 /// About the share of a model's time that its folds take. The rest is its fit to all the training rows, and its scores.
 const FOLDS_SHARE: f64 = 0.75;
-/// The blend is chosen only if its loss on the folds is below the best single model's by this many standard errors of their
-/// difference. That model's loss is the lowest of several, and so already flatters it.
-const BLEND_MARGIN: f64 = 0.5;
 
 pub(super) struct Contest<'c, 'a> {
     pub comparison: &'c Comparison,
@@ -32,9 +27,9 @@ pub(super) struct Contest<'c, 'a> {
 }
 
 /// A ranked model, and its fit before any costs.
-struct Entrant {
-    ranked: Ranked,
-    model: AnyModel,
+pub(super) struct Entrant {
+    pub ranked: Ranked,
+    pub model: AnyModel,
 }
 
 impl Contest<'_, '_> {
@@ -42,7 +37,7 @@ impl Contest<'_, '_> {
     pub fn rank(&self, candidates: &[Candidate]) -> Result<(Vec<Ranked>, LeftOut), Error> {
         let mut meter = Meter::new(
             &self.plan.training,
-            candidates.iter().map(|candidate| candidate.seconds).sum(),
+            candidates.iter().map(Candidate::likely_seconds).sum(),
         );
         let mut entrants = vec![
             self.enter(&candidates[0], None, &mut meter)?
@@ -89,14 +84,7 @@ impl Contest<'_, '_> {
             )
         };
         entrants.sort_by(|a, b| key(a).0.total_cmp(&key(b).0).then(key(a).1.cmp(&key(b).1)));
-        let blend = self.blend(&entrants)?;
-        let mut ranking: Vec<Ranked> = entrants.into_iter().map(|entrant| entrant.ranked).collect();
-        if let Some(blend) = blend {
-            let first_allowed = usize::from(!self.is_clearly_better(&blend, &ranking[0])?);
-            let place = ranking.partition_point(|ranked| ranked.fold_loss <= blend.fold_loss);
-            ranking.insert(place.max(first_allowed), blend);
-        }
-        Ok((ranking, left_out))
+        Ok((self.with_blend(entrants)?, left_out))
     }
 
     /// Tries a candidate on the folds and, unless it is dropped, fits and scores it.
@@ -112,14 +100,18 @@ impl Contest<'_, '_> {
             .preprocessing
             .ahead_of(&candidate.recipe, &self.plan.whole);
         let leader = leader.filter(|_| candidate.may_be_dropped);
-        let trial = meter.during(&candidate.name, FOLDS_SHARE * candidate.seconds, |report| {
-            self.trial(
-                &learner,
-                leader,
-                &self.plan.training.clone().with_progress(report),
-            )
-        });
-        let rest = (1.0 - FOLDS_SHARE) * candidate.seconds;
+        let trial = meter.during(
+            Some(&candidate.name),
+            FOLDS_SHARE * candidate.likely_seconds(),
+            |report| {
+                self.trial(
+                    &learner,
+                    leader,
+                    &self.plan.training.clone().with_progress(report),
+                )
+            },
+        );
+        let rest = (1.0 - FOLDS_SHARE) * candidate.likely_seconds();
         let Trial { tuning, forecasts } = match trial? {
             Ok(trial) => trial,
             Err(omission) => {
@@ -127,7 +119,7 @@ impl Contest<'_, '_> {
                 return Ok(Err(omission));
             }
         };
-        let model = meter.during(&candidate.name, rest, |report| {
+        let model = meter.during(Some(&candidate.name), rest, |report| {
             let rows = self
                 .plan
                 .window_of(&self.plan.training)
@@ -196,7 +188,7 @@ impl Contest<'_, '_> {
     }
 
     /// Scores a fitted model, which has these forecasts of the folds.
-    fn score(
+    pub fn score(
         &self,
         name: &str,
         spec: Option<ModelSpec>,
@@ -237,95 +229,5 @@ impl Contest<'_, '_> {
             gain: None,
             held_out,
         })
-    }
-
-    /// The blend of the entrants, unless it would have only one member.
-    fn blend(&self, entrants: &[Entrant]) -> Result<Option<Ranked>, Error> {
-        let started = Instant::now();
-        let data = &self.plan.training;
-        let splits = self.plan.splits()?;
-        let classes = data.schema().classes().len();
-        let can_join = |Entrant { ranked, .. }: &&Entrant| {
-            ranked.name != BASELINE
-                && (classes == 0 || ranked.assessment.train.forecast.probabilities.is_some())
-        };
-        let entrants: Vec<&Entrant> = entrants.iter().filter(can_join).collect();
-        if entrants.len() < 2 || splits.count() < 2 {
-            return Ok(None);
-        }
-        let outcomes: Vec<Dataset<'_>> = splits
-            .iter()
-            .map(|split| data.select_outcomes(&split.test_rows()))
-            .collect();
-        let forecasts: Vec<&[Forecast]> = entrants
-            .iter()
-            .map(|entrant| &entrant.ranked.held_out[..])
-            .collect();
-        let (weights, fold_weights) = ErrorProducts::of(&forecasts, &outcomes)?.weights();
-        let mut members: Vec<(f64, &Entrant)> = weights
-            .into_iter()
-            .zip(entrants)
-            .filter(|(weight, _)| *weight > 0.0)
-            .collect();
-        if members.len() < 2 {
-            return Ok(None);
-        }
-        members.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mix_fold = |(fold, weights): (usize, Vec<f64>)| {
-            mix(
-                weights
-                    .into_iter()
-                    .zip(forecasts.iter().map(|of_member| of_member[fold].clone())),
-                classes,
-            )
-        };
-        let held_out = fold_weights
-            .into_iter()
-            .enumerate()
-            .map(mix_fold)
-            .collect::<Result<_, _>>()?;
-        let specs: Option<Vec<ModelSpec>> = members
-            .iter()
-            .map(|(_, entrant)| entrant.ranked.tuned_spec())
-            .collect();
-        let spec = specs
-            .map(|specs| ModelSpec::blend(members.iter().map(|(weight, _)| *weight).zip(&specs)));
-        let learner = AnyLearner::new(Blend::new(
-            members
-                .iter()
-                .map(|(weight, entrant)| (*weight, entrant.ranked.tuned_learner())),
-        ));
-        let model = BlendModel::new(
-            data.schema(),
-            members
-                .iter()
-                .map(|(weight, entrant)| (*weight, entrant.model.clone()))
-                .collect(),
-        )?;
-        Ok(Some(Ranked {
-            members: members
-                .iter()
-                .map(|(weight, entrant)| (entrant.ranked.name.clone(), *weight))
-                .collect(),
-            ..self.score(BLEND, spec, learner, model.into(), held_out, started)?
-        }))
-    }
-
-    fn is_clearly_better(&self, blend: &Ranked, single: &Ranked) -> Result<bool, Error> {
-        let outcomes = self.plan.held_out_outcomes(self.plan.splits()?);
-        let classes = outcomes.schema().classes().len();
-        let losses = |ranked: &Ranked| {
-            self.metric.by_row(
-                &Forecast::concat(&ranked.held_out).with_probabilities(classes),
-                &outcomes,
-            )
-        };
-        let gains: Vec<f64> = losses(single)?
-            .iter()
-            .zip(losses(blend)?)
-            .map(|(single, blend)| single - blend)
-            .collect();
-        Ok(mean_over_time(&gains, &outcomes, self.plan.lags())
-            .is_some_and(|gain| gain.mean > BLEND_MARGIN * gain.std_error))
     }
 }

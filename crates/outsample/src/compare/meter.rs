@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use risk::{Dataset, Progress};
 
-/// Counts estimated seconds of work.
+/// Counts estimated work, in seconds or any other unit.
 pub(super) struct Meter<'a> {
     data: &'a Dataset<'a>,
     total: f64,
@@ -23,16 +23,21 @@ impl<'a> Meter<'a> {
         }
     }
 
-    /// Runs `work`, which should take `seconds`, and passes on what it reports as that part of the whole.
+    /// Runs `work`, which should take `seconds`, and passes on what it reports as that part of the whole. Any `stage`
+    /// takes the place of those that it names.
     pub fn during<T>(
         &mut self,
-        stage: &str,
+        stage: Option<&str>,
         seconds: f64,
         work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T,
     ) -> T {
-        let report = |Progress { done, total, .. }: Progress<'_>| {
+        let report = |Progress {
+                          stage: inner,
+                          done,
+                          total,
+                      }: Progress<'_>| {
             let whole = Progress::of_share(
-                stage,
+                stage.unwrap_or(inner),
                 (self.spent + seconds * done as f64 / total.max(1) as f64) / self.total,
             );
             let done = self
@@ -41,7 +46,7 @@ impl<'a> Meter<'a> {
                 .max(whole.done);
             self.data.report(Progress { done, ..whole });
         };
-        report(Progress::of_share(stage, 0.0));
+        report(Progress::of_share("", 0.0));
         let result = work(&report);
         self.spent += seconds;
         result

@@ -3,6 +3,7 @@
 //!
 //! Invariant: the reserved rows reach no model, nor the choice among them, nor, on ordered rows, the gap.
 
+mod blending;
 mod candidates;
 mod contest;
 mod heat;
@@ -15,6 +16,7 @@ mod weights;
 pub use candidates::{Candidate, Omission};
 use classify::Costs;
 use contest::Contest;
+use meter::Meter;
 pub use ranked::{BASELINE, BLEND, Ranked};
 use risk::{AnyModel, Dataset, Error, Forecast, Learner, Metric, SafeDefault, TunedModel};
 pub use verdict::{Conclusion, Evidence, Verdict};
@@ -186,6 +188,8 @@ impl Comparison {
     pub fn run_on<'a>(&self, plan: Plan<'a>) -> Result<Compared<'a>, Error> {
         let data = &plan.training;
         let is_nested = self.nested || plan.test.is_none();
+        // The splits are made here, so that every copy of the plan shares them.
+        plan.splits().map_err(|error| plan.renumber(error))?;
         if !data.schema().classes().is_empty() {
             data.check_outcomes()?;
         }
@@ -205,8 +209,19 @@ impl Comparison {
             }
             .rank(candidates)
         };
-        let (mut ranking, mut left_out) =
-            rank(&plan, &candidates).map_err(|error| plan.renumber(error))?;
+        let shuffled = self.plan_for_earlier_rows(&plan).transpose()?;
+        // The unit is one contest. A nested one has a contest for each fold, on nearly all the rows.
+        let repeats = if is_nested {
+            plan.splits()?.count() as f64
+        } else {
+            0.0
+        };
+        let mut meter = Meter::new(data, 1.0 + repeats + f64::from(shuffled.is_some()));
+        let (mut ranking, mut left_out) = meter
+            .during(None, 1.0, |report| {
+                rank(&plan.with_progress(report), &candidates)
+            })
+            .map_err(|error| plan.renumber(error))?;
         // Whether a model is dropped is part of the choice, so each outer fold settles that afresh.
         let has_failed = |name: &String| {
             left_out
@@ -218,14 +233,25 @@ impl Comparison {
             .filter(|candidate| !has_failed(&candidate.name))
             .collect();
         let outer = is_nested
-            .then(|| nested::run(|fold| Ok(rank(fold, &sound)?.0), &plan, &mut ranking))
+            .then(|| {
+                meter.during(None, repeats, |report| {
+                    nested::run(
+                        |fold| Ok(rank(fold, &sound)?.0),
+                        &plan.with_progress(report),
+                        &mut ranking,
+                    )
+                })
+            })
             .transpose()
             .map_err(|error| plan.renumber(error))?;
         let verdict = verdict::judge(&plan, outer, metric, &mut ranking)?;
         left_out.extend(too_slow);
         let mut earlier = None;
-        if let Some(shuffled) = self.plan_for_earlier_rows(&plan).filter(|_| verdict.skill) {
-            earlier = rank(&shuffled?, &sound)?
+        if let Some(shuffled) = shuffled.filter(|_| verdict.skill) {
+            earlier = meter
+                .during(None, 1.0, |report| {
+                    rank(&shuffled.with_progress(report), &sound)
+                })?
                 .0
                 .into_iter()
                 .find(|ranked| ranked.name != BASELINE);

@@ -91,6 +91,8 @@ impl Verdict {
 struct Unseen<'a> {
     evidence: Evidence,
     data: Dataset<'a>,
+    /// The number of the rows that each fitted model forecast.
+    fold_sizes: Vec<usize>,
     metric: Metric,
     /// The lags of the Newey–West errors.
     lags: usize,
@@ -112,15 +114,13 @@ impl Unseen<'_> {
         }
     }
 
-    /// The last known value at each row, if the target persists. A row without one takes the `chosen` forecast, and so gains nothing.
+    /// The last known value at each row. A row without one takes the `chosen` forecast, and so gains nothing.
     fn last_known(
         &self,
+        persistence: &Persistence,
         plan: &Plan<'_>,
         chosen: &Forecast,
-    ) -> Result<Option<(Persistence, Forecast)>, Error> {
-        let Some(persistence) = Persistence::of(&plan.training, plan.declared_gap())? else {
-            return Ok(None);
-        };
+    ) -> Result<Forecast, Error> {
         // A separate file of undated rows follows on from the training rows.
         let following;
         let mut rows = &self.data;
@@ -142,15 +142,16 @@ impl Unseen<'_> {
         let values = known
             .map(|(known, &chosen)| if known.is_nan() { chosen } else { known })
             .collect();
-        Ok(Some((persistence, Forecast::from_values(values)?)))
+        Forecast::from_values(values)
     }
 
     fn losses(&self, forecast: &Forecast) -> Result<Vec<f64>, Error> {
-        self.metric.by_row(
+        self.metric.by_row_of_folds(
             &forecast
                 .clone()
                 .with_probabilities(self.data.schema().classes().len()),
             &self.data,
+            &self.fold_sizes,
         )
     }
 
@@ -173,11 +174,48 @@ impl Unseen<'_> {
         Ok((self.mean(&losses), self.mean(&gains)))
     }
 
-    fn clark_west(&self, forecast: &Forecast, baseline: &Forecast) -> Result<Option<f64>, Error> {
+    /// `variance` is that of a number about the baseline, if the training rows tell it.
+    fn clark_west(
+        &self,
+        forecast: &Forecast,
+        baseline: &Forecast,
+        variance: Option<f64>,
+    ) -> Result<Option<f64>, Error> {
+        let least = self.error_without_skill(forecast, baseline, variance.unwrap_or(0.0));
         let estimate = self.mean(&clark_west_terms(forecast, baseline, &self.data)?);
         Ok(estimate
-            .map(|estimate| estimate.mean / estimate.std_error)
+            .map(|estimate| estimate.mean / estimate.std_error.max(least))
             .filter(|statistic| !statistic.is_nan()))
+    }
+
+    /// The standard error that the test's mean would have if the baseline were the truth. Rows that happen to lack a rare class,
+    /// or a rare large number, would show far less.
+    fn error_without_skill(&self, forecast: &Forecast, baseline: &Forecast, variance: f64) -> f64 {
+        let data = &self.data;
+        let classes = data.schema().classes().len();
+        let of_row = |row: usize| {
+            let moment = |power: i32| -> f64 {
+                (0..classes)
+                    .map(|class| {
+                        baseline.probability(row, class)
+                            * (forecast.probability(row, class) - baseline.probability(row, class))
+                                .powi(power)
+                    })
+                    .sum()
+            };
+            let of_term = if classes == 0 {
+                variance * (forecast.values[row] - baseline.values[row]).powi(2)
+            } else {
+                moment(2) - moment(1).powi(2)
+            };
+            of_term * data.weight(row).powi(2) / data.copies(row)
+        };
+        (0..data.nrows())
+            .filter(|&row| data.weight(row) > 0.0)
+            .map(of_row)
+            .sum::<f64>()
+            .sqrt()
+            / data.total_weight()
     }
 
     fn critical_value(&self) -> f64 {
@@ -204,13 +242,19 @@ pub(super) fn judge(
     metric: Metric,
     ranking: &mut [Ranked],
 ) -> Result<Verdict, Error> {
-    let (evidence, data) = match (&outer, &plan.test) {
-        (Some(outer), _) => (Evidence::Nested, plan.training.select(&outer.rows)),
-        (None, test) => (Evidence::Reserved, test.clone().ok_or(Error::Empty)?),
+    let (evidence, data, fold_sizes) = match (&outer, &plan.test) {
+        (Some(outer), _) => (
+            Evidence::Nested,
+            plan.training.select(&outer.rows),
+            plan.outer_splits()?.test_sizes(),
+        ),
+        (None, Some(test)) => (Evidence::Reserved, test.clone(), vec![test.nrows()]),
+        (None, None) => return Err(Error::Empty),
     };
     let unseen = Unseen {
         evidence,
         data,
+        fold_sizes,
         metric,
         lags: plan.lags(),
     };
@@ -219,16 +263,23 @@ pub(super) fn judge(
         None => unseen.forecast_of(&ranking[0]).ok_or(Error::Empty)?,
     };
     let (forecast, scores) = (&forecast.clone(), scores.clone());
-    let (last_known, baseline) = match unseen.last_known(plan, forecast)? {
-        Some((persistence, values)) => (Some(persistence), values),
-        None => {
-            let mean = ranking
-                .iter()
-                .find(|ranked| ranked.name == BASELINE)
-                .and_then(|ranked| unseen.forecast_of(ranked));
-            (None, mean.ok_or(Error::Empty)?.0.clone())
-        }
+    let last_known = Persistence::of(&plan.training, plan.declared_gap())?;
+    let baseline = match &last_known {
+        Some(persistence) => unseen.last_known(persistence, plan, forecast)?,
+        None => unseen
+            .forecast_of(baseline_of(ranking)?)
+            .ok_or(Error::Empty)?
+            .0
+            .clone(),
     };
+    // On ordered rows the variance may have moved, and the folds are tested too.
+    let variance = baseline_of(ranking)?
+        .assessment
+        .train
+        .scores
+        .regression()
+        .filter(|_| unseen.lags == 0 && last_known.is_none())
+        .map(|scores| scores.mspe);
     let baseline_losses = unseen.losses(&baseline)?;
     for ranked in ranking.iter_mut() {
         if let Some((forecast, _)) = unseen.forecast_of(ranked) {
@@ -247,7 +298,7 @@ pub(super) fn judge(
         scores,
         loss,
         gain,
-        statistic: unseen.clark_west(forecast, &baseline)?,
+        statistic: unseen.clark_west(forecast, &baseline, variance)?,
         critical_value: unseen.critical_value(),
     };
     if ranking.len() == 1 {
@@ -256,7 +307,9 @@ pub(super) fn judge(
         let needs_folds = evidence == Evidence::Reserved && unseen.lags > 0;
         verdict.conclusion = conclude(
             &verdict,
-            !needs_folds || statistic_on_folds(plan, metric, ranking)? > Some(BAR_ON_FOLDS),
+            !needs_folds
+                || statistic_on_folds(plan, metric, ranking, verdict.last_known.as_ref())?
+                    > Some(BAR_ON_FOLDS),
         );
         verdict.skill = verdict.conclusion == Conclusion::Skill;
     }
@@ -268,21 +321,38 @@ fn statistic_on_folds(
     plan: &Plan<'_>,
     metric: Metric,
     ranking: &[Ranked],
+    last_known: Option<&Persistence>,
 ) -> Result<Option<f64>, Error> {
+    let splits = plan.splits()?;
+    let data = match last_known {
+        Some(_) => plan.training.select(
+            &splits
+                .iter()
+                .flat_map(|split| split.test_rows())
+                .collect::<Vec<_>>(),
+        ),
+        None => plan.held_out_outcomes(splits),
+    };
     let folds = Unseen {
         evidence: Evidence::Nested,
-        data: plan.held_out_outcomes(plan.splits()?),
+        data,
+        fold_sizes: splits.test_sizes(),
         metric,
         lags: plan.lags(),
     };
-    let baseline = ranking
+    let forecast = Forecast::concat(&ranking[0].held_out);
+    let baseline = match last_known {
+        Some(persistence) => folds.last_known(persistence, plan, &forecast)?,
+        None => Forecast::concat(&baseline_of(ranking)?.held_out),
+    };
+    folds.clark_west(&forecast, &baseline, None)
+}
+
+fn baseline_of(ranking: &[Ranked]) -> Result<&Ranked, Error> {
+    ranking
         .iter()
         .find(|ranked| ranked.name == BASELINE)
-        .ok_or(Error::Empty)?;
-    folds.clark_west(
-        &Forecast::concat(&ranking[0].held_out),
-        &Forecast::concat(&baseline.held_out),
-    )
+        .ok_or(Error::Empty)
 }
 
 /// For a model that beat the baseline on the folds.

@@ -269,3 +269,93 @@ fn nesting_takes_the_verdict_from_the_outer_folds() {
         [(Evidence::Reserved, 60), (Evidence::Nested, 240)]
     );
 }
+
+#[test]
+fn the_last_known_value_is_the_latest_that_a_column_shows_however_it_is_rounded() {
+    let mut random = Random::new(0, 0);
+    let mut walk = vec![100.0];
+    (0..1000).for_each(|day| walk.push(walk[day] + random.normal()));
+    // Five assets take their histories from different stretches, and the target is `ahead` days on.
+    let of = |ahead: usize, columns: &[&dyn Fn(usize) -> f64], gap: Option<usize>| {
+        let day = |row: usize| 10 + 190 * (row % 5) + row / 5;
+        let y: Vec<f64> = (0..750).map(|row| walk[day(row) + ahead]).collect();
+        let data = Dataset::new(
+            Matrix::from_fn(750, columns.len(), |row, j| columns[j](day(row))),
+            &y,
+        )
+        .unwrap();
+        let data = data
+            .with_times(&(0..750).map(|row| row / 5).collect::<Vec<_>>())
+            .unwrap();
+        Persistence::of(
+            &data
+                .with_entities(&(0..750).map(|row| row % 5).collect::<Vec<_>>())
+                .unwrap(),
+            gap,
+        )
+        .unwrap()
+    };
+    let cents = |day: usize| (100.0 * walk[day]).round() / 100.0;
+    let logged = |day: usize| walk[day].ln();
+    assert_eq!(
+        of(1, &[&|day| walk[day - 4], &cents], None),
+        Some(Persistence::Column("x1".to_owned()))
+    );
+    assert_eq!(of(1, &[&logged], Some(20)), Some(Persistence::Lag(1)));
+    assert_eq!(of(7, &[&logged], None), Some(Persistence::Lag(7)));
+    assert_eq!(
+        [None, Some(3)].map(|gap| of(1, &[], gap)),
+        [1, 3].map(|lag| Some(Persistence::Lag(lag)))
+    );
+}
+
+#[test]
+fn reserved_rows_without_the_rare_class_show_no_skill() {
+    // The model is surer than the baseline that the common class will come, and on these rows it does.
+    let training = Dataset::classified(
+        Matrix::from_fn(200, 1, |row, _| f64::from(row < 20)),
+        &(0..200).map(|row| row < 4).collect::<Vec<_>>(),
+    )
+    .unwrap();
+    let test = training.select(&(100..180).collect::<Vec<_>>());
+    let comparison = Comparison {
+        folds: Folding::Named(outsample::risk::Scheme::KFold(KFold::new(4))),
+        ..line_and_stump()
+    };
+    let verdict = comparison
+        .run(&training, Some(Reserved::Rows(&test)))
+        .unwrap()
+        .verdict;
+    // Were the baseline right, the mean of 80 terms would be √(80 × 0.02/0.98) of its standard errors.
+    assert!(
+        (verdict.statistic.unwrap() - (80.0 * 0.02 / 0.98_f64).sqrt()).abs() < 1e-9
+            && !verdict.skill
+    );
+}
+
+#[test]
+fn copies_stay_together_although_each_has_a_number_of_its_own() {
+    let mut random = Random::new(0, 0);
+    let originals = random.normal_matrix(100, 2);
+    let mut rows: Vec<usize> = (0..300).map(|row| row % 100).collect();
+    rows.sort_by_cached_key(|_| random.uniform().to_bits());
+    let x = Matrix::from_fn(300, 2, |row, j| {
+        if j == 0 {
+            (1e8 * random.uniform()).floor()
+        } else {
+            originals[(rows[row], 0)]
+        }
+    });
+    let data = Dataset::new(
+        x,
+        &rows
+            .iter()
+            .map(|&row| originals[(row, 1)])
+            .collect::<Vec<_>>(),
+    )
+    .unwrap();
+    assert_eq!(
+        outsample::risk::Structure::of(&data).unwrap().finding(),
+        &outsample::risk::Finding::Copies { count: 200 }
+    );
+}

@@ -91,7 +91,7 @@ contract_tests! {
     adaboost: ThreeClasses, AdaBoost::default().rounds(20).calibrated_on(GivenFolds);
     boosting: ThreeClasses, Boosting::default().min_leaf(10).rounds(10);
     regression_boosting: Regression,
-        Boosting::default().row_share(1.0).split_noise(0.0).leaves(4).learning_rate(0.2).min_leaf(10).stopping_on(GivenFolds);
+        Boosting::default().row_share(1.0).column_share(1.0).split_noise(0.0).leaves(4).learning_rate(0.2).min_leaf(10).stopping_on(GivenFolds);
     regularized_boosting: TwoClasses [Chance], Boosting::default().learning_rate(0.2).stopping_on(GivenFolds);
     calibrated_svm: ThreeClasses [Chance], Svm::default().calibrated_on(GivenFolds).tuned(GivenFolds);
     deep_adaboost: TwoClasses [Chance], AdaBoost::new(Tree::default().max_depth(3).unpruned()).rounds(12).calibrated_on(GivenFolds);

@@ -1,28 +1,32 @@
 //! Whether the target is a level that persists, such as a price, and where its last known value is to be had.
 //!
-//! Any model beats the mean of such a target by copying that value, so the value is the baseline to beat.
-//! Cost: one pass over the first rows of each column. Invariant: the value was known at the row's own time, so the overlapping
-//! labels of a forward return are never taken for one.
+//! Any model beats the mean of such a target by copying that value, so the value is the baseline to beat. How stale it is shows
+//! in the predictors: one that rises and falls with the target of h times before proves that target to be known.
+//! Cost: one sort, and a pass over a sample. Invariant: the overlapping labels of a forward return are never taken for a level.
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-use core_linalg::lagged_products;
+use core_linalg::{MatRef, hash_word};
 use learn::labels::number_in_order;
 
-use super::columns::scan_heads;
-use crate::{Dataset, Error};
+use super::columns::{SCANNED_ROWS, scan_heads};
+use crate::{Dataset, Error, Kind};
 
 /// A value persists if copying it has under this share of the mean's squared error, as at a correlation of ¾.
 const COPYING_ERROR: f64 = 0.5;
-/// A column holds earlier targets if this share of some sampled rows do. The rest may be gaps, or have lost their earlier row.
-const MATCHING: f64 = 0.8;
-const SAMPLED_ROWS: usize = 100;
+/// Undated rows may only be sorted into like kinds, so unless a predictor says otherwise they must persist far more.
+const UNDATED_COPYING_ERROR: f64 = 0.1;
+/// A column shows an earlier target if it moves the same way, or always the other way, this often. Rounding spoils a few moves.
+const AGREEMENT: f64 = 0.95;
+/// The moves that are compared, and the fewest that count.
+const COMPARED_MOVES: usize = 200;
+const FEWEST_MOVES: usize = 20;
 /// The longest horizon that is looked for: a year of trading days.
 const LONGEST_LAG: usize = 260;
 /// The changes of labels that overlap by H periods are correlated −½ at lag H. Half of that is taken as their mark.
 const OVERLAP: f64 = -0.25;
-const SHORTEST_SERIES: usize = 30;
+const FEWEST_ROWS: usize = 30;
 
 /// Where a persistent target's last known value is.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -30,39 +34,50 @@ const SHORTEST_SERIES: usize = 30;
 pub enum Persistence {
     /// In the term with this name.
     Column(String),
-    /// In the target of this many times before.
+    /// In the target of this many rows before, of the same [entity](Dataset::entities) if there are several.
     Lag(usize),
 }
 
+/// A sample of whole histories, one after another, each in order of time.
+struct Histories {
+    rows: Vec<usize>,
+    y: Vec<f64>,
+    /// How many rows of its own history come before each.
+    age: Vec<usize>,
+}
+
 impl Persistence {
-    /// That of these rows, if they are ordered and their target is a number that persists. `gap` is the one that was declared.
+    /// That of these rows, if they are ordered and their target is a number that persists. `gap` is the one that was declared,
+    /// which serves as the horizon unless a predictor shows another.
     ///
     /// # Errors
     /// [`Error::Unreadable`].
     pub fn of(data: &Dataset<'_>, gap: Option<usize>) -> Result<Option<Self>, Error> {
-        let Some(times) = data.times().filter(|_| data.schema().classes().is_empty()) else {
+        let Some(times) = data
+            .times()
+            .filter(|_| data.schema().classes().is_empty() && data.nrows() >= FEWEST_ROWS)
+        else {
             return Ok(None);
         };
-        let y = data.y()?;
         let (position_of_row, distinct) = number_in_order(times);
-        if distinct.len() < SHORTEST_SERIES {
+        if data.entities().is_none() && distinct.len() < times.len() {
+            return Ok(exact_copy(data, &position_of_row, distinct.len())?.map(Self::Column));
+        }
+        let histories = Histories::of(data, times)?;
+        if histories.copying_error(1) >= COPYING_ERROR {
             return Ok(None);
         }
-        if let Some(term) = lagged_copy(data, &position_of_row, distinct.len())? {
-            return Ok(Some(Self::Column(data.schema().terms()[term].name.clone())));
-        }
-        if distinct.len() < y.len() {
-            return Ok(None);
-        }
-        let mut series = vec![0.0; y.len()];
-        position_of_row
-            .iter()
-            .zip(y)
-            .for_each(|(&position, &value)| series[position] = value);
-        let lag = gap.unwrap_or(1).max(1);
-        let persists =
-            lag < series.len() && copies_well(&series[..series.len() - lag], &series[lag..]);
-        Ok((persists && (gap.is_some() || !overlaps(&series))).then_some(Self::Lag(lag)))
+        let found = match histories.shown_by_a_term(data)? {
+            Some(found) => found,
+            None if !data.is_dated() && histories.copying_error(1) >= UNDATED_COPYING_ERROR => {
+                return Ok(None);
+            }
+            None if gap.is_none() && histories.overlap() => return Ok(None),
+            None => (gap.unwrap_or(1).max(1), None),
+        };
+        let (lag, column) = found;
+        Ok((histories.copying_error(lag) < COPYING_ERROR)
+            .then(|| column.map_or(Self::Lag(lag), Self::Column)))
     }
 
     /// The last known value for each row of `rows`, whose earlier targets are in `history`. It is NaN where there is none.
@@ -83,26 +98,24 @@ impl Persistence {
             }
             Self::Lag(lag) => *lag,
         };
+        let place = |data: &Dataset<'_>, row: usize| Some((entity(data, row), data.times()?[row]));
         let mut known = Vec::new();
         for data in history {
             known.extend(
-                data.times()
-                    .unwrap_or_default()
+                data.y()?
                     .iter()
-                    .copied()
-                    .zip(data.y()?.iter().copied()),
+                    .enumerate()
+                    .filter_map(|(row, &y)| Some((place(data, row)?, y))),
             );
         }
-        known.sort_by_key(|&(time, _)| time);
-        known.dedup_by_key(|(time, _)| *time);
+        known.sort_by_key(|&(place, _)| place);
+        known.dedup_by_key(|(place, _)| *place);
         let before = |row: usize| {
-            let time = rows.times()?[row];
-            Some(
-                known[known
-                    .partition_point(|&(earlier, _)| earlier < time)
-                    .checked_sub(lag)?]
-                .1,
-            )
+            let own = place(rows, row)?;
+            let ((entity, _), y) = known[known
+                .partition_point(|&(earlier, _)| earlier < own)
+                .checked_sub(lag)?];
+            (entity == own.0).then_some(y)
         };
         Ok((0..rows.nrows())
             .map(|row| before(row).unwrap_or(f64::NAN))
@@ -110,70 +123,167 @@ impl Persistence {
     }
 }
 
-/// Whether `earlier`, where it is present, forecasts `later` far better than the mean does.
-fn copies_well(earlier: &[f64], later: &[f64]) -> bool {
-    let mean = later.iter().sum::<f64>() / later.len() as f64;
-    let pairs = || {
-        earlier
-            .iter()
-            .zip(later)
-            .filter(|(earlier, _)| !earlier.is_nan())
-    };
-    let copying: f64 = pairs()
-        .map(|(earlier, later)| (later - earlier).powi(2))
-        .sum();
-    copying
-        < COPYING_ERROR
-            * pairs()
-                .map(|(_, later)| (later - mean).powi(2))
-                .sum::<f64>()
+fn entity(data: &Dataset<'_>, row: usize) -> u64 {
+    data.entities().map_or(0, |entities| entities[row])
 }
 
-/// The first numeric term that holds the targets of a fixed number of times before, and forecasts the present ones.
-fn lagged_copy(
+/// The squared error of taking the first of each pair for the second, over that of taking their mean.
+fn copying_error(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
+    let pairs = pairs.filter(|(earlier, _)| !earlier.is_nan());
+    let mean = pairs.clone().map(|(_, later)| later).sum::<f64>() / pairs.clone().count() as f64;
+    let copying: f64 = pairs
+        .clone()
+        .map(|(earlier, later)| (later - earlier).powi(2))
+        .sum();
+    // No pairs, or no spread, show nothing.
+    (copying / pairs.map(|(_, later)| (later - mean).powi(2)).sum::<f64>()).min(f64::MAX)
+}
+
+impl Histories {
+    fn of(data: &Dataset<'_>, times: &[i64]) -> Result<Self, Error> {
+        let mut rows: Vec<usize> = (0..times.len()).collect();
+        rows.sort_by_key(|&row| (hash_word(0, entity(data, row)), times[row]));
+        rows.truncate(SCANNED_ROWS);
+        let y = data.y()?;
+        Ok(Self {
+            y: rows.iter().map(|&row| y[row]).collect(),
+            age: rows
+                .chunk_by(|&a, &b| entity(data, a) == entity(data, b))
+                .flat_map(|history| 0..history.len())
+                .collect(),
+            rows,
+        })
+    }
+
+    /// The places that have this many earlier rows of their own.
+    fn past(&self, lag: usize) -> impl Iterator<Item = usize> + Clone {
+        (0..self.y.len()).filter(move |&at| self.age[at] >= lag)
+    }
+
+    fn copying_error(&self, lag: usize) -> f64 {
+        copying_error(self.past(lag).map(|at| (self.y[at - lag], self.y[at])))
+    }
+
+    fn change(&self, at: usize) -> f64 {
+        self.y[at] - self.y[at - 1]
+    }
+
+    fn longest_lag(&self) -> usize {
+        LONGEST_LAG.min(self.age.iter().max().map_or(0, |oldest| oldest / 2))
+    }
+
+    /// Whether the target looks like a sum over several periods to come, whose previous value is not yet known.
+    fn overlap(&self) -> bool {
+        let products = |lag: usize| {
+            self.past(lag + 1)
+                .map(|at| self.change(at) * self.change(at - lag))
+                .sum::<f64>()
+        };
+        let bar = OVERLAP * products(0);
+        (2..=self.longest_lag()).any(|lag| products(lag) < bar)
+    }
+
+    /// The shortest lag at which some term shows the target, and that term if it is the very value.
+    fn shown_by_a_term(
+        &self,
+        data: &Dataset<'_>,
+    ) -> Result<Option<(usize, Option<String>)>, Error> {
+        let schema = data.schema();
+        // Streamed rows can only be picked in order.
+        let mut ascending = self.rows.clone();
+        ascending.sort_unstable();
+        let sample = data.select(&ascending).select(
+            &self
+                .rows
+                .iter()
+                .map(|row| ascending.partition_point(|other| other < row))
+                .collect::<Vec<_>>(),
+        );
+        let codes = sample.codes()?;
+        let column_of = |term: usize| codes.view().subcols(schema.coded_columns_of(term).start, 1);
+        for lag in 1..=self.longest_lag() {
+            let places: Vec<usize> = self
+                .past(lag + 1)
+                .filter(|&at| self.change(at - lag) != 0.0)
+                .take(COMPARED_MOVES)
+                .collect();
+            let numeric = (0..schema.terms().len())
+                .filter(|&term| schema.terms()[term].kind == Kind::Numeric);
+            let shown: Vec<usize> = numeric
+                .filter(|&term| self.moves_with(column_of(term), lag, &places))
+                .collect();
+            // The very value is as near the earlier target as rounding allows.
+            let is_value = |&&term: &&usize| {
+                let x = column_of(term);
+                copying_error(self.past(lag).map(|at| (x[(at, 0)], self.y[at - lag])))
+                    < 0.01 * self.copying_error(lag)
+            };
+            if !shown.is_empty() {
+                return Ok(Some((
+                    lag,
+                    shown
+                        .iter()
+                        .find(is_value)
+                        .map(|&term| schema.terms()[term].name.clone()),
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    fn moves_with(&self, x: MatRef<'_, f64>, lag: usize, places: &[usize]) -> bool {
+        let products = places
+            .iter()
+            .map(|&at| (x[(at, 0)] - x[(at - 1, 0)]) * self.change(at - lag).signum());
+        let [same, opposite] = [1.0, -1.0].map(|sign| {
+            products
+                .clone()
+                .filter(|product| sign * product > 0.0)
+                .count()
+        });
+        same + opposite >= FEWEST_MOVES.max(places.len() / 2)
+            && same.max(opposite) as f64 >= AGREEMENT * (same + opposite) as f64
+    }
+}
+
+/// In a panel whose entities are unknown, the term that best forecasts the target among those that hold the very targets of a
+/// fixed number of times before.
+fn exact_copy(
     data: &Dataset<'_>,
     position_of_row: &[usize],
     length: usize,
-) -> Result<Option<usize>, Error> {
+) -> Result<Option<String>, Error> {
     let y = data.y()?;
     // Single precision forgives a column that was saved with fewer digits.
     let key = |position: usize, value: f64| (position, (value as f32 + 0.0).to_bits());
     let mut targets = HashSet::new();
+    let mut best = (COPYING_ERROR, None);
     scan_heads(data, |term, head| {
-        if !copies_well(head, &y[..head.len()]) {
-            return Ok(ControlFlow::Continue(()));
+        let error = copying_error(head.iter().copied().zip(y.iter().copied()));
+        if error < best.0 {
+            if targets.is_empty() {
+                targets.extend(
+                    position_of_row
+                        .iter()
+                        .zip(y)
+                        .map(|(&position, &value)| key(position, value)),
+                );
+            }
+            let holds_lag = |lag: usize| {
+                let rows = (0..head.len())
+                    .step_by(head.len().div_ceil(COMPARED_MOVES))
+                    .filter(|&row| position_of_row[row] >= lag && !head[row].is_nan());
+                let matches = rows
+                    .clone()
+                    .filter(|&row| targets.contains(&key(position_of_row[row] - lag, head[row])));
+                // The others may have lost their earlier row.
+                5 * matches.count() > 4 * rows.count()
+            };
+            if (1..=LONGEST_LAG.min(length / 2)).any(holds_lag) {
+                best = (error, Some(data.schema().terms()[term].name.clone()));
+            }
         }
-        if targets.is_empty() {
-            targets.extend(
-                position_of_row
-                    .iter()
-                    .zip(y)
-                    .map(|(&position, &value)| key(position, value)),
-            );
-        }
-        let holds_lag = |lag: usize| {
-            let rows = (0..head.len())
-                .step_by(head.len().div_ceil(SAMPLED_ROWS))
-                .filter(|&row| position_of_row[row] >= lag && !head[row].is_nan());
-            let matches = rows
-                .clone()
-                .filter(|&row| targets.contains(&key(position_of_row[row] - lag, head[row])));
-            matches.count() as f64 > MATCHING * rows.count() as f64
-        };
-        Ok(if (1..=LONGEST_LAG.min(length / 2)).any(holds_lag) {
-            ControlFlow::Break(term)
-        } else {
-            ControlFlow::Continue(())
-        })
-    })
-}
-
-/// Whether the series looks like a sum over several periods to come, whose previous value is not yet known.
-fn overlaps(series: &[f64]) -> bool {
-    let changes: Vec<f64> = series.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    let products = lagged_products(&changes, LONGEST_LAG.min(changes.len() / 4));
-    products
-        .iter()
-        .skip(2)
-        .any(|&product| product < OVERLAP * products[0])
+        Ok(ControlFlow::<()>::Continue(()))
+    })?;
+    Ok(best.1)
 }

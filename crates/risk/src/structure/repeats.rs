@@ -1,7 +1,7 @@
 //! Rows that are copies of one another, as after a bad join. Split apart, each would predict its twin.
 //!
 //! Rows of coarse values coincide by chance and are separate observations, so only those with a finely measured column
-//! count. Cost: O(nk + n log n).
+//! count. A column that gives each row a whole number of its own is passed over. Cost: O(nk + n log n).
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -25,12 +25,21 @@ pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Er
     if !has_many_repeats(&hashes) {
         return Ok(None);
     }
+    let numbering = numbering_terms(data)?;
+    let skipped: Vec<usize> = numbering
+        .iter()
+        .map(|&term| data.schema().coded_columns_of(term).start)
+        .collect();
     data.for_each_coded_batch(|x, first| {
         hashes[first..first + x.nrows()]
             .par_chunks_mut(BLOCK_ROWS)
             .enumerate()
             .for_each(|(block, hashes)| {
-                for column in x.subrows(block * BLOCK_ROWS, hashes.len()).col_iter() {
+                let columns = x
+                    .subrows(block * BLOCK_ROWS, hashes.len())
+                    .col_iter()
+                    .enumerate();
+                for (_, column) in columns.filter(|(j, _)| !skipped.contains(j)) {
                     hashes
                         .iter_mut()
                         .zip(column.iter())
@@ -40,7 +49,7 @@ pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Er
         Ok(())
     })?;
     if !has_many_repeats(&hashes)
-        || !has_fine_column(data, &hashes[..hashes.len().min(SCANNED_ROWS)])?
+        || !has_fine_column(data, &numbering, &hashes[..hashes.len().min(SCANNED_ROWS)])?
     {
         return Ok(None);
     }
@@ -54,12 +63,30 @@ pub(super) fn find(data: &Dataset<'_>) -> Result<Option<(usize, Vec<usize>)>, Er
     Ok(Some((hashes.len() - first_with.len(), first)))
 }
 
-/// Whether some column alone tells apart half of the distinct rows among the first, which have these hashes.
-fn has_fine_column(data: &Dataset<'_>, hashes: &[u64]) -> Result<bool, Error> {
+/// The terms whose first rows are whole numbers that nearly all differ.
+fn numbering_terms(data: &Dataset<'_>) -> Result<Vec<usize>, Error> {
+    let mut terms = Vec::new();
+    scan_heads(data, |term, head| {
+        let is_whole = head
+            .iter()
+            .all(|value| value.is_nan() || value.fract() == 0.0);
+        if is_whole
+            && 100 * count_distinct(head.iter().map(|value| value.to_bits()).collect())
+                >= 99 * head.len()
+        {
+            terms.push(term);
+        }
+        Ok(ControlFlow::<()>::Continue(()))
+    })?;
+    Ok(terms)
+}
+
+/// Whether some column alone, other than those `numbering` the rows, tells apart half of the distinct rows among the first, which have these hashes.
+fn has_fine_column(data: &Dataset<'_>, numbering: &[usize], hashes: &[u64]) -> Result<bool, Error> {
     let distinct = count_distinct(hashes.to_vec());
-    let visit = |_, head: &[f64]| {
-        let is_fine =
-            2 * count_distinct(head.iter().map(|value| value.to_bits()).collect()) >= distinct;
+    let visit = |term, head: &[f64]| {
+        let is_fine = !numbering.contains(&term)
+            && 2 * count_distinct(head.iter().map(|value| value.to_bits()).collect()) >= distinct;
         Ok(if is_fine {
             ControlFlow::Break(())
         } else {

@@ -85,6 +85,11 @@ impl<'a> Column<'a> {
         }
     }
 
+    /// Whether its cells are in memory, and not still in the file.
+    pub(crate) fn is_held(&self) -> bool {
+        !matches!(*self.cells, Cells::Deferred(_))
+    }
+
     pub(crate) fn content(&self) -> Content {
         let content = match &*self.cells {
             Cells::Numbers(values) if values.iter().any(|value| !value.is_nan()) => {

@@ -28,16 +28,25 @@ enum Fate<'a> {
     /// An identifier whose labels look like numbers.
     CodedIdentifier(usize),
     Empty(usize),
+    /// A column that the user has left out.
+    Unused(Column<'a>),
     Unwanted,
 }
 
-/// The predictors and the date columns, each in file order.
+/// The columns that have no special role, each in file order.
+pub(super) struct SortedOut<'a> {
+    pub predictors: Vec<Variable<'a>>,
+    pub dates: Vec<Column<'a>>,
+    /// Those that were dropped, or not listed.
+    pub unused: Vec<Column<'a>>,
+}
+
 pub(super) fn sort_out<'a>(
     columns: &mut Unclaimed<'a>,
     assignment: &Assignment,
     roles: &Roles,
     notes: &mut Vec<String>,
-) -> Result<(Vec<Variable<'a>>, Vec<Column<'a>>), Error> {
+) -> Result<SortedOut<'a>, Error> {
     let origin = columns.origin;
     let only_listed = roles.features.is_some();
     let seeks_time = roles.target.is_some() && roles.time.is_none() && roles.group.is_none();
@@ -59,6 +68,7 @@ pub(super) fn sort_out<'a>(
         match column {
             Ok(column) if is_listed || !only_listed => fate(origin, column, assignment),
             Ok(column) if !is_categorical && column.content().is_dates() => Ok(Fate::Dates(column)),
+            Ok(column) => Ok(Fate::Unused(column)),
             Err(error) if is_listed || !only_listed => Err(error),
             _ => Ok(Fate::Unwanted),
         }
@@ -68,6 +78,11 @@ pub(super) fn sort_out<'a>(
     let mut codes = Vec::new();
     let mut predictors = Vec::new();
     let mut dates = Vec::new();
+    let dropped =
+        (0..assignment.roles.len()).filter(|&index| assignment.roles[index] == Some(Role::Dropped));
+    let mut unused: Vec<Column<'a>> = dropped
+        .filter_map(|index| columns.take(index)?.ok())
+        .collect();
     for fate in open.into_par_iter().map(judge).collect::<Vec<_>>() {
         match fate? {
             Fate::Predictor(variable) => predictors.push(variable),
@@ -82,7 +97,8 @@ pub(super) fn sort_out<'a>(
                 list([origin.name(index)])
             )),
             Fate::Empty(index) => empty.push(origin.name(index)),
-            Fate::Unwanted => {}
+            Fate::Unused(column) => unused.push(column),
+Fate::Unwanted => {}
         }
     }
     if !identifiers.is_empty() {
@@ -106,7 +122,11 @@ pub(super) fn sort_out<'a>(
     if !empty.is_empty() {
         notes.push(format!("Left out {}, with no values.", list(empty)));
     }
-    Ok((predictors, dates))
+    Ok(SortedOut {
+        predictors,
+        dates,
+        unused,
+    })
 }
 
 fn fate<'a>(

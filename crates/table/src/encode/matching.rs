@@ -7,9 +7,12 @@ use risk::{Kind, Schema, Term};
 
 use super::complete;
 use super::design::{self, Values, Variable};
+use super::screening::as_keys;
 use super::side::{Clock, Side};
 use super::training::refuse_totals;
-use super::{Encoded, EncodedRows, MISSING_LEVEL, Unclaimed, Usable, extremes, row_counts, target};
+use super::{
+    Encoded, EncodedRows, MISSING_LEVEL, Unclaimed, Usable, entities, extremes, row_counts, target,
+};
 use crate::column::{Column, Labels, LevelIndex};
 use crate::error::{count_rows, excerpt, list};
 use crate::origin::Origin;
@@ -49,6 +52,15 @@ impl Table {
                 Need::Spelling
             };
         }
+        let entity = training
+            .entity
+            .as_ref()
+            .and_then(|name| self.origin.names.find(name));
+        if let Some(column) =
+            entity.filter(|&column| needs[column] == Need::Nothing || needs[column] == Need::Words)
+        {
+            needs[column] = Need::Values;
+        }
         // The first column may end in a word such as "Total".
         if needs[0] == Need::Nothing {
             needs[0] = Need::Words;
@@ -64,7 +76,7 @@ impl Table {
         complete::clear_infinite(origin, &mut predictors, training.missing, &mut notes)?;
         apply_fences(origin, schema, &mut predictors, &mut notes);
         if training.masks_extremes {
-            extremes::find_and_mask(origin, &mut predictors, &mut notes);
+            extremes::mask_predictors(origin, &mut predictors, &mut notes);
         }
         let mut target = None;
         if training.data.y().is_ok() {
@@ -74,11 +86,30 @@ impl Table {
                 values: Values::Numbers(target::read_like(column, schema.classes())?),
             });
         }
-        if training.masks_extremes && schema.classes().is_empty() {
-            extremes::find_and_mask(origin, target.as_mut_slice(), &mut notes);
+        if training.masks_extremes
+            && schema.classes().is_empty()
+            && let Some(target) = &mut target
+        {
+            extremes::mask_target(origin, target, &mut notes);
         }
         let mut essential = design::gaps(target.as_slice());
-        let side = read_side(&mut columns, training, &mut notes)?;
+        let mut side = read_side(&mut columns, training, &mut notes)?;
+        if let Some(index) = entity {
+            let unused = as_keys(
+                columns
+                    .take(index)
+                    .and_then(Result::ok)
+                    .into_iter()
+                    .collect(),
+            );
+            if let Some(variable) = predictors
+                .iter()
+                .chain(&unused)
+                .find(|variable| variable.column == index)
+            {
+                side.name_entities(index, entities::keys(&variable.values));
+            }
+        }
         essential.extend(side.gaps());
 
         let rows = complete::usable_rows(
@@ -109,6 +140,7 @@ impl Table {
             source_rows: origin.lines.numbers.pick(&rows),
             lines: origin.lines.pick(&rows),
             identifiers: Vec::new(),
+            entity: side.entity_column(origin),
             missing: training.missing,
             masks_extremes: training.masks_extremes,
             weights: side.weight_column(origin),

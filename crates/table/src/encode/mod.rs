@@ -3,14 +3,18 @@
 mod assign;
 mod complete;
 mod design;
+mod entities;
 mod extremes;
 mod features;
-mod identifiers;
+mod keys;
 mod matching;
+mod numbering;
 mod period;
 mod rows;
+mod screening;
 mod side;
-mod stamps;
+mod subjects;
+
 mod target;
 mod training;
 
@@ -48,6 +52,7 @@ pub struct Encoded {
     masks_extremes: bool,
     weights: Option<(String, side::Weighting)>,
     time: Option<(String, side::Clock)>,
+    entity: Option<String>,
 }
 
 /// The rows of a table that a model can forecast.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::design::{Values, Variable};
+use crate::error::excerpt;
 use crate::origin::Origin;
 
 /// Words that name a time whatever else the table holds.
@@ -118,11 +119,21 @@ fn whole_numbers<'v>(variable: &'v Variable<'_>) -> Option<Cow<'v, [f64]>> {
 
 /// Whether [`find`] could need a table's columns of whole numbers.
 pub(super) fn is_named_in(origin: &Origin) -> bool {
-    origin.names.all.iter().any(|name| {
-        rank_of(name, &CERTAIN)
-            .or(rank_of(name, &POSSIBLE))
-            .is_some()
-    })
+    origin.names.all.iter().any(|name| is_period(name))
+}
+
+pub(super) fn is_period(name: &str) -> bool {
+    rank_of(name, &CERTAIN)
+        .or(rank_of(name, &POSSIBLE))
+        .is_some()
+}
+
+/// What is said of a predictor that has been made the time.
+pub(super) fn note(name: &str) -> String {
+    format!(
+        "`{}` counts periods, so it also acts as ⟨time⟩.",
+        excerpt(name)
+    )
 }
 
 /// The place among `words` of a name that is one of them, alone or with a word such as "id" or "fiscal".

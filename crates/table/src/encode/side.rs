@@ -1,4 +1,4 @@
-//! The columns that travel beside the predictors: weights, times, groups and folds.
+//! The columns that travel beside the predictors: weights, times, groups, folds and entities.
 
 use std::borrow::Cow;
 
@@ -52,6 +52,7 @@ pub(super) struct Side<'a> {
     times: Option<(usize, Clock, Vec<Option<i64>>)>,
     groups: Option<(usize, Vec<Option<u32>>)>,
     folds: Option<(usize, Vec<Option<u32>>)>,
+    entities: Option<(usize, Vec<u64>)>,
 }
 
 impl<'a> Side<'a> {
@@ -114,6 +115,16 @@ impl<'a> Side<'a> {
 
     pub(super) fn time_index(&self) -> Option<usize> {
         self.times.as_ref().map(|(index, ..)| *index)
+    }
+
+    pub(super) fn name_entities(&mut self, index: usize, keys: Vec<u64>) {
+        self.entities = Some((index, keys));
+    }
+
+    pub(super) fn entity_column(&self, origin: &Origin) -> Option<String> {
+        self.entities
+            .as_ref()
+            .map(|(index, _)| origin.name(*index).to_owned())
     }
 
     pub(super) fn group_by(&mut self, index: usize, codes: Vec<Option<u32>>) {
@@ -202,6 +213,9 @@ impl<'a> Side<'a> {
             }
             if let Some((_, groups)) = &self.groups {
                 data = data.with_groups(&codes(groups))?;
+            }
+            if let Some((_, keys)) = &self.entities {
+                data = data.with_entities(&pick(keys, rows))?;
             }
             match &self.folds {
                 Some((_, folds)) => data.with_folds(&codes(folds)),

@@ -2,22 +2,22 @@
 
 use std::borrow::Cow;
 
-use std::collections::HashSet;
-
 use risk::Schema;
 
 use super::assign::{Assignment, Role};
+use super::features::SortedOut;
+use super::screening::{Screening, as_keys};
 use super::side::{Side, Weighting};
 use super::{
-    Encoded, Unclaimed, Usable, complete, design, extremes, features, identifiers, period,
-    row_counts, stamps, target,
+    Encoded, Unclaimed, Usable, complete, design, extremes, features, numbering, period,
+    row_counts, target,
 };
 use crate::column::{Cells, Column, Deferred, could_be_dates, could_be_unknown_dates};
 use crate::error::{excerpt, list};
 use crate::origin::Origin;
 use crate::spelling::is_total;
 use crate::table::Need;
-use crate::{Error, Missing, Roles, Table};
+use crate::{Error, Missing, Roles, Table, Task};
 
 impl Table {
     /// Makes training data, freeing each column as it goes into the matrix.
@@ -47,41 +47,50 @@ impl Table {
             None => None,
         };
         let mut side = read_side(&mut columns, &assignment)?;
-        let (mut predictors, mut dates) =
-            features::sort_out(&mut columns, &assignment, roles, &mut notes)?;
+        let SortedOut {
+            mut predictors,
+            mut dates,
+            mut unused,
+        } = features::sort_out(&mut columns, &assignment, roles, &mut notes)?;
         if dates.is_empty()
             && roles.time.is_none()
             && roles.group.is_none()
             && roles.target.is_some()
         {
-            dates.extend(lone_dropped_date(&mut columns, &assignment));
+            dates.extend(lone_dropped_date(&mut unused));
         }
         find_time(origin, dates, &predictors, roles, &mut side, &mut notes)?;
-        notes.extend(count_days(origin, &predictors, &mut side));
+        let keys = if roles.finds_identifiers || side.times().is_some() {
+            as_keys(unused)
+        } else {
+            Vec::new()
+        };
+        let mut screening = Screening {
+            origin,
+            assignment: &assignment,
+            side: &mut side,
+            notes: &mut notes,
+        };
+        screening.find_entities(&predictors, &keys);
+        let mut identifiers = Vec::new();
+        if let Some(target) = target.as_ref().filter(|_| roles.finds_identifiers) {
+            identifiers = screening.take_row_numbers(&mut predictors);
+            identifiers.extend(screening.take_subjects(&mut predictors, &keys, target));
+        }
+        drop(keys);
         notes.extend(side.times().and_then(|times| {
             features::drop_panel_keys(origin, &assignment, &mut predictors, times)
         }));
 
         complete::clear_infinite(origin, &mut predictors, roles.missing, &mut notes)?;
-        let identifiers = match &target {
-            Some(target) if roles.finds_identifiers => take_identifiers(
-                origin,
-                &assignment,
-                &mut predictors,
-                target,
-                &mut side,
-                &mut notes,
-            ),
-            _ => Vec::new(),
-        };
         let mut fences = Vec::new();
         if roles.masks_extremes {
-            fences = extremes::find_and_mask(origin, &mut predictors, &mut notes);
-            fences.extend(extremes::find_and_mask(
-                origin,
-                target.as_mut_slice(),
-                &mut notes,
-            ));
+            fences = extremes::mask_predictors(origin, &mut predictors, &mut notes);
+            if roles.task != Task::Classification
+                && let Some(target) = &mut target
+            {
+                fences.extend(extremes::mask_target(origin, target, &mut notes));
+            }
         }
         let essential = target
             .iter()
@@ -134,7 +143,11 @@ impl Table {
             notes,
             source_rows: origin.lines.numbers.pick(&rows),
             lines: origin.lines.pick(&rows),
-            identifiers,
+            identifiers: identifiers
+                .into_iter()
+                .map(|column| origin.name(column).to_owned())
+                .collect(),
+            entity: side.entity_column(origin),
             missing: roles.missing,
             masks_extremes: roles.masks_extremes,
             weights: side.weight_column(origin),
@@ -153,7 +166,7 @@ impl Table {
                     || (is_predictor
                         && (roles.missing == Missing::Impute
                             || could_be_period
-                            || (roles.finds_identifiers && identifiers::could_number_rows(head))))
+                            || (roles.finds_identifiers && numbering::could_number_rows(head))))
             };
             match (role, cells) {
                 _ if assignment.is_categorical[column]
@@ -198,75 +211,9 @@ fn find_time<'a>(
         && let Some((index, values)) = period::find(origin, predictors)
     {
         side.number_times(index, &values);
-        notes.push(format!(
-            "`{}` counts periods, so it also acts as ⟨time⟩.",
-            excerpt(origin.name(index))
-        ));
+        notes.push(period::note(origin.name(index)));
     }
     Ok(())
-}
-
-/// Makes the time the day, if the rows are a daily panel that is stamped within the day.
-fn count_days(
-    origin: &Origin,
-    predictors: &[design::Variable<'_>],
-    side: &mut Side<'_>,
-) -> Option<String> {
-    let days = side.days()?;
-    let distinct = |times: &[Option<i64>]| times.iter().collect::<HashSet<_>>().len();
-    if side.times()? == days || distinct(side.times()?) == distinct(&days) {
-        return None;
-    }
-    let entities = stamps::daily_entities(origin, predictors, &days)?;
-    side.count_days(days);
-    Some(format!(
-        "Each `{}` has one row a day, so a day's rows stay together whatever their time, and a gap or a window counts days.",
-        excerpt(origin.name(entities))
-    ))
-}
-
-/// Takes any row numbers and repeated subjects from the predictors, and gives their names. Subjects become the groups, unless
-/// something else already says how the rows are to be split.
-fn take_identifiers(
-    origin: &Origin,
-    assignment: &Assignment,
-    predictors: &mut Vec<design::Variable<'_>>,
-    target: &design::Variable<'_>,
-    side: &mut Side<'_>,
-    notes: &mut Vec<String>,
-) -> Vec<String> {
-    let mut columns = identifiers::drop_row_numbers(assignment, predictors, side.time_index());
-    if !columns.is_empty() {
-        notes.push(format!(
-            "Left out {}, as it only numbers the rows; ⟨numeric⟩ keeps it.",
-            list(columns.iter().map(|&column| origin.name(column)))
-        ));
-    }
-    let is_open = side.times().is_none()
-        && assignment
-            .column(Role::Group)
-            .or(assignment.column(Role::Fold))
-            .is_none();
-    if is_open
-        && let Some(subjects) = identifiers::find_subjects(origin, assignment, predictors, target)
-    {
-        let column = predictors[subjects.at].column;
-        let mut note = format!(
-            "`{}` tells apart {} subjects whose rows repeat, so it acts as ⟨group⟩, and the scores are for new subjects",
-            excerpt(origin.name(column)),
-            subjects.count
-        );
-        if !subjects.is_measurement {
-            columns.push(predictors.remove(subjects.at).column);
-            note.push_str(". It is not a predictor; ⟨categorical⟩ makes it an ordinary one");
-        }
-        notes.push(note + ".");
-        side.group_by(column, subjects.codes);
-    }
-    columns
-        .into_iter()
-        .map(|column| origin.name(column).to_owned())
-        .collect()
 }
 
 fn take<'a>(
@@ -310,23 +257,18 @@ fn is_one_date(column: &mut Column<'_>) -> bool {
 }
 
 /// People drop a date to keep it out of the model, not to have their rows shuffled, so a complete one still orders them.
-fn lone_dropped_date<'a>(
-    columns: &mut Unclaimed<'a>,
-    assignment: &Assignment,
-) -> Option<Column<'a>> {
-    let dropped =
-        (0..assignment.roles.len()).filter(|&index| assignment.roles[index] == Some(Role::Dropped));
-    let mut dates = dropped
-        .filter_map(|index| columns.take(index)?.ok())
-        .filter(|column| column.content().is_dates());
+fn lone_dropped_date<'a>(unused: &mut Vec<Column<'a>>) -> Option<Column<'a>> {
+    let mut dates: Vec<Column<'a>> = unused
+        .extract_if(.., |column| column.content().is_dates())
+        .collect();
     let is_complete = |column: &Column<'_>| {
         column
             .dates()
             .is_ok_and(|dates| dates.iter().all(Option::is_some))
     };
     dates
-        .next()
-        .filter(|column| dates.next().is_none() && is_complete(column))
+        .pop()
+        .filter(|column| dates.is_empty() && is_complete(column))
 }
 
 /// Makes a lone date column the time, if one is needed, and says what became of the dates.

@@ -37,16 +37,17 @@ fn terms(encoded: &Encoded) -> Vec<&str> {
 }
 
 #[test]
-fn a_row_number_is_left_out_in_any_order_but_a_quantity_is_not() {
+fn a_row_number_is_left_out_but_a_quantity_is_not() {
     let with = |first: &dyn Fn(usize) -> usize| {
         file("n,x,y", 100, |row| {
             format!("{},{},{}", first(row), noise(row, 0), noise(row, 1))
         })
     };
+    let with_a_repeat = |row: usize| row.max(1);
     for number in [
         &(|row: usize| row + 1) as &dyn Fn(usize) -> usize,
-        &|row| 5000 - 2 * row,
-        &|row| row * 37 % 100,
+        &|row| 5000 - row - row / 4,
+        &with_a_repeat,
     ] {
         let found = screened(&with(number));
         assert_eq!(
@@ -54,9 +55,28 @@ fn a_row_number_is_left_out_in_any_order_but_a_quantity_is_not() {
             (vec!["x"], &names(&["n"]))
         );
     }
-    // Sorted incomes, and ages.
+    let keyed = file("recordID,x,y", 100, |row| {
+        format!(
+            "{},{},{}",
+            if row == 9 {
+                String::new()
+            } else {
+                (row * 7919 % 10_007).to_string()
+            },
+            noise(row, 0),
+            noise(row, 1)
+        )
+    });
+    assert_eq!(terms(&screened(&keyed)), ["x"]);
+    let annual = screened(&with(&|row| 1920 + row).replacen('n', "year", 1));
+    assert_eq!(
+        (terms(&annual), annual.time_column()),
+        (vec!["year", "x"], Some("year"))
+    );
+    // Sorted incomes, ranks and ages.
     for quantity in [
         &(|row: usize| 20_000 + 731 * row) as &dyn Fn(usize) -> usize,
+        &|row| row * 37 % 100,
         &|row| 20 + row * 7 % 10,
     ] {
         assert_eq!(terms(&screened(&with(quantity))), ["n", "x"]);
@@ -95,7 +115,8 @@ fn subjects_are_grouped_but_a_category_and_a_quantity_are_not() {
     let number = |who: usize| who.to_string();
     let own_label = |who: usize, _| f64::from(noise(who, 4) > 0.0);
     let subjects = [
-        visits("who", &text, 0.0, &own_label),
+        visits("visit_id", &text, 0.0, &own_label),
+        visits("who", &text, 1.0, &own_label),
         visits("who", &number, 1.0, &|who, _| f64::from(who >= 30)),
         visits("who", &text, 1.0, &|who, row| {
             noise(who, 4) + 0.2 * noise(row, 5)
@@ -111,7 +132,8 @@ fn subjects_are_grouped_but_a_category_and_a_quantity_are_not() {
         visits("shop", &text, 0.0, &|who, row| {
             3.0 * noise(who, 4) + 0.2 * noise(row, 5)
         }),
-        visits("age", &number, 0.0, &|who, _| (who / 20) as f64),
+        visits("product", &text, 0.0, &own_label),
+        visits("age", &number, 0.0, &|who, _| 2.5 * who as f64),
     ];
     for found in ordinary {
         assert_eq!((found.data.groups(), terms(&found).len()), (None, 3));
@@ -150,6 +172,29 @@ fn a_wild_cell_is_named_and_missing_here_and_in_new_rows_but_a_long_tail_stays()
             .has_missing()
     );
 
+    assert!(
+        with(&|row| if row == 7 { 9999.0 } else { (row % 5) as f64 })
+            .data
+            .has_missing()
+    );
+    assert!(
+        !with(&|row| if row % 8 == 7 {
+            99.99
+        } else {
+            5.0 + noise(row, 0)
+        })
+        .data
+        .has_missing()
+    );
+
+    let claims = screened(&file("x,y", 200, |row| {
+        format!(
+            "{},{}",
+            noise(row, 0),
+            if row == 3 { 1e6 } else { noise(row, 1) }
+        )
+    }));
+    assert_eq!(claims.rows.used, 200);
     let in_target = screened(&file("x,y", 200, |row| {
         format!(
             "{},{}",
@@ -219,4 +264,51 @@ fn unseen_levels_are_marked_in_their_own_rows_around_empty_ones() {
         .map(Vec::len)
         .collect();
     assert_eq!(marks, [0, 1, 1, 0]);
+}
+
+#[test]
+fn a_key_that_is_left_out_still_ties_the_rows() {
+    let visits = file("patient_id,x,y", 60, |row| {
+        format!("{},{},{}", row % 6, noise(row, 0), noise(row, 1))
+    });
+    let stamps = file("at,permno,y", 60, |row| {
+        format!(
+            "2024-01-{:02} 15:{row:02}:00,{},{}",
+            1 + row / 3,
+            10_001 + row % 3,
+            noise(row, 0)
+        )
+    });
+    let listed = Roles {
+        features: Some(names(&["x"])),
+        ..predicting()
+    };
+    assert_eq!(
+        read(visits)
+            .unwrap()
+            .encode(&listed)
+            .unwrap()
+            .data
+            .groups()
+            .unwrap()[4..8],
+        [4, 5, 0, 1]
+    );
+    let panel = read(&stamps)
+        .unwrap()
+        .encode(&Roles {
+            drop: names(&["permno"]),
+            ..predicting()
+        })
+        .unwrap();
+    let test = read(&stamps).unwrap().encode_like(&panel).unwrap();
+    let entities = panel.data.entities().unwrap();
+    assert!(
+        entities[0] == entities[3]
+            && entities[0] != entities[1]
+            && panel.times_within(86_400) == Some(1)
+    );
+    assert_eq!(
+        (test.data.entities(), test.data.times()),
+        (Some(entities), panel.data.times())
+    );
 }

@@ -1,0 +1,80 @@
+//! The column that names a panel's entities, such as its tickers.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::design::{Values, Variable};
+use super::keys::{ends_as_key, is_one_of, rows_by_level};
+use crate::origin::Origin;
+use crate::spelling::show_number;
+
+/// A few entities may have a second row at a time, as after a correction.
+const ONCE_A_TIME: f64 = 0.95;
+/// An entity is there at this share of the times or more, on average.
+const PRESENCE: f64 = 0.2;
+/// A column of numbers must be named as an entity, since the hour also comes once a day.
+const ENTITIES: [&str; 12] = [
+    "permno", "gvkey", "secid", "sid", "cusip", "ticker", "symbol", "asset", "stock", "firm",
+    "store", "代码",
+];
+
+pub(super) fn could_name_them(origin: &Origin, variable: &Variable<'_>) -> bool {
+    let name = origin.name(variable.column);
+    matches!(variable.values, Values::Labels(_)) || ends_as_key(name) || is_one_of(name, &ENTITIES)
+}
+
+/// The first of the `candidates` whose every level has one row at each of these `times`.
+pub(super) fn find<'v, 'a>(
+    candidates: &[&'v Variable<'a>],
+    times: &[Option<i64>],
+) -> Option<&'v Variable<'a>> {
+    let time_count = times.iter().collect::<HashSet<_>>().len();
+    if times.len() < 2 * time_count {
+        return None;
+    }
+    let names_entities = |variable: &&Variable<'_>| {
+        // Fewer levels could not give a time's rows one each.
+        let fewest = (ONCE_A_TIME * times.len() as f64 / time_count as f64) as usize;
+        rows_by_level(&variable.values, fewest.max(2)).is_some_and(|entities| {
+            let pairs: usize = entities
+                .iter()
+                .map(|rows| {
+                    rows.iter()
+                        .map(|&row| times[row])
+                        .collect::<HashSet<_>>()
+                        .len()
+                })
+                .sum();
+            pairs as f64
+                >= (ONCE_A_TIME * times.len() as f64)
+                    .max(PRESENCE * (entities.len() * time_count) as f64)
+        })
+    };
+    candidates.iter().copied().find(names_entities)
+}
+
+/// A number for each row's entity, which is the same in any file.
+pub(super) fn keys(values: &Values<'_>) -> Vec<u64> {
+    let hash = |label: &str| {
+        let mut hasher = DefaultHasher::new();
+        label.hash(&mut hasher);
+        hasher.finish()
+    };
+    match values {
+        Values::Labels(labels) => {
+            let hashes: Vec<u64> = labels.levels.iter().map(|level| hash(level)).collect();
+            labels
+                .codes
+                .iter()
+                .map(|code| code.map_or(0, |code| hashes[code as usize]))
+                .collect()
+        }
+        Values::Numbers(values) => values
+            .iter()
+            .map(|&value| hash(&show_number(value)))
+            .collect(),
+        Values::Deferred(_) => {
+            unreachable!("a column that is still in the file has no levels to find")
+        }
+    }
+}

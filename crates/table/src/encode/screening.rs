@@ -1,0 +1,167 @@
+//! What is done about columns that say which row, subject or entity this is, and the notes that say so.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::assign::{Assignment, Role};
+use super::design::{Values, Variable};
+use super::side::Side;
+use super::{entities, numbering, period, subjects};
+use crate::column::{Column, Content, Spellings};
+use crate::error::{excerpt, list};
+use crate::origin::Origin;
+
+pub(super) struct Screening<'s, 'a> {
+    pub origin: &'s Origin,
+    pub assignment: &'s Assignment,
+    pub side: &'s mut Side<'a>,
+    pub notes: &'s mut Vec<String>,
+}
+
+/// Columns that are no predictors, as variables. People drop a key to keep it out of the model, and it still ties their rows.
+pub(super) fn as_keys(unused: Vec<Column<'_>>) -> Vec<Variable<'_>> {
+    unused
+        .into_par_iter()
+        .filter(Column::is_held)
+        .filter_map(as_key)
+        .collect()
+}
+
+fn as_key(column: Column<'_>) -> Option<Variable<'_>> {
+    let index = column.index();
+    let values = match column.content() {
+        Content::Words | Content::Codes => Values::Labels(column.labels(Spellings::Merge)),
+        Content::Numbers => Values::numbers(column, Content::Numbers, "").ok()?,
+        _ => return None,
+    };
+    Some(Variable {
+        column: index,
+        values,
+    })
+}
+
+impl Screening<'_, '_> {
+    /// Finds a dated panel's entities. If each has one row a day, stamped at its own time, the time becomes the day: otherwise a
+    /// gap of twenty times would be a few hours.
+    pub fn find_entities(&mut self, predictors: &[Variable<'_>], keys: &[Variable<'_>]) {
+        let candidates: Vec<&Variable<'_>> = predictors
+            .iter()
+            .chain(keys)
+            .filter(|variable| entities::could_name_them(self.origin, variable))
+            .collect();
+        let Some(times) = self.side.times().filter(|_| !candidates.is_empty()) else {
+            return;
+        };
+        let distinct = |times: &[Option<i64>]| times.iter().collect::<HashSet<_>>().len();
+        let days = self
+            .side
+            .days()
+            .filter(|days| days != times && distinct(days) < distinct(times));
+        let daily = days.and_then(|days| Some((entities::find(&candidates, &days)?, days)));
+        let found = match daily {
+            Some((variable, days)) => {
+                self.side.count_days(days);
+                self.notes.push(format!(
+                    "Each `{}` has one row a day, so a day's rows stay together whatever their time, and a gap or a window counts days.",
+                    excerpt(self.origin.name(variable.column))
+                ));
+                Some(variable)
+            }
+            None => entities::find(&candidates, times),
+        };
+        if let Some(variable) = found {
+            self.side
+                .name_entities(variable.column, entities::keys(&variable.values));
+        }
+    }
+
+    /// Takes any row numbers from the predictors, unless they are all that there is, and gives their columns. One that is named
+    /// as a time, such as `year`, stays and orders the rows.
+    pub fn take_row_numbers(&mut self, predictors: &mut Vec<Variable<'_>>) -> Vec<usize> {
+        let numbers_rows = |Variable { column, values }: &&Variable<'_>| {
+            let is_open =
+                !self.assignment.is_named(*column) && Some(*column) != self.side.time_index();
+            is_open
+                && matches!(values, Values::Numbers(values) if numbering::numbers_rows(self.origin.name(*column), values))
+        };
+        let found: Vec<&Variable<'_>> = predictors.par_iter().filter(numbers_rows).collect();
+        let mut columns = Vec::new();
+        for &Variable { column, ref values } in found {
+            let name = self.origin.name(column);
+            match values {
+                Values::Numbers(values) if period::is_period(name) => {
+                    if self.splits_are_open() && !values.iter().any(|value| value.is_nan()) {
+                        self.side.number_times(column, values);
+                        self.notes.push(period::note(name));
+                    }
+                }
+                _ => columns.push(column),
+            }
+        }
+        if columns.is_empty() || columns.len() == predictors.len() {
+            return Vec::new();
+        }
+        predictors.retain(|variable| !columns.contains(&variable.column));
+        let names = list(columns.iter().map(|&column| self.origin.name(column)));
+        self.notes.push(format!(
+            "Left out {names}, which looks like a row number; ⟨numeric⟩ keeps it as a predictor."
+        ));
+        columns
+    }
+
+    /// Groups the rows by any repeated subjects, and gives their column if it was taken from the predictors.
+    pub fn take_subjects(
+        &mut self,
+        predictors: &mut Vec<Variable<'_>>,
+        keys: &[Variable<'_>],
+        target: &Variable<'_>,
+    ) -> Option<usize> {
+        let open = predictors
+            .iter()
+            .filter(|variable| !self.assignment.is_named(variable.column));
+        let is_declared = self
+            .assignment
+            .column(Role::Group)
+            .or(self.assignment.column(Role::Fold))
+            .is_some();
+        let candidates: Vec<&Variable<'_>> = open.chain(keys).filter(|_| !is_declared).collect();
+        let found = subjects::find(self.origin, &candidates, predictors, target)?;
+        let opening = format!(
+            "`{}` looks like {} subjects whose rows repeat",
+            excerpt(self.origin.name(found.column)),
+            found.count
+        );
+        if self.side.times().is_some() {
+            if !found.is_measurement {
+                self.notes.push(format!("{opening}. The scores are for later rows, of those subjects or others; ⟨group⟩ with ⟨cv kfold⟩ gives them for new subjects."));
+            }
+            return None;
+        }
+        self.side.group_by(found.column, found.codes);
+        let taken = predictors
+            .extract_if(.., |variable| {
+                variable.column == found.column && !found.is_measurement
+            })
+            .next();
+        let fate = if taken.is_some() {
+            " It is not a predictor; ⟨categorical⟩ or ⟨numeric⟩ makes it an ordinary one."
+        } else {
+            ""
+        };
+        self.notes.push(format!(
+            "{opening}, so it acts as ⟨group⟩, and the scores are for new subjects.{fate}"
+        ));
+        taken.map(|variable| variable.column)
+    }
+
+    /// Whether nothing yet says how the rows are to be split.
+    fn splits_are_open(&self) -> bool {
+        self.side.times().is_none()
+            && self
+                .assignment
+                .column(Role::Group)
+                .or(self.assignment.column(Role::Fold))
+                .is_none()
+    }
+}
