@@ -44,7 +44,7 @@ pub(crate) struct LikelihoodFit {
     pub steps: usize,
     /// The covariance of the coefficients, for two classes. A model from format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub inverse_information: Option<InverseGram>,
+    pub inverse_information: Option<Box<InverseGram>>,
 }
 
 impl LikelihoodFit {

@@ -78,7 +78,7 @@ impl GlmModel {
             null,
             steps: estimate.steps,
             inverse_information: (problem.classes.len() == 2)
-                .then(|| estimate.curvature.basis.clone()),
+                .then(|| Box::new(estimate.curvature.basis.clone())),
         };
         if !classical_errors {
             inference.adjust(data, problem, &estimate)?;

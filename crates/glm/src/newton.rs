@@ -33,6 +33,9 @@ const ASCENT: f64 = 1e-6;
 /// If every row's margin is above this, which is far more than the rounding in η, the classes are completely separated.
 const SEPARATING_MARGIN: f64 = 1e-6;
 
+/// Steps that keep less than this share of their length converge within a hundred by themselves.
+const SLOW: f64 = 0.8;
+
 /// A likelihood to climb.
 pub(crate) trait Surface {
     type Point: Clone;
@@ -129,10 +132,13 @@ pub(crate) fn climb<S: Surface>(
         if is_ascending && size <= WEIGHTLESS {
             break;
         }
-        let Some((next_point, next)) = halve(surface, &point, &step, now.objective, is_near)?
-        else {
+        let Some(mut trial) = halve(surface, &point, &step, now.objective, is_near)? else {
             break;
         };
+        if !surface.can_separate() {
+            trial = extrapolate(surface, &point, (&step, size), trial, is_near)?;
+        }
+        let (next_point, next) = trial;
         let motion = next.motion;
         drift = motion.drift;
         if surface.can_separate() {
@@ -178,6 +184,32 @@ fn halve<S: Surface>(
         }
     }
     Ok(None)
+}
+
+/// Firth's steps use an inexact curvature, so on a flat ridge each is nearly as long as the last. This goes straight to the sum of
+/// their geometric series (Aitken), if that does better than the `plain` step.
+fn extrapolate<S: Surface>(
+    surface: &S,
+    point: &S::Point,
+    (step, size): (&S::Point, f64),
+    plain: Trial<S>,
+    is_near: bool,
+) -> Result<Trial<S>, Failure> {
+    let next_size = |evaluation: &Evaluation<S>| {
+        evaluation
+            .newton
+            .as_ref()
+            .map_or(f64::INFINITY, |newton| newton.size)
+    };
+    let ratio = (next_size(&plain.1) / size).sqrt();
+    if !(SLOW..1.0).contains(&ratio) {
+        return Ok(plain);
+    }
+    let far = surface.moved(point, 1.0 / (1.0 - ratio), step);
+    let evaluation = surface.evaluate(&far, Some(point))?;
+    let is_better = next_size(&evaluation) < next_size(&plain.1)
+        && (is_near || evaluation.objective <= plain.1.objective);
+    Ok(if is_better { (far, evaluation) } else { plain })
 }
 
 impl<P> Stop<P> {

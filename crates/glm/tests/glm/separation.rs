@@ -128,6 +128,27 @@ fn can_be_separated(points: &[(i32, i32, bool)]) -> bool {
     })
 }
 
+#[test]
+fn firth_reaches_the_top_of_a_flat_ridge() {
+    let x = Matrix::from_columns(&[
+        [1.0, 3.0, 0.0, 2.0, 2.0, 1.0, 0.0, 0.0, 3.0, 0.0],
+        [2.0, 1.0, 0.0, 2.0, 3.0, 0.0, 2.0, 3.0, 0.0, 0.0],
+    ]);
+    let y = [0, 1, 0, 1, 0, 1, 0, 0, 1, 0].map(|label| label == 1);
+    let model = Logistic::default()
+        .firth(true)
+        .fit(&Dataset::classified(&x, &y).unwrap())
+        .unwrap();
+    // From 400 plain scoring steps in NumPy.
+    let expected = [-1.454_011_62, 2.569_251_01, -1.508_636_5];
+    for (found, expected) in model.summary().coefficients.iter().zip(expected) {
+        assert!(
+            (found.estimate.unwrap() - expected).abs() < 1e-6,
+            "{found:?}"
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(400))]
 
