@@ -104,7 +104,7 @@ impl Bins {
             .chunks(GROUP)
             .flat_map(|group| group.iter().cycle().take(GROUP))
         {
-            starts.push(starts[starts.len() - 1] + binned.spare_bin() + 1);
+            starts.push(starts[starts.len() - 1] + BINS.min(binned.spare_bin() + 1));
         }
         Ok(Self {
             features,

@@ -5,7 +5,7 @@
 use core_linalg::vectorized;
 use rayon::prelude::*;
 
-use super::bins::{Bins, GROUP};
+use super::bins::{BINS, Bins, GROUP};
 
 /// Rows × groups below which sharing work between threads costs more than it saves.
 const PARALLEL_WORK: usize = 1 << 14;
@@ -76,6 +76,7 @@ impl Histogram {
 
     /// Replaces the sums by those of these rows, each of which has its entry in `values`.
     pub fn fill(&mut self, bins: &Bins, rows: &[u32], values: &[Sums]) {
+        let work = rows.len() * bins.groups.len() + self.size() / GROUP;
         let mut rest = &mut self.0[..];
         let groups = bins.groups.iter().enumerate().map(|(group, bytes)| {
             let starts = &bins.starts[GROUP * group..][..=GROUP];
@@ -111,7 +112,7 @@ impl Histogram {
                     .zip(later)
                     .for_each(|(bin, later)| *bin = bin.plus(later));
             };
-        if rows.len() * bins.groups.len() < PARALLEL_WORK {
+        if work < PARALLEL_WORK {
             groups.for_each(fill_group);
         } else {
             groups
@@ -146,12 +147,34 @@ fn tally(
     vectorized(
         #[inline(always)]
         move || {
-            for (&row, &value) in rows.iter().zip(values) {
-                for (start, bin) in starts.into_iter().zip(bytes[row as usize]) {
-                    let sum = &mut sums[start + usize::from(bin)];
-                    *sum = sum.plus(value);
-                }
+            // Where every lane is full, constant starts spare the checks of bounds.
+            if sums.len() == GROUP * BINS {
+                add_rows(
+                    sums,
+                    std::array::from_fn(|lane| lane * BINS),
+                    bytes,
+                    rows,
+                    values,
+                );
+            } else {
+                add_rows(sums, starts, bytes, rows, values);
             }
         },
     );
+}
+
+#[inline(always)]
+fn add_rows(
+    sums: &mut [Sums],
+    starts: [usize; GROUP],
+    bytes: &[[u8; GROUP]],
+    rows: &[u32],
+    values: &[Sums],
+) {
+    for (&row, &value) in rows.iter().zip(values) {
+        for (start, bin) in starts.into_iter().zip(bytes[row as usize]) {
+            let sum = &mut sums[start + usize::from(bin)];
+            *sum = sum.plus(value);
+        }
+    }
 }

@@ -64,8 +64,8 @@ struct Search<'a> {
     total: Sums,
     generator: Xoshiro256PlusPlus,
     best: Option<Split>,
-    /// The gradient, curvature and copies on the left of each cut. No copies mark a cut that repeats the one before.
-    lefts: [[f64; BINS]; 3],
+    /// The gradient, curvature and copies on the left of each cut, and the copies in the bin just before it.
+    lefts: [[f64; BINS]; 4],
     scores: [i64; BINS],
 }
 
@@ -79,7 +79,7 @@ impl Splitter<'_> {
             total,
             generator: Xoshiro256PlusPlus::seed_from_u64(seed),
             best: None,
-            lefts: [[0.0; BINS]; 3],
+            lefts: [[0.0; BINS]; 4],
             scores: [0; BINS],
         };
         let features = self.bins.features.len();
@@ -144,7 +144,8 @@ impl Splitter<'_> {
 
 impl Search<'_> {
     fn try_feature(&mut self, feature: usize, sums: &[Sums]) {
-        let (&spare, sums) = sums.split_last().expect("every feature has a spare bin");
+        // A number that fills every bin has no spare one, but no cut follows its last either.
+        let (&spare, sums) = sums.split_last().expect("every feature has a bin");
         match &self.splitter.bins.features[feature] {
             Binned::Number { has_missing, .. } => {
                 self.scan(feature, Sums::default(), sums, 0.0, Cut::After);
@@ -173,11 +174,11 @@ impl Search<'_> {
         }
     }
 
-    /// Considers the cut after each of these bins, with `left` on the left from the start, and `discount` off its gain.
+    /// Considers the cut after each of these bins, with `start` on the left of them all, and `discount` off its gain.
     fn scan(
         &mut self,
         feature: usize,
-        mut left: Sums,
+        start: Sums,
         bins: &[Sums],
         discount: f64,
         cut: fn(usize) -> Cut,
@@ -194,31 +195,31 @@ impl Search<'_> {
         let to_beat = unsplit * (1.0 + TIE) + discount;
         let noise = &NOISE[self.generator.random_range(0..NOISE.len() - BINS)..][..bins.len()];
         let noise_size = split_noise * self.splitter.variance.sqrt();
-        let [gradients, curvatures, copies] =
-            self.lefts.each_mut().map(|sums| &mut sums[..bins.len()]);
-        let scores = &mut self.scores[..bins.len()];
+        let [gradients, curvatures, copies, added] = &mut self.lefts;
+        let scores = &mut self.scores;
         let largest = vectorized(
             #[inline(always)]
             || {
-                for (at, &bin) in bins.iter().enumerate() {
+                // With the length known here, neither loop checks its bounds.
+                let count = bins.len().min(noise.len()).min(BINS);
+                let mut left = start;
+                for (at, &bin) in bins[..count].iter().enumerate() {
                     left = left.plus(bin);
                     gradients[at] = left.gradient();
                     curvatures[at] = left.curvature();
-                    copies[at] = if bin.copies() > EMPTY {
-                        left.copies()
-                    } else {
-                        0.0
-                    };
+                    copies[at] = left.copies();
+                    added[at] = bin.copies();
                 }
                 // The bits of positive numbers compare as they do, and a maximum of integers vectorises.
                 let mut largest = -1;
-                for at in 0..bins.len() {
+                for at in 0..count {
                     let right_gradient = total_gradient - gradients[at];
                     let right_curvature = total_curvature - curvatures[at];
                     let [on_left, on_right] = [curvatures[at] + l2, right_curvature + l2];
                     let fit = (gradients[at].powi(2) * on_right + right_gradient.powi(2) * on_left)
                         / (on_left * on_right);
                     let is_cut = (fit > to_beat)
+                        & (added[at] > EMPTY)
                         & (copies[at] >= min_leaf)
                         & (total_copies - copies[at] >= min_leaf)
                         & (curvatures[at] >= LEAST_CURVATURE)
@@ -240,7 +241,7 @@ impl Search<'_> {
             return;
         }
         let least = (score * (1.0 - TIE)).to_bits() as i64;
-        self.best = scores
+        self.best = scores[..bins.len()]
             .iter()
             .position(|&score| score >= least)
             .map(|at| Split {
