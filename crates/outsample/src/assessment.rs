@@ -105,7 +105,7 @@ impl Assessment {
     ) -> Result<(), Error> {
         let completing;
         let mut model = model;
-        if test.unseen_levels().is_some() || (test.has_missing() && !model.accepts_missing()) {
+        if test.schema().has_levels() || (test.has_missing() && !model.accepts_missing()) {
             completing = FinalModel::new(self.model.clone(), training, test.has_missing())?
                 .around(model.clone())?
                 .into();

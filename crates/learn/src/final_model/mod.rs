@@ -17,8 +17,8 @@ use crate::{
 /// The cells of the completed rows that are held at once: 8 MB.
 const COMPLETED_CELLS: usize = 1 << 20;
 
-/// A fitted model that forecasts a row with an [unseen level](Dataset::with_unseen_levels) as the mean over the training
-/// rows' levels. It can also fill gaps, and give conformal prediction intervals.
+/// A fitted model that forecasts a row with an [unseen level](Dataset::with_unseen_levels), or one that no training row
+/// had, as the mean over the training rows' levels. It can also fill gaps, and give conformal prediction intervals.
 ///
 /// ```
 /// use risk::prelude::*;
@@ -114,14 +114,12 @@ impl FinalModel {
         data.for_each_part(|part, first| {
             let codes = self.stand_ins.filled(part.codes()?.view());
             let mut outputs = evaluate(codes.clone())?;
-            let unseen = part.unseen_levels().unwrap_or_default();
-            let rows: Vec<usize> = (0..unseen.len())
-                .filter(|&row| !unseen[row].is_empty())
-                .collect();
-            for rows in rows.chunks(COMPLETED_CELLS.div_ceil(DRAWS * codes.ncols().max(1))) {
-                let completed = evaluate(self.stand_ins.completions(schema, &codes, rows, unseen))?;
+            let marked = part.unseen_levels().unwrap_or_default();
+            let unseen = self.stand_ins.unseen(schema, &codes, marked);
+            for rows in unseen.chunks(COMPLETED_CELLS.div_ceil(DRAWS * codes.ncols().max(1))) {
+                let completed = evaluate(self.stand_ins.completions(&codes, rows))?;
                 for j in 0..outputs.ncols() {
-                    for (&row, draws) in rows.iter().zip(completed.column(j).chunks(DRAWS)) {
+                    for (&(row, _), draws) in rows.iter().zip(completed.column(j).chunks(DRAWS)) {
                         outputs[(row, j)] = merge(j, draws);
                     }
                 }
@@ -138,12 +136,15 @@ impl FinalModel {
     }
 
     fn needs_stand_ins(&self, data: &Dataset<'_>) -> bool {
-        data.unseen_levels().is_some() || (data.has_missing() && !self.model.accepts_missing())
+        data.unseen_levels().is_some()
+            || self.stand_ins.has_absent_levels()
+            || (data.has_missing() && !self.model.accepts_missing())
     }
 
-    /// The rows of a bare matrix, if some have gaps that only this can fill.
+    /// The rows of a bare matrix, if some may have gaps or levels that only this can replace.
     fn incomplete<'a>(&self, x: MatRef<'a, f64>) -> Result<Option<Dataset<'a>>, Error> {
-        (self.fills_gaps && x.has_nan())
+        let may_have_absent_levels = x.nrows() > 0 && self.stand_ins.has_absent_levels();
+        (may_have_absent_levels || (self.fills_gaps && x.has_nan()))
             .then(|| Dataset::incomplete(self.schema().clone(), x, None))
             .transpose()
     }

@@ -24,7 +24,11 @@ pub(super) struct StandIns(Vec<StandIn>);
 enum StandIn {
     Nothing,
     Median(f64),
-    Levels([u32; DRAWS]),
+    Levels {
+        drawn: [u32; DRAWS],
+        /// In order, the levels that the schema names but no training row has, as when only later rows do.
+        absent: Vec<u32>,
+    },
 }
 
 impl StandIns {
@@ -60,7 +64,11 @@ impl StandIns {
             })?;
         }
         for (j, of_level) in weights {
-            columns[j] = StandIn::Levels(draw(&of_level, j));
+            let absent = (0..).zip(&of_level).filter(|(_, weight)| **weight == 0.0);
+            columns[j] = StandIn::Levels {
+                drawn: draw(&of_level, j),
+                absent: absent.map(|(level, _)| level).collect(),
+            };
         }
         Ok(Self(columns))
     }
@@ -89,34 +97,50 @@ impl StandIns {
         filled
     }
 
-    /// [`DRAWS`] copies of each of these rows, side by side, with the draws in place of its `unseen` terms' levels.
-    pub fn completions(
+    pub fn has_absent_levels(&self) -> bool {
+        self.0.iter().any(
+            |stand_in| matches!(stand_in, StandIn::Levels { absent, .. } if !absent.is_empty()),
+        )
+    }
+
+    /// The rows of `codes` with a level that is absent from training or `marked` as unseen, each with those levels' columns.
+    pub fn unseen(
         &self,
         schema: &Schema,
         codes: &Matrix,
-        rows: &[usize],
-        unseen: &[Vec<Arc<str>>],
-    ) -> Matrix {
-        let mut copies = Matrix::from_fn(DRAWS * rows.len(), codes.ncols(), |copy, j| {
-            codes[(rows[copy / DRAWS], j)]
-        });
-        for (index, term) in schema
-            .terms()
-            .iter()
-            .enumerate()
-            .filter(|(_, term)| term.levels().is_some())
-        {
-            let j = schema.coded_columns_of(index).start;
-            let StandIn::Levels(levels) = &self.0[j] else {
-                continue;
-            };
-            for (draws, &row) in copies.column_mut(j).chunks_mut(DRAWS).zip(rows) {
-                if unseen[row].iter().any(|name| **name == term.name) {
-                    draws.copy_from_slice(&levels.map(f64::from));
+        marked: &[Vec<Arc<str>>],
+    ) -> Vec<(usize, Vec<usize>)> {
+        let mut of_row = vec![Vec::new(); codes.nrows()];
+        for (index, term) in schema.terms().iter().enumerate() {
+            for j in schema.coded_columns_of(index) {
+                let StandIn::Levels { absent, .. } = &self.0[j] else {
+                    continue;
+                };
+                for (row, &level) in codes.column(j).iter().enumerate() {
+                    let mut names = marked.get(row).into_iter().flatten();
+                    if names.any(|name| **name == term.name)
+                        || absent.binary_search(&(level as u32)).is_ok()
+                    {
+                        of_row[row].push(j);
+                    }
                 }
             }
         }
-        copies
+        let rows = of_row.into_iter().enumerate();
+        rows.filter(|(_, columns)| !columns.is_empty()).collect()
+    }
+
+    /// [`DRAWS`] copies of each `unseen` row, side by side, with the draws in place of its levels in those columns.
+    pub fn completions(&self, codes: &Matrix, unseen: &[(usize, Vec<usize>)]) -> Matrix {
+        Matrix::from_fn(DRAWS * unseen.len(), codes.ncols(), |copy, j| {
+            let (row, columns) = &unseen[copy / DRAWS];
+            match &self.0[j] {
+                StandIn::Levels { drawn, .. } if columns.contains(&j) => {
+                    f64::from(drawn[copy % DRAWS])
+                }
+                _ => codes[(*row, j)],
+            }
+        })
     }
 
     pub fn validate(&self, schema: &Schema) -> Result<(), String> {
@@ -125,7 +149,7 @@ impl StandIns {
             self.0[schema.coded_columns_of(index)]
                 .iter()
                 .all(|stand_in| match (stand_in, term.levels()) {
-                    (StandIn::Levels(drawn), Some(levels)) => {
+                    (StandIn::Levels { drawn, .. }, Some(levels)) => {
                         drawn.iter().all(|&level| (level as usize) < levels.len())
                     }
                     (StandIn::Nothing | StandIn::Median(_), None) => true,

@@ -54,6 +54,33 @@ fn an_unseen_level_gets_the_mean_over_the_levels_and_a_gap_the_median() {
 }
 
 #[test]
+fn a_level_that_only_other_rows_have_is_a_typical_one_whatever_it_is_called() {
+    for names in [["a", "b", "c"], ["c", "b", "a"]] {
+        let data = towns(names);
+        let known: Vec<usize> = (0..64).filter(|row| row % 4 == 1 || row % 4 == 2).collect();
+        let training = data.select(&known);
+        let model = FinalModel::new(
+            Ols::default().fit(&training).unwrap().into(),
+            &training,
+            false,
+        )
+        .unwrap();
+        assert_eq!(model.predict(Matrix::zeros(0, 3).as_ref()), Ok(Vec::new()));
+        let new = data.select(&[6, 7]);
+        let expected = [2.0 + 8.0, 2.0 + 4.0];
+        for found in [
+            model.forecast_for(&new).unwrap().values,
+            model.predict(new.x()).unwrap(),
+        ] {
+            assert!(
+                (0..2).all(|row| (found[row] - expected[row]).abs() < 1e-9),
+                "{found:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_penalised_fit_does_not_depend_on_what_levels_are_called() {
     for (name, intercept) in [("ridge", true), ("lasso", true), ("ridge", false)] {
         let fitted = |names| {
