@@ -16,7 +16,6 @@ const TRACED_TERMS: usize = 6;
 
 /// Which terms matter to a model, and how.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Explanation {
     /// Each term's [`permutation_importance`].
     pub importances: Vec<(String, f64)>,

@@ -111,8 +111,13 @@ impl<'a> Classes<'a> {
             .map(|spread| format_number(spread.intensity))
             .collect();
         if self.shrinkage != Shrinkage::None {
+            let whose = if sets.len() > 1 {
+                "each class's"
+            } else {
+                "the"
+            };
             self.notes.push(format!(
-                "Shrinkage of the covariance: {}.",
+                "Shrinkage of {whose} covariance, where 0 is none and 1 is the most: {}.",
                 shares.join(", ")
             ));
         }

@@ -1,7 +1,7 @@
 //! The sections that only the HTML report has.
 
 use outsample::Explanation;
-use outsample::risk::{Dataset, Forecast, PartialDependence};
+use outsample::risk::{Dataset, Forecast};
 use report::{Block, Section};
 
 use crate::outcome::FitView;
@@ -15,7 +15,10 @@ impl FitView<'_> {
     pub(super) fn pictures(&self) -> Vec<Section> {
         let summary = &self.assessment.summary;
         let training = &self.plan.training;
-        let (importances, dependence) = self.explanation().unzip();
+        let (importances, dependence) = self
+            .explanation()
+            .map(|found| (found.importances, found.partial_dependence))
+            .unzip();
         let inclusion = summary
             .selection
             .as_ref()
@@ -76,10 +79,13 @@ impl FitView<'_> {
     }
 
     /// The importances and partial dependence that were asked for, or that can be had cheaply.
-    fn explanation(&self) -> Option<(Vec<(String, f64)>, Vec<PartialDependence>)> {
+    fn explanation(&self) -> Option<Explanation> {
         let assessment = self.assessment;
         if let Some(importances) = &assessment.importances {
-            return Some((importances.clone(), assessment.partial_dependence.clone()));
+            return Some(Explanation {
+                importances: importances.clone(),
+                partial_dependence: assessment.partial_dependence.clone(),
+            });
         }
         let training = &self.plan.training;
         let is_bagged = assessment
@@ -93,9 +99,7 @@ impl FitView<'_> {
             return None;
         }
         let folds = self.job.validation.folding(self.job.seed);
-        let explanation =
-            Explanation::of(assessment, self.learner, self.plan, folds, self.job.seed).ok()?;
-        Some((explanation.importances, explanation.partial_dependence))
+        Explanation::of(assessment, self.learner, self.plan, folds, self.job.seed).ok()
     }
 
     /// The forecast of the rows least seen in fitting, with those rows and their name.

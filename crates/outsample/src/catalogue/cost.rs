@@ -61,8 +61,10 @@ impl Shape {
     }
 }
 
+/// Among many levels, some are absent from every fold, and aliased columns need a slower factorisation.
 pub(super) fn ols(shape: &Shape) -> f64 {
-    0.05 * shape.fits * shape.cross_products()
+    let per_product = if shape.level_columns > 0.0 { 1.0 } else { 0.05 };
+    per_product * shape.fits * shape.cross_products()
 }
 
 pub(super) fn pcr(shape: &Shape) -> f64 {
