@@ -24,6 +24,15 @@ const AT_THE_EDGE: [&str; 5] = [
 ];
 const HEAVY: [&str; 7] = ["calamine", "cc", "clap", "cmake", "csv", "maud", "parquet"];
 
+/// Features of faer's dependencies that only some of our libraries bring in. With them in every project, faer is built once and
+/// not five times. That hides nothing, since no library of ours names these crates.
+const SHARED_FEATURES: &str = r#"bitflags = { version = "2", features = ["std"] }
+libc = { version = "0.2", features = ["extra_traits"] }
+num-traits = { version = "0.2", features = ["libm"] }
+[build-dependencies]
+syn = { version = "2", features = ["extra-traits", "visit"] }
+"#;
+
 /// It names no model, so this shows that the linker keeps every kind.
 const LOADER: &str = r#"fn main() {
     for path in std::env::args().skip(1) {
@@ -154,7 +163,7 @@ impl Stranger {
         let project = self.home.path().join("projects").join(folder);
         fs::create_dir_all(project.join("src/bin"))?;
         let manifest = format!(
-            "[package]\nname = \"study\"\nedition = \"2024\"\n[dependencies]\n{dependencies}"
+            "[package]\nname = \"study\"\nedition = \"2024\"\n[dependencies]\n{dependencies}{SHARED_FEATURES}"
         );
         fs::write(project.join("Cargo.toml"), manifest)?;
         Ok(project)
