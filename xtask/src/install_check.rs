@@ -24,8 +24,8 @@ const AT_THE_EDGE: [&str; 5] = [
 ];
 const HEAVY: [&str; 7] = ["calamine", "cc", "clap", "cmake", "csv", "maud", "parquet"];
 
-/// Features of faer's dependencies that only some of our libraries bring in. With them in every project, faer is built once and
-/// not five times. That hides nothing, since no library of ours names these crates.
+/// Features of faer's dependencies that only some of our libraries bring in. With them in every project, the projects share
+/// their build of faer. That hides nothing, since no library of ours names these crates.
 const SHARED_FEATURES: &str = r#"bitflags = { version = "2", features = ["std"] }
 libc = { version = "0.2", features = ["extra_traits"] }
 num-traits = { version = "0.2", features = ["libm"] }
