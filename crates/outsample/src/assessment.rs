@@ -61,29 +61,19 @@ impl Assessment {
     ) -> Result<AnyModel, Error> {
         let data = &plan.training;
         let held_out = || {
-            Ok(
-                match (
-                    &self.cv,
-                    &self.summary.tuning,
-                    self.test.as_ref().zip(plan.test.as_ref()),
-                ) {
-                    (Some(cv), ..) => Some((cv.forecast.clone(), data.select_outcomes(&cv.rows))),
-                    (None, Some(tuning), _) => {
-                        let splits = plan.splits()?;
-                        Some((
-                            Forecast::concat(&learner.held_out_at(
-                                data,
-                                splits,
-                                tuning.chosen(),
-                            )?),
-                            plan.held_out_outcomes(splits),
-                        ))
-                    }
-                    (None, None, test) => {
-                        test.map(|(scored, rows)| (scored.forecast.clone(), rows.clone()))
-                    }
-                },
-            )
+            if let Some(cv) = &self.cv {
+                return Ok(Some((cv.forecast.clone(), data.select_outcomes(&cv.rows))));
+            }
+            if let Some(tuning) = &self.summary.tuning {
+                let splits = plan.splits()?;
+                let forecasts = learner.held_out_at(data, splits, tuning.chosen())?;
+                return Ok(Some((
+                    Forecast::concat(&forecasts),
+                    plan.held_out_outcomes(splits),
+                )));
+            }
+            let reserved = self.test.as_ref().map(|scored| scored.forecast.clone());
+            Ok(reserved.zip(plan.test.clone()))
         };
         finish(
             self.model.clone(),

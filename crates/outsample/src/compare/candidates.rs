@@ -195,14 +195,12 @@ impl Candidate {
         let budget = BUDGET + BUDGET_PER_MILLION_CELLS * cells / 1e6;
         let whole_cost = |model: &Self| model.seconds * if is_nested { shape.fits } else { 1.0 };
         let is_too_slow = |model: &mut Self| {
-            comparison.candidates.is_none()
-                && whole_cost(model)
-                    > budget
-                        * if model.name == FAVOURITE {
-                            FAVOURITES_BUDGETS
-                        } else {
-                            1.0
-                        }
+            let budgets = if model.name == FAVOURITE {
+                FAVOURITES_BUDGETS
+            } else {
+                1.0
+            };
+            comparison.candidates.is_none() && whole_cost(model) > budget * budgets
         };
         let too_slow = models
             .extract_if(.., is_too_slow)
