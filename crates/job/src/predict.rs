@@ -9,7 +9,7 @@ use crate::{Data, Error};
 
 pub(crate) const TYPICAL_LEVEL: &str =
     "An unseen level gets the mean forecast over the training rows' levels.";
-const FIRST_LEVEL: &str = "This model takes an unseen level for the first; fit it again to have it taken for a typical one.";
+const FIRST_LEVEL: &str = "This model treats an unseen level as its column's first level. Fit it again, and it will average over the known levels instead.";
 
 /// A model, and the rows that it is to forecast.
 #[derive(Debug)]

@@ -81,7 +81,7 @@ pub(super) fn mask(origin: &Origin, variable: &mut Variable<'_>, fence: &Fence) 
         more => format!(", as do {more} more like it"),
     };
     Some(format!(
-        "{place} is {value}. That is far from the column's other values, so it counts as missing{others}. Fitting with ⟨extremes keep⟩ believes such values."
+        "{place} is {value}. That is far from the column's other values, so it counts as missing{others}. To use such values as they are, fit with ⟨extremes keep⟩."
     ))
 }
 
