@@ -6,13 +6,15 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use job::Spelling;
 use job::catalogue::{self, Domain, Entry, Parameter};
-use job::spec::{self, Columns, Forecasting, Reading, Target, Validation};
+use job::spec::{self, Columns, Forecasting, Reading, Schedule, Target, Validation};
 use serde_json::{Map, Value};
 
 const EXAMPLES: &str = "\
 Examples:
   outsample compare panel.csv --target return --report report.html
+  outsample backtest panel.csv --target return --gap 20 --output forecasts.csv
   outsample fit ols houses.csv --target price --robust hc3
+  outsample fit ols panel.csv --target return --absorb ticker --cluster ticker,date
   outsample fit lasso panel.parquet --target return --time date --gap 20 --nested --save model.json
   outsample fit logistic patients.csv --target ill
   outsample fit forest patients.csv --target ill --importance
@@ -44,7 +46,11 @@ pub fn command() -> Command {
     // Only the subcommand that is called has its many options built.
     let models = catalogue::MODELS
         .iter()
-        .chain([&catalogue::BLEND, &catalogue::BASELINE])
+        .chain([
+            &catalogue::FAMA_MACBETH,
+            &catalogue::BLEND,
+            &catalogue::BASELINE,
+        ])
         .map(|entry| {
             Command::new(entry.name)
                 .about(entry.about)
@@ -70,6 +76,9 @@ pub fn command() -> Command {
                 .about("Try several models, choose one by cross-validation, and say how well it will really do")
                 .after_help(COMPARE_EXAMPLES)
                 .defer(compare_options),
+            Command::new("backtest")
+                .about("Refit on a schedule, forecast every dated row from its own past, and say how the forecasts did")
+                .defer(backtest_options),
             fit,
             Command::new(catalogue::SELECT.name).about(catalogue::SELECT.about).defer(model_options),
             Command::new("pca").about("Find the principal components of a table's columns").defer(pca_options),
@@ -84,16 +93,37 @@ fn model_options(command: Command) -> Command {
     with_target(command.args(flags(&parameters, "Model")))
 }
 
+fn models(option: &Parameter) -> Arg {
+    let names = PossibleValuesParser::new(catalogue::MODELS.iter().map(|entry| entry.name));
+    flag(option)
+        .value_parser(names.map(Value::from))
+        .help_heading("Models")
+}
+
 fn compare_options(command: Command) -> Command {
-    let names = PossibleValuesParser::new(catalogue::MODELS.iter().map(|entry| entry.name))
-        .map(Value::from);
-    with_target(
-        command.arg(
-            flag(&spec::MODELS)
-                .value_parser(names)
-                .help_heading("Models"),
-        ),
-    )
+    with_target(command.arg(models(&spec::MODELS)))
+}
+
+fn backtest_options(command: Command) -> Command {
+    // The job refuses the others, with its reasons.
+    let hide_others = |arg: Arg| {
+        let is_taken = Validation::OF_BACKTEST.contains(&arg.get_id().as_str());
+        arg.hide(!is_taken)
+    };
+    command
+        .args([data(), models(&spec::BACKTEST_MODELS)])
+        .args(flags(Target::OPTIONS, "Target"))
+        .mut_arg("target", |target| target.required(true))
+        .args(flags(Columns::OPTIONS, "Data"))
+        .args(flags(Schedule::OPTIONS, "Schedule"))
+        .args(
+            flags(Validation::OPTIONS, "Schedule")
+                .into_iter()
+                .map(hide_others),
+        )
+        .arg(file("output", "Write each row's forecast to this CSV file").help_heading("Output"))
+        .args(outputs())
+        .args(flags(Reading::OPTIONS, READING))
 }
 
 fn with_target(command: Command) -> Command {

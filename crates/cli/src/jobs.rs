@@ -1,27 +1,27 @@
-//! `compare`, `fit`, `select` and `pca`: fill in a job, run it, and deliver its outcome.
+//! `compare`, `backtest`, `fit`, `select` and `pca`: fill in a job, run it, and deliver its outcome.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ArgMatches;
 use job::catalogue::Entry;
-use job::spec::{self, Columns, Reading, Target, Validation};
+use job::spec::{self, Columns, Reading, Schedule, Target, Validation};
 use job::{Action, Data, Job, ModelSpec, Outcome, Spelling, Usage, View, outsample, report};
 use serde_json::Value;
 
 use crate::flags::{given, group};
 use crate::progress::ProgressBar;
-use crate::{allocator, files};
+use crate::{allocator, files, sheet};
 
 /// The width to wrap at when the output is not a terminal, and the most to use when it is.
 const PAGE_WIDTH: usize = 100;
 
-/// `verb` is `compare`, `pca`, or the name of a model.
+/// `verb` is `compare`, `backtest`, `pca`, or the name of a model.
 pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
     let job = specify(verb, matches)?;
     let path = |name: &str| matches.try_get_one::<PathBuf>(name).ok().flatten();
     let data = path("data").expect("it is required");
-    let outputs = [path("save"), path("report")];
+    let outputs = [path("save"), path("report"), path("output")];
     let takes_stdout = outputs.iter().flatten().any(report::is_standard_output);
     Usage::refuse(
         takes_stdout && matches.get_flag("json"),
@@ -45,6 +45,13 @@ pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
     {
         let json = outsample::to_json(&model)?;
         files::write(path, |file| writeln!(file, "{json}"))?;
+    }
+    if let Some(path) = path("output")
+        && let Some(columns) = outcome.forecasts()
+    {
+        files::write(path, |file| {
+            sheet::write_columns(&columns, sheet::is_terminal(path), file)
+        })?;
     }
     let view = View {
         all: matches.get_flag("all"),
@@ -86,6 +93,10 @@ fn specify(verb: &str, matches: &ArgMatches) -> anyhow::Result<Job> {
     let mut job = Job::new(match verb {
         "compare" => Action::Compare {
             models: serde_json::from_value(only(spec::MODELS))?,
+        },
+        "backtest" => Action::Backtest {
+            models: serde_json::from_value(only(spec::BACKTEST_MODELS))?,
+            schedule: group(Schedule::OPTIONS, matches)?,
         },
         "pca" => Action::Pca {
             components: serde_json::from_value(only(spec::COMPONENTS))?,

@@ -6,6 +6,7 @@ mod flags;
 mod jobs;
 mod predict;
 mod progress;
+mod sheet;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;

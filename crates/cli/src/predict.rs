@@ -1,15 +1,15 @@
 //! `outsample predict`: a saved model's forecast as CSV, one row for each input row.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::ArgMatches;
 use job::spec::{Forecasting, Reading};
-use job::{Data, ForecastColumn, Predictions, outsample, report};
+use job::{Data, ForecastColumn, Predictions, outsample};
 
-use crate::files;
 use crate::flags::group;
+use crate::{files, sheet};
 
 pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     let [saved, data] =
@@ -38,7 +38,7 @@ pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         .for_each(|note| crate::tell(&format!("note: {note}")));
 
     let output = output.map_or(Path::new("-"), PathBuf::as_path);
-    let is_terminal = report::is_standard_output(output) && io::stdout().is_terminal();
+    let is_terminal = sheet::is_terminal(output);
     let mut fault = None;
     let written = files::write(output, |to| {
         let mut sheet = Sheet {
@@ -130,12 +130,7 @@ impl<K: Iterator<Item = String>> Sheet<'_, K> {
     }
 
     fn text(&self, cell: &str) -> String {
-        report::spreadsheet_safe(&if self.is_terminal {
-            report::visible(cell)
-        } else {
-            cell.into()
-        })
-        .into_owned()
+        sheet::text(cell, self.is_terminal)
     }
 
     /// The csv crate's own conversion would hide a closed pipe.

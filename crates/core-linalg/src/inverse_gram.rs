@@ -169,7 +169,7 @@ impl InverseGram {
         &self,
         rows: Rows<'_>,
         scores: &[f64],
-        cluster_of_row: &[u16],
+        cluster_of_row: &[u32],
         clusters: usize,
     ) -> Result<Matrix, Failure> {
         let mut sums = Matrix::zeros(clusters, self.columns.len());
@@ -177,7 +177,7 @@ impl InverseGram {
         scores
             .iter()
             .zip(cluster_of_row)
-            .for_each(|(score, &cluster)| totals[usize::from(cluster)] += score);
+            .for_each(|(score, &cluster)| totals[cluster as usize] += score);
         rows.for_each(|batch, first| {
             sums.values_mut()
                 .par_chunks_mut(clusters)
@@ -187,7 +187,7 @@ impl InverseGram {
                     for ((value, score), &cluster) in
                         values.zip(&scores[first..]).zip(&cluster_of_row[first..])
                     {
-                        sums[usize::from(cluster)] += score * (value - self.centres[at]);
+                        sums[cluster as usize] += score * (value - self.centres[at]);
                     }
                 });
             Ok(())

@@ -1,15 +1,19 @@
 #![doc = include_str!("../README.md")]
 
+mod backtest;
 mod dependence;
 mod forecasts;
 mod models;
+mod time_axis;
 mod validation;
 
+pub use backtest::{cumulative_gain, cumulative_spread, ic_over_time, quantile_bars};
 pub use dependence::partial_dependence;
 pub use forecasts::{calibration, predicted_against_actual, roc};
 pub use models::{
     coefficient_intervals, coefficient_path, largest_first, rounds, scree, search_trace, tree,
 };
+pub use time_axis::TimeAxis;
 pub use validation::{cv_curves, folds_in_time, ranking};
 pub use {outsample, report};
 

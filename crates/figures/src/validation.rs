@@ -4,7 +4,7 @@ use outsample::risk::{CurvePoint, Dataset, Splitter, Tuning};
 use outsample::{BASELINE, Compared, Evidence, Plan, Ranked};
 use report::{Plot, Series};
 
-use crate::MOST_NAMES;
+use crate::{MOST_NAMES, TimeAxis};
 
 /// The curve along one parameter, ascending, with the others at their chosen values.
 pub(crate) fn slice<'a>(tuning: &'a Tuning, parameter: &str) -> Vec<(f64, &'a CurvePoint)> {
@@ -85,7 +85,7 @@ pub fn ranking(compared: &Compared<'_>) -> [Plot; 2] {
             losses().filter_map(|(row, (loss, error))| Some((row, [loss - error?, loss + error?])));
         Series::estimates(losses().map(|(row, (loss, _))| (row, loss)), intervals)
     };
-    let unseen = if compared.verdict.evidence == Evidence::Reserved {
+    let unseen = if compared.verdict.evidence != Evidence::Nested {
         "reserved rows"
     } else {
         "nested folds"
@@ -123,7 +123,7 @@ pub fn ranking(compared: &Compared<'_>) -> [Plot; 2] {
 }
 
 /// For ordered rows: what each fold trains and tests on, and the reserved rows.
-pub fn folds_in_time(plan: &Plan<'_>) -> Option<Plot> {
+pub fn folds_in_time(plan: &Plan<'_>, axis: TimeAxis<'_>) -> Option<Plot> {
     let data = &plan.training;
     let scheme = plan.scheme()?;
     let gap = scheme.gap()?;
@@ -137,12 +137,21 @@ pub fn folds_in_time(plan: &Plan<'_>) -> Option<Plot> {
             clock.partition_point(|&time| time < times[row])
         })
     };
+    let span = |first: i64, last: i64| [first, last].map(axis.place);
     let runs = |fold: usize, rows: Vec<usize>| {
         let mut places: Vec<usize> = rows.into_iter().map(place).collect();
         places.sort_unstable();
         places
             .chunk_by(|a, b| b - a <= 1)
-            .map(|run| (fold, [run[0] as f64, run[run.len() - 1] as f64 + 1.0]))
+            .map(|run| {
+                (
+                    fold,
+                    span(
+                        clock[run[0]],
+                        clock[(run[run.len() - 1] + 1).min(clock.len() - 1)],
+                    ),
+                )
+            })
             .collect::<Vec<_>>()
     };
     let (mut training, mut tested): (Vec<_>, Vec<_>) = Default::default();
@@ -150,25 +159,24 @@ pub fn folds_in_time(plan: &Plan<'_>) -> Option<Plot> {
         training.extend(runs(fold, split.train_rows()));
         tested.extend(runs(fold, split.test_rows()));
     }
-    let end = clock.len() as f64;
+
     let last = splits.count();
     let reserved = plan
         .test
         .as_ref()
         .filter(|_| plan.reserves_latest())
-        .map(|test| [0, distinct_times(test).len()].map(|span| end + (gap + span) as f64));
-    training.extend(reserved.map(|_| (last, [0.0, end])));
+        .and_then(|test| {
+            Some(span(
+                *test.times()?.iter().min()?,
+                *test.times()?.iter().max()?,
+            ))
+        });
+    training.extend(reserved.map(|_| (last, span(clock[0], clock[clock.len() - 1]))));
     let names = (1..=last)
         .map(|fold| format!("fold {fold}"))
         .chain(reserved.map(|_| "final".to_owned()));
-    let plot = Plot::new(format!("The folds in time, with a gap of {gap}")).x_label(
-        if data.times().is_some() {
-            "distinct times, in order"
-        } else {
-            "row"
-        },
-    );
-    let plot = plot
+    let plot = axis
+        .plot(format!("The folds in time, with a gap of {gap}"))
         .rows(names)
         .series(Series::spans(training).label("trains"))
         .series(Series::spans(tested).label("is held out"));

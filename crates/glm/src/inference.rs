@@ -1,23 +1,40 @@
 //! How a model was estimated, and standard errors for data that refute the model's own variance:
-//! overdispersed counts, and rows that err together.
+//! overdispersed counts, sampling weights, and rows that err together.
 //!
-//! Overdispersed counts get quasi-Poisson errors, √(Σw(y − μ)²/μ ÷ df) times the model's. Cost: up to three passes.
-//! Invariant: the estimates do not change.
+//! Overdispersed counts get quasi-likelihood errors, √(Pearson's χ² ÷ df) times the model's. The others get a sandwich's.
+//! Cost: a few passes. Invariant: the estimates do not change.
 
-use core_linalg::{InverseGram, Matrix, StdErrors, softmax};
+use core_linalg::{InverseGram, StdErrors};
 use risk::authoring::{
-    Dependence, allow_for_dependence, chi_squared_upper_tail, variance_inflation,
+    Allowance, Dependence, allow_for_dependence, are_sampling_weights, chi_squared_upper_tail,
+    requested_errors, variance_inflation,
 };
-use risk::{Dataset, Error, Likelihood, format_number};
+use risk::{Dataset, Error, Likelihood, Robust, format_number};
 use serde::{Deserialize, Serialize};
 
 use crate::Family;
-use crate::estimate::{Curvature, Estimate};
+use crate::estimate::Estimate;
 use crate::problem::Problem;
+use crate::scores::Scores;
 
 /// Counts are overdispersed if they vary this many times too much, and chance would do so this rarely.
 const LEAST_DISPERSION: f64 = 1.25;
 const FALSE_ALARM: f64 = 1e-3;
+
+/// Which standard errors were asked for. The default is those that suit the rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Errors {
+    pub is_classical: bool,
+    pub robust: Option<Robust>,
+}
+
+/// The model that fits every count exactly, where the rows that are fitted only stand for the counts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Saturated {
+    pub log_likelihood: f64,
+    /// Its deviance on those rows.
+    pub deviance: f64,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,30 +65,99 @@ pub(crate) struct LikelihoodFit {
 }
 
 impl LikelihoodFit {
-    /// Changes the standard errors as far as the rows require.
+    /// With the model's own standard errors.
+    pub fn new(
+        problem: &Problem<'_>,
+        estimate: &Estimate,
+        firth: bool,
+        observations: f64,
+        saturated: Option<Saturated>,
+    ) -> Self {
+        let mut null = problem.null_likelihood(observations);
+        let mut deviance = estimate.deviance;
+        if let Some(saturated) = saturated {
+            deviance = (deviance - saturated.deviance).max(0.0);
+            null.deviance = (null.deviance - saturated.deviance).max(0.0);
+            null.log_likelihood = saturated.log_likelihood - null.deviance / 2.0;
+        }
+        Self {
+            firth,
+            columns: estimate.columns.clone(),
+            std_errors: estimate.std_errors.clone(),
+            dispersion: None,
+            dependence: Dependence::Unknown,
+            fit: null.at(deviance, estimate.rank(problem.intercept)),
+            null,
+            steps: estimate.steps,
+            inverse_information: (problem.classes.len() == 2)
+                .then(|| Box::new(estimate.curvature.basis.clone())),
+        }
+    }
+
+    /// Changes the standard errors to those that were asked for, or else as far as the rows of `data` require.
     pub fn adjust(
         &mut self,
         data: &Dataset<'_>,
         problem: &Problem<'_>,
         estimate: &Estimate,
+        errors: Errors,
     ) -> Result<(), Error> {
-        let is_linked = data.times().is_some() || data.groups().is_some();
-        if !is_linked && problem.family != Family::Poisson {
+        let is_requested =
+            errors.robust.is_some() || !(errors.is_classical || data.clusterings().is_empty());
+        let has_counts = data.schema().classes().is_empty();
+        let may_change = has_counts || data.has_times_or_groups() || data.weights_are_relative();
+        if !is_requested && (errors.is_classical || !may_change) {
             return Ok(());
         }
-        let etas = estimate
-            .predictors
-            .iter()
-            .map(|predictor| problem.x.map_rows(|batch| predictor.predict_sample(batch)));
-        let etas: Vec<Vec<f64>> = etas
-            .collect::<Result<_, _>>()
-            .map_err(|failure| problem.schema.explain(failure))?;
-        if let (Family::Poisson, df @ 1.0..) = (problem.family, self.residual_df()) {
-            let term = |row: usize| {
-                problem.weight(row) * (problem.y[row] - etas[0][row].exp()).powi(2)
-                    / etas[0][row].exp()
-            };
-            let pearson: f64 = problem.rows().map(term).sum();
+        let scores = Scores::new(data, problem, estimate)?;
+        if is_requested {
+            self.request(data, &scores, errors.robust)?;
+        } else {
+            self.suit(data, &scores, has_counts)?;
+        }
+        self.fit.inflation = variance_inflation(&self.std_errors, &estimate.std_errors);
+        Ok(())
+    }
+
+    fn request(
+        &mut self,
+        data: &Dataset<'_>,
+        scores: &Scores<'_>,
+        robust: Option<Robust>,
+    ) -> Result<(), Error> {
+        if self.residual_df() <= 0.0 {
+            return Err(Error::NoResidualDf {
+                rank: self.fit.rank,
+            });
+        }
+        let requested = requested_errors(
+            data,
+            robust,
+            self.std_errors.len(),
+            self.fit.rank as f64,
+            &|of_row, count| scores.influences(of_row, count),
+        )?;
+        if let Some(found) = requested {
+            (self.dependence, self.std_errors) = found;
+        } else if let Some(robust) = robust {
+            self.std_errors = scores.errors_by_row(robust, self.residual_df())?;
+            self.dependence = Allowance::by_row(robust).into();
+        }
+        Ok(())
+    }
+
+    fn suit(
+        &mut self,
+        data: &Dataset<'_>,
+        scores: &Scores<'_>,
+        has_counts: bool,
+    ) -> Result<(), Error> {
+        let df = self.residual_df();
+        if df >= 1.0 && are_sampling_weights(data, |row| scores.pearson(row)) {
+            self.std_errors = scores.errors_by_row(Robust::Hc1, df)?;
+            self.dependence = Allowance::for_sampling_weights(Robust::Hc1).into();
+        } else if df >= 1.0 && has_counts {
+            let pearson: f64 = (0..data.nrows()).map(|row| scores.pearson(row)).sum();
             let is_evident = pearson > LEAST_DISPERSION * df
                 && chi_squared_upper_tail(pearson, df) < FALSE_ALARM;
             // Relative weights have no unit, so they leave the scale of the variance to be estimated.
@@ -79,17 +165,11 @@ impl LikelihoodFit {
                 .filter(|ratio| ratio.is_normal() && (is_evident || data.weights_are_relative()));
             self.std_errors[0] = self.std_errors[0].scaled(self.dispersion.map_or(1.0, f64::sqrt));
         }
-        if is_linked {
-            let scores = scores(problem, etas);
-            let influence = |cluster_of_row: &[u16], clusters| {
-                estimate
-                    .curvature
-                    .influence(problem, &scores, cluster_of_row, clusters)
-            };
-            (self.dependence, self.std_errors) =
-                allow_for_dependence(data, &self.std_errors, influence)?;
-        }
-        self.fit.inflation = variance_inflation(&self.std_errors, &estimate.std_errors);
+        let (found, errors) = allow_for_dependence(data, &self.std_errors, &|of_row, count| {
+            scores.influences(of_row, count)
+        })?;
+        self.dependence = std::mem::take(&mut self.dependence).then(found);
+        self.std_errors = errors;
         Ok(())
     }
 
@@ -105,73 +185,15 @@ impl LikelihoodFit {
         self.fit.observations - self.fit.rank as f64
     }
 
-    /// Sentences on why the errors are not the model's own.
-    pub fn notes(&self) -> impl Iterator<Item = String> {
+    /// A sentence on why the errors are not the model's own.
+    pub fn note(&self, family: Family) -> Option<String> {
         let quasi = self.dispersion.map(|dispersion| {
             let dispersion = format_number(dispersion);
-            format!("The variance is {dispersion} times the mean, so the standard errors are quasi-Poisson's.")
+            match family {
+                Family::Poisson => format!("The variance is {dispersion} times the mean, so the standard errors are quasi-Poisson's."),
+                _ => format!("The variance is {dispersion} times the binomial's, so the standard errors are quasi-binomial."),
+            }
         });
-        self.dependence.note().or(quasi).into_iter()
-    }
-}
-
-/// For each equation, the slope of each row's weighted log-likelihood in its η.
-fn scores(problem: &Problem<'_>, mut etas: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
-    if let [eta] = &etas[..] {
-        return vec![problem.respond(0..eta.len(), eta).scores];
-    }
-    for (row, &y) in problem.y.iter().enumerate() {
-        let mut chances: Vec<f64> = [0.0]
-            .into_iter()
-            .chain(etas.iter().map(|eta| eta[row]))
-            .collect();
-        softmax(&mut chances);
-        for (class, equation) in (1..).zip(&mut etas) {
-            equation[row] = problem.weight(row) * (f64::from(y as usize == class) - chances[class]);
-        }
-    }
-    etas
-}
-
-impl Curvature {
-    /// A row for each cluster, with the Newton step that its scores alone would take.
-    fn influence(
-        &self,
-        problem: &Problem<'_>,
-        scores: &[Vec<f64>],
-        cluster_of_row: &[u16],
-        clusters: usize,
-    ) -> Result<Matrix, Error> {
-        let rank = self.basis.rank();
-        let mut sums = Vec::new();
-        for equation in scores {
-            let block = self
-                .basis
-                .cluster_sums(problem.x, equation, cluster_of_row, clusters);
-            sums.extend_from_slice(
-                block
-                    .map_err(|failure| problem.schema.explain(failure))?
-                    .values(),
-            );
-        }
-        let mut steps = Matrix::from_values(clusters, rank * scores.len(), sums);
-        if let Some(information) = &self.information {
-            let solved: Vec<Vec<f64>> = (0..clusters)
-                .map(|cluster| information.solve(&steps.row(cluster)))
-                .collect();
-            steps = Matrix::from_fn(clusters, steps.ncols(), |cluster, at| solved[cluster][at]);
-        }
-        let of_equation = |at: usize| {
-            self.basis
-                .coefficients(steps.as_ref().subcols(at * rank, rank))
-                .values()
-                .to_vec()
-        };
-        let values: Vec<f64> = (0..scores.len()).flat_map(of_equation).collect();
-        Ok(Matrix::from_values(
-            clusters,
-            values.len() / clusters,
-            values,
-        ))
+        self.dependence.note().or(quasi)
     }
 }

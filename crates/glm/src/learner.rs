@@ -3,12 +3,14 @@
 use std::marker::PhantomData;
 
 use risk::authoring::SubsetFitter;
-use risk::{Dataset, Error, Forecast, Learner, Metric, Splits, Tunable};
+use risk::{Dataset, Error, Forecast, Learner, Metric, Robust, Splits, Tunable};
 
 use crate::estimate::Estimate;
+use crate::inference::{Errors, LikelihoodFit};
 use crate::problem::Problem;
+use crate::rate::{FitsRates, Rates};
 use crate::subsets::GlmSubsets;
-use crate::{GlmModel, PenalizedGlm};
+use crate::{Family, GlmModel, PenalizedGlm, Rate};
 
 /// Enough to keep a separating slope finite, and under a twentieth of the information in one typical row.
 const SLIGHT_RIDGE: f64 = 0.01;
@@ -92,13 +94,13 @@ use link::Link;
 /// Where no maximum of the likelihood exists, fitting gives [`Error::Separation`].
 ///
 /// Its standard errors come from the Fisher information unless the data refute that. Counts that are overdispersed, or
-/// have relative weights, get quasi-Poisson errors. Where dates or groups show that rows err together, the errors
-/// are clustered. The summary says so.
+/// have relative weights, get quasi-Poisson errors. Sampling weights, dates, groups and entities may call for a sandwich's.
+/// The summary says so. A method that is [asked for](Glm::robust), or [clusters](Dataset::clustered_by), are used just as given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Glm<L> {
     intercept: bool,
     firth: bool,
-    classical_errors: bool,
+    errors: Errors,
     ridge_if_separated: bool,
     link: PhantomData<L>,
 }
@@ -108,7 +110,7 @@ impl<L> Default for Glm<L> {
         Self {
             intercept: true,
             firth: false,
-            classical_errors: false,
+            errors: Errors::default(),
             ridge_if_separated: false,
             link: PhantomData,
         }
@@ -131,9 +133,51 @@ impl<L: Link> Glm<L> {
     /// Whether to keep the Fisher information's standard errors, as R's `glm` does, even where the data refute them.
     pub fn classical_errors(self, classical_errors: bool) -> Self {
         Self {
-            classical_errors,
+            errors: Errors {
+                is_classical: classical_errors,
+                ..self.errors
+            },
             ..self
         }
+    }
+
+    /// Reports these sandwich standard errors, whatever the rows show.
+    pub fn robust(self, robust: Robust) -> Self {
+        Self {
+            errors: Errors {
+                robust: Some(robust),
+                ..self.errors
+            },
+            ..self
+        }
+    }
+
+    /// This model for a count out of the numeric term named `size`: an exposure for Poisson regression, and otherwise a number of trials.
+    pub fn out_of(self, size: impl Into<String>) -> Rate<Self> {
+        Rate::new(size.into(), self)
+    }
+
+    /// Fits the rows of `data`, or those that stand for its `rates`.
+    fn fit_rows(&self, data: &Dataset<'_>, rates: Option<&Rates>) -> Result<GlmModel, Error> {
+        let rows = rates.map_or(data, |rates| &rates.rows);
+        let problem = Problem::new(rows, L::FAMILY, self.intercept)?;
+        let estimate = match Estimate::of(&problem, self.firth, None) {
+            Err(Error::Separation { .. }) if self.ridge_if_separated => {
+                return PenalizedGlm::new(L::FAMILY, self.intercept, 0.0)
+                    .lambda(SLIGHT_RIDGE)
+                    .fit(rows);
+            }
+            estimate => estimate?,
+        };
+        let mut inference = LikelihoodFit::new(
+            &problem,
+            &estimate,
+            self.firth,
+            data.observations(),
+            rates.map(|rates| rates.saturated),
+        );
+        inference.adjust(data, &problem, &estimate, self.errors)?;
+        GlmModel::from_estimate(rows.schema(), &problem, estimate, inference)
     }
 
     /// Whether separated outcomes get a slight ridge penalty, and so no standard errors, in place of an error.
@@ -164,21 +208,7 @@ impl<L: Link> Learner for Glm<L> {
     type Model = GlmModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<GlmModel, Error> {
-        let problem = Problem::new(data, L::FAMILY, self.intercept)?;
-        match Estimate::of(&problem, self.firth, None) {
-            Err(Error::Separation { .. }) if self.ridge_if_separated => {
-                PenalizedGlm::new(L::FAMILY, self.intercept, 0.0)
-                    .lambda(SLIGHT_RIDGE)
-                    .fit(data)
-            }
-            estimate => GlmModel::from_estimate(
-                data,
-                &problem,
-                estimate?,
-                self.firth,
-                self.classical_errors,
-            ),
-        }
+        self.fit_rows(data, None)
     }
 
     fn usual_metric(&self, _: &Dataset<'_>) -> Metric {
@@ -188,7 +218,10 @@ impl<L: Link> Learner for Glm<L> {
     /// A rare level can separate one fold's training rows though not the whole. That fold is forecast with a slight ridge.
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
         let plain = Self {
-            classical_errors: true,
+            errors: Errors {
+                is_classical: true,
+                robust: None,
+            },
             ridge_if_separated: true,
             ..*self
         };
@@ -211,3 +244,13 @@ impl<L: Link> Learner for Glm<L> {
 }
 
 impl<L: Link> Tunable for Glm<L> {}
+
+impl<L: Link> FitsRates for Glm<L> {
+    fn family(&self) -> Family {
+        L::FAMILY
+    }
+
+    fn fit_rates(&self, data: &Dataset<'_>, rates: &Rates) -> Result<GlmModel, Error> {
+        self.fit_rows(data, Some(rates))
+    }
+}

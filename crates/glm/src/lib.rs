@@ -13,6 +13,8 @@ mod newton;
 mod penalized;
 mod problem;
 
+mod rate;
+mod scores;
 mod subsets;
 mod summary;
 mod warm_start;
@@ -21,11 +23,12 @@ pub use family::Family;
 pub use learner::{Glm, Logistic, Poisson, Probit, link};
 pub use model::GlmModel;
 pub use penalized::PenalizedGlm;
-pub use risk::{self, Equation, Error};
+pub use rate::{Rate, RateModel};
+pub use risk::{self, Equation, Error, Robust};
 
 /// What most programs need.
 pub mod prelude {
     pub use risk::prelude::*;
 
-    pub use crate::{Logistic, Poisson, Probit};
+    pub use crate::{Logistic, Poisson, Probit, Robust};
 }

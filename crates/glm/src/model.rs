@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use core_linalg::{Layout, LinearPredictor, Marginals, Sample, StdErrors, expect_length, softmax};
-use risk::authoring::{ColumnFacts, Dependence, t_critical};
+use risk::authoring::{ColumnFacts, t_critical};
 use risk::{
     Dataset, Equation, Error, Forecast, Interval, Likelihood, MatRef, Matrix, Model, Schema,
     Summary,
@@ -58,36 +58,14 @@ impl GlmModel {
     }
 
     pub(crate) fn from_estimate(
-        data: &Dataset<'_>,
+        schema: &Arc<Schema>,
         problem: &Problem<'_>,
         estimate: Estimate,
-        firth: bool,
-        classical_errors: bool,
+        inference: LikelihoodFit,
     ) -> Result<Self, Error> {
         let marginals =
-            Marginals::of(problem.sample()).map_err(|failure| problem.schema.explain(failure))?;
-        let null = problem.null_likelihood(data.observations());
-        let fit = null.at(estimate.deviance, estimate.rank(problem.intercept));
-        let mut inference = LikelihoodFit {
-            firth,
-            columns: estimate.columns.clone(),
-            std_errors: estimate.std_errors.clone(),
-            dispersion: None,
-            dependence: Dependence::Unknown,
-            fit,
-            null,
-            steps: estimate.steps,
-            inverse_information: (problem.classes.len() == 2)
-                .then(|| Box::new(estimate.curvature.basis.clone())),
-        };
-        if !classical_errors {
-            inference.adjust(data, problem, &estimate)?;
-        }
-        let facts = Arc::new(ColumnFacts::new(
-            data.schema(),
-            &marginals,
-            problem.intercept,
-        ));
+            Marginals::of(problem.sample()).map_err(|failure| schema.explain(failure))?;
+        let facts = Arc::new(ColumnFacts::new(schema, &marginals, problem.intercept));
         Self::new(
             problem,
             &facts,

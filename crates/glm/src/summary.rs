@@ -1,6 +1,6 @@
 //! The coefficient table and fit statistics of a generalised linear model.
 
-use risk::authoring::{Dependence, WaldTest, list_names};
+use risk::authoring::{WaldTest, list_names};
 use risk::{Coefficient, Equation, Schema, Statistic, Summary, format_number};
 
 use crate::Family;
@@ -40,15 +40,16 @@ pub(crate) fn summarize(model: &Fitted<'_>) -> Summary {
     let (title, statistics) = match model.estimation {
         Estimation::Likelihood(inference) => {
             notes.extend(model.equations[0].aliasing_note(&inference.columns));
-            notes.extend(inference.notes());
+            notes.extend(inference.note(model.family));
             (
                 format!(
-                    "{name}{}",
+                    "{name}{}{}",
                     if inference.firth {
                         ", with Firth's correction"
                     } else {
                         ""
-                    }
+                    },
+                    inference.dependence.title()
                 ),
                 statistics(inference),
             )
@@ -76,13 +77,17 @@ pub(crate) fn summarize(model: &Fitted<'_>) -> Summary {
             )
         }
     };
-    let allows_for_dependence = matches!(model.estimation, Estimation::Likelihood(fit) if fit.dependence != Dependence::Unknown);
+    let dependence = match model.estimation {
+        Estimation::Likelihood(inference) => Some(&inference.dependence),
+        Estimation::Penalized { .. } => None,
+    };
     Summary {
         title,
         coefficients: coefficients(model),
         statistics,
         notes,
-        allows_for_dependence,
+        allows_for_dependence: dependence.is_some_and(|dependence| dependence.is_allowed_for()),
+        untested: dependence.and_then(|dependence| dependence.untested()),
         ..Summary::default()
     }
 }
@@ -123,11 +128,17 @@ fn coefficients(model: &Fitted<'_>) -> Vec<Coefficient> {
         let class = (model.equations.len() > 1)
             .then(|| model.schema().classes()[model.equation_classes()[index]].clone());
         let rows = match model.estimation {
-            Estimation::Likelihood(inference) => equation.tested_coefficients(
-                &inference.columns,
-                &errors[index],
-                Some(WaldTest::new(inference.test_df())),
-            ),
+            Estimation::Likelihood(inference) => {
+                let mut rows = equation.tested_coefficients(
+                    &inference.columns,
+                    &errors[index],
+                    Some(WaldTest::new(inference.test_df())),
+                );
+                inference
+                    .dependence
+                    .retest(index, equation.has_intercept(), &mut rows);
+                rows
+            }
             Estimation::Penalized { .. } => equation.coefficients(),
         };
         let has_odds = model.family == Family::Logistic && !errors.is_empty();
@@ -153,7 +164,7 @@ fn statistics(inference: &LikelihoodFit) -> Vec<Statistic> {
     let test = null
         .test_against(fit)
         .ok()
-        .filter(|_| !firth && inference.test_df().is_infinite());
+        .filter(|_| !firth && dispersion.is_none() && !dependence.changes_errors());
     let dispersion =
         dispersion.map(|dispersion| Statistic::new("dispersion", "dispersion", dispersion));
     let usual = [

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use outsample::catalogue::{SELECT, Usage};
+use outsample::risk::{ByDate, Dataset, DateTransform, Mapping, Transform};
 use table::arrow_array::RecordBatch;
 use table::{Encoded, Format, Table};
 
@@ -54,6 +55,9 @@ impl Data {
 #[derive(Debug)]
 pub struct Input {
     pub(crate) name: String,
+    pub(crate) test_name: Option<String>,
+    /// The transform within dates that the rows have been through.
+    pub(crate) by_date: Option<DateTransform>,
     pub(crate) training: Encoded,
     pub(crate) test: Option<Encoded>,
     /// The test rows of a search, which are encoded once it is known which columns they need.
@@ -65,7 +69,7 @@ impl Job {
     /// Checks the specification, and then reads the data and any reserved `test` rows.
     ///
     /// # Errors
-    /// [`Error::Usage`] or [`Error::Table`].
+    /// [`Error::Usage`] or [`Error::Table`]; [`Error::Model`] if the rows do not suit a transform within dates.
     pub fn read(&self, data: Data, test: Option<Data>) -> Result<Input, Error> {
         let task = self.check()?;
         let has_fraction = self.validation.test_fraction.is_some();
@@ -77,6 +81,12 @@ impl Job {
             test.is_some() && self.target.target.is_none(),
             "⟨test⟩ needs a ⟨target⟩ to score",
         )?;
+        let is_backtest = matches!(self.action, Action::Backtest { .. });
+        Usage::refuse(
+            test.is_some() && is_backtest,
+            "a backtest takes one table; append the rows of ⟨test⟩ to it",
+        )?;
+        let test_name = test.as_ref().map(Data::name);
         let format = self.reading.format(Reading::FITTING_MEGABYTES)?;
 
         let started = Instant::now();
@@ -89,17 +99,61 @@ impl Job {
             .take_if(|_| !is_search)
             .map(|table| table.encode_like(&training))
             .transpose()?;
-        Ok(Input {
+        let mut input = Input {
             name,
+            test_name,
+            by_date: None,
             training,
             test,
             pending_test,
+            seconds: 0.0,
+        };
+        input.transform_by_date(&self.columns.by_date)?;
+        Ok(Input {
             seconds: started.elapsed().as_secs_f64(),
+            ..input
         })
     }
 }
 
 impl Input {
+    /// The transform reads no label and no other date, so it is made once, ahead of every split and every model.
+    fn transform_by_date(&mut self, steps: &[outsample::risk::DateStep]) -> Result<(), Error> {
+        if steps.is_empty() {
+            return Ok(());
+        }
+        let transform = ByDate(steps.to_vec())
+            .learn(&self.training.data)
+            .map_err(|error| self.locate(error))?;
+        self.training.data = transform
+            .transform(&self.training.data)
+            .map_err(|error| self.locate(error))?;
+        self.training.notes.extend(transform.describe());
+        self.by_date = Some(transform);
+        if let Some(test) = self.test.take() {
+            self.set_test(test)?;
+        }
+        Ok(())
+    }
+
+    /// Takes these as the test rows, and gives them as a model does.
+    pub(crate) fn set_test(&mut self, mut test: Encoded) -> Result<Dataset<'static>, Error> {
+        if let Some(transform) = &self.by_date {
+            let transformed = transform
+                .for_terms(test.data.schema())
+                .transform(&test.data);
+            test.data = transformed.map_err(|cause| {
+                Error::of_model(
+                    outsample::Error::InTest {
+                        cause: Box::new(cause),
+                    },
+                    |row| test.locate(row),
+                )
+            })?;
+        }
+        Ok(self.test.insert(test).data.clone())
+    }
+
     /// The error, with its row as a place in the right table.
     pub(crate) fn locate(&self, error: outsample::Error) -> Error {
         let source = if matches!(error, outsample::Error::InTest { .. }) {

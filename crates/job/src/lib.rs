@@ -8,9 +8,10 @@ mod input;
 
 mod outcome;
 pub mod refit;
-mod results;
+pub mod results;
 mod words;
 
+mod forecasts;
 mod predict;
 mod run;
 

@@ -1,10 +1,15 @@
 //! All that a finished job knows, from which its result, its words and its saved model are taken.
 
 use outsample::linear::PcaModel;
-use outsample::risk::{Dataset, Forecast, Model, Scores, Threshold, thresholds};
-use outsample::{AnyLearner, AnyModel, Assessment, Compared, Plan, Ranked};
+use outsample::risk::{Dataset, Forecast, Model, PipelineModel, Scores, Threshold, thresholds};
+use outsample::{
+    AnyLearner, AnyModel, Assessment, Backtested, Compared, Goal, Plan, RankVerdict, Ranked,
+};
 
 use crate::{Error, Input, Job};
+
+const RANKS_ONLY: &str = "This model was fitted to the target less its date's mean. Its forecasts rank the rows of one date and say nothing \
+    of their level, so judge it by its rank IC by date.";
 
 /// A finished job. It borrows only the callback that its progress went to.
 #[derive(Debug)]
@@ -18,6 +23,10 @@ pub struct Outcome<'a> {
 pub(crate) enum Work<'a> {
     Fit(Box<Fitted<'a>>),
     Compare(Box<Compared<'a>>),
+    /// A comparison that was asked only to rank.
+    Rank(Box<RankVerdict<'a>>),
+    /// With the seconds that it took.
+    Backtest(Box<Backtested>, f64),
     Pca(Components),
 }
 
@@ -46,7 +55,7 @@ pub(crate) struct FitView<'a> {
 }
 
 impl Outcome<'_> {
-    /// The model to save or to forecast with, with all its preprocessing; `None` for principal components. A comparison's
+    /// The model to save or to forecast with, with all its preprocessing; `None` for principal components and backtests. A comparison's
     /// choice is fitted again here, to every row of the data.
     ///
     /// # Errors
@@ -60,16 +69,33 @@ impl Outcome<'_> {
                     .final_model(&fitted.learner, &fitted.plan, fills_gaps)
             }
             Work::Compare(compared) => compared.final_model(fills_gaps),
-            Work::Pca(_) => return Ok(None),
+            Work::Rank(ranks) => ranks.final_model(fills_gaps),
+            Work::Backtest(..) | Work::Pca(_) => return Ok(None),
+        };
+        let model = match &self.input.by_date {
+            Some(transform) => {
+                model.and_then(|model| Ok(PipelineModel::new(transform.clone(), model)?.into()))
+            }
+            None => model,
         };
         model.map(Some).map_err(|error| self.input.locate(error))
     }
 
     /// The words of the command that fits a comparison's chosen model to every row.
-    pub(crate) fn refit_command(&self, compared: &Compared<'_>) -> Option<Vec<String>> {
-        self.job
-            .refit(compared, &self.input)?
-            .fit_command(&self.input.name)
+    pub(crate) fn refit_command(&self) -> Option<Vec<String>> {
+        let (model, goal) = match &self.work {
+            Work::Compare(compared) => (
+                compared.final_spec()?,
+                compared.final_ranking().map(|_| Goal::Rank),
+            ),
+            Work::Rank(ranks) => (ranks.chosen()?.tuned_spec()?, Some(Goal::Rank)),
+            _ => return None,
+        };
+        Some(
+            self.job
+                .refit(model, goal, &self.input)?
+                .command(&self.input.name, None),
+        )
     }
 
     pub(crate) fn view_of_fit<'v>(&'v self, fitted: &'v Fitted<'v>) -> FitView<'v> {
@@ -132,22 +158,58 @@ impl FitView<'_> {
         Some((thresholds(forecast, &outcomes, 1).ok()?, rows))
     }
 
+    /// The notes that should change how the answer is read.
+    pub fn caveats(&self) -> Vec<String> {
+        self.assessment
+            .caveats
+            .iter()
+            .map(ToString::to_string)
+            .collect()
+    }
+
+    /// The others.
     pub fn notes(&self) -> Vec<String> {
-        let Assessment {
-            summary,
-            caveats,
-            cv,
-            ..
-        } = self.assessment;
+        let Assessment { summary, cv, .. } = self.assessment;
         let absent = cv.iter().flat_map(|cv| &cv.absent_classes);
         let absent =
             absent.map(|(fold, class)| format!("Fold {fold} had no `{class}` to train on."));
-        let caveats = caveats.iter().map(ToString::to_string);
         self.input
             .notes()
             .chain(summary.notes.iter().cloned())
-            .chain(caveats)
+            .chain(self.job.ranks().then(|| RANKS_ONLY.to_owned()))
             .chain(absent)
             .collect()
     }
+}
+
+/// What should change how a backtest's figures are read.
+pub(crate) fn backtest_caveats(backtested: &Backtested) -> Vec<String> {
+    let short = backtested
+        .performance
+        .short_history
+        .map(|short| format!("There are no standard errors or tests, because {short}."));
+    let leak = backtested.unheeded_overlap.map(|dates| {
+        format!("The labels look as if they overlap by {dates} dates, which is more than the gap. If so, the forecasts have seen the future; give ⟨gap {dates}⟩.")
+    });
+    leak.into_iter().chain(short).collect()
+}
+
+/// What was done to a backtest's models.
+pub(crate) fn backtest_notes(backtested: &Backtested) -> Vec<String> {
+    let mut notes = Vec::new();
+    for model in &backtested.models {
+        if model.is_thinned {
+            notes.push(format!("In the backtest, {} was fitted to an even sample of the dates; naming it in ⟨models⟩ fits it to them all.", model.name));
+        }
+        if let Some((error, refits)) = &model.failures {
+            notes.push(format!("In {refits} of the backtest's refits {} could not be fitted, and the baseline stood in for it: {error}.", model.name));
+        }
+    }
+    notes.extend(
+        backtested
+            .left_out
+            .iter()
+            .map(|(name, why)| format!("The backtest left out {name}: {why}.")),
+    );
+    notes
 }

@@ -1,7 +1,10 @@
 //! A saved model's forecast of a table: one row for each of the table's, a batch at a time.
 
 use outsample::AnyModel;
-use outsample::risk::{Dataset, FinalModel, Forecast, Interval, Matrix, Model, SelectedModel};
+use outsample::risk::{
+    AnyMapping, Dataset, DateTransform, FinalModel, Forecast, Interval, Mapping, Matrix, Model,
+    PipelineModel, SelectedModel,
+};
 use table::{EncodedRows, Table};
 
 use crate::spec::{Forecasting, Reading};
@@ -24,12 +27,42 @@ pub struct Predictions {
 /// One column of a forecast, for some rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ForecastColumn {
-    /// `prediction`, `p_` and a class, `lower` or `upper`.
+    /// Such as `prediction`, `p_` and a class, `lower` or `upper`.
     pub heading: String,
-    /// A value for each row.
+    /// A value for each row, or NaN for an empty cell.
     pub values: Vec<f64>,
-    /// What the values index, if they are classes.
+    /// What the values index, if they are classes or other labels.
     pub classes: Vec<String>,
+}
+
+impl ForecastColumn {
+    pub(crate) fn numbers(heading: &str, values: Vec<f64>) -> Self {
+        Self::labels(heading, values, Vec::new())
+    }
+
+    pub(crate) fn labels(heading: &str, values: Vec<f64>, classes: Vec<String>) -> Self {
+        Self {
+            heading: heading.to_owned(),
+            values,
+            classes,
+        }
+    }
+
+    /// `prediction`, and any probabilities.
+    pub(crate) fn of(forecast: Forecast, classes: &[String]) -> Vec<Self> {
+        let mut columns = vec![Self::labels(
+            "prediction",
+            forecast.values,
+            classes.to_vec(),
+        )];
+        if let Some(probabilities) = forecast.probabilities {
+            let column = |(index, class)| {
+                Self::numbers(&format!("p_{class}"), probabilities.column(index).to_vec())
+            };
+            columns.extend(classes.iter().enumerate().map(column));
+        }
+        columns
+    }
 }
 
 /// The model itself or, after a search, the model of the chosen columns. New rows need not have the others.
@@ -43,6 +76,15 @@ pub(crate) fn model_of_needed_columns(model: &AnyModel) -> Result<AnyModel, outs
     }
 }
 
+/// A model's transform within dates, if it has one, and the rest of it. A date's rows go through the first together, and can then be
+/// forecast a batch at a time.
+fn take_apart(model: &AnyModel) -> (Option<&DateTransform>, &AnyModel) {
+    let pipeline = model.downcast_ref::<PipelineModel<AnyMapping, AnyModel>>();
+    let parts = pipeline
+        .and_then(|pipeline| Some((Some(pipeline.mapping().downcast_ref()?), pipeline.inner())));
+    parts.unwrap_or((None, model))
+}
+
 impl Predictions {
     /// Reads the rows. Columns are matched by name, and others are ignored.
     ///
@@ -54,6 +96,7 @@ impl Predictions {
         reading: &Reading,
         options: &Forecasting,
     ) -> Result<Self, Error> {
+        let (by_date, model) = take_apart(model);
         let model =
             model_of_needed_columns(model).map_err(|cause| Error::of_model(cause, |_| None))?;
         let name = data.name();
@@ -78,12 +121,100 @@ impl Predictions {
             keep: table.rejoin(&options.keep),
             ..options.clone()
         };
-        Ok(Self {
+        let mut predictions = Self {
             model,
             name,
             table,
             predictors,
             options,
+        };
+        if let Some(transform) = by_date {
+            predictions.transform_by_date(transform)?;
+        }
+        if predictions.options.interval.is_some() {
+            predictions.weigh()?;
+        }
+        Ok(predictions)
+    }
+
+    /// A row without a date then has no forecast.
+    fn transform_by_date(&mut self, transform: &DateTransform) -> Result<(), Error> {
+        let schema = self.model.schema();
+        let (Some(times), Some(mut data)) = (
+            self.table.times(schema.side_columns())?,
+            self.predictors.data.take(),
+        ) else {
+            return Err(Error::of_model(
+                outsample::Error::Lacks {
+                    what: "rows with dates",
+                    remedy: "this model transforms each date's rows together",
+                },
+                |_| None,
+            ));
+        };
+        let dated: Vec<(usize, usize, i64)> = self
+            .predictors
+            .rows
+            .iter()
+            .enumerate()
+            .filter_map(|(row, place)| Some((row, place, times[place]?)))
+            .collect();
+        if dated.len() < data.nrows() {
+            self.predictors.notes.push(format!(
+                "No prediction for {} of the rows, which have no date.",
+                data.nrows() - dated.len()
+            ));
+            data = data.select(&dated.iter().map(|&(row, ..)| row).collect::<Vec<_>>());
+            self.predictors.rows = dated.iter().map(|&(_, place, _)| place).collect();
+        }
+        if !dated.is_empty() {
+            let times: Vec<i64> = dated.iter().map(|&(.., time)| time).collect();
+            let transformed = data
+                .with_times(&times)
+                .and_then(|data| transform.for_terms(schema).transform(&data));
+            self.predictors.data = Some(transformed.map_err(|cause| self.locate(cause))?);
+        }
+        Ok(())
+    }
+
+    /// Gives the rows their own weights, if the model was fitted with relative ones. A row without one has the training rows' mean.
+    fn weigh(&mut self) -> Result<(), Error> {
+        let sides = self.model.schema().side_columns();
+        let Some(name) = &sides.weights else {
+            return Ok(());
+        };
+        let Some(all) = self.table.weights(sides)? else {
+            self.predictors.notes.push(format!(
+                "There is no column `{name}`, so each interval is for a row of the mean weight."
+            ));
+            return Ok(());
+        };
+        let weights: Vec<f64> = self
+            .predictors
+            .rows
+            .iter()
+            .map(|place| all[place].max(0.0))
+            .collect();
+        if let Some(data) = self
+            .predictors
+            .data
+            .take_if(|_| weights.iter().any(|&weight| weight > 0.0))
+        {
+            self.predictors.data = Some(
+                data.with_weights(&weights)
+                    .map_err(|cause| self.locate(cause))?,
+            );
+        }
+        Ok(())
+    }
+
+    fn locate(&self, cause: outsample::Error) -> Error {
+        Error::of_model(cause, |row| {
+            Some(format!(
+                "{}, data row {}",
+                self.name,
+                self.predictors.rows.get(row)? + 1
+            ))
         })
     }
 
@@ -161,14 +292,7 @@ impl Predictions {
         if let Some(error) = visitor_error {
             return Err(error);
         }
-        let locate = |row: usize| {
-            Some(format!(
-                "{}, data row {}",
-                self.name,
-                self.predictors.rows.get(row)? + 1
-            ))
-        };
-        Ok(pass.map_err(|cause| Error::of_model(cause, locate))?)
+        Ok(pass.map_err(|cause| self.locate(cause))?)
     }
 
     /// `intervals` gives those of the forecast's rows at a level.
@@ -177,28 +301,16 @@ impl Predictions {
         forecast: Forecast,
         intervals: impl FnOnce(f64) -> Result<Vec<Interval>, outsample::Error>,
     ) -> Result<Vec<ForecastColumn>, outsample::Error> {
-        let numbers = |heading: &str, values| ForecastColumn {
-            heading: heading.to_owned(),
-            values,
-            classes: Vec::new(),
-        };
-        let classes = self.model.schema().classes();
-        let mut columns = vec![ForecastColumn {
-            classes: classes.to_vec(),
-            ..numbers("prediction", forecast.values)
-        }];
-        if let Some(probabilities) = forecast.probabilities {
-            let column = |(index, class)| {
-                numbers(&format!("p_{class}"), probabilities.column(index).to_vec())
-            };
-            columns.extend(classes.iter().enumerate().map(column));
-        }
+        let mut columns = ForecastColumn::of(forecast, self.model.schema().classes());
         if let Some(level) = self.options.interval {
             let (low, high) = intervals(level)?
                 .iter()
                 .map(|interval| (interval.low, interval.high))
                 .unzip();
-            columns.extend([numbers("lower", low), numbers("upper", high)]);
+            columns.extend([
+                ForecastColumn::numbers("lower", low),
+                ForecastColumn::numbers("upper", high),
+            ]);
         }
         Ok(columns)
     }

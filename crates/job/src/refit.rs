@@ -1,25 +1,33 @@
 //! The job that fits a comparison's chosen model again, and a job as the words of a command.
 
-use outsample::Compared;
+use outsample::Goal;
+use outsample::catalogue::SELECT;
 use outsample::risk::Task;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use table::Missing;
 
 use crate::spec::Extremes;
-use crate::{Action, Input, Job};
+use crate::{Action, Input, Job, ModelSpec};
 
 impl Job {
-    /// The `fit` that gives the model which this comparison saves, unless that is a learner of the caller's own.
-    pub(crate) fn refit(&self, compared: &Compared<'_>, input: &Input) -> Option<Self> {
-        let model = compared.final_spec()?;
+    /// The `fit` that gives the model which this comparison saves.
+    pub(crate) fn refit(
+        &self,
+        model: ModelSpec,
+        goal: Option<Goal>,
+        input: &Input,
+    ) -> Option<Self> {
         let schema = input.training.data.schema();
         let regresses = model.build(&self.context(false)).ok()?.task == Task::Regression;
         let mut job = Self {
             action: Action::Fit(model),
             ..self.clone()
         };
-        if regresses && !schema.classes().is_empty() {
+        job.target.goal = goal;
+        if job.ranks() {
+            job.target.costs = None;
+        } else if regresses && !schema.classes().is_empty() {
             job.target.task = Some(Task::Classification);
         }
         if !schema.fences().is_empty() {
@@ -31,6 +39,9 @@ impl Job {
             job.columns
                 .drop
                 .extend_from_slice(&input.training.identifiers);
+            job.columns
+                .categorical
+                .extend(input.training.kept_entity.clone());
         }
         job.validation.test_fraction = None;
         job.validation.nested = false;
@@ -40,23 +51,38 @@ impl Job {
         Some(job)
     }
 
-    /// The words of the command that fits this job's model to `data`.
-    pub(crate) fn fit_command(&self, data: &str) -> Option<Vec<String>> {
-        let Action::Fit(model) = &self.action else {
-            return None;
+    /// The words of the command that does this job on `data`.
+    pub(crate) fn command(&self, data: &str, test: Option<&str>) -> Vec<String> {
+        let (verb, own) = match &self.action {
+            Action::Fit(model) if model.name == SELECT.name => {
+                (vec![SELECT.name], flags(&model.parameters))
+            }
+            Action::Fit(model) => (vec!["fit", &model.name], flags(&model.parameters)),
+            Action::Compare { models } => (vec!["compare"], flags(&json!({ "models": models }))),
+            Action::Backtest { models, schedule } => (
+                vec!["backtest"],
+                [flags(&json!({ "models": models })), flags(schedule)].concat(),
+            ),
+            Action::Pca { components } => {
+                (vec!["pca"], flags(&json!({ "components": components })))
+            }
         };
-        let mut words = ["outsample", "fit", &model.name, data]
+        let mut words: Vec<String> = ["outsample"]
+            .into_iter()
+            .chain(verb)
+            .chain([data])
             .map(str::to_owned)
-            .to_vec();
+            .collect();
         words.extend(flags(&self.target));
-        words.extend(flags(&model.parameters));
+        words.extend(own);
+        words.extend(flags(&json!({ "test": test })));
         words.extend(flags(&self.columns));
         words.extend(flags(&self.validation));
         words.extend(flags(&self.reading));
         if self.seed != 0 {
             words.extend(["--seed".to_owned(), self.seed.to_string()]);
         }
-        Some(words)
+        words
     }
 }
 

@@ -2,15 +2,17 @@
 
 use std::time::Instant;
 
-use outsample::catalogue::{MODELS, ModelSpec};
+use outsample::catalogue::{MODELS, ModelSpec, Usage, span_seconds};
 use outsample::linear::Pca;
-use outsample::risk::{Dataset, Model, Progress, Tunable};
+use outsample::risk::{Dataset, Metric, Model, Progress, Tunable};
 use outsample::{
-    AnyLearner, Candidate, Comparison, Explanation, Preprocessing, Protocol, Reserved,
+    AnyLearner, Backtest, Candidate, Comparison, Explanation, Folding, Goal, Preprocessing,
+    Protocol, Reserved,
 };
 
 use crate::outcome::{Components, Fitted, Work};
 use crate::predict::model_of_needed_columns;
+use crate::spec::{Extent, Schedule};
 use crate::{Action, Data, Error, Input, Job, Outcome};
 
 impl Job {
@@ -38,10 +40,17 @@ impl Job {
         };
         let work = match &self.action {
             Action::Compare { models } => job.compare(models.as_deref(), &data, &input)?,
+            Action::Backtest { models, schedule } => {
+                self.backtest(models.as_deref(), schedule, data, &input)?
+            }
             Action::Fit(model) => job.fit(model, &data, &mut input)?,
             Action::Pca { components } => job.pca(*components, &input)?,
         };
-        Ok(Outcome { job, input, work })
+        Ok(Outcome {
+            job: self.clone(),
+            input,
+            work,
+        })
     }
 
     fn fit<'a>(
@@ -50,13 +59,18 @@ impl Job {
         data: &Dataset<'a>,
         input: &mut Input,
     ) -> Result<Work<'a>, Error> {
+        let data = &self.as_ranked(data).map_err(|error| input.locate(error))?;
         let recipe = model.build(&self.context(!data.schema().classes().is_empty()))?;
 
         let preprocessing = Preprocessing {
             all_levels: self.target.no_intercept,
             ..self.columns.preprocessing()
         };
-        let learner = preprocessing.ahead_of(&recipe, data);
+        let learner = if self.ranks() {
+            preprocessing.ranking(&recipe, data)
+        } else {
+            preprocessing.ahead_of(&recipe, data)
+        };
         let learner = match self.target.cost_matrix()? {
             Some(costs) => AnyLearner::new(costs.over(learner)),
             None => learner,
@@ -74,9 +88,12 @@ impl Job {
         let mut plan = protocol
             .plan(&learner, data, reserved)
             .map_err(|error| input.locate(error))?;
-        plan.test = plan
-            .test
-            .or_else(|| input.test.as_ref().map(|test| test.data.clone()));
+        if let Some(test) = &input.test {
+            plan.test = Some(
+                self.as_ranked(&test.data)
+                    .map_err(|error| input.locate(error))?,
+            );
+        }
         let mut assessment = protocol
             .assess_on(&learner, &plan)
             .map_err(|error| input.locate(error))?;
@@ -84,11 +101,7 @@ impl Job {
             // These are the rows that `predict` would forecast: a gap in a column that was not chosen costs none.
             let model =
                 model_of_needed_columns(&assessment.model).map_err(|error| input.locate(error))?;
-            let test = input
-                .test
-                .insert(table.encode_terms_like(&input.training, model.schema())?)
-                .data
-                .clone();
+            let test = input.set_test(table.encode_terms_like(&input.training, model.schema())?)?;
             assessment
                 .score_test(&model, &plan.training, &test)
                 .map_err(|error| input.locate(error))?;
@@ -101,6 +114,84 @@ impl Job {
         })))
     }
 
+    /// To be ranked, two classes are the numbers 0 and 1.
+    fn as_ranked<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, outsample::Error> {
+        match data.schema().classes().len() {
+            2 if self.ranks() => data.clone().with_response(data.y()?),
+            3.. if self.ranks() => Err(outsample::Error::NeedsNumbers {
+                response: data.schema().response().to_owned(),
+            }),
+            _ => Ok(data.clone()),
+        }
+    }
+
+    /// In the catalogue's order, so that the order of the list cannot settle a tie.
+    fn candidates(&self, names: &[String], data: &Dataset<'_>, folds: Folding) -> Vec<Candidate> {
+        let asked = MODELS
+            .iter()
+            .filter(|entry| names.iter().any(|name| name == entry.name));
+        asked
+            .filter_map(|entry| Candidate::named(entry.name, data, folds, self.seed))
+            .collect()
+    }
+
+    fn backtest(
+        &self,
+        models: Option<&[String]>,
+        schedule: &Schedule,
+        mut data: Dataset<'_>,
+        input: &Input,
+    ) -> Result<Work<'static>, Error> {
+        let started = Instant::now();
+        let rows = &input.training;
+        let counted = |option: &str, extent: &Option<Extent>| {
+            extent
+                .as_ref()
+                .map(|extent| extent.counted(option, 1, rows))
+                .transpose()
+        };
+        let mut gap = None;
+        match &self.validation.gap {
+            Some(Extent::Count(count)) => gap = Some(*count),
+            // Each label then ends just that long after its own date, however the dates are spaced.
+            Some(Extent::Span(span)) => {
+                Usage::refuse(
+                    data.label_ends().is_some(),
+                    "give ⟨label-end⟩ or a ⟨gap⟩ that is a span of time, and not both",
+                )?;
+                if let Some((times, ends)) = rows
+                    .data
+                    .times()
+                    .zip(span_seconds(span).and_then(|seconds| rows.times_after(seconds)))
+                {
+                    data = data
+                        .with_label_spans(times, &ends)
+                        .map_err(|error| input.locate(error))?;
+                }
+            }
+            None => {}
+        }
+        let backtest = Backtest {
+            candidates: models.map(|names| self.candidates(names, &data, Folding::default())),
+            preprocessing: self.columns.preprocessing(),
+            goal: self.target.goal,
+            gap,
+            window: counted("window", &self.validation.window)?,
+            refit_every: counted("refit-every", &schedule.refit_every)?,
+            min_history: counted("min-history", &schedule.min_history)?,
+            quantiles: schedule.quantiles,
+            metric: self.validation.metric.map(Metric::from),
+            seed: self.seed,
+        };
+        let backtested = backtest
+            .run(&data, &rows.unlabelled)
+            .map_err(|error| input.locate(error))?;
+        Ok(Work::Backtest(
+            Box::new(backtested),
+            started.elapsed().as_secs_f64(),
+        ))
+    }
+
     fn compare<'a>(
         &self,
         models: Option<&[String]>,
@@ -108,17 +199,9 @@ impl Job {
         input: &Input,
     ) -> Result<Work<'a>, Error> {
         let protocol = self.validation.protocol(true, self.seed)?;
-        // In the catalogue's order, so that the order of the list cannot settle a tie.
-        let named = |names: &[String]| {
-            let asked = MODELS
-                .iter()
-                .filter(|entry| names.iter().any(|name| name == entry.name));
-            asked
-                .filter_map(|entry| Candidate::named(entry.name, data, protocol.folds, self.seed))
-                .collect()
-        };
         let comparison = Comparison {
-            candidates: models.map(named),
+            candidates: models.map(|names| self.candidates(names, data, protocol.folds)),
+            level_only: self.target.goal == Some(Goal::Level),
             preprocessing: self.columns.preprocessing(),
             folds: protocol.folds,
             nested: protocol.nested,
@@ -138,6 +221,17 @@ impl Job {
         plan.test = plan
             .test
             .or_else(|| input.test.as_ref().map(|test| test.data.clone()));
+        if self.ranks() {
+            Usage::refuse(
+                protocol.importances,
+                "⟨importance⟩ explains the level's model; for the ranking model, add it to the command that refits it",
+            )?;
+            return Ok(Work::Rank(Box::new(
+                comparison
+                    .rank_within_dates(&plan)
+                    .map_err(|error| input.locate(error))?,
+            )));
+        }
         let mut compared = comparison
             .run_on(plan)
             .map_err(|error| input.locate(error))?;

@@ -65,6 +65,32 @@ pub enum Error {
     #[error("row {row} has a label that ends before it starts; check the label spans")]
     InvalidSpan { row: usize },
 
+    /// The start of a backtest's history does not show how far its labels reach.
+    #[error(
+        "the target resembles itself for about {lag} dates, which the first dates are too few to show; say how many dates ahead it looks with ⟨gap⟩"
+    )]
+    UnknownHorizon { lag: usize },
+
+    /// A backtest has too few dates for its history and its gap.
+    #[error(
+        "a backtest needs {needed} dates of history and one to forecast, and has {found}; {remedy}"
+    )]
+    TooFewDates {
+        needed: usize,
+        found: usize,
+        remedy: &'static str,
+    },
+
+    /// A date has too few rows for a transform within dates.
+    #[error(
+        "the date of row {row} has {found} of the {needed} or more rows that this model needs to compare them; give all the rows of that date"
+    )]
+    SmallCrossSection {
+        row: usize,
+        found: usize,
+        needed: usize,
+    },
+
     /// A finite value does not suit the method, as a negative count does not.
     #[error("row {row} of `{column}` is {value}, but {requirement}")]
     InvalidValue {
@@ -281,6 +307,14 @@ fn suggest(closest: Option<&str>) -> String {
 }
 
 impl Error {
+    /// The error for ranking the rows of a date where there are too few.
+    pub fn not_a_panel() -> Self {
+        Self::Lacks {
+            what: "dates with five rows or more to rank",
+            remedy: "⟨goal rank⟩ is for a panel, so leave it off",
+        }
+    }
+
     /// An error about a batch of `count` rows, renumbered for data in which that batch starts at row `first`.
     pub fn within(self, first: usize, count: usize) -> Self {
         self.among(&(first..first + count).collect::<Vec<_>>())
@@ -364,6 +398,7 @@ impl Error {
             | Self::Missing { row, .. }
             | Self::InvalidWeight { row, .. }
             | Self::InvalidSpan { row }
+            | Self::SmallCrossSection { row, .. }
             | Self::InvalidValue { row, .. }
             | Self::FullLeverage { row, .. }
             | Self::Overflow { row, .. } => Some(row),

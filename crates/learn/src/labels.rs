@@ -13,7 +13,7 @@ pub fn distinct<L: Ord>(labels: &[L]) -> Vec<&L> {
         .split_off(..rest.len().min(distinct.len().max(1 << 12)))
         .filter(|next| !next.is_empty())
     {
-        distinct.extend(next);
+        distinct.extend(next.chunk_by(|a, b| a == b).map(|run| &run[0]));
         distinct.sort();
         distinct.dedup();
     }
@@ -22,7 +22,12 @@ pub fn distinct<L: Ord>(labels: &[L]) -> Vec<&L> {
 
 /// Each label's position among the [`distinct`] ones.
 pub fn positions<L: Ord>(labels: &[L], distinct: &[&L]) -> impl Iterator<Item = usize> {
-    labels
-        .iter()
-        .map(|label| distinct.partition_point(|known| *known < label))
+    // Sorted labels, as dates often are, are looked up once for each run.
+    let mut last = 0;
+    labels.iter().map(move |label| {
+        if distinct.get(last) != Some(&label) {
+            last = distinct.partition_point(|known| *known < label);
+        }
+        last
+    })
 }

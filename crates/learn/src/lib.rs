@@ -20,6 +20,7 @@ pub mod view;
 mod forecast;
 mod likelihood;
 mod metric;
+pub mod ranks;
 mod splits;
 mod splitter;
 
@@ -39,13 +40,15 @@ mod regression_route;
 mod subset_fitter;
 mod transform;
 mod tune;
+mod within_dates;
 
 pub use any::{AnyLearner, AnyMapping, AnyModel, SavedMapping, SavedModel};
 pub use baseline::{Baseline, BaselineModel};
 pub use core_linalg::{MatRef, Matrix, Source};
 pub use curve::{CurvePoint, FoldLosses, Rule, Tuning};
 pub use data::{
-    Dataset, Fence, Kind, Predictors, RowOrder, Schema, Task, Term, Units, with_schema_table,
+    Clustering, CrossSections, Dataset, Fence, Kind, Predictors, RowOrder, Schema, SideColumns,
+    Task, Term, Units, with_schema_table,
 };
 pub use distribution::{
     chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided,
@@ -74,8 +77,9 @@ pub use summary::{
     WaldTest, Whole,
 };
 pub use transform::{
-    AllLevels, EveryLevel, Expand, Expansion, FillGaps, Filling, Imputation, Impute, LevelColumns,
-    Mapping, OwnColumns, Pipeline, PipelineModel, Standardization, Standardize, Transform,
+    AllLevels, ByDate, DateStep, DateTransform, EveryLevel, Expand, Expansion, FillGaps, Filling,
+    Imputation, Impute, LevelColumns, Mapping, OwnColumns, Pipeline, PipelineModel,
+    Standardization, Standardize, Transform,
 };
 pub use tune::{
     AtSetting, Trial, Tunable, Tuned, TunedModel, choose_growing, fit_setting,
@@ -83,3 +87,4 @@ pub use tune::{
 };
 #[doc(hidden)]
 pub use typetag;
+pub use within_dates::{DateMeans, WithinDates};

@@ -4,7 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dataset, Error, Forecast, Schema, check_forecast};
+use crate::ranks::ranks;
+use crate::{CrossSections, Dataset, Error, Forecast, Schema, check_forecast};
 
 /// A loss for one row; lower is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +26,9 @@ pub enum Metric {
     /// One less the area under the ROC curve, for two classes. It compares rows, so each fold has its own, and one that
     /// lacks a class scores ½. A row's loss is its influence on the whole (DeLong and others, 1988).
     Auc,
+    /// One less the rank IC, which is Spearman's correlation of forecast and outcome, for a number. In a panel it is taken within
+    /// each date, and otherwise within each fold. A constant forecast has an IC of 0.
+    Ic,
 }
 
 impl Metric {
@@ -55,7 +59,13 @@ impl Metric {
             Self::LogLoss => "log loss",
             Self::Brier => "Brier score",
             Self::Auc => "1 − AUC",
+            Self::Ic => "1 − rank IC",
         }
+    }
+
+    /// Whether a row's loss depends on the rows beside it.
+    pub fn compares_rows(self) -> bool {
+        matches!(self, Self::Auc | Self::Ic)
     }
 
     /// The weighted sum of this loss over the rows of `data`.
@@ -78,8 +88,8 @@ impl Metric {
         self.with_loss(forecast, data, |loss| (0..data.nrows()).map(loss).collect())
     }
 
-    /// [`Metric::by_row`] for rows that are the test rows of some folds of these `sizes`, one after another. The AUC then
-    /// compares only rows of one fold.
+    /// [`Metric::by_row`] for rows that are the test rows of some folds of these `sizes`, one after another. The AUC and the IC then
+    /// compare only rows of one fold.
     ///
     /// # Errors
     /// As [`Metric::total`].
@@ -89,7 +99,7 @@ impl Metric {
         data: &Dataset<'_>,
         sizes: &[usize],
     ) -> Result<Vec<f64>, Error> {
-        if self != Self::Auc {
+        if !self.compares_rows() {
             return self.by_row(forecast, data);
         }
         check_forecast(forecast, data)?;
@@ -121,10 +131,14 @@ impl Metric {
         match (self, classes, &forecast.probabilities) {
             (Self::Mspe, 0, _) => Ok(each(&|row| (y[row] - values[row]).powi(2))),
             (Self::Mae, 0, _) => Ok(each(&|row| (y[row] - values[row]).abs())),
-            (_, 0, _) => {
-                unsuitable("the MSPE or the mean absolute error, since the target is a number")
+            (Self::Ic, 0, _) => {
+                let products = rank_products(values, y, data);
+                Ok(each(&|row| 1.0 - products[row]))
             }
-            (Self::Mspe | Self::Mae, ..) => {
+            (_, 0, _) => unsuitable(
+                "the MSPE, the mean absolute error or the IC, since the target is a number",
+            ),
+            (Self::Mspe | Self::Mae | Self::Ic, ..) => {
                 unsuitable("the error rate, log loss or Brier score, since the target is a class")
             }
             (Self::ErrorRate, ..) | (Self::Brier, _, None) => {
@@ -149,6 +163,43 @@ impl Metric {
             })),
         }
     }
+}
+
+/// Each row's product of standardised ranks, whose weighted mean over a date, or over all the rows, is their rank IC.
+fn rank_products(values: &[f64], y: &[f64], data: &Dataset<'_>) -> Vec<f64> {
+    let dates = data
+        .times()
+        .map(CrossSections::new)
+        .filter(CrossSections::is_panel);
+    let dates = dates.unwrap_or_else(|| CrossSections::new(&vec![0; y.len()]));
+    let mut products = vec![0.0; y.len()];
+    for rows in (0..dates.count()).map(|date| dates.rows(date)) {
+        let weights: Vec<f64> = rows.iter().map(|&row| data.weight(row)).collect();
+        let total: f64 = weights.iter().sum();
+        let centred_ranks = |all: &[f64]| -> Vec<f64> {
+            let own: Vec<f64> = rows.iter().map(|&row| all[row]).collect();
+            ranks(&own, Some(&weights))
+                .into_iter()
+                .map(|rank| rank - total / 2.0)
+                .collect()
+        };
+        let squares = |ranks: &[f64]| -> f64 {
+            ranks
+                .iter()
+                .zip(&weights)
+                .map(|(rank, weight)| weight * rank * rank)
+                .sum()
+        };
+        let forecast = centred_ranks(values);
+        let outcome = centred_ranks(y);
+        let scale = (squares(&forecast) * squares(&outcome)).sqrt() / total;
+        if scale > 0.0 {
+            for (at, &row) in rows.iter().enumerate() {
+                products[row] = forecast[at] * outcome[at] / scale;
+            }
+        }
+    }
+    products
 }
 
 /// A value for each row whose weighted mean is 1 − AUC, and whose spread gives that mean's standard error.

@@ -21,6 +21,8 @@ const COPIES_OF_A_FREQUENCY_TABLE: f64 = 3.0;
 pub enum Caveat {
     /// The standard errors presume independent rows, and the rows are not.
     UncheckedErrors,
+    /// Some coefficients have no test, for this reason.
+    Untested { reason: String },
     /// The folds leave no gap between rows that need one.
     NoGap { needed: usize },
     /// Some test rows are dated no later than the training rows.
@@ -35,7 +37,12 @@ impl Caveat {
     /// Those of a model with this summary and this forecast of its training rows.
     pub(crate) fn of_fit(plan: &Plan<'_>, summary: &Summary, fitted: &Forecast) -> Vec<Self> {
         let data = &plan.training;
-        let mut caveats = Vec::new();
+        let mut caveats = Vec::from_iter(
+            summary
+                .untested
+                .clone()
+                .map(|reason| Self::Untested { reason }),
+        );
         if plan.scheme().is_some()
             && data.observations() > COPIES_OF_A_FREQUENCY_TABLE * data.nrows() as f64
         {
@@ -65,7 +72,9 @@ impl Caveat {
         }
         if let Some(scheme) = plan.scheme()
             && scheme != Scheme::GivenFolds
-            && scheme.gap().unwrap_or(0) == 0
+            && scheme
+                .gap()
+                .is_none_or(|gap| gap == 0 && data.label_ends().is_none())
             && let Some(needed) = plan
                 .structure
                 .order()
@@ -97,8 +106,11 @@ impl fmt::Display for Caveat {
             Self::UncheckedErrors => write!(
                 f,
                 "These standard errors presume independent rows, but the rows are ordered or grouped, so the errors may be \
-                 far too small. They were not clustered: either classical errors were asked for, or there are under four \
-                 dates or groups."
+                 far too small. Either such errors were asked for, or there are under four dates or groups."
+            ),
+            Self::Untested { reason } => write!(
+                f,
+                "Some coefficients have no standard error or test, because {reason}. Use a longer history, or shorter labels."
             ),
             Self::NoGap { needed } => write!(
                 f,

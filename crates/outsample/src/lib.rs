@@ -2,11 +2,14 @@
 
 mod assessment;
 mod backfill;
+mod backtest;
 mod blend;
+mod candidate;
 pub mod catalogue;
 mod caveats;
 mod compare;
 mod explanation;
+mod meter;
 mod plan;
 mod preprocessing;
 mod protocol;
@@ -14,11 +17,14 @@ mod saved;
 
 pub use assessment::{Assessment, Scored, Seconds, Validation};
 pub use backfill::{Backfill, BackfillModel};
+pub use backtest::{
+    Backtest, Backtested, ClarkWest, Entrant, Goal, Hindsight, OverTime, Performance, Record, Refit,
+};
 pub use blend::{Blend, BlendModel};
+pub use candidate::{Candidate, Omission};
 pub use caveats::Caveat;
 pub use compare::{
-    BASELINE, BLEND, Candidate, Compared, Comparison, Conclusion, Evidence, Omission, Ranked,
-    Verdict,
+    BASELINE, BLEND, Compared, Comparison, Conclusion, Evidence, RankVerdict, Ranked, Verdict,
 };
 pub use explanation::Explanation;
 pub use plan::{Folding, Plan, Reason, Reserved};
@@ -34,5 +40,5 @@ pub mod prelude {
     pub use glm::{Logistic, Poisson, Probit};
     pub use linear::prelude::*;
 
-    pub use crate::{Candidate, Comparison, Folding, Protocol, Reserved};
+    pub use crate::{Backtest, Candidate, Comparison, Folding, Protocol, Reserved};
 }

@@ -110,6 +110,8 @@ pub struct Plan<'a> {
     splits: Arc<OnceLock<Splits>>,
     /// How the rows were reserved, if they were taken from the data.
     draw: Option<Arc<Draw>>,
+    /// Whether that was a comparison's default, and not the caller's wish.
+    pub(crate) reserves_unasked: bool,
     /// The time spent settling the structure and dividing the rows.
     pub(crate) took: Duration,
 }
@@ -156,6 +158,16 @@ impl<'a> Plan<'a> {
             Some(Folding::Named(scheme)) => scheme.gap().is_some(),
             None => false,
         };
+        let given_gap = match folding {
+            Some(Folding::Safe(default)) => default.given_gap(),
+            Some(Folding::Named(scheme)) => scheme.gap(),
+            None => None,
+        };
+        // A gap declares how far the labels reach, and the standard errors honour it too.
+        let data = &match given_gap.filter(|&gap| gap > data.horizon().unwrap_or(0)) {
+            Some(gap) => data.clone().with_horizon(gap),
+            None => data.clone(),
+        };
         let structure = Structure::settle(data, is_declared_ordered, share)?;
         let (training, folds) = match folding {
             // A named scheme is used just as it is named, so nothing may change which rows it keeps together.
@@ -164,7 +176,8 @@ impl<'a> Plan<'a> {
             }
             Some(Folding::Safe(default)) => {
                 let scheme = default.scheme_for(&structure)?;
-                let estimates_gap = scheme.gap().is_some() && !default.has_gap();
+                let estimates_gap =
+                    scheme.gap().is_some() && given_gap.is_none() && data.label_ends().is_none();
                 (
                     structure.attach(data)?,
                     Some((
@@ -195,6 +208,7 @@ impl<'a> Plan<'a> {
             folds,
             splits: Arc::default(),
             draw: None,
+            reserves_unasked: false,
             took: Duration::ZERO,
         };
         if let Some(share) = share {
@@ -225,16 +239,12 @@ impl<'a> Plan<'a> {
         };
         let (train_rows, test_rows) = hold_out.rows(&rows)?;
         self.test = Some(self.training.select(&test_rows));
-        self.training = self.training.select(&train_rows).reporting_like(data);
-        if let Some(weights) = self
+        // Not even the reserved rows' weights may reach the model.
+        self.training = self
             .training
-            .weights()
-            .filter(|_| data.weights_are_relative())
-            .map(<[f64]>::to_vec)
-        {
-            // Not even the reserved rows' weights may reach the model.
-            self.training = self.training.clone().with_weights(&weights)?;
-        }
+            .select(&train_rows)
+            .reporting_like(data)
+            .with_weights_rescaled()?;
         self.draw = Some(Arc::new(Draw {
             is_latest: hold_out.is_latest(),
             train_rows,
@@ -259,6 +269,7 @@ impl<'a> Plan<'a> {
                 .map(|(scheme, reason)| (scheme.lenient(), reason)),
             splits: Arc::default(),
             draw: None,
+            reserves_unasked: false,
             took: Duration::ZERO,
         }
     }
@@ -276,27 +287,15 @@ impl<'a> Plan<'a> {
         self.folds.as_ref().map(|(scheme, _)| *scheme)
     }
 
-    /// The gap, if it was given and not estimated.
-    pub(crate) fn declared_gap(&self) -> Option<usize> {
-        match self.folds.as_ref()? {
-            (
-                _,
-                Reason::Found {
-                    estimates_gap: true,
-                    ..
-                },
-            ) => None,
-            (scheme, _) => scheme.gap().filter(|&gap| gap > 0),
-        }
-    }
-
     /// The lags of a Newey–West error on these rows. Folds without a gap do not make them independent.
     pub(crate) fn lags(&self) -> usize {
         let gap = self
             .scheme()
             .and_then(|scheme| scheme.gap())
             .filter(|&gap| gap > 0);
-        gap.or(self.structure.order().gap()).unwrap_or(0)
+        gap.max(self.training.horizon())
+            .or(self.structure.order().gap())
+            .unwrap_or(0)
     }
 
     /// The rows of `data` that a model is fitted to: all of them, or the scheme's latest window.

@@ -1,6 +1,8 @@
 //! The steps ahead of a model, chosen at run time: filling gaps, laying out levels, and expanding.
 
-use risk::{AllLevels, Dataset, Error, Expand, FillGaps, Impute, Mapping, Transform};
+use risk::{
+    AllLevels, Dataset, Error, Expand, FillGaps, Impute, Mapping, Schema, Transform, WithinDates,
+};
 
 use crate::AnyLearner;
 use crate::catalogue::Recipe;
@@ -30,13 +32,31 @@ impl Preprocessing {
     /// As [`Preprocessing::then`], with the further steps that this model needs on data like these. A penalty gets a column for
     /// every level. Missing numbers are left to a model that takes them, and otherwise [filled and marked](FillGaps).
     pub fn ahead_of(&self, recipe: &Recipe, data: &Dataset<'_>) -> AnyLearner {
-        if let Some(blend) = recipe.blended(&|member| self.ahead_of(member, data)) {
+        self.steps(recipe, data.schema(), data.has_missing())
+    }
+
+    /// As [`Preprocessing::ahead_of`], for the learner that [ranks the rows of each date](WithinDates).
+    pub fn ranking(&self, recipe: &Recipe, data: &Dataset<'_>) -> AnyLearner {
+        let is_linear = self.keeps_linear(recipe);
+        AnyLearner::new(WithinDates {
+            learner: self.steps(recipe, data.schema(), data.has_missing() && !is_linear),
+            is_linear,
+        })
+    }
+
+    /// Whether the model is a least-squares fit to the predictors as they are.
+    pub(crate) fn keeps_linear(&self, recipe: &Recipe) -> bool {
+        recipe.is_least_squares && *self == Self::default()
+    }
+
+    pub(crate) fn steps(&self, recipe: &Recipe, schema: &Schema, has_missing: bool) -> AnyLearner {
+        if let Some(blend) = recipe.blended(&|member| self.steps(member, schema, has_missing)) {
             return blend;
         }
         let every_level = recipe.every_level.clone().filter(|levels| {
             // Without an intercept, an unpenalised term may be the one whose columns must stand in for it.
             (!self.all_levels || levels.unpenalized.is_empty())
-                && !levels.terms_of(data.schema()).is_empty()
+                && !levels.terms_of(schema).is_empty()
         });
         let learner = match every_level {
             Some(levels) => {
@@ -46,7 +66,7 @@ impl Preprocessing {
         };
         if self.impute {
             AnyLearner::new(Impute.then(learner))
-        } else if data.has_missing() && (!recipe.takes_missing || self.expand.is_some()) {
+        } else if has_missing && (!recipe.takes_missing || self.expand.is_some()) {
             AnyLearner::new(FillGaps.then(learner))
         } else {
             learner

@@ -136,6 +136,8 @@ pub enum Block {
     Paragraph(String),
     /// A caveat, set apart from the prose.
     Note(String),
+    /// Items of prose, each with a bullet.
+    List(Vec<String>),
     /// Keys and their values, a pair to a line.
     Facts(Vec<(String, String)>),
     /// Text whose line breaks and indentation matter, such as the rules of a tree.

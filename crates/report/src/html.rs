@@ -56,6 +56,7 @@ fn block(block: &Block) -> Markup {
     match block {
         Block::Paragraph(text) => html! { p { (visible(text)) } },
         Block::Note(text) => html! { p.note role="note" { (visible(text)) } },
+        Block::List(items) => html! { ul.items { @for item in items { li { (visible(item)) } } } },
         Block::Facts(facts) => html! {
             dl { @for (key, value) in facts { dt { (visible(key)) } dd { (visible(value)) } } }
         },

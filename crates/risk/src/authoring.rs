@@ -13,8 +13,13 @@ pub use learn::{
     rejoin_names, t_critical, t_two_sided, trial_step_by_step, tune_step_by_step,
     with_schema_table,
 };
+pub use learn::{labels, means, ranks};
 pub use search::{full_inflation, tempering_note};
 
-pub use crate::clusters::{Dependence, allow_for_dependence, variance_inflation};
+pub use crate::digest::sigma_points;
+pub use crate::errors::{
+    Allowance, Dependence, Influences, allow_for_dependence, are_sampling_weights,
+    requested_errors, variance_inflation,
+};
 pub use crate::importance::rises_when_shuffled;
 pub use crate::levels::{fits_by_codes, layout};

@@ -147,44 +147,14 @@ impl Digest {
         Ok(TunedModel::new(tuning, model))
     }
 
-    /// Made-up, counted rows with the same moments in every block.
     fn sigma_points(&self) -> Result<Dataset<'static>, Error> {
-        let width = self.schema.width();
-        let strata = self.schema.classes().len().max(1);
-        let (places, blocks): (Vec<usize>, Vec<&Moments>) = self
-            .blocks
-            .iter()
-            .enumerate()
-            .filter(|(_, block)| block.weight() > 0.0)
-            .unzip();
-        if blocks.iter().map(|block| block.weight()).sum::<f64>() <= (width + 1) as f64 {
+        if self.blocks.iter().map(Moments::weight).sum::<f64>() <= (self.schema.width() + 1) as f64
+        {
             return Err(Error::NeedsRows {
                 what: "data with about as many columns as rows",
             });
         }
-        let parts =
-            Moments::sigma_points(&blocks).map_err(|failure| self.schema.explain(failure))?;
-        let each = parts[0].nrows();
-        let count = parts[0].nrows() * parts.len();
-        let value = |row: usize, j: usize| parts[row / each][(row % each, j)];
-        let response = |row: usize| {
-            if strata > 1 {
-                (places[row / each] % strata) as f64
-            } else {
-                value(row, width)
-            }
-        };
-        let (x, y): (_, Vec<f64>) = (
-            Matrix::from_fn(count, width, value),
-            (0..count).map(response).collect(),
-        );
-        let folds: Vec<usize> = (0..count).map(|row| places[row / each] / strata).collect();
-        let counts: Vec<f64> = (0..count)
-            .map(|row| blocks[row / each].weight() / each as f64)
-            .collect();
-        let data =
-            Dataset::from_schema(Schema::clone(&self.schema), x, Some(&y))?.with_folds(&folds)?;
-        Ok(data.standing_for(&self.schema, &counts))
+        sigma_points(&self.schema, &self.blocks)
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -198,4 +168,44 @@ impl Digest {
             .iter()
             .try_for_each(|block| expect_length("columns", block.width(), self.schema.width() + 1))
     }
+}
+
+/// A few made-up, counted rows with the same moments as each block. The blocks go fold by fold, with one for each class.
+///
+/// # Errors
+/// [`Error::Empty`] if no block has weight; [`Error::Magnitude`].
+pub fn sigma_points(schema: &Arc<Schema>, blocks: &[Moments]) -> Result<Dataset<'static>, Error> {
+    let width = schema.width();
+    let strata = schema.classes().len().max(1);
+    let (places, blocks): (Vec<usize>, Vec<&Moments>) = blocks
+        .iter()
+        .enumerate()
+        .filter(|(_, block)| block.weight() > 0.0)
+        .unzip();
+    if blocks.is_empty() {
+        return Err(Error::Empty);
+    }
+    let parts = Moments::sigma_points(&blocks).map_err(|failure| schema.explain(failure))?;
+    let each = parts[0].nrows();
+    let count = each * parts.len();
+    let value = |row: usize, j: usize| parts[row / each][(row % each, j)];
+    let response = |row: usize| {
+        if strata > 1 {
+            (places[row / each] % strata) as f64
+        } else {
+            value(row, width)
+        }
+    };
+    let y: Vec<f64> = (0..count).map(response).collect();
+    let folds: Vec<usize> = (0..count).map(|row| places[row / each] / strata).collect();
+    let counts: Vec<f64> = (0..count)
+        .map(|row| blocks[row / each].weight() / each as f64)
+        .collect();
+    let data = Dataset::from_schema(
+        Schema::clone(schema),
+        Matrix::from_fn(count, width, value),
+        Some(&y),
+    )?
+    .with_folds(&folds)?;
+    Ok(data.standing_for(schema, &counts))
 }

@@ -5,6 +5,7 @@ pub mod authoring;
 // Each group imports only from those above it.
 
 // Scores of forecasts.
+mod long_run;
 mod score;
 
 // What ties rows together, and the splitters that respect it.
@@ -12,8 +13,8 @@ mod split;
 mod structure;
 
 // Estimates of prediction risk, and standard errors that allow for dependence.
-mod clusters;
 mod digest;
+mod errors;
 mod importance;
 mod levels;
 mod optimism;
@@ -23,6 +24,7 @@ mod validate;
 
 use authoring::*;
 pub use digest::Digest;
+pub use errors::Robust;
 pub use importance::permutation_importance;
 pub use learn::{
     Action, AllLevels, AnyLearner, AnyMapping, AnyModel, AtSetting, Baseline, BaselineModel,
@@ -36,31 +38,35 @@ pub use learn::{
     TreeRule, Trial, Tunable, Tuned, TunedModel, Tuning, Unproven, format_number, mapping_kind,
     model_kind, posterior_weights, view,
 };
+pub use learn::{
+    ByDate, Clustering, CrossSections, DateMeans, DateStep, DateTransform, SideColumns, WithinDates,
+};
+pub use long_run::{MeanTest, ShortHistory};
 pub use optimism::{Optimism, simulate_optimism};
 pub use partial_dependence::{PartialDependence, TermValues, partial_dependence};
 pub use score::{
     CalibrationBin, ClassificationScores, DatedIc, Estimate, RegressionScores, RocPoint, Scores,
-    Threshold, calibration, clark_west_terms, evaluate, information_coefficient, mean_over_time,
-    roc_curve, thresholds,
+    Threshold, calibration, clark_west_terms, error_without_skill, evaluate,
+    information_coefficient, mean_over_time, roc_curve, thresholds,
 };
 pub use search::{
     AveragedModel, Averaging, Criterion, DEFAULT_WORK_LIMIT, Search, SearchMethod, SelectedModel,
 };
 pub use split::{
-    DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold, SafeDefault, Scheme,
-    SchemeChoice, WalkForward,
+    CombinatorialPurged, DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold,
+    SafeDefault, Scheme, SchemeChoice, WalkForward,
 };
-pub use structure::{Finding, Persistence, Structure};
+pub use structure::{Finding, Persistence, Structure, label_horizon};
 pub use sweep::Sweep;
 pub use validate::{CrossValidation, cross_validate};
 
 /// What most programs need.
 pub mod prelude {
     pub use crate::{
-        AnyLearner, AnyModel, Baseline, Criterion, Dataset, Digest, Error, Expand, GivenFolds,
-        HoldOut, Impute, KFold, Learner, LeaveOneOut, Mapping, MatRef, Matrix, Metric, Model,
-        PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Search, SearchMethod, Simpler,
-        Splitter, Standardize, Sweep, Term, Transform, Tunable, WalkForward, cross_validate,
-        evaluate, view,
+        AnyLearner, AnyModel, Baseline, CombinatorialPurged, Criterion, Dataset, Digest, Error,
+        Expand, GivenFolds, HoldOut, Impute, KFold, Learner, LeaveOneOut, Mapping, MatRef, Matrix,
+        Metric, Model, PurgedKFold, RegressionRoute, SafeDefault, Schema, Scores, Search,
+        SearchMethod, Simpler, Splitter, Standardize, Sweep, Term, Transform, Tunable, WalkForward,
+        cross_validate, evaluate, view,
     };
 }

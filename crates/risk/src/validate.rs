@@ -115,7 +115,7 @@ impl CrossValidation {
             forecast,
             scores,
             net_ic,
-            std_error: standard_error(&fold_losses),
+            std_error: error_of_folds(&fold_losses, splits),
             fold_losses,
             absent_classes,
         })
@@ -157,8 +157,15 @@ impl CrossValidation {
             .map(|(weight, total)| total / weight)
             .collect();
         let (weight, total) = folds.into_iter().fold((0.0, 0.0), add);
-        Ok((total / weight, standard_error(&means)))
+        Ok((total / weight, error_of_folds(&means, splits)))
     }
+}
+
+/// Splits that test each row r times hold only as much evidence as an r-th as many separate ones.
+fn error_of_folds(losses: &[f64], splits: &Splits) -> Option<f64> {
+    let repeats =
+        splits.test_sizes().iter().sum::<usize>() as f64 / splits.block_of_row().len() as f64;
+    Some(standard_error(losses)? * repeats.max(1.0).sqrt())
 }
 
 /// The share of the pairs of rows, one of each class and both of one fold, that are in the right order.

@@ -125,6 +125,14 @@ impl<M: Model> Model for SelectedModel<M> {
             .forecast_for(&data.select_terms(&self.selection.chosen.terms))
     }
 
+    fn intervals_for(&self, data: &Dataset<'_>, level: f64) -> Result<Vec<Interval>, Error> {
+        if data.schema().terms().len() != self.schema.terms().len() {
+            return self.prediction_intervals(data.try_x()?, level);
+        }
+        self.model
+            .intervals_for(&data.select_terms(&self.selection.chosen.terms), level)
+    }
+
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         self.model
             .prediction_intervals(self.selected_columns(x)?.as_ref(), level)

@@ -55,6 +55,18 @@ pub struct Roles {
     pub time: Option<String>,
     /// Labels of rows that must stay on one side of a split.
     pub group: Option<String>,
+    /// The asset or subject of each row of a panel; by default, a column that plainly is one.
+    pub entity: Option<String>,
+    /// The last time that each row's target depends on.
+    pub label_end: Option<String>,
+    /// Labels to cluster standard errors by. Such a column is a predictor only if it is named as one too.
+    pub clusters: Vec<String>,
+    /// Categorical predictors that may also be the time, the group or a cluster.
+    pub absorbed: Vec<String>,
+    /// A numeric predictor that every row must have, such as an exposure.
+    pub size: Option<String>,
+    /// Whether to keep the rows that have no target yet, and let the target decide nothing about any column.
+    pub keeps_unlabelled: bool,
     /// Each row's fold.
     pub fold: Option<String>,
     /// What to do about missing values.

@@ -18,6 +18,7 @@ use risk::{Dataset, Error, Forecast, Learner, Metric, Setting, Splits, Tunable};
 use crate::estimate::Estimate;
 use crate::inference::Estimation;
 use crate::problem::Problem;
+use crate::rate::{FitsRates, Rate, Rates};
 use crate::{Family, GlmModel};
 use design::Design;
 use level_path::LevelPath;
@@ -84,6 +85,11 @@ impl PenalizedGlm {
             unpenalized: terms.into_iter().map(Into::into).collect(),
             ..self
         }
+    }
+
+    /// As [`Glm::out_of`](crate::Glm::out_of).
+    pub fn out_of(self, size: impl Into<String>) -> Rate<Self> {
+        Rate::new(size.into(), self)
     }
 
     fn preparation(&self, problem: &Problem<'_>) -> Result<Preparation, Error> {
@@ -297,5 +303,15 @@ impl Tunable for PenalizedGlm {
             })
         };
         risk::authoring::losses_by_forecasting(data, splits, grid.len(), metric, fit, score)
+    }
+}
+
+impl FitsRates for PenalizedGlm {
+    fn family(&self) -> Family {
+        self.family
+    }
+
+    fn fit_rates(&self, _: &Dataset<'_>, rates: &Rates) -> Result<GlmModel, Error> {
+        self.fit(&rates.rows)
     }
 }

@@ -1,20 +1,42 @@
 //! A result, taken from an outcome.
 
 use outsample::risk::authoring::Whole;
-use outsample::risk::{Mapping, Model, Setting, Spelling, Task, Tuning};
-use outsample::{Assessment, Compared, Scored};
+use outsample::risk::{Mapping, Model, Spelling, Task, Tuning};
+use outsample::{Assessment, Compared, Goal, Scored};
 
 use super::{
-    CompareResult, ComparedModel, Component, CurveResult, FitResult, FoldScores, JobResult, Named,
-    PcaResult, Ranking, ScoreResult, TuningResult,
+    BacktestFigures, BacktestResult, CompareResult, ComparedModel, Component, CurveResult,
+    FitResult, FoldScores, JobResult, Named, PcaResult, RankResult, Ranking, ScoreResult,
+    TuningResult, WithinDatesResult,
 };
-use crate::outcome::{Components, FitView, Work};
+use crate::outcome::{Components, FitView, Work, backtest_caveats, backtest_notes};
 use crate::{Input, Outcome};
 
 impl Outcome<'_> {
     /// Every figure, as typed values. Its notes spell options as flags, so that it is the same from any front end.
     pub fn result(&self) -> JobResult {
+        let table = &self.input.training;
+        let target = table.data.schema().response().to_owned();
         match &self.work {
+            Work::Rank(ranks) => JobResult::Rank(Box::new(RankResult {
+                target,
+                rows: table.rows,
+                within_dates: WithinDatesResult::of(Ok(ranks), table),
+                refit: self.refit_command(),
+                notes: spelled(self.input.notes().chain(backtest_notes(&ranks.backtested))),
+            })),
+            Work::Backtest(backtested, seconds) => JobResult::Backtest(Box::new(BacktestResult {
+                target,
+                rows: table.rows,
+                backtest: BacktestFigures::of(backtested, table),
+                notes: spelled(
+                    backtest_caveats(backtested)
+                        .into_iter()
+                        .chain(self.input.notes())
+                        .chain(backtest_notes(backtested)),
+                ),
+                seconds: Named::of([("read", self.input.seconds), ("fit", *seconds)]),
+            })),
             Work::Fit(fitted) => JobResult::Fit(Box::new(fit(self.view_of_fit(fitted)))),
             Work::Compare(compared) => JobResult::Compare(Box::new(compare(self, compared))),
             Work::Pca(components) => JobResult::Pca(pca(&self.input, components)),
@@ -92,7 +114,7 @@ fn fit(view: FitView<'_>) -> FitResult {
             mean_cost: view.mean_cost(&cv.scores),
         }),
         test: test.as_ref().map(scored),
-        notes: spelled(view.notes()),
+        notes: spelled([view.notes(), view.caveats()].concat()),
         seconds: Named::of([
             ("read", view.input.seconds),
             ("fit", seconds.fit),
@@ -103,8 +125,7 @@ fn fit(view: FitView<'_>) -> FitResult {
 }
 
 fn tuning(tuning: &Tuning) -> TuningResult {
-    let named =
-        |setting: &Setting| Named::of(setting.values().map(|(name, value)| (name, Whole(value))));
+    let named = Named::of_setting;
     let curve = tuning.curve().iter().map(|point| CurveResult {
         setting: named(&point.setting),
         loss: point.loss,
@@ -154,7 +175,20 @@ fn compare(outcome: &Outcome<'_>, compared: &Compared<'_>) -> CompareResult {
         chosen: compared.chosen().name.clone(),
         skill: compared.verdict.skill,
         verdict: compared.verdict.clone(),
-        refit: outcome.refit_command(compared),
+        backtest: compared
+            .backtested
+            .as_ref()
+            .map(|backtested| BacktestFigures::of(backtested, &input.training)),
+        within_dates: compared
+            .within_dates
+            .as_ref()
+            .map(|verdict| WithinDatesResult::of(verdict.as_ref(), &input.training)),
+        saves: if compared.final_ranking().is_some() {
+            Goal::Rank
+        } else {
+            Goal::Level
+        },
+        refit: outcome.refit_command(),
         importances: compared.chosen().assessment.importances.clone().map(Named),
         models: fitted.chain(skipped).collect(),
         notes: spelled(input.notes()),

@@ -1,13 +1,19 @@
 //! A job's result as typed values. Serialised, it is the command's JSON, in which a section that does not apply is left out.
 
+mod backtest;
 mod build;
+
+pub use backtest::{
+    BacktestFigures, BacktestResult, HindsightResult, PerformanceResult, RefitResult,
+    WithinDatesResult,
+};
 
 use outsample::risk::authoring::Whole;
 use outsample::risk::{
-    Coefficient, Estimate, Metric, PartialDependence, Scores, Step, Task, Threshold, TreeRule,
-    Unproven,
+    Coefficient, Estimate, Metric, PartialDependence, Scores, Setting, Step, Task, Threshold,
+    TreeRule, Unproven,
 };
-use outsample::{Validation, Verdict};
+use outsample::{Goal, Validation, Verdict};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use table::RowCounts;
@@ -23,6 +29,10 @@ pub enum JobResult {
     Fit(Box<FitResult>),
     /// Of `compare`.
     Compare(Box<CompareResult>),
+    /// Of `compare`, asked only to rank.
+    Rank(Box<RankResult>),
+    /// Of `backtest`.
+    Backtest(Box<BacktestResult>),
     /// Of `pca`.
     Pca(PcaResult),
 }
@@ -170,7 +180,15 @@ pub struct CompareResult {
     pub skill: bool,
     /// How it did on unseen rows.
     pub verdict: Verdict,
-    /// The words of a command that fits the chosen model to every row.
+    /// The backtest that the verdict rests on, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backtest: Option<BacktestFigures>,
+    /// On a panel, the answer for ranking the rows of a date. All else here is about the level.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within_dates: Option<WithinDatesResult>,
+    /// Which question the model that is saved answers.
+    pub saves: Goal,
+    /// The words of a command that fits that model to every row.
     pub refit: Option<Vec<String>>,
     /// The chosen model's importances, if they were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -178,6 +196,22 @@ pub struct CompareResult {
     /// The models, best first, and then those that were left out.
     pub models: Vec<ComparedModel>,
     /// What was done to the tables.
+    pub notes: Vec<String>,
+}
+
+/// A comparison that was asked only to rank.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RankResult {
+    /// The target's name.
+    pub target: String,
+    /// What became of the table's rows.
+    pub rows: RowCounts,
+    /// The answer.
+    pub within_dates: WithinDatesResult,
+    /// The words of a command that fits the chosen model to every row.
+    pub refit: Option<Vec<String>>,
+    /// What was done to the table.
     pub notes: Vec<String>,
 }
 
@@ -250,6 +284,12 @@ impl JobResult {
     /// The command's JSON.
     pub fn to_json(&self) -> Value {
         serde_json::to_value(self).expect("every key is text")
+    }
+}
+
+impl Named<Whole> {
+    fn of_setting(setting: &Setting) -> Self {
+        Self::of(setting.values().map(|(name, value)| (name, Whole(value))))
     }
 }
 

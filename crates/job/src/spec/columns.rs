@@ -1,10 +1,10 @@
 //! Which columns play which part, and what is done to them before a model sees them.
 
-use outsample::Preprocessing;
 use outsample::catalogue::Domain::{Choice, NonNegative, Text, Whole};
 use outsample::catalogue::Usage;
 use outsample::classify::Costs;
-use outsample::risk::{Expand, Matrix, Task};
+use outsample::risk::{DateStep, Expand, Matrix, Task};
+use outsample::{Goal, Preprocessing};
 use table::Missing;
 
 use super::group::options;
@@ -16,6 +16,9 @@ options! {
         target: Option<String> = one("COL", Text),
         /// Whether the target is a number or a class (default: the model's own task)
         task: Option<Task> = one("TASK", Choice(&["regression", "classification"])),
+        /// On a panel, whether to predict the target's level, or only to rank the rows of each date (default: both in compare, rank in
+        /// backtest, level in fit)
+        goal: Option<Goal> = one("GOAL", Choice(&["level", "rank"])),
         /// The positive one of two classes (default: the later in sorted order)
         positive: Option<String> = one("LEVEL", Text),
         /// Predict the class of least expected cost, given the costs of calling a true 0 a 1 and a true 1 a 0;
@@ -37,6 +40,8 @@ options! {
         categorical: Vec<String> = list("A,B", Text),
         /// Columns to treat as numbers, although they are padded with zeros or stored as text
         numeric: Vec<String> = list("A,B", Text),
+        /// Transform each numeric predictor among the rows of its date; several steps are taken in order
+        by_date: Vec<DateStep> = list("STEP", Choice(&["rank", "zscore", "demean", "winsorize"])),
         /// Add powers of the numeric columns, up to this one
         degree: Option<usize> = one("D", Whole(1, u16::MAX as u64)),
         /// Add the product of each pair of columns

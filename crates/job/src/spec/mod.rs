@@ -5,12 +5,17 @@
 mod columns;
 mod group;
 mod reading;
+mod schedule;
 mod validation;
 
 pub use columns::{Columns, Extremes, Target};
-use outsample::catalogue::{Context, Domain, Entry, ModelSpec, Parameter, Usage};
+use outsample::Goal;
+use outsample::catalogue::{
+    Context, Domain, Entry, ModelSpec, NamedColumns, Parameter, Recipe, Usage,
+};
 use outsample::risk::{Task, Tunable};
 pub use reading::{Forecasting, Reading};
+pub use schedule::Schedule;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -23,6 +28,13 @@ pub const MODELS: Parameter = Parameter::list(
     "A,B",
     Domain::Text,
     "The models to try, however slow (default: those that suit the target and the size)",
+);
+/// The same for [`Action::Backtest`].
+pub const BACKTEST_MODELS: Parameter = Parameter::list(
+    "models",
+    "A,B",
+    Domain::Text,
+    "The models to choose among at each refit (default: ridge, lasso and boosting)",
 );
 /// The option of [`Action::Pca`].
 pub const COMPONENTS: Parameter = Parameter::one(
@@ -64,6 +76,14 @@ pub enum Action {
     Compare {
         /// Their names, in place of those that suit the data.
         models: Option<Vec<String>>,
+    },
+    /// Refits on a schedule, and forecasts every row from its own past.
+    Backtest {
+        /// The names of the models to choose among, in place of the usual ones.
+        models: Option<Vec<String>>,
+        /// When it refits.
+        #[serde(default)]
+        schedule: Schedule,
     },
     /// Fits one model of the catalogue. A search over subsets is the one named `select`.
     Fit(ModelSpec),
@@ -136,12 +156,12 @@ impl Job {
                 let is_plain =
                     self.target == Target::default() && self.validation == Validation::default();
                 Usage::refuse(
-                    !is_plain,
-                    "principal components have no target, and no validation",
+                    !is_plain || !self.columns.by_date.is_empty(),
+                    "principal components have no target, no validation and no ⟨by-date⟩",
                 )?;
                 return Ok(Task::Either);
             }
-            Action::Compare { models } => {
+            Action::Compare { models } | Action::Backtest { models, .. } => {
                 models.iter().flatten().try_for_each(|name| {
                     Entry::among(outsample::catalogue::MODELS.iter(), name).map(drop)
                 })?;
@@ -149,10 +169,12 @@ impl Job {
                     self.target.no_intercept || self.columns.no_standardize,
                     "⟨no-intercept⟩ and ⟨no-standardize⟩ suit only some models; give them to `fit`",
                 )?;
+                self.check_backtest()?;
                 (Task::Either, true)
             }
             Action::Fit(model) => {
                 let recipe = model.build(&self.context(false))?;
+                self.check_recipe(&recipe)?;
                 (recipe.task, recipe.learner.has_choices())
             }
         };
@@ -161,7 +183,14 @@ impl Job {
             "name the column to predict with ⟨target⟩",
         )?;
         self.validation.protocol(tunes, self.seed)?;
-        let asked = self.target.task_given(usual);
+        Usage::refuse(
+            self.ranks() && has_costs,
+            "⟨goal rank⟩ predicts no classes; drop ⟨costs⟩",
+        )?;
+        // Two classes are ranked by their 0/1 labels.
+        let asked = self
+            .target
+            .task_given(if self.ranks() { Task::Either } else { usual });
         Usage::refuse(
             usual == Task::Classification && asked == Task::Regression,
             "this model only classifies; drop ⟨task⟩",
@@ -171,6 +200,64 @@ impl Job {
             "⟨costs⟩ needs a classifier with probabilities",
         )?;
         Ok(asked)
+    }
+
+    fn check_backtest(&self) -> Result<(), Usage> {
+        let Action::Backtest { schedule, .. } = &self.action else {
+            return Ok(());
+        };
+        check_ranges(Schedule::OPTIONS, schedule)?;
+        let others: Vec<Parameter> = Validation::OPTIONS
+            .iter()
+            .filter(|option| !Validation::OF_BACKTEST.contains(&&*option.name()))
+            .copied()
+            .collect();
+        if let Ok(Value::Object(values)) = serde_json::to_value(&self.validation) {
+            let given: Validation = gather(&others, &values)?;
+            Usage::refuse(
+                given != Validation::default(),
+                "a backtest has no folds and reserves no rows; of those options it takes only ⟨time⟩, ⟨entity⟩, ⟨gap⟩, ⟨label-end⟩, ⟨window⟩ and ⟨metric⟩",
+            )?;
+        }
+        Usage::refuse(
+            self.target.costs.is_some(),
+            "a backtest gives probabilities, and takes no ⟨costs⟩",
+        )?;
+        Usage::refuse(
+            self.columns.extremes == Some(Extremes::Missing),
+            "⟨extremes missing⟩ reads the whole table, the future included; use ⟨by-date winsorize⟩ or ⟨by-date rank⟩",
+        )
+    }
+
+    fn check_recipe(&self, recipe: &Recipe) -> Result<(), Usage> {
+        let NamedColumns { absorbed, size, .. } = &recipe.columns;
+        let expands = self.columns.preprocessing().expand.is_some();
+        Usage::refuse(
+            expands && (size.is_some() || !absorbed.is_empty()),
+            "⟨degree⟩ and ⟨interactions⟩ would expand the columns of ⟨absorb⟩, ⟨exposure⟩ and ⟨trials⟩ too; add the columns that you want to the table",
+        )?;
+        Usage::refuse(
+            size.is_some() && !self.columns.by_date.is_empty(),
+            "⟨by-date⟩ would transform the column of ⟨exposure⟩ or ⟨trials⟩ too; drop it",
+        )?;
+        Usage::refuse(
+            self.ranks() && (recipe.task == Task::Classification || size.is_some()),
+            "⟨goal rank⟩ needs a model of a number, such as ridge or boosting",
+        )
+    }
+
+    /// Whether only the order of each date's rows is asked for.
+    pub(crate) fn ranks(&self) -> bool {
+        self.target.goal == Some(Goal::Rank)
+    }
+
+    /// The model of a `fit`, as it would be for a number.
+    fn recipe(&self) -> Option<Recipe> {
+        if let Action::Fit(model) = &self.action {
+            model.build(&self.context(false)).ok()
+        } else {
+            None
+        }
     }
 
     pub(crate) fn context(&self, for_classes: bool) -> Context {
@@ -187,10 +274,10 @@ impl Job {
     /// Whether the job is to forecast new rows, and not to describe or test these.
     pub(crate) fn predicts(&self) -> bool {
         match &self.action {
-            Action::Compare { .. } => true,
-            Action::Fit(model) => model
-                .build(&self.context(false))
-                .is_ok_and(|recipe| !recipe.is_for_inference),
+            Action::Compare { .. } | Action::Backtest { .. } => true,
+            Action::Fit(_) => {
+                self.ranks() || self.recipe().is_some_and(|recipe| !recipe.is_for_inference)
+            }
             Action::Pca { .. } => false,
         }
     }
@@ -213,7 +300,21 @@ impl Job {
             validation,
             ..
         } = self.clone();
+        let NamedColumns {
+            clusters,
+            absorbed,
+            size,
+        } = self
+            .recipe()
+            .map(|recipe| recipe.columns)
+            .unwrap_or_default();
         Roles {
+            clusters,
+            absorbed,
+            size,
+            entity: validation.entity,
+            label_end: validation.label_end,
+            keeps_unlabelled: matches!(self.action, Action::Backtest { .. }),
             target: target.target,
             positive: target.positive,
             task,

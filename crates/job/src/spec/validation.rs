@@ -3,7 +3,8 @@
 use outsample::catalogue::Domain::{self, Choice, Fraction, Text};
 use outsample::catalogue::{Usage, span_seconds};
 use outsample::risk::{
-    DEFAULT_FOLDS, KFold, Metric, PurgedKFold, SafeDefault, Schema, Scheme, WalkForward,
+    CombinatorialPurged, DEFAULT_FOLDS, KFold, Metric, PurgedKFold, SafeDefault, Schema, Scheme,
+    WalkForward,
 };
 use outsample::{Folding, Protocol};
 use serde::{Deserialize, Serialize};
@@ -18,8 +19,8 @@ options! {
         /// Reserve this share of the rows: the latest if they are ordered, otherwise a random draw
         test_fraction: Option<f64> = one("F", Fraction),
         /// The cross-validation scheme (default: one that is safe for these rows)
-        cv: Option<SchemeName> = one("SCHEME", Choice(&["kfold", "loo", "walk-forward", "purged", "none"])),
-        /// The number of folds (default: 10; 5 when compare shuffles 500 rows or more)
+        cv: Option<SchemeName> = one("SCHEME", Choice(&["kfold", "loo", "walk-forward", "purged", "combinatorial", "none"])),
+        /// The number of folds (default: 10; 5 when compare shuffles 500 rows or more; 6 spans, tested in pairs, for combinatorial)
         folds: Option<usize> = one("M", Domain::COUNT),
         /// A column that gives each row's fold
         fold_column: Option<String> = one("COL", Text),
@@ -27,8 +28,13 @@ options! {
         nested: bool = flag(),
         /// The column that orders the rows; equal times stay together (default: a lone date column)
         time: Option<String> = one("COL", Text),
-        /// Distinct times (or rows) to leave out between training and test rows, or a span of time such as 20d
+        /// The column that names each row's asset or subject in a panel (default: one that plainly does)
+        entity: Option<String> = one("COL", Text),
+        /// How far ahead the target looks, in distinct times (or rows) or as a span such as 20d. That much is left out between training
+        /// and test rows, and standard errors allow for it (default: estimated)
         gap: Option<Extent> = one("G", Domain::Extent(0)),
+        /// The column of the last time that each row's target depends on, where that varies
+        label_end: Option<String> = one("COL", Text),
         /// Walk forward, training each fold and the final model on this many of the latest times (or rows), or on a span such as 2y
         window: Option<Extent> = one("W", Domain::Extent(1)),
         /// A column whose equal values stay on one side of every split
@@ -36,7 +42,7 @@ options! {
         /// Take the simplest setting within one standard error of the best
         one_se: bool = flag(),
         /// The loss to tune on (default: the model's usual one)
-        metric: Option<MetricName> = one("METRIC", Choice(&["mspe", "mae", "error-rate", "log-loss", "brier", "auc"])),
+        metric: Option<MetricName> = one("METRIC", Choice(&["mspe", "mae", "ic", "error-rate", "log-loss", "brier", "auc"])),
         /// Measure how much each column matters, by shuffling it among rows that the model has not seen
         importance: bool = flag(),
     }
@@ -50,6 +56,25 @@ pub enum Extent {
     Count(usize),
     /// A span of calendar time, such as `20d`.
     Span(String),
+}
+
+impl Extent {
+    /// A span as the most distinct times that it covers in these rows, which is at least `least`.
+    pub(crate) fn counted(
+        &self,
+        option: &str,
+        least: usize,
+        rows: &Encoded,
+    ) -> Result<usize, Usage> {
+        match self {
+Self::Count(count) => Ok(*count),
+Self::Span(span) => span_seconds(span).and_then(|seconds| rows.times_within(seconds)).map(|count| count.max(least)).ok_or_else(|| {
+Usage(format!(
+"⟨{option} {span}⟩ is a span of time, but the rows have no dates; give a number of periods or rows, or name a column of dates with ⟨time⟩"
+))
+}),
+}
+    }
 }
 
 /// A span is counted once the rows are read. Until then any count serves to check the other options.
@@ -75,6 +100,8 @@ pub enum SchemeName {
     WalkForward,
     /// Contiguous folds that train on both sides.
     Purged,
+    /// Every pair of contiguous spans is tested in turn.
+    Combinatorial,
     /// No folds.
     None,
 }
@@ -87,6 +114,8 @@ pub enum MetricName {
     Mspe,
     /// The mean absolute error.
     Mae,
+    /// One less the rank IC, which in a panel is taken by date.
+    Ic,
     /// The share of wrong classes.
     ErrorRate,
     /// The log loss.
@@ -97,19 +126,31 @@ pub enum MetricName {
     Auc,
 }
 
+impl From<MetricName> for Metric {
+    fn from(name: MetricName) -> Self {
+        match name {
+            MetricName::Mspe => Self::Mspe,
+            MetricName::Mae => Self::Mae,
+            MetricName::Ic => Self::Ic,
+            MetricName::ErrorRate => Self::ErrorRate,
+            MetricName::LogLoss => Self::LogLoss,
+            MetricName::Brier => Self::Brier,
+            MetricName::Auc => Self::Auc,
+        }
+    }
+}
+
 impl Validation {
+    /// The options that a backtest takes. Its schedule does the work of the others.
+    pub const OF_BACKTEST: [&str; 6] = ["time", "entity", "gap", "label-end", "window", "metric"];
+
     /// The same, with each span of time as the most distinct times that it covers in these rows.
     pub(crate) fn with_spans_counted(&self, rows: &Encoded) -> Result<Self, Usage> {
-        let counted = |name: &str, least: usize, extent: &Option<Extent>| match extent {
-            Some(Extent::Span(span)) => {
-                match span_seconds(span).and_then(|seconds| rows.times_within(seconds)) {
-                    Some(count) => Ok(Some(Extent::Count(count.max(least)))),
-                    None => Err(Usage(format!(
-                        "⟨{name} {span}⟩ is a span of time, but the rows have no dates; give a number of periods or rows, or name a column of dates with ⟨time⟩"
-                    ))),
-                }
-            }
-            other => Ok(other.clone()),
+        let counted = |name: &str, least: usize, extent: &Option<Extent>| {
+            extent
+                .as_ref()
+                .map(|extent| extent.counted(name, least, rows).map(Extent::Count))
+                .transpose()
         };
         Ok(Self {
             gap: counted("gap", 0, &self.gap)?,
@@ -131,14 +172,7 @@ impl Validation {
             cross_validate: (shapes_folds || gap_is_for_folds) && self.cv != Some(SchemeName::None),
             nested: self.nested,
             one_se: self.one_se,
-            metric: self.metric.map(|metric| match metric {
-                MetricName::Mspe => Metric::Mspe,
-                MetricName::Mae => Metric::Mae,
-                MetricName::ErrorRate => Metric::ErrorRate,
-                MetricName::LogLoss => Metric::LogLoss,
-                MetricName::Brier => Metric::Brier,
-                MetricName::Auc => Metric::Auc,
-            }),
+            metric: self.metric.map(Metric::from),
             importances: self.importance,
             seed,
             ..Protocol::default()
@@ -150,11 +184,11 @@ impl Validation {
         let Some(metric) = self.metric else {
             return Ok(());
         };
-        let is_for_numbers = matches!(metric, MetricName::Mspe | MetricName::Mae);
+        let is_for_numbers = matches!(metric, MetricName::Mspe | MetricName::Mae | MetricName::Ic);
         if schema.classes().is_empty() {
             Usage::refuse(
                 !is_for_numbers,
-                "the target is a number, so ⟨metric⟩ must be mspe or mae",
+                "the target is a number, so ⟨metric⟩ must be mspe, mae or ic",
             )
         } else {
             Usage::refuse(
@@ -176,6 +210,11 @@ impl Validation {
             (Some(SchemeName::Kfold), _) => Scheme::KFold(KFold::new(folds).seed(seed)),
             (Some(SchemeName::Loo), _) => Scheme::LeaveOneOut,
             (Some(SchemeName::Purged), _) => Scheme::Purged(PurgedKFold::new(folds).gap(gap)),
+            (Some(SchemeName::Combinatorial), _) => Scheme::Combinatorial(
+                self.folds
+                    .map_or_else(CombinatorialPurged::default, CombinatorialPurged::new)
+                    .gap(gap),
+            ),
             (Some(SchemeName::WalkForward), None) => {
                 Scheme::WalkForward(WalkForward::new(folds).gap(gap))
             }
@@ -202,7 +241,7 @@ impl Validation {
 
     /// Refuses an option that would otherwise be ignored.
     fn check(&self, tunes: bool) -> Result<(), Usage> {
-        use SchemeName::{Kfold, Loo, Purged};
+        use SchemeName::{Combinatorial, Kfold, Loo, Purged};
         let is_off = self.cv == Some(SchemeName::None);
         let shapes_folds = self.cv.is_some()
             || self.folds.is_some()
@@ -235,8 +274,11 @@ impl Validation {
                 "⟨nested⟩ and ⟨folds⟩ need cross-validation; drop ⟨cv none⟩",
             ),
             (
-                self.cv == Some(Loo) && self.metric == Some(MetricName::Auc),
-                "⟨metric auc⟩ compares the rows of a fold, and ⟨cv loo⟩ leaves one in each; use other folds",
+                self.cv == Some(Loo)
+                    && self
+                        .metric
+                        .is_some_and(|metric| Metric::from(metric).compares_rows()),
+                "this ⟨metric⟩ compares the rows of a fold, and ⟨cv loo⟩ leaves one in each; use other folds",
             ),
             (
                 self.cv == Some(Loo) && self.folds.is_some(),
@@ -247,8 +289,10 @@ impl Validation {
                 "⟨gap⟩ needs ordered folds; use ⟨cv walk-forward⟩ or ⟨cv purged⟩",
             ),
             (
-                matches!(self.cv, Some(Kfold | Loo | Purged | SchemeName::None))
-                    && self.window.is_some(),
+                matches!(
+                    self.cv,
+                    Some(Kfold | Loo | Purged | Combinatorial | SchemeName::None)
+                ) && self.window.is_some(),
                 "⟨window⟩ needs ⟨cv walk-forward⟩",
             ),
         ];

@@ -1,14 +1,16 @@
 //! The words of `compare`.
 
-use outsample::risk::{Estimate, Metric, Model, Persistence, Scores, format_number};
+use outsample::risk::{Estimate, Metric, Model, Scores, format_number};
 use outsample::{BASELINE, Compared, Conclusion, Evidence, Ranked};
 use report::{Block, Cell, Column, Document, Section, Table};
 
 use super::fit::describe_validation;
+use super::numbers::{rounded, with_error};
 use super::scores::net_of_fold_means;
-use super::{View, count};
+use super::within_dates::RankView;
+use super::{View, count, last_known};
 use crate::Outcome;
-use crate::refit::shell_line;
+use crate::outcome::backtest_notes;
 
 /// A score's heading, whether it measures only an ordering, and how to read it off.
 type Figure = (&'static str, bool, fn(&Scores) -> Option<f64>);
@@ -30,6 +32,8 @@ const FIGURES: [Figure; 5] = [
     ("AUC", true, |scores| scores.classification()?.auc),
 ];
 
+const RANK_HEADING: &str = "Answer for ranking within dates";
+
 pub(super) struct CompareView<'a> {
     pub outcome: &'a Outcome<'a>,
     pub compared: &'a Compared<'a>,
@@ -50,11 +54,29 @@ impl CompareView<'_> {
             count(self.outcome.input.training.rows.used, "row")
         );
         let plots = view.has_plots.then(|| {
-            figures::ranking(compared)
-                .into_iter()
-                .chain(figures::folds_in_time(&compared.plan))
+            figures::ranking(compared).into_iter().chain(
+                self.outcome
+                    .input
+                    .on_time_axis(|axis| figures::folds_in_time(&compared.plan, axis)),
+            )
         });
-        let ranking = Section::new("Ranking")
+        let ranks = compared.within_dates.as_ref().map(|verdict| {
+            verdict
+                .as_ref()
+                .map(|ranks| RankView::new(self.outcome, ranks))
+        });
+        let second_answer = ranks.as_ref().map(|ranks| match ranks {
+            Ok(ranks) => ranks.answer(RANK_HEADING, view),
+            Err(error) => Section::new(RANK_HEADING)
+                .blocks([view.paragraph(&format!("There is none, because {error}."))]),
+        });
+        let ranks = ranks.and_then(Result::ok);
+        let (answer_heading, table_heading) = if second_answer.is_some() {
+            ("Answer for the level", "Models of the level")
+        } else {
+            ("Answer", "Ranking")
+        };
+        let ranking = Section::new(table_heading)
             .table(self.table())
             .blocks([view.paragraph(&self.key())]);
         let left_out = compared
@@ -64,10 +86,12 @@ impl CompareView<'_> {
         let mut document = Document::new(format!("Which model predicts {}?", schema.response()))
             .subtitle(subtitle)
             .section(
-                Section::new("Answer")
+                Section::new(answer_heading)
                     .blocks([view.paragraph(&self.headline())])
-                    .blocks(self.evidence().map(Block::Paragraph)),
+                    .blocks(self.evidence().map(Block::Paragraph))
+                    .blocks(view.caveats(&chosen.caveats())),
             )
+            .sections(second_answer)
             .section(ranking.blocks(plots.into_iter().flatten().map(Block::Plot)))
             .sections(
                 (!compared.left_out.is_empty()).then(|| Section::new("Left out").facts(left_out)),
@@ -92,13 +116,35 @@ impl CompareView<'_> {
                     .section(chosen.scores_section(view))
                     .sections(chosen.pictures());
             }
-            document = document.sections(self.refit_section(view));
         }
-        document.sections(view.notes(&chosen.notes()))
+        let saving = match ranks
+            .as_ref()
+            .filter(|_| compared.final_ranking().is_some())
+        {
+            Some(ranks) => ranks.saving(),
+            None => (compared.chosen().name != BASELINE).then(|| self.saving()),
+        };
+        let mut notes = chosen.notes();
+        let backtests = compared.backtested.iter().chain(
+            compared
+                .within_dates
+                .iter()
+                .flatten()
+                .map(|ranks| &ranks.backtested),
+        );
+        for note in backtests.flat_map(backtest_notes) {
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
+        }
+        document
+            .sections(ranks.map(|ranks| ranks.details(view)))
+            .sections(saving.and_then(|text| self.outcome.refit_section(&text, view)))
+            .sections(view.notes(&notes))
     }
 
-    fn refit_section(&self, view: View) -> Option<Section> {
-        let command = shell_line(&self.outcome.refit_command(self.compared)?);
+    /// What saving keeps, if it keeps the level's model.
+    fn saving(&self) -> String {
         let earlier = self.compared.earlier.as_ref().zip(self.outcome.input.training.time_column()).map(|(earlier, period)| {
 format!(
 " It also keeps a second model, {}, for any new row from before the last `{period}`. Such a row lies among known \
@@ -111,15 +157,11 @@ in_a_sentence(earlier)
         } else {
             ", although it has shown no skill"
         };
-        let text = format!(
-            "⟨save⟩ fits {} to every row{doubt}.{} This command gives the same forecasts:",
+        format!(
+            "⟨save⟩ fits {} to every row{doubt}.{}",
             self.chosen_name(),
             earlier.unwrap_or_default()
-        );
-        Some(Section::new("Refit").blocks([
-            view.paragraph(&text),
-            Block::Preformatted(report::visible(&command).to_string()),
-        ]))
+        )
     }
 
     fn chosen_name(&self) -> String {
@@ -130,6 +172,20 @@ in_a_sentence(earlier)
         match self.compared.verdict.evidence {
             Evidence::Reserved => count(self.compared.verdict.rows, "reserved row"),
             Evidence::Nested => "the unseen rows of a nested cross-validation".to_owned(),
+            Evidence::Backtest => format!(
+                "the {} of a backtest",
+                count(self.compared.verdict.rows, "row")
+            ),
+        }
+    }
+
+    /// The rows that the table's honest figures come from.
+    fn unseen_in_table(&self) -> String {
+        match &self.compared.chosen().assessment.test {
+            Some(test) if self.compared.verdict.evidence != Evidence::Nested => {
+                count(test.rows, "reserved row")
+            }
+            _ => self.unseen(),
         }
     }
 
@@ -144,18 +200,7 @@ in_a_sentence(earlier)
             "each class's share of the rows"
         };
         let baseline = match &verdict.last_known {
-            Some(Persistence::Column(column)) => format!("the last known value, `{column}`"),
-            Some(Persistence::Lag(lag)) => {
-                let series = if self.compared.plan.training.entities().is_some() {
-                    " in the same series"
-                } else {
-                    ""
-                };
-                format!(
-                    "the last known value, the target of {} before{series}",
-                    count(*lag, "row")
-                )
-            }
+            Some(persistence) => last_known(persistence, &self.compared.plan.training),
             None => format!("the baseline, which predicts {guess}"),
         };
         match verdict.conclusion {
@@ -175,13 +220,18 @@ in_a_sentence(earlier)
             Conclusion::BaselineWins => {
                 format!("Use {baseline}. No model does better on the folds.")
             }
+            Conclusion::Untestable if verdict.short_history.is_some() => {
+                let reason = verdict
+                    .short_history
+                    .map(|short| short.to_string())
+                    .unwrap_or_default();
+                format!(
+                    "No model is shown to beat {baseline}. On the folds {name} is best, but its lead cannot be tested, because {reason}."
+                )
+            }
             Conclusion::Untestable => format!(
                 "No model is shown to beat {baseline}. On the folds {name} is best, but the {unseen} are all of one date or \
                  group, so its lead cannot be tested. With ⟨nested⟩ it is judged on the folds' dates instead."
-            ),
-            Conclusion::RanksWithinDates => format!(
-                "Use {name} only to rank the rows of a date, which it does better than chance on {unseen}. For their level \
-                 it is not shown to beat {baseline}."
             ),
             Conclusion::CouldBeLuck => format!(
                 "Use {baseline}, or get more rows. On the folds {name} is best, but its lead on {unseen} could be luck."
@@ -213,6 +263,18 @@ in_a_sentence(earlier)
                 }
                 Evidence::Nested => {
                     "With the model chosen afresh in each outer fold, the".to_owned()
+                }
+                Evidence::Backtest => {
+                    let models = self
+                        .compared
+                        .backtested
+                        .iter()
+                        .flat_map(|backtested| &backtested.models);
+                    let names: Vec<&str> = models.map(|model| model.name.as_str()).collect();
+                    format!(
+                        "The backtest chose its setting and model ({}) from earlier dates alone. Its",
+                        names.join(", ")
+                    )
                 }
             };
             let loss = with_error(verdict.loss, verdict.loss);
@@ -249,7 +311,10 @@ verdict.critical_value
         if verdict.conclusion == Conclusion::CouldBeLuck
             && verdict.statistic > Some(verdict.critical_value)
         {
-            sentences.push("But these rows span few independent periods, and on the longer history of the folds it fails that test.".to_owned());
+            sentences.push(match verdict.evidence {
+Evidence::Backtest => format!("But on the reserved rows, {} is clearly worse than {baseline}.", self.chosen_name()),
+_ => "But these rows span few independent periods, and on the longer history of the folds it fails that test.".to_owned(),
+});
         }
         if verdict.evidence == Evidence::Nested
             && let Some(test) = &self.compared.chosen().assessment.test
@@ -275,7 +340,9 @@ verdict.critical_value
 
     fn unseen_scores(&self, ranked: &Ranked) -> Option<Scores> {
         match self.compared.verdict.evidence {
-            Evidence::Reserved => Some(ranked.assessment.test.as_ref()?.scores.clone()),
+            Evidence::Reserved | Evidence::Backtest => {
+                Some(ranked.assessment.test.as_ref()?.scores.clone())
+            }
             Evidence::Nested => ranked.assessment.cv.as_ref().map(net_of_fold_means),
         }
     }
@@ -312,8 +379,7 @@ verdict.critical_value
                 Some(loss) => with_error(Some(loss), on_folds(&ranking[0])),
                 None => format_number(ranked.fold_loss),
             };
-            // Rounding first, and adding zero, keeps a tiny negative figure from showing as −0.000.
-            let shown = |value: f64| format!("{:.3}", (value * 1e3).round() / 1e3 + 0.0);
+            let shown = |value: f64| rounded(value, 3);
             let scores = figures
                 .iter()
                 .map(|figure| self.figure(ranked, figure).map_or_else(String::new, shown));
@@ -330,10 +396,10 @@ verdict.critical_value
                 .chain(cells.map(Cell::new))
                 .collect::<Vec<_>>()
         };
-        let honest = if verdict.evidence == Evidence::Reserved {
-            "reserved"
-        } else {
+        let honest = if verdict.evidence == Evidence::Nested {
             "nested"
+        } else {
+            "reserved"
         };
         let numbers = ["folds", honest]
             .into_iter()
@@ -360,7 +426,7 @@ verdict.critical_value
             "Each loss is the {}, ± one standard error. The losses under \"folds\" tuned and ranked the models, so they are \
              optimistic. The other figures come from {}. {validation}",
             metric_name(self.compared.metric),
-            self.unseen()
+            self.unseen_in_table()
         )
     }
 }
@@ -417,23 +483,4 @@ fn familiar_scores(scores: &Scores) -> Vec<String> {
         .into_iter()
         .filter_map(|(label, value)| Some(format!("{label} {}", format_number(value?))))
         .collect()
-}
-
-/// To the decimals that show two digits of the standard error of `like`, so that a column lines up.
-fn with_error(estimate: Option<Estimate>, like: Option<Estimate>) -> String {
-    let Some(Estimate { mean, std_error }) = estimate else {
-        return String::new();
-    };
-    match 1.0
-        - like
-            .map_or(std_error, |like| like.std_error)
-            .log10()
-            .floor()
-    {
-        decimals @ -5.0..=7.0 if mean.abs() < 1e9 => {
-            format!("{mean:.0$} ± {std_error:.0$}", decimals.max(0.0) as usize)
-        }
-        _ if std_error == 0.0 => format_number(mean),
-        _ => format!("{mean:.3e} ± {std_error:.1e}"),
-    }
 }

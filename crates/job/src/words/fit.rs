@@ -28,10 +28,17 @@ impl FitView<'_> {
         );
         let folds = view
             .has_plots
-            .then(|| figures::folds_in_time(self.plan))
+            .then(|| {
+                self.input
+                    .on_time_axis(|axis| figures::folds_in_time(self.plan, axis))
+            })
             .flatten();
         Document::new(&summary.title)
             .subtitle(subtitle)
+            .sections(
+                (!self.assessment.caveats.is_empty())
+                    .then(|| Section::untitled().blocks(view.caveats(&self.caveats()))),
+            )
             .sections(
                 summary
                     .selection
@@ -258,6 +265,7 @@ pub(super) fn describe_validation(validation: &Validation) -> String {
         "kfold" => ("shuffled", false),
         "loo" => ("leave-one-out", false),
         "fold-column" => ("given", false),
+        "combinatorial" => ("combinatorial purged", true),
         ordered => (ordered, true),
     };
     let gap = if is_ordered {

@@ -1,17 +1,22 @@
 //! An outcome as a document, which a front end shows in a terminal or writes as HTML.
 
+mod backtest;
 mod compare;
 mod fit;
+mod numbers;
 mod pca;
 mod pictures;
 mod scores;
 mod selection;
+mod within_dates;
 
-use outsample::risk::Spelling;
+use figures::TimeAxis;
+use outsample::risk::{Dataset, Persistence, Spelling};
 use report::{Block, Document, Section};
 
-use crate::Outcome;
 use crate::outcome::Work;
+use crate::refit::shell_line;
+use crate::{Input, Outcome};
 
 /// How much a document shows, and to whom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +32,42 @@ pub struct View {
 impl Outcome<'_> {
     /// The outcome in words, tables and plots.
     pub fn document(&self, view: View) -> Document {
+        self.body(view)
+            .sections(view.has_plots.then(|| self.provenance()))
+    }
+
+    /// What a colleague needs to make the same page.
+    fn provenance(&self) -> Section {
+        let command = self
+            .job
+            .command(&self.input.name, self.input.test_name.as_deref());
+        let facts = [
+            (
+                "version",
+                format!("outsample {}", env!("CARGO_PKG_VERSION")),
+            ),
+            ("seed", self.job.seed.to_string()),
+        ];
+        Section::new("How this was made")
+            .blocks([command_block(&command)])
+            .facts(facts)
+    }
+
+    /// `saving` says what a comparison saves.
+    fn refit_section(&self, saving: &str, view: View) -> Option<Section> {
+        let command = command_block(&self.refit_command()?);
+        Some(Section::new("Refit").blocks([
+            view.paragraph(&format!("{saving} This command gives the same forecasts:")),
+            command,
+        ]))
+    }
+
+    fn body(&self, view: View) -> Document {
         match &self.work {
+            Work::Rank(ranks) => within_dates::RankView::new(self, ranks).document(view),
+            Work::Backtest(backtested, _) => {
+                backtest::BacktestView::new(self, backtested).document(view)
+            }
             Work::Fit(fitted) => self.view_of_fit(fitted).document(view),
             Work::Compare(compared) => compare::CompareView {
                 outcome: self,
@@ -50,8 +90,50 @@ impl View {
     }
 
     fn notes(self, notes: &[String]) -> Option<Section> {
-        (!notes.is_empty())
-            .then(|| Section::new("Notes").blocks(notes.iter().map(|note| self.paragraph(note))))
+        let list = Block::List(notes.iter().map(|note| self.spelling.spell(note)).collect());
+        (!notes.is_empty()).then(|| Section::new("Notes").blocks([list]))
+    }
+
+    /// Notes that are set apart beside the answer.
+    fn caveats(self, caveats: &[String]) -> Vec<Block> {
+        caveats
+            .iter()
+            .map(|caveat| Block::Note(self.spelling.spell(caveat)))
+            .collect()
+    }
+}
+
+impl Input {
+    /// What `draw` makes with the table's own times along its axis, or else the rows' places.
+    fn on_time_axis<T>(&self, draw: impl FnOnce(TimeAxis<'_>) -> T) -> T {
+        let table = &self.training;
+        let place = |time: i64| table.time_as_number(time).unwrap_or(time as f64);
+        draw(TimeAxis {
+            name: table.time_column().unwrap_or("row"),
+            is_dates: table.has_dates(),
+            place: &place,
+        })
+    }
+}
+
+fn command_block(words: &[String]) -> Block {
+    Block::Preformatted(report::visible(&shell_line(words)).to_string())
+}
+
+fn last_known(persistence: &Persistence, data: &Dataset<'_>) -> String {
+    match persistence {
+        Persistence::Column(column) => format!("the last known value, `{column}`"),
+        Persistence::Lag(lag) => {
+            let series = if data.entities().is_some() {
+                " in the same series"
+            } else {
+                ""
+            };
+            format!(
+                "the last known value, the target of {} before{series}",
+                count(*lag, "row")
+            )
+        }
     }
 }
 

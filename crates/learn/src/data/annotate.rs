@@ -1,35 +1,11 @@
 //! What a row may carry besides its values: a weight, a time, a label span, a group, a fold.
 
-use super::Dataset;
+use super::{Clustering, CrossSections, Dataset, RowOrder};
 use crate::labels::{distinct, positions};
 use crate::{Error, Progress};
 
-/// What the order of some rows means. It is settled once, and follows the rows into every fold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RowOrder {
-    /// Nothing, so they may be shuffled.
-    Unordered,
-    /// They have no dates, but follow one another in time.
-    Series {
-        /// The number of rows over which the target resembles itself.
-        gap: usize,
-    },
-    /// They have dates.
-    Dated {
-        /// The number of dates over which the target resembles itself.
-        gap: usize,
-    },
-}
-
-impl RowOrder {
-    /// How far apart two rows must be to have nothing in common; `None` if they are unordered.
-    pub fn gap(self) -> Option<usize> {
-        match self {
-            Self::Unordered => None,
-            Self::Series { gap } | Self::Dated { gap } => Some(gap),
-        }
-    }
-}
+/// The share of the label spans that the horizon covers. The longest few may be far longer than the rest.
+const SPANS_COVERED: f64 = 0.95;
 
 impl<'a> Dataset<'a> {
     /// Records what the rows' order means, so that nothing looks for it again.
@@ -64,6 +40,7 @@ impl<'a> Dataset<'a> {
         }
         self.annotations.weights = Some(counts.into());
         self.annotations.weights_are_relative = false;
+        self.annotations.weight_unit = None;
         Ok(self)
     }
 
@@ -78,8 +55,29 @@ impl<'a> Dataset<'a> {
         let shares = || weights.iter().map(|weight| weight / largest);
         let mean = shares().sum::<f64>() / shares().filter(|&share| share > 0.0).count() as f64;
         self.annotations.weights = Some(shares().map(|share| share / mean).collect());
+        self.annotations.weight_unit = Some(mean * largest);
         self.annotations.weights_are_relative = true;
         Ok(self)
+    }
+
+    /// Rescales any relative weights to mean 1 again, as after some rows were selected, so that the others have no say in them.
+    ///
+    /// # Errors
+    /// As [`Dataset::with_weights`].
+    pub fn with_weights_rescaled(self) -> Result<Self, Error> {
+        let Some(weights) = self
+            .annotations
+            .weights
+            .clone()
+            .filter(|_| self.weights_are_relative())
+        else {
+            return Ok(self);
+        };
+        let unit = self.weight_unit();
+        let mut rescaled = self.with_weights(&weights)?;
+        rescaled.annotations.weight_unit =
+            unit.zip(rescaled.weight_unit()).map(|(old, new)| old * new);
+        Ok(rescaled)
     }
 
     /// Replaces the weights by relative ones with the same total, as boosting does, so that a penalty keeps its strength.
@@ -90,6 +88,7 @@ impl<'a> Dataset<'a> {
         self.check_weights(weights)?;
         let factor = self.total_weight() / weights.iter().sum::<f64>();
         self.annotations.weights = Some(weights.iter().map(|weight| weight * factor).collect());
+        self.annotations.weight_unit = None;
         self.annotations.weights_are_relative = true;
         Ok(self)
     }
@@ -109,6 +108,7 @@ impl<'a> Dataset<'a> {
     /// The same rows with no times, and no meaning in their order.
     pub fn undated(mut self) -> Self {
         self.annotations.times = None;
+        self.annotations.horizon = None;
         self.annotations.label_ends = None;
         self.with_order(RowOrder::Unordered)
     }
@@ -125,7 +125,68 @@ impl<'a> Dataset<'a> {
             return Err(Error::InvalidSpan { row });
         }
         dated.annotations.label_ends = Some(ends.into());
+        let dates = CrossSections::new(starts);
+        let reach = |(&date, &end): (&u32, &i64)| dates.date_at(end) - date as usize;
+        let mut reaches: Vec<usize> = dates.of_row().iter().zip(ends).map(reach).collect();
+        let place = (SPANS_COVERED * reaches.len() as f64) as usize;
+        dated.annotations.horizon =
+            (place < reaches.len()).then(|| *reaches.select_nth_unstable(place).1);
         Ok(dated)
+    }
+
+    /// Declares that each label reaches this many distinct times ahead, or rows if there are no times. Standard errors and
+    /// tests then allow for the overlap.
+    pub fn with_horizon(mut self, horizon: usize) -> Self {
+        self.annotations.horizon = Some(horizon);
+        self
+    }
+
+    /// Asks for standard errors that are clustered by these labels. Ask twice for two-way clustering. Splits ignore it.
+    ///
+    /// # Errors
+    /// [`Error::Shape`]; [`Error::InvalidParameter`] for a third way.
+    pub fn clustered_by<C: Ord>(
+        mut self,
+        name: impl Into<String>,
+        labels: &[C],
+    ) -> Result<Self, Error> {
+        Error::check_shape("cluster labels", self.nrows(), labels.len())?;
+        if self.clusterings().len() == 2 {
+            return Err(Error::parameter(
+                "the number of ways to cluster",
+                3,
+                "one or two",
+            ));
+        }
+        let of_row = positions(labels, &distinct(labels))
+            .map(|cluster| cluster as u32)
+            .collect();
+        self.annotations.clusterings.push(Clustering {
+            name: name.into(),
+            of_row,
+        });
+        Ok(self)
+    }
+
+    /// As [`Dataset::with_groups`], for groups that were found and not declared, such as the copies of one row. Such rows may have been sampled independently, so
+    /// standard errors are clustered by them only on evidence.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_copies(self, originals: &[usize]) -> Result<Self, Error> {
+        let mut grouped = self.with_groups(originals)?;
+        grouped.annotations.groups_are_copies = true;
+        Ok(grouped)
+    }
+
+    /// These predictors with the weights of `other`, which has as many rows.
+    pub(crate) fn weighted_like(mut self, other: &Dataset<'_>) -> Self {
+        self.annotations
+            .weights
+            .clone_from(&other.annotations.weights);
+        self.annotations.weights_are_relative = other.weights_are_relative();
+        self.annotations.weight_unit = other.weight_unit();
+        self
     }
 
     /// Gives each row a group, such as a patient. No split has one group on both sides.
@@ -135,6 +196,7 @@ impl<'a> Dataset<'a> {
     pub fn with_groups<G: Ord>(mut self, groups: &[G]) -> Result<Self, Error> {
         Error::check_shape("groups", self.nrows(), groups.len())?;
         self.annotations.groups = Some(positions(groups, &distinct(groups)).collect());
+        self.annotations.groups_are_copies = false;
         Ok(self)
     }
 

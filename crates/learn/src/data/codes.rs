@@ -71,7 +71,10 @@ impl Schema {
     }
 
     /// Checks that the codes of `other` can be read as this schema's.
-    pub(crate) fn check_codes_match(&self, other: &Self) -> Result<(), Error> {
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn check_codes_match(&self, other: &Self) -> Result<(), Error> {
         Error::check_shape("columns", self.width(), other.width())?;
         Error::check_shape("columns of codes", self.coded_width(), other.coded_width())?;
         let counts = |schema: &Self| -> Vec<_> {

@@ -1,8 +1,10 @@
 //! Checked data: predictors, a response, and whatever else must follow a row into a fold.
 
 mod annotate;
+mod annotations;
 mod codes;
 mod construct;
+mod cross_sections;
 
 mod rows;
 mod schema;
@@ -17,8 +19,10 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix};
 
-pub use annotate::RowOrder;
-pub use schema::{Fence, Kind, Schema, Term};
+use annotations::Annotations;
+pub use annotations::{Clustering, RowOrder};
+pub use cross_sections::CrossSections;
+pub use schema::{Fence, Kind, Schema, SideColumns, Term};
 pub use schema_table::with_schema_table;
 use store::Store;
 pub(crate) use stream::MAX_CELLS;
@@ -61,20 +65,6 @@ pub enum Predictors<'a> {
     Borrowed(MatRef<'a, f64>),
     /// The dataset's own, shared among its clones.
     Shared(Arc<Matrix>),
-}
-
-#[derive(Clone, Debug, Default)]
-struct Annotations {
-    weights: Option<Arc<[f64]>>,
-    weights_are_relative: bool,
-    times: Option<Arc<[i64]>>,
-    label_ends: Option<Arc<[i64]>>,
-    groups: Option<Arc<[usize]>>,
-    folds: Option<Arc<[u32]>>,
-    entities: Option<Arc<[u64]>>,
-    /// For each row, the names of the terms in which it has a level that the schema lacks.
-    unseen_levels: Option<Arc<[Vec<Arc<str>>]>>,
-    order: Option<RowOrder>,
 }
 
 impl<'a> Dataset<'a> {
@@ -165,6 +155,20 @@ impl<'a> Dataset<'a> {
         self.annotations.weights_are_relative
     }
 
+    /// For relative weights, the given weight that became 1 when they were rescaled.
+    pub fn weight_unit(&self) -> Option<f64> {
+        self.annotations.weight_unit
+    }
+
+    /// A row's relative weight as a multiple of another dataset's [`unit`](Dataset::weight_unit). It is 1 if either is lacking.
+    pub fn precision(&self, row: usize, unit: Option<f64>) -> f64 {
+        let ratio = self
+            .weight_unit()
+            .zip(unit)
+            .map(|(own, other)| self.weight(row) * own / other);
+        ratio.filter(|&ratio| ratio > 0.0).unwrap_or(1.0)
+    }
+
     /// The sum of the rows' weights.
     pub fn total_weight(&self) -> f64 {
         self.weights()
@@ -190,6 +194,22 @@ impl<'a> Dataset<'a> {
     /// The last time that each row's label depends on.
     pub fn label_ends(&self) -> Option<&[i64]> {
         self.annotations.label_ends.as_deref()
+    }
+
+    /// How many distinct times ahead a label reaches, if that was [declared](Dataset::with_horizon) or the rows have
+    /// [label spans](Dataset::with_label_spans).
+    pub fn horizon(&self) -> Option<usize> {
+        self.annotations.horizon
+    }
+
+    /// The ways in which standard errors are to be [clustered](Dataset::clustered_by).
+    pub fn clusterings(&self) -> &[Clustering] {
+        &self.annotations.clusterings
+    }
+
+    /// Whether the groups only tie [copies](Dataset::with_copies) of a row together.
+    pub fn groups_are_copies(&self) -> bool {
+        self.annotations.groups_are_copies
     }
 
     /// Each row's group, numbered in sorted order.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, Rows, Sample};
 
-use super::{Annotations, Dataset, Schema, Store, schema};
+use super::{Dataset, Schema, Store, schema};
 use crate::Error;
 
 /// The rows as the author of a learner needs them.
@@ -160,13 +160,9 @@ impl Dataset<'_> {
                     None => (Store::Held(batch.into()), None),
                 };
                 let schema = Arc::clone(&self.schema);
-                let unseen_levels = self
-                    .unseen_levels()
-                    .map(|all| all[first..][..batch.nrows()].into());
-                let annotations = Annotations {
-                    unseen_levels,
-                    ..Annotations::default()
-                };
+                let annotations = self
+                    .annotations
+                    .select(&(first..first + batch.nrows()).collect::<Vec<_>>());
                 visit(
                     &Dataset {
                         x,

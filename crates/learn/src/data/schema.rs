@@ -107,6 +107,25 @@ struct Stored {
     durations: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     fences: Vec<Fence>,
+    #[serde(default, skip_serializing_if = "SideColumns::is_empty")]
+    sides: SideColumns,
+}
+
+/// The names of the columns that gave the training rows their weights and times, so that new rows can be read alike.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SideColumns {
+    /// The column of relative weights.
+    pub weights: Option<String>,
+    /// The column of times.
+    pub time: Option<String>,
+    /// Whether each time was cut down to its day.
+    pub counts_days: bool,
+}
+
+impl SideColumns {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// The range outside which a term's value is taken for a slip or a code, and counts as missing.
@@ -177,6 +196,7 @@ impl Schema {
             classes: Vec::new(),
             durations: Vec::new(),
             fences: Vec::new(),
+            sides: SideColumns::default(),
         }
         .into()
     }
@@ -189,8 +209,33 @@ impl Schema {
             classes: self.stored.classes.clone(),
             durations: self.stored.durations.clone(),
             fences: self.stored.fences.clone(),
+            sides: self.stored.sides.clone(),
         }
         .into()
+    }
+
+    /// Records where the rows' weights and times came from.
+    pub fn with_side_columns(mut self, sides: SideColumns) -> Self {
+        Arc::make_mut(&mut self.stored).sides = sides;
+        self
+    }
+
+    /// Where the rows' weights and times came from.
+    pub fn side_columns(&self) -> &SideColumns {
+        &self.stored.sides
+    }
+
+    /// The positions of all the terms but these.
+    pub fn terms_besides(&self, terms: &[usize]) -> Vec<usize> {
+        (0..self.terms().len())
+            .filter(|term| !terms.contains(term))
+            .collect()
+    }
+
+    /// The places among the [codes](Schema::codes) of the terms that are one column of numbers.
+    pub(crate) fn numeric_codes(&self) -> Vec<usize> {
+        let terms = (0..self.terms().len()).filter(|&term| self.terms()[term].levels().is_none());
+        terms.flat_map(|term| self.coded_columns_of(term)).collect()
     }
 
     /// Names the response.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, Sample};
 
-use super::{Annotations, Dataset, Schema, Store};
+use super::annotations::pick;
+use super::{Dataset, Schema, Store};
 use crate::Error;
 
 impl Dataset<'_> {
@@ -64,29 +65,13 @@ impl Dataset<'_> {
 
     /// As [`Dataset::select`] without the predictors, which scoring does not need.
     pub fn select_outcomes(&self, rows: &[usize]) -> Dataset<'static> {
-        fn pick<T: Clone>(values: &Option<Arc<[T]>>, rows: &[usize]) -> Option<Arc<[T]>> {
-            values
-                .as_ref()
-                .map(|values| rows.iter().map(|&row| values[row].clone()).collect())
-        }
-        let annotations = &self.annotations;
         Dataset {
             x: Store::Held(Matrix::zeros(rows.len(), 0).into()),
             codes: None,
-            y: pick(&self.y, rows),
+            y: self.y.as_ref().map(|y| pick(y, rows)),
             schema: Arc::new(self.schema.with_terms(Vec::new())),
             has_missing: false,
-            annotations: Annotations {
-                weights: pick(&annotations.weights, rows),
-                weights_are_relative: annotations.weights_are_relative,
-                times: pick(&annotations.times, rows),
-                label_ends: pick(&annotations.label_ends, rows),
-                groups: pick(&annotations.groups, rows),
-                folds: pick(&annotations.folds, rows),
-                entities: pick(&annotations.entities, rows),
-                unseen_levels: pick(&annotations.unseen_levels, rows),
-                order: annotations.order,
-            },
+            annotations: self.annotations.select(rows),
             progress: None,
         }
     }
@@ -105,7 +90,7 @@ impl Dataset<'_> {
             None => self.schema.columns_of_all(terms),
         };
         let width = columns.len();
-        let project = move |x: MatRef<'_, f64>| Ok(Sample::new(x, None, None).columns(&columns));
+        let project = move |x: MatRef<'_, f64>, _| Ok(Sample::new(x, None, None).columns(&columns));
         let chosen = match terms {
             [] => Store::Held(Matrix::zeros(self.nrows(), 0).into()),
             _ => self
@@ -145,13 +130,51 @@ impl Dataset<'_> {
         schema: Arc<Schema>,
         map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
+        self.with_placed_codes(schema, move |codes, _| map(codes))
+    }
+
+    /// The same rows with other values in the same columns. Those of a categorical term need no longer be 0 or 1.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] or [`Error::NonFinite`].
+    pub fn with_columns(&self, x: Matrix) -> Result<Self, Error> {
+        Error::check_shape("rows", self.nrows(), x.nrows())?;
+        self.schema.check(x.as_ref())?;
+        Ok(Self {
+            x: Store::Held(x.into()),
+            codes: None,
+            has_missing: false,
+            ..self.clone()
+        })
+    }
+
+    /// The same rows with other [codes](Dataset::codes) of the same terms, which may have gaps.
+    pub(crate) fn with_codes(&self, codes: Matrix) -> Self {
+        let codes = Store::Held(codes.into());
+        let has_missing = !codes.is_complete();
+        let (x, codes) = codes.with_indicators(&self.schema);
+        Self {
+            x,
+            codes,
+            has_missing,
+            ..self.clone()
+        }
+    }
+
+    /// As [`Dataset::with_mapped_codes`], for a `map` that is also told the number of the first row that it is given.
+    pub(crate) fn with_placed_codes(
+        &self,
+        schema: Arc<Schema>,
+        map: impl Fn(MatRef<'_, f64>, usize) -> Result<Matrix, Error> + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
         let width = schema.coded_width();
         let codes = match &self.codes {
             Some(codes) => codes.map(width, map)?,
             None if !self.schema.has_levels() => self.x.map(width, map)?,
             None => {
                 let input = Arc::clone(&self.schema);
-                self.x.map(width, move |x| map(input.codes(x).as_ref()))?
+                self.x
+                    .map(width, move |x, first| map(input.codes(x).as_ref(), first))?
             }
         };
         let (x, codes) = codes.with_indicators(&schema);
@@ -176,7 +199,7 @@ impl Dataset<'_> {
         map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let output = Arc::clone(&schema);
-        let checked = move |x: MatRef<'_, f64>| {
+        let checked = move |x: MatRef<'_, f64>, _| {
             let mapped = map(x)?;
             Error::check_shape("rows from the transform", x.nrows(), mapped.nrows())?;
             output.check(mapped.as_ref()).map(|()| mapped)

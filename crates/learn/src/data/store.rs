@@ -31,7 +31,7 @@ impl Store<'static> {
             return (self, None);
         }
         let layout = schema.clone();
-        let expand = move |codes: MatRef<'_, f64>| Ok(layout.indicators(codes));
+        let expand = move |codes: MatRef<'_, f64>, _| Ok(layout.indicators(codes));
         let is_small = self.nrows().saturating_mul(schema.width()) <= HELD_CELLS
             || schema.width() <= HELD_WIDENING * schema.coded_width();
         let indicators = match &self {
@@ -113,15 +113,16 @@ impl Store<'_> {
         }
     }
 
-    /// What `map` makes of each row, which is `width` columns: a copy or, of a stream, a view.
+    /// What `map` makes of each row, which is `width` columns: a copy or, of a stream, a view. It is given some rows and
+    /// the number of the first.
     pub fn map(
         &self,
         width: usize,
-        map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
+        map: impl Fn(MatRef<'_, f64>, usize) -> Result<Matrix, Error> + Send + Sync + 'static,
     ) -> Result<Store<'static>, Error> {
         Ok(match self.stream() {
             Some(stream) => Store::Streamed(stream.map(width, map)),
-            None => Store::Held(map(self.load()?)?.into()),
+            None => Store::Held(map(self.load()?, 0)?.into()),
         })
     }
 

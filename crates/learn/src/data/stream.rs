@@ -46,7 +46,7 @@ impl Stream {
         held: Predictors<'static>,
         width: usize,
         is_kept: bool,
-        map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
+        map: impl Fn(MatRef<'_, f64>, usize) -> Result<Matrix, Error> + Send + Sync + 'static,
     ) -> Arc<Self> {
         let source = Box::new(Mapped {
             whole: Self::new(held),
@@ -124,7 +124,7 @@ or take a sample of the rows";
     pub fn map(
         self: &Arc<Self>,
         width: usize,
-        map: impl Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync + 'static,
+        map: impl Fn(MatRef<'_, f64>, usize) -> Result<Matrix, Error> + Send + Sync + 'static,
     ) -> Arc<Self> {
         Self::new(Mapped {
             whole: Arc::clone(self),
@@ -246,7 +246,7 @@ struct Mapped<F> {
     map: F,
 }
 
-impl<F: Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync> Source for Mapped<F> {
+impl<F: Fn(MatRef<'_, f64>, usize) -> Result<Matrix, Error> + Send + Sync> Source for Mapped<F> {
     fn nrows(&self) -> usize {
         self.whole.nrows()
     }
@@ -260,7 +260,7 @@ impl<F: Fn(MatRef<'_, f64>) -> Result<Matrix, Error> + Send + Sync> Source for M
         read_numbered(&*self.whole.source, |x, first| {
             for start in (0..x.nrows()).step_by(length) {
                 let piece = x.subrows(start, length.min(x.nrows() - start));
-                let mapped = (self.map)(piece)
+                let mapped = (self.map)(piece, first + start)
                     .map_err(|error| error.within(first + start, piece.nrows()))?;
                 if visit(mapped.as_ref()).is_break() {
                     return Ok(ControlFlow::Break(()));

@@ -15,8 +15,16 @@ const MOST_KEPT: usize = 999;
 pub(super) struct HeldOutErrors(Vec<f64>);
 
 impl HeldOutErrors {
-    pub fn of(forecast: &Forecast, outcomes: &Dataset<'_>) -> Result<Self, Error> {
-        let errors = Metric::Mae.by_row(forecast, outcomes)?;
+    /// With them, the [`Dataset::weight_unit`] if they are scaled to rows of that weight.
+    pub fn of(forecast: &Forecast, outcomes: &Dataset<'_>) -> Result<(Self, Option<f64>), Error> {
+        let mut errors = Metric::Mae.by_row(forecast, outcomes)?;
+        let unit = outcomes
+            .weight_unit()
+            .filter(|_| shrink_with_weight(&errors, outcomes));
+        errors
+            .iter_mut()
+            .enumerate()
+            .for_each(|(row, error)| *error *= outcomes.precision(row, unit).sqrt());
         let mut rows: Vec<usize> = (0..errors.len())
             .filter(|&row| outcomes.weight(row) > 0.0)
             .collect();
@@ -33,7 +41,7 @@ impl HeldOutErrors {
                 quantiles.push(errors[row]);
             }
         }
-        Ok(Self(quantiles))
+        Ok((Self(quantiles), unit))
     }
 
     /// Half the width of an interval at this level.
@@ -59,4 +67,15 @@ impl HeldOutErrors {
             Err("the held-out errors are not ascending sizes".to_owned())
         }
     }
+}
+
+/// Whether normal errors of variance σ²/w are likelier than ones of a single variance.
+fn shrink_with_weight(errors: &[f64], outcomes: &Dataset<'_>) -> bool {
+    let rows = || (0..errors.len()).filter(|&row| outcomes.weight(row) > 0.0);
+    let plain: f64 = rows().map(|row| errors[row].powi(2)).sum();
+    let weighted: f64 = rows()
+        .map(|row| outcomes.weight(row) * errors[row].powi(2))
+        .sum();
+    let log_weights: f64 = rows().map(|row| outcomes.weight(row).ln()).sum();
+    (weighted / plain).ln() < log_weights / rows().count() as f64
 }

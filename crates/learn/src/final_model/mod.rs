@@ -39,13 +39,17 @@ pub struct FinalModel {
     fills_gaps: bool,
     stand_ins: StandIns,
     errors: Option<HeldOutErrors>,
+    /// If the held-out errors shrank with the rows' relative weights, the weight of the rows that `errors` are for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weight_unit: Option<f64>,
 }
 
 core_linalg::checked_deserialize!(FinalModel {
     model,
     fills_gaps,
     stand_ins,
-    errors
+errors;
+weight_unit
 });
 crate::model_kind!("final", FinalModel);
 
@@ -63,6 +67,7 @@ impl FinalModel {
             fills_gaps,
             stand_ins: StandIns::of(training, fills_gaps)?,
             errors: None,
+            weight_unit: None,
         })
     }
 
@@ -71,8 +76,10 @@ impl FinalModel {
     /// # Errors
     /// [`Error::Shape`]; [`Error::InvalidParameter`] for classes.
     pub fn with_held_out(self, forecast: &Forecast, outcomes: &Dataset<'_>) -> Result<Self, Error> {
+        let (errors, weight_unit) = HeldOutErrors::of(forecast, outcomes)?;
         Ok(Self {
-            errors: Some(HeldOutErrors::of(forecast, outcomes)?),
+            errors: Some(errors),
+            weight_unit,
             ..self
         })
     }
@@ -109,15 +116,21 @@ impl FinalModel {
     ) -> Result<Matrix, Error> {
         let schema = self.schema();
         schema.check_codes_match(data.schema())?;
-        let evaluate = |codes: Matrix| evaluate(&Dataset::coded(schema.clone(), codes, None)?);
+        let evaluate = |codes: Matrix, like: &Dataset<'_>| {
+            evaluate(&Dataset::coded(schema.clone(), codes, None)?.weighted_like(like))
+        };
         let mut all = Matrix::zeros(0, 0);
         data.for_each_part(|part, first| {
             let codes = self.stand_ins.filled(part.codes()?.view());
-            let mut outputs = evaluate(codes.clone())?;
+            let mut outputs = evaluate(codes.clone(), part)?;
             let marked = part.unseen_levels().unwrap_or_default();
             let unseen = self.stand_ins.unseen(schema, &codes, marked);
             for rows in unseen.chunks(COMPLETED_CELLS.div_ceil(DRAWS * codes.ncols().max(1))) {
-                let completed = evaluate(self.stand_ins.completions(&codes, rows))?;
+                let sources: Vec<usize> = rows.iter().flat_map(|&(row, _)| [row; DRAWS]).collect();
+                let completed = evaluate(
+                    self.stand_ins.completions(&codes, rows),
+                    &part.select_outcomes(&sources),
+                )?;
                 for j in 0..outputs.ncols() {
                     for (&(row, _), draws) in rows.iter().zip(completed.column(j).chunks(DRAWS)) {
                         outputs[(row, j)] = merge(j, draws);
@@ -168,13 +181,18 @@ fn mean(draws: &[f64]) -> f64 {
     draws.iter().map(|draw| draw / DRAWS as f64).sum()
 }
 
-fn give_or_take(forecast: Forecast, margin: f64) -> Vec<Interval> {
-    let interval = |prediction: f64| Interval {
+fn give_or_take(forecast: Forecast, margin: impl Fn(usize) -> f64) -> Vec<Interval> {
+    let interval = |(row, prediction): (usize, f64)| Interval {
         prediction,
-        low: prediction - margin,
-        high: prediction + margin,
+        low: prediction - margin(row),
+        high: prediction + margin(row),
     };
-    forecast.values.into_iter().map(interval).collect()
+    forecast
+        .values
+        .into_iter()
+        .enumerate()
+        .map(interval)
+        .collect()
 }
 
 impl Model for FinalModel {
@@ -213,7 +231,7 @@ impl Model for FinalModel {
 
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         match (self.margin(level)?, self.incomplete(x)?) {
-            (Some(margin), _) => Ok(give_or_take(self.forecast(x)?, margin)),
+            (Some(margin), _) => Ok(give_or_take(self.forecast(x)?, |_| margin)),
             (None, Some(data)) => self.intervals_for(&data, level),
             (None, None) => self.model.prediction_intervals(x, level),
         }
@@ -221,7 +239,9 @@ impl Model for FinalModel {
 
     fn intervals_for(&self, data: &Dataset<'_>, level: f64) -> Result<Vec<Interval>, Error> {
         if let Some(margin) = self.margin(level)? {
-            return Ok(give_or_take(self.forecast_for(data)?, margin));
+            return Ok(give_or_take(self.forecast_for(data)?, |row| {
+                margin / data.precision(row, self.weight_unit).sqrt()
+            }));
         }
         if !self.needs_stand_ins(data) {
             return self.model.intervals_for(data, level);

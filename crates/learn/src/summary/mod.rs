@@ -34,6 +34,8 @@ pub struct Summary {
     pub selection: Option<Selection>,
     /// Whether its standard errors hold on dated or grouped rows, having been checked against them.
     pub allows_for_dependence: bool,
+    /// Why some of its coefficients have no test, as a clause.
+    pub untested: Option<String>,
     /// Sentences that a reader needs, such as which columns were aliased.
     pub notes: Vec<String>,
 }

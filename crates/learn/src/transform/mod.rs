@@ -2,6 +2,7 @@
 //! learned from each fold's training rows alone.
 
 mod all_levels;
+mod by_date;
 mod every_level;
 mod expand;
 mod fill_gaps;
@@ -15,6 +16,7 @@ use core_linalg::{MatRef, Matrix};
 
 pub use all_levels::{AllLevels, LevelColumns};
 
+pub use by_date::{ByDate, DateStep, DateTransform};
 pub use every_level::{EveryLevel, OwnColumns};
 pub use expand::{Expand, Expansion};
 pub(crate) use fill_gaps::coded_medians;

@@ -152,6 +152,19 @@ pub struct PipelineModel<P, M> {
 core_linalg::checked_deserialize!(PipelineModel<P: Mapping, M: Model> { mapping, model });
 
 impl<P: Mapping, M: Model> PipelineModel<P, M> {
+    /// A mapping ahead of a model that was fitted to its output.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] if the model takes other columns.
+    pub fn new(mapping: P, model: M) -> Result<Self, Error> {
+        Error::check_shape(
+            "columns after the transform",
+            model.schema().width(),
+            mapping.output().width(),
+        )?;
+        Ok(Self { mapping, model })
+    }
+
     /// The learned mapping.
     pub fn mapping(&self) -> &P {
         &self.mapping
@@ -190,6 +203,11 @@ impl<P: Mapping + Clone, M: Model> Model for PipelineModel<P, M> {
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         self.model
             .prediction_intervals(self.mapping.apply(x)?.as_ref(), level)
+    }
+
+    fn intervals_for(&self, data: &Dataset<'_>, level: f64) -> Result<Vec<Interval>, Error> {
+        self.model
+            .intervals_for(&self.mapping.transform(data)?, level)
     }
 
     fn decide(&self, probabilities: Matrix) -> Result<Forecast, Error> {

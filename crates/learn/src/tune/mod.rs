@@ -139,6 +139,12 @@ pub fn losses_by_refitting(
     metric: Metric,
 ) -> Result<Vec<FoldLosses>, Error> {
     let score = |models: Vec<_>, test: &Dataset<'_>| {
+        if metric.compares_rows() {
+            return models
+                .iter()
+                .map(|model| metric.total(&Model::forecast_for(model, test)?, test))
+                .collect();
+        }
         let mut totals = vec![0.0; models.len()];
         // Every model sees a batch while it is at hand, so streamed rows are read once.
         test.for_each_part(|part, first| {

@@ -132,6 +132,10 @@ impl<M: Model> Model for TunedModel<M> {
         self.model.prediction_intervals(x, level)
     }
 
+    fn intervals_for(&self, data: &Dataset<'_>, level: f64) -> Result<Vec<Interval>, Error> {
+        self.model.intervals_for(data, level)
+    }
+
     fn decide(&self, probabilities: Matrix) -> Result<Forecast, Error> {
         self.model.decide(probabilities)
     }

@@ -2,23 +2,24 @@
 //!
 //! Cost: O(nk²). Invariant: a column that depends on earlier ones is aliased, and the fit is that of the others.
 
+mod errors;
 mod model;
 mod subsets;
 mod summary;
 
 use risk::authoring::{FromMoments, SubsetFitter};
-use risk::{Dataset, Error, Forecast, Learner, Splits, Tunable};
-use serde::{Deserialize, Serialize};
+use risk::{Dataset, Error, Forecast, Learner, Robust, Splits, Tunable};
 
 pub use model::OlsModel;
 pub(crate) use subsets::OlsSubsets;
 
+use crate::FixedEffects;
 use crate::training::{Needs, TrainingSet};
 
 /// Least squares, with an intercept unless told otherwise.
 ///
-/// Its standard errors are the classical ones, unless the rows have dates or groups and these show that the rows err
-/// together. They are then clustered, and the summary says so.
+/// Its standard errors are the classical ones, unless the rows' dates, groups, entities or weights call for others, which
+/// the summary then names. A method that is [asked for](Ols::robust), or [clusters](Dataset::clustered_by), are used just as given.
 ///
 /// ```
 /// use linear::prelude::*;
@@ -32,27 +33,8 @@ use crate::training::{Needs, TrainingSet};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ols {
     pub(crate) intercept: bool,
-    robust: Option<Robust>,
+    pub(crate) robust: Option<Robust>,
     classical_errors: bool,
-}
-
-/// Standard errors that allow each row its own variance.
-///
-/// ```
-/// use linear::prelude::*;
-///
-/// let data = Dataset::new(Matrix::from_columns(&[[0.0, 1.0, 2.0, 3.0, 4.0]]), &[0.0, 1.1, 1.7, 3.9, 3.0])?;
-/// assert!(Ols::default().robust(Robust::Hc3).fit(&data)?.to_string().contains("HC3"));
-/// # Ok::<(), Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Robust {
-    /// Squared residuals, scaled by n/(n − rank).
-    Hc1,
-    /// Squared leave-one-out residuals, which is safer in small samples.
-    Hc3,
 }
 
 impl Default for Ols {
@@ -71,7 +53,15 @@ impl Ols {
         Self { intercept, ..self }
     }
 
-    /// Reports these standard errors in place of the classical ones. They too give way to clustered ones.
+    /// Reports these standard errors in place of the classical ones. Nothing in the rows overrides them.
+    ///
+    /// ```
+    /// use linear::prelude::*;
+    ///
+    /// let data = Dataset::new(Matrix::from_columns(&[[0.0, 1.0, 2.0, 3.0, 4.0]]), &[0.0, 1.1, 1.7, 3.9, 3.0])?;
+    /// assert!(Ols::default().robust(Robust::Hc3).fit(&data)?.to_string().contains("HC3"));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn robust(self, robust: Robust) -> Self {
         Self {
             robust: Some(robust),
@@ -79,7 +69,15 @@ impl Ols {
         }
     }
 
-    /// Whether to keep the classical or robust standard errors, as R does, even where dates or groups refute them.
+    /// The same regression with a fixed effect for each level of these categorical terms.
+    pub fn absorb(self, terms: impl IntoIterator<Item = impl Into<String>>) -> FixedEffects {
+        FixedEffects {
+            ols: self,
+            terms: terms.into_iter().map(Into::into).collect(),
+        }
+    }
+
+    /// Whether to keep the classical standard errors, as R does, even where the rows refute them.
     pub fn classical_errors(self, classical_errors: bool) -> Self {
         Self {
             classical_errors,
@@ -88,29 +86,32 @@ impl Ols {
     }
 }
 
+impl Ols {
+    /// The fit to rows from which fixed effects have taken `absorbed` degrees of freedom. Of those, the ones that are `nested` in
+    /// clusters cost clustered errors nothing.
+    pub(crate) fn fit_within(
+        &self,
+        data: &Dataset<'_>,
+        absorbed: usize,
+        nested: usize,
+    ) -> Result<OlsModel, Error> {
+        let fit = TrainingSet::of(data, Needs::CROSS_PRODUCTS)?.least_squares(self.intercept)?;
+        let model = OlsModel::new(data, fit, self.intercept, absorbed)?;
+        if self.robust.is_some() || !(self.classical_errors || data.clusterings().is_empty()) {
+            model.with_requested_errors(data, self.robust, nested)
+        } else if self.classical_errors || model.sigma().is_err() {
+            Ok(model)
+        } else {
+            model.with_errors_to_suit(data)
+        }
+    }
+}
+
 impl Learner for Ols {
     type Model = OlsModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<OlsModel, Error> {
-        let mut model = OlsModel::new(
-            data,
-            TrainingSet::of(data, Needs::CROSS_PRODUCTS)?.least_squares(self.intercept)?,
-            self.intercept,
-        )?;
-        let is_linked = data.times().is_some() || data.groups().is_some();
-        let may_cluster = is_linked && !self.classical_errors && model.sigma().is_ok();
-        if self.robust.is_none() && !may_cluster {
-            return Ok(model);
-        }
-        let residuals = model.residuals(data)?;
-        if let Some(robust) = self.robust {
-            model = model.with_robust_errors(data, &residuals, robust)?;
-        }
-        if may_cluster {
-            model.allowing_for_dependence(data, &residuals)
-        } else {
-            Ok(model)
-        }
+        self.fit_within(data, 0, 0)
     }
 
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {

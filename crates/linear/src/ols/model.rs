@@ -5,18 +5,15 @@
 use std::sync::Arc;
 
 use core_linalg::{InverseGram, LeastSquares, Sample, StdErrors, expect_length};
-use risk::authoring::{
-    ColumnFacts, Dependence, allow_for_dependence, t_critical, variance_inflation,
-};
+use risk::authoring::{ColumnFacts, Dependence, t_critical, variance_inflation};
 use risk::{
     Dataset, Equation, Error, Forecast, Interval, Learner, Likelihood, LowerIsBetter, MatRef,
-    Model, Schema, Statistic, Summary,
+    Model, Robust, Schema, Statistic, Summary,
 };
 use serde::Serialize;
 
-use super::Robust;
 use crate::as_equation::linear_model;
-use crate::leave_one_out::{self, deleted_residuals, observation_share};
+use crate::leave_one_out;
 
 /// The operations that a leave-one-out error may spend on refits.
 const REFIT_WORK: usize = 1 << 32;
@@ -29,13 +26,18 @@ pub struct OlsModel {
     pub(super) robust: Option<Robust>,
     pub(super) dependence: Dependence,
     /// Robust or clustered errors, in place of the classical ones.
-    std_errors: Option<StdErrors>,
+    pub(super) std_errors: Option<StdErrors>,
     rss: f64,
     /// The RSS of the intercept alone, or of zero without one.
     pub(super) null_rss: f64,
     observations: f64,
     /// Σ log w over relative weights, which the likelihood needs.
     log_weights: f64,
+    /// If the relative weights are precisions, the weight of a row whose variance is σ².
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) weight_unit: Option<f64>,
+    /// The degrees of freedom that fixed effects took.
+    pub(crate) absorbed: usize,
 }
 
 core_linalg::checked_deserialize!(OlsModel {
@@ -47,7 +49,9 @@ core_linalg::checked_deserialize!(OlsModel {
     rss,
     null_rss,
     observations,
-    log_weights
+    log_weights;
+weight_unit,
+absorbed
 });
 linear_model!("ols", OlsModel);
 
@@ -56,6 +60,7 @@ impl OlsModel {
         data: &Dataset<'_>,
         fit: LeastSquares,
         intercept: bool,
+        absorbed: usize,
     ) -> Result<Self, Error> {
         let columns = Arc::new(ColumnFacts::new(data.schema(), &fit.marginals, intercept));
         let relative_weights = data
@@ -68,6 +73,8 @@ impl OlsModel {
             robust: None,
             dependence: Dependence::Unknown,
             std_errors: None,
+            weight_unit: data.weight_unit(),
+            absorbed,
             rss: fit.rss,
             null_rss: fit.marginals.norm(data.ncols(), intercept).powi(2),
             observations: data.observations(),
@@ -79,72 +86,7 @@ impl OlsModel {
         })
     }
 
-    pub(super) fn with_robust_errors(
-        self,
-        data: &Dataset<'_>,
-        residuals: &[f64],
-        robust: Robust,
-    ) -> Result<Self, Error> {
-        let inflation = (self.observations / self.checked_df()?).sqrt();
-        let mut scores = match robust {
-            Robust::Hc1 => residuals
-                .iter()
-                .map(|residual| residual * inflation)
-                .collect(),
-            Robust::Hc3 => deleted_residuals(
-                data,
-                residuals.to_vec(),
-                &self.hat_values(data)?,
-                ("HC3", "use HC1, or drop that row"),
-            )?,
-        };
-        // A row's copies err independently, whereas a relative weight multiplies one error.
-        for (row, score) in scores.iter_mut().enumerate() {
-            *score *= data.weight(row) * observation_share(data, row).sqrt();
-        }
-        let errors = self
-            .inverse
-            .sandwich_errors(data.regression_rows()?, &scores);
-        let errors = errors.map_err(|failure| data.schema().explain(failure))?;
-        Ok(Self {
-            robust: Some(robust),
-            std_errors: Some(errors),
-            ..self
-        })
-    }
-
-    pub(super) fn allowing_for_dependence(
-        self,
-        data: &Dataset<'_>,
-        residuals: &[f64],
-    ) -> Result<Self, Error> {
-        let scores: Vec<f64> = residuals
-            .iter()
-            .enumerate()
-            .map(|(row, residual)| data.weight(row) * residual)
-            .collect();
-        let influence = |cluster_of_row: &[u16], clusters| {
-            let sums = self.inverse.cluster_sums(
-                data.unlabelled_rows()?,
-                &scores,
-                cluster_of_row,
-                clusters,
-            );
-            Ok(self.inverse.coefficients(
-                sums.map_err(|failure| data.schema().explain(failure))?
-                    .as_ref(),
-            ))
-        };
-        let (dependence, mut errors) =
-            allow_for_dependence(data, &[self.reported_errors()?], influence)?;
-        Ok(Self {
-            dependence,
-            std_errors: dependence.df().and(errors.pop()).or(self.std_errors),
-            ..self
-        })
-    }
-
-    fn reported_errors(&self) -> Result<StdErrors, Error> {
+    pub(super) fn reported_errors(&self) -> Result<StdErrors, Error> {
         match &self.std_errors {
             Some(errors) => Ok(errors.clone()),
             None => self.classical_std_errors(),
@@ -165,9 +107,9 @@ impl OlsModel {
             .collect())
     }
 
-    /// The number of coefficients that were estimated, the intercept included.
+    /// The number of coefficients that were estimated, the intercept and any fixed effects included.
     pub fn rank(&self) -> usize {
-        self.inverse.rank()
+        self.inverse.rank().saturating_add(self.absorbed)
     }
 
     /// The names of the columns that were left out as constant or dependent on earlier ones.
@@ -259,7 +201,39 @@ impl OlsModel {
         leave_one_out::mspe(training, fitted, &hat)
     }
 
-    fn checked_df(&self) -> Result<f64, Error> {
+    /// ŷ ± t·σ̂·√(1/w + leverage), for rows of `x` with this `precision` w.
+    fn intervals(
+        &self,
+        x: MatRef<'_, f64>,
+        level: f64,
+        precision: impl Fn(usize) -> f64,
+    ) -> Result<Vec<Interval>, Error> {
+        Interval::check_level(level)?;
+        let unit = self.sigma()? * t_critical(level, self.residual_df());
+        let interval = |(row, (prediction, leverage)): (usize, (f64, f64))| {
+            let margin = unit * (precision(row).recip() + leverage).sqrt();
+            if margin.is_finite() {
+                Ok(Interval {
+                    prediction,
+                    low: prediction - margin,
+                    high: prediction + margin,
+                })
+            } else {
+                Err(Error::Overflow {
+                    what: "the prediction interval".to_owned(),
+                    row,
+                })
+            }
+        };
+        self.predict(x)?
+            .into_iter()
+            .zip(self.inverse.leverages(Sample::new(x, None, None)))
+            .enumerate()
+            .map(interval)
+            .collect()
+    }
+
+    pub(super) fn checked_df(&self) -> Result<f64, Error> {
         if self.residual_df() > 1e-9 {
             Ok(self.residual_df())
         } else {
@@ -302,31 +276,17 @@ impl Model for OlsModel {
         crate::levels::forecast_for(&self.equation, data)
     }
 
-    /// For each row, ŷ ± t·σ̂·√(1 + leverage): the range that holds a new outcome of weight 1 with
-    /// probability `level`, if the errors are normal with one variance.
+    /// For each row, ŷ ± t·σ̂·√(1 + leverage): the range that holds a new outcome of the mean weight with
+    /// probability `level`, if the errors are normal.
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
-        Interval::check_level(level)?;
-        let unit = self.sigma()? * t_critical(level, self.residual_df());
-        let predictions = self.predict(x)?;
-        let interval = |(row, (prediction, leverage)): (usize, (f64, f64))| match unit
-            * (1.0 + leverage).sqrt()
-        {
-            margin if margin.is_finite() => Ok(Interval {
-                prediction,
-                low: prediction - margin,
-                high: prediction + margin,
-            }),
-            _ => Err(Error::Overflow {
-                what: "the prediction interval".to_owned(),
-                row,
-            }),
-        };
-        predictions
-            .into_iter()
-            .zip(self.inverse.leverages(Sample::new(x, None, None)))
-            .enumerate()
-            .map(interval)
-            .collect()
+        self.intervals(x, level, |_| 1.0)
+    }
+
+    /// If the training rows' relative weights were precisions, a row's own weight narrows or widens its interval.
+    fn intervals_for(&self, data: &Dataset<'_>, level: f64) -> Result<Vec<Interval>, Error> {
+        self.intervals(data.try_x()?, level, |row| {
+            data.precision(row, self.weight_unit)
+        })
     }
 
     fn summary(&self) -> Summary {
@@ -336,7 +296,7 @@ impl Model for OlsModel {
     fn likelihood(&self) -> Result<Option<Likelihood>, Error> {
         self.checked_df()?;
         let mut plain = Likelihood::gaussian(self.rss, self.rank(), self.observations);
-        if self.dependence.df().is_some() {
+        if self.dependence.changes_errors() {
             plain.inflation =
                 variance_inflation(&[self.reported_errors()?], &[self.classical_std_errors()?]);
         }

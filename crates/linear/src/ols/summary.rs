@@ -1,24 +1,25 @@
 //! The inference table and fit statistics of a least-squares model.
 
-use risk::authoring::{Dependence, WaldTest, f_upper_tail};
-use risk::{Coefficient, Model, Statistic, Summary};
+use risk::authoring::{WaldTest, f_upper_tail};
+use risk::{Coefficient, Model, Robust, Statistic, Summary};
 
-use super::{OlsModel, Robust};
+use super::OlsModel;
 
 pub(super) fn summarize(model: &OlsModel) -> Summary {
     let title = match model.robust {
-        None => "Least squares",
         Some(Robust::Hc1) => "Least squares, with HC1 standard errors",
         Some(Robust::Hc3) => "Least squares, with HC3 standard errors",
+        _ => "Least squares",
     };
     Summary {
-        title: title.to_owned(),
+        title: format!("{title}{}", model.dependence.title()),
         coefficients: coefficients(model),
         statistics: statistics(model)
             .into_iter()
             .chain(model.dependence.statistic())
             .collect(),
-        allows_for_dependence: model.dependence != Dependence::Unknown,
+        allows_for_dependence: model.dependence.is_allowed_for(),
+        untested: model.dependence.untested(),
         notes: notes(model),
         ..Summary::default()
     }
@@ -29,7 +30,10 @@ fn coefficients(model: &OlsModel) -> Vec<Coefficient> {
     let test = errors
         .as_ref()
         .map(|_| WaldTest::new(model.dependence.df().unwrap_or(model.residual_df())));
-    model.tested_coefficients(model.inverse.columns(), &errors.unwrap_or_default(), test)
+    let mut rows =
+        model.tested_coefficients(model.inverse.columns(), &errors.unwrap_or_default(), test);
+    model.dependence.retest(0, model.has_intercept(), &mut rows);
+    rows
 }
 
 fn statistics(model: &OlsModel) -> Vec<Statistic> {
@@ -41,7 +45,7 @@ fn statistics(model: &OlsModel) -> Vec<Statistic> {
         .and(model.r_squared())
         .map(|r_squared| 1.0 - (1.0 - r_squared) * (df + slopes) / df);
     let f = likelihood
-        .filter(|_| slopes > 0.0 && model.dependence.df().is_none())
+        .filter(|_| slopes > 0.0 && !model.dependence.changes_errors())
         .map(|_| (model.null_rss - model.rss()).max(0.0) / slopes / (model.rss() / df));
     vec![
         Statistic::new("rank", "rank", model.rank() as f64),
@@ -70,7 +74,7 @@ fn notes(model: &OlsModel) -> Vec<String> {
     let mut notes = model.notes();
     notes.extend(model.aliasing_note(model.inverse.columns()));
     notes.extend(model.dependence.note());
-    if !model.has_intercept() {
+    if !model.has_intercept() && model.absorbed == 0 {
         notes.push(
             "Without an intercept, the model's R² and F are about zero and not about the mean."
                 .to_owned(),

@@ -106,6 +106,10 @@ pub struct Recipe {
     pub learner_splits: bool,
     /// Whether its coefficients and tests are its point, so that by default it leaves incomplete rows out, as R does.
     pub is_for_inference: bool,
+    /// The columns that its parameters name.
+    pub columns: NamedColumns,
+    /// Whether it is a least-squares fit, which the rows' means and cross-products suffice for.
+    pub(crate) is_least_squares: bool,
     /// Whether it takes missing numbers as they are.
     pub(crate) takes_missing: bool,
     /// For a penalised model, the levels that need columns.
@@ -117,13 +121,34 @@ pub struct Recipe {
     pub(super) has_intercept: bool,
 }
 
+/// Columns to which a model gives a part of their own. Whoever reads the table must supply them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NamedColumns {
+    /// Those to [cluster by](risk::Dataset::clustered_by).
+    pub clusters: Vec<String>,
+    /// Categorical terms whose fixed effects are absorbed.
+    pub absorbed: Vec<String>,
+    /// The numeric term that is an exposure or a number of trials.
+    pub size: Option<String>,
+}
+
 impl Recipe {
+    /// For a least-squares fit.
+    pub(super) fn by_least_squares(self) -> Self {
+        Self {
+            is_least_squares: true,
+            ..self
+        }
+    }
+
     pub(crate) fn new(task: Task, learner: AnyLearner) -> Self {
         Self {
             learner,
             task,
             learner_splits: false,
             is_for_inference: false,
+            columns: NamedColumns::default(),
+            is_least_squares: false,
             takes_missing: false,
             every_level: None,
             members: Vec::new(),

@@ -17,6 +17,7 @@ mod blend;
 mod cost;
 mod densities;
 mod entry;
+mod inference;
 mod kernels;
 mod parameter;
 mod regressions;
@@ -28,7 +29,8 @@ use std::collections::BTreeMap;
 use arguments::Arguments;
 pub use blend::{BASELINE, BLEND};
 pub use cost::Shape;
-pub use entry::{Context, Entry, Recipe};
+pub use entry::{Context, Entry, NamedColumns, Recipe};
+pub use inference::FAMA_MACBETH;
 pub use parameter::{Domain, Parameter, Usage, span_seconds};
 use risk::{AnyLearner, RegressionRoute, Setting, Task};
 pub use selection::SELECT;
@@ -63,7 +65,7 @@ pub const MODELS: &[Entry] = &[
 /// A model's name, and the parameters that are not left at their defaults.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelSpec {
-    /// That of one of the [`MODELS`], or of [`BLEND`], [`BASELINE`] or [`SELECT`].
+    /// That of one of the [`MODELS`], or of [`FAMA_MACBETH`], [`BLEND`], [`BASELINE`] or [`SELECT`].
     pub name: String,
     /// Values by name, such as `"min-leaf": [5, 20]`.
     #[serde(default)]
@@ -76,7 +78,12 @@ impl Entry {
     /// # Errors
     /// If there is none.
     pub fn named(name: &str) -> Result<&'static Self, Usage> {
-        Self::among(MODELS.iter().chain([&BLEND, &BASELINE, &SELECT]), name)
+        Self::among(
+            MODELS
+                .iter()
+                .chain([&FAMA_MACBETH, &BLEND, &BASELINE, &SELECT]),
+            name,
+        )
     }
 
     /// The one of these entries that has this name.
@@ -154,6 +161,7 @@ impl ModelSpec {
         if recipe.task == Task::Regression && context.for_classes {
             return Ok(Recipe {
                 learner: AnyLearner::new(RegressionRoute::new(recipe.learner)),
+                is_least_squares: false,
                 ..recipe
             });
         }

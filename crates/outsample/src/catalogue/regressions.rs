@@ -2,19 +2,22 @@
 
 use glm::link::Link;
 use glm::{Glm, Logistic, PenalizedGlm, Poisson, Probit};
-use linear::{ElasticNet, Ols, Pcr, Robust};
+use linear::{ElasticNet, Ols, Pcr};
 use risk::{AnyLearner, EveryLevel, Simpler, Task};
 
 use super::Domain::{self, Choice, NonNegative, Share, Text};
 use super::entry::any;
+use super::inference::{ERRORS, named_columns, names_errors, robust};
 use super::{Arguments, Context, Entry, Parameter, Recipe, Usage, cost};
 
 /// The elastic net's share of the lasso, unless told.
 const ALPHA: f64 = 0.5;
 
-const ERRORS: &[Parameter] = &[Parameter::flag(
-    "classical-errors",
-    "Keep R's standard errors even where dates, groups or overdispersion show them to be too small",
+const TRIALS: &[Parameter] = &[Parameter::one(
+    "trials",
+    "COL",
+    Text,
+    "The column of trials, of which the target counts the successes",
 )];
 const STRENGTH: &[Parameter] = &[
     Parameter::list(
@@ -46,25 +49,18 @@ const PENALTY: &[Parameter] = &[Parameter::one(
 pub(super) const OLS: Entry = Entry::new(
     "ols",
     "Least squares, with standard errors and tests",
-    &[
-        &[Parameter::one(
-            "robust",
-            "KIND",
-            Choice(&["hc1", "hc3"]),
-            "Standard errors that allow each row its own variance",
-        )],
-        ERRORS,
-    ],
-    |arguments, context| {
-        let ols = Ols::default()
-            .intercept(context.intercept)
-            .classical_errors(arguments.has("classical-errors"));
-        let ols = match arguments.word("robust") {
-            Some("hc1") => ols.robust(Robust::Hc1),
-            Some(_) => ols.robust(Robust::Hc3),
-            None => ols,
-        };
-        Ok(Recipe::for_inference(Task::Regression, any(ols)))
+    &[ERRORS, &[Parameter::list("absorb", "A,B", Text, "Give each level of these columns a fixed effect, which forecasts use but which is not listed")]],
+|arguments, context| {
+let ols = Ols::default().intercept(context.intercept).classical_errors(arguments.has("classical-errors"));
+let ols = robust(arguments)?.map_or(ols, |robust| ols.robust(robust));
+let recipe = if arguments.has("absorb") {
+Usage::refuse(!context.intercept, "fixed effects take the intercept's place; drop ⟨no-intercept⟩")?;
+Usage::refuse(arguments.word("robust") == Some("hc3"), "⟨robust hc3⟩ cannot be used with ⟨absorb⟩; use hc1, or ⟨cluster⟩")?;
+Recipe::for_inference(Task::Regression, any(ols.absorb(arguments.words("absorb"))))
+} else {
+Recipe::for_inference(Task::Regression, any(ols)).by_least_squares()
+};
+Ok(Recipe { columns: named_columns(arguments), ..recipe })
     },
 )
 .costing(cost::ols);
@@ -108,7 +104,8 @@ pub(super) const PCR: Entry = Entry::new(
         Ok(Recipe::linear(
             Task::Regression,
             any(arguments.with_counts("components", pcr, Pcr::component_grid)),
-        ))
+        )
+        .by_least_squares())
     },
 )
 .costing(cost::pcr);
@@ -121,6 +118,7 @@ pub(super) const LOGISTIC: Entry = Entry::new(
             "firth",
             "Firth's correction, which gives finite estimates even when the classes are separated",
 ), Parameter::flag("ridge-if-separated", "If the classes are separated, add a slight ridge penalty and give no standard errors")],
+        TRIALS,
         PENALTY,
         MIXTURE,
         STRENGTH,
@@ -146,14 +144,25 @@ pub(super) const LOGISTIC: Entry = Entry::new(
 pub(super) const PROBIT: Entry = Entry::new(
     "probit",
     "Probit regression, for two classes",
-    &[PENALTY, MIXTURE, STRENGTH, ERRORS],
+    &[TRIALS, PENALTY, MIXTURE, STRENGTH, ERRORS],
     |arguments, context| generalized(Probit::default(), Task::Classification, arguments, context),
 );
 
 pub(super) const POISSON: Entry = Entry::new(
     "poisson",
     "Poisson regression, for counts",
-    &[PENALTY, MIXTURE, STRENGTH, ERRORS],
+    &[
+        &[Parameter::one(
+            "exposure",
+            "COL",
+            Text,
+            "The column of exposures, such as years insured, over which the target counts events",
+        )],
+        PENALTY,
+        MIXTURE,
+        STRENGTH,
+        ERRORS,
+    ],
     |arguments, context| generalized(Poisson::default(), Task::Regression, arguments, context),
 );
 
@@ -192,12 +201,15 @@ fn penalized(alpha: f64, arguments: &Arguments, context: &Context) -> Recipe {
     } else {
         &least_squares
     };
-    with_penalty(
-        Task::Either,
-        at_each_alpha(alpha, arguments, make),
-        arguments,
-        context,
-    )
+    Recipe {
+        is_least_squares: !context.for_classes,
+        ..with_penalty(
+            Task::Either,
+            at_each_alpha(alpha, arguments, make),
+            arguments,
+            context,
+        )
+    }
 }
 
 fn with_penalty(
@@ -224,7 +236,11 @@ fn penalized_glm(glm: PenalizedGlm, arguments: &Arguments, context: &Context) ->
     let glm = glm
         .standardize(context.standardize)
         .unpenalized(arguments.words("unpenalized"));
-    any(arguments.with_numbers("lambda", glm, PenalizedGlm::lambda_grid))
+    let glm = arguments.with_numbers("lambda", glm, PenalizedGlm::lambda_grid);
+    match named_columns(arguments).size {
+        Some(size) => any(glm.out_of(size)),
+        None => any(glm),
+    }
 }
 
 fn generalized<L: Link + Copy + 'static>(
@@ -244,23 +260,43 @@ fn generalized<L: Link + Copy + 'static>(
         "⟨alpha⟩ needs ⟨penalty elastic-net⟩",
     )?;
     Usage::refuse(
-        arguments.has("classical-errors") && penalty.is_some(),
-        "a penalised model has no standard errors; drop ⟨classical-errors⟩",
+        names_errors(arguments) && penalty.is_some(),
+        "a penalised model has no standard errors; drop ⟨robust⟩, ⟨lags⟩, ⟨cluster⟩ and ⟨classical-errors⟩",
     )?;
     let glm = glm
         .intercept(context.intercept)
         .classical_errors(arguments.has("classical-errors"));
+    let glm = robust(arguments)?.map_or(glm, |robust| glm.robust(robust));
+    let columns = named_columns(arguments);
+    // Successes are read as a number, and not as a class.
+    let task = if columns.size.is_some() {
+        Task::Regression
+    } else {
+        task
+    };
     let alpha = match penalty {
-        None => return Ok(Recipe::for_inference(task, any(glm))),
+        None => {
+            let learner = columns
+                .size
+                .as_ref()
+                .map_or_else(|| any(glm), |size| any(glm.out_of(size)));
+            return Ok(Recipe {
+                columns,
+                ..Recipe::for_inference(task, learner)
+            });
+        }
         Some("ridge") => 0.0,
         Some("lasso") => 1.0,
         Some(_) => ALPHA,
     };
     let make = |alpha| penalized_glm(glm.elastic_net(alpha), arguments, context);
-    Ok(with_penalty(
-        task,
-        at_each_alpha(alpha, arguments, &make),
-        arguments,
-        context,
-    ))
+    Ok(Recipe {
+        columns,
+        ..with_penalty(
+            task,
+            at_each_alpha(alpha, arguments, &make),
+            arguments,
+            context,
+        )
+    })
 }

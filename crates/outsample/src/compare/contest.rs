@@ -11,11 +11,11 @@ use risk::{
     Tunable, TunedModel,
 };
 
-use super::candidates::LeftOut;
-use super::meter::Meter;
-use super::{BLEND, Candidate, Comparison, Omission, Ranked, heat};
+use super::{BLEND, Comparison, Ranked, heat};
+use crate::candidate::LeftOut;
 use crate::catalogue::ModelSpec;
-use crate::{Plan, Protocol};
+use crate::meter::Meter;
+use crate::{Candidate, Omission, Plan, Protocol};
 
 /// About the share of a model's time that its folds take. The rest is its fit to all the training rows, and its scores.
 const FOLDS_SHARE: f64 = 0.75;

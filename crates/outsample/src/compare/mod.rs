@@ -1,30 +1,36 @@
 //! Which model, and how well will it really do? Tune each on the same folds, choose by them, and score once on rows
 //! that took no part in that.
 //!
-//! Invariant: the reserved rows reach no model, nor the choice among them, nor, on ordered rows, the gap.
+//! On dated rows the verdict comes from a backtest instead, and a panel is also asked whether its dates' rows can be ranked.
+//!
+//! Invariant: the reserved rows reach no model of the ranking, nor the choice among them, nor, on ordered rows, the gap.
 
 mod blending;
 mod candidates;
 mod contest;
 mod heat;
-mod meter;
+mod history;
 mod nested;
 mod ranked;
 mod verdict;
 mod weights;
 
-pub use candidates::{Candidate, Omission};
 use classify::Costs;
 use contest::Contest;
-use meter::Meter;
+pub use history::RankVerdict;
 pub use ranked::{BASELINE, BLEND, Ranked};
-use risk::{AnyModel, Dataset, Error, Forecast, Learner, Metric, SafeDefault, TunedModel};
+use risk::{
+    AnyModel, Dataset, Error, Forecast, Learner, Metric, Progress, SafeDefault, TunedModel,
+};
 pub use verdict::{Conclusion, Evidence, Verdict};
 
 use crate::assessment::finish;
 use crate::backfill::is_one_number;
 use crate::catalogue::ModelSpec;
-use crate::{Backfill, Folding, Plan, Preprocessing, Reserved};
+use crate::meter::Meter;
+use crate::{
+    Backfill, Backtested, Candidate, Folding, Goal, Omission, Plan, Preprocessing, Reserved,
+};
 
 /// The share of the rows that is reserved by default.
 const RESERVED: f64 = 0.2;
@@ -35,6 +41,8 @@ const SMALL_TABLE: usize = 250;
 /// From this many rows, shuffled folds are five. Ten would train on an eighth more rows, and cost over twice as much.
 const LARGE_TABLE: usize = 500;
 const FOLDS_OF_A_LARGE_TABLE: usize = 5;
+/// About the time of a verdict's backtest, over that of trying the models on the folds.
+const BACKTEST_SHARE: f64 = 0.2;
 
 /// A comparison of models. The default picks them to suit the data, on folds that are safe for ordered rows.
 ///
@@ -63,6 +71,8 @@ pub struct Comparison {
     pub one_se: bool,
     /// The loss to tune and choose by, in place of the MSPE, or for classes the Brier score.
     pub metric: Option<Metric>,
+    /// Whether to leave out the question of ranking the rows of a date, which a panel is otherwise asked too.
+    pub level_only: bool,
     /// The predictor that the rows' times were taken from, if one was. The final model is then a [`Backfill`].
     pub period: Option<String>,
     /// What each mistake costs. Every model then predicts the class of least expected cost.
@@ -86,6 +96,10 @@ pub struct Compared<'a> {
     pub left_out: Vec<(String, Omission)>,
     /// How the choice did on rows that had no part in it.
     pub verdict: Verdict,
+    /// The backtest that the verdict rests on, if it does.
+    pub backtested: Option<Backtested>,
+    /// On a panel, whether the rows of a date can be ranked, or why that could not be asked.
+    pub within_dates: Option<Result<RankVerdict<'a>, Error>>,
     /// Given a [`period`](Comparison::period) and skill, the model that shuffled folds prefer. It answers for new rows from before
     /// the last period, and the verdict says nothing of it.
     pub earlier: Option<Ranked>,
@@ -98,8 +112,25 @@ impl Compared<'_> {
         &self.ranking[0]
     }
 
+    /// The ranking verdict, if its model is the [final one](Compared::final_model). It is when the level shows no skill, unless neither
+    /// does and the target is a class or a level that persists, for which a score that only ranks would be no use.
+    pub fn final_ranking(&self) -> Option<&RankVerdict<'_>> {
+        let ranks = self
+            .within_dates
+            .as_ref()?
+            .as_ref()
+            .ok()
+            .filter(|ranks| ranks.chosen().is_some())?;
+        let is_return =
+            self.plan.whole.schema().classes().is_empty() && self.verdict.last_known.is_none();
+        (!self.verdict.skill && (ranks.skill || is_return)).then_some(ranks)
+    }
+
     /// What to fit for the [final model](Compared::final_model), unless it holds a learner of your own.
     pub fn final_spec(&self) -> Option<ModelSpec> {
+        if let Some(ranks) = self.final_ranking() {
+            return ranks.chosen()?.tuned_spec();
+        }
         let chosen = self.chosen().tuned_spec()?;
         match self.comparison.period.as_ref().zip(self.earlier.as_ref()) {
             Some((period, earlier)) => Some(chosen.backfilled(period, &earlier.tuned_spec()?)),
@@ -108,11 +139,15 @@ impl Compared<'_> {
     }
 
     /// The chosen model at its chosen setting, fitted again to all the rows that were divided. It is a
-    /// [`FinalModel`](risk::FinalModel) where that adds anything: if it `fills_gaps`, every new row gets a forecast.
+    /// [`FinalModel`](risk::FinalModel) where that adds anything: if it `fills_gaps`, every new row gets a forecast. On a
+    /// panel it may be the [ranking model](Compared::final_ranking).
     ///
     /// # Errors
     /// The learner's.
     pub fn final_model(&self, fills_gaps: bool) -> Result<AnyModel, Error> {
+        if let Some(ranks) = self.final_ranking() {
+            return ranks.final_model(fills_gaps);
+        }
         let chosen = self.chosen();
         let rows = self.plan.window_of(&self.plan.whole);
         let model = if let Some((period, earlier)) =
@@ -178,7 +213,9 @@ impl Comparison {
             }
             folds => folds,
         };
-        Plan::new(data, reserved.unwrap_or(usual), Some(folds), self.seed)
+        let mut plan = Plan::new(data, reserved.unwrap_or(usual), Some(folds), self.seed)?;
+        plan.reserves_unasked = reserved.is_none() && plan.draws_reserved_rows();
+        Ok(plan)
     }
 
     /// Compares the models on data that are already divided.
@@ -200,7 +237,7 @@ impl Comparison {
         let metric = self
             .metric
             .unwrap_or_else(|| Metric::proper_for(data.schema()));
-        let (candidates, too_slow) = Candidate::for_plan(self, &plan, is_nested)?;
+        let (candidates, too_slow) = candidates::for_plan(self, &plan, is_nested)?;
         let rank = |plan: &Plan<'_>, candidates: &[Candidate]| {
             Contest {
                 comparison: self,
@@ -216,7 +253,13 @@ impl Comparison {
         } else {
             0.0
         };
-        let mut meter = Meter::new(data, 1.0 + repeats + f64::from(shuffled.is_some()));
+        let backtests_level = self.backtests_level(&plan);
+        let asks_for_ranks = self.asks_for_ranks(&plan);
+        let backtests = f64::from(backtests_level) + f64::from(asks_for_ranks);
+        let mut meter = Meter::new(
+            data,
+            1.0 + repeats + f64::from(shuffled.is_some()) + BACKTEST_SHARE * backtests,
+        );
         let (mut ranking, mut left_out) = meter
             .during(None, 1.0, |report| {
                 rank(&plan.with_progress(report), &candidates)
@@ -244,7 +287,23 @@ impl Comparison {
             })
             .transpose()
             .map_err(|error| plan.renumber(error))?;
-        let verdict = verdict::judge(&plan, outer, metric, &mut ranking)?;
+        // Where the dates are too few for a backtest, or none of its models can be fitted, the reserved rows still give a verdict.
+        let backtest = |report: &(dyn Fn(Progress) + Sync)| {
+            self.backtest(&plan.with_progress(report), Goal::Level).ok()
+        };
+        let backtested = backtests_level
+            .then(|| meter.during(None, BACKTEST_SHARE, backtest))
+            .flatten();
+        let verdict = verdict::judge(&plan, outer, backtested.as_ref(), metric, &mut ranking)?;
+        let backtest = |report: &(dyn Fn(Progress) + Sync)| {
+            self.backtest(&plan.with_progress(report), Goal::Rank)
+        };
+        let within_dates = asks_for_ranks.then(|| {
+            Ok(RankVerdict::new(
+                meter.during(None, BACKTEST_SHARE, backtest)?,
+                &plan,
+            ))
+        });
         left_out.extend(too_slow);
         let mut earlier = None;
         if let Some(shuffled) = shuffled.filter(|_| verdict.skill) {
@@ -262,6 +321,8 @@ impl Comparison {
             ranking,
             left_out,
             verdict,
+            backtested,
+            within_dates,
             earlier,
             comparison: self.clone(),
         })

@@ -1,5 +1,6 @@
 //! Whether the chosen model has skill: it must beat the baseline on the folds and on unseen rows, and there pass Clark
-//! and West's test. For a level that persists, the baseline there is the last known value.
+//! and West's test. For a level that persists, the baseline there is the last known value. On dated rows the unseen rows are a
+//! backtest's, which has its own test.
 //!
 //! Newey and West's standard error is too small, and noisy, when its lags are a share b of the series. So the critical
 //! value is 2 + 3b, the leading terms of Kiefer and Vogelsang's (2005) critical value for the same kernel.
@@ -8,16 +9,19 @@ use std::collections::HashSet;
 
 use risk::{
     CrossValidation, Dataset, Error, Estimate, Forecast, Matrix, Metric, Persistence, Scores,
-    clark_west_terms, mean_over_time,
+    ShortHistory, clark_west_terms, error_without_skill, mean_over_time,
 };
 use serde::Serialize;
 
 use super::ranked::{BASELINE, Ranked};
-use crate::Plan;
+use crate::{Backtested, Plan};
 
 /// Ordered rows that are reserved may hold only a handful of independent spans, which pass any test by luck too often. The folds
 /// span four times as many, so they must pass it too, at the one-sided 5% level.
 const BAR_ON_FOLDS: f64 = 1.645;
+/// A backtest speaks for its own models. The chosen one shares its verdict unless, on the reserved rows, it is worse than the baseline
+/// by this many standard errors.
+const CLEARLY_WORSE: f64 = 2.0;
 
 /// The rows that a verdict rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -27,6 +31,8 @@ pub enum Evidence {
     Reserved,
     /// Outer folds, in each of which the models were tuned and chosen among afresh.
     Nested,
+    /// The forecasts of a [`Backtest`](crate::Backtest) over the whole history.
+    Backtest,
 }
 
 /// The answer of a comparison, in one word.
@@ -39,10 +45,9 @@ pub enum Conclusion {
     NothingFitted,
     /// No model beats the baseline even on the folds.
     BaselineWins,
-    /// The unseen rows are of one date or group, so nothing can be tested.
+    /// The unseen rows are of one date or group, or their history is too short, so nothing can be tested.
     Untestable,
-    /// It orders the rows of a date better than chance, but is not shown to predict their level.
-    RanksWithinDates,
+
     /// It leads on the unseen rows, but there or on the folds by no more than luck could give.
     CouldBeLuck,
     /// It does no better than the baseline on the unseen rows.
@@ -76,15 +81,9 @@ pub struct Verdict {
     pub critical_value: f64,
     /// In a panel, the mean information coefficient within a date.
     pub ic_by_date: Option<Estimate>,
-}
-
-impl Verdict {
-    /// Whether the forecasts order the rows of a date better than chance, at the same critical value as skill. Shocks to a whole
-    /// market can hide skill in the level and leave this plain to see.
-    pub fn ranks_within_dates(&self) -> bool {
-        self.ic_by_date
-            .is_some_and(|ic| ic.mean > self.critical_value * ic.std_error)
-    }
+    /// Why a backtest has no test, if that is so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub short_history: Option<ShortHistory>,
 }
 
 /// The rows that no choice has seen, and how to average over them.
@@ -101,7 +100,7 @@ struct Unseen<'a> {
 impl Unseen<'_> {
     fn forecast_of<'r>(&self, ranked: &'r Ranked) -> Option<(&'r Forecast, &'r Scores)> {
         match self.evidence {
-            Evidence::Reserved => ranked
+            Evidence::Reserved | Evidence::Backtest => ranked
                 .assessment
                 .test
                 .as_ref()
@@ -181,41 +180,11 @@ impl Unseen<'_> {
         baseline: &Forecast,
         variance: Option<f64>,
     ) -> Result<Option<f64>, Error> {
-        let least = self.error_without_skill(forecast, baseline, variance.unwrap_or(0.0));
+        let least = error_without_skill(forecast, baseline, &self.data, variance.unwrap_or(0.0));
         let estimate = self.mean(&clark_west_terms(forecast, baseline, &self.data)?);
         Ok(estimate
             .map(|estimate| estimate.mean / estimate.std_error.max(least))
             .filter(|statistic| !statistic.is_nan()))
-    }
-
-    /// The standard error that the test's mean would have if the baseline were the truth. Rows that happen to lack a rare class,
-    /// or a rare large number, would show far less.
-    fn error_without_skill(&self, forecast: &Forecast, baseline: &Forecast, variance: f64) -> f64 {
-        let data = &self.data;
-        let classes = data.schema().classes().len();
-        let of_row = |row: usize| {
-            let moment = |power: i32| -> f64 {
-                (0..classes)
-                    .map(|class| {
-                        baseline.probability(row, class)
-                            * (forecast.probability(row, class) - baseline.probability(row, class))
-                                .powi(power)
-                    })
-                    .sum()
-            };
-            let of_term = if classes == 0 {
-                variance * (forecast.values[row] - baseline.values[row]).powi(2)
-            } else {
-                moment(2) - moment(1).powi(2)
-            };
-            of_term * data.weight(row).powi(2) / data.copies(row)
-        };
-        (0..data.nrows())
-            .filter(|&row| data.weight(row) > 0.0)
-            .map(of_row)
-            .sum::<f64>()
-            .sqrt()
-            / data.total_weight()
     }
 
     fn critical_value(&self) -> f64 {
@@ -239,6 +208,7 @@ impl Unseen<'_> {
 pub(super) fn judge(
     plan: &Plan<'_>,
     outer: Option<CrossValidation>,
+    backtested: Option<&Backtested>,
     metric: Metric,
     ranking: &mut [Ranked],
 ) -> Result<Verdict, Error> {
@@ -263,7 +233,7 @@ pub(super) fn judge(
         None => unseen.forecast_of(&ranking[0]).ok_or(Error::Empty)?,
     };
     let (forecast, scores) = (&forecast.clone(), scores.clone());
-    let last_known = Persistence::of(&plan.training, plan.declared_gap())?;
+    let last_known = Persistence::of(&plan.training, plan.training.horizon())?;
     let baseline = match &last_known {
         Some(persistence) => unseen.last_known(persistence, plan, forecast)?,
         None => unseen
@@ -300,20 +270,70 @@ pub(super) fn judge(
         gain,
         statistic: unseen.clark_west(forecast, &baseline, variance)?,
         critical_value: unseen.critical_value(),
+        short_history: None,
     };
+    if let Some(backtested) = backtested {
+        verdict = of_backtest(plan, backtested, metric)?;
+    }
     if ranking.len() == 1 {
         verdict.conclusion = Conclusion::NothingFitted;
     } else if ranking[0].name != BASELINE {
-        let needs_folds = evidence == Evidence::Reserved && unseen.lags > 0;
-        verdict.conclusion = conclude(
-            &verdict,
-            !needs_folds
-                || statistic_on_folds(plan, metric, ranking, verdict.last_known.as_ref())?
-                    > Some(BAR_ON_FOLDS),
-        );
+        let is_confirmed = match verdict.evidence {
+            Evidence::Reserved if unseen.lags > 0 => {
+                statistic_on_folds(plan, metric, ranking, verdict.last_known.as_ref())?
+                    > Some(BAR_ON_FOLDS)
+            }
+            Evidence::Backtest => ranking[0]
+                .gain
+                .is_none_or(|gain| gain.mean > -CLEARLY_WORSE * gain.std_error),
+            _ => true,
+        };
+        verdict.conclusion = conclude(&verdict, is_confirmed);
         verdict.skill = verdict.conclusion == Conclusion::Skill;
     }
     Ok(verdict)
+}
+
+/// The figures of a backtest of all the plan's rows, with no conclusion drawn.
+fn of_backtest(plan: &Plan<'_>, backtested: &Backtested, metric: Metric) -> Result<Verdict, Error> {
+    let Backtested {
+        rows,
+        forecast,
+        baseline,
+        performance,
+        ..
+    } = backtested;
+    let data = plan.whole.select_outcomes(rows);
+    let unseen = Unseen {
+        evidence: Evidence::Backtest,
+        fold_sizes: vec![data.nrows()],
+        data,
+        metric,
+        lags: plan.lags(),
+    };
+    let (loss, gain) = unseen.loss_and_gain(forecast, &unseen.losses(baseline)?)?;
+    let ic = performance.ic.filter(|_| backtested.last_known.is_none());
+    Ok(Verdict {
+        skill: false,
+        conclusion: Conclusion::BaselineWins,
+        evidence: Evidence::Backtest,
+        rows: rows.len(),
+        last_known: backtested.last_known.clone(),
+        scores: Scores::against(forecast, &unseen.data, |row| baseline.values[row])?,
+        loss,
+        gain,
+        statistic: performance.clark_west.map(|test| test.statistic),
+        critical_value: performance
+            .clark_west
+            .map_or_else(|| unseen.critical_value(), |test| test.critical_value),
+        ic_by_date: ic.and_then(|ic| {
+            Some(Estimate {
+                mean: ic.mean,
+                std_error: ic.std_error?,
+            })
+        }),
+        short_history: performance.short_history,
+    })
 }
 
 /// The Clark–West statistic of the chosen model's forecasts of the folds. It is flattered by the choice.
@@ -356,17 +376,17 @@ fn baseline_of(ranking: &[Ranked]) -> Result<&Ranked, Error> {
 }
 
 /// For a model that beat the baseline on the folds.
-fn conclude(verdict: &Verdict, is_firm_on_folds: bool) -> Conclusion {
-    match verdict.gain {
+fn conclude(verdict: &Verdict, is_confirmed: bool) -> Conclusion {
+    match verdict.gain.filter(|_| verdict.short_history.is_none()) {
         None => Conclusion::Untestable,
         Some(gain)
             if gain.mean > 0.0
                 && verdict.statistic > Some(verdict.critical_value)
-                && is_firm_on_folds =>
+                && is_confirmed =>
         {
             Conclusion::Skill
         }
-        _ if verdict.ranks_within_dates() => Conclusion::RanksWithinDates,
+
         Some(gain) if gain.mean > 0.0 => Conclusion::CouldBeLuck,
         _ => Conclusion::NoBetter,
     }

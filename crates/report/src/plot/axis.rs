@@ -6,7 +6,7 @@
 /// The share of the data's range left clear at each end.
 const MARGIN: f64 = 0.04;
 /// More labels than this would crowd an axis on a narrow screen.
-const MOST_TICKS: usize = 8;
+pub(super) const MOST_TICKS: usize = 8;
 /// Beyond these magnitudes the arithmetic of ranges and ticks would overflow or underflow.
 const LARGEST: f64 = 1e300;
 const LEAST_RANGE: f64 = 1e-290;
@@ -18,6 +18,8 @@ pub(super) enum Scale {
     #[default]
     Linear,
     Log,
+    /// Linear, in days since 1970.
+    Dates,
 }
 
 impl Scale {
@@ -103,6 +105,8 @@ impl Axis {
         // Within one decade a log axis has too few round values of its own.
         let labelled = if self.scale == Scale::Log && self.high - self.low > 1.0 {
             self.log_ticks()
+        } else if self.scale == Scale::Dates {
+            super::calendar::ticks(self.low, self.high).unwrap_or_else(|| self.linear_ticks())
         } else {
             self.linear_ticks()
         };

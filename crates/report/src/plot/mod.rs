@@ -1,6 +1,7 @@
 //! What a plot shows, in the data's own units.
 
 mod axis;
+mod calendar;
 mod figure;
 mod marks;
 
@@ -59,6 +60,12 @@ impl Plot {
     /// Makes the horizontal axis logarithmic.
     pub fn log_x(mut self) -> Self {
         self.x.scale = Scale::Log;
+        self
+    }
+
+    /// Labels the horizontal axis with dates. Its values are then days since 1970.
+    pub fn dates_x(mut self) -> Self {
+        self.x.scale = Scale::Dates;
         self
     }
 

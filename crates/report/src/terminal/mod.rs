@@ -64,6 +64,15 @@ fn block_lines(block: &Block, width: usize) -> Vec<String> {
                 .map(|(i, line)| format!("{:hang$}{line}", if i == 0 { NOTE_LABEL } else { "" }))
                 .collect()
         }
+        Block::List(items) => {
+            let item = |text: &String| {
+                let lines = wrap(&visible(text), width.saturating_sub(2))
+                    .into_iter()
+                    .enumerate();
+                lines.map(|(at, line)| format!("{} {line}", if at == 0 { '-' } else { ' ' }))
+            };
+            items.iter().flat_map(item).collect()
+        }
         Block::Facts(facts) => {
             let rows = facts.iter().map(|(key, value)| [key, value]);
             table::lines(

@@ -6,17 +6,15 @@ mod curves;
 mod regression;
 mod skill;
 
-use core_linalg::ordered_bits;
-use rayon::prelude::*;
 use serde::Serialize;
 
 pub use classification::ClassificationScores;
 pub use curves::{CalibrationBin, RocPoint, Threshold, calibration, roc_curve, thresholds};
 use learn::means::{mean_and_sd, weighted_mean, weighted_mean_of};
+pub(crate) use learn::ranks::{for_each_rank, rank_correlation, ranks};
 use learn::{Metric, check_forecast};
-pub(crate) use regression::rank_correlation;
 pub use regression::{DatedIc, RegressionScores, information_coefficient};
-pub use skill::{Estimate, clark_west_terms, mean_over_time};
+pub use skill::{Estimate, clark_west_terms, error_without_skill, mean_over_time};
 
 use crate::{Dataset, Error, Forecast, Model};
 
@@ -40,7 +38,10 @@ impl Scores {
     }
 
     /// As [`Scores::of`], with a training mean for each row.
-    pub(crate) fn against(
+    ///
+    /// # Errors
+    /// As that function.
+    pub fn against(
         forecast: &Forecast,
         data: &Dataset<'_>,
         training_mean: impl Fn(usize) -> f64,
@@ -110,41 +111,4 @@ pub fn evaluate(
         ));
     }
     Scores::of(&model.forecast_for(test)?, test, training.response_mean()?)
-}
-
-/// For each value, the weight below it plus half the weight tied with it: its average rank, less ½.
-pub(crate) fn ranks(values: &[f64], weights: Option<&[f64]>) -> Vec<f64> {
-    let mut ranks = vec![0.0; values.len()];
-    for_each_rank(values, weights, |row, rank| ranks[row] = rank);
-    ranks
-}
-
-/// Gives `visit` each (row, rank) of [`ranks`], the lowest first, in one word of memory a row.
-pub(crate) fn for_each_rank(
-    values: &[f64],
-    weights: Option<&[f64]>,
-    mut visit: impl FnMut(usize, f64),
-) {
-    // A key is a value's leading bits and then its row, so only keys that begin alike need the values again.
-    let mask = values.len().next_power_of_two() as u64 - 1;
-    let row_of = |key: &u64| (key & mask) as usize;
-    let mut keys: Vec<u64> = values
-        .iter()
-        .zip(0..)
-        .map(|(&value, row)| ordered_bits(value) & !mask | row)
-        .collect();
-    keys.par_sort_unstable();
-    let mut below = 0.0;
-    for alike in keys.chunk_by_mut(|a, b| a & !mask == b & !mask) {
-        alike.sort_unstable_by_key(|key| (ordered_bits(values[row_of(key)]), *key));
-        for tied in alike.chunk_by(|a, b| values[row_of(a)] == values[row_of(b)]) {
-            let weight: f64 = tied
-                .iter()
-                .map(|key| weights.map_or(1.0, |weights| weights[row_of(key)]))
-                .sum();
-            tied.iter()
-                .for_each(|key| visit(row_of(key), below + weight / 2.0));
-            below += weight;
-        }
-    }
 }

@@ -2,10 +2,11 @@
 //!
 //! Cost: O(n log n). Invariant: a score that is undefined is `None`, never NaN.
 
+use learn::ranks::correlations_by_date;
 use serde::Serialize;
 
-use super::{for_each_rank, mean_and_sd, ranks, weighted_mean_of};
-use crate::{Dataset, Error};
+use super::{mean_and_sd, rank_correlation, weighted_mean_of};
+use crate::{CrossSections, Dataset, Error};
 
 /// How well numbers were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -94,42 +95,15 @@ pub fn information_coefficient(
     Ok(rank_correlation(predictions, outcomes, None))
 }
 
-pub(crate) fn rank_correlation(a: &[f64], b: &[f64], weights: Option<&[f64]>) -> Option<f64> {
-    let mean = weights.map_or(a.len() as f64, |weights| weights.iter().sum()) / 2.0;
-    let a = ranks(a, weights);
-    let mut cross = 0.0;
-    let mut a_squares = 0.0;
-    let mut b_squares = 0.0;
-    for_each_rank(b, weights, |row, b| {
-        let weight = weights.map_or(1.0, |weights| weights[row]);
-        let a = a[row] / mean - 1.0;
-        let b = b / mean - 1.0;
-        (cross, a_squares, b_squares) = (
-            cross + weight * a * b,
-            a_squares + weight * a * a,
-            b_squares + weight * b * b,
-        );
-    });
-    (a_squares > 0.0 && b_squares > 0.0)
-        .then(|| (cross / a_squares.sqrt() / b_squares.sqrt()).clamp(-1.0, 1.0))
-}
-
 fn dated_ic(
     predictions: &[f64],
     y: &[f64],
     weights: Option<&[f64]>,
     times: &[i64],
 ) -> Option<DatedIc> {
-    let mut order: Vec<usize> = (0..times.len()).collect();
-    order.sort_by_key(|&row| times[row]);
-    let at_one_time = |rows: &[usize]| {
-        let pick = |values: &[f64]| rows.iter().map(|&row| values[row]).collect::<Vec<_>>();
-        rank_correlation(&pick(predictions), &pick(y), weights.map(pick).as_deref())
-    };
-    let each: Vec<f64> = order
-        .chunk_by(|&a, &b| times[a] == times[b])
-        .filter(|rows| rows.len() > 1)
-        .filter_map(at_one_time)
+    let each: Vec<f64> = correlations_by_date(predictions, y, weights, &CrossSections::new(times))
+        .into_iter()
+        .flatten()
         .collect();
     mean_and_sd(&each).map(|(mean, sd)| DatedIc {
         mean,

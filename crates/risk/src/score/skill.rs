@@ -3,9 +3,8 @@
 //! Values are averaged within each time, and the standard error of their mean is Newey and West's:
 //! √[(γ₀ + 2Σ(1 − l/(L + 1))γₗ)/n]. Cost: O(n log n). Invariant: with no lags and no times it is the usual sd/√n.
 
-use core_linalg::lagged_products;
-
 use super::check_forecast;
+use crate::long_run::bartlett_variance;
 use crate::{Dataset, Error, Forecast};
 use learn::labels::number_in_order;
 
@@ -61,21 +60,7 @@ pub fn mean_over_time(values: &[f64], data: &Dataset<'_>, lags: usize) -> Option
         weights.iter().filter(|&&weight| weight > 0.0).count() as f64
     };
     let lags = lags.min(totals.len() - 1);
-    let taper = |(lag, product): (usize, f64)| {
-        if lag == 0 {
-            product
-        } else {
-            2.0 * (1.0 - lag as f64 / (lags + 1) as f64) * product
-        }
-    };
-    let variance = lagged_products(&totals, lags)
-        .into_iter()
-        .enumerate()
-        .map(taper)
-        .sum::<f64>()
-        .max(0.0)
-        * units
-        / (units - 1.0);
+    let variance = bartlett_variance(&totals, lags) * units / (units - 1.0);
     (units > 1.0).then(|| Estimate {
         mean,
         std_error: variance.sqrt() / weights.iter().sum::<f64>(),
@@ -106,4 +91,37 @@ pub fn clark_west_terms(
         _ => (0..classes).map(|class| of_class(row, class)).sum(),
     };
     Ok((0..y.len()).map(of_row).collect())
+}
+
+/// The standard error that the mean of [`clark_west_terms`] would have on independent rows if the baseline were the truth. Rows that
+/// happen to lack a rare class, or a rare large number, would show far less. For a number, `variance` is that about the baseline.
+pub fn error_without_skill(
+    forecast: &Forecast,
+    baseline: &Forecast,
+    data: &Dataset<'_>,
+    variance: f64,
+) -> f64 {
+    let classes = data.schema().classes().len();
+    let of_row = |row: usize| {
+        let moment = |power: i32| -> f64 {
+            let term = |class: usize| {
+                baseline.probability(row, class)
+                    * (forecast.probability(row, class) - baseline.probability(row, class))
+                        .powi(power)
+            };
+            (0..classes).map(term).sum()
+        };
+        let of_term = if classes == 0 {
+            variance * (forecast.values[row] - baseline.values[row]).powi(2)
+        } else {
+            moment(2) - moment(1).powi(2)
+        };
+        of_term * data.weight(row).powi(2) / data.copies(row)
+    };
+    (0..data.nrows())
+        .filter(|&row| data.weight(row) > 0.0)
+        .map(of_row)
+        .sum::<f64>()
+        .sqrt()
+        / data.total_weight()
 }

@@ -3,6 +3,7 @@
 //! Every splitter here keeps the rows of one time, and of one group, on one side. So k-fold on
 //! grouped data is grouped k-fold, and on classes it is stratified.
 
+mod combinatorial;
 mod folds;
 mod hold_out;
 mod k_fold;
@@ -11,6 +12,7 @@ mod strata;
 mod timeline;
 mod walk;
 
+pub use combinatorial::CombinatorialPurged;
 pub use folds::DEFAULT_FOLDS;
 use folds::{Folds, even_part};
 pub use hold_out::HoldOut;
@@ -34,6 +36,8 @@ pub enum Scheme {
     WalkForward(WalkForward),
     /// See [`PurgedKFold`].
     Purged(PurgedKFold),
+    /// See [`CombinatorialPurged`].
+    Combinatorial(CombinatorialPurged),
 }
 
 impl Scheme {
@@ -45,6 +49,7 @@ impl Scheme {
             Self::GivenFolds => "fold-column",
             Self::WalkForward(_) => "walk-forward",
             Self::Purged(_) => "purged",
+            Self::Combinatorial(_) => "combinatorial",
         }
     }
 
@@ -53,6 +58,7 @@ impl Scheme {
         match self {
             Self::WalkForward(scheme) => Some(scheme.gap),
             Self::Purged(scheme) => Some(scheme.gap),
+            Self::Combinatorial(scheme) => Some(scheme.gap),
             Self::KFold(_) | Self::LeaveOneOut | Self::GivenFolds => None,
         }
     }
@@ -77,7 +83,7 @@ impl Scheme {
                 ..scheme
             }),
             Self::WalkForward(scheme) => Self::WalkForward(scheme.lenient()),
-            Self::LeaveOneOut | Self::GivenFolds => self,
+            Self::LeaveOneOut | Self::GivenFolds | Self::Combinatorial(_) => self,
         }
     }
 
@@ -98,6 +104,7 @@ impl Splitter for Scheme {
             Self::GivenFolds => GivenFolds.split(data),
             Self::WalkForward(scheme) => scheme.split(data),
             Self::Purged(scheme) => scheme.split(data),
+            Self::Combinatorial(scheme) => scheme.split(data),
         }
     }
 

@@ -86,9 +86,9 @@ impl SafeDefault {
         self.gap.or(self.window).is_some()
     }
 
-    /// Whether the gap was given, and is not the structure's.
-    pub fn has_gap(&self) -> bool {
-        self.gap.is_some()
+    /// The gap, if it was given and is not the structure's.
+    pub fn given_gap(&self) -> Option<usize> {
+        self.gap
     }
 
     /// The scheme for these data, whose structure is found first unless it has been settled.
@@ -117,7 +117,11 @@ impl SafeDefault {
             .folds
             .map_or(Folds::AtMost(DEFAULT_FOLDS), Folds::Exactly);
         let order = structure.order();
-        let gap = self.gap.or(order.gap()).unwrap_or(0);
+        // Label spans purge just the rows that they must.
+        let estimated = order
+            .gap()
+            .filter(|_| *structure.finding() != Finding::LabelSpans);
+        let gap = self.gap.or(estimated).unwrap_or(0);
         Ok(match order {
             RowOrder::Unordered if !self.declares_order() => Scheme::KFold(KFold {
                 folds: self

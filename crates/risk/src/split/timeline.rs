@@ -66,17 +66,34 @@ impl<'a> Timeline<'a> {
         test: Range<usize>,
         embargo: usize,
     ) -> Result<(Vec<usize>, Vec<usize>), Error> {
+        self.purge_around(fold, train, &[test], embargo)
+    }
+
+    /// As [`Timeline::purge`], for test rows in several spans.
+    pub fn purge_around(
+        &self,
+        fold: usize,
+        train: Range<usize>,
+        tests: &[Range<usize>],
+        embargo: usize,
+    ) -> Result<(Vec<usize>, Vec<usize>), Error> {
         let rows = || 0..self.starts.len();
         let test_rows: Vec<usize> = rows()
-            .filter(|&row| test.contains(&self.starts[row]))
+            .filter(|&row| tests.iter().any(|test| test.contains(&self.starts[row])))
             .collect();
-        let closed_until = test_rows
-            .iter()
-            .map(|&row| self.ends[row])
-            .max()
-            .unwrap_or(0)
-            .saturating_add(embargo);
-        let is_clear = |row: usize| self.ends[row] < test.start || self.starts[row] > closed_until;
+        let closed = |test: &Range<usize>| {
+            let ends = test_rows
+                .iter()
+                .filter(|&&row| test.contains(&self.starts[row]))
+                .map(|&row| self.ends[row]);
+            (test.start, ends.max().unwrap_or(0).saturating_add(embargo))
+        };
+        let closed: Vec<(usize, usize)> = tests.iter().map(closed).collect();
+        let is_clear = |row: usize| {
+            closed
+                .iter()
+                .all(|&(from, until)| self.ends[row] < from || self.starts[row] > until)
+        };
         let mut train_rows: Vec<usize> = rows()
             .filter(|&row| train.contains(&self.starts[row]) && is_clear(row))
             .collect();

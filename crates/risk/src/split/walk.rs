@@ -92,7 +92,9 @@ impl Splitter for WalkForward {
         for fold in 0..folds {
             let start = line.length - (folds - fold) * span;
             let history = start.saturating_sub(self.gap);
-            if history >= min_history || fold + 1 == folds {
+            let labelled = history
+                .min(start.saturating_sub(data.label_ends().and(data.horizon()).unwrap_or(0)));
+            if labelled >= min_history || fold + 1 == folds {
                 let first = self
                     .window
                     .map_or(0, |window| history.saturating_sub(window));

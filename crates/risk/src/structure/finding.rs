@@ -14,6 +14,8 @@ pub enum Finding {
     Settled,
     /// The rows have times.
     Dated,
+    /// The rows have times, and each label has a time at which it ends.
+    LabelSpans,
     /// A gap or a window was given for rows without dates.
     DeclaredOrdered,
     /// A panel is stacked asset by asset, and a column shows each row's place in its asset's history.
@@ -53,6 +55,10 @@ impl fmt::Display for Finding {
         match self {
             Self::Settled => write!(f, "the rows' structure was already known"),
             Self::Dated => write!(f, "the rows are dated"),
+            Self::LabelSpans => write!(
+                f,
+                "the rows are dated; a row is trained on only if its label has ended"
+            ),
             Self::DeclaredOrdered => write!(
                 f,
                 "a gap or a window was given, so the rows are taken to be in order"

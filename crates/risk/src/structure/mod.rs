@@ -13,9 +13,11 @@
 mod columns;
 mod entities;
 mod finding;
+mod histories;
 mod persistence;
 mod repeats;
 mod serial;
+mod sorting;
 mod stacked;
 
 use std::ops::Range;
@@ -23,9 +25,11 @@ use std::sync::Arc;
 
 use entities::Layout;
 pub use finding::Finding;
+pub use histories::label_horizon;
 use learn::labels::{distinct, number_in_order};
 pub use persistence::Persistence;
 use serial::{autocorrelations, is_sorted_by_response, raised_band, significant};
+pub(crate) use sorting::is_series;
 
 use crate::{Dataset, Error, RowOrder};
 
@@ -125,7 +129,7 @@ impl Structure {
         match &self.links {
             Links::Nothing => self.attach_order(data),
             Links::Times(times) => Ok(data.clone().with_times(times)?.with_order(self.order)),
-            Links::Groups(groups) => Ok(data.clone().with_groups(groups)?.with_order(self.order)),
+            Links::Groups(groups) => Ok(data.clone().with_copies(groups)?.with_order(self.order)),
         }
     }
 
@@ -151,6 +155,9 @@ impl Structure {
 impl Detector<'_, '_> {
     fn run(&self) -> Result<Structure, Error> {
         let data = self.data;
+        if let Some(gap) = data.label_ends().and(data.horizon()) {
+            return Ok(Structure::new(RowOrder::Dated { gap }, Finding::LabelSpans));
+        }
         if data.times().is_some() {
             return Ok(Structure::new(self.dated_order(data)?, Finding::Dated));
         }
@@ -198,8 +205,11 @@ impl Detector<'_, '_> {
     }
 
     fn dated_order(&self, dated: &Dataset<'_>) -> Result<RowOrder, Error> {
+        let earlier = self.earlier(dated);
+        // The dates' means may hide an overlap that each entity shows, and a short history caps the estimate.
+        let overlap = label_horizon(&earlier)?.unwrap_or(0);
         Ok(RowOrder::Dated {
-            gap: estimate_gap(&autocorrelations(&self.earlier(dated))?, 1),
+            gap: estimate_gap(&autocorrelations(&earlier)?, 1).max(overlap),
         })
     }
 

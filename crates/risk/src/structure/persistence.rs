@@ -7,10 +7,11 @@
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-use core_linalg::{MatRef, hash_word};
+use core_linalg::MatRef;
 use learn::labels::number_in_order;
 
-use super::columns::{SCANNED_ROWS, scan_heads};
+use super::columns::scan_heads;
+use super::histories::{Histories, LONGEST_LAG, copying_error, entity};
 use crate::{Dataset, Error, Kind};
 
 /// A value persists if copying it has under this share of the mean's squared error, as at a correlation of ¾.
@@ -22,10 +23,7 @@ const AGREEMENT: f64 = 0.95;
 /// The moves that are compared, and the fewest that count.
 const COMPARED_MOVES: usize = 200;
 const FEWEST_MOVES: usize = 20;
-/// The longest horizon that is looked for: a year of trading days.
-const LONGEST_LAG: usize = 260;
-/// The changes of labels that overlap by H periods are correlated −½ at lag H. Half of that is taken as their mark.
-const OVERLAP: f64 = -0.25;
+
 const FEWEST_ROWS: usize = 30;
 
 /// Where a persistent target's last known value is.
@@ -36,14 +34,6 @@ pub enum Persistence {
     Column(String),
     /// In the target of this many rows before, of the same [entity](Dataset::entities) if there are several.
     Lag(usize),
-}
-
-/// A sample of whole histories, one after another, each in order of time.
-struct Histories {
-    rows: Vec<usize>,
-    y: Vec<f64>,
-    /// How many rows of its own history come before each.
-    age: Vec<usize>,
 }
 
 impl Persistence {
@@ -63,7 +53,7 @@ impl Persistence {
         if data.entities().is_none() && distinct.len() < times.len() {
             return Ok(exact_copy(data, &position_of_row, distinct.len())?.map(Self::Column));
         }
-        let histories = Histories::of(data, times)?;
+        let histories = Histories::of(data, times, data.y()?);
         if histories.copying_error(1) >= COPYING_ERROR {
             return Ok(None);
         }
@@ -72,7 +62,7 @@ impl Persistence {
             None if !data.is_dated() && histories.copying_error(1) >= UNDATED_COPYING_ERROR => {
                 return Ok(None);
             }
-            None if gap.is_none() && histories.overlap() => return Ok(None),
+            None if gap.is_none() && histories.overlap().is_some() => return Ok(None),
             None => (gap.unwrap_or(1).max(1), None),
         };
         let (lag, column) = found;
@@ -123,66 +113,7 @@ impl Persistence {
     }
 }
 
-fn entity(data: &Dataset<'_>, row: usize) -> u64 {
-    data.entities().map_or(0, |entities| entities[row])
-}
-
-/// The squared error of taking the first of each pair for the second, over that of taking their mean.
-fn copying_error(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
-    let pairs = pairs.filter(|(earlier, _)| !earlier.is_nan());
-    let mean = pairs.clone().map(|(_, later)| later).sum::<f64>() / pairs.clone().count() as f64;
-    let copying: f64 = pairs
-        .clone()
-        .map(|(earlier, later)| (later - earlier).powi(2))
-        .sum();
-    // No pairs, or no spread, show nothing.
-    (copying / pairs.map(|(_, later)| (later - mean).powi(2)).sum::<f64>()).min(f64::MAX)
-}
-
 impl Histories {
-    fn of(data: &Dataset<'_>, times: &[i64]) -> Result<Self, Error> {
-        let mut rows: Vec<usize> = (0..times.len()).collect();
-        rows.sort_by_key(|&row| (hash_word(0, entity(data, row)), times[row]));
-        rows.truncate(SCANNED_ROWS);
-        let y = data.y()?;
-        Ok(Self {
-            y: rows.iter().map(|&row| y[row]).collect(),
-            age: rows
-                .chunk_by(|&a, &b| entity(data, a) == entity(data, b))
-                .flat_map(|history| 0..history.len())
-                .collect(),
-            rows,
-        })
-    }
-
-    /// The places that have this many earlier rows of their own.
-    fn past(&self, lag: usize) -> impl Iterator<Item = usize> + Clone {
-        (0..self.y.len()).filter(move |&at| self.age[at] >= lag)
-    }
-
-    fn copying_error(&self, lag: usize) -> f64 {
-        copying_error(self.past(lag).map(|at| (self.y[at - lag], self.y[at])))
-    }
-
-    fn change(&self, at: usize) -> f64 {
-        self.y[at] - self.y[at - 1]
-    }
-
-    fn longest_lag(&self) -> usize {
-        LONGEST_LAG.min(self.age.iter().max().map_or(0, |oldest| oldest / 2))
-    }
-
-    /// Whether the target looks like a sum over several periods to come, whose previous value is not yet known.
-    fn overlap(&self) -> bool {
-        let products = |lag: usize| {
-            self.past(lag + 1)
-                .map(|at| self.change(at) * self.change(at - lag))
-                .sum::<f64>()
-        };
-        let bar = OVERLAP * products(0);
-        (2..=self.longest_lag()).any(|lag| products(lag) < bar)
-    }
-
     /// The shortest lag at which some term shows the target, and that term if it is the very value.
     fn shown_by_a_term(
         &self,

@@ -9,6 +9,7 @@ pub(super) enum Role {
     Counts,
     Weights,
     Time,
+    LabelEnd,
     Group,
     Fold,
     Feature,
@@ -22,6 +23,7 @@ impl Role {
             Self::Counts => "⟨counts⟩",
             Self::Weights => "⟨weights⟩",
             Self::Time => "⟨time⟩",
+            Self::LabelEnd => "⟨label-end⟩",
             Self::Group => "⟨group⟩",
             Self::Fold => "⟨fold-column⟩",
             Self::Feature => "⟨features⟩",
@@ -35,6 +37,13 @@ pub(super) struct Assignment {
     pub(super) roles: Vec<Option<Role>>,
     pub(super) is_categorical: Vec<bool>,
     pub(super) is_numeric: Vec<bool>,
+    /// These may have a role as well. One that has none counts as dropped, once its labels have been read.
+    pub(super) entity: Option<usize>,
+    pub(super) clusters: Vec<usize>,
+    pub(super) absorbed: Vec<usize>,
+    pub(super) size: Option<usize>,
+    /// Whether nothing else was said of the declared entity, so that it could still become a predictor.
+    pub(super) entity_is_open: bool,
 }
 
 impl Assignment {
@@ -54,6 +63,11 @@ impl Assignment {
             roles: vec![None; width],
             is_categorical: vec![false; width],
             is_numeric: vec![false; width],
+            entity: None,
+            clusters: Vec::new(),
+            absorbed: Vec::new(),
+            size: None,
+            entity_is_open: false,
         };
         let clash = |column, first: Role, second| Error::TwoRoles {
             file: origin.file.clone(),
@@ -66,6 +80,7 @@ impl Assignment {
             (Role::Counts, roles.counts.as_slice()),
             (Role::Weights, roles.weights.as_slice()),
             (Role::Time, roles.time.as_slice()),
+            (Role::LabelEnd, roles.label_end.as_slice()),
             (Role::Group, roles.group.as_slice()),
             (Role::Fold, roles.fold.as_slice()),
             (Role::Feature, roles.features.as_deref().unwrap_or_default()),
@@ -104,7 +119,75 @@ impl Assignment {
             }
             assignment.is_numeric[column] = true;
         }
+        assignment.add_second_roles(origin, roles)?;
         Ok(assignment)
+    }
+
+    fn add_second_roles(&mut self, origin: &Origin, roles: &Roles) -> Result<(), Error> {
+        use Role::{Counts, Dropped, Feature, Fold, Group, Time, Weights};
+        let find = |names: &[String],
+                    option: &'static str,
+                    allowed: &[Role]|
+         -> Result<Vec<usize>, Error> {
+            let mut columns = Vec::new();
+            for name in origin.rejoin(names) {
+                let column = origin.require(&name, &format!("for {option}"))?;
+                if let Some(first) = self.roles[column].filter(|role| !allowed.contains(role)) {
+                    return Err(Error::TwoRoles {
+                        file: origin.file.clone(),
+                        column: origin.name(column).to_owned(),
+                        first: first.option(),
+                        second: option,
+                    });
+                }
+                if !columns.contains(&column) {
+                    columns.push(column);
+                }
+            }
+            Ok(columns)
+        };
+        let entity = find(
+            roles.entity.as_slice(),
+            "⟨entity⟩",
+            &[Group, Feature, Dropped],
+        )?
+        .pop();
+        let clusters = find(
+            &roles.clusters,
+            "⟨cluster⟩",
+            &[Time, Group, Fold, Feature, Dropped, Counts, Weights],
+        )?;
+        let absorbed = find(&roles.absorbed, "⟨absorb⟩", &[Time, Group, Feature])?;
+        let size = find(roles.size.as_slice(), "⟨exposure⟩ or ⟨trials⟩", &[Feature])?.pop();
+        if let Some(column) = size {
+            self.roles[column] = Some(Feature);
+            self.is_numeric[column] = !self.is_categorical[column];
+        }
+        for &column in &absorbed {
+            self.is_categorical[column] = true;
+            self.roles[column] = self.roles[column]
+                .filter(|&role| role != Feature)
+                .or(Some(Dropped));
+        }
+        self.entity_is_open =
+            entity.is_some_and(|column| !self.is_named(column)) && roles.features.is_none();
+        for &column in entity.iter().chain(&clusters) {
+            if !self.is_named(column) {
+                self.roles[column] = Some(Dropped);
+            }
+        }
+        self.entity = entity;
+        self.clusters = clusters;
+        self.absorbed = absorbed;
+        self.size = size;
+        Ok(())
+    }
+
+    /// Whether a column's labels are read whatever its role.
+    pub(super) fn labels_rows(&self, column: usize) -> bool {
+        self.entity == Some(column)
+            || self.clusters.contains(&column)
+            || self.absorbed.contains(&column)
     }
 
     /// Whether the user has said what kind of predictor a column is, or that it is one.

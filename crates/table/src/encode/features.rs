@@ -182,6 +182,7 @@ pub(super) fn drop_panel_keys(
     assignment: &Assignment,
     predictors: &mut Vec<Variable>,
     times: &[Option<i64>],
+    entity: Option<usize>,
 ) -> Option<String> {
     let is_key = |variable: &mut Variable| {
         let Values::Labels(labels) = &variable.values else {
@@ -198,9 +199,9 @@ pub(super) fn drop_panel_keys(
         };
         !is_asked_for
             && labels.levels.len() > MANY_LEVELS
-            && unique_pairs()
+            && (entity == Some(variable.column) || unique_pairs())
             // A panel has at least two rows for each date, on average.
-            && 2 * times.iter().collect::<HashSet<_>>().len() <= times.len()
+            && 2 * risk::authoring::labels::distinct(times).len() <= times.len()
     };
     let keys: Vec<&str> = predictors
         .extract_if(.., is_key)

@@ -10,9 +10,7 @@ use super::design::{self, Values, Variable};
 use super::screening::as_keys;
 use super::side::{Clock, Side};
 use super::training::refuse_totals;
-use super::{
-    Encoded, EncodedRows, MISSING_LEVEL, Unclaimed, Usable, entities, extremes, row_counts, target,
-};
+use super::{Encoded, EncodedRows, MISSING_LEVEL, Unclaimed, Usable, extremes, row_counts, target};
 use crate::column::{Column, Labels, LevelIndex};
 use crate::error::{count_rows, excerpt, list};
 use crate::origin::Origin;
@@ -53,8 +51,7 @@ impl Table {
             };
         }
         let entity = training
-            .entity
-            .as_ref()
+            .entity_column()
             .and_then(|name| self.origin.names.find(name));
         if let Some(column) =
             entity.filter(|&column| needs[column] == Need::Nothing || needs[column] == Need::Words)
@@ -107,7 +104,7 @@ impl Table {
                 .chain(&unused)
                 .find(|variable| variable.column == index)
             {
-                side.name_entities(index, entities::keys(&variable.values));
+                side.name_entities(variable);
             }
         }
         essential.extend(side.gaps());
@@ -140,7 +137,9 @@ impl Table {
             source_rows: origin.lines.numbers.pick(&rows),
             lines: origin.lines.pick(&rows),
             identifiers: Vec::new(),
-            entity: side.entity_column(origin),
+            unlabelled: Vec::new(),
+            kept_entity: None,
+            entity: side.entity_names(origin),
             missing: training.missing,
             masks_extremes: training.masks_extremes,
             weights: side.weight_column(origin),

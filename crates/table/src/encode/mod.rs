@@ -13,18 +13,20 @@ mod period;
 mod rows;
 mod screening;
 mod side;
+mod sides_of_new_rows;
 mod subjects;
 
 mod target;
 mod training;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use risk::{Dataset, Schema};
+use risk::{CrossSections, Dataset, Schema};
 use serde::Serialize;
 
-use crate::column::{Cells, Column};
+use crate::column::{Cells, Column, Spellings};
 use crate::origin::{Lines, Origin};
 use crate::read::Batches;
 use crate::{Error, Missing, RowNumbers};
@@ -47,12 +49,17 @@ pub struct Encoded {
     pub source_rows: RowNumbers,
     /// The row numbers and subjects that [`Roles::finds_identifiers`](crate::Roles::finds_identifiers) took from the predictors.
     pub identifiers: Vec<String>,
+    /// The entities' column, if [`Roles::finds_identifiers`](crate::Roles::finds_identifiers) made it a categorical predictor.
+    pub kept_entity: Option<String>,
+    /// The rows of `data` that [have no target yet](crate::Roles::keeps_unlabelled), ascending. Their response is a placeholder.
+    pub unlabelled: Vec<usize>,
     lines: Lines,
     missing: Missing,
     masks_extremes: bool,
     weights: Option<(String, side::Weighting)>,
     time: Option<(String, side::Clock)>,
-    entity: Option<String>,
+    /// Its column's name, and the name of each key.
+    entity: Option<(String, HashMap<u64, String>)>,
 }
 
 /// The rows of a table that a model can forecast.
@@ -90,21 +97,53 @@ impl Encoded {
         self.time.as_ref().map(|(name, _)| name.as_str())
     }
 
-    /// The most distinct times that follow one of `data`'s within a span of this many seconds; `None` unless they are dates.
-    pub fn times_within(&self, seconds: u64) -> Option<usize> {
+    /// The column that names a panel's entities, whether it was named or found.
+    pub fn entity_column(&self) -> Option<&str> {
+        self.entity.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    /// The name of one of `data`'s [entities](Dataset::entities), unless its cell was empty.
+    pub fn show_entity(&self, entity: u64) -> Option<&str> {
+        self.entity.as_ref()?.1.get(&entity).map(String::as_str)
+    }
+
+    /// Whether the times are dates, and not plain numbers.
+    pub fn has_dates(&self) -> bool {
         self.time
             .as_ref()
-            .filter(|(_, clock)| !matches!(clock, side::Clock::Numbers))?;
+            .is_some_and(|(_, clock)| !matches!(clock, side::Clock::Numbers))
+    }
+
+    /// One of `data`'s times as the number that it stands for. A date counts the days since 1970, on its own clock.
+    pub fn time_as_number(&self, time: i64) -> Option<f64> {
+        self.time.as_ref().map(|(_, clock)| clock.as_number(time))
+    }
+
+    /// Each of `data`'s times, this many seconds on; `None` unless they are dates.
+    pub fn times_after(&self, seconds: u64) -> Option<Vec<i64>> {
         let span = i64::try_from(seconds)
             .unwrap_or(i64::MAX)
             .saturating_mul(1_000_000);
-        let mut times = self.data.times()?.to_vec();
-        times.sort_unstable();
-        times.dedup();
-        let following = |(at, time): (usize, &i64)| {
-            times.partition_point(|&later| later <= time.saturating_add(span)) - at - 1
-        };
-        times.iter().enumerate().map(following).max()
+        Some(
+            self.data
+                .times()
+                .filter(|_| self.has_dates())?
+                .iter()
+                .map(|time| time.saturating_add(span))
+                .collect(),
+        )
+    }
+
+    /// The most distinct times that follow one of `data`'s within a span of this many seconds; `None` unless they are dates.
+    pub fn times_within(&self, seconds: u64) -> Option<usize> {
+        let dates = CrossSections::new(self.data.times()?);
+        let following = |(&date, end): (&u32, i64)| dates.date_at(end) - date as usize;
+        dates
+            .of_row()
+            .iter()
+            .zip(self.times_after(seconds)?)
+            .map(following)
+            .max()
     }
 
     /// One of `data`'s times as the date or number that it stands for. The times themselves only keep the order.
@@ -131,6 +170,19 @@ impl<'a> Unclaimed<'a> {
         self.cells[index]
             .take()
             .map(|cells| Column::new(self.origin, index, cells))
+    }
+
+    /// A column's labels, which leaves it to be taken.
+    fn labels(&self, index: usize) -> Result<Variable<'static>, Error> {
+        let cells = self.cells[index]
+            .as_deref()
+            .expect("labels are read before any column is taken");
+        let labels =
+            Column::new(self.origin, index, Cow::Borrowed(cells))?.labels(Spellings::Merge);
+        Ok(Variable {
+            column: index,
+            values: Values::Labels(labels),
+        })
     }
 
     /// A column by name. One already taken, by a name that differs only in case, counts as absent.

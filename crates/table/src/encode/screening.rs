@@ -1,14 +1,13 @@
 //! What is done about columns that say which row, subject or entity this is, and the notes that say so.
 
-use std::collections::HashSet;
-
 use rayon::prelude::*;
+use risk::authoring::labels::distinct;
 
 use super::assign::{Assignment, Role};
 use super::design::{Values, Variable};
 use super::side::Side;
 use super::{entities, numbering, period, subjects};
-use crate::column::{Column, Content, Spellings};
+use crate::column::{Column, Content, Labels, Spellings};
 use crate::error::{excerpt, list};
 use crate::origin::Origin;
 
@@ -44,20 +43,33 @@ fn as_key(column: Column<'_>) -> Option<Variable<'_>> {
 impl Screening<'_, '_> {
     /// Finds a dated panel's entities. If each has one row a day, stamped at its own time, the time becomes the day: otherwise a
     /// gap of twenty times would be a few hours.
-    pub fn find_entities(&mut self, predictors: &[Variable<'_>], keys: &[Variable<'_>]) {
-        let candidates: Vec<&Variable<'_>> = predictors
-            .iter()
-            .chain(keys)
-            .filter(|variable| entities::could_name_them(self.origin, variable))
-            .collect();
+    pub fn find_entities(
+        &mut self,
+        declared: Option<&Variable<'_>>,
+        predictors: &[Variable<'_>],
+        keys: &[Variable<'_>],
+    ) {
+        let could_name_them =
+            |variable: &&Variable<'_>| entities::could_name_them(self.origin, variable);
+        let candidates: Vec<&Variable<'_>> = match declared {
+            Some(variable) => {
+                self.side.name_entities(variable);
+                vec![variable]
+            }
+            None => predictors
+                .iter()
+                .chain(keys)
+                .filter(could_name_them)
+                .collect(),
+        };
         let Some(times) = self.side.times().filter(|_| !candidates.is_empty()) else {
             return;
         };
-        let distinct = |times: &[Option<i64>]| times.iter().collect::<HashSet<_>>().len();
+
         let days = self
             .side
             .days()
-            .filter(|days| days != times && distinct(days) < distinct(times));
+            .filter(|days| days != times && distinct(days).len() < distinct(times).len());
         let daily = days.and_then(|days| Some((entities::find(&candidates, &days)?, days)));
         let found = match daily {
             Some((variable, days)) => {
@@ -68,12 +80,55 @@ impl Screening<'_, '_> {
                 ));
                 Some(variable)
             }
+            None if declared.is_some() => None,
             None => entities::find(&candidates, times),
         };
-        if let Some(variable) = found {
-            self.side
-                .name_entities(variable.column, entities::keys(&variable.values));
+        if let Some(variable) = found.filter(|_| declared.is_none()) {
+            self.side.name_entities(variable);
         }
+    }
+
+    /// For a model that is to predict, makes the entities a categorical predictor if the `target` shows that they keep their levels.
+    /// Otherwise a number that names them is no predictor. Gives their column, and whether it is one.
+    pub fn settle_entities<'v>(
+        &mut self,
+        declared: Option<Variable<'v>>,
+        predictors: &mut Vec<Variable<'v>>,
+        target: Option<&Variable<'_>>,
+    ) -> Option<(usize, bool)> {
+        let ((column, keys), times) = self.side.entities().zip(self.side.times())?;
+        let place = predictors
+            .iter()
+            .position(|variable| variable.column == column);
+        if !(self.assignment.entity_is_open
+            || (place.is_some() && !self.assignment.is_named(column)))
+        {
+            return None;
+        }
+        let name = excerpt(self.origin.name(column));
+        let is_kept =
+            target.is_some_and(|target| entities::keep_their_levels(keys, times, &target.values));
+        let is_numbered =
+            place.is_some_and(|place| matches!(predictors[place].values, Values::Numbers(_)));
+        if !is_kept && !is_numbered {
+            return None;
+        }
+        let mut variable = place.map(|place| predictors.remove(place)).or(declared)?;
+        if !is_kept {
+            self.notes.push(format!(
+                "Left out `{name}`, which identifies the rows of each date; ⟨categorical⟩ keeps it."
+            ));
+            return Some((column, false));
+        }
+        if let Values::Numbers(values) = &variable.values {
+            variable.values = Values::Labels(Labels::of_numbers(values));
+        }
+        predictors.insert(
+            predictors.partition_point(|other| other.column < column),
+            variable,
+        );
+        self.notes.push(format!("Each `{name}` keeps a level of the target of its own, so it is a categorical predictor; ⟨drop⟩ leaves it out."));
+        Some((column, true))
     }
 
     /// Takes any row numbers from the predictors, unless they are all that there is, and gives their columns. One that is named

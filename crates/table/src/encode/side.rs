@@ -1,11 +1,13 @@
-//! The columns that travel beside the predictors: weights, times, groups, folds and entities.
+//! The columns that travel beside the predictors: weights, times, label ends, groups, clusters, folds and entities.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
-use risk::Dataset;
+use risk::{Dataset, SideColumns};
 
 use super::complete::Gaps;
-use super::{pick, rejected};
+use super::design::{Values, Variable};
+use super::{entities, pick, rejected};
 use crate::Error;
 use crate::column::{Column, Content, Spellings};
 use crate::origin::Origin;
@@ -31,11 +33,21 @@ pub(super) enum Clock {
 }
 
 impl Clock {
+    pub(super) fn as_number(&self, time: i64) -> f64 {
+        match self {
+            Self::Dates(zone) => {
+                (time + 1_000_000 * offset_seconds(time, zone.as_ref())) as f64 / DAY as f64
+            }
+            Self::Days => time as f64 / DAY as f64,
+            Self::Numbers => f64::from_bits(flip_negative(time) as u64),
+        }
+    }
+
     pub(super) fn show(&self, time: i64) -> String {
         match self {
             Self::Dates(zone) => show_date(time, zone.as_ref()),
             Self::Days => show_date(time, None),
-            Self::Numbers => show_number(f64::from_bits(flip_negative(time) as u64)),
+            Self::Numbers => show_number(self.as_number(time)),
         }
     }
 }
@@ -52,7 +64,9 @@ pub(super) struct Side<'a> {
     times: Option<(usize, Clock, Vec<Option<i64>>)>,
     groups: Option<(usize, Vec<Option<u32>>)>,
     folds: Option<(usize, Vec<Option<u32>>)>,
-    entities: Option<(usize, Vec<u64>)>,
+    label_ends: Option<(usize, Clock, Vec<Option<i64>>)>,
+    clusters: Vec<(usize, Vec<Option<u32>>)>,
+    entities: Option<(usize, Vec<u64>, HashMap<u64, String>)>,
 }
 
 impl<'a> Side<'a> {
@@ -88,6 +102,77 @@ impl<'a> Side<'a> {
         Ok(())
     }
 
+    pub(super) fn read_label_ends(&mut self, column: Column<'a>) -> Result<(), Error> {
+        let mut ends = Self::default();
+        ends.read_times(column)?;
+        self.label_ends = ends.times;
+        Ok(())
+    }
+
+    /// Refuses label ends that are not on the rows' own clock, or that come before their rows.
+    pub(super) fn check_label_ends(&self, origin: &Origin) -> Result<(), Error> {
+        let Some((index, clock, ends)) = &self.label_ends else {
+            return Ok(());
+        };
+        let invalid = |remedy: &str| Error::InvalidOption {
+            option: "⟨label-end⟩",
+            value: origin.name(*index).to_owned(),
+            remedy: remedy.to_owned(),
+        };
+        let (_, own_clock, times) = self.times.as_ref().ok_or_else(|| {
+            invalid("the rows have no times of their own; name their column with ⟨time⟩")
+        })?;
+        if matches!(clock, Clock::Numbers) != matches!(own_clock, Clock::Numbers) {
+            return Err(invalid(
+                "it and ⟨time⟩ must both hold dates, or both numbers",
+            ));
+        }
+        match times
+            .iter()
+            .zip(ends)
+            .position(|(time, end)| end.is_some() && end < time)
+        {
+            Some(row) => Err(Error::InvalidCell {
+                place: origin.place(row, *index),
+                cell: clock.show(ends[row].unwrap_or_default()),
+                expected: "the row's own time or a later one",
+                remedy: "mend the cell, or check ⟨time⟩ and ⟨label-end⟩",
+            }),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives each of these rows, whose labels are not known, an end if it has none.
+    pub(super) fn end_labels_of(&mut self, rows: &[usize]) {
+        if let (Some((.., ends)), Some((.., times))) = (&mut self.label_ends, &self.times) {
+            rows.iter()
+                .for_each(|&row| ends[row] = ends[row].or(times[row]));
+        }
+    }
+
+    pub(super) fn cluster_by(&mut self, variable: Variable<'_>) {
+        if let Values::Labels(labels) = variable.values {
+            self.clusters.push((variable.column, labels.codes));
+        }
+    }
+
+    pub(super) fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_ref().map(|(.., weights)| &weights[..])
+    }
+
+    /// What a model should remember of these columns.
+    pub(super) fn columns(&self, origin: &Origin) -> SideColumns {
+        let time = self.time_column(origin);
+        SideColumns {
+            weights: self
+                .weight_column(origin)
+                .filter(|(_, weighting)| matches!(weighting, Weighting::Relative))
+                .map(|(name, _)| name),
+            counts_days: matches!(time, Some((_, Clock::Days))),
+            time: time.map(|(name, _)| name),
+        }
+    }
+
     pub(super) fn number_times(&mut self, index: usize, values: &[f64]) {
         // Adding zero turns −0 into 0.
         let time =
@@ -117,14 +202,22 @@ impl<'a> Side<'a> {
         self.times.as_ref().map(|(index, ..)| *index)
     }
 
-    pub(super) fn name_entities(&mut self, index: usize, keys: Vec<u64>) {
-        self.entities = Some((index, keys));
+    pub(super) fn name_entities(&mut self, variable: &Variable<'_>) {
+        let (keys, names) = entities::keys(&variable.values);
+        self.entities = Some((variable.column, keys, names));
     }
 
-    pub(super) fn entity_column(&self, origin: &Origin) -> Option<String> {
+    /// The entities' column, and each row's key.
+    pub(super) fn entities(&self) -> Option<(usize, &[u64])> {
         self.entities
             .as_ref()
-            .map(|(index, _)| origin.name(*index).to_owned())
+            .map(|(index, keys, _)| (*index, &keys[..]))
+    }
+
+    pub(super) fn entity_names(&self, origin: &Origin) -> Option<(String, HashMap<u64, String>)> {
+        self.entities
+            .as_ref()
+            .map(|(index, _, names)| (origin.name(*index).to_owned(), names.clone()))
     }
 
     pub(super) fn group_by(&mut self, index: usize, codes: Vec<Option<u32>>) {
@@ -174,11 +267,13 @@ impl<'a> Side<'a> {
         let times = self
             .times
             .iter()
+            .chain(&self.label_ends)
             .map(|(index, _, times)| Gaps::in_options(*index, times));
         let labels = self
             .groups
             .iter()
             .chain(&self.folds)
+            .chain(&self.clusters)
             .map(|(index, codes)| Gaps::in_options(*index, codes));
         weights.chain(times).chain(labels).collect()
     }
@@ -203,18 +298,24 @@ impl<'a> Side<'a> {
                 }
                 None => data,
             };
-            if let Some((_, _, times)) = &self.times {
-                data = data.with_times(
-                    &rows
-                        .iter()
-                        .filter_map(|&row| times[row])
-                        .collect::<Vec<_>>(),
-                )?;
+            let times = |(.., all): &(_, _, Vec<Option<i64>>)| {
+                rows.iter().filter_map(|&row| all[row]).collect::<Vec<_>>()
+            };
+            data = match (
+                self.times.as_ref().map(times),
+                self.label_ends.as_ref().map(times),
+            ) {
+                (Some(starts), Some(ends)) => data.with_label_spans(&starts, &ends)?,
+                (Some(starts), None) => data.with_times(&starts)?,
+                (None, _) => data,
+            };
+            for (index, clusters) in &self.clusters {
+                data = data.clustered_by(origin.name(*index), &codes(clusters))?;
             }
             if let Some((_, groups)) = &self.groups {
                 data = data.with_groups(&codes(groups))?;
             }
-            if let Some((_, keys)) = &self.entities {
+            if let Some((_, keys)) = self.entities() {
                 data = data.with_entities(&pick(keys, rows))?;
             }
             match &self.folds {

@@ -53,8 +53,32 @@ pub(super) fn read<'a>(
     })
 }
 
-/// The response on the rows in use, and its classes if it has any.
-pub(super) fn settle(
+/// The response on the rows in use, and its classes if it has any. It is 0 at the ascending places among them that are `unlabelled`.
+pub(super) fn settle_with_gaps(
+    origin: &Origin,
+    target: Variable,
+    rows: &[usize],
+    unlabelled: &[usize],
+    roles: &Roles,
+) -> Result<(Vec<f64>, Vec<String>), Error> {
+    if unlabelled.is_empty() {
+        return settle(origin, target, rows, roles);
+    }
+    let places = || (0..rows.len()).filter(|place| unlabelled.binary_search(place).is_err());
+    let (labels, classes) = settle(
+        origin,
+        target,
+        &places().map(|place| rows[place]).collect::<Vec<_>>(),
+        roles,
+    )?;
+    let mut y = vec![0.0; rows.len()];
+    places()
+        .zip(labels)
+        .for_each(|(place, label)| y[place] = label);
+    Ok((y, classes))
+}
+
+fn settle(
     origin: &Origin,
     target: Variable,
     rows: &[usize],

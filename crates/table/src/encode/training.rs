@@ -26,7 +26,7 @@ impl Table {
     /// If a name matches no column or has two roles, a cell does not fit its column or is ambiguous,
     /// the missing values are more than `roles` allows, or a limit is passed.
     pub fn encode(self, roles: &Roles) -> Result<Encoded, Error> {
-        let assignment = Assignment::new(&self.origin, roles)?;
+        let mut assignment = Assignment::new(&self.origin, roles)?;
         let needs = self.training_needs(roles, &assignment);
         // Medians take whole columns.
         let batches = self.batches().filter(|_| roles.missing != Missing::Impute);
@@ -36,6 +36,15 @@ impl Table {
         refuse_totals(origin, &cells)?;
         let mut columns = Unclaimed::new(origin, cells.into_iter().map(Cow::Owned));
 
+        let labels = |indices: &[usize]| {
+            indices
+                .iter()
+                .map(|&index| columns.labels(index))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let entity = labels(assignment.entity.as_slice())?.pop();
+        let clusters = labels(&assignment.clusters)?;
+        let absorbed = labels(&assignment.absorbed)?;
         let mut target = match take(&mut columns, &assignment, Role::Target)? {
             Some(column) => Some(target::read(
                 origin,
@@ -47,11 +56,16 @@ impl Table {
             None => None,
         };
         let mut side = read_side(&mut columns, &assignment)?;
+        clusters
+            .into_iter()
+            .for_each(|variable| side.cluster_by(variable));
         let SortedOut {
             mut predictors,
             mut dates,
             mut unused,
         } = features::sort_out(&mut columns, &assignment, roles, &mut notes)?;
+        predictors.extend(absorbed);
+        predictors.sort_by_key(|variable| variable.column);
         if dates.is_empty()
             && roles.time.is_none()
             && roles.group.is_none()
@@ -71,17 +85,34 @@ impl Table {
             side: &mut side,
             notes: &mut notes,
         };
-        screening.find_entities(&predictors, &keys);
+        screening.find_entities(entity.as_ref(), &predictors, &keys);
         let mut identifiers = Vec::new();
-        if let Some(target) = target.as_ref().filter(|_| roles.finds_identifiers) {
+        let mut settled = None;
+        if roles.finds_identifiers && target.is_some() {
+            let evidence = target.as_ref().filter(|_| !roles.keeps_unlabelled);
+            settled = screening.settle_entities(entity, &mut predictors, evidence);
             identifiers = screening.take_row_numbers(&mut predictors);
-            identifiers.extend(screening.take_subjects(&mut predictors, &keys, target));
+            if let Some(target) = evidence.filter(|_| screening.side.entities().is_none()) {
+                identifiers.extend(screening.take_subjects(&mut predictors, &keys, target));
+            }
         }
         drop(keys);
+        let kept_entity = settled
+            .filter(|&(_, is_kept)| is_kept)
+            .map(|(column, _)| column);
+        identifiers.extend(
+            settled
+                .filter(|&(_, is_kept)| !is_kept)
+                .map(|(column, _)| column),
+        );
+        if let Some(column) = kept_entity {
+            assignment.is_categorical[column] = true;
+        }
+        let entity = side.entities().map(|(column, _)| column);
         notes.extend(side.times().and_then(|times| {
-            features::drop_panel_keys(origin, &assignment, &mut predictors, times)
+            features::drop_panel_keys(origin, &assignment, &mut predictors, times, entity)
         }));
-
+        side.check_label_ends(origin)?;
         complete::clear_infinite(origin, &mut predictors, roles.missing, &mut notes)?;
         let mut fences = Vec::new();
         if roles.masks_extremes {
@@ -92,9 +123,17 @@ impl Table {
                 fences.extend(extremes::mask_target(origin, target, &mut notes));
             }
         }
-        let essential = target
+        let mut labels = target.as_ref().map(design::Variable::gaps);
+        let unlabelled = labels
+            .take_if(|_| roles.keeps_unlabelled)
+            .map_or_else(Vec::new, |gaps| gaps.rows);
+        side.end_labels_of(&unlabelled);
+        let size = predictors
             .iter()
-            .map(design::Variable::gaps)
+            .find(|variable| Some(variable.column) == assignment.size);
+        let essential = labels
+            .into_iter()
+            .chain(size.map(design::Variable::gaps))
             .chain(side.gaps())
             .collect();
         let rows = complete::usable_rows(
@@ -122,11 +161,19 @@ impl Table {
             .iter()
             .map(|&column| origin.name(column).to_owned());
         let durations = durations.filter(|name| schema.term(name).is_ok()).collect();
-        schema = schema.with_durations(durations).with_fences(fences);
+        schema = schema
+            .with_durations(durations)
+            .with_fences(fences)
+            .with_side_columns(side.columns(origin));
+        let unlabelled: Vec<usize> = unlabelled
+            .iter()
+            .filter_map(|row| rows.binary_search(row).ok())
+            .collect();
         let mut y = None;
         if let Some(target) = target {
             let name = origin.name(target.column);
-            let (values, classes) = target::settle(origin, target, &rows, roles)?;
+            let (values, classes) =
+                target::settle_with_gaps(origin, target, &rows, &unlabelled, roles)?;
             schema = schema.with_response_name(name).with_classes(classes);
             y = Some(values);
         }
@@ -147,7 +194,9 @@ impl Table {
                 .into_iter()
                 .map(|column| origin.name(column).to_owned())
                 .collect(),
-            entity: side.entity_column(origin),
+            unlabelled,
+            kept_entity: kept_entity.map(|column| origin.name(column).to_owned()),
+            entity: side.entity_names(origin),
             missing: roles.missing,
             masks_extremes: roles.masks_extremes,
             weights: side.weight_column(origin),
@@ -175,6 +224,7 @@ impl Table {
                     Need::Spelling
                 }
                 (Some(role), _) if role != Role::Feature && role != Role::Dropped => Need::Values,
+                _ if assignment.labels_rows(column) => Need::Values,
                 (_, Cells::Deferred(Deferred::Numbers { head, .. })) if is_whole_needed(head) => {
                     Need::Values
                 }
@@ -239,6 +289,9 @@ fn read_side<'a>(columns: &mut Unclaimed<'a>, assignment: &Assignment) -> Result
     }
     if let Some(column) = take(columns, assignment, Role::Time)? {
         side.read_times(column)?;
+    }
+    if let Some(column) = take(columns, assignment, Role::LabelEnd)? {
+        side.read_label_ends(column)?;
     }
     if let Some(column) = take(columns, assignment, Role::Group)? {
         side.read_groups(&column);

@@ -1,11 +1,11 @@
-//! One measure of progress for a whole comparison, from each model's own reports and its estimated cost.
+//! One measure of progress for a whole comparison or backtest, from each model's own reports and its estimated cost.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use risk::{Dataset, Progress};
 
 /// Counts estimated work, in seconds or any other unit.
-pub(super) struct Meter<'a> {
+pub(crate) struct Meter<'a> {
     data: &'a Dataset<'a>,
     total: f64,
     spent: f64,
