@@ -81,7 +81,7 @@ impl Outcome<'_> {
             .collect();
         let target = apart(ForecastColumn::labels(
             schema.response(),
-            each(&label),
+            each(&|row| y[row]),
             schema.classes().to_vec(),
         ));
         columns.extend(forecast.into_iter().chain([target]).chain(provenance));

@@ -194,6 +194,18 @@ pub(crate) fn backtest_caveats(backtested: &Backtested) -> Vec<String> {
     leak.into_iter().chain(short).collect()
 }
 
+/// Which of a comparison's models were tried on a sample of the dates.
+pub(crate) fn thinning_note(compared: &Compared<'_>) -> Option<String> {
+    let thinned = compared
+        .ranking
+        .iter()
+        .find(|ranked| ranked.stride > 1 && ranked.members.is_empty())?;
+    Some(format!(
+        "The panel is large, so for the level {} was tuned and scored by fits to one date in {}. A saved model is fitted to them all, and so is a model named in ⟨models⟩.",
+        thinned.name, thinned.stride
+    ))
+}
+
 /// What was done to a backtest's models.
 pub(crate) fn backtest_notes(backtested: &Backtested) -> Vec<String> {
     let mut notes = Vec::new();

@@ -180,6 +180,41 @@ impl Splits {
         }
     }
 
+    /// The same test rows, with only the training rows that `keep` holds for.
+    ///
+    /// # Errors
+    /// [`Error::InvalidParameter`] if a split is left with none.
+    pub fn training_on(&self, keep: impl Fn(usize) -> bool) -> Result<Self, Error> {
+        let pair = |split: Split<'_>| {
+            (
+                split
+                    .train_rows()
+                    .into_iter()
+                    .filter(|&row| keep(row))
+                    .collect(),
+                split.test_rows(),
+            )
+        };
+        Self::from_rows(
+            self.blocks.of_row.len(),
+            &self.iter().map(pair).collect::<Vec<_>>(),
+        )
+    }
+
+    /// The rows that every split trains on, ascending. Folds that walk forward share their first training rows.
+    pub fn shared_training_rows(&self) -> Vec<usize> {
+        let mut uses = vec![0; self.block_count()];
+        self.sides
+            .iter()
+            .flat_map(|sides| sides.train.iter().cloned().flatten())
+            .for_each(|block| uses[block] += 1);
+        let shared: Vec<Range<usize>> = (0..uses.len())
+            .filter(|&block| uses[block] == self.count())
+            .map(|block| block..block + 1)
+            .collect();
+        self.blocks.rows_in(&shared)
+    }
+
     /// The number of test rows in each split.
     pub fn test_sizes(&self) -> Vec<usize> {
         self.iter().map(|split| split.test_size()).collect()

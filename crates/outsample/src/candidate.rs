@@ -21,6 +21,8 @@ pub struct Candidate {
     pub(crate) seconds: f64,
     /// Whether it was not asked for, and is costly enough to face a first heat.
     pub(crate) may_be_dropped: bool,
+    /// It is tuned and scored by fits to one date in this many.
+    pub(crate) stride: usize,
 }
 
 /// Why a model has no place in a ranking. It displays as a clause.
@@ -95,6 +97,7 @@ impl Candidate {
             spec: None,
             seconds: NEGLIGIBLE,
             may_be_dropped: false,
+            stride: 1,
         }
     }
 
@@ -120,6 +123,7 @@ impl Candidate {
             spec: Some(spec),
             seconds: NEGLIGIBLE,
             may_be_dropped: false,
+            stride: 1,
         })
     }
 

@@ -9,7 +9,7 @@ use super::{
     FitResult, FoldScores, JobResult, Named, PcaResult, RankResult, Ranking, ScoreResult,
     TuningResult, WithinDatesResult,
 };
-use crate::outcome::{Components, FitView, Work, backtest_caveats, backtest_notes};
+use crate::outcome::{Components, FitView, Work, backtest_caveats, backtest_notes, thinning_note};
 use crate::{Input, Outcome};
 
 impl Outcome<'_> {
@@ -191,7 +191,7 @@ fn compare(outcome: &Outcome<'_>, compared: &Compared<'_>) -> CompareResult {
         refit: outcome.refit_command(),
         importances: compared.chosen().assessment.importances.clone().map(Named),
         models: fitted.chain(skipped).collect(),
-        notes: spelled(input.notes()),
+        notes: spelled(input.notes().chain(thinning_note(compared))),
     }
 }
 

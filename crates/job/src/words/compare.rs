@@ -10,7 +10,7 @@ use super::scores::net_of_fold_means;
 use super::within_dates::RankView;
 use super::{View, count, last_known};
 use crate::Outcome;
-use crate::outcome::backtest_notes;
+use crate::outcome::{backtest_notes, thinning_note};
 
 /// A score's heading, whether it measures only an ordering, and how to read it off.
 type Figure = (&'static str, bool, fn(&Scores) -> Option<f64>);
@@ -125,6 +125,7 @@ impl CompareView<'_> {
             None => (compared.chosen().name != BASELINE).then(|| self.saving()),
         };
         let mut notes = chosen.notes();
+        notes.extend(thinning_note(compared));
         let backtests = compared.backtested.iter().chain(
             compared
                 .within_dates

@@ -5,13 +5,13 @@
 
 use std::sync::Arc;
 
-use core_linalg::{MatRef, Matrix, expect_length};
+use core_linalg::{MatRef, Matrix, Sample, expect_length};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::impute::{fill, median};
+use super::impute::{fill_column, median};
 use super::{Mapping, Transform};
-use crate::{Dataset, Error, Kind, Schema, Term, list_names};
+use crate::{Dataset, Error, Kind, Schema, Splits, Term, list_names};
 
 /// This many rows place a median to within a hundredth of a standard deviation, and spare a streamed file being held.
 const SAMPLED_ROWS: usize = 1 << 15;
@@ -76,6 +76,31 @@ impl Transform for FillGaps {
             medians,
         })
     }
+
+    /// Where every split trains on some rows that are enough for the medians, as the earliest of a large panel are, those serve all the
+    /// splits. An indicator of gaps that only later rows have is constant until then, and changes no fit.
+    fn learn_once(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Option<Filling>, Error> {
+        if splits.get(0).train_size() + splits.get(0).test_size() == data.nrows()
+            && splits.count() > 1
+        {
+            // Such splits test every row, and so share none.
+            return Ok(None);
+        }
+        let shared = splits.shared_training_rows();
+        if shared.len() < SAMPLED_ROWS {
+            return Ok(None);
+        }
+        let medians = data.on_rows(&shared, |rows| self.learn(rows))?.medians;
+        // A column that starts late has no median yet.
+        Ok(if medians.contains(&None) {
+            None
+        } else {
+            Some(Filling {
+                medians,
+                ..self.learn(data)?
+            })
+        })
+    }
 }
 
 impl Filling {
@@ -88,16 +113,20 @@ impl Filling {
     }
 
     fn map_codes(&self, codes: MatRef<'_, f64>) -> Matrix {
-        let mut filled = fill(codes, &self.medians);
-        for &j in &self.incomplete {
-            let gaps: Vec<f64> = codes
-                .col(j)
-                .iter()
-                .map(|value| f64::from(value.is_nan()))
-                .collect();
-            filled.push_column(&gaps);
-        }
-        filled
+        let rows = Sample::new(codes, None, None);
+        Matrix::fill_columns(
+            codes.nrows(),
+            codes.ncols() + self.incomplete.len(),
+            |j, column| match j.checked_sub(codes.ncols()) {
+                None => fill_column(rows, j, self.medians[j], column),
+                Some(marked) => {
+                    rows.read_column(self.incomplete[marked], column);
+                    column
+                        .iter_mut()
+                        .for_each(|value| *value = f64::from(value.is_nan()));
+                }
+            },
+        )
     }
 
     fn validate(&self) -> Result<(), String> {

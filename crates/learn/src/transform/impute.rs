@@ -75,17 +75,21 @@ impl Transform for Impute {
     }
 }
 
-pub(super) fn fill(x: MatRef<'_, f64>, medians: &[Option<f64>]) -> Matrix {
+fn fill(x: MatRef<'_, f64>, medians: &[Option<f64>]) -> Matrix {
     let rows = Sample::new(x, None, None);
     Matrix::fill_columns(x.nrows(), x.ncols(), |j, column| {
-        if let Some(median) = medians[j] {
-            rows.read_column(j, column);
-            column
-                .iter_mut()
-                .filter(|value| value.is_nan())
-                .for_each(|value| *value = median);
-        }
+        fill_column(rows, j, medians[j], column)
     })
+}
+
+/// Writes column `j` with its gaps at the median. Without a median, `column` is left at zero.
+pub(super) fn fill_column(rows: Sample<'_>, j: usize, median: Option<f64>, column: &mut [f64]) {
+    if let Some(median) = median {
+        rows.read_column(j, column);
+        column
+            .iter_mut()
+            .for_each(|value| *value = if value.is_nan() { median } else { *value });
+    }
 }
 
 pub(super) fn median(values: impl Iterator<Item = f64>, weights: Option<&[f64]>) -> Option<f64> {

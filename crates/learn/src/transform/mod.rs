@@ -25,7 +25,7 @@ pub use impute::{Imputation, Impute};
 pub use pipeline::{Pipeline, PipelineModel};
 pub use standardize::{Standardization, Standardize};
 
-use crate::{Dataset, Error, Learner, Schema};
+use crate::{Dataset, Error, Learner, Schema, Splits};
 
 /// A way to learn a [`Mapping`] of the predictors.
 pub trait Transform: Send + Sync {
@@ -40,6 +40,21 @@ pub trait Transform: Send + Sync {
     /// # Errors
     /// If a parameter is out of range, or the data do not suit it.
     fn learn(&self, data: &Dataset<'_>) -> Result<Self::Mapping, Error>;
+
+    /// One mapping for all these splits of `data`, if there is one that saves learning it in each. It must not learn from their test rows.
+    ///
+    /// # Errors
+    /// As [`Transform::learn`].
+    fn learn_once(
+        &self,
+        data: &Dataset<'_>,
+        splits: &Splits,
+    ) -> Result<Option<Self::Mapping>, Error> {
+        let _ = splits;
+        (!Self::LEARNS_FROM_ROWS)
+            .then(|| self.learn(data))
+            .transpose()
+    }
 
     /// The learner that applies this transform and hands the result to `learner`.
     fn then<L: Learner>(self, learner: L) -> Pipeline<Self, L>

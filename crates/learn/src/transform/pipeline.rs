@@ -37,8 +37,8 @@ impl<T: Transform, L: Sync> Pipeline<T, L> {
         stage: &'static str,
         work: impl Fn(&Dataset<'_>, &Splits) -> Result<Vec<R>, Error> + Sync,
     ) -> Result<Vec<R>, Error> {
-        if !T::LEARNS_FROM_ROWS {
-            return work(&self.prepare(data)?.1, splits);
+        if let Some(mapping) = self.transform.learn_once(data, splits)? {
+            return work(&mapping.transform(data)?, splits);
         }
         let each = splits.map(data, stage, |split| {
             let mapping = data.on_rows(&split.train_rows(), |training| {
@@ -97,10 +97,10 @@ impl<T: Transform, L: Tunable> Tunable for Pipeline<T, L> {
     }
 
     fn trial(&self, data: &Dataset<'_>, splits: &Splits, rule: Rule) -> Result<Trial, Error> {
-        if T::LEARNS_FROM_ROWS {
-            return trial_step_by_step(self, data, splits, rule);
+        match self.transform.learn_once(data, splits)? {
+            Some(mapping) => self.learner.trial(&mapping.transform(data)?, splits, rule),
+            None => trial_step_by_step(self, data, splits, rule),
         }
-        self.learner.trial(&self.prepare(data)?.1, splits, rule)
     }
 
     fn fit_path(&self, data: &Dataset<'_>, grid: &[Setting]) -> Result<Vec<Self::Model>, Error> {

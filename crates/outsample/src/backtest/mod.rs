@@ -27,11 +27,26 @@ use crate::{Candidate, Preprocessing};
 
 /// The models that are tried unasked, the simplest first.
 const USUAL: [&str; 3] = ["ridge", "lasso", "boosting"];
-/// Boosting would stop early on folds of its own at every refit. In a backtest the past chooses among these rounds, for one fit's cost.
-const BOOSTING_ROUNDS: [u32; 6] = [5, 10, 20, 40, 80, 160];
+/// Boosting would stop early on folds of its own at every refit. In a backtest the past chooses among some rounds, for one fit's cost.
+const FINE_STEPS: Steps = Steps {
+    rounds: &[5, 10, 20, 40, 80, 160],
+    learning_rate: 0.1,
+};
+/// A comparison runs two backtests beside its folds, and needs only their verdicts.
+pub(crate) const COARSE_STEPS: Steps = Steps {
+    rounds: &[5, 20, 60],
+    learning_rate: 0.15,
+};
 const BOOSTING_LEAVES: u32 = 15;
 const BOOSTING_MIN_LEAF: u32 = 20;
 const QUANTILES: usize = 5;
+
+/// How far boosting may go.
+#[derive(Clone, Copy)]
+pub(crate) struct Steps {
+    rounds: &'static [u32],
+    learning_rate: f64,
+}
 
 /// What forecasts are for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,6 +100,15 @@ impl Backtest {
     /// # Errors
     /// If the rows have no dates or too few, or no model could ever be fitted. A model's own error otherwise only leaves it out.
     pub fn run(&self, data: &Dataset<'_>, unlabelled: &[usize]) -> Result<Backtested, Error> {
+        self.run_in(FINE_STEPS, data, unlabelled)
+    }
+
+    pub(crate) fn run_in(
+        &self,
+        steps: Steps,
+        data: &Dataset<'_>,
+        unlabelled: &[usize],
+    ) -> Result<Backtested, Error> {
         let dates = Arc::new(CrossSections::of(data)?);
         let goal = self.goal_for(data, &dates)?;
         let quantiles = self.quantiles.unwrap_or(QUANTILES);
@@ -93,7 +117,7 @@ impl Backtest {
         }
         let panel = Panel::new(data, unlabelled, dates, goal)?;
         let schedule = Schedule::new(self, &panel, gap::settle(self, &panel)?)?;
-        let candidates = self.candidates_for(&panel, &schedule)?;
+        let candidates = self.candidates_for(&panel, &schedule, steps)?;
         let metric = self
             .metric
             .unwrap_or_else(|| Metric::proper_for(panel.target.schema()));
@@ -126,6 +150,7 @@ impl Backtest {
         &self,
         panel: &Panel<'_>,
         schedule: &Schedule,
+        steps: Steps,
     ) -> Result<Vec<Candidate>, Error> {
         let context = Context {
             for_classes: !panel.target.schema().classes().is_empty(),
@@ -142,7 +167,8 @@ impl Backtest {
                 .for_comparison(rows, context.for_classes);
             if name == "boosting" {
                 spec = spec
-                    .with("rounds", BOOSTING_ROUNDS)
+                    .with("rounds", steps.rounds)
+                    .with("learning-rate", steps.learning_rate)
                     .with("leaves", BOOSTING_LEAVES)
                     .with("min-leaf", BOOSTING_MIN_LEAF);
             }

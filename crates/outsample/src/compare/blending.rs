@@ -92,6 +92,11 @@ impl Contest<'_, '_> {
                 .collect(),
         )?;
         Ok(Some(Ranked {
+            stride: members
+                .iter()
+                .map(|(_, entrant)| entrant.ranked.stride)
+                .max()
+                .unwrap_or(1),
             members: members
                 .iter()
                 .map(|(weight, entrant)| (entrant.ranked.name.clone(), *weight))

@@ -1,6 +1,6 @@
 //! Which models of the catalogue a comparison tries unasked.
 
-use risk::{Dataset, Error, Splits};
+use risk::{CrossSections, Dataset, Error, Splits};
 
 use super::{BASELINE, Comparison};
 use crate::candidate::{LeftOut, NEGLIGIBLE};
@@ -35,6 +35,12 @@ const MOST_CELLS_OF_A_TERM: f64 = 8.0;
 const FAVOURITE: &str = "boosting";
 const FAVOURITES_BUDGETS: f64 = 20.0;
 
+/// On a large panel, the favourite is tried on every second or third date and so on, so as to have about this many rows. The saved model is
+/// still fitted to them all. Least squares takes every row, and any other model only the flat budget.
+const MOST_PANEL_ROWS: usize = 200_000;
+/// That always leaves this many dates.
+const FEWEST_DATES: usize = 50;
+
 /// The baseline and then the comparison's models, and any usual ones that would be far too slow.
 pub(super) fn for_plan(
     comparison: &Comparison,
@@ -54,20 +60,32 @@ pub(super) fn for_plan(
         .clone()
         .unwrap_or_else(|| usual.iter().filter_map(named).collect());
     Candidate::check_names(&models)?;
+    let dates = CrossSections::of(data)
+        .ok()
+        .filter(|dates| data.is_dated() && dates.is_panel() && comparison.candidates.is_none());
+    let stride = dates.map_or(1, |dates| {
+        (data.nrows() / MOST_PANEL_ROWS)
+            .min(dates.count() / FEWEST_DATES)
+            .max(1)
+    });
     for model in &mut models {
+        model.stride = if model.name == FAVOURITE { stride } else { 1 };
         let entry = model
             .spec
             .as_ref()
             .and_then(|spec| Entry::named(&spec.name).ok());
         model.seconds = entry
             .and_then(|entry| entry.seconds(&shape))
-            .unwrap_or(NEGLIGIBLE);
+            .map_or(NEGLIGIBLE, |seconds| seconds / model.stride as f64);
         model.may_be_dropped = comparison.candidates.is_none()
             && model.name != FAVOURITE
             && model.seconds > NEGLIGIBLE;
     }
     let cells = shape.rows * shape.columns.min(MOST_CELLS_OF_A_TERM * shape.terms);
-    let budget = BUDGET + BUDGET_PER_MILLION_CELLS * cells / 1e6;
+    let budget = |model: &Candidate| {
+        let grows = stride == 1 || model.recipe.is_least_squares || model.name == FAVOURITE;
+        BUDGET + f64::from(grows) * BUDGET_PER_MILLION_CELLS * cells / 1e6
+    };
     let whole_cost = |model: &Candidate| model.seconds * if is_nested { shape.fits } else { 1.0 };
     let is_too_slow = |model: &mut Candidate| {
         let budgets = if model.name == FAVOURITE {
@@ -75,7 +93,7 @@ pub(super) fn for_plan(
         } else {
             1.0
         };
-        comparison.candidates.is_none() && whole_cost(model) > budget * budgets
+        comparison.candidates.is_none() && whole_cost(model) > budget(model) * budgets
     };
     let too_slow = models
         .extract_if(.., is_too_slow)

@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use risk::authoring::{Rule, fit_setting};
 use risk::{
-    AnyLearner, AnyModel, CrossValidation, Dataset, Error, Forecast, Learner, Metric, Trial,
-    Tunable, TunedModel,
+    AnyLearner, AnyModel, CrossSections, CrossValidation, Dataset, Error, Forecast, Learner,
+    Metric, Trial, Tunable, TunedModel,
 };
 
 use super::{BLEND, Comparison, Ranked, heat};
@@ -106,6 +106,7 @@ impl Contest<'_, '_> {
             |report| {
                 self.trial(
                     &learner,
+                    candidate.stride,
                     leader,
                     &self.plan.training.clone().with_progress(report),
                 )
@@ -120,10 +121,16 @@ impl Contest<'_, '_> {
             }
         };
         let model = meter.during(Some(&candidate.name), rest, |report| {
-            let rows = self
-                .plan
-                .window_of(&self.plan.training)
-                .with_progress(report);
+            let mut rows = self.plan.window_of(&self.plan.training);
+            if candidate.stride > 1 {
+                let is_kept = one_date_in(candidate.stride, &rows)?;
+                rows = rows.select(
+                    &(0..rows.nrows())
+                        .filter(|&row| is_kept[row])
+                        .collect::<Vec<_>>(),
+                );
+            }
+            let rows = rows.with_progress(report);
             match tuning {
                 Some(tuning) => fit_setting(&learner, &rows, tuning.chosen())
                     .map(|model| TunedModel::new(tuning, model).into()),
@@ -138,17 +145,33 @@ impl Contest<'_, '_> {
             forecasts,
             started,
         )?;
-        Ok(Ok(Entrant { ranked, model }))
+        Ok(Ok(Entrant {
+            ranked: Ranked {
+                stride: candidate.stride,
+                ..ranked
+            },
+            model,
+        }))
     }
 
     /// The learner on all the folds, unless a first heat against a `leader` shows that to be a waste.
     fn trial(
         &self,
         learner: &AnyLearner,
+        stride: usize,
         leader: Option<&Ranked>,
         data: &Dataset<'_>,
     ) -> Result<Result<Trial, Omission>, Error> {
-        let splits = self.plan.splits()?;
+        let mut splits = self.plan.splits()?;
+        let thinned;
+        if stride > 1 {
+            let is_kept = one_date_in(stride, data)?;
+            // A window that is shorter than the stride needs all its dates.
+            thinned = splits
+                .training_on(|row| is_kept[row])
+                .unwrap_or_else(|_| splits.clone());
+            splits = &thinned;
+        }
         let rule = Rule {
             metric: Some(self.metric),
             one_se: self.comparison.one_se,
@@ -222,6 +245,7 @@ impl Contest<'_, '_> {
             spec,
             learner,
             members: Vec::new(),
+            stride: 1,
             assessment,
             fold_loss,
             fold_std_error,
@@ -230,4 +254,13 @@ impl Contest<'_, '_> {
             held_out,
         })
     }
+}
+
+/// Whether each row is of the first date, or of every `stride`-th after it.
+fn one_date_in(stride: usize, data: &Dataset<'_>) -> Result<Vec<bool>, Error> {
+    Ok(CrossSections::of(data)?
+        .of_row()
+        .iter()
+        .map(|&date| (date as usize).is_multiple_of(stride))
+        .collect())
 }

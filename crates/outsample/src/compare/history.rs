@@ -7,6 +7,7 @@ use risk::{AnyModel, CrossSections, Dataset, Error, Learner, Scheme, label_horiz
 
 use super::Comparison;
 use crate::assessment::finish;
+use crate::backtest::COARSE_STEPS;
 use crate::{Backtest, Backtested, Entrant, Goal, Plan};
 
 /// A backtest for a verdict refits eight times, which is about as often as the folds do.
@@ -90,7 +91,8 @@ impl Comparison {
             seed: self.seed,
             ..Backtest::default()
         };
-        backtest.run(
+        backtest.run_in(
+            COARSE_STEPS,
             &data
                 .clone()
                 .with_horizon(overlap.unwrap_or(1))

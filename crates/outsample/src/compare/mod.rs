@@ -159,7 +159,7 @@ impl Compared<'_> {
                 later: chosen.tuned_learner(),
             };
             self.comparison.deciding(backfill.fit(&rows)?.into())?
-        } else if self.plan.draws_reserved_rows() {
+        } else if self.plan.draws_reserved_rows() || chosen.stride > 1 {
             let model = chosen.tuned_learner().fit(&rows)?;
             self.comparison
                 .deciding(match chosen.assessment.summary.tuning.clone() {

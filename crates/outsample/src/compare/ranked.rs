@@ -22,6 +22,8 @@ pub struct Ranked {
     pub learner: AnyLearner,
     /// For the blend, each member's name and weight.
     pub members: Vec<(String, f64)>,
+    /// It was tuned and scored by fits to one date in this many, which is 1 unless the rows are a large panel.
+    pub stride: usize,
     /// Its fit and scores.
     pub assessment: Assessment,
     /// Its loss on the folds. That chose its setting and ranks it, so it is optimistic.

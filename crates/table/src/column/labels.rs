@@ -39,15 +39,15 @@ impl Column<'_> {
             }),
             Cells::Text(texts) => {
                 let is_absent = self.absence(texts);
-                let mark = self.mark(texts).ok();
+                // What a file declares to be text is not respelled as a number.
+                let mark = (texts.typing == Typing::Inferred)
+                    .then(|| self.mark(texts).ok())
+                    .flatten();
                 let (mut spelled, codes) = tally(
                     texts.iter().map(|cell| (!is_absent(cell)).then_some(cell)),
                     str::to_owned,
                 );
-                // What a file declares to be text is not respelled as a number.
-                let mark = mark.filter(|&mark| {
-                    texts.typing == Typing::Inferred && !zeros_tell_apart(&spelled, mark)
-                });
+                let mark = mark.filter(|&mark| !zeros_tell_apart(&spelled, mark));
                 spelled
                     .iter_mut()
                     .for_each(|cell| *cell = Spelled::new(canonical(&cell.text, mark), cell.rows));

@@ -188,8 +188,19 @@ pub(crate) fn text_content(texts: &Texts) -> Content {
     const JUDGED: usize = 2_000;
     /// More distinct numbers than this are measurements, however often a word stands among them.
     const FEW: usize = 10;
-    let present = texts.iter().filter(|cell| !is_missing_quantity(cell));
-    let count = present.clone().count();
+    let every = |step: usize| {
+        (0..texts.iter().len())
+            .step_by(step)
+            .map(|row| texts.get(row))
+            .filter(|cell| !is_missing_quantity(cell))
+    };
+    // Some of a long column's cells are enough to draw from, unless it is nearly empty. An odd step misses no short cycle.
+    let mut present = every((texts.iter().len() / (50 * JUDGED)) | 1);
+    let mut count = present.clone().count();
+    if count < JUDGED {
+        present = every(1);
+        count = present.clone().count();
+    }
     if count == 0 {
         return Content::Nothing;
     }

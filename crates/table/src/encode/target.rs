@@ -64,7 +64,11 @@ pub(super) fn settle_with_gaps(
     if unlabelled.is_empty() {
         return settle(origin, target, rows, roles);
     }
-    let places = || (0..rows.len()).filter(|place| unlabelled.binary_search(place).is_err());
+    let mut is_labelled = vec![true; rows.len()];
+    unlabelled
+        .iter()
+        .for_each(|&place| is_labelled[place] = false);
+    let places = || (0..rows.len()).filter(|&place| is_labelled[place]);
     let (labels, classes) = settle(
         origin,
         target,

@@ -82,8 +82,10 @@ fn numbers(array: ArrayRef) -> Result<Vec<f64>, ArrayRef> {
         let (_, buffer, nulls) = array.as_primitive::<Float64Type>().clone().into_parts();
         drop(array);
         let mut values = Vec::from(buffer);
-        for (value, is_present) in values.iter_mut().zip(nulls.iter().flatten()) {
-            *value = if is_present { *value } else { f64::NAN };
+        if let Some(nulls) = nulls {
+            (!nulls.inner())
+                .set_indices()
+                .for_each(|row| values[row] = f64::NAN);
         }
         return Ok(values);
     }

@@ -4,6 +4,8 @@
 
 use std::ops::ControlFlow;
 
+use rayon::prelude::*;
+
 use super::declared::Declared;
 use super::parquet::Parquet;
 use super::record_batches::RecordBatches;
@@ -74,14 +76,18 @@ impl Batches {
                 findings = scan.columns.iter().map(Finding::begin).collect();
             }
             if !scan.lines.is_empty() {
-                for ((finding, cells), want) in findings.iter_mut().zip(scan.columns).zip(wants) {
-                    finding.update(cells, lines.len());
-                    *want = if finding.is_numbers() {
-                        Want::Numbers
-                    } else {
-                        Want::Nothing
-                    };
-                }
+                findings
+                    .par_iter_mut()
+                    .zip(scan.columns)
+                    .zip(wants)
+                    .for_each(|((finding, cells), want): ((&mut Finding, _), _)| {
+                        finding.update(cells, lines.len());
+                        *want = if finding.is_numbers() {
+                            Want::Numbers
+                        } else {
+                            Want::Nothing
+                        };
+                    });
             }
             lines.extend(scan.lines);
             empty_lines.extend(scan.empty_lines);

@@ -48,9 +48,13 @@ impl Parquet {
             .fold(0_usize, |sum, part| sum.saturating_add(part.rows));
         limits::ROWS.check(file, rows)?;
         let is_large = rows.saturating_mul(8 * header.len()) > memory;
-        // A batch of eight columns then fills the memory allowed, and a tiny allowance still makes headway.
+        // A batch of eight columns then fills the memory allowed, and a tiny allowance still makes headway. A large allowance gives
+        // an eighth of itself to longer batches, which unpack fewer pages twice.
         let batch_rows = if is_large {
-            (memory / 64).clamp(64, BATCH_ROWS).min(rows)
+            (memory / 64)
+                .clamp(64, BATCH_ROWS)
+                .max(memory / 64 / header.len().max(1))
+                .min(rows)
         } else {
             rows
         };
