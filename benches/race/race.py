@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import panels
 import scale
 import speed
 from runner import Setup
@@ -14,6 +15,8 @@ match words:
         is_met = scale.growth(setup)
     case ["files"]:
         is_met = scale.files(setup)
+    case ["panels"]:
+        is_met = panels.main(setup)
     case _:
         is_met = speed.main(setup, words)
 sys.exit(0 if is_met else 1)

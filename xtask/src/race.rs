@@ -9,7 +9,7 @@ use crate::process::{built_command, python_with, root, succeed};
 
 #[derive(Args)]
 pub struct Options {
-    /// Jobs to race, such as `lasso` or `knn` [default: all]; or `growth`, or `files`, for the measurements of scale
+    /// Jobs to race, such as `lasso` or `knn` [default: all]; or `growth`, `files` or `panels`, for the measurements of scale
     words: Vec<String>,
 
     /// The folder of the schools' files, without which their three jobs are not run
@@ -32,7 +32,8 @@ pub fn run(options: &Options) -> anyhow::Result<bool> {
     let home = std::path::absolute(&options.home)?;
     let binary = built_command()?;
     let python = python_with(&scripts.join("requirements.txt"), &home)?;
-    if !matches!(&options.words[..], [word] if word == "growth" || word == "files") {
+    if !matches!(&options.words[..], [word] if ["growth", "files", "panels"].contains(&word.as_str()))
+    {
         if !home.join("r/bin/Rscript").exists() {
             let packages = [
                 "-c",

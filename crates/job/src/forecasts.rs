@@ -26,14 +26,8 @@ impl Outcome<'_> {
         };
         let show = |&time: &i64| table.show_time(time).unwrap_or_default();
         let dates = backtested.cross_sections();
-        let y = table.data.y().ok()?;
-        let label = |row: usize| {
-            if table.unlabelled.binary_search(&row).is_ok() {
-                f64::NAN
-            } else {
-                y[row]
-            }
-        };
+        let mut y = table.data.y().ok()?.to_vec();
+        table.unlabelled.iter().for_each(|&row| y[row] = f64::NAN);
         let refits = each(&|row| backtested.refit_of(row) as f64);
 
         let forecast =

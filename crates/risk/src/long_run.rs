@@ -127,8 +127,8 @@ pub struct MeanTest {
 }
 
 impl MeanTest {
-    /// The test of one value a date, where a label spans `horizon` dates. If the values stay correlated for longer than that,
-    /// it uses fewer cosines.
+    /// The test of one value a date, where a label spans `horizon` dates. If the values stay correlated for over twice that, which
+    /// is more than the estimate's noise explains, it uses fewer cosines.
     ///
     /// # Errors
     /// If the dates are under six horizons.
@@ -137,11 +137,13 @@ impl MeanTest {
         let count = series.len() as f64;
         let mean = series.iter().sum::<f64>() / count;
         let deviations: Vec<f64> = series.iter().map(|value| value - mean).collect();
-        if follows_itself(&deviations) {
-            df = df.min(
-                cosine_count(series.len(), correlation_time(&deviations) as usize)
-                    .unwrap_or(FEWEST_COSINES),
-            );
+        let lasting = if follows_itself(&deviations) {
+            correlation_time(&deviations) as usize
+        } else {
+            1
+        };
+        if lasting > horizon.saturating_mul(2) {
+            df = cosine_count(series.len(), lasting).unwrap_or(FEWEST_COSINES);
         }
         Ok(Self {
             mean,

@@ -17,7 +17,7 @@ const LEVEL: f64 = 0.95;
 /// Clustered and quasi-Poisson intervals are approximate, so they are held to a bound and not to the level.
 const MOST_MISSES: f64 = 0.1;
 
-/// 1 if the fitted model's interval for this term holds `truth`.
+/// 1 if the fitted model's interval for this term holds `truth`. An interval that is withheld counts as a miss.
 fn covers(learner: &impl Learner, data: &Dataset, term: &str, truth: f64) -> Result<f64> {
     let summary = learner.fit(data)?.summary();
     let test = summary
@@ -105,10 +105,15 @@ fn independent_rows(lab: &Lab) -> Result<Vec<Check>> {
     ])
 }
 
-fn dated(assets: usize, days: usize, random: &mut Random) -> Result<Dataset<'static>> {
+fn dated(
+    assets: usize,
+    days: usize,
+    horizon: usize,
+    random: &mut Random,
+) -> Result<Dataset<'static>> {
     let sample = OverlappingLabels {
         features: 2,
-        horizon: 10,
+        horizon,
     }
     .draw_panel(assets, days, random);
     Ok(Dataset::new(sample.x, &sample.y)?.with_times(
@@ -132,6 +137,32 @@ fn grouped(random: &mut Random) -> Result<Dataset<'static>> {
         .map(|&group| shocks[group] + random.normal())
         .collect();
     Ok(Dataset::new(x, &y)?.with_groups(&groups)?)
+}
+
+/// The predictor and the noise each have a part that lasts within a firm, and one of this size that a year's firms share.
+fn firms(years: usize, shared: f64, random: &mut Random) -> Result<Dataset<'static>> {
+    const FIRMS: usize = 100;
+    let rows = 0..FIRMS * years;
+    let [x, y] = [(); 2].map(|()| {
+        let of_firm = random.normals(FIRMS, 1.0);
+        let of_year = random.normals(years, shared);
+        rows.clone()
+            .map(|row| of_firm[row % FIRMS] + of_year[row / FIRMS] + random.normal())
+            .collect::<Vec<f64>>()
+    });
+    let times: Vec<i64> = rows.clone().map(|row| (row / FIRMS) as i64).collect();
+    let entities: Vec<u64> = rows.map(|row| (row % FIRMS) as u64).collect();
+    Ok(Dataset::new(Matrix::from_columns(&[x]), &y)?
+        .with_times(&times)?
+        .with_entities(&entities)?)
+}
+
+fn surveyed(random: &mut Random) -> Result<Dataset<'static>> {
+    let weights: Vec<f64> = random.normals(500, 1.0).into_iter().map(f64::exp).collect();
+    Ok(
+        Dataset::new(random.normal_matrix(500, 1), &random.normals(500, 1.0))?
+            .with_weights(&weights)?,
+    )
 }
 
 /// Geometric counts of mean about 9.5, whose variance is ten times that.
@@ -182,17 +213,36 @@ fn run(lab: &Lab) -> Result<Findings> {
     };
     let dependent = [
         misses(lab, "OLS, a dated series of 3000 days", ols, |random| {
-            dated(1, 3000, random)
+            dated(1, 3000, 10, random)
         })?,
         misses(lab, "OLS, 4 assets over 1500 days", ols, |random| {
-            dated(4, 1500, random)
+            dated(4, 1500, 10, random)
+        })?,
+        misses(lab, "OLS, one year of 20-day labels", ols, |random| {
+            dated(1, 250, 20, random)
+        })?,
+        misses(
+            lab,
+            "OLS, 100 firms over 12 years, with a firm effect",
+            ols,
+            |random| firms(12, 0.0, random),
+        )?,
+        misses(
+            lab,
+            "OLS, over 30 years, with a year effect too",
+            ols,
+            |random| firms(30, 0.6, random),
+        )?,
+        misses(lab, "OLS, 500 rows with sampling weights", ols, surveyed)?,
+        misses(lab, "logistic, the same", logistic, |random| {
+            direction(surveyed(random)?)
         })?,
         misses(lab, "OLS, 50 groups of 8", ols, grouped)?,
         misses(
             lab,
             "logistic, a dated series of 3000 days",
             logistic,
-            |random| direction(dated(1, 3000, random)?),
+            |random| direction(dated(1, 3000, 10, random)?),
         )?,
         misses(
             lab,
@@ -202,8 +252,8 @@ fn run(lab: &Lab) -> Result<Findings> {
         )?,
     ];
     let design = "Each repeat draws a sample from a known model, fits it, and asks whether an interval holds the true coefficient or \
-                  a new outcome. In the second table the rows break the classical assumptions: labels overlap by 10 days beside \
-                  persistent features, or a group shares half its noise, or counts vary ten times too much.";
+                  a new outcome. In the second table the rows break the classical assumptions: labels overlap by 10 or 20 days beside \
+                  persistent features, a group or a firm shares half its noise, the weights are not precisions, or counts vary ten times too much.";
     Ok(Findings::new(design)
         .checks("Share that cover", independent_rows(lab)?)
         .checks("Share that miss", dependent.into_iter().flatten()))

@@ -18,6 +18,7 @@ mod leakage;
 mod nested;
 mod ols_inflation;
 mod optimism;
+mod panels;
 mod schools;
 mod skill;
 mod ten_factors;
@@ -49,4 +50,5 @@ pub const ALL: &[Experiment] = &[
     coverage::EXPERIMENT,
     nested::EXPERIMENT,
     skill::EXPERIMENT,
+    panels::EXPERIMENT,
 ];

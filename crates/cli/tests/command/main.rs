@@ -6,6 +6,7 @@ mod errors;
 mod fit;
 mod job;
 mod outputs;
+mod panel;
 mod predict;
 mod report;
 mod select;

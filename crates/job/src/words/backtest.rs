@@ -298,15 +298,22 @@ impl<'a> BacktestView<'a> {
             (metric, _) => metric.label(),
         };
         let lesson = if best.gain > best.honest_gain {
-            "Nobody could have known to pick it, so the difference is what choosing in hindsight would have added to your hopes."
+            "Nobody could have known to pick that winner, so the difference is how much hindsight flatters."
         } else {
             "Here no fixed choice did better than changing it over time."
         };
+        let change = |gain: f64| {
+            format!(
+                "{}% {}",
+                format_number(100.0 * gain.abs()),
+                if gain < 0.0 { "above" } else { "below" }
+            )
+        };
         Some(format!(
-            "In hindsight the best was {}{setting}, which lowers the {measure} by {}%. The choices made from the past lowered it by {}%. {lesson}",
+            "In hindsight the best was {}{setting}, whose {measure} is {} the baseline's. That of the choices made from the past is {} it. {lesson}",
             best.model,
-            format_number(100.0 * best.gain),
-            format_number(100.0 * best.honest_gain)
+            change(best.gain),
+            change(best.honest_gain)
         ))
     }
 

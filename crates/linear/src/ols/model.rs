@@ -37,6 +37,7 @@ pub struct OlsModel {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) weight_unit: Option<f64>,
     /// The degrees of freedom that fixed effects took.
+    #[serde(skip_serializing_if = "is_zero")]
     pub(crate) absorbed: usize,
 }
 
@@ -54,6 +55,10 @@ weight_unit,
 absorbed
 });
 linear_model!("ols", OlsModel);
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
 
 impl OlsModel {
     pub(super) fn new(

@@ -30,7 +30,7 @@ pub(super) fn settle(backtest: &Backtest, panel: &Panel<'_>) -> Result<Gap, Erro
         let horizon = data.horizon().or(backtest.gap).unwrap_or(0).max(1);
         let seen = label_horizon(&data.select_outcomes(&panel.labelled(0..panel.early_dates())))?;
         // A label of h dates is known on the h-th date after its own, and a refit trains on nothing from the date that it forecasts.
-        let unheeded = seen.filter(|&seen| seen > horizon + 1);
+        let unheeded = seen.filter(|&seen| seen > horizon.saturating_add(1));
         return Ok(Gap {
             dates: backtest.gap.or(unspanned).unwrap_or(0),
             horizon,

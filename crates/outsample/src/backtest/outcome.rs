@@ -73,6 +73,8 @@ pub struct Refit {
     pub model: String,
     /// That model's setting.
     pub setting: Setting,
+    /// For the level of a number, the mean of the rows that it was trained on.
+    pub training_mean: f64,
 }
 
 /// One model of a backtest.
@@ -185,6 +187,7 @@ impl Backtested {
         };
         let refit = |(turn, walk): (usize, &Option<&Walk>)| Refit {
             from: panel.dates.times()[refits[turn].test.start],
+            training_mean: course.baseline[(panel.dates.rows(refits[turn].test.start)[0], 0)],
             trained_through: panel.dates.times()[refits[turn].train.end - 1],
             model: walk
                 .map_or(BASELINE.name, |walk| &walk.candidate.name)

@@ -53,7 +53,7 @@ impl Schedule {
         let after = |date: usize| reaches.get(date).unwrap_or(&date).saturating_add(1);
         let mut needed = after(after(0));
         if gap.is_estimated {
-            needed = needed.max(3 * gap.dates);
+            needed = needed.max(gap.dates.saturating_mul(3));
         }
         let history = backtest
             .min_history

@@ -40,6 +40,14 @@ impl Shape {
         }
     }
 
+    /// The same with this many more 0/1 columns, which mark gaps for all but the trees.
+    pub(crate) fn with_markers(self, markers: usize) -> Self {
+        Self {
+            columns: self.columns + markers as f64,
+            ..self
+        }
+    }
+
     fn side(&self) -> f64 {
         self.rows.min(self.columns)
     }

@@ -1,6 +1,6 @@
 //! Which models of the catalogue a comparison tries unasked.
 
-use risk::{CrossSections, Dataset, Error, Splits};
+use risk::{CrossSections, Dataset, Error, FillGaps, Mapping, Splits, Transform};
 
 use super::{BASELINE, Comparison};
 use crate::candidate::{LeftOut, NEGLIGIBLE};
@@ -113,10 +113,14 @@ fn shape(
 ) -> Result<Shape, Error> {
     let (first_row, _) = preprocessing.apply(&data.select(&[0]))?;
     let fitted: usize = splits.iter().map(|split| split.train_size()).sum();
-    Ok(Shape::new(
+    let shape = Shape::new(
         first_row.schema(),
         data.nrows(),
         1.0 + fitted as f64 / data.nrows() as f64,
         splits.count(),
-    ))
+    );
+    if !data.has_missing() || preprocessing.impute {
+        return Ok(shape);
+    }
+    Ok(shape.with_markers(FillGaps.learn(data)?.output().width() - data.ncols()))
 }

@@ -3,12 +3,12 @@
 //! Reserved rows are the last fifth of the dates, and overlapping labels may leave them a handful of independent periods. A backtest
 //! judges four fifths, and makes every choice from earlier dates alone.
 
-use risk::{AnyModel, CrossSections, Dataset, Error, Learner, Scheme, label_horizon};
+use risk::{AnyModel, CrossSections, Dataset, Error, Learner, label_horizon};
 
 use super::Comparison;
 use crate::assessment::finish;
 use crate::backtest::COARSE_STEPS;
-use crate::{Backtest, Backtested, Entrant, Goal, Plan};
+use crate::{Backtest, Backtested, Entrant, Goal, Plan, Reason};
 
 /// A backtest for a verdict refits eight times, which is about as often as the folds do.
 const REFITS: usize = 8;
@@ -107,7 +107,7 @@ impl Comparison {
             && !self.nested
             && plan.training.is_dated()
             && plan.training.groups().is_none()
-            && matches!(plan.scheme(), Some(Scheme::WalkForward(_)))
+            && matches!(plan.folds, Some((_, Reason::Found { .. })))
     }
 
     pub(super) fn asks_for_ranks(&self, plan: &Plan<'_>) -> bool {

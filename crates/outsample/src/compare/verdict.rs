@@ -319,7 +319,9 @@ fn of_backtest(plan: &Plan<'_>, backtested: &Backtested, metric: Metric) -> Resu
         evidence: Evidence::Backtest,
         rows: rows.len(),
         last_known: backtested.last_known.clone(),
-        scores: Scores::against(forecast, &unseen.data, |row| baseline.values[row])?,
+        scores: Scores::against(forecast, &unseen.data, |at| {
+            backtested.refits[backtested.refit_of(rows[at])].training_mean
+        })?,
         loss,
         gain,
         statistic: performance.clark_west.map(|test| test.statistic),

@@ -8,7 +8,7 @@ use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, Se
 use twox_hash::XxHash64;
 
 /// The kinds and fields that came with format 2, and that a reader of format 1 could not do without.
-const NEWER_KEYS: [&str; 8] = [
+const NEWER_KEYS: [&str; 16] = [
     "backfill",
     "packed",
     "durations",
@@ -17,6 +17,14 @@ const NEWER_KEYS: [&str; 8] = [
     "final",
     "filling",
     "every_level",
+    "sides",
+    "by_date",
+    "fixed_effects",
+    "fama_macbeth",
+    "rate",
+    "allowed",
+    "weight_unit",
+    "hac",
 ];
 
 /// Reading any JSON value as this type sums it by the rules of that format, without holding it.

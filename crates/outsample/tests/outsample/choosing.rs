@@ -229,8 +229,8 @@ fn a_level_that_persists_must_beat_its_last_known_value() {
     );
     let copying =
         |verdict: &outsample::Verdict| verdict.loss.unwrap().mean + verdict.gain.unwrap().mean;
-    let steps = (640..800).map(|row| (data.y().unwrap()[row] - data.x()[(row, 0)]).powi(2));
-    assert!((copying(&noise) - steps.sum::<f64>() / 160.0).abs() < 1e-9);
+    let steps = (160..800).map(|row| (data.y().unwrap()[row] - data.x()[(row, 0)]).powi(2));
+    assert!((copying(&noise) - steps.sum::<f64>() / 640.0).abs() < 1e-9);
 }
 
 #[test]

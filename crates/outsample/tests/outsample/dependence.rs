@@ -71,7 +71,7 @@ fn assert_errors(summary: &Summary, expected: [f64; 2], df: f64) {
 }
 
 #[test]
-fn least_squares_clusters_its_errors_by_group_or_by_span_of_time() {
+fn least_squares_clusters_its_errors_by_group_or_by_date() {
     let (x, y, labels) = runs(2.0);
     let data = Dataset::new(Matrix::from_columns(&[&x]), &y).unwrap();
     let plain = Ols::default().fit(&data).unwrap();
@@ -80,9 +80,10 @@ fn least_squares_clusters_its_errors_by_group_or_by_span_of_time() {
         .zip(plain.predict(data.x()).unwrap())
         .map(|(y, fit)| y - fit)
         .collect();
-    for (data, clusters) in [
-        (data.clone().with_groups(&labels).unwrap(), GROUPS),
-        (data.with_times(&labels).unwrap(), 8),
+    let clusters = GROUPS;
+    for data in [
+        data.clone().with_groups(&labels).unwrap(),
+        data.with_times(&labels).unwrap(),
     ] {
         let summary = Ols::default().fit(&data).unwrap().summary();
         assert_errors(
@@ -309,11 +310,9 @@ fn no_route_to_a_test_or_a_search_takes_a_series_of_noise_for_evidence() {
             .summary
     };
     for data in (0..10).map(overlapping_noise) {
-        assert!(
-            summary(AnyLearner::new(ols.robust(Robust::Hc3)), &data)
-                .statistic("clusters")
-                .is_some()
-        );
+        assert!(summary(AnyLearner::new(ols), &data).allows_for_dependence);
+        // These are given as they were asked for, and the protocol then warns of them.
+        assert!(!summary(AnyLearner::new(ols.robust(Robust::Hc3)), &data).allows_for_dependence);
         let searches = [
             AnyLearner::new(Search::new(ols)),
             AnyLearner::new(ZhengLoh::default()),

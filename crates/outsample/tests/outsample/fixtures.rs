@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use outsample::FORMAT_VERSION;
 use outsample::prelude::*;
 use outsample::risk::authoring::Dependence;
-use outsample::risk::{Action, AnyMapping, Fence, Kind};
+use outsample::risk::{Action, AnyMapping, ByDate, DateStep, Fence, Kind, SideColumns};
 use serde_json::{Value, json};
 
 use crate::contract::{Task, example, numbers};
@@ -129,6 +129,125 @@ fn the_parts_of_boosting_that_a_small_table_lacks_are_saved() {
     }
 }
 
+/// The models of a weighted panel.
+#[test]
+fn the_models_of_a_panel_are_saved() {
+    let codes = Matrix::from_fn(60, 4, |row, j| {
+        [
+            (row as f64).sin(),
+            (row * row % 7) as f64,
+            2.0 + (row % 4) as f64,
+            (row % 3) as f64,
+        ][j]
+    });
+    let y: Vec<f64> = (0..60).map(|row| (row * row % 5 % 3) as f64).collect();
+    let terms = ["x0", "x1", "x2"]
+        .map(Term::numeric)
+        .into_iter()
+        .chain([Term::categorical("kind", ["a", "b", "c"])]);
+    let sides = SideColumns {
+        weights: Some("w".to_owned()),
+        time: Some("date".to_owned()),
+        counts_days: false,
+    };
+    let times: Vec<i64> = (0..60).map(|row| row / 12).collect();
+    let weights: Vec<f64> = (0..60).map(|row| f64::from(1 + row % 2)).collect();
+    let data = Dataset::coded(
+        Schema::new(terms.collect()).with_side_columns(sides),
+        codes,
+        Some(&y),
+    )
+    .unwrap();
+    let data = data
+        .with_times(&times)
+        .unwrap()
+        .with_weights(&weights)
+        .unwrap();
+    let clustered = data.clone().clustered_by("date", &times).unwrap();
+    let by_date = ByDate(vec![
+        DateStep::Winsorize,
+        DateStep::Zscore,
+        DateStep::Demean,
+        DateStep::Rank,
+    ]);
+    let models: [(&str, AnyModel); 5] = [
+        (
+            "fixed_effects",
+            Ols::default()
+                .absorb(["kind"])
+                .fit(&clustered)
+                .unwrap()
+                .into(),
+        ),
+        (
+            "newey_west",
+            Ols::default()
+                .robust(Robust::Hac { lags: Some(1) })
+                .fit(&data)
+                .unwrap()
+                .into(),
+        ),
+        (
+            "fama_macbeth",
+            FamaMacBeth::default().fit(&data).unwrap().into(),
+        ),
+        (
+            "trials",
+            Logistic::default()
+                .out_of("x3")
+                .fit(&with_trials(&data))
+                .unwrap()
+                .into(),
+        ),
+        (
+            "by_date",
+            by_date
+                .then(Ridge::default().lambda(1.0))
+                .fit(&data)
+                .unwrap()
+                .into(),
+        ),
+    ];
+    for (name, model) in models {
+        let json = outsample::to_json(&model).unwrap();
+        assert_eq!(
+            (
+                version_of(&json),
+                outsample::from_json(json.as_bytes()).unwrap()
+            ),
+            (2, model.clone()),
+            "{name}"
+        );
+        if std::env::var_os("WRITE_FIXTURE").is_some() {
+            write_once(name, &model);
+        }
+    }
+}
+
+/// The numeric columns, and then a number of trials. The queries' fourth column is never negative.
+fn with_trials<'a>(data: &Dataset<'a>) -> Dataset<'a> {
+    let x = Matrix::from_fn(data.nrows(), 4, |row, j| {
+        if j < 3 {
+            data.x()[(row, j)]
+        } else {
+            5.0 + (row % 3) as f64
+        }
+    });
+    Dataset::new(x, data.y().unwrap()).unwrap()
+}
+
+/// The model's forecast of the queries, which are all of one date.
+fn forecast_of_queries(model: &AnyModel) -> Vec<f64> {
+    let x = queries_of_width(model.schema().width());
+    let dated = || Dataset::from_schema(model.schema().clone(), &x, None)?.with_times(&[0; 6]);
+    numbers(
+        &model
+            .forecast(x.as_ref())
+            .or_else(|_| model.forecast_for(&dated()?))
+            .unwrap(),
+    )
+}
+
 fn write_once(name: &str, model: &AnyModel) {
     let json = outsample::to_json(model).unwrap();
     let path = folder(version_of(&json)).join(format!("{name}.json"));
@@ -136,11 +255,7 @@ fn write_once(name: &str, model: &AnyModel) {
         return;
     }
     fs::write(&path, json + "\n").unwrap();
-    let forecast = numbers(
-        &model
-            .forecast(queries_of_width(model.schema().width()).as_ref())
-            .unwrap(),
-    );
+    let forecast = forecast_of_queries(model);
     fs::write(path.with_extension("forecast"), format!("{forecast:?}\n")).unwrap();
 }
 
@@ -160,11 +275,7 @@ fn each_fixture_opens_whole_and_predicts_what_it_did() {
         }
         let expected: Vec<f64> =
             serde_json::from_slice(&fs::read(path.with_extension("forecast")).unwrap()).unwrap();
-        let found = numbers(
-            &model
-                .forecast(queries_of_width(model.schema().width()).as_ref())
-                .unwrap(),
-        );
+        let found = forecast_of_queries(&model);
         // Another processor may round an exponential the other way.
         let is_same = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-12 * b.abs();
         assert!(

@@ -1,5 +1,7 @@
 //! What holds for every learner, every saved model, and the protocol around them.
 
+mod backtests;
+mod by_date;
 mod catalogue;
 mod choosing;
 mod compare;
@@ -11,7 +13,9 @@ mod final_models;
 mod fixtures;
 mod hostile;
 mod learners;
+mod panels;
 mod protocol;
+mod requested_errors;
 mod saved;
 mod streaming;
 mod wrappers;

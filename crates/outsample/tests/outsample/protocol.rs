@@ -62,7 +62,7 @@ fn the_latest_dates_are_reserved_and_never_fitted() {
     assert_eq!(
         result.model,
         Ols::default()
-            .fit(&data.select(&(20..90).collect::<Vec<_>>()))
+            .fit(&data.select(&(20..90).collect::<Vec<_>>()).with_horizon(2))
             .unwrap()
             .into()
     );

@@ -91,8 +91,8 @@ mod tests {
         };
         assert_eq!(labels(1500.0), ["2021", "2022", "2023", "2024", "2025"]);
         assert_eq!(
-            labels(100.0),
-            ["Jan 2021", "Feb 2021", "Mar 2021", "Apr 2021"]
+            labels(130.0),
+            ["Jan 2021", "Feb 2021", "Mar 2021", "Apr 2021", "May 2021"]
         );
         assert_eq!(labels(4.5), ["1 Jan", "2 Jan", "3 Jan", "4 Jan", "5 Jan"]);
         assert_eq!(labels(0.3), ["00:00", "03:00", "06:00"]);

@@ -17,7 +17,7 @@ const STRAY_WORD: &str =
     "mend or empty the cell, or give the column to ⟨drop⟩ or, if it holds levels, ⟨categorical⟩";
 
 /// Text with more levels than this gets a note, since it is often an identifier or a number with a unit.
-const MANY_LEVELS: usize = 30;
+pub(super) const MANY_LEVELS: usize = 30;
 
 enum Fate<'a> {
     Predictor(Variable<'a>),

@@ -5,6 +5,7 @@ use risk::authoring::labels::distinct;
 
 use super::assign::{Assignment, Role};
 use super::design::{Values, Variable};
+use super::features::MANY_LEVELS;
 use super::side::Side;
 use super::{entities, numbering, period, subjects};
 use crate::column::{Column, Content, Labels, Spellings};
@@ -88,8 +89,8 @@ impl Screening<'_, '_> {
         }
     }
 
-    /// For a model that is to predict, makes the entities a categorical predictor if the `target` shows that they keep their levels.
-    /// Otherwise a number that names them is no predictor. Gives their column, and whether it is one.
+    /// For a model that is to predict, makes the entities a categorical predictor if they are few, or the `target` shows that they keep
+    /// their levels. Otherwise they are no predictor. Gives their column, and whether it is one.
     pub fn settle_entities<'v>(
         &mut self,
         declared: Option<Variable<'v>>,
@@ -106,13 +107,10 @@ impl Screening<'_, '_> {
             return None;
         }
         let name = excerpt(self.origin.name(column));
-        let is_kept =
-            target.is_some_and(|target| entities::keep_their_levels(keys, times, &target.values));
-        let is_numbered =
-            place.is_some_and(|place| matches!(predictors[place].values, Values::Numbers(_)));
-        if !is_kept && !is_numbered {
-            return None;
-        }
+        let is_few = self.side.entity_count() <= MANY_LEVELS;
+        let is_kept = is_few
+            || target
+                .is_some_and(|target| entities::keep_their_levels(keys, times, &target.values));
         let mut variable = place.map(|place| predictors.remove(place)).or(declared)?;
         if !is_kept {
             self.notes.push(format!(
@@ -127,7 +125,12 @@ impl Screening<'_, '_> {
             predictors.partition_point(|other| other.column < column),
             variable,
         );
-        self.notes.push(format!("Each `{name}` keeps a level of the target of its own, so it is a categorical predictor; ⟨drop⟩ leaves it out."));
+        let reason = if is_few {
+            "there are few"
+        } else {
+            "each keeps a level of the target of its own"
+        };
+        self.notes.push(format!("`{name}` names the panel's entities. It is also a categorical predictor, because {reason}; ⟨drop⟩ leaves it out."));
         Some((column, true))
     }
 
