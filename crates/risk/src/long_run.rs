@@ -69,6 +69,11 @@ pub(crate) fn cosine_count(dates: usize, horizon: usize) -> Result<usize, ShortH
         .ok_or(ShortHistory { dates, horizon })
 }
 
+/// The longest horizon that leaves this many dates a test.
+pub(crate) fn longest_horizon(dates: usize) -> usize {
+    dates / (HORIZONS_A_COSINE * FEWEST_COSINES)
+}
+
 /// How many terms of a series with mean zero are worth one independent term: 1 + 2Σρₗ, up to the first lag that is not positive.
 pub(crate) fn correlation_time(series: &[f64]) -> f64 {
     let products = lagged_products(series, series.len() / 2);

@@ -261,30 +261,32 @@ impl<'a> BacktestView<'a> {
 
     pub fn model_section(&self, heading: &str, view: View) -> Section {
         let refits = &self.backtested.refits;
-        let named = |(name, _): &(String, PerformanceResult)| {
-            format!(
-                "{name} (chosen {} of {} times)",
-                refits.iter().filter(|refit| refit.model == *name).count(),
-                refits.len()
-            )
-        };
         let models = &self.figures.by_model.0;
         let mut rows: Vec<(String, &PerformanceResult)> = models
             .iter()
-            .map(|model| (named(model), &model.1))
+            .map(|(name, result)| (name.clone(), result))
             .collect();
         if models.len() > 1 {
-            rows.insert(
-                0,
-                (
-                    "the choice made from the past".to_owned(),
-                    &self.figures.overall,
-                ),
-            );
+            rows.insert(0, ("chosen".to_owned(), &self.figures.overall));
         }
-        Section::new(heading)
-            .table(table("model", rows))
-            .blocks(self.hindsight().map(|text| view.paragraph(&text)))
+        let share = |(name, _): &(String, _)| {
+            format!(
+                "{name} in {}",
+                refits.iter().filter(|refit| refit.model == *name).count()
+            )
+        };
+        let key = (models.len() > 1).then(|| {
+format!(
+"\"Chosen\" is the model that earlier dates preferred at each refit: {} of the {}. Each other row uses one model throughout.",
+models.iter().map(share).collect::<Vec<_>>().join(", "),
+refits.len()
+)
+});
+        Section::new(heading).table(table("model", rows)).blocks(
+            key.into_iter()
+                .chain(self.hindsight())
+                .map(|text| view.paragraph(&text)),
+        )
     }
 
     fn hindsight(&self) -> Option<String> {

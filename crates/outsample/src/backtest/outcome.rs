@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::choice::best_model;
 use super::record::Judge;
-use super::walk::{Course, Walk, forecast_of};
+use super::walk::{Course, Entry, Walk, forecast_of};
 use super::{Goal, Performance, Record};
 use crate::candidate::LeftOut;
 use crate::catalogue::{BASELINE, ModelSpec};
@@ -127,7 +127,7 @@ impl Entrant {
 impl Backtested {
     pub(super) fn new(
         course: &Course<'_>,
-        outcomes: Vec<(String, Result<Walk, Omission>)>,
+        outcomes: Vec<Entry>,
         quantiles: usize,
     ) -> Result<Self, Error> {
         let Course {
@@ -242,9 +242,7 @@ impl Backtested {
 }
 
 /// The walks and the models that have none. If no model has, the first one's error is the backtest's.
-fn sort_out(
-    outcomes: Vec<(String, Result<Walk, Omission>)>,
-) -> Result<(Vec<Walk>, LeftOut), Error> {
+fn sort_out(outcomes: Vec<Entry>) -> Result<(Vec<Walk>, LeftOut), Error> {
     let mut walks = Vec::new();
     let mut left_out = Vec::new();
     for (name, outcome) in outcomes {

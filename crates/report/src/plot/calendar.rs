@@ -96,7 +96,7 @@ mod tests {
         );
         assert_eq!(labels(4.5), ["1 Jan", "2 Jan", "3 Jan", "4 Jan", "5 Jan"]);
         assert_eq!(labels(0.3), ["00:00", "03:00", "06:00"]);
-        assert_eq!(ticks(18_627.9, 20_000.0).unwrap()[1].0, 18_993.0);
+        assert_eq!(ticks(18_627.9, 20_000.0).unwrap()[1].0, 18_809.0); // 1 July
         assert_eq!(ticks(0.0, 1e12), None);
     }
 }

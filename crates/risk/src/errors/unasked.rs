@@ -9,7 +9,9 @@ use core_linalg::{Matrix, StdErrors};
 
 use super::clusters::{Clusters, Influences, clustered_variances, std_errors, variances};
 use super::{Allowance, Dependence};
-use crate::long_run::{correlation_time, cosine_count, cosine_variance, follows_itself};
+use crate::long_run::{
+    correlation_time, cosine_count, cosine_variance, follows_itself, longest_horizon,
+};
 use crate::structure::is_series;
 use crate::{Dataset, Error, RowOrder, ShortHistory, chi_squared_upper_tail, label_horizon};
 
@@ -24,9 +26,9 @@ const TESTED_SPANS: [usize; 2] = [128, 16];
 /// The most groups and spans that are crossed to find what the two ways share.
 const CROSSED_GROUPS: usize = 1024;
 const CROSSED_SPANS: usize = 16;
-/// A fit to overlapping labels takes about this many horizons' worth of variation out of its residuals. The factor T/(T − 3h) puts it
+/// A fit to overlapping labels takes about this many horizons' worth of variation out of its residuals. The factor T/(T − 4h) puts it
 /// back, as n/(n − k) does for independent rows. The reproduction suite measures the size of the tests that result.
-const HORIZONS_FITTED: f64 = 3.0;
+const HORIZONS_FITTED: f64 = 4.0;
 
 /// One way in which the rows err together.
 struct Way {
@@ -173,7 +175,13 @@ fn over_time(
         } else {
             1.0
         };
-        let horizon = label_span.max(lasting as usize);
+        // Where the labels' own span is known, a noisy estimate may lower the degrees of freedom, but never costs the test.
+        let longest = if label_span > 1 {
+            longest_horizon(dates.count)
+        } else {
+            usize::MAX
+        };
+        let horizon = label_span.max(longest.min(lasting as usize));
         match cosine_count(dates.count, horizon) {
             Ok(cosines) => {
                 let variance = cosine_variance(series, cosines);

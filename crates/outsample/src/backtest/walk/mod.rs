@@ -54,6 +54,9 @@ pub(super) struct Walk {
     pub failures: Option<(Error, usize)>,
 }
 
+/// A candidate's name, and its walk or why it has none.
+pub(super) type Entry = (String, Result<Walk, Omission>);
+
 /// A way to fit one model to some dates, and to score it on others.
 trait Fitter: Sync {
     /// The rows to fit, or made-up ones that stand for them.
@@ -103,11 +106,7 @@ impl<'a> Course<'a> {
         Ok(course)
     }
 
-    /// Each candidate's walk, or why it has none.
-    pub fn walk(
-        &self,
-        candidates: &[Candidate],
-    ) -> Result<Vec<(String, Result<Walk, Omission>)>, Error> {
+    pub fn walk(&self, candidates: &[Candidate]) -> Result<Vec<Entry>, Error> {
         let mut meter = Meter::new(self.panel.data, candidates.len() as f64);
         let mut summaries = Summarized::for_each_design(self, candidates)?;
         let mut walks = Vec::new();

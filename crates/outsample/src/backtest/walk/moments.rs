@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use risk::authoring::sigma_points;
 use risk::{AnyModel, Dataset, Error, EveryLevel, Mapping, Metric, Model, Progress, Transform};
 
-use super::{Course, Fitter, Walk, write};
+use super::{Course, Entry, Fitter, Walk, write};
 use crate::backtest::schedule::Dates;
-use crate::{AnyLearner, Candidate, Omission};
+use crate::{AnyLearner, Candidate};
 
 /// The blocks' moments may take this many numbers (512 MB).
 const MOST_NUMBERS: usize = 1 << 26;
@@ -138,7 +138,7 @@ impl<'c, 'a> Summarized<'c, 'a> {
     }
 
     /// Gives the walks of its models their forecasts.
-    pub fn forecast(self, walks: &mut [(String, Result<Walk, Omission>)]) -> Result<(), Error> {
+    pub fn forecast(self, walks: &mut [Entry]) -> Result<(), Error> {
         let Course {
             panel, schedule, ..
         } = self.course;
