@@ -209,6 +209,14 @@ pub(crate) fn thinning_note(compared: &Compared<'_>) -> Option<String> {
 /// What was done to a backtest's models.
 pub(crate) fn backtest_notes(backtested: &Backtested) -> Vec<String> {
     let mut notes = Vec::new();
+    let unsorted = backtested
+        .records
+        .iter()
+        .filter(|record| record.ic.is_some() && record.quantiles.is_empty())
+        .count();
+    if unsorted > 0 {
+        notes.push(format!("On {unsorted} dates there are fewer rows than ⟨quantiles⟩, so those have no groups, spread or turnover."));
+    }
     for model in &backtested.models {
         if model.is_thinned {
             notes.push(format!("In the backtest, {} was fitted to an even sample of the dates; naming it in ⟨models⟩ fits it to them all.", model.name));

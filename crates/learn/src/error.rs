@@ -72,10 +72,9 @@ pub enum Error {
     UnknownHorizon { lag: usize },
 
     /// A backtest has too few dates for its history and its gap.
-    #[error(
-        "a backtest needs {needed} dates of history and one to forecast, and has {found}; {remedy}"
-    )]
+    #[error("a backtest needs at least {needed} {what}, and has {found}; {remedy}")]
     TooFewDates {
+        what: &'static str,
         needed: usize,
         found: usize,
         remedy: &'static str,

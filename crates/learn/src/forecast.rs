@@ -237,7 +237,7 @@ impl Interval {
         Error::Unsupported {
             what: "prediction intervals",
             remedy: if schema.classes().is_empty() {
-                "they come from held-out errors, so fit it again with folds or reserved rows"
+                "they come from held-out errors, so fit it again with folds or reserved rows. A model that only ranks rows has none"
             } else {
                 "for classes, only logistic and probit regression of two, without a penalty, give them"
             },

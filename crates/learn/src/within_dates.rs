@@ -204,6 +204,8 @@ impl WithinDates {
         let rows = data
             .clone()
             .with_response(&Self::target(data.y()?, data.weights(), &dates))?;
+        // An intercept counts for one of the means.
+        let rows = rows.with_means_removed(dates.count() - 1);
         if self.is_linear {
             DateMeans::of(data, &dates)?.centring(&rows)
         } else {

@@ -216,7 +216,7 @@ impl Model for FamaMacBethModel {
 
     fn summary(&self) -> Summary {
         let method = self.lags.map_or_else(
-            || "estimated from long cosine waves in time".to_owned(),
+            || "equal-weighted cosine estimates over time".to_owned(),
             |lags| format!("Newey–West, with {lags} lags"),
         );
         let mut summary = Summary {

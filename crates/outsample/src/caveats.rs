@@ -59,7 +59,7 @@ impl Caveat {
         let is_inferred = summary
             .coefficients
             .iter()
-            .any(|row| row.inference.is_some());
+            .any(|row| row.inference.is_some_and(|test| test.std_error.is_some()));
         let is_averaged = summary
             .selection
             .as_ref()
@@ -110,7 +110,7 @@ impl fmt::Display for Caveat {
             ),
             Self::Untested { reason } => write!(
                 f,
-                "Some coefficients have no standard error or test, because {reason}. Use a longer history, or shorter labels."
+                "Some coefficients have no standard error or test, because {reason}. Use a longer history or, for a series that trends, its changes. ⟨robust hac⟩ gives errors regardless."
             ),
             Self::NoGap { needed } => write!(
                 f,

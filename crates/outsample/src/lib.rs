@@ -18,7 +18,7 @@ mod saved;
 pub use assessment::{Assessment, Scored, Seconds, Validation};
 pub use backfill::{Backfill, BackfillModel};
 pub use backtest::{
-    Backtest, Backtested, ClarkWest, Entrant, Goal, Hindsight, OverTime, Performance, Record, Refit,
+    Backtest, Backtested, Entrant, Goal, Hindsight, OverTime, Performance, Record, Refit, SkillTest,
 };
 pub use blend::{Blend, BlendModel};
 pub use candidate::{Candidate, Omission};

@@ -13,7 +13,7 @@ mod table;
 
 pub use encode::{Encoded, EncodedRows, MISSING_LEVEL, RowCounts};
 pub use error::{Error, Place};
-pub use options::{DateOrder, Format, Missing, Roles, Task};
+pub use options::{DateOrder, Format, History, Missing, Roles, Task};
 pub use row_numbers::RowNumbers;
 pub use table::Table;
 pub use {arrow_array, risk};

@@ -65,8 +65,11 @@ pub struct Roles {
     pub absorbed: Vec<String>,
     /// A numeric predictor that every row must have, such as an exposure.
     pub size: Option<String>,
-    /// Whether to keep the rows that have no target yet, and let the target decide nothing about any column.
-    pub keeps_unlabelled: bool,
+    /// For a backtest, what comes before its first forecast. Rows that have no target yet are then kept, and no later row decides
+    /// whether the entities are a predictor.
+    pub history: Option<History>,
+    /// Whether the entities are never a predictor unless they are named as one, as suits a model of one date at a time.
+    pub spares_entities: bool,
     /// Each row's fold.
     pub fold: Option<String>,
     /// What to do about missing values.
@@ -80,6 +83,17 @@ pub struct Roles {
     pub task: Task,
     /// The class to put last, which makes it the positive one of two.
     pub positive: Option<String>,
+}
+
+/// The length of a backtest's history.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum History {
+    /// [The usual share](risk::CrossSections::usual_history) of the dates.
+    Usual,
+    /// A number of distinct times.
+    Dates(usize),
+    /// A span of calendar time.
+    Seconds(u64),
 }
 
 /// What to do with a row that lacks a value. An infinite predictor counts as missing.

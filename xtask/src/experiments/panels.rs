@@ -79,8 +79,11 @@ fn run(lab: &Lab) -> Result<Findings> {
     let null_repeats = lab.repeats(600, 40);
     let signal_repeats = lab.repeats(100, 10);
     let simulate = |label: &str, design: FactorPanel, repeats: usize| {
-        lab.simulate(label, repeats, |random| verdicts(design, random))
+        lab.simulate(label, repeats, |random| verdicts(design, 0.0, random))
     };
+    let shops = lab.simulate("shops", signal_repeats, |random| {
+        verdicts(SHOPS, SHOPS_LEVEL, random)
+    })?;
     let noise = simulate("noise", NOISE, null_repeats)?;
     let short = simulate("a year of noise", SHORT_NOISE, null_repeats)?;
     let weak = simulate("a weak signal", WEAK, signal_repeats)?;

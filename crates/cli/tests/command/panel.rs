@@ -198,4 +198,64 @@ fn shops_that_keep_their_levels_are_a_predictor_and_tickers_are_not() {
     let stocks =
         workspace.text("fit ridge panel.csv --target y --time date --entity ticker --lambda 1");
     assert!(!stocks.contains("ticker="), "{stocks}");
+    let backtest = workspace.json(
+        "backtest stores.csv --target sales --models ridge --goal level --gap 0 --min-history 12",
+    );
+    assert!(
+        backtest["r2"].as_f64() > Some(0.8) && backtest.get("sharpe").is_none(),
+        "{backtest}"
+    );
+}
+
+#[test]
+fn rows_that_are_added_later_change_no_forecast_of_the_earlier_ones() {
+    let workspace = workspace();
+    let all = workspace.read("panel.csv");
+    // Thirty tickers are few enough to be a predictor, and the later rows bring ten more.
+    let is_kept = |(row, _): &(usize, &str)| *row == 0 || (row - 1) % 40 < 30 || *row > 150 * 40;
+    let lines: Vec<&str> = all
+        .lines()
+        .enumerate()
+        .filter(is_kept)
+        .map(|(_, line)| line)
+        .collect();
+    let forecasts = [1 + 150 * 30, lines.len()].map(|count| {
+        workspace.write("some.csv", &lines[..count].join("\n"));
+        workspace.text("backtest some.csv --target y --time date --models ridge,lasso --min-history 60 --by-date zscore --output out.csv");
+        workspace.read("out.csv").lines().skip(1).take(90 * 30).map(|line| line.split(',').nth(2).unwrap().parse().unwrap()).collect::<Vec<f64>>()
+    });
+    forecasts[0]
+        .iter()
+        .zip(&forecasts[1])
+        .for_each(|(&before, &after)| assert_near(after, before, 1e-10));
+}
+
+#[test]
+fn tickers_that_come_and_go_are_found_and_fama_macbeth_never_takes_them_for_predictors() {
+    let workspace = workspace();
+    let table = |ticker: fn(usize) -> usize| {
+        let line = |row: usize| {
+            format!(
+                "{},T{},{},{}\n",
+                row / 12,
+                ticker(row),
+                (row as f64).sin(),
+                (row as f64).sin() + ((row * row) as f64).cos()
+            )
+        };
+        "t,name,x,y\n".to_owned() + &(0..720).map(line).collect::<String>()
+    };
+    workspace.write("few.csv", &table(|row| row % 12));
+    assert_eq!(
+        workspace.json("fit fama-macbeth few.csv --target y --time t")["coefficients"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+    workspace.write("brief.csv", &table(|row| row % 12 + row / 48 * 12));
+    assert!(
+        workspace.json("backtest brief.csv --target y --time t --models ridge --gap 0")["turnover"]
+            .is_number()
+    );
 }

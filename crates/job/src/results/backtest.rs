@@ -67,7 +67,7 @@ pub struct PerformanceResult {
     /// The figures.
     #[serde(flatten)]
     pub performance: Performance,
-    /// The long–short spread's yearly Sharpe ratio, if the times are dates.
+    /// The long–short spread's yearly Sharpe ratio, if the times are dates and the target can be negative.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sharpe: Option<f64>,
 }
@@ -147,7 +147,12 @@ impl WithinDatesResult {
 impl BacktestFigures {
     pub(crate) fn of(backtested: &Backtested, table: &Encoded) -> Self {
         let show = |time: i64| table.show_time(time).unwrap_or_default();
-        let dates_a_year = dates_a_year(backtested, table);
+        // A target that is never negative, such as sales, is no return.
+        let is_return = table
+            .data
+            .y()
+            .is_ok_and(|y| y.iter().any(|&value| value < 0.0));
+        let dates_a_year = dates_a_year(backtested, table).filter(|_| is_return);
         let result = |performance: Performance| PerformanceResult {
             sharpe: dates_a_year.and_then(|dates| backtested.sharpe(&performance, dates)),
             performance,

@@ -304,6 +304,7 @@ impl Job {
             clusters,
             absorbed,
             size,
+            spares_entities,
         } = self
             .recipe()
             .map(|recipe| recipe.columns)
@@ -314,7 +315,12 @@ impl Job {
             size,
             entity: validation.entity,
             label_end: validation.label_end,
-            keeps_unlabelled: matches!(self.action, Action::Backtest { .. }),
+            spares_entities,
+            history: if let Action::Backtest { schedule, .. } = &self.action {
+                Some(schedule.history())
+            } else {
+                None
+            },
             target: target.target,
             positive: target.positive,
             task,

@@ -62,7 +62,7 @@ options! {
         /// Columns to copy into the output, such as an identifier
         keep: Vec<String> = list("A,B", Text),
         /// Add a prediction interval at this level, such as 0.95: for least squares, or any model of a number that had folds or reserved
-        /// rows. For logistic regression it is an interval of the probability
+        /// rows. For logistic regression of two classes it is an interval of the probability
         interval: Option<f64> = one("LEVEL", Domain::Fraction),
     }
 }

@@ -1,6 +1,7 @@
 //! When a backtest refits, and how it sorts each date's rows.
 
-use outsample::catalogue::Domain;
+use outsample::catalogue::{Domain, span_seconds};
+use table::History;
 
 use super::Extent;
 use super::group::options;
@@ -14,5 +15,15 @@ options! {
         min_history: Option<Extent> = one("N", Domain::Extent(1)),
         /// The number of equal groups that each date's rows are sorted into by their forecasts (default: 5)
         quantiles: Option<usize> = one("Q", Domain::Whole(2, 1000)),
+    }
+}
+
+impl Schedule {
+    pub(crate) fn history(&self) -> History {
+        match &self.min_history {
+            None => History::Usual,
+            Some(Extent::Count(dates)) => History::Dates(*dates),
+            Some(Extent::Span(span)) => span_seconds(span).map_or(History::Usual, History::Seconds),
+        }
     }
 }

@@ -6,7 +6,7 @@ use outsample::{Backtested, Goal, OverTime, Performance};
 use report::{Block, Column, Document, Plot, Section, Table};
 
 use super::numbers::{rounded, with_error};
-use super::{View, count, last_known};
+use super::{View, count, last_known, test_name};
 use crate::Outcome;
 use crate::outcome::{backtest_caveats, backtest_notes};
 use crate::results::{BacktestFigures, PerformanceResult};
@@ -40,10 +40,10 @@ const FIGURES: [Figure; 8] = [
     ("R²", |result| {
         result.performance.r2.map(|r2| rounded(r2, 4))
     }),
-    ("Clark–West t", |result| {
+    ("t", |result| {
         result
             .performance
-            .clark_west
+            .deciding_test()
             .filter(|_| result.performance.ic.is_none())
             .map(|test| rounded(test.statistic, 1))
     }),
@@ -136,7 +136,10 @@ impl<'a> BacktestView<'a> {
             _ if performance.dates == 0 => {
                 "No forecast has a label yet, so none can be judged.".to_owned()
             }
-            Goal::Rank if performance.ranks() => format!(
+            Goal::Rank if performance.ic.is_none() => {
+"Nothing could be ranked, because the forecasts or the outcomes never differ within a date. ⟨goal level⟩ forecasts the target itself.".to_owned()
+}
+Goal::Rank if performance.ranks() => format!(
                 "The forecasts rank the rows of a date better than {}.",
                 self.rival()
             ),
@@ -164,10 +167,12 @@ impl<'a> BacktestView<'a> {
                 count(performance.dates, "date"),
                 format_number(r2)
             ));
-            sentences.extend(performance.clark_west.map(|test| {
+            sentences.extend(performance.deciding_test().map(|test| {
                 format!(
-                    "The Clark–West test gives t = {:.1}, where {:.1} is needed.",
-                    test.statistic, test.critical_value
+                    "The {} test gives t = {:.1}, where {:.1} is needed.",
+                    test_name(self.backtested.last_known.is_some()),
+                    test.statistic,
+                    test.critical_value
                 )
             }));
         }
@@ -196,7 +201,7 @@ impl<'a> BacktestView<'a> {
                         rounded(sharpe, 2)
                     )
                 });
-            sentences.push(format!("The mean outcome of the top one of {} groups, less the bottom one's, is {}{sharpe}.", performance.quantiles.len(), tested(spread)));
+            sentences.push(format!("With each date's rows in {} groups by forecast, the top group's outcome exceeds the bottom group's by {}{sharpe}.", performance.quantiles.len(), tested(spread)));
         }
         sentences.join(" ")
     }
@@ -307,7 +312,7 @@ refits.len()
         let change = |gain: f64| {
             format!(
                 "{}% {}",
-                format_number(100.0 * gain.abs()),
+                rounded(100.0 * gain.abs(), 3),
                 if gain < 0.0 { "above" } else { "below" }
             )
         };
@@ -343,7 +348,9 @@ refits.len()
             _ => format!("less a gap of {}", count(gap, "date")),
         };
         let forecast = match goal {
-            Goal::Rank => " A forecast is of the target less its date's mean, and so is R².",
+            Goal::Rank => {
+                " A forecast is a score for the target less its date's mean, shrunk toward 0 as far as the past advises. R² is taken within dates."
+            }
             Goal::Level => "",
         };
         format!(

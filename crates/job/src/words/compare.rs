@@ -8,7 +8,7 @@ use super::fit::describe_validation;
 use super::numbers::{rounded, with_error};
 use super::scores::net_of_fold_means;
 use super::within_dates::RankView;
-use super::{View, count, last_known};
+use super::{View, count, last_known, test_name};
 use crate::Outcome;
 use crate::outcome::{backtest_notes, thinning_note};
 
@@ -305,10 +305,11 @@ in_a_sentence(earlier)
         sentences.push(format!("{opening} scores there: {}.", scores.join(", ")));
         sentences.extend(verdict.statistic.map(|statistic| {
             format!(
-                "The Clark–West test against {baseline} gives t = {statistic:.1}, where {:.1} is needed.",
-verdict.critical_value
-)
-}));
+                "The {} test against {baseline} gives t = {statistic:.1}, where {:.1} is needed.",
+                test_name(verdict.last_known.is_some()),
+                verdict.critical_value
+            )
+        }));
         if verdict.conclusion == Conclusion::CouldBeLuck
             && verdict.statistic > Some(verdict.critical_value)
         {

@@ -120,20 +120,25 @@ fn command_block(words: &[String]) -> Block {
     Block::Preformatted(report::visible(&shell_line(words)).to_string())
 }
 
+fn test_name(is_against_last_known: bool) -> &'static str {
+    if is_against_last_known {
+        "Diebold–Mariano"
+    } else {
+        "Clark–West"
+    }
+}
+
 fn last_known(persistence: &Persistence, data: &Dataset<'_>) -> String {
     match persistence {
         Persistence::Column(column) => format!("the last known value, `{column}`"),
-        Persistence::Lag(lag) => {
-            let series = if data.entities().is_some() {
-                " in the same series"
-            } else {
-                ""
-            };
-            format!(
-                "the last known value, the target of {} before{series}",
-                count(*lag, "row")
-            )
-        }
+        Persistence::Lag(lag) if data.entities().is_some() => format!(
+            "the last known value, each entity's target of {} before",
+            count(*lag, "date")
+        ),
+        Persistence::Lag(lag) => format!(
+            "the last known value, the target of {} before",
+            count(*lag, "row")
+        ),
     }
 }
 

@@ -179,6 +179,11 @@ impl<'a> Dataset<'a> {
         Ok(grouped)
     }
 
+    pub(crate) fn with_means_removed(mut self, count: usize) -> Self {
+        self.annotations.means_removed = count;
+        self
+    }
+
     /// These predictors with the weights of `other`, which has as many rows.
     pub(crate) fn weighted_like(mut self, other: &Dataset<'_>) -> Self {
         self.annotations

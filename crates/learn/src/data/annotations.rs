@@ -54,6 +54,7 @@ pub(super) struct Annotations {
     /// For each row, the names of the terms in which it has a level that the schema lacks.
     pub unseen_levels: Option<Arc<[Vec<Arc<str>>]>>,
     pub order: Option<RowOrder>,
+    pub means_removed: usize,
 }
 
 impl Annotations {
@@ -71,6 +72,7 @@ impl Annotations {
             folds: self.folds.as_ref().map(|all| pick(all, rows)),
             entities: self.entities.as_ref().map(|all| pick(all, rows)),
             unseen_levels: self.unseen_levels.as_ref().map(|all| pick(all, rows)),
+            means_removed: 0,
             ..*self
         }
     }

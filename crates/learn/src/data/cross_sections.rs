@@ -9,6 +9,9 @@ use crate::labels::{distinct, positions};
 /// With fewer rows a date, a rank correlation takes only a few values.
 const FEWEST_TO_RANK: usize = 5;
 
+/// One date in this many comes before anything is judged, which leaves four fifths of a history to judge on.
+const HISTORY_SHARE: usize = 5;
+
 /// Rows arranged by their distinct times, which are called dates and numbered from 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CrossSections {
@@ -51,13 +54,18 @@ impl CrossSections {
     pub fn of(data: &Dataset<'_>) -> Result<Self, Error> {
         data.times().map(Self::new).ok_or(Error::Lacks {
             what: "dates",
-            remedy: "name the column that holds them with ⟨time⟩",
+            remedy: "name the column that holds them with ⟨time⟩, and see that it has more than one",
         })
     }
 
     /// The number of dates.
     pub fn count(&self) -> usize {
         self.times.len()
+    }
+
+    /// How many of the first dates are only learned from, and never judged on, unless that is said.
+    pub fn usual_history(&self) -> usize {
+        self.count() / HISTORY_SHARE
     }
 
     /// Each date's time, ascending.

@@ -202,6 +202,11 @@ impl<'a> Dataset<'a> {
         self.annotations.horizon
     }
 
+    /// The degrees of freedom that these very rows lost when their dates' means were taken out.
+    pub fn means_removed(&self) -> usize {
+        self.annotations.means_removed
+    }
+
     /// The ways in which standard errors are to be [clustered](Dataset::clustered_by).
     pub fn clusterings(&self) -> &[Clustering] {
         &self.annotations.clusterings

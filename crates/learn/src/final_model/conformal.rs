@@ -1,6 +1,7 @@
 //! Conformal prediction intervals: a forecast, give or take a quantile of the errors made on held-out rows.
 //!
 //! Of n absolute errors, the ⌈p(n + 1)⌉-th smallest covers a new one with probability at least p, if the rows are exchangeable.
+//! The errors are first divided by a scale, where weights or counts make some rows surer than others.
 //! Cost: one sort. Invariant: keeping fewer errors only widens an interval.
 
 use serde::{Deserialize, Serialize};
@@ -15,16 +16,13 @@ const MOST_KEPT: usize = 999;
 pub(super) struct HeldOutErrors(Vec<f64>);
 
 impl HeldOutErrors {
-    /// With them, the [`Dataset::weight_unit`] if they are scaled to rows of that weight.
-    pub fn of(forecast: &Forecast, outcomes: &Dataset<'_>) -> Result<(Self, Option<f64>), Error> {
+    /// With them, how they were scaled.
+    pub fn of(forecast: &Forecast, outcomes: &Dataset<'_>) -> Result<(Self, Spread), Error> {
         let mut errors = Metric::Mae.by_row(forecast, outcomes)?;
-        let unit = outcomes
-            .weight_unit()
-            .filter(|_| shrink_with_weight(&errors, outcomes));
-        errors
-            .iter_mut()
-            .enumerate()
-            .for_each(|(row, error)| *error *= outcomes.precision(row, unit).sqrt());
+        let spread = Spread::likeliest(&errors, &forecast.values, outcomes)?;
+        errors.iter_mut().enumerate().for_each(|(row, error)| {
+            *error /= spread.scale(forecast.values[row], Some((outcomes, row)))
+        });
         let mut rows: Vec<usize> = (0..errors.len())
             .filter(|&row| outcomes.weight(row) > 0.0)
             .collect();
@@ -41,7 +39,7 @@ impl HeldOutErrors {
                 quantiles.push(errors[row]);
             }
         }
-        Ok((Self(quantiles), unit))
+        Ok((Self(quantiles), spread))
     }
 
     /// Half the width of an interval at this level.
@@ -69,13 +67,90 @@ impl HeldOutErrors {
     }
 }
 
-/// Whether normal errors of variance σ²/w are likelier than ones of a single variance.
-fn shrink_with_weight(errors: &[f64], outcomes: &Dataset<'_>) -> bool {
-    let rows = || (0..errors.len()).filter(|&row| outcomes.weight(row) > 0.0);
-    let plain: f64 = rows().map(|row| errors[row].powi(2)).sum();
-    let weighted: f64 = rows()
-        .map(|row| outcomes.weight(row) * errors[row].powi(2))
-        .sum();
-    let log_weights: f64 = rows().map(|row| outcomes.weight(row).ln()).sum();
-    (weighted / plain).ln() < log_weights / rows().count() as f64
+/// How the size of an error differs from row to row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Spread {
+    /// It does not.
+    #[default]
+    Even,
+    /// The variance is σ²/w, for relative weights that are given in this unit.
+    Precisions(f64),
+    /// The variance of a count is σ² times its forecast, which is taken to be at least this.
+    Counts(f64),
+}
+
+impl Spread {
+    /// The one under which these errors, were they normal, are likeliest.
+    fn likeliest(errors: &[f64], forecasts: &[f64], outcomes: &Dataset<'_>) -> Result<Self, Error> {
+        let least = forecasts.iter().copied().fold(f64::INFINITY, f64::min);
+        let are_counts = least > 0.0 && outcomes.y()?.iter().all(|&y| y >= 0.0 && y.fract() == 0.0);
+        let rows = || (0..errors.len()).filter(|&row| outcomes.weight(row) > 0.0);
+        let deviance = |spread: &Self| {
+            let scale = |row: usize| spread.scale(forecasts[row], Some((outcomes, row)));
+            let squares: f64 = rows()
+                .map(|row| outcomes.copies(row) * (errors[row] / scale(row)).powi(2))
+                .sum();
+            outcomes.observations() * squares.ln()
+                + 2.0
+                    * rows()
+                        .map(|row| outcomes.copies(row) * scale(row).ln())
+                        .sum::<f64>()
+        };
+        let others = outcomes
+            .weight_unit()
+            .map(Self::Precisions)
+            .into_iter()
+            .chain(are_counts.then_some(Self::Counts(least)));
+        Ok(others.fold(Self::Even, |best, other| {
+            if deviance(&other) < deviance(&best) {
+                other
+            } else {
+                best
+            }
+        }))
+    }
+
+    /// The size of the error at a forecast, against that of the stored ones. `row` is the row that was forecast, if it is known.
+    fn scale(self, forecast: f64, row: Option<(&Dataset<'_>, usize)>) -> f64 {
+        match self {
+            Self::Even => 1.0,
+            Self::Precisions(unit) => row.map_or(1.0, |(data, row)| {
+                data.precision(row, Some(unit)).sqrt().recip()
+            }),
+            Self::Counts(least) => forecast.max(least).max(0.0).sqrt(),
+        }
+    }
+
+    /// Each forecast, give or take its share of the margin. `data` holds the rows, if they are known.
+    pub fn intervals(
+        self,
+        forecast: Forecast,
+        margin: f64,
+        data: Option<&Dataset<'_>>,
+    ) -> Vec<Interval> {
+        let interval = |(row, prediction): (usize, f64)| {
+            let margin = margin * self.scale(prediction, data.map(|data| (data, row)));
+            let floor = if let Self::Counts(_) = self {
+                prediction.min(0.0)
+            } else {
+                f64::NEG_INFINITY
+            };
+            Interval {
+                prediction,
+                low: (prediction - margin).max(floor),
+                high: prediction + margin,
+            }
+        };
+        forecast
+            .values
+            .into_iter()
+            .enumerate()
+            .map(interval)
+            .collect()
+    }
+
+    pub fn is_even(&self) -> bool {
+        *self == Self::Even
+    }
 }

@@ -5,7 +5,7 @@
 mod conformal;
 mod stand_ins;
 
-use conformal::HeldOutErrors;
+use conformal::{HeldOutErrors, Spread};
 use core_linalg::{MatRef, Matrix};
 use serde::Serialize;
 use stand_ins::{DRAWS, StandIns};
@@ -39,9 +39,8 @@ pub struct FinalModel {
     fills_gaps: bool,
     stand_ins: StandIns,
     errors: Option<HeldOutErrors>,
-    /// If the held-out errors shrank with the rows' relative weights, the weight of the rows that `errors` are for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    weight_unit: Option<f64>,
+    #[serde(skip_serializing_if = "Spread::is_even")]
+    spread: Spread,
 }
 
 core_linalg::checked_deserialize!(FinalModel {
@@ -49,7 +48,7 @@ core_linalg::checked_deserialize!(FinalModel {
     fills_gaps,
     stand_ins,
 errors;
-weight_unit
+    spread
 });
 crate::model_kind!("final", FinalModel);
 
@@ -67,7 +66,7 @@ impl FinalModel {
             fills_gaps,
             stand_ins: StandIns::of(training, fills_gaps)?,
             errors: None,
-            weight_unit: None,
+            spread: Spread::Even,
         })
     }
 
@@ -76,10 +75,10 @@ impl FinalModel {
     /// # Errors
     /// [`Error::Shape`]; [`Error::InvalidParameter`] for classes.
     pub fn with_held_out(self, forecast: &Forecast, outcomes: &Dataset<'_>) -> Result<Self, Error> {
-        let (errors, weight_unit) = HeldOutErrors::of(forecast, outcomes)?;
+        let (errors, spread) = HeldOutErrors::of(forecast, outcomes)?;
         Ok(Self {
             errors: Some(errors),
-            weight_unit,
+            spread,
             ..self
         })
     }
@@ -181,20 +180,6 @@ fn mean(draws: &[f64]) -> f64 {
     draws.iter().map(|draw| draw / DRAWS as f64).sum()
 }
 
-fn give_or_take(forecast: Forecast, margin: impl Fn(usize) -> f64) -> Vec<Interval> {
-    let interval = |(row, prediction): (usize, f64)| Interval {
-        prediction,
-        low: prediction - margin(row),
-        high: prediction + margin(row),
-    };
-    forecast
-        .values
-        .into_iter()
-        .enumerate()
-        .map(interval)
-        .collect()
-}
-
 impl Model for FinalModel {
     fn schema(&self) -> &Schema {
         self.model.schema()
@@ -231,7 +216,7 @@ impl Model for FinalModel {
 
     fn prediction_intervals(&self, x: MatRef<'_, f64>, level: f64) -> Result<Vec<Interval>, Error> {
         match (self.margin(level)?, self.incomplete(x)?) {
-            (Some(margin), _) => Ok(give_or_take(self.forecast(x)?, |_| margin)),
+            (Some(margin), _) => Ok(self.spread.intervals(self.forecast(x)?, margin, None)),
             (None, Some(data)) => self.intervals_for(&data, level),
             (None, None) => self.model.prediction_intervals(x, level),
         }
@@ -239,9 +224,9 @@ impl Model for FinalModel {
 
     fn intervals_for(&self, data: &Dataset<'_>, level: f64) -> Result<Vec<Interval>, Error> {
         if let Some(margin) = self.margin(level)? {
-            return Ok(give_or_take(self.forecast_for(data)?, |row| {
-                margin / data.precision(row, self.weight_unit).sqrt()
-            }));
+            return Ok(self
+                .spread
+                .intervals(self.forecast_for(data)?, margin, Some(data)));
         }
         if !self.needs_stand_ins(data) {
             return self.model.intervals_for(data, level);

@@ -111,7 +111,7 @@ impl Learner for Ols {
     type Model = OlsModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<OlsModel, Error> {
-        self.fit_within(data, 0, 0)
+        self.fit_within(data, data.means_removed(), 0)
     }
 
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {

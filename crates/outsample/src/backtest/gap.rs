@@ -39,7 +39,7 @@ pub(super) fn settle(backtest: &Backtest, panel: &Panel<'_>) -> Result<Gap, Erro
         });
     }
     let count = panel.dates.count();
-    let early = shown_by(panel, 2 * backtest.history_of(count).min(count) / 3)?;
+    let early = shown_by(panel, 2 * backtest.history_of(&panel.dates).min(count) / 3)?;
     let all = shown_by(panel, count)?;
     // A gap that comes from the autocorrelation is twice the lag at which that fades.
     let needed = if all.horizon > 1 {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use outcome::{Backtested, Entrant, Hindsight, Refit};
 use panel::Panel;
-pub use performance::{ClarkWest, OverTime, Performance};
+pub use performance::{OverTime, Performance, SkillTest};
 pub use record::Record;
 use risk::{CrossSections, Dataset, Error, Metric};
 use schedule::Schedule;
@@ -134,15 +134,13 @@ impl Backtest {
             }),
             Some(goal) => Ok(goal),
             // Assets that are listed later must not change what is forecast before.
-            None if classes == 0 && dates.begins_as_panel(self.history_of(dates.count())) => {
-                Ok(Goal::Rank)
-            }
+            None if classes == 0 && dates.begins_as_panel(self.history_of(dates)) => Ok(Goal::Rank),
             None => Ok(Goal::Level),
         }
     }
 
-    fn history_of(&self, dates: usize) -> usize {
-        self.min_history.unwrap_or(dates / 5)
+    fn history_of(&self, dates: &CrossSections) -> usize {
+        self.min_history.unwrap_or(dates.usual_history())
     }
 
     /// The catalogue's models are made afresh, for this goal and for the rows of the first refit.

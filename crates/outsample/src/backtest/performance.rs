@@ -32,7 +32,11 @@ pub struct Performance {
     /// The share of the baseline's squared error that the forecasts remove. To rank, both are taken within dates.
     pub r2: Option<f64>,
     /// Whether they know anything that the baseline does not.
-    pub clark_west: Option<ClarkWest>,
+    pub clark_west: Option<SkillTest>,
+    /// Against a last known value, whether their squared error is lower. A forecast that is far worse than that value may still know
+    /// something that it does not, so this test is the one that counts there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diebold_mariano: Option<SkillTest>,
     /// Why there are no standard errors or tests, if that is so.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub short_history: Option<ShortHistory>,
@@ -54,10 +58,10 @@ pub struct OverTime {
     pub p_value: Option<f64>,
 }
 
-/// Clark and West's (2007) test.
+/// A one-sided test that forecasts are better than a baseline: Clark and West's (2007), or Diebold and Mariano's (1995).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct ClarkWest {
+pub struct SkillTest {
     /// The t statistic.
     pub statistic: f64,
     /// Its degrees of freedom.
@@ -109,21 +113,28 @@ impl Performance {
                 / sorted.len() as f64
         };
         let mean_weight = total(|record| record.weight) / records.len() as f64;
-        let test = MeanTest::of(
-            &records
-                .iter()
-                .map(|record| record.clark_west / mean_weight)
-                .collect::<Vec<_>>(),
-            horizon,
-        );
-        let clark_west = |test: MeanTest| {
+        let test_of = |part: fn(&Record) -> f64| {
+            MeanTest::of(
+                &records
+                    .iter()
+                    .map(|record| part(record) / mean_weight)
+                    .collect::<Vec<_>>(),
+                horizon,
+            )
+        };
+        let test = test_of(|record| record.clark_west);
+        let persists = records.iter().any(|record| record.persists);
+        let of_losses = persists
+            .then(|| test_of(|record| record.baseline_squares - record.squares).ok())
+            .flatten();
+        let one_sided = |test: MeanTest| {
             let test = MeanTest {
                 std_error: test.std_error.max(floor),
                 ..test
             };
             let statistic = test.statistic()?;
             let tail = test.p_value() / 2.0;
-            Some(ClarkWest {
+            Some(SkillTest {
                 statistic,
                 df: test.df,
                 p_value: if statistic > 0.0 { tail } else { 1.0 - tail },
@@ -155,7 +166,8 @@ impl Performance {
                 1.0 - total(|record| record.squares) / total(|record| record.baseline_squares),
             )
             .filter(|share| share.is_finite()),
-            clark_west: test.ok().and_then(clark_west),
+            clark_west: test.ok().and_then(one_sided),
+            diebold_mariano: of_losses.and_then(one_sided),
             short_history: test.err(),
         }
     }
@@ -165,11 +177,16 @@ impl Performance {
         self.ic_gain.or(self.ic).is_some_and(|ic| ic.is_positive())
     }
 
-    /// Whether they have a lower squared error than the baseline, and pass the Clark–West test.
+    /// The test that decides whether they beat the baseline.
+    pub fn deciding_test(&self) -> Option<SkillTest> {
+        self.diebold_mariano.or(self.clark_west)
+    }
+
+    /// Whether they have a lower squared error than the baseline, and pass that test.
     pub fn beats_baseline(&self) -> bool {
         self.r2 > Some(0.0)
             && self
-                .clark_west
+                .deciding_test()
                 .is_some_and(|test| test.statistic > test.critical_value)
     }
 }

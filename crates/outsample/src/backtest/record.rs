@@ -25,6 +25,8 @@ pub struct Record {
     pub quantiles: Vec<f64>,
     /// The share of the top group that was not in it on the date before.
     pub turnover: Option<f64>,
+    /// Whether the baseline is a last known value.
+    pub(super) persists: bool,
     pub(super) weight: f64,
     /// The weighted sums of the forecast's squared errors, of the baseline's, and of the Clark–West terms.
     pub(super) squares: f64,
@@ -93,6 +95,7 @@ impl Judge<'_, '_> {
             last_known_ic: None,
             quantiles: Vec::new(),
             turnover: None,
+            persists: self.persists,
             weight: weights.iter().sum(),
             squares: 0.0,
             baseline_squares: 0.0,

@@ -57,17 +57,19 @@ impl Schedule {
         }
         let history = backtest
             .min_history
-            .unwrap_or(backtest.history_of(count).max(needed));
+            .unwrap_or(backtest.history_of(&panel.dates).max(needed));
         if history < needed && needed < count {
             return Err(Error::TooFewDates {
                 needed,
                 found: history,
+                what: "dates of history",
                 remedy: "raise ⟨min-history⟩, or give a shorter ⟨gap⟩",
             });
         }
         if history.max(needed) >= count {
             return Err(Error::TooFewDates {
-                needed: history.max(needed),
+                needed: history.max(needed).saturating_add(1),
+                what: "dates in all",
                 found: count,
                 remedy: "add dates, or shorten ⟨gap⟩ or ⟨min-history⟩",
             });

@@ -130,6 +130,8 @@ pub struct NamedColumns {
     pub absorbed: Vec<String>,
     /// The numeric term that is an exposure or a number of trials.
     pub size: Option<String>,
+    /// Whether a panel's entities must not be predictors, since the model is fitted to one date at a time.
+    pub spares_entities: bool,
 }
 
 impl Recipe {

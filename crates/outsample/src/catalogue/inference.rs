@@ -50,6 +50,10 @@ pub const FAMA_MACBETH: Entry = Entry::new(
             });
         Ok(Recipe {
             is_for_inference: true,
+            columns: NamedColumns {
+                spares_entities: true,
+                ..NamedColumns::default()
+            },
             ..Recipe::new(Task::Regression, any(learner))
         })
     },
@@ -94,6 +98,7 @@ pub(super) fn named_columns(arguments: &Arguments) -> NamedColumns {
             .collect()
     };
     NamedColumns {
+        spares_entities: false,
         clusters: names("cluster"),
         absorbed: names("absorb"),
         size: arguments

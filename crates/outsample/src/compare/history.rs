@@ -70,7 +70,7 @@ impl Comparison {
         } else {
             &plan.training
         };
-        let dates = CrossSections::of(data)?.count();
+        let dates = CrossSections::of(data)?;
         // The folds' estimated gap is generous, and is no measure of the overlap that a test must allow for.
         let overlap = label_horizon(&plan.training)?;
         let gap = if data.horizon().is_some() {
@@ -84,7 +84,7 @@ impl Comparison {
             goal: Some(goal),
             gap,
             window: plan.scheme().and_then(|scheme| scheme.window()),
-            refit_every: Some((dates - dates / 5).div_ceil(REFITS)),
+            refit_every: Some((dates.count() - dates.usual_history()).div_ceil(REFITS)),
             metric: self
                 .metric
                 .filter(|_| goal == Goal::Level || data.schema().classes().is_empty()),

@@ -74,7 +74,8 @@ pub struct Verdict {
     pub loss: Option<Estimate>,
     /// The baseline's loss less its own.
     pub gain: Option<Estimate>,
-    /// The Clark–West t statistic: the mean of [`risk::clark_west_terms`], in its standard errors.
+    /// The Clark–West t statistic: the mean of [`risk::clark_west_terms`], in its standard errors. Against a last known value it is Diebold and
+    /// Mariano's, which is that of the gain itself.
     pub statistic: Option<f64>,
     /// What that must exceed: 2, and more when the rows span few gaps.
     #[serde(rename = "bar")]
@@ -248,7 +249,7 @@ pub(super) fn judge(
         .train
         .scores
         .regression()
-        .filter(|_| unseen.lags == 0 && last_known.is_none())
+        .filter(|_| unseen.lags == 0)
         .map(|scores| scores.mspe);
     let baseline_losses = unseen.losses(&baseline)?;
     for ranked in ranking.iter_mut() {
@@ -257,6 +258,12 @@ pub(super) fn judge(
         }
     }
     let (loss, gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
+    let statistic = match last_known {
+        Some(_) => gain
+            .map(|gain| gain.mean / gain.std_error)
+            .filter(|ratio| !ratio.is_nan()),
+        None => unseen.clark_west(forecast, &baseline, variance)?,
+    };
     let mut verdict = Verdict {
         skill: false,
         conclusion: Conclusion::BaselineWins,
@@ -268,7 +275,7 @@ pub(super) fn judge(
         scores,
         loss,
         gain,
-        statistic: unseen.clark_west(forecast, &baseline, variance)?,
+        statistic,
         critical_value: unseen.critical_value(),
         short_history: None,
     };
@@ -324,9 +331,9 @@ fn of_backtest(plan: &Plan<'_>, backtested: &Backtested, metric: Metric) -> Resu
         })?,
         loss,
         gain,
-        statistic: performance.clark_west.map(|test| test.statistic),
+        statistic: performance.deciding_test().map(|test| test.statistic),
         critical_value: performance
-            .clark_west
+            .deciding_test()
             .map_or_else(|| unseen.critical_value(), |test| test.critical_value),
         ic_by_date: ic.and_then(|ic| {
             Some(Estimate {

@@ -24,7 +24,7 @@ const NEWER_KEYS: [&str; 16] = [
     "rate",
     "allowed",
     "weight_unit",
-    "hac",
+    "sorted",
 ];
 
 /// Reading any JSON value as this type sums it by the rules of that format, without holding it.

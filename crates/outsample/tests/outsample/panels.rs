@@ -376,3 +376,117 @@ fn a_comparison_on_a_history_of_few_horizons_claims_nothing() {
     );
     assert!(!compared.within_dates.unwrap().unwrap().skill);
 }
+
+#[test]
+fn a_growing_series_is_a_series_although_it_seldom_falls() {
+    let growing = |seed: u64| {
+        let steps = Random::new(seed, 0).normals(600, 1.0);
+        (0..600)
+            .map(|day| 1.6 * day as f64 + steps[..day].iter().sum::<f64>())
+            .collect::<Vec<f64>>()
+    };
+    let data = Dataset::new(Matrix::from_columns(&[growing(0)]), &growing(1)).unwrap();
+    assert!(
+        slope_test(&data)
+            .std_error
+            .is_none_or(|error| error > 3.0 * error_by(Ols::default(), &data))
+    );
+}
+
+#[test]
+fn a_short_panel_of_lasting_levels_is_clustered_both_ways_and_not_refused() {
+    let mut random = Random::new(0, 0);
+    let mut trending = || {
+        let slopes = random.normals(12, 1.0);
+        (0..240)
+            .map(|row| (2.0 + slopes[row % 12]) * (row / 12) as f64 + random.normal())
+            .collect::<Vec<f64>>()
+    };
+    let data = Dataset::new(Matrix::from_columns(&[trending()]), &trending()).unwrap();
+    let firms: Vec<u64> = (0..240).map(|row| row % 12).collect();
+    let data = data
+        .with_times(&(0..240).map(|row| row / 12).collect::<Vec<_>>())
+        .unwrap()
+        .with_entities(&firms)
+        .unwrap();
+    assert!(
+        slope_test(&data).std_error
+            > Some(
+                0.99 * error_by(
+                    Ols::default(),
+                    &data.clone().clustered_by("firm", &firms).unwrap()
+                )
+            )
+    );
+}
+
+#[test]
+fn least_squares_within_dates_counts_the_means_that_were_taken_out() {
+    let data = panel(
+        FactorPanel {
+            assets: 5,
+            dates: 40,
+            factors: 1,
+            horizon: 1,
+            ic: 0.0,
+        },
+        0,
+    );
+    let within = outsample::risk::WithinDates {
+        learner: AnyLearner::new(Ols::default()),
+        is_linear: true,
+    };
+    assert_eq!(
+        within
+            .fit(&data)
+            .unwrap()
+            .summary()
+            .statistic("residual_df"),
+        Some(200.0 - 40.0 - 1.0)
+    );
+}
+
+#[test]
+fn the_interval_of_a_count_widens_with_its_exposure_and_stops_at_zero() {
+    let counted = |seed: u64| {
+        let mut random = Random::new(seed, 0);
+        let sizes: Vec<f64> = (0..2000).map(|row| [10.0, 1000.0][row % 2]).collect();
+        let y: Vec<f64> = sizes
+            .iter()
+            .map(|&size| {
+                random
+                    .uniforms(size as usize)
+                    .iter()
+                    .filter(|&&draw| draw < 0.1)
+                    .count() as f64
+            })
+            .collect();
+        Dataset::new(Matrix::from_columns(&[sizes]), &y).unwrap()
+    };
+    let training = counted(0);
+    let learner = AnyLearner::new(Poisson::default().out_of("x0"));
+    let protocol = Protocol {
+        cross_validate: true,
+        folds: Folding::Named(outsample::risk::Scheme::KFold(KFold::new(5))),
+        ..Protocol::default()
+    };
+    let plan = protocol
+        .plan(&learner, &training, Reserved::Nothing)
+        .unwrap();
+    let model = protocol
+        .assess_on(&learner, &plan)
+        .unwrap()
+        .final_model(&learner, &plan, false)
+        .unwrap();
+    let new = counted(1);
+    let intervals = model.intervals_for(&new, 0.9).unwrap();
+    let covered = (1..2000)
+        .step_by(2)
+        .filter(|&row| (intervals[row].low..=intervals[row].high).contains(&new.y().unwrap()[row]))
+        .count();
+    assert!(
+        (780..=960).contains(&covered) && intervals[0].low == 0.0 && intervals[0].high < 3.5,
+        "{covered} {:?}",
+        intervals[0]
+    );
+}

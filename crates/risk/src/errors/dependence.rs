@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Robust;
 use crate::{Coefficient, Inference, ShortHistory, Statistic, WaldTest};
 
+const SORTED: &str = "Neighbouring rows have similar residuals, but the table looks sorted and not like a series, so the standard errors ignore \
+    that. If the rows are in order of time, give ⟨time⟩ or ⟨robust hac⟩.";
+
 /// What a fit found out about its rows' dependence, or was told.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,6 +17,8 @@ pub enum Dependence {
     Unknown,
     /// The dates and groups show none.
     Absent,
+    /// Neighbouring rows err together, but they have no dates and look like a sorted table, so nothing was changed.
+    Sorted {},
     /// The errors are clustered by this many groups. Only a model saved in format 1 says it so.
     WithinGroups(u16),
     /// The errors are clustered by this many spans of time. Likewise.
@@ -84,7 +89,7 @@ impl Dependence {
     /// This record, once the dates and groups have been looked at and have shown what was `found`.
     pub fn then(self, found: Self) -> Self {
         match (self, found) {
-            (Self::Allowed(own), Self::Absent) => Allowance {
+            (Self::Allowed(own), Self::Absent | Self::Sorted {}) => Allowance {
                 ties_rows: true,
                 ..*own
             }
@@ -96,7 +101,7 @@ impl Dependence {
 
     /// Whether the errors are not the model's own.
     pub fn changes_errors(&self) -> bool {
-        !matches!(self, Self::Unknown | Self::Absent)
+        !matches!(self, Self::Unknown | Self::Absent | Self::Sorted {})
     }
 
     /// Whether the errors hold on dated or grouped rows.
@@ -173,6 +178,7 @@ impl Dependence {
         };
         match self {
             Self::Unknown | Self::Absent => None,
+            Self::Sorted {} => Some(SORTED.to_owned()),
             Self::WithinGroups(_) => Some(sentence(
                 "The residuals are correlated within groups",
                 "clustered by group",

@@ -40,6 +40,12 @@ struct Way {
     /// For time, whether each coefficient has the cosine estimate.
     is_slow: Vec<bool>,
     short_history: Option<ShortHistory>,
+    /// For time, whether some lasting correlation is left for the groups to allow for.
+    leans_on_groups: bool,
+}
+
+fn declares_overlap(data: &Dataset<'_>) -> bool {
+    data.horizon().is_some_and(|horizon| horizon > 1)
 }
 
 /// The standard errors of each equation to report, given the `usual` ones.
@@ -67,12 +73,18 @@ pub fn allow_for_dependence(
     if groups.is_none() && dates.is_none() {
         return Ok((Dependence::Unknown, usual.to_vec()));
     }
-    let across = groups
-        .map(|groups| within_groups(data, groups, &floor, influences))
+    let mut along = dates
+        .map(|dates| over_time(data, dates, groups.is_some(), &floor, influences))
         .transpose()?
         .flatten();
-    let along = dates
-        .map(|dates| over_time(data, dates, &floor, influences))
+    // A sorted cross-section refutes the usual errors too, through whatever the model leaves out.
+    let is_only_ordered =
+        matches!(data.order(), Some(RowOrder::Series { .. })) && !declares_overlap(data);
+    let is_sorted = along.is_some() && is_only_ordered && !is_series(data)?;
+    along.take_if(|_| is_sorted);
+    let is_needed = along.as_ref().is_some_and(|way| way.leans_on_groups);
+    let across = groups
+        .map(|groups| within_groups(data, groups, is_needed, &floor, influences))
         .transpose()?
         .flatten();
     let mut combined = floor.clone();
@@ -84,7 +96,14 @@ pub fn allow_for_dependence(
     }
     let ways: Vec<Way> = across.into_iter().chain(along).collect();
     if ways.is_empty() {
-        return Ok((Dependence::Absent, usual.to_vec()));
+        return Ok((
+            if is_sorted {
+                Dependence::Sorted {}
+            } else {
+                Dependence::Absent
+            },
+            usual.to_vec(),
+        ));
     }
     for way in &ways {
         combined
@@ -119,44 +138,45 @@ pub fn allow_for_dependence(
 fn within_groups(
     data: &Dataset<'_>,
     clusters: Clusters,
+    is_needed: bool,
     usual: &[f64],
     influences: &Influences<'_>,
 ) -> Result<Option<Way>, Error> {
     let by_group = clusters.influences(influences)?;
     let is_declared = data.groups().is_some() && !data.groups_are_copies();
-    Ok((is_declared || refutes(&by_group, usual)).then(|| Way {
-        variances: clustered_variances(&by_group),
-        dfs: vec![clusters.count - 1; usual.len()],
-        clusters,
-        words: if data.groups().is_some() {
-            ["within groups", "clustered by group"]
-        } else {
-            ["within entities", "clustered by entity"]
-        },
-        is_slow: Vec::new(),
-        short_history: None,
-    }))
+    Ok(
+        (is_declared || is_needed || refutes(&by_group, usual)).then(|| Way {
+            variances: clustered_variances(&by_group),
+            dfs: vec![clusters.count - 1; usual.len()],
+            clusters,
+            words: if data.groups().is_some() {
+                ["within groups", "clustered by group"]
+            } else {
+                ["within entities", "clustered by entity"]
+            },
+            is_slow: Vec::new(),
+            short_history: None,
+            leans_on_groups: false,
+        }),
+    )
 }
 
 fn over_time(
     data: &Dataset<'_>,
     dates: Clusters,
+    has_groups: bool,
     usual: &[f64],
     influences: &Influences<'_>,
 ) -> Result<Option<Way>, Error> {
-    let is_declared = data.horizon().is_some_and(|horizon| horizon > 1);
+    let is_declared = declares_overlap(data);
     let spans = dates.joined(MOST_SPANS);
     let by_span = spans.influences(influences)?;
-    if !is_declared {
-        let is_refuted = TESTED_SPANS
+    if !is_declared
+        && !TESTED_SPANS
             .iter()
-            .any(|&count| refutes(&joined(&by_span, count), usual));
-        // A sorted cross-section refutes the usual errors too, through whatever the model leaves out.
-        if !is_refuted
-            || (matches!(data.order(), Some(RowOrder::Series { .. })) && !is_series(data)?)
-        {
-            return Ok(None);
-        }
+            .any(|&count| refutes(&joined(&by_span, count), usual))
+    {
+        return Ok(None);
     }
     let label_span = label_horizon(data)?.unwrap_or(1);
     let mut way = Way {
@@ -166,6 +186,7 @@ fn over_time(
         words: ["within dates", "clustered by date"],
         is_slow: vec![false; usual.len()],
         short_history: None,
+        leans_on_groups: false,
     };
     for j in (0..usual.len()).filter(|&j| usual[j] > 0.0) {
         let series = by_span.column(j);
@@ -197,6 +218,8 @@ fn over_time(
                     way.dfs[j] = cosines;
                 }
             }
+            // In a short panel of lasting levels, what lasts is each entity's own, and two-way clustering is the usual answer.
+            Err(_) if is_correlated && has_groups && label_span == 1 => way.leans_on_groups = true,
             Err(short) if is_declared || is_correlated => {
                 way.is_slow[j] = true;
                 way.variances[j] = way.variances[j].max(cosine_variance(series, 1));
@@ -211,7 +234,7 @@ fn over_time(
         }
     }
     if way.is_slow.contains(&true) {
-        way.words = ["over time", "estimated from long cosine waves in time"];
+        way.words = ["over time", "equal-weighted cosine estimates over time"];
     }
     Ok(Some(way))
 }

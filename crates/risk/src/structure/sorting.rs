@@ -13,8 +13,10 @@ use super::serial::{significant, subtract_trend};
 use crate::score::ranks;
 use crate::{Dataset, Error};
 
-/// A column that is sorted in runs takes nearly all its steps one way. Even a growing economy shrinks in over a tenth of its quarters.
+/// A column that is sorted in runs takes nearly all its steps one way, and its few steps back are leaps to the start of the next run.
+/// A growing series may seldom fall either, but its falls are about the size of its rises.
 const FEWEST_REVERSALS: f64 = 0.1;
+const LEAP: f64 = 5.0;
 /// Sorted by kind, a column has about one step for each kind, which could happen to go either way.
 const FEWEST_STEPS: usize = 20;
 
@@ -40,11 +42,24 @@ pub(crate) fn is_series(data: &Dataset<'_>) -> Result<bool, Error> {
 }
 
 fn wanders(values: &[f64]) -> bool {
-    let rises = values.windows(2).filter(|pair| pair[1] > pair[0]).count();
-    let falls = values.windows(2).filter(|pair| pair[1] < pair[0]).count();
-    if rises + falls < FEWEST_STEPS
-        || (rises.min(falls) as f64) < FEWEST_REVERSALS * (rises + falls) as f64
-    {
+    let steps = |sign: f64| -> Vec<f64> {
+        values
+            .windows(2)
+            .map(|pair| sign * (pair[1] - pair[0]))
+            .filter(|&step| step > 0.0)
+            .collect()
+    };
+    let mut ways = [steps(1.0), steps(-1.0)];
+    ways.sort_by_key(Vec::len);
+    let [back, on] = ways.each_ref().map(Vec::len);
+    if back + on < FEWEST_STEPS || back < 2 {
+        return false;
+    }
+    let [step_back, step_on] = ways.map(|mut steps| {
+        let middle = steps.len() / 2;
+        *steps.select_nth_unstable_by(middle, f64::total_cmp).1
+    });
+    if (back as f64) < FEWEST_REVERSALS * (back + on) as f64 && step_back > LEAP * step_on {
         return false;
     }
     let mut series = ranks(values, None);

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use risk::CrossSections;
 use risk::authoring::labels::distinct;
 
 use super::design::{Values, Variable};
@@ -13,15 +12,14 @@ use crate::origin::Origin;
 
 /// A few entities may have a second row at a time, as after a correction.
 const ONCE_A_TIME: f64 = 0.95;
-/// An entity is there at this share of the times or more, on average.
+/// Such entities are there at this share of the times or more, on average. With no second rows they may come and go as they like, so
+/// long as they have two rows each.
 const PRESENCE: f64 = 0.2;
-/// Entities keep their levels if their early means are correlated this much with later ones, and by three standard errors.
-const LASTING: f64 = 0.5;
-const STANDARD_ERRORS: f64 = 3.0;
 /// A column of numbers must be named as an entity, since the hour also comes once a day.
-const ENTITIES: [&str; 12] = [
-    "permno", "gvkey", "secid", "sid", "cusip", "ticker", "symbol", "asset", "stock", "firm",
-    "store", "代码",
+const ENTITIES: [&str; 28] = [
+    "permno", "gvkey", "secid", "sid", "cusip", "ticker", "symbol", "asset", "stock", "fund",
+    "firm", "company", "bank", "plant", "store", "shop", "branch", "outlet", "product", "item",
+    "sku", "entity", "unit", "country", "state", "county", "city", "代码",
 ];
 
 pub(super) fn could_name_them(origin: &Origin, variable: &Variable<'_>) -> bool {
@@ -46,15 +44,17 @@ pub(super) fn find<'v, 'a>(
                 .iter()
                 .map(|rows| distinct(&rows.iter().map(|&row| times[row]).collect::<Vec<_>>()).len())
                 .sum();
-            pairs as f64
-                >= (ONCE_A_TIME * times.len() as f64)
-                    .max(PRESENCE * (entities.len() * time_count) as f64)
+            let is_exact = pairs == times.len() && pairs >= 2 * entities.len();
+            is_exact
+                || pairs as f64
+                    >= (ONCE_A_TIME * times.len() as f64)
+                        .max(PRESENCE * (entities.len() * time_count) as f64)
         })
     };
     candidates.iter().copied().find(names_entities)
 }
 
-/// A number for each row's entity, which is the same in any file, and the name of each number.
+/// A number for each row's entity, which is the same in any file that this program reads, and the name of each number.
 pub(super) fn keys(values: &Values<'_>) -> (Vec<u64>, HashMap<u64, String>) {
     let hash = |label: &String| {
         let mut hasher = DefaultHasher::new();
@@ -83,44 +83,4 @@ pub(super) fn keys(values: &Values<'_>) -> (Vec<u64>, HashMap<u64, String>) {
             unreachable!("a column that is still in the file has no levels to find")
         }
     }
-}
-
-/// Whether each entity keeps a level of the target of its own, as a shop does and a stock's return does not. Only the earliest fifth
-/// of the dates is read, or six of them, so that no row that will judge a model has a say.
-pub(super) fn keep_their_levels(keys: &[u64], times: &[Option<i64>], target: &Values<'_>) -> bool {
-    let value = |row: usize| match target {
-        Values::Numbers(values) => Some(values[row]).filter(|value| !value.is_nan()),
-        Values::Labels(labels) => labels.codes[row].map(|code| f64::from(code == 0)),
-        Values::Deferred(_) => None,
-    };
-    let dates = CrossSections::new(
-        &times
-            .iter()
-            .map(|time| time.unwrap_or(i64::MAX))
-            .collect::<Vec<_>>(),
-    );
-    let early = (dates.count() / 5).max(6.min(dates.count() / 2));
-    // A third of those dates lies between the two spans, so that overlapping labels do not tie them.
-    let span = (early / 3).max(1).min(early / 2);
-    let means = [0..span, early - span..early].map(|during| {
-        let mut totals: HashMap<u64, [f64; 2]> = HashMap::new();
-        for &row in dates.rows_during(during) {
-            if let Some(value) = value(row) {
-                let [sum, count] = totals.entry(keys[row]).or_default();
-                *sum += value;
-                *count += 1.0;
-            }
-        }
-        totals
-    });
-    let both = means[0].iter().filter_map(|(key, first)| {
-        Some((
-            first[0] / first[1],
-            means[1].get(key).map(|last| last[0] / last[1])?,
-        ))
-    });
-    let (first, last): (Vec<f64>, Vec<f64>) = both.unzip();
-    let bar = LASTING.max(STANDARD_ERRORS / (first.len() as f64).sqrt());
-    risk::authoring::ranks::rank_correlation(&first, &last, None)
-        .is_some_and(|correlation| correlation > bar)
 }

@@ -7,6 +7,7 @@ use risk::Term;
 
 use super::assign::{Assignment, Role};
 use super::design::{Values, Variable};
+use super::early_rows::EarlyRows;
 use super::{MISSING_LEVEL, Unclaimed};
 use crate::column::{Column, Content, Labels, Spellings};
 use crate::error::{excerpt, list};
@@ -17,7 +18,7 @@ const STRAY_WORD: &str =
     "mend or empty the cell, or give the column to ⟨drop⟩ or, if it holds levels, ⟨categorical⟩";
 
 /// Text with more levels than this gets a note, since it is often an identifier or a number with a unit.
-pub(super) const MANY_LEVELS: usize = 30;
+const MANY_LEVELS: usize = 30;
 
 enum Fate<'a> {
     Predictor(Variable<'a>),
@@ -183,6 +184,7 @@ pub(super) fn drop_panel_keys(
     predictors: &mut Vec<Variable>,
     times: &[Option<i64>],
     entity: Option<usize>,
+    early: &EarlyRows,
 ) -> Option<String> {
     let is_key = |variable: &mut Variable| {
         let Values::Labels(labels) = &variable.values else {
@@ -198,7 +200,7 @@ pub(super) fn drop_panel_keys(
                 .all(|pair| seen.insert(pair))
         };
         !is_asked_for
-            && labels.levels.len() > MANY_LEVELS
+            && !early.has_few(&labels.codes)
             && (entity == Some(variable.column) || unique_pairs())
             // A panel has at least two rows for each date, on average.
             && 2 * risk::authoring::labels::distinct(times).len() <= times.len()

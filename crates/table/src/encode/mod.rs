@@ -3,6 +3,7 @@
 mod assign;
 mod complete;
 mod design;
+mod early_rows;
 mod entities;
 mod extremes;
 mod features;
@@ -51,7 +52,7 @@ pub struct Encoded {
     pub identifiers: Vec<String>,
     /// The entities' column, if [`Roles::finds_identifiers`](crate::Roles::finds_identifiers) made it a categorical predictor.
     pub kept_entity: Option<String>,
-    /// The rows of `data` that [have no target yet](crate::Roles::keeps_unlabelled), ascending. Their response is a placeholder.
+    /// The rows of `data` that [have no target yet](crate::Roles::history), ascending. Their response is a placeholder.
     pub unlabelled: Vec<usize>,
     lines: Lines,
     missing: Missing,

@@ -5,7 +5,7 @@ use risk::authoring::labels::distinct;
 
 use super::assign::{Assignment, Role};
 use super::design::{Values, Variable};
-use super::features::MANY_LEVELS;
+use super::early_rows::EarlyRows;
 use super::side::Side;
 use super::{entities, numbering, period, subjects};
 use crate::column::{Column, Content, Labels, Spellings};
@@ -89,15 +89,16 @@ impl Screening<'_, '_> {
         }
     }
 
-    /// For a model that is to predict, makes the entities a categorical predictor if they are few, or the `target` shows that they keep
-    /// their levels. Otherwise they are no predictor. Gives their column, and whether it is one.
+    /// Makes the entities a categorical predictor if, on the `early` rows, they are few or the `target` shows that they keep their levels.
+    /// Otherwise, or with no target to ask, they are no predictor. Gives their column, and whether it is one.
     pub fn settle_entities<'v>(
         &mut self,
         declared: Option<Variable<'v>>,
         predictors: &mut Vec<Variable<'v>>,
         target: Option<&Variable<'_>>,
+        early: &EarlyRows,
     ) -> Option<(usize, bool)> {
-        let ((column, keys), times) = self.side.entities().zip(self.side.times())?;
+        let (column, keys) = self.side.entities()?;
         let place = predictors
             .iter()
             .position(|variable| variable.column == column);
@@ -107,10 +108,9 @@ impl Screening<'_, '_> {
             return None;
         }
         let name = excerpt(self.origin.name(column));
-        let is_few = self.side.entity_count() <= MANY_LEVELS;
-        let is_kept = is_few
-            || target
-                .is_some_and(|target| entities::keep_their_levels(keys, times, &target.values));
+        let is_few = early.has_few(keys);
+        let is_kept =
+            target.is_some_and(|target| is_few || early.keep_their_levels(keys, &target.values));
         let mut variable = place.map(|place| predictors.remove(place)).or(declared)?;
         if !is_kept {
             self.notes.push(format!(

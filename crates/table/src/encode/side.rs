@@ -214,10 +214,6 @@ impl<'a> Side<'a> {
             .map(|(index, keys, _)| (*index, &keys[..]))
     }
 
-    pub(super) fn entity_count(&self) -> usize {
-        self.entities.as_ref().map_or(0, |(.., names)| names.len())
-    }
-
     pub(super) fn entity_names(&self, origin: &Origin) -> Option<(String, HashMap<u64, String>)> {
         self.entities
             .as_ref()

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use risk::Schema;
 
 use super::assign::{Assignment, Role};
+use super::early_rows::EarlyRows;
 use super::features::SortedOut;
 use super::screening::{Screening, as_keys};
 use super::side::{Side, Weighting};
@@ -87,12 +88,18 @@ impl Table {
         };
         screening.find_entities(entity.as_ref(), &predictors, &keys);
         let mut identifiers = Vec::new();
-        let mut settled = None;
-        if roles.finds_identifiers && target.is_some() {
-            let evidence = target.as_ref().filter(|_| !roles.keeps_unlabelled);
-            settled = screening.settle_entities(entity, &mut predictors, evidence);
+        let early = screening
+            .side
+            .times()
+            .map(|times| EarlyRows::new(times, roles.history));
+        let evidence = target.as_ref().filter(|_| roles.finds_identifiers);
+        let settled = early
+            .as_ref()
+            .filter(|_| evidence.is_some() || roles.spares_entities)
+            .and_then(|early| screening.settle_entities(entity, &mut predictors, evidence, early));
+        if let Some(target) = evidence {
             identifiers = screening.take_row_numbers(&mut predictors);
-            if let Some(target) = evidence.filter(|_| screening.side.entities().is_none()) {
+            if roles.history.is_none() && screening.side.entities().is_none() {
                 identifiers.extend(screening.take_subjects(&mut predictors, &keys, target));
             }
         }
@@ -109,8 +116,8 @@ impl Table {
             assignment.is_categorical[column] = true;
         }
         let entity = side.entities().map(|(column, _)| column);
-        notes.extend(side.times().and_then(|times| {
-            features::drop_panel_keys(origin, &assignment, &mut predictors, times, entity)
+        notes.extend(side.times().zip(early).and_then(|(times, early)| {
+            features::drop_panel_keys(origin, &assignment, &mut predictors, times, entity, &early)
         }));
         side.check_label_ends(origin)?;
         complete::clear_infinite(origin, &mut predictors, roles.missing, &mut notes)?;
@@ -125,7 +132,7 @@ impl Table {
         }
         let mut labels = target.as_ref().map(design::Variable::gaps);
         let unlabelled = labels
-            .take_if(|_| roles.keeps_unlabelled)
+            .take_if(|gaps| roles.history.is_some() && gaps.rows.len() < origin.nrows())
             .map_or_else(Vec::new, |gaps| gaps.rows);
         side.end_labels_of(&unlabelled);
         let size = predictors
