@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from runner import Run, Setup, outsample, print_heading, print_row
 from sklearn.linear_model import LassoCV, RidgeCV
 from sklearn.model_selection import TimeSeriesSplit
+
+from runner import Run, Setup, outsample, print_heading, print_row
 
 ASSETS, FACTORS, HORIZON, MONTH = 3000, 50, 20, 21
 PERSISTENCE, MISSING, DATES_A_PART = 0.97, 0.05, 100
@@ -31,7 +32,9 @@ def write(setup: Setup, dates: int) -> Path:
     noise[-HORIZON:] = np.nan
     tickers = pa.array([f"A{asset}" for asset in range(ASSETS)] * DATES_A_PART)
     factors = rng.standard_normal((FACTORS, ASSETS))
-    schema = pa.schema([("date", pa.timestamp("us")), ("ticker", pa.string()), *((n, pa.float64()) for n in [*NAMES, "y"])])
+    schema = pa.schema(
+        [("date", pa.timestamp("us")), ("ticker", pa.string()), *((n, pa.float64()) for n in [*NAMES, "y"])]
+    )
     with pq.ParquetWriter(path.with_suffix(".part"), schema) as writer:
         for first in range(0, dates, DATES_A_PART):
             x = np.empty((FACTORS, DATES_A_PART, ASSETS))
