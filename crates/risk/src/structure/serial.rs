@@ -15,6 +15,9 @@ use learn::labels::number_in_order;
 /// Ten pieces follow a sorted file's drift, and leave alone any cycle shorter than the longest gap, a tenth of the rows.
 const TREND_PIECES: usize = 10;
 
+/// Ranks with a smaller share of their variance beside the trend are taken for row numbers.
+const LEAST_BESIDE_TREND: f64 = 1e-4;
+
 /// The commonest classes tell the story; indicators of hundreds of rare ones would only cost time.
 const MAX_INDICATORS: usize = 20;
 
@@ -107,13 +110,31 @@ pub(super) fn responses<'a>(
     } else {
         MAX_INDICATORS
     });
-    let ranked = classes.is_empty().then(|| ranks(y, None));
+    let ranked = classes.is_empty().then(|| match data.times() {
+        Some(_) => ranks(y, None),
+        None => ranks_unless_growing(y),
+    });
     let indicator = move |class: usize| {
         y.iter()
             .map(|&label| f64::from(label as usize == class))
             .collect()
     };
     Ok(ranked.into_iter().chain(classes.into_iter().map(indicator)))
+}
+
+/// The ranks of values in their order. If these keep growing or falling, their ranks are little more than row numbers and show
+/// nothing about the trend, so the values are kept.
+pub(super) fn ranks_unless_growing(values: &[f64]) -> Vec<f64> {
+    let ranked = ranks(values, None);
+    let mean = ranked.iter().sum::<f64>() / ranked.len() as f64;
+    let squares: f64 = ranked.iter().map(|rank| (rank - mean).powi(2)).sum();
+    let mut left = ranked.clone();
+    subtract_trend(&mut left);
+    if dot(&left, &left) < LEAST_BESIDE_TREND * squares {
+        values.to_vec()
+    } else {
+        ranked
+    }
 }
 
 /// Folds keep a group whole, so what its rows share cannot leak and is not a sign of order.

@@ -9,8 +9,7 @@ use core_linalg::lagged_products;
 
 use super::columns::{SCANNED_ROWS, scan_heads};
 use super::histories::label_horizon;
-use super::serial::{significant, subtract_trend};
-use crate::score::ranks;
+use super::serial::{ranks_unless_growing, significant, subtract_trend};
 use crate::{Dataset, Error};
 
 /// A column that is sorted in runs takes nearly all its steps one way, and its few steps back are leaps to the start of the next run.
@@ -62,7 +61,7 @@ fn wanders(values: &[f64]) -> bool {
     if (back as f64) < FEWEST_REVERSALS * (back + on) as f64 && step_back > LEAP * step_on {
         return false;
     }
-    let mut series = ranks(values, None);
+    let mut series = ranks_unless_growing(values);
     subtract_trend(&mut series);
     // In a panel without dates, the lag that matters is the number of assets.
     let products = lagged_products(&series, series.len() / 10);
