@@ -118,7 +118,7 @@ fn run(lab: &Lab) -> Result<Findings> {
             "level, an IC of 0.5",
             strong.mean(|found| 1.0 - found.level),
         ),
-        Check::below("level, shops", 0.1, shops.mean(|found| 1.0 - found.level)),
+        below("level, shops", 0.1, shops.mean(|found| 1.0 - found.level)),
         Check::below("ranking, shops", 0.1, shops.mean(|found| 1.0 - found.rank)),
     ];
     let design = format!(
