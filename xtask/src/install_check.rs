@@ -77,10 +77,25 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
+/// `cargo install --git` takes an earlier run's build of a crate for current, whatever has changed. Other people's crates stay built.
+fn forget_our_builds(target: &Path) -> Result<()> {
+    let Ok(fingerprints) = fs::read_dir(target.join("debug/.fingerprint")) else {
+        return Ok(());
+    };
+    for entry in fingerprints {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with("outsample") {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
 impl Stranger {
     fn new() -> Result<Self> {
         let home = tempfile::tempdir()?;
         let target = root().join("target/install-check");
+        forget_our_builds(&target)?;
         let package = [
             "package",
             "--quiet",
