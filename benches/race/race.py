@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import package
 import panels
 import scale
 import speed
@@ -17,6 +18,8 @@ match words:
         is_met = scale.files(setup)
     case ["panels"]:
         is_met = panels.main(setup)
+    case ["python", *names]:
+        is_met = package.main(setup, names)
     case _:
         is_met = speed.main(setup, words)
 sys.exit(0 if is_met else 1)

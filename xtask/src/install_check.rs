@@ -1,6 +1,8 @@
 //! `cargo xtask install-check`: what a stranger does, from projects outside the checkout, on the minimum Rust version.
 //!
-//! The git URL and the packages both give the working tree. Nothing is optimised, to keep the check short.
+//! The git URL and the packages both give the working tree. Only the wheel is optimised, to keep the check short.
+
+mod python;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -74,7 +76,8 @@ pub fn run() -> Result<()> {
             .with_context(|| format!("{COMMAND}, from {source:?}"))?;
         println!("{COMMAND}, from {source:?}: it installs and compares");
     }
-    Ok(())
+    let unoptimised = stranger.home.path().join("Git.toml");
+    python::check(stranger.home.path(), &stranger.git_url, &unoptimised)
 }
 
 /// `cargo install --git` takes an earlier run's build of a crate for current, whatever has changed. Other people's crates stay built.
@@ -113,6 +116,9 @@ impl Stranger {
         let mut packages = Vec::new();
         for folder in fs::read_dir(root().join("crates"))? {
             let folder = folder?.file_name().display().to_string();
+            if folder == "python" {
+                continue;
+            }
             let name = if folder == "outsample" {
                 folder
             } else {

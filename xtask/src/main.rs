@@ -23,9 +23,9 @@ enum Task {
     Race(race::Options),
     /// Set the model that `compare` chooses against CatBoost, LightGBM, FLAML and a linear one, on real tables
     League(league::Options),
-    /// Use each library and the command from outside the checkout, by git URL and from their packages
+    /// Use each library, the command and the Python package from outside the checkout, by git URL and from their packages
     InstallCheck,
-    /// Run the shell snippets of the READMEs and the manual; `cargo test` runs the Rust ones
+    /// Run the shell snippets of the READMEs and the manual; `cargo test` runs those in Rust and Python
     Snippets {
         /// A command to leave out, because it has just been run
         #[arg(long)]

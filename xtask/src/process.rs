@@ -1,5 +1,6 @@
 //! Running other programs.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -10,6 +11,33 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .parent()
         .expect("xtask lies in the workspace")
+}
+
+/// A command without what cargo tells a running program, which would make an inner cargo rebuild whatever watches it.
+pub fn outside_cargo(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars() {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// An interpreter's `pip`, with this verb.
+pub fn pip(python: &Path, verb: &str) -> Command {
+    let mut pip = outside_cargo(python);
+    pip.args(["-m", "pip", verb, "--quiet", "--disable-pip-version-check"]);
+    pip
+}
+
+/// The interpreter of the virtual environment in `folder`, which is made if it is not there.
+pub fn environment(folder: &Path) -> Result<PathBuf> {
+    let python = folder.join("bin/python");
+    if !python.exists() {
+        succeed(Command::new("python3").args(["-m", "venv"]).arg(folder))?;
+    }
+    Ok(python)
 }
 
 /// Runs a command, showing what it prints.
@@ -39,18 +67,7 @@ pub fn built_command() -> Result<PathBuf> {
 
 /// The interpreter of an environment under `home` that has these requirements.
 pub fn python_with(requirements: &Path, home: &Path) -> Result<PathBuf> {
-    let python = home.join("python/bin/python");
-    if !python.exists() {
-        succeed(
-            Command::new("python3")
-                .args(["-m", "venv"])
-                .arg(home.join("python")),
-        )?;
-    }
-    succeed(
-        Command::new(&python)
-            .args(["-m", "pip", "install", "-q", "-r"])
-            .arg(requirements),
-    )?;
+    let python = environment(&home.join("python"))?;
+    succeed(pip(&python, "install").arg("-r").arg(requirements))?;
     Ok(python)
 }

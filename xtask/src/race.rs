@@ -5,11 +5,11 @@ use std::process::Command;
 
 use clap::Args;
 
-use crate::process::{built_command, python_with, root, succeed};
+use crate::process::{built_command, pip, python_with, root, succeed};
 
 #[derive(Args)]
 pub struct Options {
-    /// Jobs to race, such as `lasso` or `knn` [default: all]; or `growth`, `files` or `panels`, for the measurements of scale
+    /// Jobs to race, such as `lasso` or `knn` [default: all]; or `growth`, `files` or `panels`, for the measurements of scale; or `python`, to time the package beside the command
     words: Vec<String>,
 
     /// The folder of the schools' files, without which their three jobs are not run
@@ -32,8 +32,15 @@ pub fn run(options: &Options) -> anyhow::Result<bool> {
     let home = std::path::absolute(&options.home)?;
     let binary = built_command()?;
     let python = python_with(&scripts.join("requirements.txt"), &home)?;
-    if !matches!(&options.words[..], [word] if ["growth", "files", "panels"].contains(&word.as_str()))
-    {
+    let first = options.words.first().map(String::as_str);
+    if first == Some("python") {
+        let mut install = pip(&python, "install");
+        succeed(
+            install
+                .args(["--force-reinstall", "--no-deps"])
+                .arg(root.join("crates/python")),
+        )?;
+    } else if !matches!(first, Some("growth" | "files" | "panels")) {
         if !home.join("r/bin/Rscript").exists() {
             let packages = [
                 "-c",

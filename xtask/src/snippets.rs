@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Result, bail, ensure};
 
-use crate::process::{output, root};
+use crate::process::{environment, output, outside_cargo, root};
 
 /// Each fenced block's language and text.
 pub fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -41,10 +41,12 @@ fn without(block: &str, command: Option<&str>) -> String {
 }
 
 pub fn run(except: Option<&str>) -> Result<()> {
-    // The README comes first, and installs the command here for the pages that follow.
+    // The README comes first, and installs the command and the Python package here for the pages that follow.
     let installed = tempfile::tempdir()?;
+    let python = installed.path().join("python");
+    environment(&python)?;
     let path = env::join_paths(
-        [installed.path().join("bin")]
+        [installed.path().join("bin"), python.join("bin")]
             .into_iter()
             .chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
     )?;
@@ -68,25 +70,26 @@ pub fn run(except: Option<&str>) -> Result<()> {
                 "sh" => {
                     let code = without(code, except);
                     println!("{page}:\n{code}\n");
-                    let mut shell = Command::new("sh");
+                    let mut shell = outside_cargo("sh");
                     shell
                         .args(["-ec", &code])
                         .current_dir(root())
                         .env("PATH", &path)
                         .env("CARGO_INSTALL_ROOT", installed.path());
-                    // What cargo tells a running program would make the inner cargo rebuild whatever watches it.
-                    for (name, _) in env::vars().filter(|(name, _)| {
-                        name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
-                    }) {
-                        shell.env_remove(name);
-                    }
                     output(&mut shell)?;
                 }
                 "rust" => ensure!(
                     is_doctested(Path::new(&page)),
                     "nothing runs the Rust in {page}; list that page in xtask/src/manual.rs"
                 ),
-                _ => bail!("nothing runs the `{language}` block in {page}; make it `sh` or `rust`"),
+                "python" => ensure!(
+                    page.starts_with("docs/")
+                        || ["README.md", "crates/python/README.md"].contains(&&*page),
+                    "nothing runs the Python in {page}; list that page in crates/python/tests/test_manual.py"
+                ),
+                _ => bail!(
+                    "nothing runs the `{language}` block in {page}; make it `sh`, `rust` or `python`"
+                ),
             }
         }
     }

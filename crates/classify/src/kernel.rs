@@ -206,6 +206,7 @@ impl ScaledKernel {
             .zip(rows.par_chunks(BATCH))
             .with_min_len(1 + 64 / (points.blocks() + 1))
             .for_each(|(sums, rows)| {
+                core_linalg::checkpoint();
                 let queries = Queries::new(x, rows.iter().copied());
                 let mut partial = [[0.0; 8]; BATCH];
                 vectorized(

@@ -14,6 +14,15 @@ pub const USUALLY: Duration = Duration::from_millis(50);
 /// Often enough to keep up with columns that are freed as they are copied.
 pub const EAGERLY: Duration = Duration::from_millis(2);
 
+/// Returns freed memory to the system.
+pub fn release() {
+    #[expect(unsafe_code, reason = "the bindings have no safe wrapper")]
+    // SAFETY: it takes no pointer, touches only memory that is free, and may be called from any thread.
+    unsafe {
+        libmimalloc_sys::mi_collect(true);
+    }
+}
+
 /// Runs `work`, and meanwhile returns freed memory to the system at this interval. The first wait is five
 /// times as long: work that ends sooner has little to return, and would only have to ask for it again.
 pub fn releasing<T>(interval: Duration, work: impl FnOnce() -> T) -> T {
@@ -24,11 +33,7 @@ pub fn releasing<T>(interval: Duration, work: impl FnOnce() -> T) -> T {
             while finished.recv_timeout(std::mem::replace(&mut wait, interval))
                 == Err(RecvTimeoutError::Timeout)
             {
-                #[expect(unsafe_code, reason = "the bindings have no safe wrapper")]
-                // SAFETY: it takes no pointer, touches only memory that is free, and may be called from any thread.
-                unsafe {
-                    libmimalloc_sys::mi_collect(true);
-                }
+                release();
             }
         });
         work()

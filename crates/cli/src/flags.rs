@@ -31,31 +31,13 @@ Examples:
 const READING: &str = "Reading (each is detected unless given)";
 
 pub fn command() -> Command {
-    let threads = Arg::new("threads")
-        .value_parser(value_parser!(u16).range(1..=1024))
-        .help("Threads to use; the results do not depend on it (default: all)");
-    let seed = Arg::new("seed")
-        .value_parser(value_parser!(u64))
-        .help("Seed for every random choice (default: 0)");
-    let general = |arg: Arg, name: &'static str| {
-        arg.long(name)
-            .value_name("N")
-            .global(true)
-            .help_heading("General")
-    };
+    let general = |option| flag(option).global(true).help_heading("General");
     // Only the subcommand that is called has its many options built.
-    let models = catalogue::MODELS
-        .iter()
-        .chain([
-            &catalogue::FAMA_MACBETH,
-            &catalogue::BLEND,
-            &catalogue::BASELINE,
-        ])
-        .map(|entry| {
-            Command::new(entry.name)
-                .about(entry.about)
-                .defer(model_options)
-        });
+    let models = Entry::all_to_fit().map(|entry| {
+        Command::new(entry.name)
+            .about(entry.about)
+            .defer(model_options)
+    });
     let fit = Command::new("fit")
         .about("Fit one model, tuning it by cross-validation where it has something to tune")
         .subcommand_value_name("MODEL")
@@ -70,7 +52,7 @@ pub fn command() -> Command {
         .max_term_width(110)
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .args([general(threads, "threads"), general(seed, "seed")])
+        .args([general(&spec::THREADS), general(&spec::SEED)])
         .subcommands([
             Command::new("compare")
                 .about("Try several models, choose one by cross-validation, and say how well it will really do")
@@ -212,10 +194,7 @@ fn flags(parameters: &[Parameter], heading: &'static str) -> Vec<Arg> {
 }
 
 fn flag(parameter: &Parameter) -> Arg {
-    let mut help = Spelling::Flags.spell(parameter.help.trim());
-    if let Some(default) = parameter.default {
-        help.push_str(&format!(" (default: {default})"));
-    }
+    let help = Spelling::Flags.spell(&parameter.full_help());
     let mut arg = Arg::new(parameter.name()).long(parameter.name()).help(help);
     arg = match parameter.domain {
         Domain::Flag => return arg.action(ArgAction::SetTrue),

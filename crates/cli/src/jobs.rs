@@ -4,21 +4,18 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ArgMatches;
-use job::catalogue::Entry;
-use job::spec::{self, Columns, Reading, Schedule, Target, Validation};
-use job::{Action, Data, Job, ModelSpec, Outcome, Spelling, Usage, View, outsample, report};
-use serde_json::Value;
+use job::{Data, Job, Outcome, Spelling, Usage, View, outsample, report, spec};
 
-use crate::flags::{given, group};
+use crate::flags::given;
 use crate::progress::ProgressBar;
 use crate::{allocator, files, sheet};
 
 /// The width to wrap at when the output is not a terminal, and the most to use when it is.
-const PAGE_WIDTH: usize = 100;
+pub const PAGE_WIDTH: usize = 100;
 
 /// `verb` is `compare`, `backtest`, `pca`, or the name of a model.
 pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
-    let job = specify(verb, matches)?;
+    let job = Job::specify(verb, &given(&spec::options_of(verb)?, matches))?;
     let path = |name: &str| matches.try_get_one::<PathBuf>(name).ok().flatten();
     let data = path("data").expect("it is required");
     let outputs = [path("save"), path("report"), path("output")];
@@ -36,7 +33,7 @@ pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
     let input = allocator::releasing(allocator::EAGERLY, || {
         job.read(Data::Path(data.clone()), test)
     })?;
-    let bar = ProgressBar::new();
+    let bar = ProgressBar::default();
     let show = |progress: outsample::risk::Progress<'_>| bar.show(progress);
     let outcome = job.run_on(input, &show)?;
 
@@ -81,46 +78,6 @@ pub fn run(verb: &str, matches: &ArgMatches) -> anyhow::Result<()> {
     };
     out.write_all(text.as_bytes())?;
     Ok(out.flush()?)
-}
-
-fn specify(verb: &str, matches: &ArgMatches) -> anyhow::Result<Job> {
-    let only = |option| {
-        given(&[option], matches)
-            .into_values()
-            .next()
-            .unwrap_or(Value::Null)
-    };
-    let mut job = Job::new(match verb {
-        "compare" => Action::Compare {
-            models: serde_json::from_value(only(spec::MODELS))?,
-        },
-        "backtest" => Action::Backtest {
-            models: serde_json::from_value(only(spec::BACKTEST_MODELS))?,
-            schedule: group(Schedule::OPTIONS, matches)?,
-        },
-        "pca" => Action::Pca {
-            components: serde_json::from_value(only(spec::COMPONENTS))?,
-        },
-        name => {
-            let parameters = given(&Entry::named(name)?.parameters(), matches)
-                .into_iter()
-                .collect();
-            Action::Fit(ModelSpec {
-                name: name.to_owned(),
-                parameters,
-            })
-        }
-    });
-    if verb != "pca" {
-        job.target = group(Target::OPTIONS, matches)?;
-        job.validation = group(Validation::OPTIONS, matches)?;
-    }
-    job.columns = group(Columns::OPTIONS, matches)?;
-    job.reading = group(Reading::OPTIONS, matches)?;
-    if let Some(&seed) = matches.get_one("seed") {
-        job.seed = seed;
-    }
-    Ok(job)
 }
 
 fn page(outcome: &Outcome<'_>, view: View) -> String {

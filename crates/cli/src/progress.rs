@@ -8,10 +8,11 @@ use job::outsample::risk::Progress;
 /// The clock keeps moving between reports.
 const TICK: Duration = Duration::from_millis(250);
 
+/// The bar.
 pub struct ProgressBar(indicatif::ProgressBar);
 
-impl ProgressBar {
-    pub fn new() -> Self {
+impl Default for ProgressBar {
+    fn default() -> Self {
         let style = ProgressStyle::with_template(
             "{bar:30} {percent:>3}% {elapsed}, about {eta} left: {msg}",
         )
@@ -22,11 +23,14 @@ impl ProgressBar {
                 .with_finish(ProgressFinish::AndClear),
         )
     }
+}
 
-    pub fn clear(&self) {
+impl ProgressBar {
+    pub(crate) fn clear(&self) {
         self.0.finish_and_clear();
     }
 
+    /// Moves it on.
     pub fn show(&self, Progress { stage, done, total }: Progress) {
         if self.0.is_hidden() {
             return;

@@ -58,6 +58,7 @@ impl Reduction {
         let mut diagonal = Vec::new();
         let mut subdiagonal = Vec::new();
         for k in 0..side {
+            crate::checkpoint();
             load(&panels, k, &mut u);
             add_scaled(&mut u[k..], -w[k], &v[k..]);
             add_scaled(&mut u[k..], -v[k], &w[k..]);

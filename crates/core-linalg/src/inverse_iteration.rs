@@ -19,6 +19,7 @@ pub(crate) fn eigenvectors(diagonal: &[f64], off: &[f64], values: &[f64]) -> Opt
             .fold(0.0, f64::max);
     let mut vectors = Matrix::zeros(side, 0);
     for (index, &value) in values.iter().enumerate() {
+        crate::checkpoint();
         let factors = Factors::new(diagonal, off, value, rounding);
         // Any start will do that is not orthogonal to the answer, and equal eigenvalues need different ones.
         let mut x: Vec<f64> = (1..=side)

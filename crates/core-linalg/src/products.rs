@@ -22,6 +22,7 @@ pub fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Matrix {
 
 /// target += factor · A·B.
 pub fn add_product(target: MatMut<'_, f64>, factor: f64, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
+    crate::checkpoint();
     let (rows, columns) = target.shape();
     if rows * columns * a.ncols() < PARALLEL_WORK || rows.max(columns) < 256 {
         matmul(target, Accum::Add, a, b, factor, Par::Seq);
@@ -53,6 +54,7 @@ pub fn gram(a: MatRef<'_, f64>) -> Matrix {
 
 /// Adds AᵀA to the lower triangle of `target`.
 pub fn add_gram_lower(mut target: MatMut<'_, f64>, a: MatRef<'_, f64>) {
+    crate::checkpoint();
     let side = a.ncols();
     if side * side * a.nrows() / 2 < PARALLEL_WORK || side < 256 {
         let lower = BlockStructure::TriangularLower;

@@ -142,6 +142,7 @@ impl<'a> Rows<'a> {
         let mut position = 0;
         let mut outcome = Ok(());
         let read = source.read(&mut |x| {
+            crate::checkpoint();
             let span = next_row..next_row + x.nrows();
             next_row = span.end;
             if span.end > source.nrows() || x.ncols() != source.ncols() {

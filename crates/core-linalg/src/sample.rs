@@ -138,12 +138,19 @@ impl<'a> Sample<'a> {
 
     /// Copies the chosen rows of column `j` of `[X y]`.
     pub fn read_column(&self, j: usize, out: &mut [f64]) {
-        match self.whole_column(j) {
-            Some(column) => self.gather(column, out),
-            None => out
+        if let Some(column) = self.whole_column(j) {
+            return self.gather(column, out);
+        }
+        let column = self.x.col(j);
+        match self.rows {
+            Choice::Run { start, end } => out
                 .iter_mut()
-                .enumerate()
-                .for_each(|(position, out)| *out = self.x[(self.row_at(position), j)]),
+                .zip(column.subrows(start, end - start).iter())
+                .for_each(|(out, value)| *out = *value),
+            Choice::List(rows) => out
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(out, &row)| *out = column[row]),
         }
     }
 
@@ -193,9 +200,61 @@ impl<'a> Sample<'a> {
 
     /// A copy of some columns.
     pub fn columns(&self, columns: &[usize]) -> Matrix {
+        if self.is_row_major() && columns.iter().all(|&j| j < self.predictors()) {
+            return self.transposed(columns);
+        }
         Matrix::fill_columns(self.nrows(), columns.len(), |position, out| {
             self.read_column(columns[position], out)
         })
+    }
+
+    /// Runs `work` on the predictors of a block that fits in cache, which is first copied if it is row-major. That pays when
+    /// its columns are read more than once.
+    pub fn by_column<T>(&self, work: impl FnOnce(Sample<'_>) -> T) -> T {
+        if !self.is_row_major() {
+            return work(*self);
+        }
+        let copy = self.transposed(&(0..self.predictors()).collect::<Vec<_>>());
+        work(Sample::new(copy.as_ref(), None, None))
+    }
+
+    fn is_row_major(&self) -> bool {
+        self.x.row_stride() != 1 && self.x.col_stride() == 1
+    }
+
+    /// Some predictors of a row-major sample. Eight rows at a time are read from start to end, and fill a cache line of each column.
+    fn transposed(&self, columns: &[usize]) -> Matrix {
+        const LINE: usize = 8;
+        /// The columns that one thread takes.
+        const PANEL: usize = 128;
+        let rows = self.nrows();
+        let mut copy = Matrix::zeros(rows, columns.len());
+        let row = |position: usize| {
+            let row = self.x.row(self.row_at(position)).try_as_row_major();
+            row.expect("the sample is row-major").as_slice()
+        };
+        let fill = |(panel, columns): (&mut [f64], &[usize])| {
+            let whole = rows - rows % LINE;
+            for first in (0..whole).step_by(LINE) {
+                let tile: [&[f64]; LINE] = std::array::from_fn(|offset| row(first + offset));
+                for (out, &j) in panel.chunks_exact_mut(rows).zip(columns) {
+                    for (out, row) in out[first..first + LINE].iter_mut().zip(tile) {
+                        *out = row[j];
+                    }
+                }
+            }
+            for position in whole..rows {
+                for (out, &j) in panel.chunks_exact_mut(rows).zip(columns) {
+                    out[position] = row(position)[j];
+                }
+            }
+        };
+        copy.values_mut()
+            .par_chunks_mut(PANEL * rows.max(1))
+            .zip(columns.par_chunks(PANEL))
+            .with_min_len((1 << 11) / (rows + 1) + 1)
+            .for_each(fill);
+        copy
     }
 
     /// A copy of some columns, each less its centre.
@@ -218,6 +277,7 @@ impl<'a> Sample<'a> {
         (0..rows.div_ceil(length))
             .into_par_iter()
             .map(|chunk| chunk * length..rows.min((chunk + 1) * length))
+            .inspect(|_| crate::checkpoint())
             .map(|positions| work(self.slice(positions.clone()), positions))
             .collect()
     }

@@ -219,7 +219,7 @@ impl<'a> Dense<'a> {
             let weight = problem.weight(rows.start + row);
             let y = problem.y[rows.start + row];
             let mut probabilities = eta.row(row);
-            deviance += 2.0 * weight * (softmax(&mut probabilities) - eta[(row, y as usize)]);
+            let surprise = softmax(&mut probabilities) - eta[(row, y as usize)];
             probabilities.iter().enumerate().for_each(|(class, &p)| {
                 (scores[(row, class)], curvature[(row, class)]) = (-weight * p, p)
             });
@@ -230,6 +230,13 @@ impl<'a> Dense<'a> {
                 .filter(|&(class, _)| class != y as usize)
                 .map(|(_, p)| p)
                 .sum();
+            // They also keep those of a near-certain row's −log p, and under separation every row is such.
+            let surprise = if missed < 1e-3 {
+                -(-missed).ln_1p()
+            } else {
+                surprise
+            };
+            deviance += 2.0 * weight * surprise;
             scores[(row, y as usize)] = weight * missed;
             information += weight * probabilities.iter().map(|p| p * (1.0 - p)).sum::<f64>();
         }

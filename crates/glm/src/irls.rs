@@ -160,12 +160,10 @@ impl<'a> Irls<'a> {
                         .step_by(block)
                         .map(|start| start..rows.end.min(start + block))
                     {
-                        segment.append(self.on_block(
-                            batch.slice(run.clone()),
-                            first + run.start..first + run.end,
-                            point,
-                            before,
-                        )?);
+                        let rows = first + run.start..first + run.end;
+                        let on_block =
+                            |block: Sample<'_>| self.on_block(block, rows, point, before);
+                        segment.append(batch.slice(run).by_column(on_block)?);
                     }
                     Ok(segment)
                 },

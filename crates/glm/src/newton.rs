@@ -111,6 +111,7 @@ pub(crate) fn climb<S: Surface>(
     let mut ascent = None;
     let mut is_ascending = false;
     for steps in 1..=MAX_STEPS {
+        core_linalg::checkpoint();
         let Some(Newton {
             step,
             size,

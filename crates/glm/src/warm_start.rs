@@ -71,11 +71,13 @@ fn improve(
         let blocks = problem
             .x
             .map_chunks(chunk_rows(point.predictors()), |block, rows| {
-                let response = problem.respond(rows, &point.evaluate_block(block));
-                (
-                    inverse.residual_products(block, &response.scores),
-                    response.information.iter().sum::<f64>(),
-                )
+                block.by_column(|block| {
+                    let response = problem.respond(rows, &point.evaluate_block(block));
+                    (
+                        inverse.residual_products(block, &response.scores),
+                        response.information.iter().sum::<f64>(),
+                    )
+                })
             });
         let (products, information) =
             blocks

@@ -1,4 +1,4 @@
-//! A backtest's forecasts as a table.
+//! A backtest's forecasts, and the scores on principal components, as tables.
 
 use std::collections::HashMap;
 
@@ -6,9 +6,75 @@ use outsample::Backtested;
 use table::Encoded;
 
 use crate::outcome::Work;
-use crate::{ForecastColumn, Outcome};
+use crate::{Error, ForecastColumn, Outcome};
+
+const MODEL: &str = "model";
+const TRAINED_THROUGH: &str = "trained_through";
+
+/// Where the cells of a table of results come from, so that a front end can give them as the caller's own table has them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sources {
+    /// For each row, the [number](Encoded::source_rows) of the caller's row.
+    pub rows: Vec<usize>,
+    /// The columns that only repeat the caller's cells: each one's heading, the caller's column, and the numbers of the rows.
+    pub copies: Vec<(String, String, Vec<usize>)>,
+}
 
 impl Outcome<'_> {
+    /// The sources of a backtest's [forecasts](Outcome::forecasts), or of the [scores](Outcome::scores).
+    pub fn sources(&self) -> Sources {
+        let table = &self.input.training;
+        let numbers: Vec<usize> = table.source_rows.iter().collect();
+        let Work::Backtest(backtested, _) = &self.work else {
+            return Sources {
+                rows: numbers,
+                copies: Vec::new(),
+            };
+        };
+        let rows: Vec<usize> = backtested.rows.iter().map(|&row| numbers[row]).collect();
+        let dates = backtested.cross_sections();
+        let mut row_of_date = vec![0; dates.times().len()];
+        for (&date, &number) in dates.of_row().iter().zip(&numbers) {
+            row_of_date[date as usize] = number;
+        }
+        let last_trained = |&row: &usize| {
+            let refit = &backtested.refits[backtested.refit_of(row)];
+            row_of_date[dates.date_at(refit.trained_through)]
+        };
+        let last_trained = backtested.rows.iter().map(last_trained).collect();
+        let classes = classes_of(backtested, table);
+        let repeated = [
+            table.time_column(),
+            table.entity_column(),
+            Some(table.data.schema().response()),
+        ];
+        let copy = |name: &str| (heading_of(name, classes), name.to_owned(), rows.clone());
+        let mut copies: Vec<_> = repeated.into_iter().flatten().map(copy).collect();
+        if let Some(time) = table.time_column() {
+            copies.push((TRAINED_THROUGH.to_owned(), time.to_owned(), last_trained));
+        }
+        Sources { rows, copies }
+    }
+
+    /// For principal components, each one's value at each row that was used, headed `PC1` and so on.
+    ///
+    /// # Errors
+    /// [`Error::Model`].
+    pub fn scores(&self) -> Result<Option<Vec<ForecastColumn>>, Error> {
+        let Work::Pca(components) = &self.work else {
+            return Ok(None);
+        };
+        let scores = components
+            .data
+            .try_x()
+            .and_then(|x| components.model.scores(x))
+            .map_err(|error| self.input.locate(error))?;
+        let column = |index: usize| {
+            ForecastColumn::numbers(&format!("PC{}", index + 1), scores.column(index).to_vec())
+        };
+        Ok(Some((0..scores.ncols()).map(column).collect()))
+    }
+
     /// For a backtest, a row for each of the table's from the first forecast date on, in the table's order: its time and entity,
     /// `prediction` and any probabilities, the target, `model`, and `trained_through`.
     pub fn forecasts(&self) -> Option<Vec<ForecastColumn>> {
@@ -30,11 +96,11 @@ impl Outcome<'_> {
         table.unlabelled.iter().for_each(|&row| y[row] = f64::NAN);
         let refits = each(&|row| backtested.refit_of(row) as f64);
 
-        let forecast =
-            ForecastColumn::of(backtested.forecast.clone(), classes_of(backtested, table));
+        let classes = classes_of(backtested, table);
+        let forecast = ForecastColumn::of(backtested.forecast.clone(), classes);
         let provenance = [
             ForecastColumn::labels(
-                "model",
+                MODEL,
                 refits.clone(),
                 backtested
                     .refits
@@ -43,7 +109,7 @@ impl Outcome<'_> {
                     .collect(),
             ),
             ForecastColumn::labels(
-                "trained_through",
+                TRAINED_THROUGH,
                 refits,
                 backtested
                     .refits
@@ -52,16 +118,9 @@ impl Outcome<'_> {
                     .collect(),
             ),
         ];
-        // One of the table's own columns may have one of those headings.
-        let apart = |mut column: ForecastColumn| {
-            if forecast
-                .iter()
-                .chain(&provenance)
-                .any(|own| own.heading == column.heading)
-            {
-                column.heading.push_str("_in_data");
-            }
-            column
+        let apart = |column: ForecastColumn| ForecastColumn {
+            heading: heading_of(&column.heading, classes),
+            ..column
         };
         let time = ForecastColumn::labels(
             table.time_column()?,
@@ -80,6 +139,18 @@ impl Outcome<'_> {
         ));
         columns.extend(forecast.into_iter().chain([target]).chain(provenance));
         Some(columns)
+    }
+}
+
+/// The heading for one of the table's own columns, whose name may be that of a forecast's column.
+fn heading_of(name: &str, classes: &[String]) -> String {
+    let is_probability = name
+        .strip_prefix("p_")
+        .is_some_and(|class| classes.iter().any(|known| known == class));
+    if is_probability || ["prediction", MODEL, TRAINED_THROUGH].contains(&name) {
+        format!("{name}_in_data")
+    } else {
+        name.to_owned()
     }
 }
 

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use outsample::catalogue::{SELECT, Usage};
-use outsample::risk::{ByDate, Dataset, DateTransform, Mapping, Transform};
+use outsample::risk::{ByDate, Dataset, DateTransform, LentMatrix, Mapping, Transform};
 use table::arrow_array::RecordBatch;
-use table::{Encoded, Format, Table};
+use table::{Encoded, Format, Roles, Table};
 
 use crate::predict::TYPICAL_LEVEL;
 use crate::spec::Reading;
@@ -24,6 +24,17 @@ pub enum Data {
         /// Its rows.
         batches: Vec<RecordBatch>,
     },
+    /// A matrix of numbers, which is read where it lies.
+    Matrix {
+        /// What messages call it.
+        name: String,
+        /// Its values.
+        matrix: LentMatrix,
+        /// The name of each of its columns.
+        names: Vec<String>,
+        /// Further columns, such as the target.
+        others: Option<RecordBatch>,
+    },
 }
 
 impl Data {
@@ -39,7 +50,7 @@ impl Data {
     pub(crate) fn name(&self) -> String {
         match self {
             Self::Path(path) => path.display().to_string(),
-            Self::Batches { name, .. } => name.clone(),
+            Self::Batches { name, .. } | Self::Matrix { name, .. } => name.clone(),
         }
     }
 
@@ -47,6 +58,12 @@ impl Data {
         match self {
             Self::Path(path) => Table::read(&path, format),
             Self::Batches { name, batches } => Table::from_batches(&name, batches, format),
+            Self::Matrix {
+                name,
+                matrix,
+                names,
+                others,
+            } => Table::from_matrix(&name, matrix, names, others, format),
         }
     }
 }
@@ -71,7 +88,15 @@ impl Job {
     /// # Errors
     /// [`Error::Usage`] or [`Error::Table`]; [`Error::Model`] if the rows do not suit a transform within dates.
     pub fn read(&self, data: Data, test: Option<Data>) -> Result<Input, Error> {
-        let task = self.check()?;
+        self.read_for(&self.roles(self.check()?), data, test)
+    }
+
+    pub(crate) fn read_for(
+        &self,
+        roles: &Roles,
+        data: Data,
+        test: Option<Data>,
+    ) -> Result<Input, Error> {
         let has_fraction = self.validation.test_fraction.is_some();
         Usage::refuse(
             test.is_some() && has_fraction,
@@ -91,7 +116,7 @@ impl Job {
 
         let started = Instant::now();
         let name = data.name();
-        let training = data.read(&format)?.encode(&self.roles(task))?;
+        let training = data.read(&format)?.encode(roles)?;
         self.validation.check_metric(training.data.schema())?;
         let mut pending_test = test.map(|test| test.read(&format)).transpose()?;
         let is_search = matches!(&self.action, Action::Fit(model) if model.name == SELECT.name);

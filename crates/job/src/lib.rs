@@ -6,6 +6,7 @@ pub mod spec;
 
 mod input;
 
+mod invocation;
 mod outcome;
 pub mod refit;
 pub mod results;
@@ -15,7 +16,10 @@ mod forecasts;
 mod predict;
 mod run;
 
+pub mod estimator;
+
 pub use error::Error;
+pub use forecasts::Sources;
 pub use input::{Data, Input};
 pub use outcome::Outcome;
 pub use outsample::catalogue::{self, ModelSpec, Usage};

@@ -1,7 +1,9 @@
 //! All that a finished job knows, from which its result, its words and its saved model are taken.
 
 use outsample::linear::PcaModel;
-use outsample::risk::{Dataset, Forecast, Model, PipelineModel, Scores, Threshold, thresholds};
+use outsample::risk::{
+    Dataset, Forecast, LentMatrix, Model, PipelineModel, Scores, Threshold, thresholds,
+};
 use outsample::{
     AnyLearner, AnyModel, Assessment, Backtested, Compared, Goal, Plan, RankVerdict, Ranked,
 };
@@ -40,6 +42,8 @@ pub(crate) struct Fitted<'a> {
 #[derive(Debug)]
 pub(crate) struct Components {
     pub model: Box<PcaModel>,
+    /// The rows that it was fitted to, after any imputing or expansion.
+    pub data: Dataset<'static>,
     pub notes: Vec<String>,
     pub seconds: f64,
 }
@@ -81,8 +85,34 @@ impl Outcome<'_> {
         model.map(Some).map_err(|error| self.input.locate(error))
     }
 
+    /// The caller's matrix, if it was not copied. The final model, the plots and the scores on components read it again.
+    pub fn lent_matrix(&self) -> Option<&LentMatrix> {
+        self.input.training.data.lent()
+    }
+
+    /// What a reader should know, with options still to be [spelled](crate::Spelling).
+    pub fn notes(&self) -> Vec<String> {
+        let on_table = self.input.notes();
+        match &self.work {
+            Work::Fit(fitted) => self.view_of_fit(fitted).all_notes(),
+            Work::Compare(compared) => on_table.chain(thinning_note(compared)).collect(),
+            Work::Rank(ranks) => on_table.chain(backtest_notes(&ranks.backtested)).collect(),
+            Work::Backtest(backtested, _) => backtest_caveats(backtested)
+                .into_iter()
+                .chain(on_table)
+                .chain(backtest_notes(backtested))
+                .collect(),
+            Work::Pca(components) => components.notes.clone(),
+        }
+    }
+
     /// The words of the command that fits a comparison's chosen model to every row.
     pub(crate) fn refit_command(&self) -> Option<Vec<String>> {
+        Some(self.refit()?.command(&self.input.name, None))
+    }
+
+    /// That job.
+    pub(crate) fn refit(&self) -> Option<Job> {
         let (model, goal) = match &self.work {
             Work::Compare(compared) => (
                 compared.final_spec()?,
@@ -91,11 +121,7 @@ impl Outcome<'_> {
             Work::Rank(ranks) => (ranks.chosen()?.tuned_spec()?, Some(Goal::Rank)),
             _ => return None,
         };
-        Some(
-            self.job
-                .refit(model, goal, &self.input)?
-                .command(&self.input.name, None),
-        )
+        self.job.refit(model, goal, &self.input)
     }
 
     pub(crate) fn view_of_fit<'v>(&'v self, fitted: &'v Fitted<'v>) -> FitView<'v> {
@@ -167,7 +193,11 @@ impl FitView<'_> {
             .collect()
     }
 
-    /// The others.
+    pub fn all_notes(&self) -> Vec<String> {
+        [self.notes(), self.caveats()].concat()
+    }
+
+    /// The notes that are no caveats.
     pub fn notes(&self) -> Vec<String> {
         let Assessment { summary, cv, .. } = self.assessment;
         let absent = cv.iter().flat_map(|cv| &cv.absent_classes);

@@ -19,6 +19,7 @@ const FIRST_LEVEL: &str = "This model treats an unseen level as its column's fir
 pub struct Predictions {
     model: AnyModel,
     name: String,
+    is_file: bool,
     table: Table,
     predictors: EncodedRows,
     options: Forecasting,
@@ -100,6 +101,7 @@ impl Predictions {
         let model =
             model_of_needed_columns(model).map_err(|cause| Error::of_model(cause, |_| None))?;
         let name = data.name();
+        let is_file = matches!(data, Data::Path(_));
         let table = data.read(&reading.format(Reading::PREDICTING_MEGABYTES)?)?;
         let mut predictors = table.predictors(model.schema(), model.accepts_missing())?;
         if predictors
@@ -124,6 +126,7 @@ impl Predictions {
         let mut predictions = Self {
             model,
             name,
+            is_file,
             table,
             predictors,
             options,
@@ -210,11 +213,12 @@ impl Predictions {
 
     fn locate(&self, cause: outsample::Error) -> Error {
         Error::of_model(cause, |row| {
-            Some(format!(
-                "{}, data row {}",
-                self.name,
-                self.predictors.rows.get(row)? + 1
-            ))
+            let position = self.predictors.rows.get(row)?;
+            Some(if self.is_file {
+                format!("{}, data row {}", self.name, position + 1)
+            } else {
+                format!("{}, row {position}", self.name)
+            })
         })
     }
 
@@ -245,6 +249,31 @@ impl Predictions {
     /// # Errors
     /// [`Error::Model`] if the model cannot give what was asked for.
     pub fn headings(&self) -> Result<Vec<String>, Error> {
+        let columns = self.empty_columns()?.into_iter();
+        Ok(columns.map(|column| column.heading).collect())
+    }
+
+    /// The whole forecast, with NaN in the rows that have none.
+    ///
+    /// # Errors
+    /// [`Error::Model`].
+    pub fn to_columns(&self) -> Result<Vec<ForecastColumn>, Error> {
+        let mut whole = self.empty_columns()?;
+        for column in &mut whole {
+            column.values = vec![f64::NAN; self.nrows()];
+        }
+        self.for_each_batch(|rows, columns| {
+            for (whole, batch) in whole.iter_mut().zip(columns) {
+                for (&row, &value) in rows.iter().zip(&batch.values) {
+                    whole.values[row] = value;
+                }
+            }
+            Ok::<(), Error>(())
+        })?;
+        Ok(whole)
+    }
+
+    fn empty_columns(&self) -> Result<Vec<ForecastColumn>, Error> {
         let no_rows = Matrix::zeros(0, self.model.schema().width());
         let forecast = self.model.forecast(no_rows.as_ref());
         let columns = forecast.and_then(|forecast| {
@@ -252,11 +281,7 @@ impl Predictions {
                 self.model.prediction_intervals(no_rows.as_ref(), level)
             })
         });
-        Ok(columns
-            .map_err(|cause| Error::of_model(cause, |_| None))?
-            .into_iter()
-            .map(|column| column.heading)
-            .collect())
+        columns.map_err(|cause| Error::of_model(cause, |_| None))
     }
 
     /// Gives `visit` each batch: the positions of its rows in the table, ascending, and their forecast. A row that is in

@@ -34,10 +34,7 @@ impl Job {
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Result<Outcome<'a>, Error> {
         let data = input.training.data.clone().with_progress(progress);
-        let job = Self {
-            validation: self.validation.with_spans_counted(&input.training)?,
-            ..self.clone()
-        };
+        let job = self.with_spans_counted(&input)?;
         let work = match &self.action {
             Action::Compare { models } => job.compare(models.as_deref(), &data, &input)?,
             Action::Backtest { models, schedule } => {
@@ -53,15 +50,20 @@ impl Job {
         })
     }
 
-    fn fit<'a>(
+    pub(crate) fn with_spans_counted(&self, input: &Input) -> Result<Self, Usage> {
+        Ok(Self {
+            validation: self.validation.with_spans_counted(&input.training)?,
+            ..self.clone()
+        })
+    }
+
+    /// The model with every step around it that these data need, and the way to tune and judge it.
+    pub(crate) fn learner(
         &self,
         model: &ModelSpec,
-        data: &Dataset<'a>,
-        input: &mut Input,
-    ) -> Result<Work<'a>, Error> {
-        let data = &self.as_ranked(data).map_err(|error| input.locate(error))?;
+        data: &Dataset<'_>,
+    ) -> Result<(AnyLearner, Protocol), Usage> {
         let recipe = model.build(&self.context(!data.schema().classes().is_empty()))?;
-
         let preprocessing = Preprocessing {
             all_levels: self.target.no_intercept,
             ..self.columns.preprocessing()
@@ -77,10 +79,19 @@ impl Job {
         };
         let protocol = Protocol {
             learner_splits: recipe.learner_splits,
-
             ..self.validation.protocol(learner.has_choices(), self.seed)?
         };
+        Ok((learner, protocol))
+    }
 
+    fn fit<'a>(
+        &self,
+        model: &ModelSpec,
+        data: &Dataset<'a>,
+        input: &mut Input,
+    ) -> Result<Work<'a>, Error> {
+        let data = &self.as_ranked(data).map_err(|error| input.locate(error))?;
+        let (learner, protocol) = self.learner(model, data)?;
         let reserved = self
             .validation
             .test_fraction
@@ -224,7 +235,7 @@ impl Job {
         if self.ranks() {
             Usage::refuse(
                 protocol.importances,
-                "⟨importance⟩ explains the level's model; for the ranking model, add it to the command that refits it",
+                "⟨importance⟩ explains the level's model; for the ranking model, add it to the `fit` that refits it",
             )?;
             return Ok(Work::Rank(Box::new(
                 comparison
@@ -270,6 +281,7 @@ impl Job {
             .collect();
         Ok(Work::Pca(Components {
             model: Box::new(model),
+            data,
             notes,
             seconds: started.elapsed().as_secs_f64(),
         }))

@@ -47,8 +47,8 @@ pub use baseline::{Baseline, BaselineModel};
 pub use core_linalg::{MatRef, Matrix, Source};
 pub use curve::{CurvePoint, FoldLosses, Rule, Tuning};
 pub use data::{
-    Clustering, CrossSections, Dataset, Fence, Kind, Predictors, RowOrder, Schema, SideColumns,
-    Task, Term, Units, with_schema_table,
+    Clustering, CrossSections, Dataset, Fence, Kind, Lender, LentMatrix, Predictors, RowOrder,
+    Schema, SideColumns, Task, Term, Units, with_schema_table,
 };
 pub use distribution::{
     chi_squared_upper_tail, f_upper_tail, normal_two_sided, t_critical, t_two_sided,

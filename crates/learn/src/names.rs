@@ -19,6 +19,14 @@ pub enum Spelling {
 }
 
 impl Spelling {
+    /// The keyword for an option such as `min-leaf`. Python reserves the word `lambda`.
+    pub fn keyword(name: &str) -> String {
+        match name {
+            "lambda" => "lambda_".to_owned(),
+            _ => name.replace('-', "_"),
+        }
+    }
+
     /// The message with its options written in this way.
     pub fn spell(self, message: &str) -> String {
         let mut pieces = message.split('⟨');
@@ -46,10 +54,12 @@ impl Spelling {
         }
         Some(match self {
             Self::Flags => format!("--{option}"),
+            Self::Keywords if name == "save" => "save()".to_owned(),
+            Self::Keywords if name == "all" => "all=True".to_owned(),
             Self::Keywords if value.is_empty() || value.parse::<f64>().is_ok() => {
-                format!("{}={value}", name.replace('-', "_"))
+                format!("{}={value}", Self::keyword(name))
             }
-            Self::Keywords => format!("{}={value:?}", name.replace('-', "_")),
+            Self::Keywords => format!("{}={value:?}", Self::keyword(name)),
         })
     }
 }

@@ -220,6 +220,19 @@ impl<'a> Plan<'a> {
         })
     }
 
+    /// The plan that tunes on the caller's own splits of `data`, and reserves no rows.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] if they are splits of other rows.
+    pub fn on_splits(data: &Dataset<'a>, splits: Splits) -> Result<Self, Error> {
+        splits.check(data)?;
+        let given = Folding::Named(Scheme::GivenFolds);
+        Ok(Self {
+            splits: Arc::new(splits.into()),
+            ..Self::new(data, Reserved::Nothing, Some(given), 0)?
+        })
+    }
+
     /// Moves a share of the rows from the training rows to the test rows.
     fn reserve(&mut self, data: &Dataset<'a>, share: f64, seed: u64) -> Result<(), Error> {
         let (hold_out, rows) = match self.scheme() {
@@ -299,7 +312,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The rows of `data` that a model is fitted to: all of them, or the scheme's latest window.
-    pub(crate) fn window_of<'b>(&self, data: &Dataset<'b>) -> Dataset<'b> {
+    pub fn window_of<'b>(&self, data: &Dataset<'b>) -> Dataset<'b> {
         match self.scheme().and_then(|scheme| scheme.final_rows(data)) {
             Some(rows) => data.select(&rows),
             None => data.clone(),

@@ -64,12 +64,13 @@ impl Protocol {
         data: &Dataset<'a>,
         reserved: Reserved<'a>,
     ) -> Result<Plan<'a>, Error> {
-        let splits_rows = learner.has_choices()
-            || self.learner_splits
-            || self.nested
-            || self.cross_validate
-            || matches!(reserved, Reserved::Fraction(_));
+        let splits_rows = self.splits_rows(learner) || matches!(reserved, Reserved::Fraction(_));
         Plan::new(data, reserved, splits_rows.then_some(self.folds), self.seed)
+    }
+
+    /// Whether fitting and judging `learner` takes folds.
+    pub fn splits_rows(&self, learner: &AnyLearner) -> bool {
+        learner.has_choices() || self.learner_splits || self.nested || self.cross_validate
     }
 
     /// Fits and judges `learner` on data that are already divided.
@@ -84,13 +85,21 @@ impl Protocol {
     /// As [`Protocol::assess_on`], with an error's row numbered within the plan's training or test rows.
     fn run(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<Assessment, Error> {
         let started = Instant::now();
-        let model = if learner.has_choices() {
-            self.tuned(learner, plan.planned_folds()?)
-                .fit(&plan.training)?
-        } else {
-            learner.fit(&plan.window_of(&plan.training))?
-        };
+        let model = self.fit(learner, plan)?;
         self.judge(learner, model, plan, started)
+    }
+
+    /// Tunes and fits `learner` on a plan's training rows, and measures nothing.
+    ///
+    /// # Errors
+    /// The splitter's or the learner's.
+    pub fn fit(&self, learner: &AnyLearner, plan: &Plan<'_>) -> Result<AnyModel, Error> {
+        if learner.has_choices() {
+            self.tuned(learner, plan.planned_folds()?)
+                .fit(&plan.training)
+        } else {
+            learner.fit(&plan.window_of(&plan.training))
+        }
     }
 
     /// Everything but the fit: `model` is what `learner` gave on this plan, in the time since `started`.

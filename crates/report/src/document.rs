@@ -52,6 +52,11 @@ impl Document {
     pub fn to_html(&self) -> String {
         html::page(self).into_string()
     }
+
+    /// The same as one element, whose style reaches nothing around it, for a page such as a notebook.
+    pub fn to_html_element(&self) -> String {
+        html::element(self).into_string()
+    }
 }
 
 /// Blocks under one heading.

@@ -1,10 +1,12 @@
-//! Renders a document as one HTML page.
+//! Renders a document as one HTML page, or as one element of another page.
 //!
 //! Invariant: only our own style sheet bypasses escaping, and nothing refers outside the page.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::{Block, Column, Document, Table, Tone, plot, visible};
+use crate::{Block, Column, Document, Section, Table, Tone, plot, visible};
+
+const STYLE: &str = include_str!("page.css");
 
 /// With fewer headings, the reader sees them all without a table of contents.
 const LEAST_HEADINGS_FOR_CONTENTS: usize = 3;
@@ -23,14 +25,11 @@ pub(crate) fn page(document: &Document) -> Markup {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                 title { (visible(&document.title)) }
-                style { (PreEscaped(include_str!("page.css"))) (PreEscaped(plot::STYLE)) }
+                style { (PreEscaped(STYLE)) (PreEscaped(plot::STYLE)) }
             }
             body.with-contents[has_contents] {
-                header {
-                    h1 { (visible(&document.title)) }
-                    @if let Some(subtitle) = &document.subtitle { p { (visible(subtitle)) } }
-                }
-                @if has_contents {
+                (header(document))
+                    @if has_contents {
                     nav aria-label="Contents" {
                         ol {
                             @for (heading, number) in headings {
@@ -42,13 +41,62 @@ pub(crate) fn page(document: &Document) -> Markup {
                 main {
                     @for (section, number) in sections() {
                         section id={ "section-" (number) } {
-                            @if let Some(heading) = &section.heading { h2 { (visible(heading)) } }
-                            @for each in &section.blocks { (block(each)) }
+                            (contents(section))
                         }
                     }
                 }
             }
         }
+    }
+}
+
+/// The page's rules are nested in the element's class, which stands in for the page's root and body.
+pub(crate) fn element(document: &Document) -> Markup {
+    // All the plots would fill ten screens, so only the first section of them is open.
+    let has_plots = |section: &Section| {
+        section
+            .blocks
+            .iter()
+            .any(|block| matches!(block, Block::Plot(_)))
+    };
+    let first_with_plots = document.sections.iter().position(has_plots);
+    let rules = STYLE.replace(":root", "&").replace("\nbody", "\n&");
+    let style = format!(
+        ".outsample.report {{ {rules} {} {} }}",
+        plot::STYLE,
+        include_str!("element.css")
+    );
+    html! {
+        // Jupyter's MathJax, versions 2 and 3, would set the text between two dollar signs as mathematics.
+        div.outsample.report.tex2jax_ignore.mathjax_ignore {
+            style { (PreEscaped(style)) }
+            (header(document))
+            @for (index, each) in document.sections.iter().enumerate() {
+                section {
+                    @if let Some(heading) = &each.heading && has_plots(each) && Some(index) > first_with_plots {
+                        details { summary { (visible(heading)) } @for part in &each.blocks { (block(part)) } }
+                    } @else {
+                        (contents(each))
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn header(document: &Document) -> Markup {
+    html! {
+        header {
+            h1 { (visible(&document.title)) }
+            @if let Some(subtitle) = &document.subtitle { p { (visible(subtitle)) } }
+        }
+    }
+}
+
+fn contents(section: &Section) -> Markup {
+    html! {
+        @if let Some(heading) = &section.heading { h2 { (visible(heading)) } }
+        @for each in &section.blocks { (block(each)) }
     }
 }
 

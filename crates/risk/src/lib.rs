@@ -23,6 +23,7 @@ mod sweep;
 mod validate;
 
 use authoring::*;
+pub use core_linalg::Interrupt;
 pub use digest::Digest;
 pub use errors::Robust;
 pub use importance::permutation_importance;
@@ -39,7 +40,8 @@ pub use learn::{
     model_kind, posterior_weights, view,
 };
 pub use learn::{
-    ByDate, Clustering, CrossSections, DateMeans, DateStep, DateTransform, SideColumns, WithinDates,
+    ByDate, Clustering, CrossSections, DateMeans, DateStep, DateTransform, Lender, LentMatrix,
+    SideColumns, WithinDates,
 };
 pub use long_run::{MeanTest, ShortHistory};
 pub use optimism::{Optimism, simulate_optimism};

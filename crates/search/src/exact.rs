@@ -242,6 +242,7 @@ impl<L: Learner> Tree<'_, L> {
     }
 
     fn visit_child(&mut self, parent: &Parent<'_>, place: usize, rank: usize) -> Result<(), Error> {
+        core_linalg::checkpoint();
         let dropped = parent.order[place];
         let kept = &parent.order[place + 1..];
         let child = parent.node.without(dropped, kept)?;

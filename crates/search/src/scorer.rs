@@ -329,6 +329,7 @@ impl<L: Learner> Cursor<'_, L> {
         let scores: Vec<_> = moves
             .par_iter()
             .with_min_len(batch)
+            .inspect(|_| core_linalg::checkpoint())
             .map(score)
             .map(unless_too_large)
             .collect();

@@ -11,7 +11,7 @@ pub struct Place {
     pub file: String,
     /// `line` in a text file, otherwise `row`.
     pub unit: &'static str,
-    /// The line or row, from 1, as an editor or spreadsheet shows it.
+    /// The line or row: from 1, as an editor or spreadsheet shows it, or from 0 for a table in memory.
     pub number: usize,
     /// The column's name.
     pub column: String,

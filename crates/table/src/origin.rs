@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use risk::LentMatrix;
+
 use crate::error::{excerpt, list};
 use crate::spelling::{Mark, Marks, name_key};
 use crate::{DateOrder, Error, Place, RowNumbers};
@@ -20,6 +22,10 @@ pub(crate) struct Origin {
     pub(crate) dates: Option<DateOrder>,
     /// The columns that the file declares to be durations.
     pub(crate) durations: Vec<usize>,
+    /// The columns that a pandas frame holds in its index.
+    pub(crate) index: Vec<usize>,
+    /// The caller's matrix, which holds the table's first columns.
+    pub(crate) lent: Option<LentMatrix>,
     /// What was chosen for the user in reading the file, such as its sheet or encoding.
     pub(crate) notes: Vec<String>,
 }

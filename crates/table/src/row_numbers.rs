@@ -1,5 +1,7 @@
 //! A list of ascending numbers, one for each row, that costs memory only where it skips.
 
+use std::ops::Range;
+
 /// The numbers of some rows, such as their lines in a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RowNumbers {
@@ -58,12 +60,25 @@ impl RowNumbers {
         others.iter().map(below).collect()
     }
 
-    /// The numbers at these positions.
+    /// The numbers at these ascending positions.
     pub(crate) fn pick(&self, positions: &[usize]) -> Self {
+        if positions.len() == self.count {
+            return self.clone();
+        }
         positions
             .iter()
             .filter_map(|&position| self.get(position))
             .collect()
+    }
+}
+
+impl From<Range<usize>> for RowNumbers {
+    fn from(numbers: Range<usize>) -> Self {
+        let first = numbers.clone().next();
+        Self {
+            runs: first.map(|number| (0, number)).into_iter().collect(),
+            count: numbers.len(),
+        }
     }
 }
 

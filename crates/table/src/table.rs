@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
+use rayon::prelude::*;
+use risk::LentMatrix;
 
 use crate::column::{Cells, Column, Deferred};
 use crate::origin::Origin;
@@ -27,6 +29,8 @@ pub(crate) enum Need {
     Values,
     /// Its cells as they are written, since `250.1` and `250.10` may be different levels.
     Spelling,
+    /// The same, whatever their type.
+    Verbatim,
 }
 
 impl Table {
@@ -51,6 +55,21 @@ impl Table {
         read::from_batches(name, batches, format)
     }
 
+    /// The columns of a matrix, with these `names`, and then any `others`. Predictors that are consecutive columns of the
+    /// matrix, with no row left out, are never copied into the dataset.
+    ///
+    /// # Errors
+    /// If there are no rows, the parts' shapes disagree, or a column name is repeated.
+    pub fn from_matrix(
+        name: &str,
+        matrix: LentMatrix,
+        names: Vec<String>,
+        others: Option<RecordBatch>,
+        format: &Format,
+    ) -> Result<Self, Error> {
+        read::from_matrix(name, matrix, names, others, format)
+    }
+
     /// The number of rows below the header, those whose cells are all empty included.
     pub fn nrows(&self) -> usize {
         self.origin.nrows() + self.origin.empty_rows.len()
@@ -72,12 +91,9 @@ impl Table {
     /// [`Error::UnknownColumn`] or [`Error::UnsupportedType`].
     pub fn text(&self, column: &str) -> Result<impl Iterator<Item = String> + use<'_>, Error> {
         let index = self.origin.require(column, "to carry through")?;
-        let mut wants = vec![Want::Nothing; self.cells.len()];
-        wants[index] = Want::Spelling;
-        let spelled = self
-            .rest
-            .fetch(&self.origin.file, self.origin.nrows(), &wants)?
-            .swap_remove(index);
+        let mut needs = vec![Need::Nothing; self.cells.len()];
+        needs[index] = Need::Verbatim;
+        let spelled = self.fetch(&needs)?.swap_remove(index);
         let column = Column::new(&self.origin, index, self.cells[index].or_fetched(spelled))?;
         Ok(self
             .origin
@@ -88,15 +104,29 @@ impl Table {
     /// For each column, the cells that had to be read again to meet its `need`.
     pub(crate) fn fetch(&self, needs: &[Need]) -> Result<Vec<Option<Cells>>, Error> {
         let want = |(need, cells): (&Need, &Cells)| match (need, cells) {
-            (Need::Nothing, _) => Want::Nothing,
+            (Need::Nothing, _) | (_, Cells::Lent(_)) => Want::Nothing,
+            (Need::Verbatim, _) => Want::Spelling,
             (_, Cells::Deferred(Deferred::Words)) => Want::Text,
             (Need::Values, Cells::Deferred(_)) => Want::Numbers,
             (Need::Spelling, _) if cells.is_parsed() => Want::Spelling,
             _ => Want::Nothing,
         };
         let wants: Vec<Want> = needs.iter().zip(&self.cells).map(want).collect();
-        self.rest
-            .fetch(&self.origin.file, self.origin.nrows(), &wants)
+        let mut fetched = self
+            .rest
+            .fetch(&self.origin.file, self.origin.nrows(), &wants)?;
+        let is_copied = |need: &Need| !matches!(need, Need::Nothing | Need::Words);
+        let copies = fetched.iter_mut().zip(needs).zip(&self.cells);
+        let copies: Vec<_> = copies
+            .filter_map(|((fetched, need), cells)| match cells {
+                Cells::Lent(column) if is_copied(need) => Some((fetched, column)),
+                _ => None,
+            })
+            .collect();
+        copies
+            .into_par_iter()
+            .for_each(|(fetched, column)| *fetched = Some(Cells::Numbers(column.to_vec())));
+        Ok(fetched)
     }
 
     /// Its parts, with each column's `need` met and any text of the file freed.

@@ -61,6 +61,7 @@ impl Grower {
             plan: self.plan(split, histogram),
         }];
         while leaves.len() < splitter.settings.leaves {
+            core_linalg::checkpoint();
             let scores = leaves
                 .iter()
                 .enumerate()

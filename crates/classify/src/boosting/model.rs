@@ -144,6 +144,7 @@ impl BoostingModel {
         }
         let codes = with_means.as_ref().map_or(codes, Matrix::as_ref);
         for (index, stage) in self.stages.iter().enumerate() {
+            core_linalg::checkpoint();
             let scores = &mut scores[index % self.baselines.len()];
             stage.nodes.walk(codes, has_missing, |row, leaf| {
                 scores[row] += stage.values[leaf]

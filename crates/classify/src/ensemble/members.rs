@@ -138,6 +138,7 @@ impl<M: Model, F: AddMember<M>> Totalling<'_, M, F> {
             .div_ceil(2 * rayon::current_num_threads())
             .clamp(WALKING_ROWS, 16 * WALKING_ROWS);
         let on_block = |block: usize| {
+            core_linalg::checkpoint();
             let range = block * length..count.min((block + 1) * length);
             totals(rows.subrows(range.start, range.len()))
                 .map_err(|error| error.among(&range.collect::<Vec<_>>()))

@@ -113,6 +113,7 @@ impl Reference {
             .par_chunks_mut(BATCH * length)
             .zip(rows.par_chunks(BATCH))
             .for_each_init(searchers, |found, (means, rows)| {
+                core_linalg::checkpoint();
                 found.iter_mut().for_each(Nearest::clear);
                 index.search(
                     &Queries::new(scaled.as_ref(), rows.iter().copied()),

@@ -38,6 +38,7 @@ pub(super) fn minimize(
     let mut history = VecDeque::new();
     let mut values = Vec::new();
     for steps in 0..MAX_STEPS {
+        core_linalg::checkpoint();
         values.push(value);
         let is_slow = steps >= WINDOW && values[steps - WINDOW] - value <= SLOW * value;
         if is_slow || value <= good_enough || gradient.iter().all(|&slope| slope == 0.0) {

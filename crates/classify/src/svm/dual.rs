@@ -79,6 +79,7 @@ pub(super) fn solve(
     let mut block = Matrix::default();
     let mut steps = 0;
     while steps < LEAST_STEPS.max(STEPS_PER_ROW * signs.len()) {
+        core_linalg::checkpoint();
         let (highest, lowest) = solver.variables.extremes(&solver.active);
         if highest - lowest < TOLERANCE {
             if solver.shelved.is_empty() {

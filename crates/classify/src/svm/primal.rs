@@ -80,6 +80,7 @@ pub(super) fn solve(
     let mut relative_gap = f64::INFINITY;
     let mut infeasibility = 1.0;
     for _ in 0..MAX_STEPS {
+        core_linalg::checkpoint();
         let gap: f64 = rows.iter().map(|row| row.gap()).sum();
         let objective = dot(&theta[..width], &theta[..width]) / 2.0
             + rows

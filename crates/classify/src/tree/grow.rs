@@ -142,6 +142,7 @@ impl Grower<'_> {
         let mut scratch = Scratch::default();
         let mut level = vec![(0, root)];
         while !level.is_empty() {
+            core_linalg::checkpoint();
             let examine = |scratch: &mut Scratch, (_, open): &mut (usize, OpenNode<'_>)| {
                 self.examine_subtree(open, root_impurity, scratch)
             };
@@ -209,6 +210,7 @@ impl Grower<'_> {
             ..*top
         }];
         while let Some(mut open) = waiting.pop() {
+            core_linalg::checkpoint();
             let outcome = self.examine(&mut open, root_impurity, scratch);
             root_impurity.get_or_insert(outcome.weighted_impurity);
             if is_small && let Some((_, on_left)) = outcome.split {

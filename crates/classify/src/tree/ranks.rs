@@ -63,7 +63,7 @@ impl Features {
         let ranked = level_counts.into_par_iter().enumerate().map(rank).collect();
         let converted = match codes {
             Predictors::Shared(matrix) => Some(Predictors::Shared(matrix)),
-            Predictors::Borrowed(_) => None,
+            Predictors::Borrowed(_) | Predictors::Lent(_) => None,
         };
         Ok(Self {
             ranked,

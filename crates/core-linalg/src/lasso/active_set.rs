@@ -88,6 +88,7 @@ impl ActiveSet {
         }
         let mut entering = Vec::new();
         for _ in 0..200 + 10 * quadratic.candidates().len() {
+            crate::checkpoint();
             self.admit(quadratic, &entering, gradient);
             self.descend(self.imbalances(penalty, gradient));
             quadratic.gradient(&self.columns, &self.coefficients, gradient);

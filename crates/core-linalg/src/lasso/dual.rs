@@ -46,6 +46,7 @@ fn solve(rows: &Matrix, penalty: Penalty, theta: &mut [f64]) -> Result<Solution,
     };
     let mut scores = correlate(theta).values().to_vec();
     for _ in 0..MAX_STEPS {
+        crate::checkpoint();
         let current = coefficients(&scores);
         let active: Vec<usize> = current.iter().map(|&(j, _)| j).collect();
         let mut descent = residuals(rows, current.iter().copied());

@@ -81,6 +81,7 @@ pub(super) fn drop_dependent(
     let response = r.ncols() - 1;
     let mut kept: Vec<usize> = Vec::new();
     for j in 0..response {
+        crate::checkpoint();
         let rank = kept.len();
         let rest = &r.column(j)[rank..=j];
         let remainder = dot(rest, rest).sqrt();

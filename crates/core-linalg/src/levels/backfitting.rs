@@ -123,6 +123,7 @@ impl<'a> NormalEquations<'a> {
         let mut objective = f64::INFINITY;
         let mut proposal: Option<Vec<f64>> = None;
         for sweeps in 1..=MAX_SWEEPS {
+            crate::checkpoint();
             let mut start = coefficients.to_vec();
             let is_accelerated = proposal.is_some();
             if let Some(proposal) = proposal.take() {

@@ -117,6 +117,7 @@ impl FactorBlock {
             dense.free
         };
         for steps in 0..MAX_STEPS {
+            crate::checkpoint();
             let mut residuals = cross.to_vec();
             self.add_totals(&mut residuals, -1.0, coefficients);
             let levels = effects

@@ -207,6 +207,7 @@ impl<'a> Path<'a> {
         let mut last_size = f64::INFINITY;
         let mut is_fresh = false;
         for _ in 0..MAX_STEPS {
+            core_linalg::checkpoint();
             let target = proximal_step(
                 &self.curvature,
                 &self.state.slope,

@@ -163,3 +163,17 @@ fn the_tuning_curve_is_that_of_finely_solved_paths() {
         crate::assert_each_near(&coarse.totals, &fine.totals, 1e-5);
     }
 }
+
+#[test]
+fn a_penalty_is_tuned_on_three_classes_that_are_separated() {
+    let x = Matrix::from_fn(30, 3, |i, j| 1.5 + 1.49 * ((i * i * (j + 2)) as f64).sin());
+    let classes: Vec<usize> = x.column(0).iter().map(|&value| value as usize).collect();
+    let data = Dataset::classified(&x, &classes).unwrap();
+    for alpha in [0.0, 0.5, 1.0] {
+        let penalized = Logistic::default().elastic_net(alpha);
+        let tuned = penalized.clone().tuned(KFold::new(10)).fit(&data).unwrap();
+        let weakest = penalized.lambda(1e-9).fit(&data).unwrap();
+        assert_eq!(tuned.predict(x.as_ref()).unwrap(), data.y().unwrap());
+        assert_eq!(weakest.predict(x.as_ref()).unwrap(), data.y().unwrap());
+    }
+}

@@ -9,7 +9,7 @@ use super::{
     FitResult, FoldScores, JobResult, Named, PcaResult, RankResult, Ranking, ScoreResult,
     TuningResult, WithinDatesResult,
 };
-use crate::outcome::{Components, FitView, Work, backtest_caveats, backtest_notes, thinning_note};
+use crate::outcome::{Components, FitView, Work};
 use crate::{Input, Outcome};
 
 impl Outcome<'_> {
@@ -23,18 +23,13 @@ impl Outcome<'_> {
                 rows: table.rows,
                 within_dates: WithinDatesResult::of(Ok(ranks), table),
                 refit: self.refit_command(),
-                notes: spelled(self.input.notes().chain(backtest_notes(&ranks.backtested))),
+                notes: spelled(self.notes()),
             })),
             Work::Backtest(backtested, seconds) => JobResult::Backtest(Box::new(BacktestResult {
                 target,
                 rows: table.rows,
                 backtest: BacktestFigures::of(backtested, table),
-                notes: spelled(
-                    backtest_caveats(backtested)
-                        .into_iter()
-                        .chain(self.input.notes())
-                        .chain(backtest_notes(backtested)),
-                ),
+                notes: spelled(self.notes()),
                 seconds: Named::of([("read", self.input.seconds), ("fit", *seconds)]),
             })),
             Work::Fit(fitted) => JobResult::Fit(Box::new(fit(self.view_of_fit(fitted)))),
@@ -114,7 +109,7 @@ fn fit(view: FitView<'_>) -> FitResult {
             mean_cost: view.mean_cost(&cv.scores),
         }),
         test: test.as_ref().map(scored),
-        notes: spelled([view.notes(), view.caveats()].concat()),
+        notes: spelled(view.all_notes()),
         seconds: Named::of([
             ("read", view.input.seconds),
             ("fit", seconds.fit),
@@ -191,7 +186,7 @@ fn compare(outcome: &Outcome<'_>, compared: &Compared<'_>) -> CompareResult {
         refit: outcome.refit_command(),
         importances: compared.chosen().assessment.importances.clone().map(Named),
         models: fitted.chain(skipped).collect(),
-        notes: spelled(input.notes().chain(thinning_note(compared))),
+        notes: spelled(outcome.notes()),
     }
 }
 
@@ -201,6 +196,7 @@ fn pca(
         model,
         notes,
         seconds,
+        ..
     }: &Components,
 ) -> PcaResult {
     let component = |(index, (&variance, share)): (usize, (&f64, f64))| {

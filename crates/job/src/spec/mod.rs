@@ -7,12 +7,11 @@ mod group;
 mod reading;
 mod schedule;
 mod validation;
+mod verb;
 
 pub use columns::{Columns, Extremes, Target};
 use outsample::Goal;
-use outsample::catalogue::{
-    Context, Domain, Entry, ModelSpec, NamedColumns, Parameter, Recipe, Usage,
-};
+use outsample::catalogue::{Context, Entry, ModelSpec, NamedColumns, Parameter, Recipe, Usage};
 use outsample::risk::{Task, Tunable};
 pub use reading::{Forecasting, Reading};
 pub use schedule::Schedule;
@@ -21,28 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use table::{Missing, Roles};
 pub use validation::{Extent, MetricName, SchemeName, Validation};
-
-/// The option of [`Action::Compare`].
-pub const MODELS: Parameter = Parameter::list(
-    "models",
-    "A,B",
-    Domain::Text,
-    "The models to try, however slow (default: those that suit the target and the size)",
-);
-/// The same for [`Action::Backtest`].
-pub const BACKTEST_MODELS: Parameter = Parameter::list(
-    "models",
-    "A,B",
-    Domain::Text,
-    "The models to choose among at each refit (default: ridge, lasso and boosting)",
-);
-/// The option of [`Action::Pca`].
-pub const COMPONENTS: Parameter = Parameter::one(
-    "components",
-    "P",
-    Domain::NATURAL,
-    "The number of components to keep (default: all)",
-);
+pub use verb::{BACKTEST_MODELS, COMPONENTS, MODELS, SEED, THREADS, options_of, value_of};
 
 /// One job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -252,7 +230,7 @@ impl Job {
     }
 
     /// The model of a `fit`, as it would be for a number.
-    fn recipe(&self) -> Option<Recipe> {
+    pub(crate) fn recipe(&self) -> Option<Recipe> {
         if let Action::Fit(model) = &self.action {
             model.build(&self.context(false)).ok()
         } else {

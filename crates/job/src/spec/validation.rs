@@ -144,6 +144,14 @@ impl Validation {
     /// The options that a backtest takes. Its schedule does the work of the others.
     pub const OF_BACKTEST: [&str; 6] = ["time", "entity", "gap", "label-end", "window", "metric"];
 
+    /// The number of splits that it makes, if that does not depend on the data.
+    pub fn split_count(&self) -> Option<usize> {
+        match self.folding(0) {
+            Folding::Named(scheme) => scheme.count(),
+            Folding::Safe(_) => None,
+        }
+    }
+
     /// The same, with each span of time as the most distinct times that it covers in these rows.
     pub(crate) fn with_spans_counted(&self, rows: &Encoded) -> Result<Self, Usage> {
         let counted = |name: &str, least: usize, extent: &Option<Extent>| {

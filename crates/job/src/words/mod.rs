@@ -15,7 +15,6 @@ use outsample::risk::{Dataset, Persistence, Spelling};
 use report::{Block, Document, Section};
 
 use crate::outcome::Work;
-use crate::refit::shell_line;
 use crate::{Input, Outcome};
 
 /// How much a document shows, and to whom.
@@ -33,14 +32,13 @@ impl Outcome<'_> {
     /// The outcome in words, tables and plots.
     pub fn document(&self, view: View) -> Document {
         self.body(view)
-            .sections(view.has_plots.then(|| self.provenance()))
+            .sections(view.has_plots.then(|| self.provenance(view)))
     }
 
     /// What a colleague needs to make the same page.
-    fn provenance(&self) -> Section {
-        let command = self
-            .job
-            .command(&self.input.name, self.input.test_name.as_deref());
+    fn provenance(&self, view: View) -> Section {
+        let test = self.input.test_name.as_deref();
+        let line = self.job.line(view.spelling, &self.input.name, test);
         let facts = [
             (
                 "version",
@@ -49,15 +47,15 @@ impl Outcome<'_> {
             ("seed", self.job.seed.to_string()),
         ];
         Section::new("How this was made")
-            .blocks([command_block(&command)])
+            .blocks([command_block(&line)])
             .facts(facts)
     }
 
     /// `saving` says what a comparison saves.
     fn refit_section(&self, saving: &str, view: View) -> Option<Section> {
-        let command = command_block(&self.refit_command()?);
+        let command = command_block(&self.refit()?.line(view.spelling, &self.input.name, None));
         Some(Section::new("Refit").blocks([
-            view.paragraph(&format!("{saving} This command gives the same forecasts:")),
+            view.paragraph(&format!("{saving} This gives the same forecasts:")),
             command,
         ]))
     }
@@ -116,8 +114,8 @@ impl Input {
     }
 }
 
-fn command_block(words: &[String]) -> Block {
-    Block::Preformatted(report::visible(&shell_line(words)).to_string())
+fn command_block(line: &str) -> Block {
+    Block::Preformatted(report::visible(line).to_string())
 }
 
 fn test_name(is_against_last_known: bool) -> &'static str {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use core_linalg::{MatRef, Matrix, Source, first_non_finite};
 
-use super::{Annotations, Dataset, Predictors, Schema, Store, Stream, Term};
+use super::{Annotations, Dataset, LentMatrix, Predictors, Schema, Store, Stream, Term};
 use crate::Error;
 use crate::labels::number_in_order;
 
@@ -18,6 +18,7 @@ impl Predictors<'_> {
         match self {
             Self::Borrowed(view) => *view,
             Self::Shared(matrix) => Matrix::as_ref(matrix),
+            Self::Lent(matrix) => matrix.view(),
         }
     }
 
@@ -45,6 +46,12 @@ impl<'a> From<&'a Matrix> for Predictors<'a> {
 impl From<Matrix> for Predictors<'_> {
     fn from(matrix: Matrix) -> Self {
         Self::Shared(Arc::new(matrix))
+    }
+}
+
+impl From<LentMatrix> for Predictors<'_> {
+    fn from(matrix: LentMatrix) -> Self {
+        Self::Lent(matrix)
     }
 }
 
@@ -117,6 +124,10 @@ impl<'a> Dataset<'a> {
         y: Option<&[f64]>,
     ) -> Result<Self, Error> {
         let x = x.into();
+        if matches!(&x, Predictors::Lent(matrix) if matrix.is_finite()) {
+            Error::check_shape("columns", schema.width(), x.view().ncols())?;
+            return Self::assemble(schema, Store::Held(x), None, y, false);
+        }
         schema.check_allowing_missing(x.view())?;
         let has_missing = x.view().has_nan();
         Self::assemble(schema, Store::Held(x), None, y, has_missing)
@@ -280,6 +291,19 @@ impl<'a> Dataset<'a> {
         Ok(Self {
             y: Some(y.into()),
             schema,
+            ..self
+        })
+    }
+
+    /// Takes the response for indices into these classes.
+    ///
+    /// # Errors
+    /// [`Error::Lacks`] if there is no response; [`Error::InvalidValue`] if a value names no class.
+    pub fn with_classes(self, classes: Vec<String>) -> Result<Self, Error> {
+        let schema = Schema::clone(&self.schema).with_classes(classes);
+        check_response(&schema, self.nrows(), self.y()?)?;
+        Ok(Self {
+            schema: Arc::new(schema),
             ..self
         })
     }

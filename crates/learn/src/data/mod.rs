@@ -6,6 +6,7 @@ mod codes;
 mod construct;
 mod cross_sections;
 
+mod lent;
 mod rows;
 mod schema;
 mod schema_table;
@@ -22,6 +23,7 @@ use core_linalg::{MatRef, Matrix};
 use annotations::Annotations;
 pub use annotations::{Clustering, RowOrder};
 pub use cross_sections::CrossSections;
+pub use lent::{Lender, LentMatrix};
 pub use schema::{Fence, Kind, Schema, SideColumns, Term};
 pub use schema_table::with_schema_table;
 use store::Store;
@@ -58,13 +60,15 @@ pub struct Dataset<'a> {
     progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
 
-/// A matrix that a [`Dataset`] borrows or owns; made from a `MatRef`, a `&Matrix` or a `Matrix`.
+/// A matrix that a [`Dataset`] borrows or owns; made from a `MatRef`, a `&Matrix`, a `Matrix` or a [`LentMatrix`].
 #[derive(Clone, Debug)]
 pub enum Predictors<'a> {
     /// Someone else's memory, row- or column-major.
     Borrowed(MatRef<'a, f64>),
     /// The dataset's own, shared among its clones.
     Shared(Arc<Matrix>),
+    /// Someone else's memory, which the dataset keeps alive.
+    Lent(LentMatrix),
 }
 
 impl<'a> Dataset<'a> {
@@ -104,6 +108,15 @@ impl<'a> Dataset<'a> {
             None if self.schema.has_levels() => self.schema.codes(self.try_x()?).into(),
             None => self.try_x()?.into(),
         })
+    }
+
+    /// The predictors, if they are still in the memory of whoever lent them.
+    pub fn lent(&self) -> Option<&LentMatrix> {
+        if let Store::Held(Predictors::Lent(matrix)) = &self.x {
+            Some(matrix)
+        } else {
+            None
+        }
     }
 
     /// Whether some predictor may be missing.
@@ -280,6 +293,7 @@ impl<'a> Dataset<'a> {
 
     /// Tells the progress callback, if there is one.
     pub fn report(&self, progress: Progress) {
+        core_linalg::checkpoint();
         if let Some(callback) = self.progress {
             callback(progress);
         }

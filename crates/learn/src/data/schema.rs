@@ -377,21 +377,8 @@ impl Schema {
 
     fn check_cells(&self, x: MatRef<'_, f64>, allow_missing: bool) -> Result<(), Error> {
         Error::check_shape("columns", self.width(), x.ncols())?;
-        // The quick scan follows the memory layout; only a failure needs the place.
-        let lanes = if x.row_stride() == 1 {
-            x
-        } else {
-            x.transpose()
-        };
-        let is_clean = |lane: usize| match lanes.col(lane).try_as_col_major() {
-            Some(values) => first_non_finite(values.as_slice()).is_none(),
-            None => lanes.col(lane).iter().all(|value| value.is_finite()),
-        };
-        if (0..lanes.ncols())
-            .into_par_iter()
-            .with_min_len((1 << 18) / (lanes.nrows() + 1) + 1)
-            .all(is_clean)
-        {
+        // Only a failure needs the place.
+        if is_all_finite(x) {
             return Ok(());
         }
         match find_cell(x, |value| {
@@ -509,6 +496,23 @@ impl Schema {
         });
         Ok(marked)
     }
+}
+
+/// One pass, in the order of the memory.
+pub(super) fn is_all_finite(x: MatRef<'_, f64>) -> bool {
+    let lanes = if x.row_stride() == 1 {
+        x
+    } else {
+        x.transpose()
+    };
+    let is_clean = |lane: usize| match lanes.col(lane).try_as_col_major() {
+        Some(values) => first_non_finite(values.as_slice()).is_none(),
+        None => lanes.col(lane).iter().all(|value| value.is_finite()),
+    };
+    (0..lanes.ncols())
+        .into_par_iter()
+        .with_min_len((1 << 18) / (lanes.nrows() + 1) + 1)
+        .all(is_clean)
 }
 
 /// The first (row, column), column by column, whose value is wanted.

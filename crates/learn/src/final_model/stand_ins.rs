@@ -15,6 +15,10 @@ use crate::{Dataset, Error, Schema, random_stream};
 /// mean over all levels.
 pub(super) const DRAWS: usize = 32;
 
+/// This many rows place a median to about a fiftieth of a standard deviation. More would cost a fifth of a tall linear fit,
+/// for gaps that may never come.
+const SAMPLED_ROWS: usize = 1 << 12;
+
 /// One for each coded column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct StandIns(Vec<StandIn>);
@@ -37,7 +41,7 @@ impl StandIns {
         let schema = training.schema();
         let mut columns = vec![StandIn::Nothing; schema.coded_width()];
         if fills_gaps {
-            let medians = coded_medians(training)?.into_iter();
+            let medians = coded_medians(&training.thinned(SAMPLED_ROWS))?.into_iter();
             columns = medians
                 .map(|(median, _)| StandIn::Median(median.unwrap_or(0.0)))
                 .collect();

@@ -91,6 +91,7 @@ impl<'a> Factors<'a> {
         let mut along = vec![0.0; values.len()];
         let mut last_size = 1.0;
         for _ in 0..MOST_STEPS {
+            core_linalg::checkpoint();
             let sums = self.sums(values);
             let means: Vec<f64> = sums
                 .iter()

@@ -47,7 +47,9 @@ pub(super) const FISHER: Entry = Entry::new(
     "fisher",
     "Fisher's discriminant, for two classes",
     DISCRIMINANT,
-    |arguments, _| discriminant(arguments, Fisher::shrinkage, Fisher::priors),
+    |arguments, _| {
+        discriminant(arguments, Fisher::shrinkage, Fisher::priors).map(Recipe::of_fisher)
+    },
 );
 
 pub(super) const NAIVE_BAYES: Entry = Entry::new(

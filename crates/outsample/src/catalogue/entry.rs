@@ -102,6 +102,12 @@ pub struct Recipe {
     pub learner: AnyLearner,
     /// What the model predicts unless it is told otherwise.
     pub task: Task,
+    /// The targets that it can be fitted to, within its task.
+    pub targets: Targets,
+    /// Whether it gives probabilities, if it is fitted to classes.
+    pub gives_probabilities: bool,
+    /// Whether it heeds [`Context::intercept`].
+    pub has_intercept: bool,
     /// Whether it holds rows out by itself.
     pub learner_splits: bool,
     /// Whether its coefficients and tests are its point, so that by default it leaves incomplete rows out, as R does.
@@ -118,7 +124,19 @@ pub struct Recipe {
     pub(crate) members: Vec<(f64, Recipe)>,
     /// For a blend that is a [`Backfill`](crate::Backfill), the period and the members for earlier rows.
     pub(crate) earlier: Option<(String, Vec<(f64, Recipe)>)>,
-    pub(super) has_intercept: bool,
+}
+
+/// A limit on a model's target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Targets {
+    /// There is none.
+    Any,
+    /// It has just two classes.
+    TwoClasses,
+    /// It is never negative.
+    Counts,
 }
 
 /// Columns to which a model gives a part of their own. Whoever reads the table must supply them.
@@ -143,10 +161,24 @@ impl Recipe {
         }
     }
 
+    pub(super) fn limited_to(self, targets: Targets) -> Self {
+        Self { targets, ..self }
+    }
+
+    /// For Fisher's rules, which part two classes and assume no distribution.
+    pub(super) fn of_fisher(self) -> Self {
+        Self {
+            gives_probabilities: false,
+            ..self.limited_to(Targets::TwoClasses)
+        }
+    }
+
     pub(crate) fn new(task: Task, learner: AnyLearner) -> Self {
         Self {
             learner,
             task,
+            targets: Targets::Any,
+            gives_probabilities: true,
             learner_splits: false,
             is_for_inference: false,
             columns: NamedColumns::default(),

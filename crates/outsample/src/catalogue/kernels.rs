@@ -69,7 +69,8 @@ pub(super) const KERNEL_FISHER: Entry = Entry::new(
                 KernelFisher::kernel,
                 KernelFisher::gamma,
             )?,
-        ))
+        )
+        .of_fisher())
     },
 );
 
@@ -112,6 +113,7 @@ pub(super) const SVM: Entry = Entry::new(
         let learner = at_each_kernel(arguments, &svm, Svm::kernel, Svm::gamma)?;
         Ok(Recipe {
             learner_splits,
+            gives_probabilities: learner_splits,
             ..Recipe::new(Task::Classification, learner)
         })
     },

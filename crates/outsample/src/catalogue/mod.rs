@@ -29,7 +29,7 @@ use std::collections::BTreeMap;
 use arguments::Arguments;
 pub use blend::{BASELINE, BLEND};
 pub use cost::Shape;
-pub use entry::{Context, Entry, NamedColumns, Recipe};
+pub use entry::{Context, Entry, NamedColumns, Recipe, Targets};
 pub use inference::FAMA_MACBETH;
 pub use parameter::{Domain, Parameter, Usage, span_seconds};
 use risk::{AnyLearner, RegressionRoute, Setting, Task};
@@ -78,12 +78,12 @@ impl Entry {
     /// # Errors
     /// If there is none.
     pub fn named(name: &str) -> Result<&'static Self, Usage> {
-        Self::among(
-            MODELS
-                .iter()
-                .chain([&FAMA_MACBETH, &BLEND, &BASELINE, &SELECT]),
-            name,
-        )
+        Self::among(Self::all_to_fit().chain([&SELECT]), name)
+    }
+
+    /// The [`MODELS`], and the others that `fit` takes.
+    pub fn all_to_fit() -> impl Iterator<Item = &'static Self> + Clone {
+        MODELS.iter().chain([&FAMA_MACBETH, &BLEND, &BASELINE])
     }
 
     /// The one of these entries that has this name.

@@ -226,6 +226,32 @@ impl Parameter {
         self.words.replace('_', "-")
     }
 
+    /// Its help, with any default.
+    pub fn full_help(&self) -> String {
+        let default = self.default.map(|default| format!(" (default: {default})"));
+        format!("{}{}", self.help.trim(), default.unwrap_or_default())
+    }
+
+    /// A loosely typed value, as a dynamic language gives it, made into what [`Parameter::checked`] expects. Text is read as
+    /// it is on a command line, a number or truth value may name a column or a level, and `true` is the option given bare.
+    pub fn loosened(&self, value: &Value) -> Value {
+        let parse = |text: &str| self.domain.parse(text).unwrap_or_else(|_| text.into());
+        let one = |value: &Value| match (value, self.when_bare) {
+            (Value::String(text), _) => parse(text),
+            (Value::Number(_) | Value::Bool(_), _) if self.domain == Domain::Text => {
+                value.to_string().into()
+            }
+            (Value::Bool(true), Some(bare)) => parse(bare),
+            (Value::Bool(false), Some(_)) => Value::Null,
+            _ => value.clone(),
+        };
+        match value {
+            Value::String(text) if self.is_list => text.split(',').map(parse).collect(),
+            Value::Array(values) => values.iter().map(one).collect(),
+            single => one(single),
+        }
+    }
+
     /// The value, checked; for an option that takes a list, always as a list.
     ///
     /// # Errors

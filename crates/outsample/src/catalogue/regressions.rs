@@ -8,10 +8,15 @@ use risk::{AnyLearner, EveryLevel, Simpler, Task};
 use super::Domain::{self, Choice, NonNegative, Share, Text};
 use super::entry::any;
 use super::inference::{ERRORS, named_columns, names_errors, robust};
-use super::{Arguments, Context, Entry, Parameter, Recipe, Usage, cost};
+use super::{Arguments, Context, Entry, Parameter, Recipe, Targets, Usage, cost};
 
 /// The elastic net's share of the lasso, unless told.
 const ALPHA: f64 = 0.5;
+
+pub(super) const IF_SEPARATED: &[Parameter] = &[Parameter::flag(
+    "ridge-if-separated",
+    "If the classes are separated, add a slight ridge penalty and give no standard errors",
+)];
 
 const TRIALS: &[Parameter] = &[Parameter::one(
     "trials",
@@ -117,7 +122,8 @@ pub(super) const LOGISTIC: Entry = Entry::new(
         &[Parameter::flag(
             "firth",
             "Firth's correction, which gives finite estimates even when the classes are separated",
-), Parameter::flag("ridge-if-separated", "If the classes are separated, add a slight ridge penalty and give no standard errors")],
+        )],
+        IF_SEPARATED,
         TRIALS,
         PENALTY,
         MIXTURE,
@@ -125,12 +131,8 @@ pub(super) const LOGISTIC: Entry = Entry::new(
         ERRORS,
     ],
     |arguments, context| {
-        Usage::refuse(
-            ["firth", "penalty", "ridge-if-separated"].into_iter().filter(|name| arguments.has(name)).count() > 1,
-"give only one of ⟨firth⟩, ⟨penalty⟩ and ⟨ridge-if-separated⟩",
-        )?;
         generalized(
-            Logistic::default().firth(arguments.has("firth")).ridge_if_separated(arguments.has("ridge-if-separated")),
+            Logistic::default().firth(arguments.has("firth")),
             Task::Classification,
             arguments,
             context,
@@ -144,8 +146,11 @@ pub(super) const LOGISTIC: Entry = Entry::new(
 pub(super) const PROBIT: Entry = Entry::new(
     "probit",
     "Probit regression, for two classes",
-    &[TRIALS, PENALTY, MIXTURE, STRENGTH, ERRORS],
-    |arguments, context| generalized(Probit::default(), Task::Classification, arguments, context),
+    &[IF_SEPARATED, TRIALS, PENALTY, MIXTURE, STRENGTH, ERRORS],
+    |arguments, context| {
+        generalized(Probit::default(), Task::Classification, arguments, context)
+            .map(|recipe| recipe.limited_to(Targets::TwoClasses))
+    },
 );
 
 pub(super) const POISSON: Entry = Entry::new(
@@ -163,7 +168,10 @@ pub(super) const POISSON: Entry = Entry::new(
         STRENGTH,
         ERRORS,
     ],
-    |arguments, context| generalized(Poisson::default(), Task::Regression, arguments, context),
+    |arguments, context| {
+        generalized(Poisson::default(), Task::Regression, arguments, context)
+            .map(|recipe| recipe.limited_to(Targets::Counts))
+    },
 );
 
 /// `make` at the given values of α, or else at the usual one.
@@ -249,6 +257,11 @@ fn generalized<L: Link + Copy + 'static>(
     arguments: &Arguments,
     context: &Context,
 ) -> Result<Recipe, Usage> {
+    let cures = ["firth", "penalty", "ridge-if-separated"].map(|name| arguments.has(name));
+    Usage::refuse(
+        cures.into_iter().filter(|&is_given| is_given).count() > 1,
+        "give only one of ⟨firth⟩, ⟨penalty⟩ and ⟨ridge-if-separated⟩",
+    )?;
     let penalty = arguments.word("penalty");
     let has_strength = arguments.has("lambda") || arguments.has("unpenalized");
     Usage::refuse(
@@ -265,6 +278,7 @@ fn generalized<L: Link + Copy + 'static>(
     )?;
     let glm = glm
         .intercept(context.intercept)
+        .ridge_if_separated(arguments.has("ridge-if-separated"))
         .classical_errors(arguments.has("classical-errors"));
     let glm = robust(arguments)?.map_or(glm, |robust| glm.robust(robust));
     let columns = named_columns(arguments);

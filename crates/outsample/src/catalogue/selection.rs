@@ -6,6 +6,7 @@ use risk::{AnyLearner, Criterion, DEFAULT_WORK_LIMIT, Search, SearchMethod, Task
 
 use super::Domain::{self, Choice, Text, Whole};
 use super::entry::any;
+use super::regressions::IF_SEPARATED;
 use super::{Arguments, Context, Entry, Parameter, Recipe, Usage};
 
 const RANDOM_STARTS: usize = 50;
@@ -30,7 +31,7 @@ pub const SELECT: Entry = Entry::new(
         .bare("1024"),
         Parameter::one("patience", "FACTOR", Whole(1, 1_000_000), "Let an exact search work this many times longer before it gives up").or("1"),
         Parameter::flag("firth", "With ⟨model logistic⟩: Firth's correction, which stays finite when the classes are separated"),
-    ]],
+    ], IF_SEPARATED],
     build,
 );
 
@@ -38,16 +39,20 @@ fn build(arguments: &Arguments, context: &Context) -> Result<Recipe, Usage> {
     check(arguments)?;
     let intercept = context.intercept;
     let ols = Ols::default().intercept(intercept);
+    let if_separated = arguments.has("ridge-if-separated");
     let (task, model) = match arguments.word("model") {
         Some("logistic") => (
             Task::Classification,
             any(Logistic::default()
                 .firth(arguments.has("firth"))
+                .ridge_if_separated(if_separated)
                 .intercept(intercept)),
         ),
         Some("probit") => (
             Task::Classification,
-            any(Probit::default().intercept(intercept)),
+            any(Probit::default()
+                .ridge_if_separated(if_separated)
+                .intercept(intercept)),
         ),
         Some("poisson") => (
             Task::Regression,
@@ -110,6 +115,11 @@ fn check(arguments: &Arguments) -> Result<(), Usage> {
     Usage::refuse(
         arguments.has("firth") && model != Some("logistic"),
         "⟨firth⟩ is for ⟨model logistic⟩",
+    )?;
+    Usage::refuse(
+        arguments.has("ridge-if-separated")
+            && (arguments.has("firth") || !matches!(model, Some("logistic" | "probit"))),
+        "⟨ridge-if-separated⟩ is for ⟨model logistic⟩ or probit, without ⟨firth⟩",
     )?;
     Usage::refuse(
         search == Some("zheng-loh") && model != Some("ols"),

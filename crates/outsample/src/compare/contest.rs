@@ -60,6 +60,8 @@ impl Contest<'_, '_> {
                 Ok(Err(error)) => Err(Omission::Failed(self.plan.renumber(error))),
                 Err(_) => Err(Omission::Panicked),
             };
+            // An interrupt unwinds too, and must go on doing so.
+            core_linalg::checkpoint();
             match outcome {
                 Ok(entrant) => entrants.push(entrant),
                 Err(omission) => left_out.push((candidate.name.clone(), omission)),

@@ -58,6 +58,17 @@ impl CombinatorialPurged {
     pub fn embargo(self, embargo: usize) -> Self {
         Self { embargo, ..self }
     }
+
+    pub(super) fn count(&self) -> Option<usize> {
+        Some(self.count_of(self.spans.exactly()?) as usize)
+    }
+
+    /// The ways to choose the tested spans among this many.
+    fn count_of(&self, spans: usize) -> f64 {
+        (0..self.tested).fold(1.0, |count, taken| {
+            count * spans.saturating_sub(taken) as f64 / (taken + 1) as f64
+        })
+    }
 }
 
 impl Splitter for CombinatorialPurged {
@@ -74,9 +85,7 @@ impl Splitter for CombinatorialPurged {
                 ),
             ));
         }
-        let count = (0..self.tested).fold(1.0, |count, taken| {
-            count * (spans - taken) as f64 / (taken + 1) as f64
-        });
+        let count = self.count_of(spans);
         if count > MOST_SPLITS as f64 {
             return Err(Error::TooLarge {
                 what: "combinatorial splits",

@@ -19,6 +19,13 @@ impl Folds {
         Self::AtMost(folds)
     }
 
+    pub(super) fn exactly(self) -> Option<usize> {
+        match self {
+            Self::Exactly(folds) => Some(folds),
+            Self::AtMost(_) => None,
+        }
+    }
+
     /// The number for `found` units, when `spare` of them must be left over for training alone.
     pub(super) fn resolve(
         self,

@@ -71,6 +71,17 @@ impl Scheme {
         }
     }
 
+    /// The number of splits, if it does not depend on the data.
+    pub fn count(&self) -> Option<usize> {
+        match self {
+            Self::KFold(KFold { folds, .. })
+            | Self::Purged(PurgedKFold { folds, .. })
+            | Self::WalkForward(WalkForward { folds, .. }) => folds.exactly(),
+            Self::Combinatorial(scheme) => scheme.count(),
+            Self::LeaveOneOut | Self::GivenFolds => None,
+        }
+    }
+
     /// The same scheme for use inside a fold, where it makes fewer folds if the rows allow no more.
     pub fn lenient(self) -> Self {
         match self {

@@ -15,7 +15,7 @@ use crate::{Dataset, Error};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WalkForward {
-    folds: Folds,
+    pub(super) folds: Folds,
     pub(super) gap: usize,
     pub(super) window: Option<usize>,
     min_history: usize,

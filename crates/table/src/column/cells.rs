@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use jiff::tz::TimeZone;
 
+use super::LentColumn;
 use crate::spelling::{show_number, trim};
 
 #[derive(Clone, Debug)]
@@ -13,6 +14,7 @@ pub(crate) enum Cells {
     Dates(Dates),
     /// Anything not yet known to be numbers or dates.
     Text(Texts),
+    Lent(LentColumn),
     /// A column of a large file that has been left there.
     Deferred(Deferred),
     /// An Arrow type, such as a list, that is an error only if the column is used.

@@ -138,7 +138,9 @@ impl Column<'_> {
             Cells::Text(texts) => Some(
                 parse_number(texts.get(row), Mark::Point).map_or(f64::NAN, |number| number.value),
             ),
-            Cells::Dates(_) | Cells::Deferred(_) | Cells::Unsupported(_) => Some(f64::NAN),
+            Cells::Dates(_) | Cells::Lent(_) | Cells::Deferred(_) | Cells::Unsupported(_) => {
+                Some(f64::NAN)
+            }
         })
     }
 

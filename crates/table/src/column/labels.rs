@@ -53,7 +53,7 @@ impl Column<'_> {
                     .for_each(|cell| *cell = Spelled::new(canonical(&cell.text, mark), cell.rows));
                 (spelled, codes)
             }
-            Cells::Deferred(_) | Cells::Unsupported(_) => Default::default(),
+            Cells::Lent(_) | Cells::Deferred(_) | Cells::Unsupported(_) => Default::default(),
         };
         sort_and_merge(spelled, codes, spellings)
     }

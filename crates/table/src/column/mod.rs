@@ -3,6 +3,7 @@
 mod cells;
 mod dates;
 mod labels;
+mod lent;
 mod numbers;
 
 use std::borrow::Cow;
@@ -11,6 +12,7 @@ use std::collections::HashSet;
 pub(crate) use cells::{Cells, Dates, Deferred, Texts, Typing};
 pub(crate) use dates::{could_be_dates, could_be_unknown_dates};
 pub(crate) use labels::{Labels, LevelIndex, Spellings};
+pub(crate) use lent::LentColumn;
 pub(crate) use numbers::marks_shown;
 
 use crate::origin::Origin;
@@ -81,13 +83,15 @@ impl<'a> Column<'a> {
                 .map(|micros| show_date(micros, dates.zone.as_ref()))
                 .unwrap_or_default(),
             Cells::Text(texts) => texts.get(row).to_owned(),
-            Cells::Numbers(_) | Cells::Deferred(_) | Cells::Unsupported(_) => String::new(),
+            Cells::Numbers(_) | Cells::Lent(_) | Cells::Deferred(_) | Cells::Unsupported(_) => {
+                String::new()
+            }
         }
     }
 
-    /// Whether its cells are in memory, and not still in the file.
+    /// Whether its cells have been read, and are not still in the file or the caller's matrix.
     pub(crate) fn is_held(&self) -> bool {
-        !matches!(*self.cells, Cells::Deferred(_))
+        !matches!(*self.cells, Cells::Deferred(_) | Cells::Lent(_))
     }
 
     pub(crate) fn content(&self) -> Content {
@@ -97,7 +101,7 @@ impl<'a> Column<'a> {
             }
             Cells::Dates(dates) if dates.micros.iter().any(Option::is_some) => Content::Dates,
             Cells::Text(texts) => text_content(texts),
-            Cells::Deferred(Deferred::Numbers { .. }) => return Content::Numbers,
+            Cells::Lent(_) | Cells::Deferred(Deferred::Numbers { .. }) => return Content::Numbers,
             Cells::Deferred(Deferred::Words) => Content::Words,
             _ => Content::Nothing,
         };
@@ -105,6 +109,14 @@ impl<'a> Column<'a> {
             Content::NumberedDates
         } else {
             content
+        }
+    }
+
+    pub(crate) fn as_lent(&self) -> Option<&LentColumn> {
+        if let Cells::Lent(column) = &*self.cells {
+            Some(column)
+        } else {
+            None
         }
     }
 

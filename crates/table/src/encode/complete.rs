@@ -184,7 +184,7 @@ pub(super) fn unlike_the_rest(
                 .filter_map(of_class)
                 .max_by(|a, b| a.0.total_cmp(&b.0))
         }
-        Values::Deferred(_) => None,
+        Values::Lent(_) | Values::Deferred(_) => None,
     };
     found.map(|(_, sentence)| sentence)
 }

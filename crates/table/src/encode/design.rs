@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use rayon::prelude::*;
-use risk::Matrix;
+use risk::{LentMatrix, Matrix};
 
 use super::MISSING_LEVEL;
 use super::complete::Gaps;
 use crate::Error;
-use crate::column::{Column, Content, Labels, first_infinite};
+use crate::column::{Column, Content, Labels, LentColumn, first_infinite};
 
 /// A column of the table that has been given its meaning.
 #[derive(Debug)]
@@ -21,6 +21,7 @@ pub(super) struct Variable<'a> {
 pub(super) enum Values<'a> {
     Numbers(Cow<'a, [f64]>),
     Labels(Labels),
+    Lent(LentColumn),
     /// Numbers that are still in the file, and the rows that have none.
     Deferred(Vec<usize>),
 }
@@ -31,6 +32,9 @@ impl<'a> Values<'a> {
         content: Content,
         remedy: &'static str,
     ) -> Result<Self, Error> {
+        if let Some(lent) = column.as_lent() {
+            return Ok(Self::Lent(lent.clone()));
+        }
         match column.deferred_gaps() {
             Some(gaps) => Ok(Self::Deferred(gaps.to_vec())),
             None => column
@@ -58,6 +62,7 @@ impl<'a> Values<'a> {
     pub(super) fn write(&self, rows: &[usize], codes: &mut [f64]) {
         match self {
             Self::Deferred(_) => unreachable!("a batch of the file stands in for it"),
+            Self::Lent(column) => column.write(rows, codes),
             Self::Numbers(values) if values.len() == rows.len() => codes.copy_from_slice(values),
             Self::Numbers(values) => codes
                 .iter_mut()
@@ -88,6 +93,7 @@ impl Variable<'_> {
         let values = match self.values {
             Values::Numbers(values) => Values::Numbers(values.into_owned().into()),
             Values::Labels(labels) => Values::Labels(labels),
+            Values::Lent(column) => Values::Lent(column),
             Values::Deferred(gaps) => Values::Deferred(gaps),
         };
         Variable {
@@ -100,7 +106,7 @@ impl Variable<'_> {
         match &self.values {
             Values::Numbers(values) => Gaps::in_numbers(self.column, values),
             Values::Labels(labels) => Gaps::in_options(self.column, &labels.codes),
-            Values::Deferred(rows) => Gaps {
+            Values::Lent(LentColumn { gaps: rows, .. }) | Values::Deferred(rows) => Gaps {
                 column: self.column,
                 rows: rows.clone(),
             },
@@ -110,6 +116,37 @@ impl Variable<'_> {
 
 pub(super) fn gaps(variables: &[Variable]) -> Vec<Gaps> {
     variables.par_iter().map(Variable::gaps).collect()
+}
+
+/// The columns of the table's `lent` matrix, if the variables are just some consecutive ones, on all its rows.
+pub(super) fn in_place(
+    lent: &LentMatrix,
+    variables: &[Variable],
+    rows: &[usize],
+) -> Option<LentMatrix> {
+    let x = lent.view();
+    let first = variables.first()?.column;
+    let columns = first..first + variables.len();
+    let is_unchanged = |(variable, column): (&Variable, usize)| {
+        variable.column == column
+            && match &variable.values {
+                Values::Lent(_) => true,
+                Values::Numbers(values) => {
+                    let bits = |value: &f64| value.to_bits();
+                    values.iter().map(bits).eq(x.col(column).iter().map(bits))
+                }
+                Values::Labels(_) | Values::Deferred(_) => false,
+            }
+    };
+    // Where every column has been copied already, the copy is the quicker to fit.
+    let saves_a_copy = variables
+        .iter()
+        .any(|variable| matches!(variable.values, Values::Lent(_)));
+    let is_in_place = saves_a_copy
+        && rows.len() == x.nrows()
+        && columns.end <= x.ncols()
+        && variables.iter().zip(columns.clone()).all(is_unchanged);
+    is_in_place.then(|| lent.columns(columns))
 }
 
 /// The matrix's pages are first touched as each variable is freed, so the two are never both whole in memory.

@@ -80,7 +80,7 @@ impl EarlyRows {
         let value = |row: usize| match target {
             Values::Numbers(values) => Some(values[row]).filter(|value| !value.is_nan()),
             Values::Labels(labels) => labels.codes[row].map(|code| f64::from(code == 0)),
-            Values::Deferred(_) => None,
+            Values::Lent(_) | Values::Deferred(_) => None,
         };
         let mut totals: HashMap<u64, [f64; 2]> = HashMap::new();
         for (row, value) in self

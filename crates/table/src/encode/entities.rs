@@ -23,8 +23,11 @@ const ENTITIES: [&str; 28] = [
 ];
 
 pub(super) fn could_name_them(origin: &Origin, variable: &Variable<'_>) -> bool {
-    let name = origin.name(variable.column);
-    matches!(variable.values, Values::Labels(_)) || ends_as_key(name) || is_one_of(name, &ENTITIES)
+    matches!(variable.values, Values::Labels(_)) || is_named_as_them(origin.name(variable.column))
+}
+
+pub(super) fn is_named_as_them(name: &str) -> bool {
+    ends_as_key(name) || is_one_of(name, &ENTITIES)
 }
 
 /// The first of the `candidates` whose every level has one row at each of these `times`.
@@ -79,8 +82,8 @@ pub(super) fn keys(values: &Values<'_>) -> (Vec<u64>, HashMap<u64, String>) {
     match values {
         Values::Labels(labels) => of_labels(labels),
         Values::Numbers(values) => of_labels(&Labels::of_numbers(values)),
-        Values::Deferred(_) => {
-            unreachable!("a column that is still in the file has no levels to find")
+        Values::Lent(_) | Values::Deferred(_) => {
+            unreachable!("a column that has not been read has no levels to find")
         }
     }
 }

@@ -33,7 +33,8 @@ impl Table {
     /// # Errors
     /// As that method.
     pub fn encode_terms_like(self, training: &Encoded, schema: &Schema) -> Result<Encoded, Error> {
-        let is_held = training.missing == Missing::Impute;
+        let is_held = training.missing == Missing::Impute
+            || (training.masks_extremes && self.origin.lent.is_some());
         let mut needs = self.needs(schema, if is_held { Need::Values } else { Need::Words });
         let sides = training
             .weights
@@ -200,14 +201,18 @@ impl Table {
             predictors,
             rows: &rows,
         };
+        let lay_out = || match usable.in_place() {
+            Some(_) => usable.dataset(None, None),
+            None => usable.streamed(self.batches(), None, empty_rows),
+        };
         let data = (!rows.is_empty())
-            .then(|| usable.streamed(self.batches(), None, empty_rows))
+            .then(lay_out)
             .transpose()?
             .map(|data| data.with_unseen_levels(unseen));
         let position =
             |&row: &usize| row + origin.empty_rows.partition_point(|&above| above <= row);
         let rows = if keep_missing {
-            (0..self.nrows()).collect()
+            (0..self.nrows()).into()
         } else {
             rows.iter().map(position).collect()
         };

@@ -24,7 +24,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use risk::{CrossSections, Dataset, Schema};
+use risk::{CrossSections, Dataset, LentMatrix, Schema};
 use serde::Serialize;
 
 use crate::column::{Cells, Column, Spellings};
@@ -46,7 +46,7 @@ pub struct Encoded {
     pub rows: RowCounts,
     /// Sentences on whatever was left out or decided for the user.
     pub notes: Vec<String>,
-    /// The line or row of the file, from 1, that each row of `data` came from.
+    /// The line or row that each row of `data` came from. Those of a file count from 1, and those in memory from 0.
     pub source_rows: RowNumbers,
     /// The row numbers and subjects that [`Roles::finds_identifiers`](crate::Roles::finds_identifiers) took from the predictors.
     pub identifiers: Vec<String>,
@@ -212,12 +212,20 @@ impl Usable<'_> {
         if batches.is_some() {
             return self.streamed(batches, y, &[]);
         }
+        if let Some(matrix) = self.in_place() {
+            return Dataset::incomplete(self.schema, matrix, y)
+                .map_err(|cause| rejected(self.origin, cause));
+        }
         crate::limits::check_memory(
             &self.origin.file,
             8 * self.rows.len() * self.predictors.len(),
         )?;
         Dataset::coded(self.schema, design::matrix(self.predictors, self.rows), y)
             .map_err(|cause| rejected(self.origin, cause))
+    }
+
+    fn in_place(&self) -> Option<LentMatrix> {
+        design::in_place(self.origin.lent.as_ref()?, &self.predictors, self.rows)
     }
 
     /// The rows and some empty ones, laid out a batch at a time.

@@ -113,7 +113,7 @@ fn whole_numbers<'v>(variable: &'v Variable<'_>) -> Option<Cow<'v, [f64]>> {
                 .map(|&code| Some(numbers[code? as usize] as f64))
                 .collect()
         }
-        Values::Deferred(_) => None,
+        Values::Lent(_) | Values::Deferred(_) => None,
     }
 }
 

@@ -168,6 +168,25 @@ impl Screening<'_, '_> {
         columns
     }
 
+    /// Takes from the predictors any numbers that a data frame holds in its index, where they label the rows and measure nothing.
+    pub fn take_index(&mut self, predictors: &mut Vec<Variable<'_>>) {
+        let labels_rows = |variable: &mut Variable<'_>| {
+            self.origin.index.contains(&variable.column)
+                && !self.assignment.is_named(variable.column)
+                && matches!(variable.values, Values::Numbers(_))
+        };
+        let names: Vec<&str> = predictors
+            .extract_if(.., labels_rows)
+            .map(|variable| self.origin.name(variable.column))
+            .collect();
+        if !names.is_empty() {
+            self.notes.push(format!(
+                "Left out {}, which is in the index; ⟨numeric⟩ keeps it as a predictor.",
+                list(names)
+            ));
+        }
+    }
+
     /// Groups the rows by any repeated subjects, and gives their column if it was taken from the predictors.
     pub fn take_subjects(
         &mut self,

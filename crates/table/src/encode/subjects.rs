@@ -134,10 +134,18 @@ fn repeated_ends(levels: &[Vec<usize>], predictors: &[Variable<'_>]) -> Vec<[usi
         .collect()
 }
 
-/// A squared difference, or 1 between two labels. It is 0 where either is missing or still in the file.
+/// A squared difference, or 1 between two labels. It is 0 where either is missing, infinite or still in the file.
 fn distance(values: &Values<'_>, a: usize, b: usize) -> f64 {
+    let squared = |difference: f64| {
+        if difference.is_finite() {
+            difference.powi(2)
+        } else {
+            0.0
+        }
+    };
     match values {
-        Values::Numbers(values) => (values[a] - values[b]).powi(2).max(0.0),
+        Values::Numbers(values) => squared(values[a] - values[b]),
+        Values::Lent(column) => squared(column.get(a) - column.get(b)),
         Values::Labels(labels) => f64::from(
             labels.codes[a]
                 .zip(labels.codes[b])

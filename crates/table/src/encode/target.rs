@@ -91,7 +91,7 @@ fn settle(
     let name = origin.name(target.column);
     let mut labels = match target.values {
         Values::Labels(labels) => labels,
-        Values::Deferred(_) => unreachable!("the target is always fetched"),
+        Values::Lent(_) | Values::Deferred(_) => unreachable!("the target is always fetched"),
         Values::Numbers(values) => {
             let y = pick(&values, rows);
             if roles.task == Task::Classification

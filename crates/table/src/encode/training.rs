@@ -10,7 +10,7 @@ use super::features::SortedOut;
 use super::screening::{Screening, as_keys};
 use super::side::{Side, Weighting};
 use super::{
-    Encoded, Unclaimed, Usable, complete, design, extremes, features, numbering, period,
+    Encoded, Unclaimed, Usable, complete, design, entities, extremes, features, numbering, period,
     row_counts, target,
 };
 use crate::column::{Cells, Column, Deferred, could_be_dates, could_be_unknown_dates};
@@ -104,6 +104,7 @@ impl Table {
             }
         }
         drop(keys);
+        screening.take_index(&mut predictors);
         let kept_entity = settled
             .filter(|&(_, is_kept)| is_kept)
             .map(|(column, _)| column);
@@ -224,6 +225,10 @@ impl Table {
                             || could_be_period
                             || (roles.finds_identifiers && numbering::could_number_rows(head))))
             };
+            let could_be_key = |sample: &[f64]| {
+                (roles.finds_identifiers || entities::is_named_as_them(self.origin.name(column)))
+                    && !sample.iter().all(|value| [0.0, 1.0].contains(value))
+            };
             match (role, cells) {
                 _ if assignment.is_categorical[column]
                     && (is_predictor || role == Some(Role::Target)) =>
@@ -233,6 +238,14 @@ impl Table {
                 (Some(role), _) if role != Role::Feature && role != Role::Dropped => Need::Values,
                 _ if assignment.labels_rows(column) => Need::Values,
                 (_, Cells::Deferred(Deferred::Numbers { head, .. })) if is_whole_needed(head) => {
+                    Need::Values
+                }
+                (_, Cells::Lent(_)) if roles.masks_extremes => Need::Values,
+                (_, Cells::Lent(lent))
+                    if lent.whole_sample().is_some_and(|sample| {
+                        is_whole_needed(&sample) || could_be_key(&sample)
+                    }) =>
+                {
                     Need::Values
                 }
                 (None, _) if could_be_unknown_dates(self.origin.name(column)) => Need::Words,

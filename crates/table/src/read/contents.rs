@@ -17,6 +17,8 @@ pub(crate) enum Rest {
     Nothing,
     Text(Body),
     Typed(Batches),
+    /// The columns that follow this many of a lent matrix.
+    Beside(usize, Box<Rest>),
     /// Some columns have been left in the file.
     Streamed(Arc<Batches>),
 }
@@ -41,6 +43,7 @@ impl Rest {
             Self::Nothing | Self::Text(_) => None,
             Self::Typed(batches) => batches.declared(column),
             Self::Streamed(batches) => batches.declared(column),
+            Self::Beside(lent, rest) => return column >= *lent && rest.is_duration(column - lent),
         };
         matches!(declared, Some(Declared::Duration { .. }))
     }
@@ -59,6 +62,11 @@ impl Rest {
             Self::Nothing | Self::Text(_) => Ok(vec![None; wants.len()]),
             Self::Typed(batches) => batches.fetch(file, rows, wants),
             Self::Streamed(batches) => batches.fetch(file, rows, wants),
+            Self::Beside(lent, rest) => {
+                let mut cells = vec![None; *lent];
+                cells.extend(rest.fetch(file, rows, &wants[*lent..])?);
+                Ok(cells)
+            }
         }
     }
 }
@@ -96,7 +104,7 @@ impl Contents {
         Ok(Self::new(
             header,
             cells,
-            (1..=rows).collect(),
+            (1..rows + 1).into(),
             Rest::Typed(batches),
         ))
     }
@@ -140,6 +148,8 @@ impl Contents {
             durations: (0..self.header.len())
                 .filter(|&column| self.rest.is_duration(column))
                 .collect(),
+            index: Vec::new(),
+            lent: None,
             notes: self.notes,
         };
         if is_untyped {

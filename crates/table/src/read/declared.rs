@@ -55,6 +55,15 @@ pub(super) fn pandas_columns(note: &str) -> Vec<PandasColumn> {
         .unwrap_or_default()
 }
 
+/// The columns that pandas' note says are the frame's index. A plain range is described there, and is no column.
+pub(super) fn pandas_index(note: &str) -> Vec<String> {
+    let note: serde_json::Value = serde_json::from_str(note).unwrap_or_default();
+    let levels = note["index_columns"].as_array().into_iter().flatten();
+    levels
+        .filter_map(|level| level.as_str().map(str::to_owned))
+        .collect()
+}
+
 impl Declared {
     pub(super) fn of(field: &Field) -> Self {
         if field.extension_type_name() != Some("pandas.period") {

@@ -11,6 +11,7 @@ mod folder;
 mod footer;
 mod header;
 mod input;
+mod memory;
 mod parquet;
 mod parquet_part;
 mod record_batches;
@@ -25,13 +26,12 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use arrow_array::RecordBatch;
 pub(crate) use batches::Batches;
 pub(crate) use contents::Rest;
 use contents::{Contents, decimal_mark};
 use input::Input;
+pub(crate) use memory::{from_batches, from_matrix};
 use parquet::Parquet;
-use record_batches::RecordBatches;
 use rows::Body;
 use text_batches::TextBatches;
 
@@ -80,17 +80,6 @@ pub(crate) fn from_path(path: &Path, format: &Format) -> Result<Table, Error> {
     }
     let input = archive::unpack(Input::open(path)?)?;
     read_file(&input, format, decimal)?.into_table(input.name, format)
-}
-
-pub(crate) fn from_batches(
-    name: &str,
-    batches: Vec<RecordBatch>,
-    format: &Format,
-) -> Result<Table, Error> {
-    let batches = RecordBatches::new(name, batches)?;
-    let header = batches.header.clone();
-    let rows = batches.rows;
-    Contents::held(name, Batches::Arrow(batches), header, rows)?.into_table(name.to_owned(), format)
 }
 
 fn read_file(input: &Input, format: &Format, decimal: Option<Mark>) -> Result<Contents, Error> {

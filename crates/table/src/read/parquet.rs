@@ -90,6 +90,7 @@ impl Parquet {
         let mut next_line = 1;
         for part in &self.parts {
             for first in (0..part.rows).step_by(self.batch_rows) {
+                risk::authoring::kernels::checkpoint();
                 let rows = first..part.rows.min(first + self.batch_rows);
                 let lines = (next_line..next_line + rows.len()).collect();
                 next_line += rows.len();

@@ -122,6 +122,8 @@ impl<'a> Course<'a> {
             let outcome = catch_unwind(AssertUnwindSafe(|| {
                 meter.during(Some(&candidate.name), 1.0, walk)
             }));
+            // An interrupt unwinds too, and must go on doing so.
+            core_linalg::checkpoint();
             walks.push((
                 candidate.name.clone(),
                 outcome.map_or(Err(Omission::Panicked), |walk| {

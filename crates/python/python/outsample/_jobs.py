@@ -1,0 +1,192 @@
+"""The jobs: each hands its table and keywords to the library, and wraps what comes back."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from . import _catalogue, _native, _progress, _tables
+from ._catalogue import FUNCTIONS, MODELS, Options, with_keywords
+from ._errors import OptionError
+from ._results import BacktestResult, CompareResult, FitResult, PcaResult, Result
+from ._tables import Column, Data, Table
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from ._keywords import BacktestKeywords, CompareKeywords, FitKeywords, PcaKeywords, SelectKeywords
+
+AnyResult = TypeVar("AnyResult", bound=Result)
+
+_SHARED = {
+    "data": """data : table, array or path
+    A pandas, Polars, PyArrow or DuckDB table, a NumPy array, a dict of columns, or the path of a CSV,
+    Parquet or xlsx file. The levels of a pandas index count as columns. An array's are `x0`, `x1` and so on.""",
+    "target": """target : Column
+    The column to predict. Wherever a keyword names one column, it may give that column's values instead.""",
+    "test": """test : table, array or path, or a pair of a table and its target's values
+    Reserved rows, which are scored once.""",
+    "view": """all : bool
+    List every coefficient or component in the text and the report, however many.
+progress : bool
+    Show a long job's progress in a terminal or a notebook.""",
+}
+
+
+def _models() -> str:
+    def entry(name: str) -> str:
+        keywords = textwrap.indent(_catalogue.documentation(MODELS[name]), "    ")
+        return f'"{name}": {_catalogue.ABOUT[name]}.\n{keywords}'.rstrip()
+
+    return "\n\n".join(map(entry, MODELS))
+
+
+@with_keywords(FUNCTIONS["compare"], **_SHARED)
+def compare(
+    data: Data,
+    target: Column,
+    *,
+    test: Data = None,
+    all: bool = False,
+    progress: bool = True,
+    **keywords: Unpack[CompareKeywords],
+) -> CompareResult:
+    """Tries several models, chooses one by cross-validation, and says how well it will really do.
+
+    Parameters
+    ----------
+    {data}
+    {target}
+    {test}
+    {view}
+    {options}
+    """
+    values = {"target": target, **keywords}
+    return _run(CompareResult, "compare", FUNCTIONS["compare"], values, data, test, all, progress)
+
+
+@with_keywords(FUNCTIONS["fit"], models=_models(), **_SHARED)
+def fit(
+    model: str,
+    data: Data,
+    target: Column,
+    *,
+    test: Data = None,
+    all: bool = False,
+    progress: bool = True,
+    **keywords: Unpack[FitKeywords],
+) -> FitResult:
+    """Fits one model, tuning it by cross-validation where it has something to tune.
+
+    Parameters
+    ----------
+    model : str
+        One of the models below, each of which has keywords of its own. A list of values is tuned over.
+    {data}
+    {target}
+    {test}
+    {view}
+    {options}
+
+    Models
+    ------
+    {models}
+    """
+    if not isinstance(model, str):
+        raise TypeError('fit takes the name of a model first, as in fit("lasso", data, target="y")')
+    if model not in MODELS:
+        raise OptionError(f"there is no model {model!r}; give one of {', '.join(MODELS)}")
+    values = {"target": target, **keywords}
+    return _run(FitResult, model, FUNCTIONS["fit"] | MODELS[model], values, data, test, all, progress)
+
+
+@with_keywords(FUNCTIONS["select"], **_SHARED)
+def select(
+    data: Data,
+    target: Column,
+    *,
+    test: Data = None,
+    all: bool = False,
+    progress: bool = True,
+    **keywords: Unpack[SelectKeywords],
+) -> FitResult:
+    """Chooses which columns to keep, by a search over subsets.
+
+    Parameters
+    ----------
+    {data}
+    {target}
+    {test}
+    {view}
+    {options}
+    """
+    values = {"target": target, **keywords}
+    return _run(FitResult, "select", FUNCTIONS["select"], values, data, test, all, progress)
+
+
+@with_keywords(FUNCTIONS["backtest"], **_SHARED)
+def backtest(
+    data: Data,
+    target: Column,
+    *,
+    all: bool = False,
+    progress: bool = True,
+    **keywords: Unpack[BacktestKeywords],
+) -> BacktestResult:
+    """Refits on a schedule, forecasts every dated row from its own past, and says how the forecasts did.
+
+    Parameters
+    ----------
+    {data}
+    {target}
+    {view}
+    {options}
+    """
+    values = {"target": target, **keywords}
+    return _run(BacktestResult, "backtest", FUNCTIONS["backtest"], values, data, None, all, progress)
+
+
+@with_keywords(FUNCTIONS["pca"], **_SHARED)
+def pca(data: Data, *, all: bool = False, progress: bool = True, **keywords: Unpack[PcaKeywords]) -> PcaResult:
+    """Finds the principal components of a table's columns.
+
+    Parameters
+    ----------
+    {data}
+    {view}
+    {options}
+    """
+    return _run(PcaResult, "pca", FUNCTIONS["pca"], keywords, data, None, all, progress)
+
+
+def _run(
+    result: type[AnyResult],
+    verb: str,
+    options: Options,
+    keywords: Mapping[str, Any],
+    data: Data,
+    test: Data,
+    lists_all: bool,
+    shows_progress: bool,
+) -> AnyResult:
+    table = _tables.table_of(data, "data")
+    values = dict(keywords)
+    for keyword, value in keywords.items():
+        if value is not None and keyword in options and options[keyword].names_column:
+            values[keyword] = table.name_for(keyword, value)
+    encoded = _catalogue.encode(verb, options, values)
+    reserved = None if test is None else _test_table(test, values["target"]).source()
+    with _progress.shown(shows_progress) as progress:
+        outcome = _native.run(verb, encoded, table.source(), reserved, lists_all, progress)
+    return result(outcome, table, shows_progress)
+
+
+def _test_table(test: Data, target: str) -> Table:
+    if not isinstance(test, tuple) or len(test) != 2:
+        return _tables.table_of(test, "test")
+    table = _tables.table_of(test[0], "test")
+    if target in table.names:
+        raise OptionError(f"test= has a column `{target}` and also the target's values; give only the table")
+    table.add("test", test[1], target)
+    return table
