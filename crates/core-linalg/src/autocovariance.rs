@@ -7,6 +7,7 @@ use faer::c64;
 
 /// Σ xₜxₜ₊ₗ for each lag l from 0 to `max_lag`.
 pub fn lagged_products(series: &[f64], max_lag: usize) -> Vec<f64> {
+    crate::checkpoint();
     let block = (max_lag + 1).next_power_of_two();
     let size = 2 * block;
     let twiddles: Vec<c64> = (0..block)

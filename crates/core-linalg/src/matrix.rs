@@ -78,7 +78,10 @@ impl Matrix {
             .values
             .par_chunks_mut(rows.max(1))
             .with_min_len(PARALLEL_CELLS.div_ceil(rows.max(1)));
-        chunks.enumerate().for_each(|(j, column)| fill(j, column));
+        chunks.enumerate().for_each(|(j, column)| {
+            crate::checkpoint();
+            fill(j, column);
+        });
         matrix
     }
 

@@ -75,6 +75,18 @@ pub fn held_out_by_refitting<M: Model>(
     })
 }
 
+/// [`Model::forecast`] for a model of a number whose own work is done in [`Model::forecast_for`].
+///
+/// # Errors
+/// As those methods.
+pub fn forecast_as_dataset(model: &impl Model, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
+    model.schema().check(x)?;
+    if x.nrows() == 0 {
+        return Forecast::from_values(Vec::new());
+    }
+    model.forecast_for(&Dataset::from_schema(model.schema().clone(), x, None)?)
+}
+
 /// Fits the rows that it was made for, given them with other weights and a seed; see [`Learner::refitter`].
 pub type Refitter<'a, M> = Box<dyn Fn(&Dataset<'_>, u64) -> Result<M, Error> + Sync + 'a>;
 

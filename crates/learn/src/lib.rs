@@ -58,7 +58,9 @@ pub use error::Error;
 pub use final_model::FinalModel;
 pub use forecast::{Forecast, Interval, check_forecast};
 pub use format::{format_number, list_names};
-pub use learner::{FromMoments, Learner, Model, Refitter, held_out_by_refitting};
+pub use learner::{
+    FromMoments, Learner, Model, Refitter, forecast_as_dataset, held_out_by_refitting,
+};
 pub use likelihood::{
     HigherIsBetter, Likelihood, LikelihoodRatio, LowerIsBetter, posterior_weights,
 };

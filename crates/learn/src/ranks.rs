@@ -9,6 +9,7 @@ use crate::CrossSections;
 
 /// For each value, the weight below it plus half the weight tied with it: its average rank, less ½.
 pub fn ranks(values: &[f64], weights: Option<&[f64]>) -> Vec<f64> {
+    core_linalg::checkpoint();
     let mut ranks = vec![0.0; values.len()];
     for_each_rank(values, weights, |row, rank| ranks[row] = rank);
     ranks

@@ -125,8 +125,8 @@ struct Draw {
 
 /// The folds of a plan, as a splitter of its training rows.
 pub(crate) struct PlannedFolds {
-    scheme: Scheme,
-    splits: Splits,
+    pub scheme: Scheme,
+    pub splits: Splits,
 }
 
 impl Splitter for PlannedFolds {
@@ -217,19 +217,6 @@ impl<'a> Plan<'a> {
         Ok(Self {
             took: started.elapsed(),
             ..plan
-        })
-    }
-
-    /// The plan that tunes on the caller's own splits of `data`, and reserves no rows.
-    ///
-    /// # Errors
-    /// [`Error::Shape`] if they are splits of other rows.
-    pub fn on_splits(data: &Dataset<'a>, splits: Splits) -> Result<Self, Error> {
-        splits.check(data)?;
-        let given = Folding::Named(Scheme::GivenFolds);
-        Ok(Self {
-            splits: Arc::new(splits.into()),
-            ..Self::new(data, Reserved::Nothing, Some(given), 0)?
         })
     }
 

@@ -2,7 +2,12 @@
 
 use std::time::Instant;
 
-use risk::{AnyModel, CrossValidation, Dataset, Error, Learner, Metric, Model, Splitter, Tunable};
+use risk::{
+    AnyModel, CrossValidation, Dataset, Error, Learner, Metric, Model, Scheme, Splits, Splitter,
+    Tunable,
+};
+
+use crate::plan::PlannedFolds;
 
 use crate::{
     AnyLearner, Assessment, Caveat, Explanation, Folding, Plan, Reason, Reserved, Scored, Seconds,
@@ -100,6 +105,22 @@ impl Protocol {
         } else {
             learner.fit(&plan.window_of(&plan.training))
         }
+    }
+
+    /// As [`Protocol::fit`], tuning on the caller's own splits of `data`.
+    ///
+    /// # Errors
+    /// The learner's; [`Error::Shape`] if they are splits of other rows.
+    pub fn fit_on_splits(
+        &self,
+        learner: &AnyLearner,
+        data: &Dataset<'_>,
+        splits: Splits,
+    ) -> Result<AnyModel, Error> {
+        splits.check(data)?;
+        let scheme = Scheme::GivenFolds;
+        self.tuned(learner, PlannedFolds { scheme, splits })
+            .fit(data)
     }
 
     /// Everything but the fit: `model` is what `learner` gave on this plan, in the time since `started`.

@@ -8,10 +8,10 @@ pub use ::core_linalg as kernels;
 pub use learn::{
     Branch, ColumnFacts, Deviance, DropCost, FoldLosses, FromMoments, HeldOutLoss, Refitter, Rule,
     SavedMapping, SavedModel, SharedSplitter, SubsetFit, SubsetFitter, WaldTest, Whole,
-    chi_squared_upper_tail, choose_growing, f_upper_tail, fit_setting, held_out_by_refitting,
-    list_names, losses_by_forecasting, losses_by_refitting, normal_two_sided, random_stream,
-    rejoin_names, t_critical, t_two_sided, trial_step_by_step, tune_step_by_step,
-    with_schema_table,
+    chi_squared_upper_tail, choose_growing, f_upper_tail, fit_setting, forecast_as_dataset,
+    held_out_by_refitting, list_names, losses_by_forecasting, losses_by_refitting,
+    normal_two_sided, random_stream, rejoin_names, t_critical, t_two_sided, trial_step_by_step,
+    tune_step_by_step, with_schema_table,
 };
 pub use learn::{labels, means, ranks};
 pub use search::{full_inflation, tempering_note};

@@ -69,6 +69,7 @@ impl<L: Learner> Learner for Bagging<L> {
         let finished = AtomicUsize::new(0);
         let refit = self.learner.refitter(data)?;
         let member = |number: usize| {
+            core_linalg::checkpoint();
             let bag = Bag::draw(data, self.seed, number)?;
             let model = refit(&bag.apply(data)?, bag.seed);
             data.report(Progress {

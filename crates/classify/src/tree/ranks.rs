@@ -110,6 +110,7 @@ impl Ranked {
     }
 
     pub fn of_numbers(codes: MatRef<'_, f64>, column: usize) -> Self {
+        core_linalg::checkpoint();
         // NaN has many patterns of bits, and all must sort last, as one value.
         const MISSING: u64 = u64::MAX;
         let bits_of = |&value: &f64| {

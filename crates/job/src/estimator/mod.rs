@@ -6,8 +6,8 @@
 mod slopes;
 
 use outsample::catalogue::{BASELINE, Entry, MODELS, Parameter, Recipe, SELECT, Targets, Usage};
-use outsample::risk::{Dataset, FinalModel, Learner, Splits, Task};
-use outsample::{AnyModel, Plan, Reserved};
+use outsample::risk::{Dataset, FinalModel, Learner, Splits, Task, Tunable};
+use outsample::{AnyModel, Reserved};
 use serde_json::{Map, Value};
 pub use slopes::Slopes;
 use table::{Missing, Roles};
@@ -239,23 +239,19 @@ fn fit(
         "some rows have no date or no weight, so the splits of ⟨cv⟩ do not fit them; leave those rows out",
     )?;
     let ready = |model, rows: &Dataset<'_>| Ok(FinalModel::new(model, rows, true)?.into());
-    let on_plan = |plan: Plan<'_>| {
-        ready(
-            protocol.fit(&learner, &plan)?,
-            &plan.window_of(&plan.training),
-        )
-    };
     let fitted = match splits {
-        Some(pairs) => Splits::from_rows(data.nrows(), pairs)
-            .and_then(|splits| Plan::on_splits(data, splits))
-            .and_then(on_plan),
-        // Settling the rows' structure takes twice as long as a tall least-squares fit, and only folds need it.
-        None if !protocol.splits_rows(&learner) => {
-            learner.fit(data).and_then(|model| ready(model, data))
-        }
-        None => protocol
+        Some(pairs) if learner.has_choices() => Splits::from_rows(data.nrows(), pairs)
+            .and_then(|splits| ready(protocol.fit_on_splits(&learner, data, splits)?, data)),
+        None if protocol.splits_rows(&learner) => protocol
             .plan(&learner, data, Reserved::Nothing)
-            .and_then(on_plan),
+            .and_then(|plan| {
+                ready(
+                    protocol.fit(&learner, &plan)?,
+                    &plan.window_of(&plan.training),
+                )
+            }),
+        // Settling the rows' structure takes twice as long as a tall least-squares fit, and only folds need it.
+        _ => learner.fit(data).and_then(|model| ready(model, data)),
     };
     fitted.map_err(|error| input.locate(error))
 }

@@ -78,11 +78,7 @@ impl Model for FixedEffectsModel {
     }
 
     fn forecast(&self, x: MatRef<'_, f64>) -> Result<Forecast, Error> {
-        self.schema.check(x)?;
-        if x.nrows() == 0 {
-            return Forecast::from_values(Vec::new());
-        }
-        self.forecast_for(&Dataset::from_schema(Schema::clone(&self.schema), x, None)?)
+        risk::authoring::forecast_as_dataset(self, x)
     }
 
     fn forecast_for(&self, data: &Dataset<'_>) -> Result<Forecast, Error> {

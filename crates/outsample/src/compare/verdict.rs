@@ -257,31 +257,32 @@ pub(super) fn judge(
             (ranked.honest_loss, ranked.gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
         }
     }
-    let (loss, gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
-    let statistic = match last_known {
-        Some(_) => gain
-            .map(|gain| gain.mean / gain.std_error)
-            .filter(|ratio| !ratio.is_nan()),
-        None => unseen.clark_west(forecast, &baseline, variance)?,
+    let mut verdict = if let Some(backtested) = backtested {
+        of_backtest(plan, backtested, metric)?
+    } else {
+        let (loss, gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
+        let statistic = match last_known {
+            Some(_) => gain
+                .map(|gain| gain.mean / gain.std_error)
+                .filter(|ratio| !ratio.is_nan()),
+            None => unseen.clark_west(forecast, &baseline, variance)?,
+        };
+        Verdict {
+            skill: false,
+            conclusion: Conclusion::BaselineWins,
+            evidence,
+            rows: unseen.data.nrows(),
+            // A level orders a date's rows whatever the model knows.
+            ic_by_date: unseen.ic_by_date(&scores).filter(|_| last_known.is_none()),
+            last_known,
+            scores,
+            loss,
+            gain,
+            statistic,
+            critical_value: unseen.critical_value(),
+            short_history: None,
+        }
     };
-    let mut verdict = Verdict {
-        skill: false,
-        conclusion: Conclusion::BaselineWins,
-        evidence,
-        rows: unseen.data.nrows(),
-        // A level orders a date's rows whatever the model knows.
-        ic_by_date: unseen.ic_by_date(&scores).filter(|_| last_known.is_none()),
-        last_known,
-        scores,
-        loss,
-        gain,
-        statistic,
-        critical_value: unseen.critical_value(),
-        short_history: None,
-    };
-    if let Some(backtested) = backtested {
-        verdict = of_backtest(plan, backtested, metric)?;
-    }
     if ranking.len() == 1 {
         verdict.conclusion = Conclusion::NothingFitted;
     } else if ranking[0].name != BASELINE {

@@ -151,6 +151,7 @@ pub(super) fn subtract_group_means(values: &mut [f64], groups: &[usize]) {
 
 /// Subtracts the least-squares linear spline with evenly spaced knots; a short series gets fewer pieces.
 pub(super) fn subtract_trend(series: &mut [f64]) {
+    core_linalg::checkpoint();
     let length = series.len();
     let pieces = (series.len() / 3).clamp(1, TREND_PIECES);
     // A position lies between two knots, and is this share of the way to the second.

@@ -233,7 +233,8 @@ class Classifier(ClassifierMixin, Estimator):
         return np.column_stack(self._forecast(X)[1:])
 
     def _target(self, y: NDArray[Any]) -> tuple[NDArray[np.float64], list[str] | None]:
-        if y.dtype.kind not in "biuU":
+        # That check sorts the labels again, so it is left for those that may fail it.
+        if y.dtype.kind not in "biuUf" or (y.dtype.kind == "f" and (y != np.round(y)).any()):
             check_classification_targets(y)
         self.classes_ = np.unique(y)
         indices = np.searchsorted(self.classes_, y)

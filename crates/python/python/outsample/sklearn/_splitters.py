@@ -30,6 +30,10 @@ class Splitter(BaseCrossValidator, metaclass=ABCMeta):
     _scheme: ClassVar[str | None] = None
     __metadata_request__split: ClassVar[dict[str, bool]] = {"groups": True}
 
+    if TYPE_CHECKING:
+        # scikit-learn adds this to each class, for its routing of metadata.
+        set_split_request: ClassVar[Any]
+
     def __init__(
         self, folds: int | None = None, *, gap: Extent | None = None, time: Column = None, label_end: Column = None
     ) -> None:
