@@ -29,7 +29,7 @@ pub(crate) enum Work<'a> {
     Rank(Box<RankVerdict<'a>>),
     /// With the seconds that it took.
     Backtest(Box<Backtested>, f64),
-    Pca(Components),
+    Pca(Box<Components>),
 }
 
 #[derive(Debug)]
@@ -41,7 +41,7 @@ pub(crate) struct Fitted<'a> {
 
 #[derive(Debug)]
 pub(crate) struct Components {
-    pub model: Box<PcaModel>,
+    pub model: PcaModel,
     /// The rows that it was fitted to, after any imputing or expansion.
     pub data: Dataset<'static>,
     pub notes: Vec<String>,

@@ -279,11 +279,11 @@ impl Job {
             .chain(steps)
             .chain(model.notes().iter().cloned())
             .collect();
-        Ok(Work::Pca(Components {
-            model: Box::new(model),
+        Ok(Work::Pca(Box::new(Components {
+            model,
             data,
             notes,
             seconds: started.elapsed().as_secs_f64(),
-        }))
+        })))
     }
 }
