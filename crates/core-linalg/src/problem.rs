@@ -337,6 +337,11 @@ pub(crate) fn independent(products: &Matrix) -> Result<(Vec<usize>, Cholesky), F
             kept.push(j);
         }
     }
-    let factor = Cholesky::new(products.select(&kept, &kept).as_ref(), 0.0)?;
-    Ok((kept, factor))
+    loop {
+        match Cholesky::new(products.select(&kept, &kept).as_ref(), 0.0) {
+            // A small pivot magnifies the rounding of later ones, and so the two factorisations may disagree.
+            Err(Failure::Singular { pivot }) => kept.remove(pivot),
+            factor => return Ok((kept, factor?)),
+        };
+    }
 }

@@ -232,6 +232,14 @@ impl Predictions {
         &self.predictors.notes
     }
 
+    /// Those of the notes that are more than routine.
+    pub fn cautions(&self) -> impl Iterator<Item = &String> {
+        let notes = self.notes().iter().enumerate();
+        notes
+            .filter(|&(position, _)| Some(position) != self.predictors.routine_note)
+            .map(|(_, note)| note)
+    }
+
     /// Each column that is copied through, with its cells as the table spells them.
     ///
     /// # Errors

@@ -65,6 +65,7 @@ fn annotation(parameter: &Parameter) -> String {
     let one = match parameter.domain {
         Domain::Flag => "bool".to_owned(),
         Domain::Text if parameter.placeholder == "COL" => "Column".to_owned(),
+        Domain::Text if parameter.placeholder == "A,B" => "str | int".to_owned(),
         Domain::Text if parameter.placeholder == "LEVEL" => "str | float".to_owned(),
         Domain::Text => "str".to_owned(),
         Domain::Choice(words) => format!("Literal{words:?}"),

@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 /// NumPy's "not a time".
 const NAT: i64 = i64::MIN;
 
-/// What `_tables.column` gives.
+/// What `_columns.readable` gives.
 #[derive(FromPyObject)]
 pub enum Column<'py> {
     Numbers(PyReadonlyArray1<'py, f64>),
@@ -27,6 +27,9 @@ pub enum Column<'py> {
 
 /// A (heading, values, labels that the values index).
 pub type Output<'py> = (String, Bound<'py, PyArray1<f64>>, Vec<String>);
+
+/// Row numbers, as NumPy indexes by them.
+pub type Positions<'py> = Bound<'py, PyArray1<i64>>;
 
 impl Column<'_> {
     pub fn to_arrow(&self) -> ArrayRef {
@@ -61,7 +64,6 @@ pub fn outputs(py: Python<'_>, columns: Vec<ForecastColumn>) -> Vec<Output<'_>> 
     columns.into_iter().map(output).collect()
 }
 
-/// Row numbers, as NumPy indexes by them.
-pub fn positions(py: Python<'_>, rows: Vec<usize>) -> Bound<'_, PyArray1<i64>> {
+pub fn positions(py: Python<'_>, rows: Vec<usize>) -> Positions<'_> {
     PyArray1::from_vec(py, rows.into_iter().map(|row| row as i64).collect())
 }

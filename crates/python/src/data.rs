@@ -1,13 +1,15 @@
 //! The caller's table: a path, an Arrow stream or a NumPy matrix, with any columns that were given beside it.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions};
-use arrow_schema::{ArrowError, DataType, Field, Schema};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema};
 use job::Data;
 use job::outsample::risk::{Lender, LentMatrix, MatRef};
+use job::table::KEY_MARK;
 use numpy::{PyArray2, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -15,11 +17,11 @@ use pyo3::types::PyCapsule;
 use crate::columns::Column;
 use crate::errors;
 
-/// A `_tables.Source`, with nothing left in it that needs the GIL.
+/// A `_table.Source`, with nothing left in it that needs the GIL.
 pub struct Source {
     name: String,
     body: Body,
-    columns: Vec<(String, ArrayRef)>,
+    columns: Vec<(FieldRef, ArrayRef)>,
 }
 
 enum Body {
@@ -48,7 +50,7 @@ impl<'py> FromPyObject<'_, 'py> for Source {
             String,
             Bound<'py, PyAny>,
             Vec<String>,
-            Vec<(String, Column<'py>)>,
+            Vec<(String, Column<'py>, bool)>,
         );
         let (name, body, names, columns): Fields<'py> = source.extract()?;
         let body = if let Ok(array) = body.cast::<PyArray2<f64>>() {
@@ -58,13 +60,19 @@ impl<'py> FromPyObject<'_, 'py> for Source {
         } else {
             Body::Path(body.extract()?)
         };
-        let columns = columns.into_iter();
+        let field = |(name, column, is_key): (String, Column<'py>, bool)| {
+            let values = column.to_arrow();
+            let mark = is_key.then(|| (KEY_MARK.to_owned(), String::new()));
+            let field = Field::new(name, values.data_type().clone(), true);
+            (
+                Arc::new(field.with_metadata(HashMap::from_iter(mark))),
+                values,
+            )
+        };
         Ok(Self {
             name,
             body,
-            columns: columns
-                .map(|(name, column)| (name, column.to_arrow()))
-                .collect(),
+            columns: columns.into_iter().map(field).collect(),
         })
     }
 }
@@ -128,7 +136,10 @@ impl Source {
             },
             Body::Matrix(array, names) => Data::Matrix {
                 others: (!columns.is_empty())
-                    .then(|| RecordBatch::try_from_iter(columns))
+                    .then(|| {
+                        let (fields, arrays): (Vec<_>, _) = columns.into_iter().unzip();
+                        RecordBatch::try_new(Arc::new(Schema::new(fields)), arrays)
+                    })
                     .transpose()
                     .map_err(|cause| unreadable(&name, &cause))?,
                 matrix: LentMatrix::new(array),
@@ -142,15 +153,15 @@ impl Source {
 /// Each batch with its share of the further `columns`.
 fn with_columns(
     batches: Vec<RecordBatch>,
-    columns: &[(String, ArrayRef)],
+    columns: &[(FieldRef, ArrayRef)],
 ) -> Result<Vec<RecordBatch>, ArrowError> {
     let mut first = 0;
     let widen = |batch: RecordBatch| {
         let rows = batch.num_rows();
         let mut fields = batch.schema_ref().fields().to_vec();
         let mut arrays = batch.columns().to_vec();
-        for (name, column) in columns {
-            fields.push(Arc::new(Field::new(name, column.data_type().clone(), true)));
+        for (field, column) in columns {
+            fields.push(Arc::clone(field));
             arrays.push(column.slice(first, rows));
         }
         first += rows;

@@ -2,10 +2,10 @@
 
 use job::estimator::{self, Kind, RowPairs};
 use job::spec::Validation;
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use crate::columns;
+use crate::columns::{self, Positions};
 use crate::data::Source;
 use crate::errors;
 use crate::model::Model;
@@ -52,19 +52,19 @@ pub fn gives_probabilities(verb: &str, options: &str) -> PyResult<bool> {
     Ok(kind.gives_probabilities(&Options::of_verb(options, verb)?.values))
 }
 
-/// The splits that `fit` would make with these options.
+/// The splits that `fit` would make with these options, and whether the rows have times.
 #[pyfunction]
 pub fn split<'py>(
     py: Python<'py>,
     options: &str,
     data: Source,
-) -> PyResult<Pairs<Bound<'py, PyArray1<i64>>>> {
+) -> PyResult<(Pairs<Positions<'py>>, bool)> {
     let Options { values, threads } = Options::of_verb(options, job::catalogue::BASELINE.name)?;
-    let splits = workers::run(py, threads, &QUIETLY, move || {
+    let (splits, has_times) = workers::run(py, threads, &QUIETLY, move || {
         estimator::split(&values, data.into_data()?).map_err(errors::of_job)
     })?;
     let pair = |(train, test)| (columns::positions(py, train), columns::positions(py, test));
-    Ok(splits.into_iter().map(pair).collect())
+    Ok((splits.into_iter().map(pair).collect(), has_times))
 }
 
 /// The number of those splits, if it does not depend on the data.

@@ -73,7 +73,7 @@ impl Model {
                     kept.map(|(name, cells)| (name.to_owned(), cells.collect()))
                         .collect(),
                     predictions.to_columns()?,
-                    predictions.notes().iter().map(errors::spelled).collect(),
+                    predictions.cautions().map(errors::spelled).collect(),
                 ))
             };
             predict(data.into_data()?).map_err(errors::of_job)
@@ -86,6 +86,13 @@ impl Model {
         self.take(py, 0, |model| {
             let lines: Vec<String> = model.to_string().lines().map(errors::spelled).collect();
             Ok(lines.join("\n"))
+        })
+    }
+
+    /// The notes of its summary.
+    fn notes(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.take(py, 0, |model| {
+            Ok(model.summary().notes.iter().map(errors::spelled).collect())
         })
     }
 

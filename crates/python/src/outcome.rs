@@ -6,10 +6,10 @@ use std::sync::Arc;
 use job::outsample::risk::LentMatrix;
 use job::report::Section;
 use job::{Job, Spelling, View, report};
-use numpy::PyArray1;
+
 use pyo3::prelude::*;
 
-use crate::columns::{self, Output};
+use crate::columns::{self, Output, Positions};
 use crate::data::{self, Source};
 use crate::errors;
 use crate::model::Model;
@@ -17,8 +17,6 @@ use crate::options::Options;
 use crate::workers::{self, QUIETLY, Showing};
 
 const CHANGED: &str = "the array has been changed since the job read it";
-
-type Positions<'py> = Bound<'py, PyArray1<i64>>;
 
 /// A table of results: its columns, the caller's row behind each of its rows, and the columns that repeat the caller's.
 type ByRow<'py> = (

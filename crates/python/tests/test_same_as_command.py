@@ -16,7 +16,8 @@ QUICKER = {"boosting": {"rounds": 20}, "network": {"hidden": 2}, "blend": {"memb
 
 
 def read(text, **options):
-    return pd.read_csv(io.StringIO(text), **options)
+    """pandas' own parser may round the last digit."""
+    return pd.read_csv(io.BytesIO(text.encode()), engine="pyarrow", **options)
 
 
 @pytest.mark.parametrize("model", [model for model in MODELS if model != "fama-macbeth"])

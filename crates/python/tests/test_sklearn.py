@@ -7,7 +7,7 @@ import outsample.sklearn as ours
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn import linear_model
+from sklearn import config_context, linear_model
 from sklearn.base import BaseEstimator, clone
 from sklearn.feature_selection import SelectFromModel
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_score
@@ -56,8 +56,9 @@ def test_an_estimator_is_the_model_that_fit_gives(shops, tmp_path):
     x = shops.drop(columns=["sales", "open"])
     lasso = ours.LassoRegressor().fit(x, shops["sales"])
     result = outsample.fit("lasso", shops, "sales", drop="open")
-    with pytest.warns(outsample.Note):
-        np.testing.assert_array_equal(lasso.predict(x), result.predict(shops)["prediction"])
+    np.testing.assert_array_equal(lasso.predict(x), result.predict(shops)["prediction"])
+    with pytest.warns(outsample.Note, match="unseen"):
+        lasso.predict(x.assign(region="east"))
     assert lasso.setting_ == result.setting
     slopes = dict(zip(lasso.coef_names_, lasso.coef_, strict=True))
     assert slopes["region=west"] == result.coefficients.set_index("term")["estimate"]["region=west"] != 0
@@ -132,7 +133,7 @@ def day_numbers(panel):
     return pd.factorize(panel.index.get_level_values("date"), sort=True)[0]
 
 
-@pytest.mark.parametrize("where", ["index", "level", "column", "values", "polars", "y"])
+@pytest.mark.parametrize("where", ["index", "level", "column", "values", "polars", "y", "beside y", "text", "digits"])
 def test_walk_forward_trains_on_the_past_wherever_the_dates_are(where, panel):
     panel = panel.dropna().sample(frac=1, random_state=0)
     dates = panel.index.get_level_values("date")
@@ -143,10 +144,13 @@ def test_walk_forward_trains_on_the_past_wherever_the_dates_are(where, panel):
         "values": (["any text"] * len(panel), dates.to_numpy()),
         "polars": (pl.from_pandas(panel.reset_index()), "date"),
         "y": (panel.to_numpy(), None),
+        "beside y": (panel.reset_index(drop=True), None),
+        "text": (panel.set_axis(dates.strftime("%Y-%m-%d")), None),
+        "digits": (panel.set_axis(dates.strftime("%Y%m%d").astype(int)), None),
     }[where]
     days = day_numbers(panel)
     splitter = ours.WalkForward(4, gap=3, window=8, time=time)
-    splits = list(splitter.split(x, panel["ret"] if where == "y" else None))
+    splits = list(splitter.split(x, panel[["ret"]] if where.endswith("y") else None))
     assert len(splits) == splitter.get_n_splits() == 4
     for train, test in splits:
         last = days[test].min() - 4
@@ -181,3 +185,29 @@ def test_groups_stay_together(arrays):
     groups = np.arange(100) % 13
     for train, test in ours.SafeDefault(4).split(*arrays, groups):
         assert not set(groups[train]) & set(groups[test])
+
+
+def test_a_splitter_says_when_it_has_no_dates_and_refuses_misaligned_ones(panel):
+    with pytest.warns(outsample.Note, match="found no dates"):
+        ours.WalkForward(3).split(panel.to_numpy())
+    dates = panel.index.to_frame()["date"]
+    with pytest.raises(outsample.OptionError, match="another index"):
+        ours.WalkForward(3, time=dates).split(panel[::-1])
+
+
+def test_dates_can_be_routed_to_a_splitter(panel):
+    panel = panel.dropna().sample(frac=1, random_state=0)
+    x = panel.drop(columns="ret")
+    expected = cross_val_score(linear_model.Ridge(), x, panel["ret"], cv=ours.WalkForward(3))
+    with config_context(enable_metadata_routing=True):
+        cv = ours.WalkForward(3).set_split_request(time=True)
+        routed = {"time": panel.index.get_level_values("date")}
+        found = cross_val_score(linear_model.Ridge(), x.to_numpy(), panel["ret"].to_numpy(), cv=cv, params=routed)
+    np.testing.assert_allclose(found, expected)
+
+
+def test_years_in_an_index_order_a_panel(arrays):
+    index = pd.MultiIndex.from_product([range(10), range(2000, 2010)], names=["firm", "year"])
+    years = index.get_level_values("year")
+    for train, test in ours.SafeDefault(3).split(pd.DataFrame(arrays[0], index), arrays[1]):
+        assert years[train].max() < years[test].min()

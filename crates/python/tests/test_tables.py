@@ -65,6 +65,7 @@ def test_forecasts_follow_a_shuffled_index_even_if_the_frame_is_then_changed(pan
     shuffled = panel.sample(frac=1, random_state=0).swaplevel()
     result = outsample.backtest(shuffled, "ret", gap=2, models="ridge")
     shuffled.index = panel.index
+    shuffled.loc[:, "ret"] = 0.0
     assert list(result.forecasts) == ["prediction", "ret", "model", "trained_through"]
     pd.testing.assert_frame_equal(result.forecasts.swaplevel().sort_index(), expected)
     pd.testing.assert_series_equal(expected["ret"], panel["ret"].loc[expected.index])
@@ -86,6 +87,7 @@ def test_dates_in_an_index_make_the_folds_walk_forward(dates, arrays):
     assert result.to_dict()["validation"]["scheme"] == "walk-forward"
     assert result.predict(frame).index.equals(dates)
     assert outsample.fit("ridge", arrays[0], arrays[1], time=dates).setting == result.setting
+    assert outsample.fit("ridge", arrays[0], pd.Series(arrays[1], dates)).setting == result.setting
 
 
 def test_numbers_in_an_index_are_no_predictor(arrays):
@@ -133,6 +135,8 @@ def test_classes_come_back_as_they_went_in(labels, arrays):
 
 def test_a_target_taken_from_the_frame_is_not_also_a_predictor(shops):
     assert "sales" not in outsample.fit("ols", shops, shops["sales"]).model.features
+    for table in shops, pl.from_pandas(shops), pa.table(shops), shops.to_records(index=False):
+        assert "sales" not in outsample.fit("ols", table, shops["sales"].to_numpy()).model.features
     with pytest.raises(outsample.OptionError, match="could give it away"):
         outsample.fit("ols", shops, shops["sales"] * 2)
     with pytest.raises(outsample.OptionError, match="another index"):
@@ -173,3 +177,36 @@ def test_the_memory_order_changes_no_bit():
     y = x[:, 0] + draw.logistic(size=len(x)) > 0
     by_row, by_column = (outsample.fit("logistic", layout, y) for layout in (x, np.asfortranarray(x)))
     assert untimed(by_row.to_dict()) == untimed(by_column.to_dict())
+
+
+def test_levels_that_are_also_columns_are_read_once(panel):
+    doubled = panel.reset_index().set_index(["date", "ticker"], drop=False)
+    forecasts = outsample.backtest(doubled, "ret", gap=2, models="ridge").forecasts
+    expected = outsample.backtest(panel, "ret", gap=2, models="ridge").forecasts
+    pd.testing.assert_series_equal(forecasts["prediction"], expected["prediction"])
+
+
+def test_quantile_bins_and_sparse_columns(arrays):
+    x, y = arrays
+    frame = pd.DataFrame({"bin": pd.qcut(x[:, 0], 3), "sparse": pd.arrays.SparseArray(x[:, 1]), "y": y})
+    plain = pd.DataFrame({"bin": frame["bin"].astype(str), "sparse": x[:, 1], "y": y})
+    assert outsample.fit("ols", frame, "y").predict(frame).equals(outsample.fit("ols", plain, "y").predict(plain))
+
+
+def test_a_model_of_named_columns_says_how_it_reads_an_array(shops):
+    result = outsample.fit("ols", shops, "sales", features=["staff", "size"])
+    with pytest.warns(outsample.Note, match="taken to be size, staff") as caught:
+        forecast = result.predict(shops[["size", "staff"]].to_numpy())
+    assert caught[0].filename == __file__
+    assert forecast["prediction"].tolist() == result.predict(shops)["prediction"].tolist()
+
+
+def test_a_loaded_model_refuses_an_array_of_another_width(arrays, tmp_path):
+    x, y = arrays
+    for drop in [], ["x1"]:
+        result = outsample.fit("ols", x, y, drop=drop)
+        result.save(tmp_path / "model")
+        np.testing.assert_array_equal(outsample.load(tmp_path / "model").predict(x), result.predict(x))
+    outsample.fit("ols", x, y).save(tmp_path / "model")
+    with pytest.raises(outsample.DataError, match="has 5 columns"):
+        outsample.load(tmp_path / "model").predict(np.column_stack([y, x]))

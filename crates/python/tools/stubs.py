@@ -15,7 +15,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Literal, TypedDict
 
-from ._tables import Column
+from ._table import Column
 '''
 
 ESTIMATORS = f"""# {NOTICE}
@@ -24,7 +24,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any, Literal
 
-from .._tables import Column
+from .._table import Column
 from ._estimators import Classifier, Regressor
 from ._splitters import CombinatorialPurged, PurgedKFold, SafeDefault, WalkForward
 """

@@ -24,6 +24,8 @@ pub(crate) struct Origin {
     pub(crate) durations: Vec<usize>,
     /// The columns that a pandas frame holds in its index.
     pub(crate) index: Vec<usize>,
+    /// The columns that are marked as [keys](crate::KEY_MARK).
+    pub(crate) keys: Vec<usize>,
     /// The caller's matrix, which holds the table's first columns.
     pub(crate) lent: Option<LentMatrix>,
     /// What was chosen for the user in reading the file, such as its sheet or encoding.

@@ -59,3 +59,32 @@ fn square_root(products: &Matrix) -> Result<Matrix, Failure> {
         }
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::ChaCha8Rng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::Sample;
+
+    /// One date of a panel: a row for each of twelve entities, with three numbers, the entities' indicators and a response.
+    #[test]
+    fn the_points_of_fewer_rows_than_columns_have_their_moments() {
+        let mut generator = ChaCha8Rng::seed_from_u64(0);
+        for _ in 0..3000 {
+            let values: Vec<f64> = (0..12 * 15).map(|_| generator.random()).collect();
+            let cell = |i: usize, j: usize| match j {
+                3..14 => f64::from(i == j - 2),
+                _ => values[15 * i + j],
+            };
+            let moments_of = |x: &Matrix| Moments::of(Sample::new(x.as_ref(), None, None)).unwrap();
+            let moments = moments_of(&Matrix::from_fn(12, 15, cell));
+            let points = Moments::sigma_points(&[&moments]).unwrap();
+            let found = moments_of(&points[0]).covariance();
+            for (found, expected) in found.values().iter().zip(moments.covariance().values()) {
+                assert!((found - expected).abs() < 1e-6, "{found} is not {expected}");
+            }
+        }
+    }
+}

@@ -178,6 +178,12 @@ impl Kind {
             input.training.data = data.map_err(|error| input.locate(error))?;
         }
         let mut notes: Vec<String> = input.notes().collect();
+        if job.columns.counts.is_some() {
+            notes.push(
+                "The weights are whole numbers with a 1 among them, so they count copies of rows."
+                    .to_owned(),
+            );
+        }
         let model = match &job.action {
             Action::Fit(model) => {
                 let job = job.with_spans_counted(&input)?;
@@ -256,14 +262,14 @@ fn fit(
     fitted.map_err(|error| input.locate(error))
 }
 
-/// The splits that `fit` would make of a table in memory, with these values for its options.
+/// The splits that `fit` would make of a table in memory, with these values for its options, and whether its rows have times.
 ///
 /// # Errors
 /// Any.
-pub fn split(values: &Map<String, Value>, data: Data) -> Result<RowPairs, Error> {
+pub fn split(values: &Map<String, Value>, data: Data) -> Result<(RowPairs, bool), Error> {
     let job = Job::specify(BASELINE.name, values)?;
     let input = job.read(data, None)?;
-    let data: &Dataset<'_> = &input.training.data;
+    let data = &input.training.data;
     let (learner, mut protocol) = job
         .with_spans_counted(&input)?
         .learner(&ModelSpec::new(BASELINE.name), data)?;
@@ -274,8 +280,8 @@ pub fn split(values: &Map<String, Value>, data: Data) -> Result<RowPairs, Error>
         .map_err(|error| input.locate(error))?;
     let numbers: Vec<usize> = input.training.source_rows.iter().collect();
     let in_table = |rows: Vec<usize>| rows.into_iter().map(|row| numbers[row]).collect();
-    Ok(splits
+    let pairs = splits
         .iter()
-        .map(|split| (in_table(split.train_rows()), in_table(split.test_rows())))
-        .collect())
+        .map(|split| (in_table(split.train_rows()), in_table(split.test_rows())));
+    Ok((pairs.collect(), data.times().is_some()))
 }

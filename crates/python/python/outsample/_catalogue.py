@@ -52,6 +52,9 @@ def _by_keyword(options: Iterable[Mapping[str, Any]]) -> Options:
     return {option["keyword"]: Option(**option) for option in options}
 
 
+# Our keywords for some that scikit-learn's users will type.
+_IN_SCIKIT_LEARN = {"alpha": "lambda_", "n_estimators": "trees", "n_jobs": "threads", "random_state": "seed"}
+
 _DESCRIPTION = json.loads(_native.describe())
 THREADS = _by_keyword([_DESCRIPTION["threads"]])
 FUNCTIONS = {name: _by_keyword(options) | THREADS for name, options in _DESCRIPTION["functions"].items()}
@@ -65,7 +68,7 @@ ESTIMATORS = [
 def refuse_unknown(caller: str, options: Options, values: Mapping[str, Any]) -> None:
     """Raises TypeError for a keyword that is not among the options."""
     for keyword in values.keys() - options.keys():
-        closest = difflib.get_close_matches(keyword, options, n=1)
+        closest = difflib.get_close_matches(_IN_SCIKIT_LEARN.get(keyword, keyword), options, n=1)
         hint = f"did you mean {closest[0]}=?" if closest else "its help lists those that it has"
         raise TypeError(f"{caller} has no keyword {keyword}=; {hint}")
 

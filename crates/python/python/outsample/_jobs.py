@@ -6,11 +6,13 @@ import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from . import _catalogue, _native, _progress, _tables
+from . import _catalogue, _native, _progress
 from ._catalogue import FUNCTIONS, MODELS, Options, with_keywords
-from ._errors import OptionError
+from ._columns import are_equal
+from ._errors import DataError, OptionError
+from ._libraries import table_of
 from ._results import BacktestResult, CompareResult, FitResult, PcaResult, Result
-from ._tables import Column, Data, Table
+from ._table import Column, Data, Matrix, Table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -170,23 +172,28 @@ def _run(
     lists_all: bool,
     shows_progress: bool,
 ) -> AnyResult:
-    table = _tables.table_of(data, "data")
+    table = table_of(data, "data")
     values = dict(keywords)
     for keyword, value in keywords.items():
         if value is not None and keyword in options and options[keyword].names_column:
             values[keyword] = table.name_for(keyword, value)
     encoded = _catalogue.encode(verb, options, values)
-    reserved = None if test is None else _test_table(test, values["target"]).source()
+    reserved = None if test is None else _test_table(test, table, values["target"]).source()
     with _progress.shown(shows_progress) as progress:
         outcome = _native.run(verb, encoded, table.source(), reserved, lists_all, progress)
     return result(outcome, table, shows_progress)
 
 
-def _test_table(test: Data, target: str) -> Table:
-    if not isinstance(test, tuple) or len(test) != 2:
-        return _tables.table_of(test, "test")
-    table = _tables.table_of(test[0], "test")
-    if target in table.names:
-        raise OptionError(f"test= has a column `{target}` and also the target's values; give only the table")
-    table.add("test", test[1], target)
+def _test_table(test: Data, training: Table, target: str) -> Table:
+    def names(width: int) -> list[str]:
+        if not isinstance(training, Matrix) or width != len(training.names):
+            raise DataError(f"test is an array of {width} columns, and data is not; give them the same columns")
+        return training.names
+
+    is_pair = isinstance(test, tuple | list) and len(test) == 2 and not isinstance(test[0], list)
+    table = table_of(test[0] if is_pair else test, "test", names)
+    if is_pair and not (table.has(target) and are_equal(test[1], table.take(target))):
+        if table.has(target):
+            raise OptionError(f"test= has a column `{target}` that is not its target's values; give only the table")
+        table.add("the target of test=", test[1], target)
     return table

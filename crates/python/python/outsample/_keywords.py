@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Literal, TypedDict
 
-from ._tables import Column
+from ._table import Column
 
 
 class _Reading(TypedDict, total=False):
@@ -18,10 +18,10 @@ class _Reading(TypedDict, total=False):
 
 
 class _Columns(_Reading, total=False):
-    features: str | Iterable[str] | None
-    drop: str | Iterable[str] | None
-    categorical: str | Iterable[str] | None
-    numeric: str | Iterable[str] | None
+    features: str | int | Iterable[str | int] | None
+    drop: str | int | Iterable[str | int] | None
+    categorical: str | int | Iterable[str | int] | None
+    numeric: str | int | Iterable[str | int] | None
     by_date: Literal["rank", "zscore", "demean", "winsorize"] | Iterable[Literal["rank", "zscore", "demean", "winsorize"]] | None
     degree: int | None
     interactions: bool
@@ -59,11 +59,11 @@ class _Validation(_Target, total=False):
 
 
 class CompareKeywords(_Validation, total=False):
-    models: str | Iterable[str] | None
+    models: str | int | Iterable[str | int] | None
 
 
 class BacktestKeywords(_Target, total=False):
-    models: str | Iterable[str] | None
+    models: str | int | Iterable[str | int] | None
     refit_every: int | str | timedelta | None
     min_history: int | str | timedelta | None
     quantiles: int | None
@@ -73,7 +73,7 @@ class SelectKeywords(_Validation, total=False):
     model: Literal["ols", "logistic", "probit", "poisson"] | None
     search: Literal["best", "forward", "backward", "both", "random", "zheng-loh"] | None
     criterion: Literal["bic", "aic", "cp", "loo", "cv"] | None
-    force: str | Iterable[str] | None
+    force: str | int | Iterable[str | int] | None
     max_size: int | None
     starts: int | None
     average: int | None
@@ -91,9 +91,9 @@ class FitKeywords(_Validation, total=False):
     lags: int | None
     cluster: str | Iterable[str] | None
     classical_errors: bool
-    absorb: str | Iterable[str] | None
+    absorb: str | int | Iterable[str | int] | None
     lambda_: float | Iterable[float] | None
-    unpenalized: str | Iterable[str] | None
+    unpenalized: str | int | Iterable[str | int] | None
     alpha: float | Iterable[float] | None
     components: int | Iterable[int] | None
     firth: bool
@@ -139,5 +139,5 @@ class FitKeywords(_Validation, total=False):
 
 
 class PredictKeywords(_Reading, total=False):
-    keep: str | Iterable[str] | None
+    keep: str | int | Iterable[str | int] | None
     interval: float | None

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _catalogue, _frames, _native, _tables
+from . import _catalogue, _frames, _native, _table
 from ._errors import DataError, Note
 from ._frames import Frame
-from ._tables import Data, Table
+from ._libraries import table_of
+from ._table import Data, Table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -56,13 +57,12 @@ class Model:
         return self._predict(data, dict(keywords))
 
     def _predict(self, data: Data, keywords: dict[str, Any]) -> Frame:
-        table = _tables.table_of(data, "data", self._names_of_array)
+        table = table_of(data, "data", self._names_of_array)
         # A frame's columns are copied as they are, and only a file's as text.
-        keep = [] if isinstance(table, _tables.File) else _kept(table, keywords.pop("keep", None))
+        keep = [] if isinstance(table, _table.File) else _kept(table, keywords.pop("keep", None))
         kept, forecast, notes = self._native.predict(table.source(), _catalogue.encode("predict", PREDICT, keywords))
-        for note in notes:
-            warnings.warn(note, Note, stacklevel=3)
-        copied = {name: table.take(name, None) for name in keep} | {name: np.array(text, object) for name, text in kept}
+        warn(notes, stacklevel=3)
+        copied = {name: table.take(name) for name in keep} | {name: np.array(text, object) for name, text in kept}
         headings = [heading for heading, _, _ in forecast]
         columns = {f"{name}_in_data" if name in headings else name: values for name, values in copied.items()}
         for heading, values, labels in forecast:
@@ -70,10 +70,16 @@ class Model:
         return _frames.present(table.kind, table.frame(columns))
 
     def _names_of_array(self, width: int) -> list[str]:
-        numbered = _tables.numbered(width)
-        if self._array_width in (width, None) and set(self.features) <= set(numbered):
+        numbered = _table.numbered(width)
+        # A loaded model does not know its array's width. Only a gap in the numbers shows that columns were left out.
+        skips_some = self.features != _table.numbered(len(self.features)) and set(self.features) <= set(numbered)
+        if width == self._array_width or (self._array_width is None and skips_some):
             return numbered
         if width == len(self.features):
+            if self.features != numbered:
+                warn(
+                    [f"An array has no names, so its columns are taken to be {', '.join(self.features)}."], stacklevel=6
+                )
             return self.features
         raise DataError(
             f"data has {width} columns, and the model takes {self._array_width or len(self.features)}; "
@@ -96,6 +102,12 @@ def load(path: str | os.PathLike[str]) -> Model:
     return Model(_native.load(os.path.expanduser(path)))
 
 
+def warn(notes: list[str], stacklevel: int) -> None:
+    """Gives each note as a warning. `stacklevel` counts from the caller."""
+    for note in notes:
+        warnings.warn(note, Note, stacklevel=stacklevel + 1)
+
+
 def _unpickle(json: str, has_text_classes: bool, array_width: int | None) -> Model:
     return Model(_native.from_json(json), has_text_classes, array_width)
 
@@ -104,6 +116,6 @@ def _kept(table: Table, keep: Any) -> list[str]:
     listed = [] if keep is None else [keep] if isinstance(keep, str | int) else keep
     names = [str(name).strip() for name in listed]
     for name in names:
-        if name not in table.names and name not in table.beside:
+        if not table.has(name):
             raise DataError(f"{table.name} has no column `{name}` for keep=; check the spelling")
     return names

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from . import _catalogue, _frames, _native, _progress
 from ._frames import Frame
 from ._model import PREDICT, Model
-from ._tables import Data, File, Matrix, Table
+from ._table import Data, File, Matrix, Table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -61,9 +61,11 @@ class Result:
         return self._html[1]
 
     def __getstate__(self) -> dict[str, Any]:
-        # The outcome holds the data, which a pickle should not.
-        parts = [name for name in dir(self) if isinstance(getattr(type(self), name, None), cached_property)]
-        return {name: getattr(self, name) for name in [*parts, "_kind"]}
+        for name in dir(self):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                getattr(self, name)
+        # These two hold the data, which a pickle should not.
+        return {name: value for name, value in vars(self).items() if name not in ("_outcome", "_table")}
 
 
 class _WithModel(Result):
@@ -181,25 +183,13 @@ class CompareResult(_WithModel):
         return self.to_dict()["within_dates"] if self.goal == "rank" else self.to_dict()
 
 
-class _ByRow(Result):
+class BacktestResult(Result):
+    """The result of `backtest`."""
+
     def __init__(self, outcome: _native.Outcome, table: Table, shows_progress: bool) -> None:
         super().__init__(outcome, table, shows_progress)
-        self._table = table
-
-    @cached_property
-    def _by_row(self) -> Frame:
-        outputs, rows, copies = self._outcome.by_row()
-        table = self._table
-        copied = {} if isinstance(table, File) else {heading: table.take(name, at) for heading, name, at in copies}
-        columns = {}
-        for heading, values, labels in outputs:
-            is_text = self._outcome.has_text_target
-            columns[heading] = copied[heading] if heading in copied else _frames.labelled(values, labels, is_text)
-        return table.frame(columns, rows)
-
-
-class BacktestResult(_ByRow):
-    """The result of `backtest`."""
+        # Some of their columns are the caller's, and are taken before the caller can change them.
+        self._forecasts = _by_row(outcome, table)
 
     @property
     def forecasts(self) -> Frame:
@@ -207,7 +197,7 @@ class BacktestResult(_ByRow):
 
         The columns are the date, the entity, `prediction`, the target, `model`, and `trained_through`.
         """
-        return _frames.present(self._kind, self._by_row)
+        return _frames.present(self._kind, self._forecasts)
 
     @property
     def by_year(self) -> Frame:
@@ -231,8 +221,12 @@ class BacktestResult(_ByRow):
         return self._frame(self.to_dict()["refits"])
 
 
-class PcaResult(_ByRow):
+class PcaResult(Result):
     """The result of `pca`."""
+
+    def __init__(self, outcome: _native.Outcome, table: Table, shows_progress: bool) -> None:
+        super().__init__(outcome, table, shows_progress)
+        self._table = table
 
     @property
     def components(self) -> Frame:
@@ -254,10 +248,25 @@ class PcaResult(_ByRow):
     @property
     def scores(self) -> Frame:
         """Each component's value at each row that was used, with the table's index in pandas."""
-        return _frames.present(self._kind, self._by_row)
+        return _frames.present(self._kind, self._scores)
+
+    @cached_property
+    def _scores(self) -> Frame:
+        return _by_row(self._outcome, self._table)
 
     def _components(self) -> dict[str, Any]:
         return {f"PC{number}": row for number, row in enumerate(self.to_dict()["components"], 1)}
+
+
+def _by_row(outcome: _native.Outcome, table: Table) -> Frame:
+    """The outcome's table of a row for each of some of the caller's."""
+    outputs, rows, copies = outcome.by_row()
+    copied = {} if isinstance(table, File) else {heading: table.take(name, at) for heading, name, at in copies}
+    columns = {}
+    for heading, values, labels in outputs:
+        is_text = outcome.has_text_target
+        columns[heading] = copied[heading] if heading in copied else _frames.labelled(values, labels, is_text)
+    return table.frame(columns, rows)
 
 
 def _named(values: dict[str, Any] | None, key: str, column: str | None = None) -> list[dict[str, Any]]:

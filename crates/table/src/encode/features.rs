@@ -66,11 +66,12 @@ pub(super) fn sort_out<'a>(
         {
             column.refuse_unknown_dates()?;
         }
+        let is_wanted = is_listed || !(only_listed || origin.keys.contains(&index));
         match column {
-            Ok(column) if is_listed || !only_listed => fate(origin, column, assignment),
+            Ok(column) if is_wanted => fate(origin, column, assignment),
             Ok(column) if !is_categorical && column.content().is_dates() => Ok(Fate::Dates(column)),
             Ok(column) => Ok(Fate::Unused(column)),
-            Err(error) if is_listed || !only_listed => Err(error),
+            Err(error) if is_wanted => Err(error),
             _ => Ok(Fate::Unwanted),
         }
     };

@@ -166,12 +166,10 @@ impl Table {
         let mut predictors = read_terms(&mut Unclaimed::new(origin, cells), schema)?;
         complete::clear_infinite(origin, &mut predictors, Missing::Keep, &mut notes)?;
         apply_fences(origin, schema, &mut predictors, &mut notes);
-        let rows = complete::predictable_rows(
-            origin,
-            &design::gaps(&predictors),
-            keep_missing,
-            &mut notes,
-        );
+        let next_note = notes.len();
+        let gaps = design::gaps(&predictors);
+        let rows = complete::predictable_rows(origin, &gaps, keep_missing, &mut notes);
+        let routine_note = (keep_missing && notes.len() > next_note).then_some(next_note);
         let mut unseen = adopt_levels(origin, schema, &mut predictors, &rows, &mut notes);
         let empty_rows = if keep_missing {
             &origin.empty_rows[..]
@@ -216,7 +214,12 @@ impl Table {
         } else {
             rows.iter().map(position).collect()
         };
-        Ok(EncodedRows { data, rows, notes })
+        Ok(EncodedRows {
+            data,
+            rows,
+            notes,
+            routine_note,
+        })
     }
 
     /// What a model of this schema needs of each column, given what it needs of `numbers`.

@@ -72,6 +72,8 @@ pub struct EncodedRows {
     pub rows: RowNumbers,
     /// Sentences on missing values and unseen levels.
     pub notes: Vec<String>,
+    /// The position of the one that only says that rows with gaps get a forecast.
+    pub routine_note: Option<usize>,
 }
 
 /// What became of a table's rows.

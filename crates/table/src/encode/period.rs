@@ -27,14 +27,14 @@ struct Counter<'v> {
 /// The predictor that orders the rows: one named as a date, or as a period in which each entity has one row.
 pub(super) fn find<'v>(
     origin: &Origin,
-    predictors: &'v [Variable<'_>],
+    predictors: &[&'v Variable<'_>],
 ) -> Option<(usize, Cow<'v, [f64]>)> {
     if let Ok([only]) = <[Counter<'v>; 1]>::try_from(counters(origin, predictors, &CERTAIN)) {
         return Some((only.column, only.values));
     }
     let periods = counters(origin, predictors, &POSSIBLE);
     let coarsest = periods.first()?;
-    let names_entities = |variable: &Variable<'_>| {
+    let names_entities = |variable: &&Variable<'_>| {
         let keys: Vec<u64> = match &variable.values {
             Values::Labels(labels) => labels
                 .codes
@@ -68,7 +68,7 @@ pub(super) fn find<'v>(
 /// The predictors that are named by one of `words`, in the order of those.
 fn counters<'v>(
     origin: &Origin,
-    predictors: &'v [Variable<'_>],
+    predictors: &[&'v Variable<'_>],
     words: &[&str],
 ) -> Vec<Counter<'v>> {
     let mut found = Vec::new();

@@ -74,12 +74,13 @@ impl Table {
         {
             dates.extend(lone_dropped_date(&mut unused));
         }
-        find_time(origin, dates, &predictors, roles, &mut side, &mut notes)?;
-        let keys = if roles.finds_identifiers || side.times().is_some() {
-            as_keys(unused)
-        } else {
-            Vec::new()
-        };
+        let is_marked = |column: &mut Column<'_>| origin.keys.contains(&column.index());
+        let mut keys = as_keys(unused.extract_if(.., is_marked).collect());
+        let candidates: Vec<_> = predictors.iter().chain(&keys).collect();
+        find_time(origin, dates, &candidates, roles, &mut side, &mut notes)?;
+        if roles.finds_identifiers || side.times().is_some() {
+            keys.extend(as_keys(unused));
+        }
         let mut screening = Screening {
             origin,
             assignment: &assignment,
@@ -258,11 +259,11 @@ impl Table {
     }
 }
 
-/// Takes the time from a lone date column or, failing that, from a predictor that counts periods.
+/// Takes the time from a lone date column or, failing that, from one of the `candidates` that counts periods.
 fn find_time<'a>(
     origin: &Origin,
     mut dates: Vec<Column<'a>>,
-    predictors: &[design::Variable<'_>],
+    candidates: &[&design::Variable<'_>],
     roles: &Roles,
     side: &mut Side<'a>,
     notes: &mut Vec<String>,
@@ -278,7 +279,7 @@ fn find_time<'a>(
     if side.times().is_none()
         && roles.group.is_none()
         && roles.target.is_some()
-        && let Some((index, values)) = period::find(origin, predictors)
+        && let Some((index, values)) = period::find(origin, candidates)
     {
         side.number_times(index, &values);
         notes.push(period::note(origin.name(index)));

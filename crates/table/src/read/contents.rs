@@ -149,6 +149,7 @@ impl Contents {
                 .filter(|&column| self.rest.is_duration(column))
                 .collect(),
             index: Vec::new(),
+            keys: Vec::new(),
             lent: None,
             notes: self.notes,
         };

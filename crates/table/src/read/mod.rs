@@ -30,6 +30,7 @@ pub(crate) use batches::Batches;
 pub(crate) use contents::Rest;
 use contents::{Contents, decimal_mark};
 use input::Input;
+pub use memory::KEY_MARK;
 pub(crate) use memory::{from_batches, from_matrix};
 use parquet::Parquet;
 use rows::Body;

@@ -9,6 +9,7 @@ mod declared;
 mod empty_rows;
 mod exports;
 mod layout;
+mod lent;
 mod matching;
 mod numbers;
 mod parquet;

@@ -16,11 +16,12 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from .. import _catalogue, _native, _tables
+from .. import _catalogue, _native, _table
 from .._catalogue import Estimator as Kind
+from .._columns import as_array
 from .._errors import DataError, Error, ModelError, OptionError
-from .._model import Model
-from .._tables import Table
+from .._model import Model, warn
+from .._table import Table
 from . import _inputs
 from ._splitters import Splitter
 
@@ -43,7 +44,7 @@ model_ : outsample.Model
 setting_ : dict
     The value that tuning chose for each parameter.
 notes_ : list of str
-    What was done to the table.
+    What was done to the table, and what the model says of itself.
 coef_, intercept_, coef_names_
     For a linear model, a slope for each column of numbers, and for each level of a categorical one.
 n_features_in_, feature_names_in_
@@ -55,7 +56,7 @@ class Estimator(BaseEstimator):
 
     _kind: ClassVar[Kind]
     model_: Model
-    notes_: list[str]
+    _notes: list[str]
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
 
@@ -93,7 +94,7 @@ class Estimator(BaseEstimator):
         table = self._table(X, reset=True)
         target, classes = self._target(_column(y))
         values = self._values()
-        roles = {"time": time, "group": groups}
+        roles = {"time": time, "group": None if groups is None else as_array(groups)}
         splits = None
         cv = values.pop("cv")
         if isinstance(cv, Splitter):
@@ -107,12 +108,12 @@ class Estimator(BaseEstimator):
             splits = _rows(cv.split(X, y, groups) if hasattr(cv, "split") else cv)
         if sample_weight is not None:
             roles |= _weights(sample_weight)
-        values |= _inputs.add_roles(table, [X, y], roles)
+        values |= _inputs.add_roles(table, X, y, roles)
         name = getattr(y, "name", None)
         values["target"] = table.add("y", target, name if isinstance(name, str) and name.strip() else "y")
         options = _catalogue.encode(type(self).__name__, _catalogue.FUNCTIONS["fit"] | self._kind.options, values)
         try:
-            native, self.notes_ = _native.estimate(self._kind.verb, options, table.source(), classes, splits)
+            native, self._notes = _native.estimate(self._kind.verb, options, table.source(), classes, splits)
         except OptionError as error:
             raise OptionError(str(error).replace(f"{_ALPHA}=", f"{_L1_RATIO}=")) from None
         except ModelError as error:
@@ -120,6 +121,12 @@ class Estimator(BaseEstimator):
             raise ModelError(f"{error} (n_samples={table.length}, n_features={self.n_features_in_})") from None
         self.model_ = Model(native, classes is not None and self.classes_.dtype.kind in "OUT")
         return self
+
+    @property
+    def notes_(self) -> list[str]:
+        """What was done to the table, and what the model says of itself."""
+        of_model = self._fitted().notes()
+        return self._notes + of_model
 
     @property
     def setting_(self) -> dict[str, float]:
@@ -163,14 +170,14 @@ class Estimator(BaseEstimator):
                     self.feature_names_in_ = np.array(names, object)
             fitted_names = self._names() if hasattr(self, "feature_names_in_") else None
             if matrix.shape[1] == self.n_features_in_ and names == fitted_names:
-                return _tables.Matrix("X", matrix, self._names())
+                return _table.Matrix("X", matrix, self._names())
         is_frame = _inputs.has_other_than_numbers(x)
         x = validate_data(self, x, reset=reset, skip_check_array=is_frame, dtype=np.float64, ensure_all_finite=False)
-        return _inputs.of_frame(x, self._names()) if is_frame else _tables.Matrix("X", x, self._names())
+        return _inputs.of_frame(x, self._names()) if is_frame else _table.Matrix("X", x, self._names())
 
     def _names(self) -> list[str]:
         names = self.__dict__.get("feature_names_in_")
-        return _tables.numbered(self.n_features_in_) if names is None else list(names)
+        return _table.numbered(self.n_features_in_) if names is None else list(names)
 
     def _fitted(self) -> _native.Model:
         if not self.__sklearn_is_fitted__():
@@ -181,7 +188,8 @@ class Estimator(BaseEstimator):
         """The prediction, and then each class's probability."""
         native = self._fitted()
         options = _catalogue.encode("predict", _catalogue.THREADS, {"threads": self.threads})
-        _, columns, _ = native.predict(self._table(x, reset=False).source(), options)
+        _, columns, notes = native.predict(self._table(x, reset=False).source(), options)
+        warn(notes, stacklevel=3)
         return [values for _, values, _ in columns]
 
     def _slopes(self) -> tuple[list[str], list[list[float]], list[float]]:

@@ -1,4 +1,4 @@
-"""scikit-learn's `X` as a table. Its columns go by position, and its index gives nothing but dates."""
+"""scikit-learn's `X` as a table. Its columns go by position, and its index is never a predictor."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _tables
-from .._errors import OptionError
-from .._tables import Table, is_instance
+from .._columns import is_instance
+from .._libraries import table_of
+from .._table import Column, Table, is_numbered
 
 
 def has_other_than_numbers(x: Any) -> bool:
@@ -41,35 +41,16 @@ def of_frame(x: Any, names: list[str]) -> Table:
         x = x.rename(dict(zip(x.columns, names, strict=True)))
     else:
         x = x.rename_columns(names)
-    return _tables.table_of(x, "X")
+    return table_of(x, "X")
 
 
-def add_roles(table: Table, indexed: list[Any], roles: dict[str, Any]) -> dict[str, str]:
-    """Puts the values of each role, such as `time`, beside the table, and gives the columns' names.
+def add_roles(table: Table, x: Any, y: Any, roles: dict[str, Column]) -> dict[str, str]:
+    """Gives the name of each role's column, such as that of `time`, having set any values beside the table.
 
-    A role may also name a column, or a level of the index of the first pandas object among `indexed`. Without a
-    time, the dates in that index are the time.
+    The levels of the index of `x`, or else of `y`, go there too, and may be named.
     """
-    indexes = [value.index for value in indexed if is_instance(value, "pandas", "DataFrame", "Series")]
-    if indexes and roles.get("time") is None:
-        roles = roles | {"time": _dates(indexes[0])}
-    names = {}
-    for keyword, column in roles.items():
-        if isinstance(column, str) and column not in table.names and indexes and column in indexes[0].names:
-            column = indexes[0].get_level_values(column)
-        if isinstance(column, str):
-            names[keyword] = column
-        elif column is not None:
-            names[keyword] = table.add(keyword, _tables.as_array(column), keyword)
-    return names
-
-
-def _dates(index: Any) -> Any:
-    import pandas as pd
-
-    levels = index.levels if isinstance(index, pd.MultiIndex) else [index]
-    kinds = ("datetime64", "datetime", "date", "period")
-    dated = [position for position, level in enumerate(levels) if level.inferred_type in kinds]
-    if len(dated) > 1:
-        raise OptionError("the index has several levels of dates; name the one that orders the rows with time=")
-    return index.get_level_values(dated[0]) if dated else None
+    indexes = [value.index for value in (x, y) if is_instance(value, "pandas", "DataFrame", "Series")]
+    table.index = indexes[0] if indexes else None
+    for index in [index for index in indexes if not is_numbered(index)][:1]:
+        table.add_keys(index)
+    return {keyword: table.name_for(keyword, column) for keyword, column in roles.items() if column is not None}

@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from .. import _catalogue, _native, _tables
+from .. import _catalogue, _native, _table
+from .._columns import as_array
 from .._errors import OptionError
-from .._tables import Column, Rows, Table
+from .._libraries import table_of
+from .._model import warn
+from .._table import Column, Rows, Table
 from . import _inputs
 
 Extent: TypeAlias = int | str | timedelta
@@ -24,7 +27,8 @@ class Splitter(BaseCrossValidator, metaclass=ABCMeta):
     """A scheme that keeps the rows of one date, or of one group, on one side of every split.
 
     The dates are those of `time`, which may name a column or a level of the index, or give the values. Without it they
-    are the dates in the index of `X` or `y`, or the one date column of `X`. Rows that have no dates are taken in order.
+    are the dates in the index of `X` or `y`, or the one date column of `X`. Rows that have no dates are taken in order,
+    with a warning. scikit-learn's own `LassoCV` and its like strip the index, so they need `time`.
     """
 
     _scheme: ClassVar[str | None] = None
@@ -42,20 +46,27 @@ class Splitter(BaseCrossValidator, metaclass=ABCMeta):
         self.time = time
         self.label_end = label_end
 
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Rows, Rows]]:
-        """Gives the positions of the training rows and the test rows of each split."""
-        table = _table(X)
-        target = y if y is not None and np.ndim(y) == 1 else np.zeros(table.length)
-        roles = self._roles() | {"target": target, "group": groups}
-        values = self._values() | _inputs.add_roles(table, [X, y], roles)
-        return iter(_native.split(self._encode(values), table.source()))
+    def split(self, X: Any, y: Any = None, groups: Any = None, time: Column = None) -> Iterator[tuple[Rows, Rows]]:
+        """Gives the positions of the training rows and the test rows of each split. `time` overrides the splitter's."""
+        table = _table_of(X)
+        roles = self._roles() | {"group": None if groups is None else as_array(groups)}
+        values = self._values() | _inputs.add_roles(table, X, y, roles if time is None else roles | {"time": time})
+        outcomes = np.zeros((table.length, 1)) if y is None else as_array(y).reshape(table.length, -1)
+        values["target"] = table.add("y", outcomes[:, 0], "y")
+        splits, has_times = _native.split(self._encode(values), table.source())
+        if self._scheme and not has_times:
+            warn(
+                [f"{type(self).__name__} found no dates, so it takes the rows in order; time= gives them."],
+                stacklevel=2,
+            )
+        return iter(splits)
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None, time: Column = None) -> int:
         """The number of splits."""
         count = _native.split_count(self._encode(self._values()))
         if count is None and X is None:
             raise OptionError("the number of splits depends on the rows; give X")
-        return len(list(self.split(X, y, groups))) if count is None else count
+        return len(list(self.split(X, y, groups, time))) if count is None else count
 
     def _values(self) -> dict[str, Any]:
         return {"cv": self._scheme, "folds": self.folds, "gap": self.gap}
@@ -158,13 +169,13 @@ class SafeDefault(Splitter):
         return super()._values() | {"seed": self.seed}
 
 
-def _table(x: Any) -> Table:
+def _table_of(x: Any) -> Table:
     """What can be read of `x`, which is at least its length: a pipeline may take text, images or a sparse matrix."""
     if hasattr(x, "columns"):
         names = [str(name) for name in getattr(x, "column_names", x.columns)]
         if _inputs.has_other_than_numbers(x):
             return _inputs.of_frame(x, names)
-        return _tables.Matrix("X", np.asarray(x, np.float64), names)
+        return _table.Matrix("X", np.asarray(x, np.float64), names)
     if isinstance(x, np.ndarray) and x.ndim == 2 and x.dtype.kind in "fiub":
-        return _tables.table_of(x, "X")
-    return _tables.Matrix("X", np.empty((x.shape[0] if hasattr(x, "shape") else len(x), 0)), [])
+        return table_of(x, "X")
+    return _table.without_columns("X", x.shape[0] if hasattr(x, "shape") else len(x))
