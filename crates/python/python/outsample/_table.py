@@ -88,7 +88,7 @@ class Table:
         return self._put(name, values)
 
     def add(self, what: str, column: Any, name: str) -> str:
-        """Sets values, which messages call `what`, beside the table. Gives their column's name, which is like `name`."""
+        """Sets values, which messages call `what`, beside the table. Gives their column's name, one like `name`."""
         return self._put(name, self._checked(what, column))
 
     def add_keys(self, index: Any) -> None:
