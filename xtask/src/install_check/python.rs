@@ -23,12 +23,12 @@ pub fn check(home: &Path, git_url: &str, settings: &Path) -> Result<()> {
         "{wheel} is not for every Python from 3.10"
     );
     let sources = [
-        ("a wheel", format!("file://{wheel}")),
-        ("an sdist", format!("file://{sdist}")),
+        ("a wheel", wheel),
+        ("an sdist", sdist),
         ("Git", format!("git+{git_url}#subdirectory=crates/python")),
     ];
-    for (index, (source, url)) in sources.iter().enumerate() {
-        install_and_use(&home.join(format!("environment-{index}")), url, settings)
+    for (index, (source, place)) in sources.iter().enumerate() {
+        install_and_use(&home.join(format!("environment-{index}")), place, settings)
             .with_context(|| format!("the Python package, from {source}"))?;
         println!(
             "the Python package, from {source}: it installs, compares a frame and has the command"
@@ -57,11 +57,11 @@ fn distributions(home: &Path) -> Result<[String; 2]> {
     ])
 }
 
-fn install_and_use(folder: &Path, url: &str, settings: &Path) -> Result<()> {
+fn install_and_use(folder: &Path, place: &str, settings: &Path) -> Result<()> {
     let python = environment(folder)?;
     let unoptimised = format!("--profile dev --config {}", settings.display());
     let mut install = pip(&python, "install");
-    install.args(["--no-compile", &format!("outsample[pandas] @ {url}")]);
+    install.args(["--no-compile", place, "pandas", "pyarrow"]);
     install.env("MATURIN_PEP517_ARGS", unoptimised);
     install.env("CARGO_TARGET_DIR", root().join("target/install-check"));
     succeed(install.current_dir(folder))?;
