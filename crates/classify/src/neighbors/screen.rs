@@ -114,9 +114,11 @@ impl Screen {
             add_multiple(&mut second, column, values[1]);
             add_multiple(&mut third, column, values[2]);
         }
-        for (at, sums) in std::hint::black_box([first, second, third])
-            .iter()
-            .enumerate()
+        // As columns they are stored on cache lines, wherever the caller's stack happens to lie.
+        for (at, Column(sums)) in
+            std::hint::black_box([Column(first), Column(second), Column(third)])
+                .iter()
+                .enumerate()
         {
             let rest = probes.lengths[at] * (1.0 - self.share) - FLOOR;
             let limit = ((limits[at] - rest) as f32).next_up();
