@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import cluster
 import package
 import panels
 import scale
@@ -18,6 +19,8 @@ match words:
         is_met = scale.files(setup)
     case ["panels"]:
         is_met = panels.main(setup)
+    case ["cluster", *names]:
+        is_met = cluster.main(setup, names)
     case ["python", *names]:
         is_met = package.main(setup, names)
     case _:

@@ -9,7 +9,7 @@ use crate::process::{built_command, pip, python_with, root, succeed};
 
 #[derive(Args)]
 pub struct Options {
-    /// Jobs to race, such as `lasso` or `knn` [default: all]; or `growth`, `files` or `panels`, for the measurements of scale; or `python`, to time the package beside the command
+    /// Jobs to race, such as `lasso` or `knn` [default: all]; or `growth`, `files` or `panels`, for the measurements of scale; or `python`, to time the package beside the command; or `cluster`, to time it on Dask
     words: Vec<String>,
 
     /// The folder of the schools' files, without which their three jobs are not run
@@ -20,7 +20,7 @@ pub struct Options {
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     laps: u32,
 
-    /// Where the peers and the tables are kept, about 12 GB in all
+    /// Where the peers and the tables are kept, about 12 GB in all and 25 GB more for `cluster`
     #[arg(long, value_name = "DIR", default_value = "target/race")]
     home: PathBuf,
 }
@@ -33,7 +33,7 @@ pub fn run(options: &Options) -> anyhow::Result<bool> {
     let binary = built_command()?;
     let python = python_with(&scripts.join("requirements.txt"), &home)?;
     let first = options.words.first().map(String::as_str);
-    if first == Some("python") {
+    if matches!(first, Some("python" | "cluster")) {
         let mut install = pip(&python, "install");
         succeed(
             install

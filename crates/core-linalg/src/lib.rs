@@ -56,6 +56,6 @@ pub use products::{add_gram_lower, add_product, as_column, gram, product};
 pub use ridge::RidgeFit;
 pub use rows::{Rows, Source};
 pub use sample::{Sample, chunk_rows};
-pub use shrinkage::{ShrunkCovariance, ledoit_wolf};
+pub use shrinkage::{ShrunkCovariance, ledoit_wolf, shrinkage_intensity};
 pub use squared_errors::{squared_errors, squared_errors_from_moments};
 pub use tridiagonal::{Eigen, symmetric_eigen, tridiagonal_form};

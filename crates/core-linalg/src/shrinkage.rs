@@ -45,18 +45,7 @@ pub fn ledoit_wolf(sample: Sample<'_>) -> Result<ShrunkCovariance, Failure> {
             &chunk.weights(),
         )
     });
-    let size: f64 = covariance
-        .values()
-        .iter()
-        .map(|entry| (entry / mean_variance).powi(2))
-        .sum();
-    let noise = (fourth_powers.iter().sum::<f64>() / weight - size) / weight;
-    let distance = size - width as f64;
-    let intensity = if distance > 0.0 {
-        (noise / distance).clamp(0.0, 1.0)
-    } else {
-        0.0
-    };
+    let intensity = shrinkage_intensity(&covariance, weight, fourth_powers.iter().sum());
     covariance
         .values_mut()
         .iter_mut()
@@ -66,4 +55,22 @@ pub fn ledoit_wolf(sample: Sample<'_>) -> Result<ShrunkCovariance, Failure> {
         covariance,
         intensity,
     })
+}
+
+/// The intensity for centred rows of this covariance and weight, given their Σw(‖x‖²/m)².
+pub fn shrinkage_intensity(covariance: &Matrix, weight: f64, fourth_powers: f64) -> f64 {
+    let width = covariance.ncols() as f64;
+    let mean_variance = covariance.diagonal().iter().sum::<f64>() / width;
+    let size: f64 = covariance
+        .values()
+        .iter()
+        .map(|entry| (entry / mean_variance).powi(2))
+        .sum();
+    let noise = (fourth_powers / weight - size) / weight;
+    let distance = size - width;
+    if distance > 0.0 {
+        (noise / distance).clamp(0.0, 1.0)
+    } else {
+        0.0
+    }
 }

@@ -1,6 +1,6 @@
 //! How rows were divided, and how settings and models ranked.
 
-use outsample::risk::{CurvePoint, Dataset, Splitter, Tuning};
+use outsample::risk::{CurvePoint, Dataset, Tuning};
 use outsample::{BASELINE, Compared, Evidence, Plan, Ranked};
 use report::{Plot, Series};
 
@@ -125,10 +125,9 @@ pub fn ranking(compared: &Compared<'_>) -> [Plot; 2] {
 /// For ordered rows: what each fold trains and tests on, and the reserved rows.
 pub fn folds_in_time(plan: &Plan<'_>, axis: TimeAxis<'_>) -> Option<Plot> {
     let data = &plan.training;
-    let scheme = plan.scheme()?;
-    let gap = scheme.gap()?;
-    let splits = scheme
-        .split(data)
+    let gap = plan.scheme()?.gap()?;
+    let splits = plan
+        .splits()
         .ok()
         .filter(|splits| splits.count() <= MOST_NAMES)?;
     let clock = distinct_times(data);

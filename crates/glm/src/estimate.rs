@@ -86,7 +86,13 @@ impl Estimate {
                 steps: fit.steps,
             })
         } else {
-            let warm = warm.or_else(|| warm_start::find(problem));
+            let warm = warm.or_else(|| {
+                problem
+                    .real
+                    .is_none()
+                    .then(|| warm_start::find(problem))
+                    .flatten()
+            });
             let solution = Irls::fit(problem, firth, warm)
                 .map_err(|stop| stop.map(|direction| vec![direction]));
             solution.map(|fit| Self {
@@ -128,7 +134,13 @@ impl Estimate {
 /// Names the columns that separate on their own or, if none does, those that make up the direction.
 fn separation(problem: &Problem<'_>, direction: &[LinearPredictor], complete: bool) -> Error {
     let width = problem.x.predictors();
-    let spans = spans(problem).unwrap_or_default();
+    // Made-up rows do not have the real ones' ranges.
+    let spans = problem
+        .real
+        .is_none()
+        .then(|| spans(problem).ok())
+        .flatten()
+        .unwrap_or_default();
     let mut culprits: Vec<usize> = (0..spans.len())
         .filter(|&j| separates_alone(problem, &spans[j]))
         .collect();

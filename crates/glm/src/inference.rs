@@ -6,8 +6,7 @@
 
 use core_linalg::{InverseGram, StdErrors};
 use risk::authoring::{
-    Allowance, Dependence, allow_for_dependence, are_sampling_weights, chi_squared_upper_tail,
-    requested_errors, variance_inflation,
+    Allowance, Dependence, Residuals, chi_squared_upper_tail, variance_inflation,
 };
 use risk::{Dataset, Error, Likelihood, Robust, format_number};
 use serde::{Deserialize, Serialize};
@@ -15,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use crate::Family;
 use crate::estimate::Estimate;
 use crate::problem::Problem;
-use crate::scores::Scores;
 
 /// Counts are overdispersed if they vary this many times too much, and chance would do so this rarely.
 const LEAST_DISPERSION: f64 = 1.25;
@@ -26,6 +24,20 @@ const FALSE_ALARM: f64 = 1e-3;
 pub(crate) struct Errors {
     pub is_classical: bool,
     pub robust: Option<Robust>,
+}
+
+impl Errors {
+    fn are_requested(self, data: &Dataset<'_>) -> bool {
+        self.robust.is_some() || !(self.is_classical || data.clusterings().is_empty())
+    }
+
+    /// Whether those of a fit to rows like these could be other than the model's own.
+    pub fn may_change(self, data: &Dataset<'_>) -> bool {
+        let may_be_refuted = data.schema().classes().is_empty()
+            || data.has_times_or_groups()
+            || data.weights_are_relative();
+        self.are_requested(data) || (may_be_refuted && !self.is_classical)
+    }
 }
 
 /// The model that fits every count exactly, where the rows that are fitted only stand for the counts.
@@ -98,45 +110,27 @@ impl LikelihoodFit {
     pub fn adjust(
         &mut self,
         data: &Dataset<'_>,
-        problem: &Problem<'_>,
+        scores: &impl Residuals,
         estimate: &Estimate,
         errors: Errors,
     ) -> Result<(), Error> {
-        let is_requested =
-            errors.robust.is_some() || !(errors.is_classical || data.clusterings().is_empty());
-        let has_counts = data.schema().classes().is_empty();
-        let may_change = has_counts || data.has_times_or_groups() || data.weights_are_relative();
-        if !is_requested && (errors.is_classical || !may_change) {
-            return Ok(());
-        }
-        let scores = Scores::new(data, problem, estimate)?;
-        if is_requested {
-            self.request(data, &scores, errors.robust)?;
+        if errors.are_requested(data) {
+            self.request(scores, errors.robust)?;
         } else {
-            self.suit(data, &scores, has_counts)?;
+            self.suit(data, scores)?;
         }
         self.fit.inflation = variance_inflation(&self.std_errors, &estimate.std_errors);
         Ok(())
     }
 
-    fn request(
-        &mut self,
-        data: &Dataset<'_>,
-        scores: &Scores<'_>,
-        robust: Option<Robust>,
-    ) -> Result<(), Error> {
+    fn request(&mut self, scores: &impl Residuals, robust: Option<Robust>) -> Result<(), Error> {
         if self.residual_df() <= 0.0 {
             return Err(Error::NoResidualDf {
                 rank: self.fit.rank,
             });
         }
-        let requested = requested_errors(
-            data,
-            robust,
-            self.std_errors.len(),
-            self.fit.rank as f64,
-            &|of_row, count| scores.influences(of_row, count),
-        )?;
+        let requested =
+            scores.requested_errors(robust, self.std_errors.len(), self.fit.rank as f64)?;
         if let Some(found) = requested {
             (self.dependence, self.std_errors) = found;
         } else if let Some(robust) = robust {
@@ -146,18 +140,13 @@ impl LikelihoodFit {
         Ok(())
     }
 
-    fn suit(
-        &mut self,
-        data: &Dataset<'_>,
-        scores: &Scores<'_>,
-        has_counts: bool,
-    ) -> Result<(), Error> {
+    fn suit(&mut self, data: &Dataset<'_>, scores: &impl Residuals) -> Result<(), Error> {
         let df = self.residual_df();
-        if df >= 1.0 && are_sampling_weights(data, |row| scores.pearson(row)) {
+        if df >= 1.0 && scores.has_sampling_weights()? {
             self.std_errors = scores.errors_by_row(Robust::Hc1, df)?;
             self.dependence = Allowance::for_sampling_weights(Robust::Hc1).into();
-        } else if df >= 1.0 && has_counts {
-            let pearson: f64 = (0..data.nrows()).map(|row| scores.pearson(row)).sum();
+        } else if df >= 1.0 && data.schema().classes().is_empty() {
+            let pearson = scores.pearson()?;
             let is_evident = pearson > LEAST_DISPERSION * df
                 && chi_squared_upper_tail(pearson, df) < FALSE_ALARM;
             // Relative weights have no unit, so they leave the scale of the variance to be estimated.
@@ -165,9 +154,7 @@ impl LikelihoodFit {
                 .filter(|ratio| ratio.is_normal() && (is_evident || data.weights_are_relative()));
             self.std_errors[0] = self.std_errors[0].scaled(self.dispersion.map_or(1.0, f64::sqrt));
         }
-        let (found, errors) = allow_for_dependence(data, &self.std_errors, &|of_row, count| {
-            scores.influences(of_row, count)
-        })?;
+        let (found, errors) = scores.allow_for_dependence(&self.std_errors)?;
         self.dependence = std::mem::take(&mut self.dependence).then(found);
         self.std_errors = errors;
         Ok(())

@@ -9,13 +9,14 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use core_linalg::{
-    Failure, InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Moments, Sample,
+    Failure, InverseGram, LeastSquares, LinearPredictor, Marginals, Matrix, Moments, Rows, Sample,
     chunk_rows,
 };
 
 use crate::family::INFORMATION_FLOOR;
 use crate::motion::Motion;
 use crate::newton::{Evaluation, Newton, Optimum, Stop, Surface, climb};
+use crate::on_parts;
 use crate::problem::Problem;
 
 /// Each segment holds its own moments, so their number is capped. It is fixed, so that the thread count changes no bit.
@@ -57,15 +58,15 @@ impl Working {
 }
 
 /// What one pass makes of some rows.
-#[derive(Default)]
-struct Pass {
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Pass {
     deviance: f64,
     motion: Motion,
     moments: Option<Moments>,
 }
 
 impl Pass {
-    fn append(&mut self, other: Self) {
+    pub fn append(&mut self, other: Self) {
         self.deviance += other.deviance;
         self.motion = self.motion.join(other.motion);
         match (&mut self.moments, other.moments) {
@@ -102,6 +103,22 @@ impl<'a> Irls<'a> {
             first = surface.evaluate(&start, None)?;
         }
         surface.climb(start, first)
+    }
+
+    /// What a pass makes of one partition's rows, in which these `columns` are being fitted.
+    pub fn pass_over(
+        problem: &'a Problem<'a>,
+        columns: &[usize],
+        point: &LinearPredictor,
+        before: Option<&LinearPredictor>,
+    ) -> Result<Pass, Failure> {
+        Self {
+            problem,
+            firth: false,
+            columns: columns.to_vec(),
+            independent: OnceLock::new(),
+        }
+        .pass(point, before)
     }
 
     /// The rank is decided once. Deciding at each step's weights would flip on a column near the threshold.
@@ -147,6 +164,9 @@ impl<'a> Irls<'a> {
         point: &LinearPredictor,
         before: Option<&LinearPredictor>,
     ) -> Result<Pass, Failure> {
+        if let Some(real) = &self.problem.real {
+            return on_parts::pass(self.problem, real.parts, &self.columns, point, before);
+        }
         let width = self.problem.x.predictors();
         let mut all = Pass::default();
         let block = chunk_rows(width).max(8 * width);
@@ -237,22 +257,34 @@ impl<'a> Irls<'a> {
         }
         let Working { weights, residuals } = Working::new(response.scores, response.information);
         let rows = problem.x.with_outcomes(Some(&residuals), Some(&weights));
-        let is_whole = |fit: &LeastSquares| fit.inverse.columns() == self.columns;
         // Firth's step comes here however well conditioned it is.
         if hat.is_some()
             && let Some(fit) = LeastSquares::from_moments(&Moments::of(rows)?, problem.intercept)?
         {
-            return Ok(Some(fit).filter(is_whole));
+            return Ok(Some(fit).filter(|fit| self.is_whole(fit)));
         }
+        self.regress_by_qr(rows)
+    }
+
+    /// The same for rows that are out of reach, from made-up ones with their `moments`.
+    fn regress_moments(&self, moments: &Moments) -> Result<Option<LeastSquares>, Failure> {
+        let points = Moments::sigma_points(&[moments])?.remove(0);
+        let width = points.ncols() - 1;
+        let weights = vec![moments.weight() / points.nrows() as f64; points.nrows()];
+        let x = points.as_ref().subcols(0, width);
+        self.regress_by_qr(Sample::new(x, Some(points.column(width)), Some(&weights)).into())
+    }
+
+    fn regress_by_qr(&self, rows: Rows<'_>) -> Result<Option<LeastSquares>, Failure> {
         if self.independent()? != self.columns {
             return Ok(None);
         }
-        Ok(Some(LeastSquares::on_columns(
-            rows,
-            problem.intercept,
-            &self.columns,
-        )?)
-        .filter(is_whole))
+        let fit = LeastSquares::on_columns(rows, self.problem.intercept, &self.columns)?;
+        Ok(Some(fit).filter(|fit| self.is_whole(fit)))
+    }
+
+    fn is_whole(&self, fit: &LeastSquares) -> bool {
+        fit.inverse.columns() == self.columns
     }
 }
 
@@ -273,7 +305,8 @@ impl Surface for Irls<'_> {
         // A wild trial step can overflow the weights; it is about to be halved anyway.
         let fit = match moments.filter(|moments| deviance < 1e100 && moments.weight() > 0.0) {
             Some(moments) => match LeastSquares::from_moments(&moments, self.problem.intercept)? {
-                Some(fit) => Some(fit).filter(|fit| fit.inverse.columns() == self.columns),
+                Some(fit) => Some(fit).filter(|fit| self.is_whole(fit)),
+                None if self.problem.real.is_some() => self.regress_moments(&moments)?,
                 None => self.regress_rows(point, None)?,
             },
             None => None,

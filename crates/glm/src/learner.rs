@@ -3,14 +3,16 @@
 use std::marker::PhantomData;
 
 use risk::authoring::SubsetFitter;
-use risk::{Dataset, Error, Forecast, Learner, Metric, Robust, Splits, Tunable};
+use risk::parts::{Parts, Path, Side};
+use risk::{Dataset, Error, Forecast, Learner, Metric, Robust, Setting, Splits, Tunable};
 
 use crate::estimate::Estimate;
 use crate::inference::{Errors, LikelihoodFit};
 use crate::problem::Problem;
 use crate::rate::{FitsRates, Rates};
+use crate::scores::Scores;
 use crate::subsets::GlmSubsets;
-use crate::{Family, GlmModel, PenalizedGlm, Rate};
+use crate::{Family, GlmModel, PenalizedGlm, Rate, on_parts};
 
 /// Enough to keep a separating slope finite, and under a twentieth of the information in one typical row.
 const SLIGHT_RIDGE: f64 = 0.01;
@@ -176,7 +178,14 @@ impl<L: Link> Glm<L> {
             data.observations(),
             rates.map(|rates| rates.saturated),
         );
-        inference.adjust(data, &problem, &estimate, self.errors)?;
+        if self.errors.may_change(data) {
+            inference.adjust(
+                data,
+                &Scores::new(data, &problem, &estimate)?,
+                &estimate,
+                self.errors,
+            )?;
+        }
         GlmModel::from_estimate(rows.schema(), &problem, estimate, inference)
     }
 
@@ -209,6 +218,22 @@ impl<L: Link> Learner for Glm<L> {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<GlmModel, Error> {
         self.fit_rows(data, None)
+    }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        _: &[Setting],
+    ) -> Result<Vec<Path<GlmModel>>, Error> {
+        if self.firth {
+            return Err(Error::NeedsRows {
+                what: "Firth's correction",
+            });
+        }
+        let fit =
+            |side| on_parts::fit(parts, side, L::FAMILY, self.intercept, self.errors).map(Path::of);
+        sides.iter().map(fit).collect()
     }
 
     fn usual_metric(&self, _: &Dataset<'_>) -> Metric {

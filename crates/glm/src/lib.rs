@@ -10,6 +10,7 @@ mod model;
 mod motion;
 mod multinomial;
 mod newton;
+mod on_parts;
 mod penalized;
 mod problem;
 

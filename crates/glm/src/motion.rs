@@ -8,7 +8,7 @@ use crate::Family;
 use crate::problem::Problem;
 
 /// Each is over the rows of positive weight.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Motion {
     /// The largest change in η.
     pub change: f64,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use core_linalg::{MatRef, Rows, Sample};
+use risk::parts::Parts;
 use risk::{Dataset, Error, Likelihood, Schema};
 
 use crate::Family;
@@ -20,24 +21,37 @@ pub(crate) struct Problem<'a> {
     pub weights: Option<&'a [f64]>,
     /// The schema's classes that occur; empty for counts.
     pub classes: Vec<usize>,
+    /// If these rows are made up, the real ones. They have the same moments, class by class.
+    pub real: Option<Real<'a>>,
+}
+
+/// Rows that stay in their partitions.
+#[derive(Clone)]
+pub(crate) struct Real<'a> {
+    pub parts: &'a Parts,
+    /// For counts, their [`Problem::null_sums`].
+    pub null_sums: [f64; 2],
 }
 
 impl<'a> Problem<'a> {
     pub fn new(data: &'a Dataset<'_>, family: Family, intercept: bool) -> Result<Self, Error> {
+        if family == Family::Poisson {
+            check_counts(data)?;
+        }
+        Self::of_any_response(data, family, intercept)
+    }
+
+    /// As [`Problem::new`], for made-up rows, whose counts may be negative.
+    pub fn of_any_response(
+        data: &'a Dataset<'_>,
+        family: Family,
+        intercept: bool,
+    ) -> Result<Self, Error> {
         let schema = &**data.schema();
         let mut y = Cow::Borrowed(data.y()?);
         let mut classes = Vec::new();
         if family == Family::Poisson {
             data.regression_rows()?;
-            if let Some(row) = y.iter().position(|&count| count < 0.0) {
-                let requirement = "a count cannot be negative; mend that row, or fit least squares";
-                return Err(Error::InvalidValue {
-                    row,
-                    column: schema.response().to_owned(),
-                    value: y[row],
-                    requirement,
-                });
-            }
             if data.response_mean()? == 0.0 {
                 return Err(Error::Lacks {
                     what: "count above zero",
@@ -69,6 +83,7 @@ impl<'a> Problem<'a> {
             y,
             weights: data.weights(),
             classes,
+            real: None,
         })
     }
 
@@ -90,6 +105,7 @@ impl<'a> Problem<'a> {
             y: Cow::Borrowed(&self.y),
             weights,
             classes: self.classes.clone(),
+            real: None,
         }
     }
 
@@ -138,18 +154,29 @@ impl<'a> Problem<'a> {
         }
     }
 
+    /// For counts, the deviance where η is `level`, and the log-likelihood of an exact fit.
+    pub fn null_sums(&self, level: f64) -> [f64; 2] {
+        let saturated = |y: f64| {
+            if y > 0.0 {
+                y * y.ln() - y - libm::lgamma(y + 1.0)
+            } else {
+                0.0
+            }
+        };
+        [
+            self.sum(|y| self.family.at(y, level).deviance),
+            self.sum(saturated),
+        ]
+    }
+
     /// The likelihood of the intercepts alone, or of η = 0 without them.
     pub fn null_likelihood(&self, observations: f64) -> Likelihood {
         let (deviance, saturated) = if self.family == Family::Poisson {
-            let level = self.starting_level();
-            let saturated = self.sum(|y| {
-                if y > 0.0 {
-                    y * y.ln() - y - libm::lgamma(y + 1.0)
-                } else {
-                    0.0
-                }
-            });
-            (self.sum(|y| self.family.at(y, level).deviance), saturated)
+            let of_rows = || self.null_sums(self.starting_level());
+            self.real
+                .as_ref()
+                .map_or_else(of_rows, |real| real.null_sums)
+                .into()
         } else {
             let mut totals = vec![0.0; self.classes.len()];
             self.rows()
@@ -183,5 +210,18 @@ impl<'a> Problem<'a> {
     /// The number of equations in a maximum-likelihood fit.
     pub fn equations(&self) -> usize {
         self.classes.len().max(2) - 1
+    }
+}
+
+pub(crate) fn check_counts(data: &Dataset<'_>) -> Result<(), Error> {
+    let y = data.y()?;
+    match y.iter().position(|&count| count < 0.0) {
+        Some(row) => Err(Error::InvalidValue {
+            row,
+            column: data.schema().response().to_owned(),
+            value: y[row],
+            requirement: "a count cannot be negative; mend that row, or fit least squares",
+        }),
+        None => Ok(()),
     }
 }

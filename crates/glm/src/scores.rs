@@ -3,6 +3,7 @@
 //! Cost: one pass, and another for each way of clustering. Invariant: the influences of all the rows sum to zero.
 
 use core_linalg::{Matrix, StdErrors, dot, softmax};
+use risk::authoring::{InMemory, Residuals, Sandwich, are_sampling_weights};
 use risk::{Dataset, Error, Robust};
 
 use crate::estimate::{Curvature, Estimate};
@@ -58,7 +59,7 @@ impl<'a> Scores<'a> {
     }
 
     /// A row's weighted, squared Pearson residual. With several equations the residuals are left unscaled.
-    pub fn pearson(&self, row: usize) -> f64 {
+    fn pearson_of(&self, row: usize) -> f64 {
         let information = if self.information.is_empty() {
             self.data.weight(row)
         } else {
@@ -77,7 +78,7 @@ impl<'a> Scores<'a> {
     }
 
     /// See [`Influences`](risk::authoring::Influences).
-    pub fn influences(&self, cluster_of_row: &[u32], clusters: usize) -> Result<Matrix, Error> {
+    fn influences(&self, cluster_of_row: &[u32], clusters: usize) -> Result<Matrix, Error> {
         let repeated: Vec<u32> = cluster_of_row
             .iter()
             .flat_map(|&cluster| std::iter::repeat_n(cluster, self.stride))
@@ -87,7 +88,7 @@ impl<'a> Scores<'a> {
     }
 
     /// HC1 or HC3, as R's `sandwich::vcovHC` gives them.
-    pub fn errors_by_row(&self, robust: Robust, residual_df: f64) -> Result<Vec<StdErrors>, Error> {
+    fn sandwich_by_row(&self, robust: Robust, residual_df: f64) -> Result<Vec<StdErrors>, Error> {
         let rows = self.data.nrows();
         let mut factors = match robust {
             Robust::Hc3 => self.deletion_factors()?,
@@ -154,6 +155,27 @@ impl<'a> Scores<'a> {
             hat => Ok((1.0 - hat).recip()),
         };
         (0..self.data.nrows()).map(factor).collect()
+    }
+}
+
+impl Residuals for Scores<'_> {
+    fn with_sandwich<T>(&self, work: impl FnOnce(&dyn Sandwich) -> T) -> T {
+        work(&InMemory {
+            data: self.data,
+            influences: &|of_row, count| self.influences(of_row, count),
+        })
+    }
+
+    fn errors_by_row(&self, robust: Robust, residual_df: f64) -> Result<Vec<StdErrors>, Error> {
+        self.sandwich_by_row(robust, residual_df)
+    }
+
+    fn has_sampling_weights(&self) -> Result<bool, Error> {
+        are_sampling_weights(self.data, |row| self.pearson_of(row))
+    }
+
+    fn pearson(&self) -> Result<f64, Error> {
+        Ok((0..self.data.nrows()).map(|row| self.pearson_of(row)).sum())
     }
 }
 

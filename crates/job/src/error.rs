@@ -22,6 +22,12 @@ pub enum Error {
     },
 }
 
+impl From<outsample::Error> for Error {
+    fn from(cause: outsample::Error) -> Self {
+        Self::Model { cause, place: None }
+    }
+}
+
 impl Error {
     /// A library error, with its row found in the user's table by `locate`.
     pub(crate) fn of_model(

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use outsample::Backtested;
+use outsample::risk::Matrix;
 use table::Encoded;
 
 use crate::outcome::Work;
 use crate::{Error, ForecastColumn, Outcome};
 
-const MODEL: &str = "model";
-const TRAINED_THROUGH: &str = "trained_through";
+pub(crate) const MODEL: &str = "model";
+pub(crate) const TRAINED_THROUGH: &str = "trained_through";
 
 /// Where the cells of a table of results come from, so that a front end can give them as the caller's own table has them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,10 +70,7 @@ impl Outcome<'_> {
             .try_x()
             .and_then(|x| components.model.scores(x))
             .map_err(|error| self.input.locate(error))?;
-        let column = |index: usize| {
-            ForecastColumn::numbers(&format!("PC{}", index + 1), scores.column(index).to_vec())
-        };
-        Ok(Some((0..scores.ncols()).map(column).collect()))
+        Ok(Some(score_columns(&scores)))
     }
 
     /// For a backtest, a row for each of the table's from the first forecast date on, in the table's order: its time and entity,
@@ -143,7 +141,7 @@ impl Outcome<'_> {
 }
 
 /// The heading for one of the table's own columns, whose name may be that of a forecast's column.
-fn heading_of(name: &str, classes: &[String]) -> String {
+pub(crate) fn heading_of(name: &str, classes: &[String]) -> String {
     let is_probability = name
         .strip_prefix("p_")
         .is_some_and(|class| classes.iter().any(|known| known == class));
@@ -155,7 +153,7 @@ fn heading_of(name: &str, classes: &[String]) -> String {
 }
 
 /// Two classes that were ranked have a score, and no class.
-fn classes_of<'t>(backtested: &Backtested, table: &'t Encoded) -> &'t [String] {
+pub(crate) fn classes_of<'t>(backtested: &Backtested, table: &'t Encoded) -> &'t [String] {
     if backtested.forecast.probabilities.is_some() {
         table.data.schema().classes()
     } else {
@@ -163,20 +161,37 @@ fn classes_of<'t>(backtested: &Backtested, table: &'t Encoded) -> &'t [String] {
     }
 }
 
+pub(crate) fn score_columns(scores: &Matrix) -> Vec<ForecastColumn> {
+    let column = |index: usize| {
+        ForecastColumn::numbers(&format!("PC{}", index + 1), scores.column(index).to_vec())
+    };
+    (0..scores.ncols()).map(column).collect()
+}
+
 fn entities(table: &Encoded, rows: &[usize]) -> Option<ForecastColumn> {
     let keys = table.data.entities()?;
-    let mut names = Vec::new();
-    let mut places = HashMap::new();
-    let place = |&row: &usize| {
-        *places.entry(keys[row]).or_insert_with(|| {
-            names.push(table.show_entity(keys[row]).unwrap_or_default().to_owned());
-            (names.len() - 1) as f64
-        })
-    };
-    let values = rows.iter().map(place).collect();
-    Some(ForecastColumn::labels(
-        table.entity_column()?,
-        values,
+    let (heading, names) = table.entity_names()?;
+    Some(entity_column(
+        heading,
+        rows.iter().map(|&row| keys[row]),
         names,
     ))
+}
+
+/// The column of the entities that have these keys.
+pub(crate) fn entity_column(
+    heading: &str,
+    keys: impl Iterator<Item = u64>,
+    names: &HashMap<u64, String>,
+) -> ForecastColumn {
+    let mut labels = Vec::new();
+    let mut places = HashMap::new();
+    let place = |key: u64| {
+        *places.entry(key).or_insert_with(|| {
+            labels.push(names.get(&key).cloned().unwrap_or_default());
+            (labels.len() - 1) as f64
+        })
+    };
+    let values = keys.map(place).collect();
+    ForecastColumn::labels(heading, values, labels)
 }

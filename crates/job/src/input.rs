@@ -91,12 +91,7 @@ impl Job {
         self.read_for(&self.roles(self.check()?), data, test)
     }
 
-    pub(crate) fn read_for(
-        &self,
-        roles: &Roles,
-        data: Data,
-        test: Option<Data>,
-    ) -> Result<Input, Error> {
+    pub(crate) fn check_test(&self, test: Option<&Data>) -> Result<(), Usage> {
         let has_fraction = self.validation.test_fraction.is_some();
         Usage::refuse(
             test.is_some() && has_fraction,
@@ -110,7 +105,16 @@ impl Job {
         Usage::refuse(
             test.is_some() && is_backtest,
             "a backtest takes one table; append the rows of ⟨test⟩ to it",
-        )?;
+        )
+    }
+
+    pub(crate) fn read_for(
+        &self,
+        roles: &Roles,
+        data: Data,
+        test: Option<Data>,
+    ) -> Result<Input, Error> {
+        self.check_test(test.as_ref())?;
         let test_name = test.as_ref().map(Data::name);
         let format = self.reading.format(Reading::FITTING_MEGABYTES)?;
 

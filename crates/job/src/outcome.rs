@@ -19,6 +19,8 @@ pub struct Outcome<'a> {
     pub(crate) job: Job,
     pub(crate) input: Input,
     pub(crate) work: Work<'a>,
+    /// The final model, if it had to be made while the rows could be reached.
+    pub(crate) model: Option<AnyModel>,
 }
 
 #[derive(Debug)]
@@ -66,15 +68,16 @@ impl Outcome<'_> {
     /// [`Error::Model`].
     pub fn final_model(&self) -> Result<Option<AnyModel>, Error> {
         let fills_gaps = self.job.missing().keeps_rows();
-        let model = match &self.work {
-            Work::Fit(fitted) => {
+        let model = match (&self.model, &self.work) {
+            (Some(model), _) => Ok(model.clone()),
+            (None, Work::Fit(fitted)) => {
                 fitted
                     .assessment
                     .final_model(&fitted.learner, &fitted.plan, fills_gaps)
             }
-            Work::Compare(compared) => compared.final_model(fills_gaps),
-            Work::Rank(ranks) => ranks.final_model(fills_gaps),
-            Work::Backtest(..) | Work::Pca(_) => return Ok(None),
+            (None, Work::Compare(compared)) => compared.final_model(fills_gaps),
+            (None, Work::Rank(ranks)) => ranks.final_model(fills_gaps),
+            (None, Work::Backtest(..) | Work::Pca(_)) => return Ok(None),
         };
         let model = match &self.input.by_date {
             Some(transform) => {

@@ -86,6 +86,15 @@ fn take_apart(model: &AnyModel) -> (Option<&DateTransform>, &AnyModel) {
     parts.unwrap_or((None, model))
 }
 
+/// If a model transforms each date's rows together: the column of those dates, and whether all of a day's times are one date.
+pub fn whole_dates(model: &AnyModel) -> Option<(String, bool)> {
+    let (by_date, inner) = take_apart(model);
+    let sides = inner.schema().side_columns();
+    by_date
+        .and(sides.time.clone())
+        .map(|time| (time, sides.counts_days))
+}
+
 impl Predictions {
     /// Reads the rows. Columns are matched by name, and others are ignored.
     ///

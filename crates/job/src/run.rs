@@ -6,14 +6,27 @@ use outsample::catalogue::{MODELS, ModelSpec, Usage, span_seconds};
 use outsample::linear::Pca;
 use outsample::risk::{Dataset, Metric, Model, Progress, Tunable};
 use outsample::{
-    AnyLearner, Backtest, Candidate, Comparison, Explanation, Folding, Goal, Preprocessing,
-    Protocol, Reserved,
+    AnyLearner, Backtest, Candidate, Cluster, Comparison, Explanation, Folding, Goal, Plan,
+    Preprocessing, Protocol, Reserved,
 };
+
+use serde::{Deserialize, Serialize};
+use table::Encoded;
 
 use crate::outcome::{Components, Fitted, Work};
 use crate::predict::model_of_needed_columns;
 use crate::spec::{Extent, Schedule};
 use crate::{Action, Data, Error, Input, Job, Outcome};
+
+/// A backtest's schedule, in numbers of dates.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Counted {
+    gap: Option<usize>,
+    window: Option<usize>,
+    refit_every: Option<usize>,
+    min_history: Option<usize>,
+    quantiles: Option<usize>,
+}
 
 impl Job {
     /// Reads the data and any reserved `test` rows, and does the job.
@@ -30,23 +43,33 @@ impl Job {
     /// [`Error::Model`]; [`Error::Table`] for the test rows of a search.
     pub fn run_on<'a>(
         &self,
+        input: Input,
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Result<Outcome<'a>, Error> {
+        self.run_among(input, None, progress)
+    }
+
+    pub(crate) fn run_among<'a>(
+        &self,
         mut input: Input,
+        cluster: Option<Cluster>,
         progress: &'a (dyn Fn(Progress) + Sync),
     ) -> Result<Outcome<'a>, Error> {
         let data = input.training.data.clone().with_progress(progress);
         let job = self.with_spans_counted(&input)?;
         let work = match &self.action {
-            Action::Compare { models } => job.compare(models.as_deref(), &data, &input)?,
+            Action::Compare { models } => job.compare(models.as_deref(), &data, &input, cluster)?,
             Action::Backtest { models, schedule } => {
-                self.backtest(models.as_deref(), schedule, data, &input)?
+                self.run_backtest(models.as_deref(), schedule, data, &input, cluster)?
             }
             Action::Fit(model) => job.fit(model, &data, &mut input)?,
-            Action::Pca { components } => job.pca(*components, &input)?,
+            Action::Pca { components } => job.run_pca(*components, &input)?,
         };
         Ok(Outcome {
             job: self.clone(),
             input,
             work,
+            model: None,
         })
     }
 
@@ -126,7 +149,10 @@ impl Job {
     }
 
     /// To be ranked, two classes are the numbers 0 and 1.
-    fn as_ranked<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, outsample::Error> {
+    pub(crate) fn as_ranked<'a>(
+        &self,
+        data: &Dataset<'a>,
+    ) -> Result<Dataset<'a>, outsample::Error> {
         match data.schema().classes().len() {
             2 if self.ranks() => data.clone().with_response(data.y()?),
             3.. if self.ranks() => Err(outsample::Error::NeedsNumbers {
@@ -146,53 +172,92 @@ impl Job {
             .collect()
     }
 
-    fn backtest(
-        &self,
-        models: Option<&[String]>,
-        schedule: &Schedule,
-        mut data: Dataset<'_>,
-        input: &Input,
-    ) -> Result<Work<'static>, Error> {
-        let started = Instant::now();
-        let rows = &input.training;
+    /// A backtest's spans of time, as numbers of the dates of these rows.
+    pub(crate) fn counted(&self, schedule: &Schedule, rows: &Encoded) -> Result<Counted, Usage> {
         let counted = |option: &str, extent: &Option<Extent>| {
             extent
                 .as_ref()
                 .map(|extent| extent.counted(option, 1, rows))
                 .transpose()
         };
-        let mut gap = None;
-        match &self.validation.gap {
-            Some(Extent::Count(count)) => gap = Some(*count),
-            // Each label then ends just that long after its own date, however the dates are spaced.
-            Some(Extent::Span(span)) => {
-                Usage::refuse(
-                    data.label_ends().is_some(),
-                    "give ⟨label-end⟩ or a ⟨gap⟩ that is a span of time, and not both",
-                )?;
-                if let Some((times, ends)) = rows
-                    .data
-                    .times()
-                    .zip(span_seconds(span).and_then(|seconds| rows.times_after(seconds)))
-                {
-                    data = data
-                        .with_label_spans(times, &ends)
-                        .map_err(|error| input.locate(error))?;
-                }
-            }
-            None => {}
-        }
-        let backtest = Backtest {
-            candidates: models.map(|names| self.candidates(names, &data, Folding::default())),
-            preprocessing: self.columns.preprocessing(),
-            goal: self.target.goal,
-            gap,
+        Ok(Counted {
+            gap: if let Some(Extent::Count(count)) = self.validation.gap {
+                Some(count)
+            } else {
+                None
+            },
             window: counted("window", &self.validation.window)?,
             refit_every: counted("refit-every", &schedule.refit_every)?,
             min_history: counted("min-history", &schedule.min_history)?,
             quantiles: schedule.quantiles,
+        })
+    }
+
+    /// The seconds in a backtest's gap, if it is a span. Each label then ends just that long after its own date, however the dates are
+    /// spaced.
+    pub(crate) fn span_of_labels(&self, data: &Dataset<'_>) -> Result<Option<u64>, Usage> {
+        let Some(Extent::Span(span)) = &self.validation.gap else {
+            return Ok(None);
+        };
+        Usage::refuse(
+            data.label_ends().is_some(),
+            "give ⟨label-end⟩ or a ⟨gap⟩ that is a span of time, and not both",
+        )?;
+        Ok(span_seconds(span))
+    }
+
+    pub(crate) fn with_label_spans<'a>(
+        &self,
+        data: Dataset<'a>,
+        input: &Input,
+    ) -> Result<Dataset<'a>, Error> {
+        let rows = &input.training;
+        let ends = self
+            .span_of_labels(&data)?
+            .and_then(|seconds| rows.times_after(seconds));
+        match rows.data.times().zip(ends) {
+            Some((times, ends)) => data
+                .with_label_spans(times, &ends)
+                .map_err(|error| input.locate(error)),
+            None => Ok(data),
+        }
+    }
+
+    pub(crate) fn backtest(
+        &self,
+        models: Option<&[String]>,
+        schedule: Counted,
+        data: &Dataset<'_>,
+    ) -> Backtest {
+        Backtest {
+            candidates: models.map(|names| self.candidates(names, data, Folding::default())),
+            preprocessing: self.columns.preprocessing(),
+            goal: self.target.goal,
+            gap: schedule.gap,
+            window: schedule.window,
+            refit_every: schedule.refit_every,
+            min_history: schedule.min_history,
+            quantiles: schedule.quantiles,
             metric: self.validation.metric.map(Metric::from),
             seed: self.seed,
+            cluster: None,
+        }
+    }
+
+    fn run_backtest(
+        &self,
+        models: Option<&[String]>,
+        schedule: &Schedule,
+        data: Dataset<'_>,
+        input: &Input,
+        cluster: Option<Cluster>,
+    ) -> Result<Work<'static>, Error> {
+        let started = Instant::now();
+        let rows = &input.training;
+        let data = self.with_label_spans(data, input)?;
+        let backtest = Backtest {
+            cluster,
+            ..self.backtest(models, self.counted(schedule, rows)?, &data)
         };
         let backtested = backtest
             .run(&data, &rows.unlabelled)
@@ -203,14 +268,15 @@ impl Job {
         ))
     }
 
-    fn compare<'a>(
+    /// `period` names the column of times.
+    pub(crate) fn comparison(
         &self,
         models: Option<&[String]>,
-        data: &Dataset<'a>,
-        input: &Input,
-    ) -> Result<Work<'a>, Error> {
+        data: &Dataset<'_>,
+        period: Option<&str>,
+    ) -> Result<Comparison, Usage> {
         let protocol = self.validation.protocol(true, self.seed)?;
-        let comparison = Comparison {
+        Ok(Comparison {
             candidates: models.map(|names| self.candidates(names, data, protocol.folds)),
             level_only: self.target.goal == Some(Goal::Level),
             preprocessing: self.columns.preprocessing(),
@@ -218,20 +284,44 @@ impl Job {
             nested: protocol.nested,
             one_se: protocol.one_se,
             metric: protocol.metric,
-            period: input.training.time_column().map(str::to_owned),
+            period: period.map(str::to_owned),
             costs: self.target.cost_matrix()?,
             seed: self.seed,
-        };
-        let reserved = match input.test {
+            cluster: None,
+        })
+    }
+
+    pub(crate) fn plan<'a>(
+        &self,
+        comparison: &Comparison,
+        data: &Dataset<'a>,
+        test: Option<Dataset<'a>>,
+    ) -> Result<Plan<'a>, outsample::Error> {
+        let reserved = match test {
             Some(_) => Some(Reserved::Nothing),
             None => self.validation.test_fraction.map(Reserved::Fraction),
         };
-        let mut plan = comparison
-            .plan(data, reserved)
+        let mut plan = comparison.plan(data, reserved)?;
+        plan.test = plan.test.or(test);
+        Ok(plan)
+    }
+
+    fn compare<'a>(
+        &self,
+        models: Option<&[String]>,
+        data: &Dataset<'a>,
+        input: &Input,
+        cluster: Option<Cluster>,
+    ) -> Result<Work<'a>, Error> {
+        let protocol = self.validation.protocol(true, self.seed)?;
+        let comparison = Comparison {
+            cluster,
+            ..self.comparison(models, data, input.training.time_column())?
+        };
+        let test = input.test.as_ref().map(|test| test.data.clone());
+        let plan = self
+            .plan(&comparison, data, test)
             .map_err(|error| input.locate(error))?;
-        plan.test = plan
-            .test
-            .or_else(|| input.test.as_ref().map(|test| test.data.clone()));
         if self.ranks() {
             Usage::refuse(
                 protocol.importances,
@@ -262,18 +352,25 @@ impl Job {
         Ok(Work::Compare(Box::new(compared)))
     }
 
-    fn pca(&self, components: Option<usize>, input: &Input) -> Result<Work<'static>, Error> {
+    pub(crate) fn pca(&self, components: Option<usize>) -> Pca {
+        let pca = Pca::default().standardize(!self.columns.no_standardize);
+        match components {
+            Some(count) => pca.components(count),
+            None => pca,
+        }
+    }
+
+    fn run_pca(&self, components: Option<usize>, input: &Input) -> Result<Work<'static>, Error> {
         let started = Instant::now();
         let (data, steps) = self
             .columns
             .preprocessing()
             .apply(&input.training.data)
             .map_err(|error| input.locate(error))?;
-        let mut pca = Pca::default().standardize(!self.columns.no_standardize);
-        if let Some(count) = components {
-            pca = pca.components(count);
-        }
-        let model = pca.fit(&data).map_err(|error| input.locate(error))?;
+        let model = self
+            .pca(components)
+            .fit(&data)
+            .map_err(|error| input.locate(error))?;
         let notes = input
             .notes()
             .chain(steps)

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use core_linalg::{MatRef, Matrix, expect_length};
 use serde::Serialize;
 
-use crate::{Dataset, Error, Forecast, Learner, Model, Schema, Statistic, Summary, Tunable};
+use crate::parts::{Parts, Path, Side};
+use crate::{
+    Dataset, Error, Forecast, Learner, Model, Schema, Setting, Statistic, Summary, Tunable,
+};
 
 /// What any other learner must beat.
 ///
@@ -44,6 +47,22 @@ impl Learner for Baseline {
             schema: Arc::clone(data.schema()),
             means: data.class_weights().map_or(vec![mean], shares),
         })
+    }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        _: &[Setting],
+    ) -> Result<Vec<Path<BaselineModel>>, Error> {
+        let fit = |side: &Side| {
+            let totals = parts.select(&side.train).totals()?;
+            Ok(Path::of(BaselineModel {
+                schema: Arc::clone(parts.schema()),
+                means: totals.means()?,
+            }))
+        };
+        sides.iter().map(fit).collect()
     }
 }
 

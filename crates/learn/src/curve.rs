@@ -12,7 +12,7 @@ use crate::{Error, Metric, Setting};
 const TIE: f64 = 1e-12;
 
 /// How a setting is chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rule {
     /// The loss to minimise; the learner's usual one if `None`.
     pub metric: Option<Metric>,
@@ -21,7 +21,7 @@ pub struct Rule {
 }
 
 /// One split's held-out loss at each setting of a grid.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FoldLosses {
     /// The weight of its test rows.
     pub weight: f64,

@@ -32,11 +32,25 @@ pub enum Error {
     #[error("the rows could not be read from their source: {cause}")]
     Unreadable { cause: String },
 
-    /// A `Digest` cannot serve this.
+    /// A `Digest`, or a table that stays in [partitions](crate::parts), cannot serve this.
     #[error(
-        "a digest keeps too little for {what}; fit the rows themselves, streamed if they are many"
+        "{what} would need all the rows on one machine; give it rows that fit there, such as a sample of your choosing"
     )]
     NeedsRows { what: &'static str },
+
+    /// A message came from a process that runs another release.
+    #[error(
+        "one machine of the cluster runs {sent}, and another {own}; install the same version on them all"
+    )]
+    OtherVersion { sent: String, own: &'static str },
+
+    /// A worker found that its rows do not suit a model.
+    #[error("{message}")]
+    OnWorker { message: String },
+
+    /// A cluster did not do what it was asked.
+    #[error("the cluster failed: {cause}")]
+    Cluster { cause: String },
 
     /// Two lengths disagree.
     #[error("expected {expected} {what} but found {found}; make the shapes agree")]
@@ -319,8 +333,11 @@ impl Error {
         self.among(&(first..first + count).collect::<Vec<_>>())
     }
 
+    /// What [`Error::NeedsRows`] says of a learner that has no way to fit rows in partitions.
+    pub const THIS_MODEL: &str = "this model";
+
     /// The failure of a pass that only reads.
-    pub(crate) fn unreadable(failure: core_linalg::Failure) -> Self {
+    pub fn unreadable(failure: core_linalg::Failure) -> Self {
         match failure {
             core_linalg::Failure::Unreadable { cause } => Self::Unreadable { cause },
             core_linalg::Failure::OutOfMemory { bytes } => Self::OutOfMemory { bytes },

@@ -5,7 +5,7 @@ use core_linalg::{MatRef, Matrix, first_non_finite};
 use crate::{Dataset, Error, Schema};
 
 /// What a model says about some rows.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Forecast {
     /// For each row, the predicted number or the index of the predicted class.
     pub values: Vec<f64>,
@@ -122,6 +122,14 @@ impl Forecast {
     }
 
     /// As [`Forecast::concat`], without a copy of a lone part.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let of_rows = |all: &Matrix| all.select(rows, &(0..all.ncols()).collect::<Vec<_>>());
+        Self {
+            values: rows.iter().map(|&row| self.values[row]).collect(),
+            probabilities: self.probabilities.as_ref().map(of_rows),
+        }
+    }
+
     pub(crate) fn concat_owned(mut parts: Vec<Self>) -> Self {
         if parts.len() == 1 {
             parts.remove(0)

@@ -2,8 +2,9 @@
 
 use core_linalg::{MatRef, Matrix};
 
+use crate::parts::{Parts, Path, Side};
 use crate::{
-    Dataset, Error, Forecast, Interval, Likelihood, Metric, Schema, Splits, Statistic,
+    Dataset, Error, Forecast, Interval, Likelihood, Metric, Schema, Setting, Splits, Statistic,
     SubsetFitter, Summary,
 };
 
@@ -56,6 +57,23 @@ pub trait Learner: Send + Sync {
             data.on_rows(rows, |training| self.fit(training))
         })
     }
+
+    /// For each side, the models of its training rows, which stay in their partitions. There is one for each setting of the `grid`,
+    /// which comes from [`Tunable::grid_of_parts`](crate::Tunable::grid_of_parts).
+    ///
+    /// # Errors
+    /// As [`Learner::fit`]; [`Error::NeedsRows`] unless the learner overrides it.
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        grid: &[Setting],
+    ) -> Result<Vec<Path<Self::Model>>, Error> {
+        let _ = (parts, sides, grid);
+        Err(Error::NeedsRows {
+            what: Error::THIS_MODEL,
+        })
+    }
 }
 
 /// The plain way to get [`Learner::held_out`]: `fit` a model to each split's training rows, and forecast with it.
@@ -67,7 +85,7 @@ pub fn held_out_by_refitting<M: Model>(
     splits: &Splits,
     fit: impl Fn(&[usize]) -> Result<M, Error> + Sync,
 ) -> Result<Vec<Forecast>, Error> {
-    splits.map(data, "cross-validating", |split| {
+    splits.map_anywhere(data, "cross-validating", |split| {
         match fit(&split.train_rows()) {
             Ok(model) => data.on_rows(&split.test_rows(), |test| model.forecast_for(test)),
             Err(error) => Forecast::of_lone_class(data, split.test_size(), error),

@@ -10,17 +10,20 @@ pub mod means;
 mod names;
 mod progress;
 mod random;
+pub mod shuffle;
 
 // Data.
 mod data;
 mod error;
 pub mod view;
+pub mod wire;
 
 // What is said of rows: forecasts, losses and splits.
 mod forecast;
 mod likelihood;
 mod metric;
 pub mod ranks;
+pub mod replay;
 mod splits;
 mod splitter;
 
@@ -36,6 +39,7 @@ mod any;
 mod baseline;
 mod final_model;
 mod learner;
+pub mod parts;
 mod regression_route;
 mod subset_fitter;
 mod transform;

@@ -7,6 +7,56 @@ use rayon::prelude::*;
 
 use crate::CrossSections;
 
+/// A scale from a sample keeps this many steps. Finer ones would be lost in the sample's own error.
+const STEPS: f64 = 1024.0;
+
+/// The rank of any value among a sample, as a share of its weight. It ranks rows that cannot be sorted together.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct RankScale {
+    values: Vec<f64>,
+    /// The shares below each value, and up to it.
+    shares: Vec<[f64; 2]>,
+}
+
+impl RankScale {
+    /// If the sample `is_whole`, its own values get their exact ranks.
+    pub fn new(sample: &[f64], weights: Option<&[f64]>, is_whole: bool) -> Self {
+        let weight = |row: &usize| weights.map_or(1.0, |weights| weights[*row]);
+        let mut order: Vec<usize> = (0..sample.len()).collect();
+        order.sort_unstable_by_key(|&row| (ordered_bits(sample[row]), row));
+        let total: f64 = order.iter().map(weight).sum();
+        let mut scale = Self {
+            values: Vec::new(),
+            shares: Vec::new(),
+        };
+        let mut below = 0.0;
+        for tied in order.chunk_by(|&a, &b| sample[a] == sample[b]) {
+            let through = below + tied.iter().map(weight).sum::<f64>();
+            let shares = [below / total, through / total];
+            if is_whole || (STEPS * shares[0]).floor() < (STEPS * shares[1]).floor() {
+                scale.values.push(sample[tied[0]]);
+                scale.shares.push(shares);
+            }
+            below = through;
+        }
+        scale
+    }
+
+    /// From 0 to 1. A value between two steps is midway.
+    pub fn rank(&self, value: f64) -> f64 {
+        let step = self.values.partition_point(|&known| known < value);
+        let [below, through] = self.shares.get(step).copied().unwrap_or([1.0; 2]);
+        if self.values.get(step) == Some(&value) {
+            below.midpoint(through)
+        } else {
+            below.midpoint(
+                step.checked_sub(1)
+                    .map_or(0.0, |earlier| self.shares[earlier][1]),
+            )
+        }
+    }
+}
+
 /// For each value, the weight below it plus half the weight tied with it: its average rank, less ½.
 pub fn ranks(values: &[f64], weights: Option<&[f64]>) -> Vec<f64> {
     core_linalg::checkpoint();

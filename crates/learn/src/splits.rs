@@ -7,15 +7,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::labels::{distinct, positions};
-use crate::{Dataset, Error, Progress};
+use crate::replay::Replay;
+use crate::{Dataset, Error, Progress, wire};
 
 /// Training and test rows for each of several splits. One side need not be the other's complement.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Splits {
     blocks: Arc<Blocks>,
     sides: Vec<Sides>,
+    replay: Option<Arc<Replay>>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -72,6 +76,7 @@ impl Splits {
         Ok(Self {
             blocks: Blocks::new(of_row, folds),
             sides: (0..folds).map(sides).collect(),
+            replay: None,
         })
     }
 
@@ -144,6 +149,7 @@ impl Splits {
         Ok(Self {
             blocks: Blocks::new(of_row.iter().map(|&block| block as u32).collect(), count),
             sides,
+            replay: None,
         })
     }
 
@@ -177,6 +183,23 @@ impl Splits {
         Self {
             blocks: Arc::clone(&self.blocks),
             sides: self.sides[positions].to_vec(),
+            replay: None,
+        }
+    }
+
+    /// The same splits of other rows, which are in these blocks.
+    pub fn of_blocks(&self, block_of_row: Vec<u32>) -> Self {
+        Self {
+            blocks: Blocks::new(block_of_row, self.block_count()),
+            sides: self.sides.clone(),
+            replay: None,
+        }
+    }
+
+    pub(crate) fn replayed(&self, replay: Arc<Replay>) -> Self {
+        Self {
+            replay: Some(replay),
+            ..self.clone()
         }
     }
 
@@ -240,6 +263,27 @@ impl Splits {
             self.blocks.of_row.len(),
             data.nrows(),
         )
+    }
+
+    /// As [`Splits::map`], for work that is worth [sending](Splits::sent) to another process.
+    ///
+    /// # Errors
+    /// As that method.
+    pub fn map_anywhere<T: Send + Serialize + DeserializeOwned>(
+        &self,
+        data: &Dataset<'_>,
+        stage: &'static str,
+        work: impl Fn(Split<'_>) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let one_fold = |fold: usize| wire::encode(&work(self.get(fold))?);
+        let sent = self
+            .replay
+            .as_ref()
+            .map(|replay| replay.next_loop(self.count(), one_fold));
+        match sent.transpose()?.flatten() {
+            Some(results) => results.iter().map(|result| wire::decode(result)).collect(),
+            None => self.map(data, stage, work),
+        }
     }
 
     /// Runs `work` on every split in parallel, reporting progress, and returns the results in order.
@@ -378,6 +422,7 @@ impl Split<'_> {
         Splits {
             blocks: Arc::clone(self.blocks),
             sides: vec![self.sides.clone()],
+            replay: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::parts::{Folded, Parts};
 use crate::{Dataset, Error, Splits};
 
 /// A way to divide a dataset's rows.
@@ -25,6 +26,14 @@ pub trait Splitter: Send + Sync {
     fn final_rows(&self, data: &Dataset<'_>) -> Option<Vec<usize>> {
         let _ = data;
         None
+    }
+
+    /// The same splits of rows that stay in partitions. By default they are made of the rows' [units](Parts::units).
+    ///
+    /// # Errors
+    /// As [`Splitter::split`] and [`Parts::units`].
+    fn split_parts(&self, parts: &Parts) -> Result<Folded, Error> {
+        parts.units()?.divide(|units| self.split(units))
     }
 }
 

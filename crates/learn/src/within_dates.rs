@@ -9,6 +9,7 @@ use std::sync::Arc;
 use core_linalg::{MatRef, Matrix, Sample};
 use rayon::prelude::*;
 
+use crate::parts::{Parts, Path, Side};
 use crate::{
     AnyLearner, AnyModel, CrossSections, Dataset, Error, FinalModel, FoldLosses, Forecast, Learner,
     Metric, Model, Setting, Splits, Tunable,
@@ -35,6 +36,47 @@ impl DateMeans {
     /// # Errors
     /// [`Error::Unreadable`].
     pub fn of(data: &Dataset<'_>, dates: &Arc<CrossSections>) -> Result<Self, Error> {
+        Self::following(data, dates, &vec![None; data.schema().coded_width()])
+    }
+
+    /// The same for some of a table's dates. A column starts from its entry of `latest`, if it has one.
+    pub(crate) fn following(
+        data: &Dataset<'_>,
+        dates: &Arc<CrossSections>,
+        latest: &[Option<f64>],
+    ) -> Result<Self, Error> {
+        let carried_forward = |(totals, latest): (Vec<Mean>, &Option<f64>)| {
+            let mut latest = latest
+                .or_else(|| totals.iter().find_map(Mean::value))
+                .unwrap_or(0.0);
+            let carry = |total: &Mean| {
+                latest = total.value().unwrap_or(latest);
+                latest
+            };
+            totals.iter().map(carry).collect()
+        };
+        let totals = Self::totals(data, dates)?.into_iter();
+        Ok(Self {
+            dates: Arc::clone(dates),
+            means: Arc::new(totals.zip(latest).map(carried_forward).collect()),
+        })
+    }
+
+    /// Each coded column's first mean and its last, if it has any.
+    pub(crate) fn ends(data: &Dataset<'_>) -> Result<Vec<Option<[f64; 2]>>, Error> {
+        let ends = |totals: &Vec<Mean>| {
+            Some([
+                totals.iter().find_map(Mean::value)?,
+                totals.iter().rev().find_map(Mean::value)?,
+            ])
+        };
+        Ok(Self::totals(data, &CrossSections::of(data)?)?
+            .iter()
+            .map(ends)
+            .collect())
+    }
+
+    fn totals(data: &Dataset<'_>, dates: &CrossSections) -> Result<Vec<Vec<Mean>>, Error> {
         let mut totals = vec![Vec::new(); data.schema().coded_width()];
         for j in data.schema().numeric_codes() {
             totals[j] = vec![Mean::default(); dates.count()];
@@ -56,18 +98,7 @@ impl DateMeans {
             });
             Ok(())
         })?;
-        let carried_forward = |totals: Vec<Mean>| {
-            let mut latest = totals.iter().find_map(Mean::value).unwrap_or(0.0);
-            let carry = |total: &Mean| {
-                latest = total.value().unwrap_or(latest);
-                latest
-            };
-            totals.iter().map(carry).collect()
-        };
-        Ok(Self {
-            dates: Arc::clone(dates),
-            means: Arc::new(totals.into_iter().map(carried_forward).collect()),
-        })
+        Ok(totals)
     }
 
     /// The rows that these are the means of, with each gap at its date's mean.
@@ -191,16 +222,31 @@ impl WithinDates {
         })
     }
 
-    fn prepare<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+    fn dates_of(data: &Dataset<'_>) -> Result<CrossSections, Error> {
         if data.schema().classes().len() > 2 {
             return Err(Error::NeedsNumbers {
                 response: data.schema().response().to_owned(),
             });
         }
-        let dates = Arc::new(CrossSections::of(data)?);
-        if !dates.is_panel() {
-            return Err(Error::not_a_panel());
+        Some(CrossSections::of(data)?)
+            .filter(CrossSections::is_panel)
+            .ok_or_else(Error::not_a_panel)
+    }
+
+    fn prepare_parts(&self, parts: &Parts) -> Result<Parts, Error> {
+        let dates = Self::dates_of(&parts.cells()?)?;
+        let rows = parts
+            .with_ranking_target()?
+            .with_means_removed(dates.count() - 1);
+        if self.is_linear {
+            rows.centred_by_date()
+        } else {
+            Ok(rows)
         }
+    }
+
+    fn prepare<'a>(&self, data: &Dataset<'a>) -> Result<Dataset<'a>, Error> {
+        let dates = Arc::new(Self::dates_of(data)?);
         let rows = data
             .clone()
             .with_response(&Self::target(data.y()?, data.weights(), &dates))?;
@@ -268,6 +314,27 @@ impl Learner for WithinDates {
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
         self.learner.held_out(&self.prepare(data)?, splits)
     }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        grid: &[Setting],
+    ) -> Result<Vec<Path<AnyModel>>, Error> {
+        let prepared = self.prepare_parts(parts)?;
+        let mut paths = self.learner.fit_parts(&prepared, sides, grid)?;
+        paths
+            .iter_mut()
+            .for_each(|path| path.rows = Some(prepared.clone()));
+        let must_fill = parts.outline().has_missing() && !sides.iter().any(Side::is_fold);
+        Path::map_all(paths, |model| {
+            if must_fill && !model.accepts_missing() {
+                Ok(FinalModel::of_parts(model, parts, true)?.into())
+            } else {
+                Ok(model)
+            }
+        })
+    }
 }
 
 impl Tunable for WithinDates {
@@ -277,6 +344,10 @@ impl Tunable for WithinDates {
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         self.learner.grid(&self.prepare(data)?)
+    }
+
+    fn grid_of_parts(&self, parts: &Parts) -> Result<Vec<Setting>, Error> {
+        self.learner.grid_of_parts(&self.prepare_parts(parts)?)
     }
 
     fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {

@@ -52,6 +52,15 @@ macro_rules! learner_from_path {
             fn held_out(&self, data: &Dataset<'_>, splits: &risk::Splits) -> Result<Vec<risk::Forecast>, Error> {
                 risk::Tunable::held_out_at(self, data, splits, &self.only_setting()?)
             }
+
+            fn fit_parts(
+                &self,
+                parts: &risk::parts::Parts,
+                sides: &[risk::parts::Side],
+                grid: &[Setting],
+            ) -> Result<Vec<risk::parts::Path<$model>>, Error> {
+                risk::parts::fit_by_moments(parts, sides, |rows| risk::Tunable::fit_path(self, rows, grid))
+            }
         }
 
         impl$(<$parameter: $bound>)? risk::authoring::FromMoments for $learner {}
@@ -64,6 +73,10 @@ macro_rules! learner_from_path {
 
             fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
                 self.grid_for(&TrainingSet::of(data, self.needs())?)
+            }
+
+            fn grid_of_parts(&self, parts: &risk::parts::Parts) -> Result<Vec<Setting>, Error> {
+                self.grid(&parts.made_up_rows()?)
             }
 
             fn beyond(&self, _: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {

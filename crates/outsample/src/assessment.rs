@@ -95,7 +95,7 @@ impl Assessment {
     ) -> Result<(), Error> {
         let completing;
         let mut model = model;
-        if test.schema().has_levels() || (test.has_missing() && !model.accepts_missing()) {
+        if needs_stand_ins(model, test) {
             completing = FinalModel::new(self.model.clone(), training, test.has_missing())?
                 .around(model.clone())?
                 .into();
@@ -120,6 +120,18 @@ pub(crate) fn finish<'a>(
     fills_gaps: bool,
     held_out: impl FnOnce() -> Result<Option<(Forecast, Dataset<'a>)>, Error>,
 ) -> Result<AnyModel, Error> {
+    finish_with(model, fills_gaps, held_out, |model| {
+        FinalModel::new(model, fitted, fills_gaps)
+    })
+}
+
+/// The same, where `with_stand_ins` knows those rows.
+pub(crate) fn finish_with<'a>(
+    model: AnyModel,
+    fills_gaps: bool,
+    held_out: impl FnOnce() -> Result<Option<(Forecast, Dataset<'a>)>, Error>,
+    with_stand_ins: impl FnOnce(AnyModel) -> Result<FinalModel, Error>,
+) -> Result<AnyModel, Error> {
     let needs_errors =
         model.schema().classes().is_empty() && !FinalModel::has_own_intervals(&model);
     let held_out = if needs_errors { held_out()? } else { None };
@@ -129,12 +141,17 @@ pub(crate) fn finish<'a>(
     {
         return Ok(model);
     }
-    let model = FinalModel::new(model, fitted, fills_gaps)?;
+    let model = with_stand_ins(model)?;
     Ok(match held_out {
         Some((forecast, outcomes)) => model.with_held_out(&forecast, &outcomes)?,
         None => model,
     }
     .into())
+}
+
+/// Whether rows like `test` may have levels or gaps that the model cannot take as they are.
+pub(crate) fn needs_stand_ins(model: &AnyModel, test: &Dataset<'_>) -> bool {
+    test.schema().has_levels() || (test.has_missing() && !model.accepts_missing())
 }
 
 impl Scored {
@@ -159,7 +176,7 @@ pub struct Scored {
     /// The scores.
     #[serde(flatten)]
     pub scores: Scores,
-    /// What was scored.
+    /// What was scored. Of rows in partitions, it is the forecast of their sample.
     #[serde(skip)]
     pub forecast: Forecast,
 }

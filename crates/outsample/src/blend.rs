@@ -5,6 +5,8 @@
 use std::sync::Arc;
 
 use core_linalg::{add_scaled, expect_length};
+use risk::Setting;
+use risk::parts::{Parts, Path, Side};
 use risk::{
     AnyLearner, AnyModel, Dataset, Error, Forecast, Learner, MatRef, Matrix, Model, Schema,
     Summary, Tunable, format_number,
@@ -55,6 +57,25 @@ impl Learner for Blend {
             data.schema(),
             self.0.iter().map(fit).collect::<Result<_, Error>>()?,
         )
+    }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        _: &[Setting],
+    ) -> Result<Vec<Path<BlendModel>>, Error> {
+        let mut members = vec![Vec::new(); sides.len()];
+        for (weight, learner) in &self.0 {
+            let paths = learner.fit_parts(parts, sides, &learner.grid_of_parts(parts)?)?;
+            for (members, path) in members.iter_mut().zip(paths) {
+                members.push((*weight, Path::only(vec![path])?));
+            }
+        }
+        members
+            .into_iter()
+            .map(|members| BlendModel::new(parts.schema(), members).map(Path::of))
+            .collect()
     }
 }
 

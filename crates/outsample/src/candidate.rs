@@ -42,12 +42,25 @@ pub enum Omission {
     },
     /// It could not be fitted.
     Failed(Error),
+    /// The rows stay in their partitions, and it needs them all in one place.
+    NeedsRows,
     /// Its code panicked.
     Panicked,
 }
 
 /// The name of each model that was left out, with the reason.
 pub(crate) type LeftOut = Vec<(String, Omission)>;
+
+impl From<Error> for Omission {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::NeedsRows {
+                what: Error::THIS_MODEL,
+            } => Self::NeedsRows,
+            error => Self::Failed(error),
+        }
+    }
+}
 
 impl fmt::Display for Omission {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -71,6 +84,11 @@ impl fmt::Display for Omission {
                 return write!(
                     f,
                     "it was dropped after {tried}, with a loss {behind} that of {leader}; name it to run it in full"
+                );
+            }
+            Self::NeedsRows => {
+                return f.write_str(
+                    "it needs all its rows on one machine, and is never fitted to a sample unasked",
                 );
             }
             Self::Panicked => return f.write_str("it stopped with a fault in its own code"),

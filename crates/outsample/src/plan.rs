@@ -4,7 +4,11 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use risk::{Dataset, Error, Finding, RowOrder, SafeDefault, Scheme, Splits, Splitter, Structure};
+use risk::parts::{Folded, Parts};
+use risk::{
+    Dataset, Error, Finding, RowOrder, SafeDefault, Scheme, Splits, Splitter, Structure,
+    WalkForward,
+};
 
 /// Where the folds come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,8 +25,67 @@ impl Default for Folding {
     }
 }
 
+impl Folding {
+    /// Whether it declares the rows to be in order.
+    pub(crate) fn declares_order(self) -> bool {
+        match self {
+            Self::Safe(default) => default.declares_order(),
+            Self::Named(scheme) => scheme.gap().is_some(),
+        }
+    }
+
+    fn given_gap(self) -> Option<usize> {
+        match self {
+            Self::Safe(default) => default.given_gap(),
+            Self::Named(scheme) => scheme.gap(),
+        }
+    }
+
+    /// A gap declares how far the labels reach, and the standard errors honour it too. This is that horizon, if it is longer than the data's.
+    pub(crate) fn longer_horizon(self, data: &Dataset<'_>) -> Option<usize> {
+        self.given_gap()
+            .filter(|&gap| gap > data.horizon().unwrap_or(0))
+    }
+
+    /// The scheme for rows like `data` that have this structure, and its reason.
+    pub(crate) fn scheme_for(
+        self,
+        structure: &Structure,
+        data: &Dataset<'_>,
+    ) -> Result<(Scheme, Reason), Error> {
+        let scheme = match self {
+            Self::Named(scheme) => return Ok((scheme, Reason::Named)),
+            Self::Safe(default) => default.scheme_for(structure)?,
+        };
+        let estimates_gap =
+            scheme.gap().is_some() && self.given_gap().is_none() && data.label_ends().is_none();
+        Ok((
+            scheme,
+            Reason::Found {
+                finding: structure.finding().clone(),
+                estimates_gap,
+            },
+        ))
+    }
+}
+
+/// The scheme, if reserved rows are drawn in its way. Given folds do not say whether the rows are ordered, and shuffling the folds does not
+/// undate the reserved rows.
+pub(crate) fn reserving_scheme(scheme: Option<Scheme>, data: &Dataset<'_>) -> Option<Scheme> {
+    scheme.filter(|scheme| {
+        scheme.gap().is_some() || (*scheme != Scheme::GivenFolds && data.times().is_none())
+    })
+}
+
 /// For a learner that makes folds of its own, such as a search by cross-validation.
 impl Splitter for Folding {
+    fn split_parts(&self, parts: &Parts) -> Result<Folded, Error> {
+        match self {
+            Self::Safe(default) => default.split_parts(parts),
+            Self::Named(scheme) => scheme.lenient().split_parts(parts),
+        }
+    }
+
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         match self {
             Self::Safe(default) => default.split(data),
@@ -106,6 +169,8 @@ pub struct Plan<'a> {
     pub structure: Structure,
     /// The scheme and its reason, if any rows are to be split.
     pub folds: Option<(Scheme, Reason)>,
+    /// Whether its rows are only samples of [rows in partitions](crate::PartsPlan). Nothing may be fitted to them.
+    pub is_of_samples: bool,
     /// The scheme's splits of the training rows, once something has needed them.
     splits: Arc<OnceLock<Splits>>,
     /// How the rows were reserved, if they were taken from the data.
@@ -153,47 +218,21 @@ impl<'a> Plan<'a> {
         } else {
             None
         };
-        let is_declared_ordered = match folding {
-            Some(Folding::Safe(default)) => default.declares_order(),
-            Some(Folding::Named(scheme)) => scheme.gap().is_some(),
-            None => false,
-        };
-        let given_gap = match folding {
-            Some(Folding::Safe(default)) => default.given_gap(),
-            Some(Folding::Named(scheme)) => scheme.gap(),
-            None => None,
-        };
-        // A gap declares how far the labels reach, and the standard errors honour it too.
-        let data = &match given_gap.filter(|&gap| gap > data.horizon().unwrap_or(0)) {
+        let data = &match folding.and_then(|folding| folding.longer_horizon(data)) {
             Some(gap) => data.clone().with_horizon(gap),
             None => data.clone(),
         };
-        let structure = Structure::settle(data, is_declared_ordered, share)?;
-        let (training, folds) = match folding {
+        let structure =
+            Structure::settle(data, folding.is_some_and(Folding::declares_order), share)?;
+        let folds = folding
+            .map(|folding| folding.scheme_for(&structure, data))
+            .transpose()?;
+        let training = match folding {
             // A named scheme is used just as it is named, so nothing may change which rows it keeps together.
-            Some(Folding::Named(scheme)) => {
-                (structure.attach_order(data)?, Some((scheme, Reason::Named)))
-            }
-            Some(Folding::Safe(default)) => {
-                let scheme = default.scheme_for(&structure)?;
-                let estimates_gap =
-                    scheme.gap().is_some() && given_gap.is_none() && data.label_ends().is_none();
-                (
-                    structure.attach(data)?,
-                    Some((
-                        scheme,
-                        Reason::Found {
-                            finding: structure.finding().clone(),
-                            estimates_gap,
-                        },
-                    )),
-                )
-            }
+            Some(Folding::Named(_)) => structure.attach_order(data)?,
             // Copies are kept together for the folds' sake, and are no reason to cluster a standard error.
-            None if structure.order() == RowOrder::Unordered => {
-                (structure.attach_order(data)?, None)
-            }
-            None => (structure.attach(data)?, None),
+            None if structure.order() == RowOrder::Unordered => structure.attach_order(data)?,
+            _ => structure.attach(data)?,
         };
         let test = if let Reserved::Rows(test) = reserved {
             Some(test.clone())
@@ -206,6 +245,7 @@ impl<'a> Plan<'a> {
             test,
             structure,
             folds,
+            is_of_samples: false,
             splits: Arc::default(),
             draw: None,
             reserves_unasked: false,
@@ -222,15 +262,9 @@ impl<'a> Plan<'a> {
 
     /// Moves a share of the rows from the training rows to the test rows.
     fn reserve(&mut self, data: &Dataset<'a>, share: f64, seed: u64) -> Result<(), Error> {
-        let (hold_out, rows) = match self.scheme() {
-            Some(scheme)
-                if scheme.gap().is_some()
-                    || (scheme != Scheme::GivenFolds && data.times().is_none()) =>
-            {
-                (scheme.hold_out(share, seed), self.training.clone())
-            }
-            // Given folds do not say whether the rows are ordered, and shuffling the folds does not undate the reserved rows.
-            _ => (
+        let (hold_out, rows) = match reserving_scheme(self.scheme(), data) {
+            Some(scheme) => (scheme.hold_out(share, seed), self.training.clone()),
+            None => (
                 SafeDefault::default()
                     .scheme_for(&self.structure)?
                     .hold_out(share, seed),
@@ -253,6 +287,35 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    /// What stands for a plan of rows in partitions. `reserves_latest` is given if the test rows were drawn from them.
+    pub(crate) fn of_samples(
+        training: Dataset<'a>,
+        splits: Option<Splits>,
+        structure: Structure,
+        folds: Option<(Scheme, Reason)>,
+        reserves_latest: Option<bool>,
+    ) -> Self {
+        let draw = |is_latest| {
+            Arc::new(Draw {
+                is_latest,
+                train_rows: Vec::new(),
+                test_rows: Vec::new(),
+            })
+        };
+        Self {
+            whole: training.clone(),
+            training,
+            test: None,
+            structure,
+            folds,
+            is_of_samples: true,
+            splits: Arc::new(splits.map(OnceLock::from).unwrap_or_default()),
+            draw: reserves_latest.map(draw),
+            reserves_unasked: false,
+            took: Duration::ZERO,
+        }
+    }
+
     /// The plan of one outer fold, whose rows keep this plan's structure.
     pub(crate) fn of_fold<'b>(&self, training: Dataset<'b>, test: Dataset<'b>) -> Plan<'b>
     where
@@ -267,6 +330,7 @@ impl<'a> Plan<'a> {
                 .folds
                 .clone()
                 .map(|(scheme, reason)| (scheme.lenient(), reason)),
+            is_of_samples: false,
             splits: Arc::default(),
             draw: None,
             reserves_unasked: false,
@@ -318,17 +382,20 @@ impl<'a> Plan<'a> {
         Ok(self.splits.get_or_init(|| splits))
     }
 
-    /// The outer folds of a nested cross-validation. A default walk-forward fold must have room for the inner folds' gap.
+    /// The outer folds of a nested cross-validation.
     pub(crate) fn outer_splits(&self) -> Result<Splits, Error> {
-        match &self.folds {
-            Some((scheme @ Scheme::WalkForward(folds), Reason::Found { .. })) => {
-                let gap = scheme.gap().unwrap_or(0);
-                folds
-                    .min_history(gap.saturating_add(1).saturating_mul(2))
-                    .split(&self.training)
-            }
-            _ => self.splits().cloned(),
+        match self.outer_scheme() {
+            Some(folds) => folds.split(&self.training),
+            None => self.splits().cloned(),
         }
+    }
+
+    /// Their scheme, if it is not the plan's own. A default walk-forward fold must have room for the inner folds' gap.
+    pub(crate) fn outer_scheme(&self) -> Option<WalkForward> {
+        let Some((scheme @ Scheme::WalkForward(folds), Reason::Found { .. })) = &self.folds else {
+            return None;
+        };
+        Some(folds.min_history(scheme.gap()?.saturating_add(1).saturating_mul(2)))
     }
 
     pub(crate) fn required_scheme(&self) -> Result<Scheme, Error> {

@@ -1,5 +1,6 @@
 //! The steps ahead of a model, chosen at run time: filling gaps, laying out levels, and expanding.
 
+use risk::parts::Parts;
 use risk::{
     AllLevels, Dataset, Error, Expand, FillGaps, Impute, Mapping, Schema, Transform, WithinDates,
 };
@@ -102,5 +103,27 @@ impl Preprocessing {
             notes.extend(expansion.describe());
         }
         Ok((data, notes))
+    }
+
+    /// As [`Preprocessing::apply`], for rows in partitions. Medians are those of [their sample](Parts::sample).
+    ///
+    /// # Errors
+    /// As that method; the engine's.
+    pub fn apply_to_parts(&self, parts: &Parts) -> Result<(Parts, Vec<String>), Error> {
+        let mut parts = parts.clone();
+        let mut notes = Vec::new();
+        if (self.impute || parts.outline().has_missing())
+            && let Some(imputation) = Impute.learn_from_parts(&parts, &[parts.whole()])?
+        {
+            parts = parts.mapped(&imputation)?;
+            notes.extend(imputation.describe());
+        }
+        if let Some(expand) = &self.expand
+            && let Some(expansion) = expand.learn_from_parts(&parts, &[parts.whole()])?
+        {
+            parts = parts.mapped(&expansion)?;
+            notes.extend(expansion.describe());
+        }
+        Ok((parts, notes))
     }
 }

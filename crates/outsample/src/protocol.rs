@@ -214,7 +214,7 @@ impl Protocol {
         )))
     }
 
-    fn validation(
+    pub(crate) fn validation(
         &self,
         learner: &AnyLearner,
         plan: &Plan<'_>,

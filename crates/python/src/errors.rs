@@ -4,14 +4,15 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use job::outsample::SavedModelError;
+use job::outsample::{Error, SavedModelError};
 use job::{Spelling, Usage, report, table};
-use pyo3::{PyErr, import_exception};
+use pyo3::{PyErr, Python, import_exception};
 
 import_exception!(outsample._errors, OptionError);
 import_exception!(outsample._errors, DataError);
 import_exception!(outsample._errors, FileError);
 import_exception!(outsample._errors, ModelError);
+import_exception!(outsample._errors, ClusterError);
 import_exception!(outsample._errors, InternalError);
 
 /// A sentence of the libraries', as Python's users should read it.
@@ -31,8 +32,19 @@ pub fn of_job(error: job::Error) -> PyErr {
         }
         job::Error::Table(table::Error::Io { .. }) => FileError::new_err(message),
         job::Error::Table(_) => DataError::new_err(message),
+        job::Error::Model {
+            cause: Error::OtherVersion { .. } | Error::Cluster { .. },
+            ..
+        } => ClusterError::new_err(message),
         _ => ModelError::new_err(message),
     }
+}
+
+/// The message of an exception that says only that some rows do not suit a model.
+pub fn unsuited(py: Python<'_>, exception: &PyErr) -> Option<String> {
+    exception
+        .is_instance_of::<ModelError>(py)
+        .then(|| exception.value(py).to_string())
 }
 
 pub fn of_saved(error: SavedModelError) -> PyErr {

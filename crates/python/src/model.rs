@@ -102,6 +102,11 @@ impl Model {
         terms.map(|term| term.name.as_str()).collect()
     }
 
+    /// If it needs each date's rows together: their column, and whether all of a day's times are one date.
+    fn whole_dates(&self) -> Option<(String, bool)> {
+        job::whole_dates(&self.0)
+    }
+
     /// Its coefficients on these features, if it has any.
     fn slopes(&self, py: Python<'_>, features: Vec<String>) -> PyResult<Option<Equations>> {
         let slopes = self.take(py, 0, move |model| Ok(Slopes::of(model, &features)))?;

@@ -9,6 +9,7 @@ use job::{Job, Spelling, View, report};
 
 use pyo3::prelude::*;
 
+use crate::cluster::Tasks;
 use crate::columns::{self, Output, Positions};
 use crate::data::{self, Source};
 use crate::errors;
@@ -38,8 +39,9 @@ pub struct Outcome {
     has_text_target: bool,
 }
 
-/// Runs `compare`, `backtest`, `pca` or a model of the catalogue.
+/// Runs `compare`, `backtest`, `pca` or a model of the catalogue, with the help of any `cluster`.
 #[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "they are the Python function's")]
 pub fn run(
     py: Python<'_>,
     verb: &str,
@@ -48,25 +50,31 @@ pub fn run(
     test: Option<Source>,
     all: bool,
     progress: Showing<'_>,
+    cluster: Option<Py<PyAny>>,
 ) -> PyResult<Outcome> {
     let Options { values, threads } = Options::of_verb(options, verb)?;
     let job = Job::specify(verb, &values).map_err(errors::of_usage)?;
-    workers::run(py, threads, &progress, move || {
+    let pool = if cluster.is_some() {
+        threads.max(Tasks::AT_ONCE)
+    } else {
+        threads
+    };
+    workers::run(py, pool, &progress, move || {
         let data = data.into_data()?;
         let target = job.target.target.as_deref();
         let has_text_target = target.is_some_and(|target| data::is_text(&data, target));
         let test = test.map(Source::into_data).transpose()?;
         let input = job.read(data, test).map_err(errors::of_job)?;
-        let outcome = job
-            .run_on(input, &workers::report)
-            .map_err(errors::of_job)?;
-        Ok(Outcome {
-            fingerprint: fingerprint(&outcome),
-            outcome: Arc::new(outcome),
+        let outcome = match cluster {
+            Some(cluster) => job.run_with(input, Arc::new(Tasks(cluster)), &workers::report),
+            None => job.run_on(input, &workers::report),
+        };
+        Ok(Outcome::new(
+            outcome.map_err(errors::of_job)?,
             threads,
             all,
             has_text_target,
-        })
+        ))
     })
 }
 
@@ -158,6 +166,21 @@ impl Outcome {
 }
 
 impl Outcome {
+    pub fn new(
+        outcome: job::Outcome<'static>,
+        threads: usize,
+        all: bool,
+        has_text_target: bool,
+    ) -> Self {
+        Self {
+            fingerprint: fingerprint(&outcome),
+            outcome: Arc::new(outcome),
+            threads,
+            all,
+            has_text_target,
+        }
+    }
+
     fn take<T: Send + 'static>(
         &self,
         py: Python<'_>,

@@ -24,10 +24,14 @@ static IDLE: Mutex<Option<Workers>> = Mutex::new(None);
 
 thread_local! {
     static LATEST: OnceCell<Latest> = const { OnceCell::new() };
+    static STOP: OnceCell<(Interrupt, Failure)> = const { OnceCell::new() };
 }
 
 /// The (stage, steps done, steps) that a pool's work last reported.
 type Latest = Arc<Mutex<Option<(String, usize, usize)>>>;
+
+/// The exception that a pool's work was [abandoned](abandon) for.
+type Failure = Arc<Mutex<Option<PyErr>>>;
 
 /// Where progress is shown.
 #[derive(FromPyObject)]
@@ -46,6 +50,7 @@ struct Workers {
     process: u32,
     interrupt: Interrupt,
     latest: Latest,
+    failure: Failure,
 }
 
 /// The progress callback of any work that is [`run`].
@@ -55,6 +60,17 @@ pub fn report(Progress { stage, done, total }: Progress<'_>) {
             *lock(latest) = Some((stage.to_owned(), done, total));
         }
     });
+}
+
+/// Stops all the work that this thread is a part of, which then raises this exception. No model can take it for a failure of its own.
+pub fn abandon(exception: PyErr) {
+    STOP.with(|stop| {
+        if let Some((interrupt, failure)) = stop.get() {
+            lock(failure).get_or_insert(exception);
+            interrupt.raise();
+        }
+    });
+    job::outsample::risk::authoring::kernels::checkpoint();
 }
 
 /// Does `work` on this many threads, or on all the cores for 0.
@@ -72,6 +88,9 @@ pub fn run<T: Send + 'static>(
     });
     match workers.wait(py, &mut receiver, showing) {
         Ok(outcome) => {
+            if let Some(exception) = lock(&workers.failure).take() {
+                return Err(exception);
+            }
             lock(&workers.latest).take();
             *lock(&IDLE) = Some(workers);
             outcome.unwrap_or_else(|panic| Err(errors::internal(message_of(&*panic))))
@@ -95,9 +114,13 @@ impl Workers {
         }
         let interrupt = Interrupt::default();
         let latest = Latest::default();
-        let shared = (interrupt.clone(), Arc::clone(&latest));
+        let failure = Failure::default();
+        let shared = (interrupt.clone(), Arc::clone(&latest), Arc::clone(&failure));
         let start = move |_| {
             shared.0.watch();
+            STOP.with(|stop| {
+                stop.get_or_init(|| (shared.0.clone(), Arc::clone(&shared.2)));
+            });
             LATEST.with(|latest| {
                 latest.get_or_init(|| Arc::clone(&shared.1));
             });
@@ -117,6 +140,7 @@ impl Workers {
             process,
             interrupt,
             latest,
+            failure,
         })
     }
 

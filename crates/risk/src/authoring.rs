@@ -5,6 +5,9 @@
 
 /// The numerical kernels. Unlike the rest of this module, they may change in any release.
 pub use ::core_linalg as kernels;
+pub use learn::parts::sigma_points;
+#[doc(hidden)]
+pub use learn::typetag;
 pub use learn::{
     Branch, ColumnFacts, Deviance, DropCost, FoldLosses, FromMoments, HeldOutLoss, Refitter, Rule,
     SavedMapping, SavedModel, SharedSplitter, SubsetFit, SubsetFitter, WaldTest, Whole,
@@ -13,13 +16,12 @@ pub use learn::{
     normal_two_sided, random_stream, rejoin_names, t_critical, t_two_sided, trial_step_by_step,
     tune_step_by_step, with_schema_table,
 };
-pub use learn::{labels, means, ranks};
+pub use learn::{labels, means, pass_kind, ranks, replay, wire};
 pub use search::{full_inflation, tempering_note};
 
-pub use crate::digest::sigma_points;
 pub use crate::errors::{
-    Allowance, Dependence, Influences, allow_for_dependence, are_sampling_weights,
-    requested_errors, variance_inflation,
+    Allowance, Dependence, InMemory, Influences, OnParts, Residuals, RowScores, Sandwich,
+    are_sampling_weights, variance_inflation,
 };
 pub use crate::importance::rises_when_shuffled;
 pub use crate::levels::{fits_by_codes, layout};

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use core_linalg::{Matrix, Moments, expect_length};
+use core_linalg::{Moments, expect_length};
 use serde::Serialize;
 
+use crate::parts::sigma_points;
 use crate::{
     Dataset, Error, FromMoments, GivenFolds, Metric, Rule, Schema, Splitter, Tunable, TunedModel,
 };
 
 /// The most numbers in a digest (2 GB).
 const MAX_NUMBERS: usize = 1 << 28;
+const VERSION: u32 = 0;
 
 /// The weight, means and cross-products of each class in each fold. Its size does not grow with the rows.
 ///
@@ -19,12 +21,14 @@ const MAX_NUMBERS: usize = 1 << 28;
 /// about one part in a million counts as aliased. The `partitions` example of `outsample-linear` shows the whole trip.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Digest {
+    /// How many times the layout has changed.
+    version: u32,
     schema: Arc<Schema>,
     /// Fold by fold, one for each class.
     blocks: Vec<Moments>,
 }
 
-core_linalg::checked_deserialize!(Digest { schema, blocks });
+core_linalg::checked_deserialize!(Digest { schema, blocks; version });
 
 impl Digest {
     /// One pass over the rows, which all go in one fold.
@@ -81,6 +85,7 @@ impl Digest {
             .with_outcomes(Some(y), data.weights());
         let blocks = Moments::of_blocks(rows, &block_of_row, folds * strata);
         Ok(Self {
+            version: VERSION,
             schema: Arc::clone(data.schema()),
             blocks: blocks.map_err(|failure| data.schema().explain(failure))?,
         })
@@ -158,6 +163,12 @@ impl Digest {
     }
 
     fn validate(&self) -> Result<(), String> {
+        if self.version != VERSION {
+            return Err(format!(
+                "this digest has version {}, and this release reads version {VERSION}; make and merge digests with one release",
+                self.version
+            ));
+        }
         let strata = self.schema.classes().len().max(1);
         expect_length(
             "blocks",
@@ -168,44 +179,4 @@ impl Digest {
             .iter()
             .try_for_each(|block| expect_length("columns", block.width(), self.schema.width() + 1))
     }
-}
-
-/// A few made-up, counted rows with the same moments as each block. The blocks go fold by fold, with one for each class.
-///
-/// # Errors
-/// [`Error::Empty`] if no block has weight; [`Error::Magnitude`].
-pub fn sigma_points(schema: &Arc<Schema>, blocks: &[Moments]) -> Result<Dataset<'static>, Error> {
-    let width = schema.width();
-    let strata = schema.classes().len().max(1);
-    let (places, blocks): (Vec<usize>, Vec<&Moments>) = blocks
-        .iter()
-        .enumerate()
-        .filter(|(_, block)| block.weight() > 0.0)
-        .unzip();
-    if blocks.is_empty() {
-        return Err(Error::Empty);
-    }
-    let parts = Moments::sigma_points(&blocks).map_err(|failure| schema.explain(failure))?;
-    let each = parts[0].nrows();
-    let count = each * parts.len();
-    let value = |row: usize, j: usize| parts[row / each][(row % each, j)];
-    let response = |row: usize| {
-        if strata > 1 {
-            (places[row / each] % strata) as f64
-        } else {
-            value(row, width)
-        }
-    };
-    let y: Vec<f64> = (0..count).map(response).collect();
-    let folds: Vec<usize> = (0..count).map(|row| places[row / each] / strata).collect();
-    let counts: Vec<f64> = (0..count)
-        .map(|row| blocks[row / each].weight() / each as f64)
-        .collect();
-    let data = Dataset::from_schema(
-        Schema::clone(schema),
-        Matrix::from_fn(count, width, value),
-        Some(&y),
-    )?
-    .with_folds(&folds)?;
-    Ok(data.standing_for(schema, &counts))
 }

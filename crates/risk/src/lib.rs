@@ -27,6 +27,7 @@ pub use core_linalg::Interrupt;
 pub use digest::Digest;
 pub use errors::Robust;
 pub use importance::permutation_importance;
+pub use learn::parts;
 pub use learn::{
     Action, AllLevels, AnyLearner, AnyMapping, AnyModel, AtSetting, Baseline, BaselineModel,
     Coefficient, CoefficientTable, CurvePoint, Dataset, Equation, Error, EveryLevel, Expand,
@@ -47,9 +48,10 @@ pub use long_run::{MeanTest, ShortHistory};
 pub use optimism::{Optimism, simulate_optimism};
 pub use partial_dependence::{PartialDependence, TermValues, partial_dependence};
 pub use score::{
-    CalibrationBin, ClassificationScores, DatedIc, Estimate, RegressionScores, RocPoint, Scores,
-    Threshold, calibration, clark_west_terms, error_without_skill, evaluate,
-    information_coefficient, mean_over_time, roc_curve, thresholds,
+    CalibrationBin, ClassificationScores, DatedIc, Estimate, Gains, Judged, Judging,
+    RegressionScores, RocPoint, Scores, Threshold, calibration, clark_west_terms,
+    error_without_skill, evaluate, information_coefficient, losses_of_parts, mean_over_time,
+    roc_curve, thresholds,
 };
 pub use search::{
     AveragedModel, Averaging, Criterion, DEFAULT_WORK_LIMIT, Search, SearchMethod, SelectedModel,
@@ -58,7 +60,9 @@ pub use split::{
     CombinatorialPurged, DEFAULT_FOLDS, GivenFolds, HoldOut, KFold, LeaveOneOut, PurgedKFold,
     SafeDefault, Scheme, SchemeChoice, WalkForward,
 };
-pub use structure::{Finding, Persistence, Structure, label_horizon};
+pub use structure::{
+    Finding, Persistence, Structure, first_dates, label_horizon, label_horizon_of_parts,
+};
 pub use sweep::Sweep;
 pub use validate::{CrossValidation, cross_validate};
 

@@ -1,5 +1,6 @@
 //! Tuning a parameter that has no path of its own, by trying a learner for each value.
 
+use learn::parts::{Parts, Path, Side};
 use learn::{
     Dataset, Error, FoldLosses, Forecast, Learner, Metric, Setting, Simpler, Splits, Tunable,
 };
@@ -36,6 +37,19 @@ impl<L> Sweep<L> {
             simpler,
             variants: values.iter().map(|&value| (value, make(value))).collect(),
         }
+    }
+
+    /// Each value, crossed with its learner's `own` grid.
+    fn grid_from(
+        &self,
+        own: impl Fn(&L) -> Result<Vec<Setting>, Error>,
+    ) -> Result<Vec<Setting>, Error> {
+        let mut grid = Vec::new();
+        for (value, learner) in &self.variants {
+            let outer = Setting::new(self.name, *value, self.simpler);
+            grid.extend(own(learner)?.into_iter().map(|inner| inner.and(&outer)));
+        }
+        Ok(grid)
     }
 
     fn only(&self) -> Result<&L, Error> {
@@ -85,6 +99,23 @@ impl<L: Learner> Learner for Sweep<L> {
     fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
         self.only()?.held_out(data, splits)
     }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        grid: &[Setting],
+    ) -> Result<Vec<Path<L::Model>>, Error> {
+        let runs = self.for_each_run(grid, |learner, run| learner.fit_parts(parts, sides, run))?;
+        let joined = runs.into_iter().reduce(|mut paths, more| {
+            paths
+                .iter_mut()
+                .zip(more)
+                .for_each(|(path, more)| path.extend(more));
+            paths
+        });
+        joined.ok_or(Error::Empty)
+    }
 }
 
 impl<L: Tunable> Tunable for Sweep<L> {
@@ -97,17 +128,11 @@ impl<L: Tunable> Tunable for Sweep<L> {
     }
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
-        let mut grid = Vec::new();
-        for (value, learner) in &self.variants {
-            let outer = Setting::new(self.name, *value, self.simpler);
-            grid.extend(
-                learner
-                    .grid(data)?
-                    .into_iter()
-                    .map(|inner| inner.and(&outer)),
-            );
-        }
-        Ok(grid)
+        self.grid_from(|learner| learner.grid(data))
+    }
+
+    fn grid_of_parts(&self, parts: &Parts) -> Result<Vec<Setting>, Error> {
+        self.grid_from(|learner| learner.grid_of_parts(parts))
     }
 
     fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {

@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use learn::means::standard_error;
 
+use crate::parts::Folded;
 use crate::score::rank_correlation;
-use crate::{Dataset, Error, Forecast, Learner, Metric, Scores, Splits, Splitter};
+use crate::{
+    Dataset, Error, FoldLosses, Forecast, Judged, Learner, Metric, Scores, Splits, Splitter,
+};
 
 /// A fold's training rows are short of a class just when its test rows are rich in it, so an AUC pooled over folds is too
 /// low. With fewer rows a fold than this, that is by over a few hundredths, and only rows of one fold are compared.
@@ -15,7 +18,9 @@ const FEWEST_TO_POOL: usize = 10;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CrossValidation {
-    /// The test rows, split by split.
+    /// The number of test rows, over all the splits.
+    pub count: usize,
+    /// Those rows, split by split. For rows in partitions, they are the ones in the [sample](crate::parts::Parts::sample).
     pub rows: Vec<usize>,
     /// The forecast of each of those rows, by the model that did not see it.
     pub forecast: Forecast,
@@ -111,11 +116,12 @@ impl CrossValidation {
         });
         let absent_classes = absent_classes(data, y, splits);
         Ok(Self {
+            count: rows.len(),
             rows,
             forecast,
             scores,
             net_ic,
-            std_error: error_of_folds(&fold_losses, splits),
+            std_error: error_of_folds(&fold_losses, repeats(splits)),
             fold_losses,
             absent_classes,
         })
@@ -157,15 +163,83 @@ impl CrossValidation {
             .map(|(weight, total)| total / weight)
             .collect();
         let (weight, total) = folds.into_iter().fold((0.0, 0.0), add);
-        Ok((total / weight, error_of_folds(&means, splits)))
+        Ok((total / weight, error_of_folds(&means, repeats(splits))))
+    }
+
+    /// That of one of the models which were `judged` on the folds of some rows in partitions, with the mean and standard error of the
+    /// comparison's loss if there was one.
+    ///
+    /// # Errors
+    /// The engine's.
+    pub fn of_parts(
+        folded: &Folded,
+        judged: &Judged,
+        model: usize,
+    ) -> Result<(Self, (f64, Option<f64>)), Error> {
+        let parts = &folded.parts;
+        let repeats = judged.rows as f64 / parts.nrows()? as f64;
+        let means = |folds: &[FoldLosses]| {
+            folds
+                .iter()
+                .map(|fold| fold.totals[model] / fold.weight)
+                .collect::<Vec<_>>()
+        };
+        let weight: f64 = judged.losses.iter().map(|fold| fold.weight).sum();
+        let loss = judged
+            .losses
+            .iter()
+            .map(|fold| fold.totals[model] / weight)
+            .sum();
+        let fold_losses = means(&judged.usual_losses);
+
+        let mut absent_classes = Vec::new();
+        for (fold, side) in folded
+            .sides()
+            .iter()
+            .enumerate()
+            .filter(|_| !parts.schema().classes().is_empty())
+        {
+            let shares = parts
+                .schema()
+                .classes()
+                .iter()
+                .zip(parts.select(&side.train).totals()?.means()?);
+            absent_classes.extend(
+                shares
+                    .filter(|&(_, share)| share == 0.0)
+                    .map(|(class, _)| (fold + 1, class.clone())),
+            );
+        }
+        let sampled = parts.sample()?.rows.positions;
+        let sample = judged.sample.as_ref().ok_or(Error::Empty)?;
+        let validation = Self {
+            count: judged.rows,
+            rows: sample
+                .positions
+                .iter()
+                .map(|row| sampled.partition_point(|known| known < row))
+                .collect(),
+            forecast: sample.forecasts[model].clone(),
+            scores: judged.scores[model].clone(),
+            net_ic: judged.net_ics[model],
+            std_error: error_of_folds(&fold_losses, repeats),
+            fold_losses,
+            absent_classes,
+        };
+        Ok((
+            validation,
+            (loss, error_of_folds(&means(&judged.losses), repeats)),
+        ))
     }
 }
 
 /// Splits that test each row r times hold only as much evidence as an r-th as many separate ones.
-fn error_of_folds(losses: &[f64], splits: &Splits) -> Option<f64> {
-    let repeats =
-        splits.test_sizes().iter().sum::<usize>() as f64 / splits.block_of_row().len() as f64;
+fn error_of_folds(losses: &[f64], repeats: f64) -> Option<f64> {
     Some(standard_error(losses)? * repeats.max(1.0).sqrt())
+}
+
+fn repeats(splits: &Splits) -> f64 {
+    splits.test_sizes().iter().sum::<usize>() as f64 / splits.block_of_row().len() as f64
 }
 
 /// The share of the pairs of rows, one of each class and both of one fold, that are in the right order.

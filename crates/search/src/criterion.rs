@@ -61,7 +61,7 @@ impl Criterion {
                 format!("below {}", data.schema().terms().len()),
             ));
         }
-        Scorer::new(learner, data, self)?
+        Scorer::new(learner, data, self, None)?
             .score(terms)
             .map(LowerIsBetter)
     }

@@ -4,6 +4,7 @@ mod average;
 mod criterion;
 mod exact;
 mod incumbents;
+mod on_parts;
 mod scorer;
 mod search;
 mod selected;

@@ -36,10 +36,12 @@ enum Method {
 }
 
 impl<'a, L: Learner> Scorer<'a, L> {
+    /// Made-up rows come with the likelihood of the `empty` model on the real ones, at the full model's inflation.
     pub fn new(
         learner: &'a L,
         data: &'a Dataset<'a>,
         criterion: &'a Criterion,
+        empty: Option<Likelihood>,
     ) -> Result<Self, Error> {
         data.check_no_missing()?;
         if let Criterion::LeaveOneOut = criterion {
@@ -78,12 +80,15 @@ impl<'a, L: Learner> Scorer<'a, L> {
                 _ => held_out(Splits::leave_one_out(data)?),
             },
             _ => {
-                let empty = likelihood(&learner.fit(&without_terms)?, criterion)?;
-                Ok(Method::Formula {
-                    empty: Likelihood {
+                let of_rows = || {
+                    let empty = likelihood(&learner.fit(&without_terms)?, criterion)?;
+                    Ok::<_, Error>(Likelihood {
                         inflation: full_inflation(learner, data, &empty),
                         ..empty
-                    },
+                    })
+                };
+                Ok(Method::Formula {
+                    empty: empty.map_or_else(of_rows, Ok)?,
                     noise_variance: 1.0,
                 })
             }
@@ -261,7 +266,7 @@ pub fn tempering_note(inflation: f64) -> String {
     )
 }
 
-fn likelihood(model: &impl Model, criterion: &Criterion) -> Result<Likelihood, Error> {
+pub(crate) fn likelihood(model: &impl Model, criterion: &Criterion) -> Result<Likelihood, Error> {
     let needs =
         "a cross-validated one, since this model has no likelihood (or the target is constant)";
     model

@@ -3,9 +3,10 @@
 use crate::{
     Averaging, Criterion, Goal, Incumbents, Scorer, SelectedModel, Space, exact, stepwise,
 };
+use learn::parts::{Parts, Path, Side};
 use learn::{
-    Dataset, Error, Forecast, FromMoments, Learner, Metric, Selection, Splits, Step, Subset,
-    Tunable, Unproven, format_number,
+    Dataset, Error, Forecast, FromMoments, Learner, Metric, Selection, Setting, Splits, Step,
+    Subset, Tunable, Unproven, format_number,
 };
 
 /// The arithmetic that an exact search may spend, which is about half a minute of one core.
@@ -50,7 +51,7 @@ pub enum SearchMethod {
 pub struct Search<L> {
     pub(crate) learner: L,
     method: SearchMethod,
-    criterion: Criterion,
+    pub(crate) criterion: Criterion,
     forced: Vec<String>,
     max_size: Option<usize>,
     work_limit: u64,
@@ -114,7 +115,11 @@ impl<L: Learner> Search<L> {
     /// # Errors
     /// The learner's; [`Error::InvalidParameter`] if the criterion does not suit the learner.
     pub fn select(&self, data: &Dataset<'_>) -> Result<Selection, Error> {
-        let (scorer, space) = self.prepare(data)?;
+        self.select_by(Scorer::new(&self.learner, data, &self.criterion, None)?)
+    }
+
+    pub(crate) fn select_by(&self, scorer: Scorer<'_, L>) -> Result<Selection, Error> {
+        let space = self.space(&scorer)?;
         let (chosen, steps) = match self.method {
             SearchMethod::Best => match self.rank(&scorer, &space, Goal::Top(1)) {
                 Err(Error::SearchTooLarge { .. }) => return self.settle_for_less(&scorer, &space),
@@ -182,9 +187,13 @@ format!(
         &'a self,
         data: &'a Dataset<'a>,
     ) -> Result<(Scorer<'a, L>, Space), Error> {
-        let scorer = Scorer::new(&self.learner, data, &self.criterion)?;
-        let space = Space::new(data, &self.forced, self.max_size, scorer.redundant())?;
+        let scorer = Scorer::new(&self.learner, data, &self.criterion, None)?;
+        let space = self.space(&scorer)?;
         Ok((scorer, space))
+    }
+
+    fn space(&self, scorer: &Scorer<'_, L>) -> Result<Space, Error> {
+        Space::new(scorer.data, &self.forced, self.max_size, scorer.redundant())
     }
 
     pub(crate) fn rank(
@@ -234,6 +243,18 @@ impl<L: Learner> Learner for Search<L> {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<Self::Model, Error> {
         SelectedModel::fit(&self.learner, data, self.select(data)?)
+    }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        _: &[Setting],
+    ) -> Result<Vec<Path<Self::Model>>, Error> {
+        sides
+            .iter()
+            .map(|side| self.fit_side(parts, side).map(Path::of))
+            .collect()
     }
 
     fn usual_metric(&self, data: &Dataset<'_>) -> Metric {

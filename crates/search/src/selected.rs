@@ -21,6 +21,14 @@ pub struct SelectedModel<M> {
 core_linalg::checked_deserialize!(SelectedModel<M: Model> { schema, selection, model });
 
 impl<M: Model> SelectedModel<M> {
+    pub(crate) fn new(schema: &Arc<Schema>, selection: Selection, model: M) -> Self {
+        Self {
+            schema: Arc::clone(schema),
+            selection,
+            model,
+        }
+    }
+
     /// Fits `learner` to the terms that were chosen on these data.
     ///
     /// # Errors
@@ -47,11 +55,7 @@ impl<M: Model> SelectedModel<M> {
                 },
                 other => other,
             })?;
-        Ok(Self {
-            schema: Arc::clone(data.schema()),
-            selection,
-            model,
-        })
+        Ok(Self::new(data.schema(), selection, model))
     }
 
     /// What was chosen, and how.

@@ -42,6 +42,12 @@ pub enum Error {
     #[error("{file} changed while it was being read; run again once it is complete")]
     Changed { file: String },
 
+    /// A partition came out otherwise when it was computed again.
+    #[error(
+        "{file} has other rows, or another order, each time that it is computed; persist the table, or write it to Parquet"
+    )]
+    Unsteady { file: String },
+
     /// The file could not be opened or read.
     #[error("cannot read {file}: {cause}; check the path and its permissions")]
     Io { file: String, cause: std::io::Error },

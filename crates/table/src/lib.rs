@@ -11,6 +11,7 @@ mod row_numbers;
 mod spelling;
 mod table;
 
+pub use encode::partitioned;
 pub use encode::{Encoded, EncodedRows, MISSING_LEVEL, RowCounts};
 pub use error::{Error, Place};
 pub use options::{DateOrder, Format, History, Missing, Roles, Task};

@@ -111,6 +111,8 @@ pub(crate) struct Lines {
     pub(crate) numbers: RowNumbers,
     /// Each file of a folder, with its number of rows.
     pub(crate) parts: Vec<(String, usize)>,
+    /// The number of each part's first row.
+    pub(crate) first: usize,
 }
 
 impl Lines {
@@ -118,7 +120,7 @@ impl Lines {
     pub(crate) fn locate(&self, row: usize) -> Option<(&str, usize)> {
         let mut number = self.numbers.get(row)?;
         for (part, rows) in &self.parts {
-            if number <= *rows {
+            if number < self.first + rows {
                 return Some((part, number));
             }
             number -= rows;
@@ -132,6 +134,7 @@ impl Lines {
             unit: self.unit,
             numbers: self.numbers.pick(rows),
             parts: self.parts.clone(),
+            first: self.first,
         }
     }
 }

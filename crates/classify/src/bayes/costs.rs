@@ -4,6 +4,7 @@
 
 use core_linalg::{MatRef, Matrix};
 use risk::authoring::FoldLosses;
+use risk::parts::{Parts, Path, Side};
 use risk::{
     ClassificationScores, Dataset, Error, Forecast, Interval, Learner, Likelihood, Metric, Model,
     Schema, Setting, Splits, Summary, Tunable, format_number,
@@ -180,6 +181,18 @@ impl<L: Learner> Learner for WithCosts<L> {
         self.costs.applied_to(self.learner.fit(data)?)
     }
 
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        grid: &[Setting],
+    ) -> Result<Vec<Path<Self::Model>>, Error> {
+        self.costs.check(parts.schema())?;
+        Path::map_all(self.learner.fit_parts(parts, sides, grid)?, |model| {
+            self.costs.applied_to(model)
+        })
+    }
+
     fn usual_metric(&self, data: &Dataset<'_>) -> Metric {
         match self.learner.usual_metric(data) {
             Metric::ErrorRate => Metric::Brier,
@@ -205,6 +218,10 @@ impl<L: Tunable> Tunable for WithCosts<L> {
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         self.costs.check(data.schema())?;
         self.learner.grid(data)
+    }
+
+    fn grid_of_parts(&self, parts: &Parts) -> Result<Vec<Setting>, Error> {
+        self.learner.grid_of_parts(parts)
     }
 
     fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {

@@ -7,11 +7,13 @@ use std::sync::Arc;
 
 use core_linalg::{
     Cholesky, Failure, LeastSquares, LinearPredictor, Marginals, Matrix, Moments, Sample,
-    add_scaled, ledoit_wolf,
+    add_scaled, ledoit_wolf, shrinkage_intensity,
 };
 use risk::authoring::{ColumnFacts, list_names};
+use risk::parts::Parts;
 use risk::{Dataset, Equation, Error, format_number};
 
+use super::on_parts::FourthPowers;
 use crate::classes::present;
 
 /// A variance within classes below this share of the overall one is rounding error.
@@ -31,6 +33,8 @@ pub enum Shrinkage {
 
 pub(super) struct Classes<'a> {
     data: &'a Dataset<'a>,
+    /// If those rows are made up, the real ones.
+    real: Option<&'a Parts>,
     pub present: Vec<usize>,
     moments: Vec<Moments>,
     overall: Marginals,
@@ -70,9 +74,17 @@ impl<'a> Classes<'a> {
             moments,
             overall,
             columns,
+            real: None,
             shrinkage,
             notes: Vec::new(),
         })
+    }
+
+    pub fn standing_for(self, real: &'a Parts) -> Self {
+        Self {
+            real: Some(real),
+            ..self
+        }
     }
 
     /// The covariance of each set of classes, given by their places among the present ones.
@@ -163,7 +175,17 @@ impl<'a> Classes<'a> {
         let intensity = match self.shrinkage {
             Shrinkage::None => 0.0,
             Shrinkage::Fixed(share) => share,
-            Shrinkage::Auto => self.best_intensity(set)?,
+            Shrinkage::Auto => match self.real {
+                Some(parts) => {
+                    let mean_variance = covariance.diagonal().iter().sum::<f64>() / side as f64;
+                    shrinkage_intensity(
+                        &covariance,
+                        weight,
+                        self.fourth_powers(parts, set)? / mean_variance.powi(2),
+                    )
+                }
+                None => self.best_intensity(set)?,
+            },
         };
         let target = intensity * covariance.diagonal().iter().sum::<f64>() / side as f64;
         covariance
@@ -184,6 +206,25 @@ impl<'a> Classes<'a> {
             Err(Failure::Singular { pivot }) => Err(singular(pivot, false)),
             Err(failure) => Err(self.data.schema().explain(failure)),
         }
+    }
+
+    /// Σw‖z‖⁴ over the real rows of a set of classes.
+    fn fourth_powers(&self, parts: &Parts, set: &[usize]) -> Result<f64, Error> {
+        let means = |moments: &Moments| (0..self.data.ncols()).map(|j| moments.mean(j)).collect();
+        let powers = parts.recall(FourthPowers {
+            columns: self
+                .columns
+                .iter()
+                .map(|&j| (j, self.overall.sd(j)))
+                .collect(),
+            means: self
+                .present
+                .iter()
+                .copied()
+                .zip(self.moments.iter().map(means))
+                .collect(),
+        })?;
+        Ok(set.iter().map(|&place| powers[place]).sum())
     }
 
     fn best_intensity(&self, set: &[usize]) -> Result<f64, Error> {

@@ -4,7 +4,10 @@
 
 use core_linalg::{MatRef, expect_length};
 use risk::authoring::FromMoments;
-use risk::{Coefficient, Dataset, Equation, Error, Forecast, Learner, Model, Schema, Summary};
+use risk::parts::{Parts, Path, Side};
+use risk::{
+    Coefficient, Dataset, Equation, Error, Forecast, Learner, Model, Schema, Setting, Summary,
+};
 use serde::Serialize;
 
 use super::covariance::Classes;
@@ -28,7 +31,23 @@ impl Learner for Lda {
     type Model = LdaModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<LdaModel, Error> {
-        let mut classes = Classes::new(data, self.shrinkage)?;
+        self.fit_classes(data, Classes::new(data, self.shrinkage)?)
+    }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        _: &[Setting],
+    ) -> Result<Vec<Path<LdaModel>>, Error> {
+        super::on_parts::fit_parts(parts, sides, self.shrinkage, |data, classes| {
+            self.fit_classes(data, classes)
+        })
+    }
+}
+
+impl Lda {
+    fn fit_classes(&self, data: &Dataset<'_>, mut classes: Classes<'_>) -> Result<LdaModel, Error> {
         let priors = log_priors(data, self.priors.as_deref())?;
         let pooled = classes.pooled()?;
         let against_first = |place: usize| {

@@ -4,6 +4,7 @@ mod covariance;
 mod fisher;
 mod kernel_fisher;
 mod lda;
+mod on_parts;
 mod qda;
 
 pub use covariance::Shrinkage;

@@ -5,7 +5,8 @@
 use std::sync::Arc;
 
 use core_linalg::{LinearPredictor, MatRef, expect_length};
-use risk::{Dataset, Error, Forecast, Learner, Model, Schema, Summary};
+use risk::parts::{Parts, Path, Side};
+use risk::{Dataset, Error, Forecast, Learner, Model, Schema, Setting, Summary};
 use serde::{Deserialize, Serialize};
 
 use super::covariance::{Classes, Spread};
@@ -29,7 +30,23 @@ impl Learner for Qda {
     type Model = QdaModel;
 
     fn fit(&self, data: &Dataset<'_>) -> Result<QdaModel, Error> {
-        let mut classes = Classes::new(data, self.shrinkage)?;
+        self.fit_classes(data, Classes::new(data, self.shrinkage)?)
+    }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        _: &[Setting],
+    ) -> Result<Vec<Path<QdaModel>>, Error> {
+        super::on_parts::fit_parts(parts, sides, self.shrinkage, |data, classes| {
+            self.fit_classes(data, classes)
+        })
+    }
+}
+
+impl Qda {
+    fn fit_classes(&self, data: &Dataset<'_>, mut classes: Classes<'_>) -> Result<QdaModel, Error> {
         let priors = log_priors(data, self.priors.as_deref())?;
         let spreads = classes.spreads(
             &(0..priors.len())

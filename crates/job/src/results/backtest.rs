@@ -188,7 +188,7 @@ impl BacktestFigures {
             horizon: backtested.horizon,
             min_history: backtested.history,
             refit_every: backtested.refit_every,
-            forecasts: backtested.rows.len(),
+            forecasts: backtested.count,
             overall: result(backtested.performance.clone()),
             by_year: Named::of(years),
             by_model: Named::of(

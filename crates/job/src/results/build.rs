@@ -99,7 +99,7 @@ fn fit(view: FitView<'_>) -> FitResult {
         tuning: summary.tuning.as_ref().map(tuning),
         train: scored(train),
         cv: cv.as_ref().map(|cv| ScoreResult {
-            rows: cv.rows.len(),
+            rows: cv.count,
             scores: cv.scores.clone(),
             folds: Some(FoldScores {
                 net_ic: cv.net_ic,

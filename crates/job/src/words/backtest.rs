@@ -69,7 +69,7 @@ impl<'a> BacktestView<'a> {
         let schema = table.data.schema();
         let subtitle = format!(
             "{} from {}, by {}",
-            count(self.backtested.rows.len(), "forecast"),
+            count(self.backtested.count, "forecast"),
             count(schema.terms().len(), "column"),
             count(self.backtested.refits.len(), "refit")
         );

@@ -80,7 +80,7 @@ impl FitView<'_> {
         lines.extend(
             cv.as_ref()
                 .zip(net.as_ref())
-                .map(|(cv, scores)| (cv_name, cv.rows.len(), scores)),
+                .map(|(cv, scores)| (cv_name, cv.count, scores)),
         );
         lines.extend(
             test.as_ref()

@@ -44,9 +44,10 @@ impl FitView<'_> {
             .map(Block::Plot)
             .chain(figures::tree(summary).map(Block::Tree));
         let tuning = summary.tuning.iter().flat_map(|tuning| {
-            figures::cv_curves(tuning)
-                .into_iter()
-                .chain(figures::coefficient_path(self.learner, training, tuning))
+            // A path is fitted afresh, and a sample's would not be the model's.
+            let path = (!self.plan.is_of_samples)
+                .then(|| figures::coefficient_path(self.learner, training, tuning));
+            figures::cv_curves(tuning).into_iter().chain(path.flatten())
         });
         let choices = tuning
             .chain(figures::search_trace(summary))
@@ -95,7 +96,10 @@ impl FitView<'_> {
         let is_cheap = is_bagged
             || self.plan.test.is_some()
             || (self.plan.scheme().is_some() && training.nrows() <= MOST_ROWS_TO_REFIT);
-        if !is_cheap || training.schema().terms().len() > MOST_TERMS_TO_SHUFFLE {
+        if !is_cheap
+            || self.plan.is_of_samples
+            || training.schema().terms().len() > MOST_TERMS_TO_SHUFFLE
+        {
             return None;
         }
         let folds = self.job.validation.folding(self.job.seed);
@@ -107,7 +111,7 @@ impl FitView<'_> {
         let train = &self.assessment.train;
         let training = &self.plan.training;
         self.unseen_forecast().or_else(|| {
-            (train.rows == training.nrows())
+            (train.forecast.values.len() == training.nrows())
                 .then(|| (&train.forecast, training.clone(), "training rows"))
         })
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::parts::{Parts, Path, Side};
 use crate::{
     AnyModel, Dataset, Error, FoldLosses, Forecast, Learner, Metric, Refitter, Rule, Setting,
     Splits, SubsetFitter, Trial, Tunable, Tuning,
@@ -62,6 +63,10 @@ macro_rules! forward_to_inner {
             fn held_out(&self, data: &Dataset<'_>, splits: &Splits) -> Result<Vec<Forecast>, Error> {
                 self.0.held_out(data, splits)
             }
+
+            fn fit_parts(&self, parts: &Parts, sides: &[Side], grid: &[Setting]) -> Result<Vec<Path<AnyModel>>, Error> {
+                Path::map_all(self.0.fit_parts(parts, sides, grid)?, |model| Ok(model.into()))
+            }
         }
 
         impl$(<$parameter: Tunable<Model: Into<AnyModel>>>)? Tunable for $learner {
@@ -71,6 +76,10 @@ macro_rules! forward_to_inner {
 
             fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
                 self.0.grid(data)
+            }
+
+            fn grid_of_parts(&self, parts: &Parts) -> Result<Vec<Setting>, Error> {
+                self.0.grid_of_parts(parts)
             }
 
             fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {

@@ -57,6 +57,10 @@ impl Mapping for AnyMapping {
         self.0.transform_erased(data)
     }
 
+    fn erased(&self) -> Option<Self> {
+        Some(self.clone())
+    }
+
     fn accepts_missing(&self) -> bool {
         self.0.accepts_missing()
     }

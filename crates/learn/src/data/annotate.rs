@@ -22,6 +22,21 @@ impl<'a> Dataset<'a> {
         self
     }
 
+    pub(crate) fn with_sizes(mut self, sizes: Vec<usize>) -> Self {
+        self.annotations.sizes = Some(sizes.into());
+        self
+    }
+
+    /// Takes the weights for relative ones, and divides them by a mean that was found among more rows than these.
+    pub(crate) fn with_weights_over(mut self, mean: f64) -> Self {
+        self.annotations.weights = self
+            .weights()
+            .map(|all| all.iter().map(|weight| weight / mean).collect());
+        self.annotations.weight_unit = Some(self.weight_unit().unwrap_or(1.0) * mean);
+        self.annotations.weights_are_relative = true;
+        self
+    }
+
     /// Gives each row a count: a row with count w stands for w copies of itself, and stays whole in a fold.
     ///
     /// # Errors
@@ -126,11 +141,16 @@ impl<'a> Dataset<'a> {
         }
         dated.annotations.label_ends = Some(ends.into());
         let dates = CrossSections::new(starts);
-        let reach = |(&date, &end): (&u32, &i64)| dates.date_at(end) - date as usize;
-        let mut reaches: Vec<usize> = dates.of_row().iter().zip(ends).map(reach).collect();
-        let place = (SPANS_COVERED * reaches.len() as f64) as usize;
-        dated.annotations.horizon =
-            (place < reaches.len()).then(|| *reaches.select_nth_unstable(place).1);
+        let mut rows_by_reach = vec![0; dates.count()];
+        for (row, (&date, &end)) in dates.of_row().iter().zip(ends).enumerate() {
+            rows_by_reach[dates.date_at(end) - date as usize] += dated.size(row);
+        }
+        let covered = (SPANS_COVERED * rows_by_reach.iter().sum::<usize>() as f64) as usize;
+        let mut within = 0;
+        dated.annotations.horizon = rows_by_reach.iter().position(|rows| {
+            within += rows;
+            within > covered
+        });
         Ok(dated)
     }
 

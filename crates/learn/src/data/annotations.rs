@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 /// What the order of some rows means. It is settled once, and follows the rows into every fold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RowOrder {
     /// Nothing, so they may be shuffled.
     Unordered,
@@ -30,7 +32,7 @@ impl RowOrder {
 }
 
 /// A division of the rows into clusters that err independently of one another.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Clustering {
     /// What the clusters are, such as a column's name.
     pub name: String,
@@ -38,7 +40,7 @@ pub struct Clustering {
     pub of_row: Arc<[u32]>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Annotations {
     pub weights: Option<Arc<[f64]>>,
     pub weights_are_relative: bool,
@@ -55,6 +57,7 @@ pub(super) struct Annotations {
     pub unseen_levels: Option<Arc<[Vec<Arc<str>>]>>,
     pub order: Option<RowOrder>,
     pub means_removed: usize,
+    pub sizes: Option<Arc<[usize]>>,
 }
 
 impl Annotations {
@@ -72,12 +75,37 @@ impl Annotations {
             folds: self.folds.as_ref().map(|all| pick(all, rows)),
             entities: self.entities.as_ref().map(|all| pick(all, rows)),
             unseen_levels: self.unseen_levels.as_ref().map(|all| pick(all, rows)),
+            sizes: self.sizes.as_ref().map(|all| pick(all, rows)),
             means_removed: 0,
             ..*self
+        }
+    }
+
+    /// Those of the partitions of one table. Their groups, folds and clusters are numbered apart, and so are left out.
+    pub fn concat(all: &[&Self]) -> Self {
+        Self {
+            weights: join(all.iter().map(|own| &own.weights)),
+            times: join(all.iter().map(|own| &own.times)),
+            label_ends: join(all.iter().map(|own| &own.label_ends)),
+            entities: join(all.iter().map(|own| &own.entities)),
+            unseen_levels: join(all.iter().map(|own| &own.unseen_levels)),
+            groups: None,
+            clusterings: Vec::new(),
+            folds: None,
+            sizes: None,
+            ..*all[0]
         }
     }
 }
 
 pub(super) fn pick<T: Clone>(values: &[T], rows: &[usize]) -> Arc<[T]> {
     rows.iter().map(|&row| values[row].clone()).collect()
+}
+
+/// The lists end to end, if none is lacking.
+pub(super) fn join<'l, T: Clone + 'l>(
+    lists: impl Iterator<Item = &'l Option<Arc<[T]>>>,
+) -> Option<Arc<[T]>> {
+    let lists: Vec<&[T]> = lists.map(Option::as_deref).collect::<Option<_>>()?;
+    Some(lists.concat().into())
 }

@@ -21,6 +21,8 @@ pub struct CrossSections {
     rows: Vec<usize>,
     /// Where each date starts in `rows`, and then their number.
     bounds: Vec<usize>,
+    /// The same in the rows that these [stand for](Dataset::size).
+    sizes_before: Vec<usize>,
 }
 
 impl CrossSections {
@@ -43,6 +45,7 @@ impl CrossSections {
             times: known.into_iter().copied().collect(),
             of_row,
             rows,
+            sizes_before: bounds.clone(),
             bounds,
         }
     }
@@ -52,10 +55,15 @@ impl CrossSections {
     /// # Errors
     /// [`Error::Lacks`] if they have no times.
     pub fn of(data: &Dataset<'_>) -> Result<Self, Error> {
-        data.times().map(Self::new).ok_or(Error::Lacks {
+        let mut dates = data.times().map(Self::new).ok_or(Error::Lacks {
             what: "dates",
             remedy: "name the column that holds them with ⟨time⟩, and see that it has more than one",
-        })
+        })?;
+        for date in 0..dates.count() {
+            let size: usize = dates.rows(date).iter().map(|&row| data.size(row)).sum();
+            dates.sizes_before[date + 1] = dates.sizes_before[date] + size;
+        }
+        Ok(dates)
     }
 
     /// The number of dates.
@@ -88,6 +96,11 @@ impl CrossSections {
         &self.rows[self.bounds[dates.start]..self.bounds[dates.end]]
     }
 
+    /// The number of rows that some dates [stand for](Dataset::size).
+    pub fn size_during(&self, dates: Range<usize>) -> usize {
+        self.sizes_before[dates.end] - self.sizes_before[dates.start]
+    }
+
     /// The last date whose time is not after `time`, or the first date if there is none.
     pub fn date_at(&self, time: i64) -> usize {
         self.times
@@ -102,7 +115,7 @@ impl CrossSections {
 
     fn median_size(&self, dates: usize) -> usize {
         let mut sizes: Vec<usize> = self
-            .bounds
+            .sizes_before
             .windows(2)
             .take(dates)
             .map(|ends| ends[1] - ends[0])

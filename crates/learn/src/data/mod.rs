@@ -7,6 +7,7 @@ mod construct;
 mod cross_sections;
 
 mod lent;
+pub(crate) mod packed;
 mod rows;
 mod schema;
 mod schema_table;
@@ -160,6 +161,15 @@ impl<'a> Dataset<'a> {
         } else {
             self.weight(row)
         }
+    }
+
+    /// The number of rows that one stands for in a split. It is 1 unless the rows are the [cells](crate::parts::Parts::cells) of a table.
+    #[inline]
+    pub fn size(&self, row: usize) -> usize {
+        self.annotations
+            .sizes
+            .as_ref()
+            .map_or(1, |sizes| sizes[row])
     }
 
     /// Whether the weights are relative, so that each row is one observation, and not counts of copies.

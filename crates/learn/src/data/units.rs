@@ -30,7 +30,12 @@ impl Dataset<'_> {
             (_, Some(groups)) => narrow(join(&by_time(), groups)),
         };
         let mut sizes = vec![0; of_row.iter().max().map_or(0, |&last| last as usize + 1)];
-        of_row.iter().for_each(|&unit| sizes[unit as usize] += 1);
+        // Cells may stand for more rows than 32 bits can count, and only their proportions matter.
+        let scale =
+            1 + (0..self.nrows()).map(|row| self.size(row)).sum::<usize>() / u32::MAX as usize * 2;
+        for (row, &unit) in of_row.iter().enumerate() {
+            sizes[unit as usize] += self.size(row).div_ceil(scale) as u32;
+        }
         let name = match (self.times().filter(|_| self.is_dated()), self.groups()) {
             (None, None) => "rows",
             (Some(_), None) => "distinct times",

@@ -9,7 +9,9 @@ use conformal::{HeldOutErrors, Spread};
 use core_linalg::{MatRef, Matrix};
 use serde::Serialize;
 use stand_ins::{DRAWS, StandIns};
+pub(crate) use stand_ins::{LevelWeights, level_weights};
 
+use crate::parts::Parts;
 use crate::{
     AnyModel, Dataset, Error, Forecast, Interval, Likelihood, Model, Schema, Statistic, Summary,
 };
@@ -59,12 +61,30 @@ impl FinalModel {
     /// # Errors
     /// [`Error::Shape`] or [`Error::Unreadable`].
     pub fn new(model: AnyModel, training: &Dataset<'_>, fills_gaps: bool) -> Result<Self, Error> {
+        Self::with_levels(model, training, &level_weights(training)?, fills_gaps)
+    }
+
+    /// The same for a model that was fitted to rows in partitions.
+    ///
+    /// # Errors
+    /// As [`Parts::sample`].
+    pub fn of_parts(model: AnyModel, training: &Parts, fills_gaps: bool) -> Result<Self, Error> {
+        let sample = training.sample()?;
+        Self::with_levels(model, &sample.rows.data, &sample.level_weights, fills_gaps)
+    }
+
+    fn with_levels(
+        model: AnyModel,
+        training: &Dataset<'_>,
+        weights: &LevelWeights,
+        fills_gaps: bool,
+    ) -> Result<Self, Error> {
         model.schema().check_codes_match(training.schema())?;
         let fills_gaps = fills_gaps && !model.accepts_missing();
         Ok(Self {
             model,
             fills_gaps,
-            stand_ins: StandIns::of(training, fills_gaps)?,
+            stand_ins: StandIns::of(training, weights, fills_gaps)?,
             errors: None,
             spread: Spread::Even,
         })

@@ -35,9 +35,42 @@ enum StandIn {
     },
 }
 
+/// Each categorical term's coded column, and the weight of each of its levels.
+pub(crate) type LevelWeights = Vec<(usize, Vec<f64>)>;
+
+pub(crate) fn level_weights(data: &Dataset<'_>) -> Result<LevelWeights, Error> {
+    let schema = data.schema();
+    let categorical = schema
+        .terms()
+        .iter()
+        .enumerate()
+        .filter_map(|(index, term)| {
+            Some((
+                schema.coded_columns_of(index).start,
+                vec![0.0; term.levels()?.len()],
+            ))
+        });
+    let mut weights: LevelWeights = categorical.collect();
+    if !weights.is_empty() {
+        data.for_each_coded_batch(|codes, first| {
+            for (j, of_level) in &mut weights {
+                (first..)
+                    .zip(codes.col(*j).iter())
+                    .for_each(|(row, &level)| of_level[level as usize] += data.weight(row));
+            }
+            Ok(())
+        })?;
+    }
+    Ok(weights)
+}
+
 impl StandIns {
     /// With medians only if it `fills_gaps`.
-    pub fn of(training: &Dataset<'_>, fills_gaps: bool) -> Result<Self, Error> {
+    pub fn of(
+        training: &Dataset<'_>,
+        weights: &LevelWeights,
+        fills_gaps: bool,
+    ) -> Result<Self, Error> {
         let schema = training.schema();
         let mut columns = vec![StandIn::Nothing; schema.coded_width()];
         if fills_gaps {
@@ -46,31 +79,10 @@ impl StandIns {
                 .map(|(median, _)| StandIn::Median(median.unwrap_or(0.0)))
                 .collect();
         }
-        let categorical = schema
-            .terms()
-            .iter()
-            .enumerate()
-            .filter_map(|(index, term)| {
-                Some((
-                    schema.coded_columns_of(index).start,
-                    vec![0.0; term.levels()?.len()],
-                ))
-            });
-        let mut weights: Vec<(usize, Vec<f64>)> = categorical.collect();
-        if !weights.is_empty() {
-            training.for_each_coded_batch(|codes, first| {
-                for (j, of_level) in &mut weights {
-                    (first..)
-                        .zip(codes.col(*j).iter())
-                        .for_each(|(row, &level)| of_level[level as usize] += training.weight(row));
-                }
-                Ok(())
-            })?;
-        }
-        for (j, of_level) in weights {
-            let absent = (0..).zip(&of_level).filter(|(_, weight)| **weight == 0.0);
+        for &(j, ref of_level) in weights {
+            let absent = (0..).zip(of_level).filter(|(_, weight)| **weight == 0.0);
             columns[j] = StandIn::Levels {
-                drawn: draw(&of_level, j),
+                drawn: draw(of_level, j),
                 absent: absent.map(|(level, _)| level).collect(),
             };
         }

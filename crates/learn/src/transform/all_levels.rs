@@ -8,7 +8,7 @@ use core_linalg::{MatRef, Matrix, Sample};
 use serde::{Deserialize, Serialize};
 
 use super::{Mapping, Transform};
-use crate::{Dataset, Error, Kind, Schema, Term};
+use crate::{AnyMapping, Dataset, Error, Kind, Schema, Term};
 
 /// Gives every level of the first categorical term its own column, as R does for `y ~ 0 + …`.
 ///
@@ -97,6 +97,10 @@ impl Mapping for LevelColumns {
                 }
             },
         ))
+    }
+
+    fn erased(&self) -> Option<AnyMapping> {
+        Some(AnyMapping::erase(self.clone()))
     }
 
     fn describe(&self) -> Option<String> {

@@ -73,7 +73,7 @@ impl Transform for ByDate {
                 remedy: "⟨by-date⟩ is for a panel, so leave it off",
             });
         }
-        let sizes = (0..dates.count()).map(|date| dates.rows(date).len());
+        let sizes = (0..dates.count()).map(|date| dates.size_during(date..date + 1));
         Ok(DateTransform {
             schema: Arc::clone(data.schema()),
             steps: self.0.clone(),

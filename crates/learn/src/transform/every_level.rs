@@ -9,7 +9,7 @@ use core_linalg::{MatRef, Matrix};
 use serde::Serialize;
 
 use super::{Mapping, Transform};
-use crate::{Dataset, Error, Kind, Schema};
+use crate::{AnyMapping, Dataset, Error, Kind, Schema};
 
 /// The baseline that takes the first level's place. No row has it.
 const NO_LEVEL: &str = "";
@@ -124,6 +124,10 @@ impl Mapping for OwnColumns {
         data.check_no_missing()?;
         let columns = self.clone();
         data.with_mapped_codes(self.output(), move |codes| Ok(columns.map_codes(codes)))
+    }
+
+    fn erased(&self) -> Option<AnyMapping> {
+        Some(AnyMapping::erase(self.clone()))
     }
 
     fn describe(&self) -> Option<String> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{Mapping, Transform, check_overflow};
 use crate::data::MAX_CELLS;
-use crate::{Dataset, Error, Kind, Schema, Term};
+use crate::{AnyMapping, Dataset, Error, Kind, Schema, Term};
 
 /// The most columns that an expansion may give.
 const MAX_EXPANDED_COLUMNS: usize = 50_000;
@@ -334,6 +334,10 @@ impl Mapping for Expansion {
             }
             _ => data.mapped(self.output(), move |x| expansion.apply(x)),
         }
+    }
+
+    fn erased(&self) -> Option<AnyMapping> {
+        Some(AnyMapping::erase(self.clone()))
     }
 
     fn describe(&self) -> Option<String> {

@@ -11,10 +11,11 @@ use serde::Serialize;
 
 use super::impute::{fill_column, median};
 use super::{Mapping, Transform};
-use crate::{Dataset, Error, Kind, Schema, Splits, Term, list_names};
+use crate::parts::{Parts, Side};
+use crate::{AnyMapping, Dataset, Error, Kind, Schema, Splits, Term, list_names};
 
 /// This many rows place a median to within a hundredth of a standard deviation, and spare a streamed file being held.
-const SAMPLED_ROWS: usize = 1 << 15;
+pub(crate) const SAMPLED_ROWS: usize = 1 << 15;
 
 /// [`Impute`](crate::Impute), with an indicator for each column that had gaps.
 ///
@@ -90,20 +91,30 @@ impl Transform for FillGaps {
         if shared.len() < SAMPLED_ROWS {
             return Ok(None);
         }
-        let medians = data.on_rows(&shared, |rows| self.learn(rows))?.medians;
-        // A column that starts late has no median yet.
-        Ok(if medians.contains(&None) {
-            None
-        } else {
-            Some(Filling {
-                medians,
-                ..self.learn(data)?
-            })
-        })
+        let early = data.on_rows(&shared, |rows| self.learn(rows))?;
+        early.for_all(|| self.learn(data))
+    }
+
+    fn learn_from_parts(&self, parts: &Parts, sides: &[Side]) -> Result<Option<Filling>, Error> {
+        let learn = |parts: &Parts| self.learn(&parts.sample()?.rows.data);
+        let shared = parts.select(&Side::shared_training(sides));
+        match sides {
+            [_] => learn(&shared).map(Some),
+            _ if shared.nrows()? < SAMPLED_ROWS => Ok(None),
+            _ => learn(&shared)?.for_all(|| learn(parts)),
+        }
     }
 }
 
 impl Filling {
+    /// Its medians, with the indicators of the filling of `all` the rows. A column that starts late has no median yet.
+    fn for_all(self, all: impl FnOnce() -> Result<Self, Error>) -> Result<Option<Self>, Error> {
+        let medians = self.medians;
+        (!medians.contains(&None))
+            .then(|| Ok(Self { medians, ..all()? }))
+            .transpose()
+    }
+
     fn incomplete_names(&self) -> Vec<String> {
         let coded = self.schema.as_coded();
         self.incomplete
@@ -177,6 +188,10 @@ impl Mapping for Filling {
 
     fn accepts_missing(&self) -> bool {
         true
+    }
+
+    fn erased(&self) -> Option<AnyMapping> {
+        Some(AnyMapping::erase(self.clone()))
     }
 
     fn describe(&self) -> Option<String> {

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Mapping, Transform};
-use crate::{Dataset, Error, Schema, list_names};
+use crate::parts::{Parts, Side};
+use crate::{AnyMapping, Dataset, Error, Schema, list_names};
 
 /// Replaces NaN by the column's median. Any learner can then take [`Dataset::incomplete`].
 ///
@@ -72,6 +73,15 @@ impl Transform for Impute {
             medians,
             incomplete,
         })
+    }
+
+    fn learn_from_parts(&self, parts: &Parts, sides: &[Side]) -> Result<Option<Imputation>, Error> {
+        match sides {
+            [side] => self
+                .learn(&parts.select(&side.train).sample()?.rows.data)
+                .map(Some),
+            _ => Ok(None),
+        }
     }
 }
 
@@ -162,6 +172,10 @@ impl Mapping for Imputation {
 
     fn accepts_missing(&self) -> bool {
         true
+    }
+
+    fn erased(&self) -> Option<AnyMapping> {
+        Some(AnyMapping::erase(self.clone()))
     }
 
     fn describe(&self) -> Option<String> {

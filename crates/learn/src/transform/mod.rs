@@ -19,13 +19,14 @@ pub use all_levels::{AllLevels, LevelColumns};
 pub use by_date::{ByDate, DateStep, DateTransform};
 pub use every_level::{EveryLevel, OwnColumns};
 pub use expand::{Expand, Expansion};
-pub(crate) use fill_gaps::coded_medians;
 pub use fill_gaps::{FillGaps, Filling};
+pub(crate) use fill_gaps::{SAMPLED_ROWS, coded_medians};
 pub use impute::{Imputation, Impute};
 pub use pipeline::{Pipeline, PipelineModel};
 pub use standardize::{Standardization, Standardize};
 
-use crate::{Dataset, Error, Learner, Schema, Splits};
+use crate::parts::{Parts, Side};
+use crate::{AnyMapping, Dataset, Error, Learner, Schema, Splits};
 
 /// A way to learn a [`Mapping`] of the predictors.
 pub trait Transform: Send + Sync {
@@ -56,6 +57,24 @@ pub trait Transform: Send + Sync {
             .transpose()
     }
 
+    /// As [`Transform::learn_once`], from rows that stay in their partitions. For a single side there is always a mapping.
+    ///
+    /// # Errors
+    /// As [`Transform::learn`]; by default, [`Error::NeedsRows`] if it learns from rows.
+    fn learn_from_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+    ) -> Result<Option<Self::Mapping>, Error> {
+        let _ = sides;
+        if Self::LEARNS_FROM_ROWS {
+            return Err(Error::NeedsRows {
+                what: "this transform",
+            });
+        }
+        self.learn(parts.outline()).map(Some)
+    }
+
     /// The learner that applies this transform and hands the result to `learner`.
     fn then<L: Learner>(self, learner: L) -> Pipeline<Self, L>
     where
@@ -80,6 +99,11 @@ pub trait Mapping: Send + Sync + 'static {
     /// # Errors
     /// [`Error::Shape`], [`Error::NonFinite`] or [`Error::Overflow`].
     fn apply(&self, x: MatRef<'_, f64>) -> Result<Matrix, Error>;
+
+    /// Itself in a form that can be sent to a table's partitions, if it has one.
+    fn erased(&self) -> Option<AnyMapping> {
+        None
+    }
 
     /// Whether it takes NaN for a missing value.
     fn accepts_missing(&self) -> bool {

@@ -2,8 +2,10 @@
 
 use core_linalg::{MatRef, Matrix, expect_length};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{Mapping, Transform};
+use crate::parts::{Parts, Path, Side};
 use crate::{
     AnyMapping, AnyModel, Dataset, Error, FoldLosses, Forecast, Interval, Learner, Likelihood,
     Metric, Model, Rule, SavedMapping, Schema, Setting, Splits, Statistic, Summary, Trial, Tunable,
@@ -30,7 +32,7 @@ impl<T: Transform, L: Sync> Pipeline<T, L> {
 
     /// Runs `work` on transformed data, with one result a split. A mapping that learns from rows is
     /// learned again from each split's training rows.
-    fn across<R: Send>(
+    fn across<R: Send + Serialize + DeserializeOwned>(
         &self,
         data: &Dataset<'_>,
         splits: &Splits,
@@ -40,7 +42,7 @@ impl<T: Transform, L: Sync> Pipeline<T, L> {
         if let Some(mapping) = self.transform.learn_once(data, splits)? {
             return work(&mapping.transform(data)?, splits);
         }
-        let each = splits.map(data, stage, |split| {
+        let each = splits.map_anywhere(data, stage, |split| {
             let mapping = data.on_rows(&split.train_rows(), |training| {
                 self.transform.learn(training)
             })?;
@@ -70,6 +72,29 @@ impl<T: Transform, L: Learner> Learner for Pipeline<T, L> {
             self.learner.held_out(data, splits)
         })
     }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        grid: &[Setting],
+    ) -> Result<Vec<Path<Self::Model>>, Error> {
+        let Some(mapping) = self.transform.learn_from_parts(parts, sides)? else {
+            let each = sides
+                .chunks(1)
+                .map(|side| Ok(self.fit_parts(parts, side, grid)?.remove(0)));
+            return each.collect();
+        };
+        let paths = self
+            .learner
+            .fit_parts(&parts.mapped(&mapping)?, sides, grid)?;
+        Path::map_all(paths, |model| {
+            Ok(PipelineModel {
+                mapping: mapping.clone(),
+                model,
+            })
+        })
+    }
 }
 
 impl<T: Transform, L: Tunable> Tunable for Pipeline<T, L> {
@@ -79,6 +104,12 @@ impl<T: Transform, L: Tunable> Tunable for Pipeline<T, L> {
 
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         self.learner.grid(&self.prepare(data)?.1)
+    }
+
+    fn grid_of_parts(&self, parts: &Parts) -> Result<Vec<Setting>, Error> {
+        let mapping = self.transform.learn_from_parts(parts, &[parts.whole()])?;
+        self.learner
+            .grid_of_parts(&parts.mapped(&mapping.ok_or(Error::Empty)?)?)
     }
 
     fn beyond(&self, data: &Dataset<'_>, grid: &[Setting], best: &Setting) -> Vec<Setting> {

@@ -1,6 +1,7 @@
 //! A learner held at one setting of its grid.
 
 use super::{Tunable, fit_setting};
+use crate::parts::{Parts, Path, Side};
 use crate::{Dataset, Error, Forecast, Learner, Metric, Setting, Splits};
 
 /// A learner with nothing left to choose; made by [`Tunable::at`].
@@ -15,6 +16,16 @@ impl<L: Tunable> Learner for AtSetting<L> {
 
     fn fit(&self, data: &Dataset<'_>) -> Result<L::Model, Error> {
         fit_setting(&self.learner, data, &self.setting)
+    }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        _: &[Setting],
+    ) -> Result<Vec<Path<L::Model>>, Error> {
+        self.learner
+            .fit_parts(parts, sides, std::slice::from_ref(&self.setting))
     }
 
     fn usual_metric(&self, data: &Dataset<'_>) -> Metric {

@@ -8,13 +8,14 @@ pub use fixed::AtSetting;
 pub use growing::choose_growing;
 pub use tuned::{Tuned, TunedModel};
 
+use crate::parts::Parts;
 use crate::{
     Dataset, Error, FoldLosses, Forecast, Learner, Metric, Model, Rule, Setting, Splits, Splitter,
     Tuning, held_out_by_refitting,
 };
 
 /// A learner's best showing on some splits; made by [`Tunable::trial`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Trial {
     /// The curve and the choice, if it chose a setting on these splits.
     pub tuning: Option<Tuning>,
@@ -38,6 +39,15 @@ pub trait Tunable: Learner {
     /// As [`Learner::fit`].
     fn grid(&self, data: &Dataset<'_>) -> Result<Vec<Setting>, Error> {
         let _ = data;
+        Ok(vec![Setting::default()])
+    }
+
+    /// The same for rows that stay in their partitions.
+    ///
+    /// # Errors
+    /// As [`Learner::fit_parts`].
+    fn grid_of_parts(&self, parts: &Parts) -> Result<Vec<Setting>, Error> {
+        let _ = parts;
         Ok(vec![Setting::default()])
     }
 
@@ -172,7 +182,7 @@ pub fn losses_by_forecasting<F>(
     fit: impl Fn(&[usize]) -> Result<F, Error> + Sync,
     score: impl Fn(F, &Dataset<'_>) -> Result<Vec<f64>, Error> + Sync,
 ) -> Result<Vec<FoldLosses>, Error> {
-    splits.map(data, "tuning", |split| {
+    splits.map_anywhere(data, "tuning", |split| {
         let rows = split.test_rows();
         let totals = match fit(&split.train_rows()) {
             Ok(fitted) => data.on_rows(&rows, |test| score(fitted, test))?,

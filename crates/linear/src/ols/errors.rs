@@ -3,81 +3,140 @@
 //! Cost: a few passes, O(nk), and O(nk²) for HC1 and HC3. Invariant: the estimates do not change.
 
 use core_linalg::{Matrix, StdErrors};
-use risk::authoring::{Allowance, allow_for_dependence, are_sampling_weights, requested_errors};
+use risk::authoring::{
+    Allowance, InMemory, Residuals, RowScores, Sandwich, are_sampling_weights, typetag,
+};
 use risk::{Dataset, Error, Robust};
+use serde::{Deserialize, Serialize};
 
 use super::OlsModel;
 use crate::leave_one_out::{deleted_residuals, observation_share};
 
 impl OlsModel {
-    /// With `robust` errors, or those that the data's clusterings ask for. `nested` degrees of freedom are not counted against them.
+    /// With `robust` errors, or those that the rows' clusterings ask for. `nested` degrees of freedom are not counted against them.
     pub(super) fn with_requested_errors(
         mut self,
-        data: &Dataset<'_>,
+        residuals: &impl Residuals,
         robust: Option<Robust>,
         nested: usize,
     ) -> Result<Self, Error> {
-        let parameters = data.observations() - self.checked_df()? - nested as f64;
-        let residuals = self.residuals(data)?;
-        let requested = requested_errors(data, robust, 1, parameters, &|of_row, count| {
-            self.influences(data, &residuals, of_row, count)
-        })?;
-        if let Some((dependence, mut errors)) = requested {
+        let df = self.checked_df()?;
+        let parameters = self.observations - df - nested as f64;
+        if let Some((dependence, mut errors)) = residuals.requested_errors(robust, 1, parameters)? {
             self.dependence = dependence;
             self.std_errors = errors.pop();
         } else if let Some(robust) = robust {
-            self.std_errors = Some(self.errors_by_row(data, &residuals, robust)?);
+            self.std_errors = residuals.errors_by_row(robust, df)?.pop();
             self.robust = Some(robust);
         }
-        self.weight_unit = self
-            .weight_unit
-            .filter(|_| !has_sampling_weights(data, &residuals));
+        if residuals.has_sampling_weights()? {
+            self.weight_unit = None;
+        }
         Ok(self)
     }
 
     /// With the errors that the rows' weights, dates and groups call for.
-    pub(super) fn with_errors_to_suit(mut self, data: &Dataset<'_>) -> Result<Self, Error> {
-        if !data.has_times_or_groups() && !data.weights_are_relative() {
-            return Ok(self);
-        }
-        let residuals = self.residuals(data)?;
-        if has_sampling_weights(data, &residuals) {
+    pub(super) fn with_errors_to_suit(mut self, residuals: &impl Residuals) -> Result<Self, Error> {
+        if residuals.has_sampling_weights()? {
+            let df = self.checked_df()?;
+            let by_row = |robust| Ok((robust, residuals.errors_by_row(robust, df)?));
             // HC3 needs every leverage to be known, and under 1.
-            let has_leverages = self.absorbed == 0
-                && crate::leave_one_out::indispensable_rows(data, &self.hat_values(data)?)
-                    .is_empty();
-            let robust = if has_leverages {
-                Robust::Hc3
-            } else {
-                Robust::Hc1
+            let (robust, mut errors) = match (self.absorbed == 0).then(|| by_row(Robust::Hc3)) {
+                None | Some(Err(Error::FullLeverage { .. })) => by_row(Robust::Hc1)?,
+                Some(found) => found?,
             };
-            self.std_errors = Some(self.errors_by_row(data, &residuals, robust)?);
+            self.std_errors = errors.pop();
             self.dependence = Allowance::for_sampling_weights(robust).into();
             self.weight_unit = None;
         }
         let (dependence, mut errors) =
-            allow_for_dependence(data, &[self.reported_errors()?], &|of_row, count| {
-                self.influences(data, &residuals, of_row, count)
-            })?;
+            residuals.allow_for_dependence(&[self.reported_errors()?])?;
         if dependence.changes_errors() {
             self.std_errors = errors.pop();
         }
         self.dependence = self.dependence.then(dependence);
         Ok(self)
     }
+}
 
-    fn errors_by_row(
-        &self,
-        data: &Dataset<'_>,
-        residuals: &[f64],
-        robust: Robust,
-    ) -> Result<StdErrors, Error> {
-        let inflation = (data.observations() / self.checked_df()?).sqrt();
+/// A fit, as the workers of a cluster need it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Scoring(pub OlsModel);
+
+#[typetag::serde(name = "ols")]
+impl RowScores for Scoring {
+    fn scores(&self, data: &Dataset<'_>) -> Result<(Vec<f64>, Vec<f64>), Error> {
+        let rows = OfRows::new(&self.0, data)?;
+        Ok((
+            rows.scores(),
+            (0..data.nrows()).map(|row| data.weight(row)).collect(),
+        ))
+    }
+}
+
+/// The residuals of rows in memory.
+pub(super) struct OfRows<'a> {
+    model: &'a OlsModel,
+    data: &'a Dataset<'a>,
+    residuals: Vec<f64>,
+}
+
+impl<'a> OfRows<'a> {
+    pub fn new(model: &'a OlsModel, data: &'a Dataset<'a>) -> Result<Self, Error> {
+        Ok(Self {
+            model,
+            data,
+            residuals: model.residuals(data)?,
+        })
+    }
+
+    fn scores(&self) -> Vec<f64> {
+        self.residuals
+            .iter()
+            .enumerate()
+            .map(|(row, residual)| self.data.weight(row) * residual)
+            .collect()
+    }
+
+    fn squared(&self, row: usize) -> f64 {
+        self.data.weight(row) * self.residuals[row].powi(2)
+    }
+
+    fn influences(&self, cluster_of_row: &[u32], clusters: usize) -> Result<Matrix, Error> {
+        let inverse = &self.model.inverse;
+        let sums = inverse.cluster_sums(
+            self.data.unlabelled_rows()?,
+            &self.scores(),
+            cluster_of_row,
+            clusters,
+        );
+        Ok(inverse.coefficients(
+            sums.map_err(|failure| self.data.schema().explain(failure))?
+                .as_ref(),
+        ))
+    }
+}
+
+impl Residuals for OfRows<'_> {
+    fn with_sandwich<T>(&self, work: impl FnOnce(&dyn Sandwich) -> T) -> T {
+        work(&InMemory {
+            data: self.data,
+            influences: &|of_row, count| self.influences(of_row, count),
+        })
+    }
+
+    fn errors_by_row(&self, robust: Robust, residual_df: f64) -> Result<Vec<StdErrors>, Error> {
+        let Self {
+            model,
+            data,
+            residuals,
+        } = self;
+        let inflation = (data.observations() / residual_df).sqrt();
         let mut scores = if robust == Robust::Hc3 {
             deleted_residuals(
                 data,
-                residuals.to_vec(),
-                &self.hat_values(data)?,
+                residuals.clone(),
+                &model.hat_values(data)?,
                 ("HC3", "use HC1, or drop that row"),
             )?
         } else {
@@ -90,33 +149,19 @@ impl OlsModel {
         for (row, score) in scores.iter_mut().enumerate() {
             *score *= data.weight(row) * observation_share(data, row).sqrt();
         }
-        self.inverse
-            .sandwich_errors(data.regression_rows()?, &scores)
-            .map_err(|failure| data.schema().explain(failure))
+        let errors = model
+            .inverse
+            .sandwich_errors(data.regression_rows()?, &scores);
+        Ok(vec![
+            errors.map_err(|failure| data.schema().explain(failure))?,
+        ])
     }
 
-    fn influences(
-        &self,
-        data: &Dataset<'_>,
-        residuals: &[f64],
-        cluster_of_row: &[u32],
-        clusters: usize,
-    ) -> Result<Matrix, Error> {
-        let scores: Vec<f64> = residuals
-            .iter()
-            .enumerate()
-            .map(|(row, residual)| data.weight(row) * residual)
-            .collect();
-        let sums =
-            self.inverse
-                .cluster_sums(data.unlabelled_rows()?, &scores, cluster_of_row, clusters);
-        Ok(self.inverse.coefficients(
-            sums.map_err(|failure| data.schema().explain(failure))?
-                .as_ref(),
-        ))
+    fn has_sampling_weights(&self) -> Result<bool, Error> {
+        are_sampling_weights(self.data, |row| self.squared(row))
     }
-}
 
-fn has_sampling_weights(data: &Dataset<'_>, residuals: &[f64]) -> bool {
-    are_sampling_weights(data, |row| data.weight(row) * residuals[row].powi(2))
+    fn pearson(&self) -> Result<f64, Error> {
+        Ok((0..self.data.nrows()).map(|row| self.squared(row)).sum())
+    }
 }

@@ -7,8 +7,10 @@ mod model;
 mod subsets;
 mod summary;
 
-use risk::authoring::{FromMoments, SubsetFitter};
-use risk::{Dataset, Error, Forecast, Learner, Robust, Splits, Tunable};
+use errors::{OfRows, Scoring};
+use risk::authoring::{FromMoments, OnParts, Residuals, SubsetFitter};
+use risk::parts::{Parts, Path, Side, fit_by_moments};
+use risk::{Dataset, Error, Forecast, Learner, Robust, Setting, Splits, Tunable};
 
 pub use model::OlsModel;
 pub(crate) use subsets::OlsSubsets;
@@ -97,12 +99,46 @@ impl Ols {
     ) -> Result<OlsModel, Error> {
         let fit = TrainingSet::of(data, Needs::CROSS_PRODUCTS)?.least_squares(self.intercept)?;
         let model = OlsModel::new(data, fit, self.intercept, absorbed)?;
-        if self.robust.is_some() || !(self.classical_errors || data.clusterings().is_empty()) {
-            model.with_requested_errors(data, self.robust, nested)
-        } else if self.classical_errors || model.sigma().is_err() {
-            Ok(model)
+        if !self.may_change_errors(&model, data) {
+            return Ok(model);
+        }
+        self.with_errors(model.clone(), data, &OfRows::new(&model, data)?, nested)
+    }
+
+    fn fit_whole(&self, parts: &Parts) -> Result<OlsModel, Error> {
+        let outline = parts.outline();
+        let rows = parts.made_up_rows()?;
+        let fit = TrainingSet::of(&rows, Needs::CROSS_PRODUCTS)?.least_squares(self.intercept)?;
+        let model = OlsModel::new(&rows, fit, self.intercept, outline.means_removed())?
+            .weighted_like(parts)?;
+        if !self.may_change_errors(&model, outline) {
+            return Ok(model);
+        }
+        let residuals = OnParts::new(parts, Scoring(model.clone()), &model.inverse);
+        self.with_errors(model, outline, &residuals, 0)
+    }
+
+    fn is_requested(&self, data: &Dataset<'_>) -> bool {
+        self.robust.is_some() || !(self.classical_errors || data.clusterings().is_empty())
+    }
+
+    fn may_change_errors(&self, model: &OlsModel, data: &Dataset<'_>) -> bool {
+        let may_be_refuted = data.has_times_or_groups() || data.weights_are_relative();
+        self.is_requested(data)
+            || (may_be_refuted && !self.classical_errors && model.sigma().is_ok())
+    }
+
+    fn with_errors(
+        &self,
+        model: OlsModel,
+        data: &Dataset<'_>,
+        residuals: &impl Residuals,
+        nested: usize,
+    ) -> Result<OlsModel, Error> {
+        if self.is_requested(data) {
+            model.with_requested_errors(residuals, self.robust, nested)
         } else {
-            model.with_errors_to_suit(data)
+            model.with_errors_to_suit(residuals)
         }
     }
 }
@@ -118,6 +154,22 @@ impl Learner for Ols {
         crate::path::held_out(data, splits, Needs::CROSS_PRODUCTS, |training| {
             Ok(training.least_squares(self.intercept)?.predictor)
         })
+    }
+
+    fn fit_parts(
+        &self,
+        parts: &Parts,
+        sides: &[Side],
+        _: &[Setting],
+    ) -> Result<Vec<Path<OlsModel>>, Error> {
+        match sides {
+            [side] if !side.is_fold() => {
+                Ok(vec![Path::of(self.fit_whole(&parts.select(&side.train))?)])
+            }
+            _ => fit_by_moments(parts, sides, |rows| {
+                Ok(vec![Self::default().intercept(self.intercept).fit(rows)?])
+            }),
+        }
     }
 
     fn subset_fitter<'a>(

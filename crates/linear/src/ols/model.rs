@@ -30,7 +30,7 @@ pub struct OlsModel {
     rss: f64,
     /// The RSS of the intercept alone, or of zero without one.
     pub(super) null_rss: f64,
-    observations: f64,
+    pub(super) observations: f64,
     /// Σ log w over relative weights, which the likelihood needs.
     log_weights: f64,
     /// If the relative weights are precisions, the weight of a row whose variance is σ².
@@ -89,6 +89,16 @@ impl OlsModel {
                 .map(|weight| weight.ln())
                 .sum(),
         })
+    }
+
+    /// For a fit to made-up rows, with what they do not keep of the real rows' weights.
+    pub(super) fn weighted_like(mut self, parts: &risk::parts::Parts) -> Result<Self, Error> {
+        self.observations = parts.observations()?;
+        if parts.outline().weights_are_relative() {
+            self.log_weights = parts.totals()?.log_weights;
+            self.weight_unit = parts.outline().weight_unit();
+        }
+        Ok(self)
     }
 
     pub(super) fn reported_errors(&self) -> Result<StdErrors, Error> {

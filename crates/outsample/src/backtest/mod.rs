@@ -5,6 +5,7 @@
 
 mod choice;
 mod gap;
+mod on_parts;
 mod outcome;
 mod panel;
 mod performance;
@@ -14,6 +15,8 @@ mod walk;
 
 use std::sync::Arc;
 
+pub use on_parts::BacktestedParts;
+pub(crate) use on_parts::refuse_persistence;
 pub use outcome::{Backtested, Entrant, Hindsight, Refit};
 use panel::Panel;
 pub use performance::{OverTime, Performance, SkillTest};
@@ -23,7 +26,8 @@ use schedule::Schedule;
 use serde::{Deserialize, Serialize};
 
 use crate::catalogue::{Context, Entry};
-use crate::{Candidate, Preprocessing};
+use crate::tasks::Work;
+use crate::{Candidate, Cluster, Preprocessing, Task};
 
 /// The models that are tried unasked, the simplest first.
 const USUAL: [&str; 3] = ["ridge", "lasso", "boosting"];
@@ -90,6 +94,8 @@ pub struct Backtest {
     pub quantiles: Option<usize>,
     /// The loss to choose by, in place of the MSPE, or for classes the Brier score.
     pub metric: Option<Metric>,
+    /// Other processes that make the refits of the catalogue's models. No result depends on them.
+    pub cluster: Option<Cluster>,
     /// The seed of the models' random choices.
     pub seed: u64,
 }
@@ -109,20 +115,80 @@ impl Backtest {
         data: &Dataset<'_>,
         unlabelled: &[usize],
     ) -> Result<Backtested, Error> {
+        self.on_course(steps, data, unlabelled, None, |course, candidates| {
+            Backtested::new(&course, course.walk(candidates)?, self.quantiles())
+        })
+    }
+
+    /// Does a task for the same backtest of the same rows in another process. It gives nothing if the work fails.
+    pub fn work(
+        &self,
+        data: &Dataset<'_>,
+        unlabelled: &[usize],
+        Task(work): Task,
+    ) -> Option<Vec<u8>> {
+        self.work_in(FINE_STEPS, data, unlabelled, work)
+    }
+
+    pub(crate) fn work_in(
+        &self,
+        steps: Steps,
+        data: &Dataset<'_>,
+        unlabelled: &[usize],
+        work: Work,
+    ) -> Option<Vec<u8>> {
+        let Work::Refits {
+            model,
+            refits,
+            grid,
+            ..
+        } = work
+        else {
+            return None;
+        };
+        let refit = |course: walk::Course<'_>, candidates: &[Candidate]| {
+            let candidate = candidates.iter().find(|candidate| candidate.name == model);
+            course.work(candidate.ok_or(Error::Empty)?, refits, &grid)
+        };
+        self.on_course(steps, data, unlabelled, None, refit).ok()
+    }
+
+    /// Settles the goal, the gap, the schedule and the models, and does `work` with them. If `data` are cells, the `labels` are their rows'.
+    fn on_course<T>(
+        &self,
+        steps: Steps,
+        data: &Dataset<'_>,
+        unlabelled: &[usize],
+        labels: Option<&dyn gap::Labels>,
+        work: impl FnOnce(walk::Course<'_>, &[Candidate]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let dates = Arc::new(CrossSections::of(data)?);
         let goal = self.goal_for(data, &dates)?;
-        let quantiles = self.quantiles.unwrap_or(QUANTILES);
-        if quantiles < 2 {
-            return Err(Error::parameter("quantiles", quantiles, "at least 2"));
+        if self.quantiles() < 2 {
+            return Err(Error::parameter(
+                "quantiles",
+                self.quantiles(),
+                "at least 2",
+            ));
         }
         let panel = Panel::new(data, unlabelled, dates, goal)?;
-        let schedule = Schedule::new(self, &panel, gap::settle(self, &panel)?)?;
+        let schedule = Schedule::new(
+            self,
+            &panel,
+            gap::settle(self, &panel, labels.unwrap_or(&panel))?,
+        )?;
         let candidates = self.candidates_for(&panel, &schedule, steps)?;
         let metric = self
             .metric
             .unwrap_or_else(|| Metric::proper_for(panel.target.schema()));
-        let course = walk::Course::new(self, &panel, &schedule, metric)?;
-        Backtested::new(&course, course.walk(&candidates)?, quantiles)
+        work(
+            walk::Course::new(self, &panel, &schedule, metric)?,
+            &candidates,
+        )
+    }
+
+    fn quantiles(&self) -> usize {
+        self.quantiles.unwrap_or(QUANTILES)
     }
 
     fn goal_for(&self, data: &Dataset<'_>, dates: &CrossSections) -> Result<Goal, Error> {
@@ -155,10 +221,7 @@ impl Backtest {
             seed: self.seed,
             ..Context::default()
         };
-        let rows = panel
-            .dates
-            .rows_during(schedule.refits[1].train.clone())
-            .len();
+        let rows = panel.dates.size_during(schedule.refits[1].train.clone());
         let named = |name: &str| {
             let mut spec = Entry::named(name)
                 .ok()?

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::choice::best_model;
 use super::record::Judge;
+use super::schedule::Schedule;
 use super::walk::{Course, Entry, Walk, forecast_of};
 use super::{Goal, Performance, Record};
 use crate::candidate::LeftOut;
@@ -38,7 +39,9 @@ pub struct Backtested {
     pub refit_every: usize,
     /// The refits, in order.
     pub refits: Vec<Refit>,
-    /// The rows that have a forecast, ascending.
+    /// The number of rows that have a forecast.
+    pub count: usize,
+    /// Those rows, ascending. Of [rows in partitions](crate::BacktestedParts), none is listed here.
     pub rows: Vec<usize>,
     /// Their forecast, each by the model that its refit chose.
     pub forecast: Forecast,
@@ -124,6 +127,54 @@ impl Entrant {
     }
 }
 
+/// The models' walks, and the one that each refit chose.
+pub(super) struct Choices {
+    pub walks: Vec<Walk>,
+    left_out: LeftOut,
+    /// A position among the walks for each refit after the rehearsal, unless none had a fit.
+    pub winners: Vec<Option<usize>>,
+}
+
+/// How the forecasts did.
+pub(super) struct Results {
+    /// Those of the models that were chosen.
+    pub records: Vec<Record>,
+    /// Those of each model alone.
+    pub by_model: Vec<Vec<Record>>,
+    /// The least that the standard error of the Clark–West test can be.
+    pub floor: f64,
+}
+
+impl Choices {
+    pub fn new(schedule: &Schedule, outcomes: Vec<Entry>) -> Result<Self, Error> {
+        let (walks, left_out) = sort_out(outcomes)?;
+        let refits = schedule.refits[1..].iter().enumerate();
+        let winners = refits
+            .map(|(turn, refit)| best_at(&walks, turn, schedule.block_at(refit.train.end)))
+            .collect();
+        Ok(Self {
+            walks,
+            left_out,
+            winners,
+        })
+    }
+
+    fn winning_walks(&self) -> Vec<Option<&Walk>> {
+        self.winners
+            .iter()
+            .map(|winner| winner.map(|position| &self.walks[position]))
+            .collect()
+    }
+}
+
+/// The position of the walk that this many blocks prefer, each at its setting of one turn.
+fn best_at(walks: &[Walk], turn: usize, blocks: usize) -> Option<usize> {
+    best_model(
+        walks.iter().map(|walk| (&walk.ledger, walk.settings[turn])),
+        blocks,
+    )
+}
+
 impl Backtested {
     pub(super) fn new(
         course: &Course<'_>,
@@ -133,21 +184,10 @@ impl Backtested {
         let Course {
             panel, schedule, ..
         } = course;
-        let (walks, left_out) = sort_out(outcomes)?;
-        let choose = |turn: usize, blocks: usize| {
-            best_model(
-                walks.iter().map(|walk| (&walk.ledger, walk.settings[turn])),
-                blocks,
-            )
-        };
+        let choices = Choices::new(schedule, outcomes)?;
         let refits = &schedule.refits[1..];
-        let winners: Vec<Option<&Walk>> = refits
-            .iter()
-            .enumerate()
-            .map(|(turn, refit)| {
-                choose(turn, schedule.block_at(refit.train.end)).map(|position| &walks[position])
-            })
-            .collect();
+        let winners = choices.winning_walks();
+
         let mut outputs = course.baseline.clone();
         for (refit, walk) in refits
             .iter()
@@ -172,18 +212,46 @@ impl Backtested {
             persists: last_known.is_some(),
             quantiles,
         };
+        let by_model = choices
+            .walks
+            .iter()
+            .map(|walk| Ok(judge.records(&walk.outputs)?.records));
+        let results = Results {
+            records: judge.records(&outputs)?.records,
+            by_model: by_model.collect::<Result<_, Error>>()?,
+            floor: floor(course, &outputs)?,
+        };
+        let rows = panel.rows(schedule.forecast_dates());
+        Ok(Self {
+            forecast: forecast_of(&outputs, &rows, panel.classes())?,
+            baseline: forecast_of(baseline, &rows, panel.classes())?,
+            rows,
+            last_known,
+            ..Self::without_rows(course, choices, results)?
+        })
+    }
+
+    /// All but each row's forecast.
+    pub(super) fn without_rows(
+        course: &Course<'_>,
+        choices: Choices,
+        results: Results,
+    ) -> Result<Self, Error> {
+        let Course {
+            panel, schedule, ..
+        } = course;
+        let refits = &schedule.refits[1..];
+        let walks = &choices.walks;
+        let winners = choices.winning_walks();
         let horizon = schedule.gap.horizon;
-        let entrant = |walk: &Walk| {
-            Ok(Entrant {
-                name: walk.candidate.name.clone(),
-                performance: Performance::of(&judge.records(&walk.outputs)?, horizon),
-                setting: walk.settings[refits.len()]
-                    .map(|setting| walk.ledger.grid[setting].clone()),
-                is_thinned: walk.is_thinned,
-                failures: walk.failures.clone(),
-                learner: walk.learner.clone(),
-                spec: walk.candidate.spec.clone(),
-            })
+        let entrant = |(walk, records): (&Walk, &Vec<Record>)| Entrant {
+            name: walk.candidate.name.clone(),
+            performance: Performance::of(records, horizon),
+            setting: walk.settings[refits.len()].map(|setting| walk.ledger.grid[setting].clone()),
+            is_thinned: walk.is_thinned,
+            failures: walk.failures.clone(),
+            learner: walk.learner.clone(),
+            spec: walk.candidate.spec.clone(),
         };
         let refit = |(turn, walk): (usize, &Option<&Walk>)| Refit {
             from: panel.dates.times()[refits[turn].test.start],
@@ -196,8 +264,7 @@ impl Backtested {
                 .and_then(|walk| Some(walk.ledger.grid[walk.settings[turn]?].clone()))
                 .unwrap_or_default(),
         };
-        let records = judge.records(&outputs)?;
-        let rows = panel.rows(schedule.forecast_dates());
+        let no_forecast = forecast_of(&course.baseline, &[], panel.classes())?;
         Ok(Self {
             goal: panel.goal,
             metric: course.metric,
@@ -208,16 +275,17 @@ impl Backtested {
             history: schedule.forecast_dates().start,
             refit_every: schedule.refit_every,
             refits: winners.iter().enumerate().map(refit).collect(),
-            forecast: forecast_of(&outputs, &rows, panel.classes())?,
-            baseline: forecast_of(baseline, &rows, panel.classes())?,
-            rows,
-            performance: Performance::with_floor(&records, horizon, floor(course, &outputs)?),
-            records,
-            models: walks.iter().map(entrant).collect::<Result<_, Error>>()?,
-            last_known,
-            left_out,
-            preferred: choose(refits.len(), schedule.block_count()),
-            hindsight: hindsight(course, &walks, &winners),
+            count: panel.dates.size_during(schedule.forecast_dates()),
+            rows: Vec::new(),
+            forecast: no_forecast.clone(),
+            baseline: no_forecast,
+            performance: Performance::with_floor(&results.records, horizon, results.floor),
+            records: results.records,
+            models: walks.iter().zip(&results.by_model).map(entrant).collect(),
+            last_known: None,
+            left_out: choices.left_out.clone(),
+            preferred: best_at(walks, refits.len(), schedule.block_count()),
+            hindsight: hindsight(course, walks, &winners),
             dates: Arc::clone(&panel.dates),
         })
     }
@@ -253,6 +321,9 @@ fn sort_out(outcomes: Vec<Entry>) -> Result<(Vec<Walk>, LeftOut), Error> {
     }
     match (&walks[..], left_out.first()) {
         ([], Some((_, Omission::Failed(error)))) => Err(error.clone()),
+        ([], Some((_, Omission::NeedsRows))) => Err(Error::NeedsRows {
+            what: "each of these models",
+        }),
         ([], _) => Err(Error::Lacks {
             what: "model that can be fitted",
             remedy: "name another",
@@ -269,12 +340,9 @@ fn last_known(
     let panel = course.panel;
     let count = panel.dates.count();
 
-    let horizon = Some(course.schedule.gap)
-        .filter(|gap| !gap.is_estimated || gap.horizon > 1)
-        .map(|gap| gap.horizon);
     let Some(persistence) = Persistence::of(
         &panel.data.select(&panel.labelled(0..panel.early_dates())),
-        horizon,
+        course.schedule.gap.known_horizon(),
     )?
     else {
         return Ok(None);

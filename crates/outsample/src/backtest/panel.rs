@@ -77,7 +77,7 @@ impl<'a> Panel<'a> {
     pub fn early_dates(&self) -> usize {
         let count = self.dates.count();
         (1..count)
-            .find(|&dates| self.dates.rows_during(0..dates).len() >= TELLING_ROWS)
+            .find(|&dates| self.dates.size_during(0..dates) >= TELLING_ROWS)
             .unwrap_or(count)
     }
 

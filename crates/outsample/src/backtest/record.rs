@@ -5,12 +5,13 @@
 use rayon::prelude::*;
 use risk::authoring::ranks::rank_correlation;
 use risk::{Error, Matrix};
+use serde::{Deserialize, Serialize};
 
 use super::Goal;
 use super::panel::Panel;
 
 /// One date's results, on its rows that have labels.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
     /// The date.
@@ -46,6 +47,37 @@ impl Record {
     }
 }
 
+/// The records of some dates in a row, and the entities in the top group on the first and on the last, ascending.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Run {
+    pub records: Vec<Record>,
+    first_top: Vec<u64>,
+    last_top: Vec<u64>,
+}
+
+impl Run {
+    /// These dates and then the `later` ones, the first of which now has a turnover.
+    pub fn then(mut self, mut later: Self) -> Self {
+        let Some(next) = later.records.first_mut() else {
+            return self;
+        };
+        if self.records.is_empty() {
+            return later;
+        }
+        let newcomers = later
+            .first_top
+            .iter()
+            .filter(|entity| self.last_top.binary_search(entity).is_err());
+        next.turnover = (!self.last_top.is_empty() && !later.first_top.is_empty())
+            .then(|| newcomers.count() as f64 / later.first_top.len() as f64);
+        self.records.append(&mut later.records);
+        Self {
+            last_top: later.last_top,
+            ..self
+        }
+    }
+}
+
 /// What forecasts are set against.
 pub(super) struct Judge<'j, 'a> {
     pub panel: &'j Panel<'a>,
@@ -58,7 +90,7 @@ pub(super) struct Judge<'j, 'a> {
 
 impl Judge<'_, '_> {
     /// The record of each date that has labels.
-    pub fn records(&self, outputs: &Matrix) -> Result<Vec<Record>, Error> {
+    pub fn records(&self, outputs: &Matrix) -> Result<Run, Error> {
         let y = self.panel.data.y()?;
         let each: Vec<_> = self
             .dates
@@ -66,19 +98,15 @@ impl Judge<'_, '_> {
             .into_par_iter()
             .filter_map(|date| self.record(outputs, y, date))
             .collect();
-        let mut records = Vec::with_capacity(each.len());
-        let mut held: Vec<u64> = Vec::new();
-        for (record, top) in each {
-            let newcomers = top
-                .iter()
-                .filter(|entity| held.binary_search(entity).is_err())
-                .count();
-            let turnover =
-                (!held.is_empty() && !top.is_empty()).then(|| newcomers as f64 / top.len() as f64);
-            records.push(Record { turnover, ..record });
-            held = top;
-        }
-        Ok(records)
+        let of_date = |(record, top): (Record, Vec<u64>)| Run {
+            records: vec![record],
+            first_top: top.clone(),
+            last_top: top,
+        };
+        Ok(each
+            .into_iter()
+            .map(of_date)
+            .fold(Run::default(), Run::then))
     }
 
     /// With the record, the entities of its top group, ascending.

@@ -1,8 +1,9 @@
 //! The blend of a contest's models, and its place among them.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use risk::{AnyLearner, Dataset, Error, Forecast, mean_over_time};
+use risk::{AnyLearner, AnyModel, Dataset, Error, Estimate, Forecast, Schema, mean_over_time};
 
 use super::contest::{Contest, Entrant};
 use super::weights::ErrorProducts;
@@ -15,15 +16,87 @@ use crate::{Blend, BlendModel};
 /// difference. That model's loss is the lowest of several, and so already flatters it.
 const BLEND_MARGIN: f64 = 0.5;
 
+/// A blend of some entrants, not yet scored.
+pub(super) struct Mixture {
+    pub spec: Option<ModelSpec>,
+    pub learner: AnyLearner,
+    pub model: AnyModel,
+    pub members: Vec<(String, f64)>,
+    pub stride: usize,
+}
+
+impl Entrant {
+    pub fn can_join_a_blend(&self) -> bool {
+        let assessment = &self.ranked.assessment;
+        let is_of_numbers = assessment.train.scores.regression().is_some();
+        self.ranked.name != BASELINE
+            && (is_of_numbers || assessment.train.forecast.probabilities.is_some())
+    }
+}
+
+impl Mixture {
+    /// That of the entrants with these weights, unless it would have only one member.
+    pub fn of(
+        schema: &Arc<Schema>,
+        weights: Vec<f64>,
+        entrants: &[&Entrant],
+    ) -> Result<Option<Self>, Error> {
+        let mut members: Vec<(f64, &Entrant)> = weights
+            .into_iter()
+            .zip(entrants.iter().copied())
+            .filter(|(weight, _)| *weight > 0.0)
+            .collect();
+        if members.len() < 2 {
+            return Ok(None);
+        }
+        members.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let specs: Option<Vec<ModelSpec>> = members
+            .iter()
+            .map(|(_, entrant)| entrant.ranked.tuned_spec())
+            .collect();
+        let learners = members
+            .iter()
+            .map(|(weight, entrant)| (*weight, entrant.ranked.tuned_learner()));
+        let models = members
+            .iter()
+            .map(|(weight, entrant)| (*weight, entrant.model.clone()));
+        Ok(Some(Self {
+            spec: specs.map(|specs| {
+                ModelSpec::blend(members.iter().map(|(weight, _)| *weight).zip(&specs))
+            }),
+            learner: AnyLearner::new(Blend::new(learners)),
+            model: BlendModel::new(schema, models.collect())?.into(),
+            members: members
+                .iter()
+                .map(|(weight, entrant)| (entrant.ranked.name.clone(), *weight))
+                .collect(),
+            stride: members
+                .iter()
+                .map(|(_, entrant)| entrant.ranked.stride)
+                .max()
+                .unwrap_or(1),
+        }))
+    }
+}
+
+/// Where a blend goes in a ranking, given its `gain` on the first.
+pub(super) fn place_of(blend: &Ranked, gain: Option<Estimate>, ranking: &[Ranked]) -> usize {
+    let is_clearly_better = gain.is_some_and(|gain| gain.mean > BLEND_MARGIN * gain.std_error);
+    ranking
+        .partition_point(|ranked| ranked.fold_loss <= blend.fold_loss)
+        .max(usize::from(!is_clearly_better))
+}
+
 impl Contest<'_, '_> {
     /// The entrants, which are in order, with their blend in its place.
     pub fn with_blend(&self, entrants: Vec<Entrant>) -> Result<Vec<Ranked>, Error> {
         let blend = self.blend(&entrants)?;
         let mut ranking: Vec<Ranked> = entrants.into_iter().map(|entrant| entrant.ranked).collect();
         if let Some(blend) = blend {
-            let first_allowed = usize::from(!self.is_clearly_better(&blend, &ranking[0])?);
-            let place = ranking.partition_point(|ranked| ranked.fold_loss <= blend.fold_loss);
-            ranking.insert(place.max(first_allowed), blend);
+            ranking.insert(
+                place_of(&blend, self.gain(&blend, &ranking[0])?, &ranking),
+                blend,
+            );
         }
         Ok(ranking)
     }
@@ -33,15 +106,14 @@ impl Contest<'_, '_> {
         let started = Instant::now();
         let data = &self.plan.training;
         let splits = self.plan.splits()?;
-        let classes = data.schema().classes().len();
-        let can_join = |Entrant { ranked, .. }: &&Entrant| {
-            ranked.name != BASELINE
-                && (classes == 0 || ranked.assessment.train.forecast.probabilities.is_some())
-        };
-        let entrants: Vec<&Entrant> = entrants.iter().filter(can_join).collect();
+        let entrants: Vec<&Entrant> = entrants
+            .iter()
+            .filter(|entrant| entrant.can_join_a_blend())
+            .collect();
         if entrants.len() < 2 || splits.count() < 2 {
             return Ok(None);
         }
+
         let outcomes: Vec<Dataset<'_>> = splits
             .iter()
             .map(|split| data.select_outcomes(&split.test_rows()))
@@ -51,21 +123,21 @@ impl Contest<'_, '_> {
             .map(|entrant| &entrant.ranked.held_out[..])
             .collect();
         let (weights, fold_weights) = ErrorProducts::of(&forecasts, &outcomes)?.weights();
-        let mut members: Vec<(f64, &Entrant)> = weights
-            .into_iter()
-            .zip(entrants)
-            .filter(|(weight, _)| *weight > 0.0)
-            .collect();
-        if members.len() < 2 {
+        let Some(Mixture {
+            spec,
+            learner,
+            model,
+            members,
+            stride,
+        }) = Mixture::of(data.schema(), weights, &entrants)?
+        else {
             return Ok(None);
-        }
-        members.sort_by(|a, b| b.0.total_cmp(&a.0));
+        };
         let mix_fold = |(fold, weights): (usize, Vec<f64>)| {
+            let of_members = forecasts.iter().map(|of_member| of_member[fold].clone());
             mix(
-                weights
-                    .into_iter()
-                    .zip(forecasts.iter().map(|of_member| of_member[fold].clone())),
-                classes,
+                weights.into_iter().zip(of_members),
+                data.schema().classes().len(),
             )
         };
         let held_out = fold_weights
@@ -73,39 +145,14 @@ impl Contest<'_, '_> {
             .enumerate()
             .map(mix_fold)
             .collect::<Result<_, _>>()?;
-        let specs: Option<Vec<ModelSpec>> = members
-            .iter()
-            .map(|(_, entrant)| entrant.ranked.tuned_spec())
-            .collect();
-        let spec = specs
-            .map(|specs| ModelSpec::blend(members.iter().map(|(weight, _)| *weight).zip(&specs)));
-        let learner = AnyLearner::new(Blend::new(
-            members
-                .iter()
-                .map(|(weight, entrant)| (*weight, entrant.ranked.tuned_learner())),
-        ));
-        let model = BlendModel::new(
-            data.schema(),
-            members
-                .iter()
-                .map(|(weight, entrant)| (*weight, entrant.model.clone()))
-                .collect(),
-        )?;
         Ok(Some(Ranked {
-            stride: members
-                .iter()
-                .map(|(_, entrant)| entrant.ranked.stride)
-                .max()
-                .unwrap_or(1),
-            members: members
-                .iter()
-                .map(|(weight, entrant)| (entrant.ranked.name.clone(), *weight))
-                .collect(),
-            ..self.score(BLEND, spec, learner, model.into(), held_out, started)?
+            stride,
+            members,
+            ..self.score(BLEND, spec, learner, model, held_out, started)?
         }))
     }
 
-    fn is_clearly_better(&self, blend: &Ranked, single: &Ranked) -> Result<bool, Error> {
+    fn gain(&self, blend: &Ranked, single: &Ranked) -> Result<Option<Estimate>, Error> {
         let splits = self.plan.splits()?;
         let outcomes = self.plan.held_out_outcomes(splits);
         let classes = outcomes.schema().classes().len();
@@ -121,7 +168,6 @@ impl Contest<'_, '_> {
             .zip(losses(blend)?)
             .map(|(single, blend)| single - blend)
             .collect();
-        Ok(mean_over_time(&gains, &outcomes, self.plan.lags())
-            .is_some_and(|gain| gain.mean > BLEND_MARGIN * gain.std_error))
+        Ok(mean_over_time(&gains, &outcomes, self.plan.lags()))
     }
 }

@@ -32,7 +32,7 @@ const BUDGET_PER_MILLION_CELLS: f64 = 7.0;
 const MOST_CELLS_OF_A_TERM: f64 = 8.0;
 
 /// It wins on most tables, so it is never dropped early, and may take this many times the budget.
-const FAVOURITE: &str = "boosting";
+pub(super) const FAVOURITE: &str = "boosting";
 const FAVOURITES_BUDGETS: f64 = 20.0;
 
 /// On a large panel, the favourite is tried on every second or third date and so on, so as to have about this many rows. The saved model is
@@ -49,17 +49,7 @@ pub(super) fn for_plan(
 ) -> Result<(Vec<Candidate>, LeftOut), Error> {
     let data = &plan.training;
     let shape = shape(data, plan.splits()?, &comparison.preprocessing)?;
-    let named = |name: &&str| Candidate::named(name, data, comparison.folds, comparison.seed);
-    let usual = if shape.classes == 0.0 {
-        &FOR_NUMBERS[..]
-    } else {
-        &FOR_CLASSES[..]
-    };
-    let mut models = comparison
-        .candidates
-        .clone()
-        .unwrap_or_else(|| usual.iter().filter_map(named).collect());
-    Candidate::check_names(&models)?;
+    let (baseline, mut models) = listed(comparison, data)?;
     let dates = CrossSections::of(data)
         .ok()
         .filter(|dates| data.is_dated() && dates.is_panel() && comparison.candidates.is_none());
@@ -99,11 +89,33 @@ pub(super) fn for_plan(
         .extract_if(.., is_too_slow)
         .map(|model| (model.name.clone(), Omission::TooSlow(whole_cost(&model))))
         .collect();
-    let baseline = named(&BASELINE).map(|baseline| Candidate {
-        seconds: 1e-3,
-        ..baseline
-    });
-    Ok((baseline.into_iter().chain(models).collect(), too_slow))
+    Ok(([baseline].into_iter().chain(models).collect(), too_slow))
+}
+
+/// The baseline, and the models that were named or else the usual ones for data like these.
+pub(super) fn listed(
+    comparison: &Comparison,
+    data: &Dataset<'_>,
+) -> Result<(Candidate, Vec<Candidate>), Error> {
+    let named = |name: &&str| Candidate::named(name, data, comparison.folds, comparison.seed);
+    let usual = if data.schema().classes().is_empty() {
+        &FOR_NUMBERS[..]
+    } else {
+        &FOR_CLASSES[..]
+    };
+    let models = comparison
+        .candidates
+        .clone()
+        .unwrap_or_else(|| usual.iter().filter_map(named).collect());
+    Candidate::check_names(&models)?;
+    let baseline = named(&BASELINE).ok_or(Error::Empty)?;
+    Ok((
+        Candidate {
+            seconds: 1e-3,
+            ..baseline
+        },
+        models,
+    ))
 }
 
 fn shape(

@@ -2,16 +2,19 @@
 //!
 //! Invariant: the order rests on the folds alone. The reserved rows are only scored.
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
+use rayon::prelude::*;
 use risk::authoring::{Rule, fit_setting};
 use risk::{
     AnyLearner, AnyModel, CrossSections, CrossValidation, Dataset, Error, Forecast, Learner,
-    Metric, Trial, Tunable, TunedModel,
+    Metric, Progress, Setting, Splits, Trial, Tunable, TunedModel,
 };
 
-use super::{BLEND, Comparison, Ranked, heat};
+use super::delegate::Delegate;
+use super::{Comparison, Ranked, heat};
 use crate::candidate::LeftOut;
 use crate::catalogue::ModelSpec;
 use crate::meter::Meter;
@@ -24,6 +27,7 @@ pub(super) struct Contest<'c, 'a> {
     pub comparison: &'c Comparison,
     pub plan: &'c Plan<'a>,
     pub metric: Metric,
+    pub delegate: Option<Delegate>,
 }
 
 /// A ranked model, and its fit before any costs.
@@ -35,6 +39,9 @@ pub(super) struct Entrant {
 impl Contest<'_, '_> {
     /// The fitted models, best first, and the others with their reasons. The first candidate is the baseline.
     pub fn rank(&self, candidates: &[Candidate]) -> Result<(Vec<Ranked>, LeftOut), Error> {
+        if self.delegate.is_some() {
+            self.work_ahead(candidates);
+        }
         let mut meter = Meter::new(
             &self.plan.training,
             candidates.iter().map(Candidate::likely_seconds).sum(),
@@ -73,20 +80,43 @@ impl Contest<'_, '_> {
                 .position(|candidate| candidate.name == *name)
         };
         left_out.sort_by_key(|(name, _)| listed_at(name));
-        // A model that has shrunk to the baseline differs from it only by rounding, and must not pass it.
-        let floor = entrants[0].ranked.fold_loss;
-        let key = |Entrant { ranked, .. }: &Entrant| {
-            (
-                if (ranked.fold_loss - floor).abs() <= 1e-9 * floor {
-                    floor
-                } else {
-                    ranked.fold_loss
-                },
-                listed_at(&ranked.name),
-            )
-        };
-        entrants.sort_by(|a, b| key(a).0.total_cmp(&key(b).0).then(key(a).1.cmp(&key(b).1)));
+        put_in_order(&mut entrants, candidates);
         Ok((self.with_blend(entrants)?, left_out))
+    }
+
+    /// Has the workers do, side by side, all that waits for no other model. The delegate keeps their results.
+    fn work_ahead(&self, candidates: &[Candidate]) {
+        let data = &self.plan.training;
+        data.report(Progress {
+            stage: "waiting for the workers",
+            done: 0,
+            total: 1,
+        });
+        candidates.par_iter().with_max_len(1).for_each(|candidate| {
+            let learner = self.learner(candidate);
+            if candidate.may_be_dropped
+                && self
+                    .heat(candidate, &learner)
+                    .is_ok_and(|heat| heat.is_some())
+            {
+                return;
+            }
+            // Any error comes again in its turn.
+            if let Ok(Ok(trial)) = self.trial(candidate, &learner, None, &data.quiet()) {
+                let _ = self.fit(
+                    candidate,
+                    &learner,
+                    trial.tuning.as_ref().map(|tuning| tuning.chosen()),
+                    &data.quiet(),
+                );
+            }
+        });
+    }
+
+    pub fn learner(&self, candidate: &Candidate) -> AnyLearner {
+        self.comparison
+            .preprocessing
+            .ahead_of(&candidate.recipe, &self.plan.whole)
     }
 
     /// Tries a candidate on the folds and, unless it is dropped, fits and scores it.
@@ -97,18 +127,15 @@ impl Contest<'_, '_> {
         meter: &mut Meter<'_>,
     ) -> Result<Result<Entrant, Omission>, Error> {
         let started = Instant::now();
-        let learner = self
-            .comparison
-            .preprocessing
-            .ahead_of(&candidate.recipe, &self.plan.whole);
+        let learner = self.learner(candidate);
         let leader = leader.filter(|_| candidate.may_be_dropped);
         let trial = meter.during(
             Some(&candidate.name),
             FOLDS_SHARE * candidate.likely_seconds(),
             |report| {
                 self.trial(
+                    candidate,
                     &learner,
-                    candidate.stride,
                     leader,
                     &self.plan.training.clone().with_progress(report),
                 )
@@ -123,22 +150,18 @@ impl Contest<'_, '_> {
             }
         };
         let model = meter.during(Some(&candidate.name), rest, |report| {
-            let mut rows = self.plan.window_of(&self.plan.training);
-            if candidate.stride > 1 {
-                let is_kept = one_date_in(candidate.stride, &rows)?;
-                rows = rows.select(
-                    &(0..rows.nrows())
-                        .filter(|&row| is_kept[row])
-                        .collect::<Vec<_>>(),
-                );
-            }
-            let rows = rows.with_progress(report);
-            match tuning {
-                Some(tuning) => fit_setting(&learner, &rows, tuning.chosen())
-                    .map(|model| TunedModel::new(tuning, model).into()),
-                None => learner.fit(&rows),
-            }
+            let setting = tuning.as_ref().map(|tuning| tuning.chosen());
+            self.fit(
+                candidate,
+                &learner,
+                setting,
+                &self.plan.training.clone().with_progress(report),
+            )
         })?;
+        let model = match tuning {
+            Some(tuning) => TunedModel::new(tuning, model).into(),
+            None => model,
+        };
         let ranked = self.score(
             &candidate.name,
             candidate.spec.clone(),
@@ -156,44 +179,111 @@ impl Contest<'_, '_> {
         }))
     }
 
+    /// The model of all the training rows, which are `data`.
+    pub fn fit(
+        &self,
+        candidate: &Candidate,
+        learner: &AnyLearner,
+        setting: Option<&Setting>,
+        data: &Dataset<'_>,
+    ) -> Result<AnyModel, Error> {
+        if let Some(model) = self
+            .delegate
+            .as_ref()
+            .and_then(|delegate| delegate.fit(candidate, setting))
+        {
+            return Ok(model);
+        }
+        let mut rows = self.plan.window_of(data);
+        if candidate.stride > 1 {
+            let is_kept = one_date_in(candidate.stride, &rows)?;
+            rows = rows.select(
+                &(0..rows.nrows())
+                    .filter(|&row| is_kept[row])
+                    .collect::<Vec<_>>(),
+            );
+        }
+        let rows = rows.reporting_like(data);
+        match setting {
+            Some(setting) => fit_setting(learner, &rows, setting),
+            None => learner.fit(&rows),
+        }
+    }
+
+    /// Those of the folds at these positions, with the training rows that the candidate takes.
+    pub fn splits(&self, candidate: &Candidate, folds: Range<usize>) -> Result<Splits, Error> {
+        let splits = self.plan.splits()?;
+        if candidate.stride == 1 {
+            return Ok(splits.subset(folds));
+        }
+        let is_kept = one_date_in(candidate.stride, &self.plan.training)?;
+        // A window that is shorter than the stride needs all its dates.
+        Ok(splits
+            .training_on(|row| is_kept[row])
+            .as_ref()
+            .unwrap_or(splits)
+            .subset(folds))
+    }
+
+    fn trial_on(
+        &self,
+        candidate: &Candidate,
+        learner: &AnyLearner,
+        folds: Range<usize>,
+        one_se: bool,
+        data: &Dataset<'_>,
+    ) -> Result<Trial, Error> {
+        let rule = Rule {
+            metric: Some(self.metric),
+            one_se,
+        };
+        let splits = self.splits(candidate, folds.clone())?;
+        let here = |splits: &Splits| learner.trial(data, splits, rule);
+        match &self.delegate {
+            Some(delegate) => delegate.trial(candidate, folds, rule, &splits, here),
+            None => here(&splits),
+        }
+    }
+
+    /// The positions of the last few folds, and the learner on them, if a heat suits the contest.
+    fn heat(
+        &self,
+        candidate: &Candidate,
+        learner: &AnyLearner,
+    ) -> Result<Option<(Range<usize>, Trial)>, Error> {
+        // The heat judges squared errors, which say little of a loss that only classifies or orders.
+        let suits_heat = matches!(self.metric, Metric::Mspe | Metric::Brier | Metric::LogLoss);
+        let last = heat::positions(self.plan.splits()?).filter(|_| suits_heat);
+        let run = |last: Range<usize>| {
+            Ok((
+                last.clone(),
+                self.trial_on(candidate, learner, last, false, &self.plan.training.quiet())?,
+            ))
+        };
+        last.map(run).transpose()
+    }
+
     /// The learner on all the folds, unless a first heat against a `leader` shows that to be a waste.
     fn trial(
         &self,
+        candidate: &Candidate,
         learner: &AnyLearner,
-        stride: usize,
         leader: Option<&Ranked>,
         data: &Dataset<'_>,
     ) -> Result<Result<Trial, Omission>, Error> {
-        let mut splits = self.plan.splits()?;
-        let thinned;
-        if stride > 1 {
-            let is_kept = one_date_in(stride, data)?;
-            // A window that is shorter than the stride needs all its dates.
-            thinned = splits
-                .training_on(|row| is_kept[row])
-                .unwrap_or_else(|_| splits.clone());
-            splits = &thinned;
-        }
-        let rule = Rule {
-            metric: Some(self.metric),
-            one_se: self.comparison.one_se,
+        let splits = self.plan.splits()?;
+        let on = |folds: Range<usize>| {
+            self.trial_on(candidate, learner, folds, self.comparison.one_se, data)
         };
-        // The heat judges squared errors, which say little of a loss that only classifies or orders.
-        let suits_heat = matches!(self.metric, Metric::Mspe | Metric::Brier | Metric::LogLoss);
-        let Some((leader, last)) = leader.filter(|_| suits_heat).zip(heat::positions(splits))
-        else {
-            return learner.trial(data, splits, rule).map(Ok);
+        let heat = leader
+            .map(|_| self.heat(candidate, learner))
+            .transpose()?
+            .flatten();
+        let Some((leader, (last, heat))) = leader.zip(heat) else {
+            return on(0..splits.count()).map(Ok);
         };
-        let heat_splits = splits.subset(last.clone());
-        let heat = learner.trial(
-            &data.quiet(),
-            &heat_splits,
-            Rule {
-                one_se: false,
-                ..rule
-            },
-        )?;
-        let outcomes = self.plan.held_out_outcomes(&heat_splits);
+
+        let outcomes = self.plan.held_out_outcomes(&splits.subset(last.clone()));
         let [own, leading] =
             [&heat.forecasts, &leader.held_out[last.clone()]].map(Forecast::concat);
         if heat::is_hopeless(&own, &leading, &outcomes, self.plan.lags())? {
@@ -205,9 +295,9 @@ impl Contest<'_, '_> {
             }));
         }
         if heat.tuning.is_some() {
-            return learner.trial(data, splits, rule).map(Ok);
+            return on(0..splits.count()).map(Ok);
         }
-        let mut trial = learner.trial(data, &splits.subset(0..last.start), rule)?;
+        let mut trial = on(0..last.start)?;
         trial.forecasts.extend(heat.forecasts);
         Ok(Ok(trial))
     }
@@ -231,31 +321,38 @@ impl Contest<'_, '_> {
         };
         let held_out: Vec<Forecast> = held_out.into_iter().map(decide).collect::<Result<_, _>>()?;
         let cv = CrossValidation::of(data, splits, &held_out)?;
-        let (fold_loss, fold_std_error) = cv.loss_by(self.metric, data, splits)?;
+        let fold_loss = cv.loss_by(self.metric, data, splits)?;
         let mut assessment = Protocol {
             learner_splits: true,
             ..Protocol::default()
         }
         .judge(&learner, model, self.plan, started)?;
-        // The folds of a model that chose by them flatter it, so they are not shown as a score.
-        let chose = assessment.summary.tuning.is_some()
-            || assessment.summary.selection.is_some()
-            || name == BLEND;
-        assessment.cv = (!chose).then_some(cv);
+        assessment.cv = Some(cv);
         Ok(Ranked {
-            name: name.to_owned(),
-            spec,
-            learner,
-            members: Vec::new(),
-            stride: 1,
-            assessment,
-            fold_loss,
-            fold_std_error,
-            honest_loss: None,
-            gain: None,
             held_out,
+            ..Ranked::new(name, spec, learner, assessment, fold_loss)
         })
     }
+}
+
+/// Puts the best on the folds first. The baseline is first to begin with, and the earlier candidate wins a tie.
+pub(super) fn put_in_order(entrants: &mut [Entrant], candidates: &[Candidate]) {
+    // A model that has shrunk to the baseline differs from it only by rounding, and must not pass it.
+    let floor = entrants[0].ranked.fold_loss;
+    let key = |Entrant { ranked, .. }: &Entrant| {
+        let loss = if (ranked.fold_loss - floor).abs() <= 1e-9 * floor {
+            floor
+        } else {
+            ranked.fold_loss
+        };
+        (
+            loss,
+            candidates
+                .iter()
+                .position(|candidate| candidate.name == ranked.name),
+        )
+    };
+    entrants.sort_by(|a, b| key(a).0.total_cmp(&key(b).0).then(key(a).1.cmp(&key(b).1)));
 }
 
 /// Whether each row is of the first date, or of every `stride`-th after it.

@@ -3,7 +3,7 @@
 //! Reserved rows are the last fifth of the dates, and overlapping labels may leave them a handful of independent periods. A backtest
 //! judges four fifths, and makes every choice from earlier dates alone.
 
-use risk::{AnyModel, CrossSections, Dataset, Error, Learner, label_horizon};
+use risk::{AnyLearner, AnyModel, CrossSections, Dataset, Error, Learner, label_horizon};
 
 use super::Comparison;
 use crate::assessment::finish;
@@ -44,13 +44,19 @@ impl<'a> RankVerdict<'a> {
     /// # Errors
     /// The learner's.
     pub fn final_model(&self, fills_gaps: bool) -> Result<AnyModel, Error> {
+        finish(
+            self.learner()?.fit(&self.rows)?,
+            &self.rows,
+            fills_gaps,
+            || Ok(None),
+        )
+    }
+
+    pub(super) fn learner(&self) -> Result<AnyLearner, Error> {
         let learner = self.chosen().and_then(Entrant::tuned_learner);
-        let learner = learner.ok_or(Error::Lacks {
+        learner.ok_or(Error::Lacks {
             what: "model that ranks them",
             remedy: "name other models",
-        })?;
-        finish(learner.fit(&self.rows)?, &self.rows, fills_gaps, || {
-            Ok(None)
         })
     }
 }
@@ -65,20 +71,48 @@ impl Comparison {
     }
 
     pub(super) fn backtest(&self, plan: &Plan<'_>, goal: Goal) -> Result<Backtested, Error> {
+        let (backtest, data) = self.backtest_of(plan, goal)?;
+        backtest.run_in(COARSE_STEPS, &data, &[])
+    }
+
+    /// A verdict's backtest, and its rows.
+    pub(super) fn backtest_of<'a>(
+        &self,
+        plan: &Plan<'a>,
+        goal: Goal,
+    ) -> Result<(Backtest, Dataset<'a>), Error> {
         let data = if plan.reserves_unasked {
             &plan.whole
         } else {
             &plan.training
         };
+        let overlap = label_horizon(&plan.training)?;
+        let backtest = self.backtest_for(plan, data, overlap, goal)?;
+        Ok((
+            backtest,
+            data.clone()
+                .with_horizon(overlap.unwrap_or(1))
+                .reporting_like(&plan.training),
+        ))
+    }
+
+    /// The backtest of `data`, or of the rows whose cells they are, if the training rows' labels `overlap` so.
+    pub(super) fn backtest_for(
+        &self,
+        plan: &Plan<'_>,
+        data: &Dataset<'_>,
+        overlap: Option<usize>,
+        goal: Goal,
+    ) -> Result<Backtest, Error> {
         let dates = CrossSections::of(data)?;
         // The folds' estimated gap is generous, and is no measure of the overlap that a test must allow for.
-        let overlap = label_horizon(&plan.training)?;
         let gap = if data.horizon().is_some() {
             plan.scheme().and_then(|scheme| scheme.gap())
         } else {
             overlap.or(Some(plan.lags()))
         };
-        let backtest = Backtest {
+        Ok(Backtest {
+            cluster: self.cluster.clone(),
             candidates: self.candidates.clone(),
             preprocessing: self.preprocessing.clone(),
             goal: Some(goal),
@@ -90,15 +124,7 @@ impl Comparison {
                 .filter(|_| goal == Goal::Level || data.schema().classes().is_empty()),
             seed: self.seed,
             ..Backtest::default()
-        };
-        backtest.run_in(
-            COARSE_STEPS,
-            &data
-                .clone()
-                .with_horizon(overlap.unwrap_or(1))
-                .reporting_like(&plan.training),
-            &[],
-        )
+        })
     }
 
     /// Whether the level's verdict is a backtest's. Rows that the caller reserved, nested folds and named ones are honoured as given.
@@ -110,8 +136,8 @@ impl Comparison {
             && matches!(plan.folds, Some((_, Reason::Found { .. })))
     }
 
-    pub(super) fn asks_for_ranks(&self, plan: &Plan<'_>) -> bool {
-        let data = &plan.training;
+    /// `data` are the training rows, or their cells.
+    pub(super) fn asks_for_ranks(&self, data: &Dataset<'_>) -> bool {
         !self.level_only
             && data.is_dated()
             && data.schema().classes().len() <= 2

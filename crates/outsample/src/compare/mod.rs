@@ -8,15 +8,18 @@
 mod blending;
 mod candidates;
 mod contest;
+mod delegate;
 mod heat;
 mod history;
 mod nested;
+mod on_parts;
 mod ranked;
 mod verdict;
 mod weights;
 
 use classify::Costs;
 use contest::Contest;
+use delegate::Delegate;
 pub use history::RankVerdict;
 pub use ranked::{BASELINE, BLEND, Ranked};
 use risk::{
@@ -29,7 +32,8 @@ use crate::backfill::is_one_number;
 use crate::catalogue::ModelSpec;
 use crate::meter::Meter;
 use crate::{
-    Backfill, Backtested, Candidate, Folding, Goal, Omission, Plan, Preprocessing, Reserved,
+    Backfill, Backtested, Candidate, Cluster, Folding, Goal, Omission, Plan, Preprocessing,
+    Reserved,
 };
 
 /// The share of the rows that is reserved by default.
@@ -77,6 +81,8 @@ pub struct Comparison {
     pub period: Option<String>,
     /// What each mistake costs. Every model then predicts the class of least expected cost.
     pub costs: Option<Costs>,
+    /// Other processes that fit the catalogue's models, their folds and their refits. No result depends on them.
+    pub cluster: Option<Cluster>,
     /// The seed of the reserved rows and of the usual models.
     pub seed: u64,
 }
@@ -207,15 +213,41 @@ impl Comparison {
         } else {
             Reserved::Fraction(RESERVED)
         };
-        let folds = match self.folds {
-            Folding::Safe(default) if data.nrows() >= LARGE_TABLE => {
-                Folding::Safe(default.shuffled_folds(FOLDS_OF_A_LARGE_TABLE))
-            }
-            folds => folds,
-        };
+        let folds = self.folds_for(data.nrows());
         let mut plan = Plan::new(data, reserved.unwrap_or(usual), Some(folds), self.seed)?;
         plan.reserves_unasked = reserved.is_none() && plan.draws_reserved_rows();
         Ok(plan)
+    }
+
+    fn folds_for(&self, rows: usize) -> Folding {
+        match self.folds {
+            Folding::Safe(default) if rows >= LARGE_TABLE => {
+                Folding::Safe(default.shuffled_folds(FOLDS_OF_A_LARGE_TABLE))
+            }
+            folds => folds,
+        }
+    }
+
+    fn is_nested(&self, plan: &Plan<'_>) -> bool {
+        self.nested || plan.test.is_none()
+    }
+
+    fn metric_for(&self, data: &Dataset<'_>) -> Metric {
+        self.metric
+            .unwrap_or_else(|| Metric::proper_for(data.schema()))
+    }
+
+    fn contest<'c, 'a>(
+        &'c self,
+        plan: &'c Plan<'a>,
+        delegate: Option<Delegate>,
+    ) -> Contest<'c, 'a> {
+        Contest {
+            comparison: self,
+            plan,
+            metric: self.metric_for(&plan.training),
+            delegate,
+        }
     }
 
     /// Compares the models on data that are already divided.
@@ -224,7 +256,7 @@ impl Comparison {
     /// As [`Comparison::run`].
     pub fn run_on<'a>(&self, plan: Plan<'a>) -> Result<Compared<'a>, Error> {
         let data = &plan.training;
-        let is_nested = self.nested || plan.test.is_none();
+        let is_nested = self.is_nested(&plan);
         // The splits are made here, so that every copy of the plan shares them.
         plan.splits().map_err(|error| plan.renumber(error))?;
         if !data.schema().classes().is_empty() {
@@ -234,17 +266,14 @@ impl Comparison {
             .as_ref()
             .map(|costs| costs.check(data.schema()))
             .transpose()?;
-        let metric = self
-            .metric
-            .unwrap_or_else(|| Metric::proper_for(data.schema()));
+        let metric = self.metric_for(data);
         let (candidates, too_slow) = candidates::for_plan(self, &plan, is_nested)?;
-        let rank = |plan: &Plan<'_>, candidates: &[Candidate]| {
-            Contest {
-                comparison: self,
-                plan,
-                metric,
-            }
-            .rank(candidates)
+        let rank = |plan: &Plan<'_>, candidates: &[Candidate], is_for_earlier_rows: bool| {
+            let delegate = self
+                .cluster
+                .as_ref()
+                .map(|cluster| Delegate::new(cluster, is_for_earlier_rows));
+            self.contest(plan, delegate).rank(candidates)
         };
         let shuffled = self.plan_for_earlier_rows(&plan).transpose()?;
         // The unit is one contest. A nested one has a contest for each fold, on nearly all the rows.
@@ -254,7 +283,7 @@ impl Comparison {
             0.0
         };
         let backtests_level = self.backtests_level(&plan);
-        let asks_for_ranks = self.asks_for_ranks(&plan);
+        let asks_for_ranks = self.asks_for_ranks(data);
         let backtests = f64::from(backtests_level) + f64::from(asks_for_ranks);
         let mut meter = Meter::new(
             data,
@@ -262,7 +291,7 @@ impl Comparison {
         );
         let (mut ranking, mut left_out) = meter
             .during(None, 1.0, |report| {
-                rank(&plan.with_progress(report), &candidates)
+                rank(&plan.with_progress(report), &candidates, false)
             })
             .map_err(|error| plan.renumber(error))?;
         // Whether a model is dropped is part of the choice, so each outer fold settles that afresh.
@@ -278,11 +307,7 @@ impl Comparison {
         let outer = is_nested
             .then(|| {
                 meter.during(None, repeats, |report| {
-                    nested::run(
-                        |fold| Ok(rank(fold, &sound)?.0),
-                        &plan.with_progress(report),
-                        &mut ranking,
-                    )
+                    nested::run(self, &sound, &plan.with_progress(report), &mut ranking)
                 })
             })
             .transpose()
@@ -309,7 +334,7 @@ impl Comparison {
         if let Some(shuffled) = shuffled.filter(|_| verdict.skill) {
             earlier = meter
                 .during(None, 1.0, |report| {
-                    rank(&shuffled.with_progress(report), &sound)
+                    rank(&shuffled.with_progress(report), &sound, true)
                 })?
                 .0
                 .into_iter()

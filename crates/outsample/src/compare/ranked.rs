@@ -39,6 +39,36 @@ pub struct Ranked {
 }
 
 impl Ranked {
+    /// A model that has been assessed and cross-validated, with its loss on the folds and that loss's standard error.
+    pub(super) fn new(
+        name: &str,
+        spec: Option<ModelSpec>,
+        learner: AnyLearner,
+        mut assessment: Assessment,
+        (fold_loss, fold_std_error): (f64, Option<f64>),
+    ) -> Self {
+        // The folds of a model that chose by them flatter it, so they are not shown as a score.
+        if assessment.summary.tuning.is_some()
+            || assessment.summary.selection.is_some()
+            || name == BLEND
+        {
+            assessment.cv = None;
+        }
+        Self {
+            name: name.to_owned(),
+            spec,
+            learner,
+            members: Vec::new(),
+            stride: 1,
+            assessment,
+            fold_loss,
+            fold_std_error,
+            honest_loss: None,
+            gain: None,
+            held_out: Vec::new(),
+        }
+    }
+
     /// Its specification at the chosen setting, which has nothing left to tune.
     pub fn tuned_spec(&self) -> Option<ModelSpec> {
         let spec = self.spec.clone()?;

@@ -182,27 +182,47 @@ impl Unseen<'_> {
         variance: Option<f64>,
     ) -> Result<Option<f64>, Error> {
         let least = error_without_skill(forecast, baseline, &self.data, variance.unwrap_or(0.0));
-        let estimate = self.mean(&clark_west_terms(forecast, baseline, &self.data)?);
-        Ok(estimate
-            .map(|estimate| estimate.mean / estimate.std_error.max(least))
-            .filter(|statistic| !statistic.is_nan()))
+        Ok(statistic(
+            self.mean(&clark_west_terms(forecast, baseline, &self.data)?),
+            least,
+        ))
     }
 
     fn critical_value(&self) -> f64 {
         let dates = self.data.times().map_or(self.data.nrows(), |times| {
             times.iter().collect::<HashSet<_>>().len()
         });
-        2.0 + 3.0 * (self.lags as f64 / dates as f64).min(1.0)
+        critical_value(self.lags, dates)
     }
+}
 
-    fn ic_by_date(&self, scores: &Scores) -> Option<Estimate> {
-        let ic = scores.regression()?.ic_by_date.as_ref()?;
-        mean_over_time(
-            &ic.each,
-            &Dataset::new(Matrix::zeros(ic.dates, 0), &ic.each).ok()?,
-            self.lags,
-        )
-    }
+pub(super) fn critical_value(lags: usize, dates: usize) -> f64 {
+    2.0 + 3.0 * (lags as f64 / dates as f64).min(1.0)
+}
+
+pub(super) fn ic_by_date(scores: &Scores, lags: usize) -> Option<Estimate> {
+    let ic = scores.regression()?.ic_by_date.as_ref()?;
+    mean_over_time(
+        &ic.each,
+        &Dataset::new(Matrix::zeros(ic.dates, 0), &ic.each).ok()?,
+        lags,
+    )
+}
+
+/// The Clark–West statistic, whose standard error is at `least` so much.
+pub(super) fn statistic(terms: Option<Estimate>, least: f64) -> Option<f64> {
+    terms
+        .map(|terms| terms.mean / terms.std_error.max(least))
+        .filter(|statistic| !statistic.is_nan())
+}
+
+/// The variance of a number about the baseline, if the training rows tell it. On ordered rows it may have moved, and the folds are tested too.
+pub(super) fn variance_without_skill(
+    ranking: &[Ranked],
+    lags: usize,
+) -> Result<Option<f64>, Error> {
+    let scores = baseline_of(ranking)?.assessment.train.scores.regression();
+    Ok(scores.filter(|_| lags == 0).map(|scores| scores.mspe))
 }
 
 /// Gives each model its loss on unseen rows, and judges the first. `outer` is the nested cross-validation of the choice.
@@ -243,21 +263,14 @@ pub(super) fn judge(
             .0
             .clone(),
     };
-    // On ordered rows the variance may have moved, and the folds are tested too.
-    let variance = baseline_of(ranking)?
-        .assessment
-        .train
-        .scores
-        .regression()
-        .filter(|_| unseen.lags == 0)
-        .map(|scores| scores.mspe);
+    let variance = variance_without_skill(ranking, unseen.lags)?;
     let baseline_losses = unseen.losses(&baseline)?;
     for ranked in ranking.iter_mut() {
         if let Some((forecast, _)) = unseen.forecast_of(ranked) {
             (ranked.honest_loss, ranked.gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
         }
     }
-    let mut verdict = if let Some(backtested) = backtested {
+    let verdict = if let Some(backtested) = backtested {
         of_backtest(plan, backtested, metric)?
     } else {
         let (loss, gain) = unseen.loss_and_gain(forecast, &baseline_losses)?;
@@ -273,7 +286,7 @@ pub(super) fn judge(
             evidence,
             rows: unseen.data.nrows(),
             // A level orders a date's rows whatever the model knows.
-            ic_by_date: unseen.ic_by_date(&scores).filter(|_| last_known.is_none()),
+            ic_by_date: ic_by_date(&scores, unseen.lags).filter(|_| last_known.is_none()),
             last_known,
             scores,
             loss,
@@ -283,14 +296,24 @@ pub(super) fn judge(
             short_history: None,
         }
     };
+    let last_known = verdict.last_known.clone();
+    concluded(verdict, ranking, unseen.lags, || {
+        statistic_on_folds(plan, metric, ranking, last_known.as_ref())
+    })
+}
+
+/// The verdict with its conclusion drawn. `on_folds` gives the chosen model's Clark–West statistic there.
+pub(super) fn concluded(
+    mut verdict: Verdict,
+    ranking: &[Ranked],
+    lags: usize,
+    on_folds: impl FnOnce() -> Result<Option<f64>, Error>,
+) -> Result<Verdict, Error> {
     if ranking.len() == 1 {
         verdict.conclusion = Conclusion::NothingFitted;
     } else if ranking[0].name != BASELINE {
         let is_confirmed = match verdict.evidence {
-            Evidence::Reserved if unseen.lags > 0 => {
-                statistic_on_folds(plan, metric, ranking, verdict.last_known.as_ref())?
-                    > Some(BAR_ON_FOLDS)
-            }
+            Evidence::Reserved if lags > 0 => on_folds()? > Some(BAR_ON_FOLDS),
             Evidence::Backtest => ranking[0]
                 .gain
                 .is_none_or(|gain| gain.mean > -CLEARLY_WORSE * gain.std_error),
@@ -308,7 +331,6 @@ fn of_backtest(plan: &Plan<'_>, backtested: &Backtested, metric: Metric) -> Resu
         rows,
         forecast,
         baseline,
-        performance,
         ..
     } = backtested;
     let data = plan.whole.select_outcomes(rows);
@@ -320,22 +342,39 @@ fn of_backtest(plan: &Plan<'_>, backtested: &Backtested, metric: Metric) -> Resu
         lags: plan.lags(),
     };
     let (loss, gain) = unseen.loss_and_gain(forecast, &unseen.losses(baseline)?)?;
+    let scores = Scores::against(forecast, &unseen.data, |at| {
+        backtested.refits[backtested.refit_of(rows[at])].training_mean
+    })?;
+    Ok(with_figures(
+        backtested,
+        scores,
+        [loss, gain],
+        unseen.critical_value(),
+    ))
+}
+
+/// The same, given its forecasts' scores, their loss and gain, and the critical value to show if it has no test of its own.
+pub(super) fn with_figures(
+    backtested: &Backtested,
+    scores: Scores,
+    [loss, gain]: [Option<Estimate>; 2],
+    critical_value: f64,
+) -> Verdict {
+    let performance = &backtested.performance;
     let ic = performance.ic.filter(|_| backtested.last_known.is_none());
-    Ok(Verdict {
+    Verdict {
         skill: false,
         conclusion: Conclusion::BaselineWins,
         evidence: Evidence::Backtest,
-        rows: rows.len(),
+        rows: backtested.count,
         last_known: backtested.last_known.clone(),
-        scores: Scores::against(forecast, &unseen.data, |at| {
-            backtested.refits[backtested.refit_of(rows[at])].training_mean
-        })?,
+        scores,
         loss,
         gain,
         statistic: performance.deciding_test().map(|test| test.statistic),
         critical_value: performance
             .deciding_test()
-            .map_or_else(|| unseen.critical_value(), |test| test.critical_value),
+            .map_or(critical_value, |test| test.critical_value),
         ic_by_date: ic.and_then(|ic| {
             Some(Estimate {
                 mean: ic.mean,
@@ -343,7 +382,7 @@ fn of_backtest(plan: &Plan<'_>, backtested: &Backtested, metric: Metric) -> Resu
             })
         }),
         short_history: performance.short_history,
-    })
+    }
 }
 
 /// The Clark–West statistic of the chosen model's forecasts of the folds. It is flattered by the choice.

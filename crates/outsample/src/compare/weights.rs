@@ -4,12 +4,65 @@
 //! That never extrapolates, leaves most members out, and overfits far less than free weights would.
 //! Cost: O(nm²) for m members. Invariant: a fold's own errors have no say in the weights that it is judged with.
 
+use risk::authoring::pass_kind;
+use risk::parts::{Part, Pass};
 use risk::{Dataset, Error, Forecast, Matrix};
+use serde::{Deserialize, Serialize};
 
 const SHARES: usize = 20;
 
 /// For each fold, the weighted sums of products of the members' errors.
+#[derive(Serialize, Deserialize)]
 pub(super) struct ErrorProducts(Vec<Matrix>);
+
+/// The same of rows in partitions, which have been forecast by this many folds' models.
+#[derive(Serialize, Deserialize)]
+pub(super) struct MultiplyingErrors(pub usize);
+
+pass_kind!("error_products", MultiplyingErrors);
+
+impl Pass for MultiplyingErrors {
+    type Answer = ErrorProducts;
+
+    fn map(&self, part: &Part) -> Result<ErrorProducts, Error> {
+        let members = part.forecasts.len();
+        let of_fold = |fold: usize| match part
+            .clone()
+            .filter(|part, row| part.forecasters[row] as usize == fold)
+        {
+            Some(rows) => products(&rows.forecasts, &rows.data),
+            None => Ok(Matrix::zeros(members, members)),
+        };
+        (0..self.0)
+            .map(of_fold)
+            .collect::<Result<_, _>>()
+            .map(ErrorProducts)
+    }
+
+    fn merge(
+        &self,
+        mut earlier: ErrorProducts,
+        later: ErrorProducts,
+    ) -> Result<ErrorProducts, Error> {
+        earlier.0.iter_mut().zip(&later.0).for_each(|(sums, more)| {
+            core_linalg::add_scaled(sums.values_mut(), 1.0, more.values())
+        });
+        Ok(earlier)
+    }
+}
+
+fn products<'f>(
+    forecasts: impl IntoIterator<Item = &'f Forecast>,
+    outcomes: &Dataset<'_>,
+) -> Result<Matrix, Error> {
+    let errors: Vec<Matrix> = forecasts
+        .into_iter()
+        .map(|forecast| errors(forecast, outcomes))
+        .collect::<Result<_, _>>()?;
+    Ok(Matrix::from_fn(errors.len(), errors.len(), |a, b| {
+        core_linalg::dot(errors[a].values(), errors[b].values())
+    }))
+}
 
 /// The forecast less the truth, for each row and output, times the root of the row's weight.
 pub(super) fn errors(forecast: &Forecast, outcomes: &Dataset<'_>) -> Result<Matrix, Error> {
@@ -31,15 +84,8 @@ pub(super) fn errors(forecast: &Forecast, outcomes: &Dataset<'_>) -> Result<Matr
 impl ErrorProducts {
     /// Each of the `members` has a forecast of each fold's `outcomes`.
     pub fn of(members: &[&[Forecast]], outcomes: &[Dataset<'_>]) -> Result<Self, Error> {
-        let of_fold = |(fold, outcomes): (usize, &Dataset<'_>)| {
-            let errors: Vec<Matrix> = members
-                .iter()
-                .map(|forecasts| errors(&forecasts[fold], outcomes))
-                .collect::<Result<_, _>>()?;
-            Ok(Matrix::from_fn(errors.len(), errors.len(), |a, b| {
-                core_linalg::dot(errors[a].values(), errors[b].values())
-            }))
-        };
+        let of_fold =
+            |(fold, outcomes)| products(members.iter().map(|forecasts| &forecasts[fold]), outcomes);
         outcomes
             .iter()
             .enumerate()

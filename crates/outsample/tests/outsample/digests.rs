@@ -100,3 +100,11 @@ fn whatever_needs_the_rows_is_refused() {
     );
     assert!(numbers.merge(&classes).is_err());
 }
+
+#[test]
+fn a_digest_of_another_version_is_refused() {
+    let mut text = serde_json::to_value(digest(&example(Task::Regression))).unwrap();
+    text["version"] = json!(99);
+    let error = serde_json::from_value::<Digest>(text).unwrap_err();
+    assert!(error.to_string().contains("version 99"), "{error}");
+}

@@ -14,6 +14,7 @@ mod fixtures;
 mod hostile;
 mod learners;
 mod panels;
+mod partitions;
 mod protocol;
 mod requested_errors;
 mod saved;

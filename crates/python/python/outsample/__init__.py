@@ -2,10 +2,11 @@
 
 `compare` chooses a model for a table and says whether it has any skill. `fit` fits one model, `select` chooses
 columns, `pca` finds principal components, and `backtest` forecasts each date from its own past. Each takes a pandas,
-Polars, PyArrow or DuckDB table, a NumPy array or a path. `outsample.sklearn` has the models as scikit-learn estimators.
+Polars, PyArrow, DuckDB or Dask table, a NumPy array or a path. `outsample.sklearn` has the models as scikit-learn
+estimators.
 """
 
-from ._errors import DataError, Error, FileError, InternalError, ModelError, Note, OptionError
+from ._errors import ClusterError, DataError, Error, FileError, InternalError, ModelError, Note, OptionError
 from ._jobs import backtest, compare, fit, pca, select
 from ._model import Model, load
 from ._native import VERSION
@@ -15,6 +16,7 @@ __version__: str = VERSION
 
 __all__ = [
     "BacktestResult",
+    "ClusterError",
     "CompareResult",
     "DataError",
     "Error",

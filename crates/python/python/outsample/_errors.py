@@ -21,6 +21,10 @@ class FileError(Error, OSError):
     """A file could not be read or written."""
 
 
+class ClusterError(Error):
+    """A cluster's machines run different versions of outsample, or a message between them was damaged."""
+
+
 class InternalError(Error):
     """A fault in outsample itself."""
 

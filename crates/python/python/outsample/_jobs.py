@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import importlib.util
+import os
 import textwrap
 from collections.abc import Mapping
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _catalogue, _native, _progress
 from ._catalogue import FUNCTIONS, MODELS, Options, with_keywords
-from ._columns import are_equal
+from ._columns import are_equal, is_instance
 from ._errors import DataError, OptionError
 from ._libraries import table_of
 from ._results import BacktestResult, CompareResult, FitResult, PcaResult, Result
-from ._table import Column, Data, Matrix, Table
+from ._table import Column, Data, Matrix, Source, Table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -23,13 +26,16 @@ AnyResult = TypeVar("AnyResult", bound=Result)
 
 _SHARED = {
     "data": """data : table, array or path
-    A pandas, Polars, PyArrow or DuckDB table, a NumPy array, a dict of columns, or the path of a CSV,
+    A pandas, Polars, PyArrow, DuckDB or Dask table, a NumPy array, a dict of columns, or the path of a CSV,
     Parquet or xlsx file. The levels of a pandas index count as columns. An array's are `x0`, `x1` and so on.""",
     "target": """target : Column
     The column to predict. Wherever a keyword names one column, it may give that column's values instead.""",
     "test": """test : table, array or path, or a pair of a table and its target's values
     Reserved rows, which are scored once.""",
-    "view": """all : bool
+    "view": """client : dask.distributed.Client
+    The cluster to work on. A Dask frame or a folder of Parquet parts stays in its partitions there. Any other
+    table is sent to each worker, and `compare` and `backtest` run their models, folds and refits as tasks.
+all : bool
     List every coefficient or component in the text and the report, however many.
 progress : bool
     Show a long job's progress in a terminal or a notebook.""",
@@ -50,6 +56,7 @@ def compare(
     target: Column,
     *,
     test: Data = None,
+    client: Any = None,
     all: bool = False,
     progress: bool = True,
     **keywords: Unpack[CompareKeywords],
@@ -65,7 +72,7 @@ def compare(
     {options}
     """
     values = {"target": target, **keywords}
-    return _run(CompareResult, "compare", FUNCTIONS["compare"], values, data, test, all, progress)
+    return _run(CompareResult, "compare", FUNCTIONS["compare"], values, data, test, client, all, progress)
 
 
 @with_keywords(FUNCTIONS["fit"], models=_models(), **_SHARED)
@@ -75,6 +82,7 @@ def fit(
     target: Column,
     *,
     test: Data = None,
+    client: Any = None,
     all: bool = False,
     progress: bool = True,
     **keywords: Unpack[FitKeywords],
@@ -100,7 +108,7 @@ def fit(
     if model not in MODELS:
         raise OptionError(f"there is no model {model!r}; give one of {', '.join(MODELS)}")
     values = {"target": target, **keywords}
-    return _run(FitResult, model, FUNCTIONS["fit"] | MODELS[model], values, data, test, all, progress)
+    return _run(FitResult, model, FUNCTIONS["fit"] | MODELS[model], values, data, test, client, all, progress)
 
 
 @with_keywords(FUNCTIONS["select"], **_SHARED)
@@ -109,6 +117,7 @@ def select(
     target: Column,
     *,
     test: Data = None,
+    client: Any = None,
     all: bool = False,
     progress: bool = True,
     **keywords: Unpack[SelectKeywords],
@@ -124,7 +133,7 @@ def select(
     {options}
     """
     values = {"target": target, **keywords}
-    return _run(FitResult, "select", FUNCTIONS["select"], values, data, test, all, progress)
+    return _run(FitResult, "select", FUNCTIONS["select"], values, data, test, client, all, progress)
 
 
 @with_keywords(FUNCTIONS["backtest"], **_SHARED)
@@ -132,6 +141,7 @@ def backtest(
     data: Data,
     target: Column,
     *,
+    client: Any = None,
     all: bool = False,
     progress: bool = True,
     **keywords: Unpack[BacktestKeywords],
@@ -146,11 +156,18 @@ def backtest(
     {options}
     """
     values = {"target": target, **keywords}
-    return _run(BacktestResult, "backtest", FUNCTIONS["backtest"], values, data, None, all, progress)
+    return _run(BacktestResult, "backtest", FUNCTIONS["backtest"], values, data, None, client, all, progress)
 
 
 @with_keywords(FUNCTIONS["pca"], **_SHARED)
-def pca(data: Data, *, all: bool = False, progress: bool = True, **keywords: Unpack[PcaKeywords]) -> PcaResult:
+def pca(
+    data: Data,
+    *,
+    client: Any = None,
+    all: bool = False,
+    progress: bool = True,
+    **keywords: Unpack[PcaKeywords],
+) -> PcaResult:
     """Finds the principal components of a table's columns.
 
     Parameters
@@ -159,7 +176,7 @@ def pca(data: Data, *, all: bool = False, progress: bool = True, **keywords: Unp
     {view}
     {options}
     """
-    return _run(PcaResult, "pca", FUNCTIONS["pca"], keywords, data, None, all, progress)
+    return _run(PcaResult, "pca", FUNCTIONS["pca"], keywords, data, None, client, all, progress)
 
 
 def _run(
@@ -169,18 +186,37 @@ def _run(
     keywords: Mapping[str, Any],
     data: Data,
     test: Data,
+    client: Any,
     lists_all: bool,
     shows_progress: bool,
 ) -> AnyResult:
-    table = table_of(data, "data")
-    values = dict(keywords)
-    for keyword, value in keywords.items():
-        if value is not None and keyword in options and options[keyword].names_column:
-            values[keyword] = table.name_for(keyword, value)
-    encoded = _catalogue.encode(verb, options, values)
-    reserved = None if test is None else _test_table(test, table, values["target"]).source()
-    with _progress.shown(shows_progress) as progress:
-        outcome = _native.run(verb, encoded, table.source(), reserved, lists_all, progress)
+    def request(table: Table) -> tuple[str, Source | None, str | None]:
+        values = dict(keywords)
+        for keyword, value in keywords.items():
+            if value is not None and keyword in options and options[keyword].names_column:
+                values[keyword] = table.name_for(keyword, value)
+        encoded = _catalogue.encode(verb, options, values)
+        reserved = None if test is None else _test_table(test, table, values["target"]).source()
+        return encoded, reserved, values.get("target")
+
+    is_frame = is_instance(data, "dask.dataframe", "DataFrame")
+    with ExitStack() as stack:
+        progress = stack.enter_context(_progress.shown(shows_progress))
+        tasks = None
+        if is_frame or client is not None:
+            if importlib.util.find_spec("distributed") is None:
+                raise ModuleNotFoundError('this needs Dask\'s scheduler; pip install "outsample[dask]"')
+            from . import _dask, _submitted, _tasks
+
+            submitted = stack.enter_context(_submitted.Submitted(client))
+            if is_frame or (isinstance(data, str | os.PathLike) and os.path.isdir(os.path.expanduser(data))):
+                partitions = _dask.Partitions(data, submitted)
+                outcome = partitions.run(verb, *request(partitions), lists_all, progress)
+                return result(outcome, partitions, shows_progress)
+            tasks = stack.enter_context(_tasks.Tasks(submitted))
+        table = table_of(data, "data")
+        encoded, reserved, _ = request(table)
+        outcome = _native.run(verb, encoded, table.source(), reserved, lists_all, progress, tasks)
     return result(outcome, table, shows_progress)
 
 

@@ -112,6 +112,8 @@ def table_of(data: Data, name: str, names: Callable[[int], list[str]] = _table.n
     if is_instance(data, "polars", "DataFrame", "LazyFrame"):
         frame = data.lazy().collect()
         return Polars(name, Kind.POLARS, frame, frame.columns)
+    if is_instance(data, "dask.dataframe", "DataFrame"):
+        raise TypeError(f"{name} must fit in memory here, and cannot be a Dask frame; give its compute()")
     if isinstance(data, Mapping):
         return _of_columns(name, data)
     if hasattr(data, "__arrow_c_stream__"):

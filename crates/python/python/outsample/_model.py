@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import warnings
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _catalogue, _frames, _native, _table
+from ._columns import is_instance
 from ._errors import DataError, Note
 from ._frames import Frame
 from ._libraries import table_of
@@ -53,15 +54,24 @@ class Model:
         frame
             Of the same kind as `data`, with a row for each of its rows and, in pandas, its index. The columns are
             `prediction`, a `p_` column for each class's probability, and with `interval` also `lower` and `upper`.
+            That of a Dask frame is lazy.
         """
         return self._predict(data, dict(keywords))
 
     def _predict(self, data: Data, keywords: dict[str, Any]) -> Frame:
-        table = table_of(data, "data", self._names_of_array)
+        if is_instance(data, "dask.dataframe", "DataFrame"):
+            from . import _lazy_forecasts
+
+            return _lazy_forecasts.forecasts(data, partial(self._predict_rows, keywords), self._native.whole_dates())
+        return self._predict_rows(keywords, data, "data")
+
+    def _predict_rows(self, given: dict[str, Any], data: Data, name: str) -> Frame:
+        keywords = dict(given)
+        table = table_of(data, name, self._names_of_array)
         # A frame's columns are copied as they are, and only a file's as text.
         keep = [] if isinstance(table, _table.File) else _kept(table, keywords.pop("keep", None))
         kept, forecast, notes = self._native.predict(table.source(), _catalogue.encode("predict", PREDICT, keywords))
-        warn(notes, stacklevel=3)
+        warn(notes, stacklevel=4)
         copied = {name: table.take(name) for name in keep} | {name: np.array(text, object) for name, text in kept}
         headings = [heading for heading, _, _ in forecast]
         columns = {f"{name}_in_data" if name in headings else name: values for name, values in copied.items()}
@@ -78,7 +88,7 @@ class Model:
         if width == len(self.features):
             if self.features != numbered:
                 warn(
-                    [f"An array has no names, so its columns are taken to be {', '.join(self.features)}."], stacklevel=6
+                    [f"An array has no names, so its columns are taken to be {', '.join(self.features)}."], stacklevel=7
                 )
             return self.features
         raise DataError(

@@ -195,7 +195,8 @@ class BacktestResult(Result):
     def forecasts(self) -> Frame:
         """A row for each of the table's, from the first forecast date on, with its index in pandas.
 
-        The columns are the date, the entity, `prediction`, the target, `model`, and `trained_through`.
+        The columns are the date, the entity, `prediction`, the target, `model`, and `trained_through`. For a table in
+        partitions it is a lazy Dask frame, whose index is each row's position among those that were used.
         """
         return _frames.present(self._kind, self._forecasts)
 
@@ -247,7 +248,7 @@ class PcaResult(Result):
 
     @property
     def scores(self) -> Frame:
-        """Each component's value at each row that was used, with the table's index in pandas."""
+        """Each component's value at each row that was used, with the table's index in pandas, and lazy in Dask."""
         return _frames.present(self._kind, self._scores)
 
     @cached_property
@@ -260,6 +261,8 @@ class PcaResult(Result):
 
 def _by_row(outcome: _native.Outcome, table: Table) -> Frame:
     """The outcome's table of a row for each of some of the caller's."""
+    if table.results is not None:
+        return table.results
     outputs, rows, copies = outcome.by_row()
     copied = {} if isinstance(table, File) else {heading: table.take(name, at) for heading, name, at in copies}
     columns = {}

@@ -47,6 +47,8 @@ class Table:
         self.keys: set[str] = set()
         self.index: Any = None
         """The pandas index that any Series beside it must have."""
+        self.results: Frame = None
+        """The lazy frame of a job's forecasts or scores, if the rows stay in partitions."""
 
     def source(self) -> Source:
         """It as the extension reads it."""

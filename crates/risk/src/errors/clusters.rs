@@ -1,70 +1,74 @@
 //! Clusters of rows, and their influence on each coefficient. Coefficients go equation by equation, the slopes and then the intercept.
 
 use core_linalg::{Matrix, StdErrors, dot};
-use learn::labels::{distinct, positions};
 
+use crate::parts::Label;
 use crate::{Dataset, Error};
 
-/// Given each row's cluster and their number, a fit's table with a row for each cluster and a column for each coefficient. An entry is
-/// the Newton step that the cluster's scores alone would take.
-pub type Influences<'a> = dyn Fn(&[u32], usize) -> Result<Matrix, Error> + 'a;
+/// The sets of a label that have weight, in sorted order, or runs of them. Undated rows are each a time.
+#[derive(Clone, Debug)]
+pub struct Clusters {
+    pub(super) label: Label,
+    /// The number of sets, and then of clusters after each joining.
+    counts: Vec<usize>,
+}
 
-/// Clusters numbered from 0, each of which has a row with weight.
-pub(super) struct Clusters {
-    pub of_row: Vec<u32>,
-    pub count: usize,
+/// How much the clusters of some rows move a fit's coefficients, wherever the rows are.
+pub trait Sandwich {
+    /// The rows, or their [outline](crate::parts::Parts::outline).
+    fn outline(&self) -> &Dataset<'_>;
+
+    /// Their [observations](Dataset::observations), and how many of them have weight.
+    ///
+    /// # Errors
+    /// Each method fails only if the rows cannot be read.
+    fn sizes(&self) -> Result<(f64, usize), Error>;
+
+    /// See [`label_horizon`](crate::label_horizon).
+    fn label_horizon(&self) -> Result<Option<usize>, Error>;
+
+    /// Whether undated rows are a series, and not a cross-section that was sorted.
+    fn is_series(&self) -> Result<bool, Error>;
+
+    /// The number of a label's sets that have weight.
+    fn count(&self, label: &Label) -> Result<usize, Error>;
+
+    /// A row for each cluster and a column for each coefficient. An entry is the Newton step that the cluster's scores alone would take.
+    fn influences(&self, clusters: &Clusters) -> Result<Matrix, Error>;
+
+    /// G/(G − 1)·Σψ² for each coefficient, over the G sets of rows that share one of the `first` clusters, and one of any `second`.
+    fn variances(&self, first: &Clusters, second: Option<&Clusters>) -> Result<Vec<f64>, Error>;
 }
 
 impl Clusters {
-    /// One for each label, in sorted order.
-    pub fn new<L: Ord + Copy>(data: &Dataset<'_>, labels: &[L]) -> Self {
-        let with_weight = || {
-            (0..labels.len())
-                .filter(|&row| data.weight(row) > 0.0)
-                .map(|row| labels[row])
-                .collect()
-        };
-        let used: Option<Vec<L>> = data.weights().map(|_| with_weight());
-        let known = distinct(used.as_deref().unwrap_or(labels));
-        Self {
-            of_row: positions(labels, &known)
-                .map(|at| at.min(known.len() - 1) as u32)
-                .collect(),
-            count: known.len(),
-        }
+    /// One for each set.
+    pub(super) fn of(rows: &dyn Sandwich, label: Label) -> Result<Self, Error> {
+        Ok(Self {
+            counts: vec![rows.count(&label)?],
+            label,
+        })
     }
 
-    /// One for each date, or for each row if there are none.
-    pub fn of_times(data: &Dataset<'_>) -> Self {
-        match data.times() {
-            Some(times) => Self::new(data, times),
-            None => Self::new(data, &(0..data.nrows()).collect::<Vec<_>>()),
-        }
+    pub(super) fn count(&self) -> usize {
+        self.counts[self.counts.len() - 1]
+    }
+
+    pub(super) fn is_joined(&self) -> bool {
+        self.count() < self.counts[0]
     }
 
     /// At most `count` clusters, each made of neighbouring ones.
-    pub fn joined(&self, count: usize) -> Self {
-        let count = count.min(self.count);
-        Self {
-            of_row: self
-                .of_row
-                .iter()
-                .map(|&cluster| (cluster as usize * count / self.count) as u32)
-                .collect(),
-            count,
-        }
+    pub(super) fn joined(&self, count: usize) -> Self {
+        let mut joined = self.clone();
+        joined.counts.push(count.min(self.count()));
+        joined
     }
 
-    /// The rows that share both one of these and one of `other`.
-    pub fn crossed(&self, other: &Self, data: &Dataset<'_>) -> Self {
-        Self::new(
-            data,
-            &self.of_row.iter().zip(&other.of_row).collect::<Vec<_>>(),
-        )
-    }
-
-    pub fn influences(&self, influences: &Influences<'_>) -> Result<Matrix, Error> {
-        influences(&self.of_row, self.count)
+    /// The cluster of the set at this place in order.
+    pub(super) fn of_set(&self, set: usize) -> usize {
+        self.counts
+            .windows(2)
+            .fold(set, |cluster, counts| cluster * counts[1] / counts[0])
     }
 }
 

@@ -5,16 +5,55 @@
 
 mod clusters;
 mod dependence;
+mod in_memory;
+mod on_parts;
 mod requested;
 mod unasked;
 mod weights;
 
-pub use clusters::Influences;
+pub use clusters::Sandwich;
 use core_linalg::StdErrors;
 pub use dependence::{Allowance, Dependence};
-pub use requested::{Robust, requested_errors};
-pub use unasked::allow_for_dependence;
+pub use in_memory::{InMemory, Influences};
+pub use on_parts::{OnParts, RowScores};
+pub use requested::Robust;
 pub use weights::are_sampling_weights;
+
+use crate::Error;
+
+/// What a fit's residuals show, wherever its rows are. Any method fails if the rows cannot be read.
+pub trait Residuals {
+    /// Does `work` with the influences of its clusters.
+    fn with_sandwich<T>(&self, work: impl FnOnce(&dyn Sandwich) -> T) -> T;
+
+    /// Each equation's HC1 or HC3 errors. HC3 gives [`Error::FullLeverage`] if a row decides a coefficient alone.
+    fn errors_by_row(&self, robust: Robust, residual_df: f64) -> Result<Vec<StdErrors>, Error>;
+
+    /// See [`are_sampling_weights`].
+    fn has_sampling_weights(&self) -> Result<bool, Error>;
+
+    /// The sum of the weighted, squared Pearson residuals.
+    fn pearson(&self) -> Result<f64, Error>;
+
+    /// The errors that the rows' clusterings or a [`Robust::Hac`] ask for, if either does. The fit has these `equations`, and
+    /// `parameters` in all. It is an [`Error::InvalidParameter`] if both are asked for, or there are too few clusters or dates.
+    fn requested_errors(
+        &self,
+        robust: Option<Robust>,
+        equations: usize,
+        parameters: f64,
+    ) -> Result<Option<(Dependence, Vec<StdErrors>)>, Error> {
+        self.with_sandwich(|rows| requested::requested_errors(rows, robust, equations, parameters))
+    }
+
+    /// The standard errors of each equation to report when no method is named, given the `usual` ones.
+    fn allow_for_dependence(
+        &self,
+        usual: &[StdErrors],
+    ) -> Result<(Dependence, Vec<StdErrors>), Error> {
+        self.with_sandwich(|rows| unasked::allow_for_dependence(rows, usual))
+    }
+}
 
 /// The mean ratio of the slopes' variances to their `classical` ones, after Rao and Scott; without slopes, the intercepts'.
 pub fn variance_inflation(reported: &[StdErrors], classical: &[StdErrors]) -> f64 {

@@ -7,12 +7,13 @@
 use core_linalg::StdErrors;
 use serde::{Deserialize, Serialize};
 
-use super::clusters::{Clusters, Influences, clustered_variances, std_errors};
+use super::clusters::{Clusters, Sandwich, std_errors};
 use super::{Allowance, Dependence};
+use crate::Error;
 use crate::long_run::bartlett_variance;
-use crate::{Dataset, Error, label_horizon};
+use crate::parts::Label;
 
-/// Standard errors that allow each row its own variance. For clustered ones, see [`Dataset::clustered_by`].
+/// Standard errors that allow each row its own variance. For clustered ones, see [`Dataset::clustered_by`](crate::Dataset::clustered_by).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -29,22 +30,17 @@ pub enum Robust {
     },
 }
 
-/// The errors that the data's clusterings or a [`Robust::Hac`] ask for, if either does. The fit has these `equations`, and `parameters`
-/// in all.
-///
-/// # Errors
-/// Those of `influences`; [`Error::InvalidParameter`] if both are asked for, or there are too few clusters or dates.
-pub fn requested_errors(
-    data: &Dataset<'_>,
+/// See [`Residuals::requested_errors`](super::Residuals::requested_errors).
+pub(super) fn requested_errors(
+    rows: &dyn Sandwich,
     robust: Option<Robust>,
     equations: usize,
     parameters: f64,
-    influences: &Influences<'_>,
 ) -> Result<Option<(Dependence, Vec<StdErrors>)>, Error> {
-    let (allowance, variances) = match (robust, data.clusterings()) {
-        (Some(Robust::Hac { lags }), []) => newey_west(data, lags, parameters, influences)?,
+    let (allowance, variances) = match (robust, rows.outline().clusterings()) {
+        (Some(Robust::Hac { lags }), []) => newey_west(rows, lags, parameters)?,
         (_, []) => return Ok(None),
-        (None, _) => clustered(data, parameters, influences)?,
+        (None, _) => clustered(rows, parameters)?,
         (Some(_), _) => {
             return Err(Error::parameter(
                 "robust",
@@ -63,17 +59,18 @@ pub fn requested_errors(
     )))
 }
 
-fn clustered(
-    data: &Dataset<'_>,
-    parameters: f64,
-    influences: &Influences<'_>,
-) -> Result<(Allowance, Vec<f64>), Error> {
-    let ways: Vec<Clusters> = data
+fn clustered(rows: &dyn Sandwich, parameters: f64) -> Result<(Allowance, Vec<f64>), Error> {
+    let names: Vec<&str> = rows
+        .outline()
         .clusterings()
         .iter()
-        .map(|way| Clusters::new(data, &way.of_row))
+        .map(|way| way.name.as_str())
         .collect();
-    let fewest = ways.iter().map(|way| way.count).min().unwrap_or(0);
+    let ways = names
+        .iter()
+        .map(|&name| Clusters::of(rows, Label::Cluster(name.to_owned())));
+    let ways: Vec<Clusters> = ways.collect::<Result<_, _>>()?;
+    let fewest = ways.iter().map(Clusters::count).min().unwrap_or(0);
     if fewest < 2 {
         return Err(Error::parameter(
             "the number of clusters",
@@ -81,14 +78,12 @@ fn clustered(
             "at least 2; cluster by a column that varies",
         ));
     }
-    let variances_of = |clusters: &Clusters| {
-        Ok::<_, Error>(clustered_variances(&clusters.influences(influences)?))
-    };
-    let mut variances = variances_of(&ways[0])?;
+    let mut variances = rows.variances(&ways[0], None)?;
     if let [first, second] = &ways[..] {
-        let others = variances_of(second)?
+        let others = rows
+            .variances(second, None)?
             .into_iter()
-            .zip(variances_of(&first.crossed(second, data))?);
+            .zip(rows.variances(first, Some(second))?);
         for (variance, (other, shared)) in variances.iter_mut().zip(others) {
             // The difference can be negative, and the larger one-way variance then stands in.
             *variance = Some(*variance + other - shared)
@@ -96,15 +91,12 @@ fn clustered(
                 .unwrap_or(variance.max(other));
         }
     }
-    let factor = (data.observations() - 1.0) / (data.observations() - parameters);
+    let (observations, _) = rows.sizes()?;
+    let factor = (observations - 1.0) / (observations - parameters);
     variances
         .iter_mut()
         .for_each(|variance| *variance *= factor);
-    let names: Vec<&str> = data
-        .clusterings()
-        .iter()
-        .map(|way| way.name.as_str())
-        .collect();
+
     let allowance = Allowance {
         method: format!("clustered by {}", names.join(" and ")),
         clusters: Some(fewest),
@@ -115,46 +107,43 @@ fn clustered(
 }
 
 fn newey_west(
-    data: &Dataset<'_>,
+    rows: &dyn Sandwich,
     given: Option<usize>,
     parameters: f64,
-    influences: &Influences<'_>,
 ) -> Result<(Allowance, Vec<f64>), Error> {
-    let dates = Clusters::of_times(data);
+    let dates = Clusters::of(rows, Label::Time)?;
+    let (observations, weighed_rows) = rows.sizes()?;
     let by_rule = || {
         Ok::<_, Error>(
-            ((1.3 * (dates.count as f64).sqrt()) as usize)
-                .max(label_horizon(data)?.unwrap_or(0).saturating_mul(2))
-                .min(dates.count - 1),
+            ((1.3 * (dates.count() as f64).sqrt()) as usize)
+                .max(rows.label_horizon()?.unwrap_or(0).saturating_mul(2))
+                .min(dates.count() - 1),
         )
     };
     let lags = given.map_or_else(by_rule, Ok)?;
-    if lags >= dates.count || dates.count < 2 {
+    if lags >= dates.count() || dates.count() < 2 {
         return Err(Error::parameter(
             "lags",
             lags,
             format!(
                 "under the number of dates, which is {} and must be at least 2",
-                dates.count
+                dates.count()
             ),
         ));
     }
     let factor = if given.is_some() {
         1.0
     } else {
-        data.observations() / (data.observations() - parameters)
+        observations / (observations - parameters)
     };
-    let by_date = dates.influences(influences)?;
+    let by_date = rows.influences(&dates)?;
     let variances: Vec<f64> = (0..by_date.ncols())
         .map(|j| factor * bartlett_variance(by_date.column(j), lags))
         .collect();
-    let is_panel = (0..data.nrows())
-        .filter(|&row| data.weight(row) > 0.0)
-        .count()
-        > dates.count;
+    let is_panel = weighed_rows > dates.count();
     let df = match given {
-        None => Some((3 * dates.count / (2 * (lags + 1))).min(dates.count - 1)),
-        Some(_) => is_panel.then_some(dates.count - 1),
+        None => Some((3 * dates.count() / (2 * (lags + 1))).min(dates.count() - 1)),
+        Some(_) => is_panel.then_some(dates.count() - 1),
     };
     let allowance = Allowance {
         method: format!(

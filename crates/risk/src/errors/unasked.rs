@@ -7,13 +7,13 @@
 
 use core_linalg::{Matrix, StdErrors};
 
-use super::clusters::{Clusters, Influences, clustered_variances, std_errors, variances};
+use super::clusters::{Clusters, Sandwich, clustered_variances, std_errors, variances};
 use super::{Allowance, Dependence};
 use crate::long_run::{
     correlation_time, cosine_count, cosine_variance, follows_itself, longest_horizon,
 };
-use crate::structure::is_series;
-use crate::{Dataset, Error, RowOrder, ShortHistory, chi_squared_upper_tail, label_horizon};
+use crate::parts::Label;
+use crate::{Dataset, Error, RowOrder, ShortHistory, chi_squared_upper_tail};
 
 /// The chance that independent rows of one variance refute the usual errors.
 const FALSE_ALARM: f64 = 0.01;
@@ -48,48 +48,43 @@ fn declares_overlap(data: &Dataset<'_>) -> bool {
     data.horizon().is_some_and(|horizon| horizon > 1)
 }
 
-/// The standard errors of each equation to report, given the `usual` ones.
-///
-/// # Errors
-/// Those of `influences`.
-pub fn allow_for_dependence(
-    data: &Dataset<'_>,
+/// See [`Residuals::allow_for_dependence`](super::Residuals::allow_for_dependence).
+pub(super) fn allow_for_dependence(
+    rows: &dyn Sandwich,
     usual: &[StdErrors],
-    influences: &Influences<'_>,
 ) -> Result<(Dependence, Vec<StdErrors>), Error> {
+    let data = rows.outline();
     let floor = variances(usual);
-    let is_enough = |clusters: &Clusters| clusters.count >= FEWEST_CLUSTERS;
-    let groups = data.groups().map(|groups| Clusters::new(data, groups));
-    let groups = groups
-        .or_else(|| {
-            data.entities()
-                .map(|entities| Clusters::new(data, entities))
-        })
-        .filter(is_enough);
-    let dates = data
-        .times()
-        .map(|_| Clusters::of_times(data))
-        .filter(is_enough);
+    let enough_of = |label: Option<Label>| {
+        let clusters = label.map(|label| Clusters::of(rows, label)).transpose()?;
+        Ok::<_, Error>(clusters.filter(|clusters| clusters.count() >= FEWEST_CLUSTERS))
+    };
+    let groups = enough_of(
+        data.groups()
+            .map(|_| Label::Group)
+            .or(data.entities().map(|_| Label::Entity)),
+    )?;
+    let dates = enough_of(data.times().map(|_| Label::Time))?;
     if groups.is_none() && dates.is_none() {
         return Ok((Dependence::Unknown, usual.to_vec()));
     }
     let mut along = dates
-        .map(|dates| over_time(data, dates, groups.is_some(), &floor, influences))
+        .map(|dates| over_time(rows, dates, groups.is_some(), &floor))
         .transpose()?
         .flatten();
     // A sorted cross-section refutes the usual errors too, through whatever the model leaves out.
     let is_only_ordered =
         matches!(data.order(), Some(RowOrder::Series { .. })) && !declares_overlap(data);
-    let is_sorted = along.is_some() && is_only_ordered && !is_series(data)?;
+    let is_sorted = along.is_some() && is_only_ordered && !rows.is_series()?;
     along.take_if(|_| is_sorted);
     let is_needed = along.as_ref().is_some_and(|way| way.leans_on_groups);
     let across = groups
-        .map(|groups| within_groups(data, groups, is_needed, &floor, influences))
+        .map(|groups| within_groups(rows, groups, is_needed, &floor))
         .transpose()?
         .flatten();
     let mut combined = floor.clone();
     if let (Some(across), Some(along)) = (&across, &along) {
-        let shared = shared_variances(data, across, along, &floor, influences)?;
+        let shared = shared_variances(rows, across, along, &floor)?;
         combined = (0..floor.len())
             .map(|j| floor[j].max(across.variances[j] + along.variances[j] - shared[j]))
             .collect();
@@ -124,7 +119,7 @@ pub fn allow_for_dependence(
         clusters: ways
             .iter()
             .filter(|way| !way.is_slow.contains(&true))
-            .map(|way| way.clusters.count)
+            .map(|way| way.clusters.count())
             .min(),
         lags: None,
         dfs: (0..floor.len())
@@ -136,18 +131,18 @@ pub fn allow_for_dependence(
 }
 
 fn within_groups(
-    data: &Dataset<'_>,
+    rows: &dyn Sandwich,
     clusters: Clusters,
     is_needed: bool,
     usual: &[f64],
-    influences: &Influences<'_>,
 ) -> Result<Option<Way>, Error> {
-    let by_group = clusters.influences(influences)?;
+    let data = rows.outline();
+    let by_group = rows.variances(&clusters, None)?;
     let is_declared = data.groups().is_some() && !data.groups_are_copies();
     Ok(
-        (is_declared || is_needed || refutes(&by_group, usual)).then(|| Way {
-            variances: clustered_variances(&by_group),
-            dfs: vec![clusters.count - 1; usual.len()],
+        (is_declared || is_needed || refutes(&by_group, clusters.count(), usual)).then(|| Way {
+            variances: by_group,
+            dfs: vec![clusters.count() - 1; usual.len()],
             clusters,
             words: if data.groups().is_some() {
                 ["within groups", "clustered by group"]
@@ -162,26 +157,26 @@ fn within_groups(
 }
 
 fn over_time(
-    data: &Dataset<'_>,
+    rows: &dyn Sandwich,
     dates: Clusters,
     has_groups: bool,
     usual: &[f64],
-    influences: &Influences<'_>,
 ) -> Result<Option<Way>, Error> {
-    let is_declared = declares_overlap(data);
+    let is_declared = declares_overlap(rows.outline());
     let spans = dates.joined(MOST_SPANS);
-    let by_span = spans.influences(influences)?;
-    if !is_declared
-        && !TESTED_SPANS
-            .iter()
-            .any(|&count| refutes(&joined(&by_span, count), usual))
-    {
+    let by_span = rows.influences(&spans)?;
+    let is_refuted = |&count: &usize| {
+        let longer = joined(&by_span, count);
+        refutes(&clustered_variances(&longer), longer.nrows(), usual)
+    };
+    if !is_declared && !TESTED_SPANS.iter().any(is_refuted) {
         return Ok(None);
     }
-    let label_span = label_horizon(data)?.unwrap_or(1);
+
+    let label_span = rows.label_horizon()?.unwrap_or(1);
     let mut way = Way {
         variances: clustered_variances(&by_span),
-        dfs: vec![spans.count - 1; usual.len()],
+        dfs: vec![spans.count() - 1; usual.len()],
         clusters: spans,
         words: ["within dates", "clustered by date"],
         is_slow: vec![false; usual.len()],
@@ -192,18 +187,18 @@ fn over_time(
         let series = by_span.column(j);
         let is_correlated = follows_itself(series);
         let lasting = if is_correlated {
-            correlation_time(series) * dates.count as f64 / series.len() as f64
+            correlation_time(series) * dates.count() as f64 / series.len() as f64
         } else {
             1.0
         };
         // Where the labels' own span is known, a noisy estimate may lower the degrees of freedom, but never costs the test.
         let longest = if label_span > 1 {
-            longest_horizon(dates.count)
+            longest_horizon(dates.count())
         } else {
             usize::MAX
         };
         let horizon = label_span.max(longest.min(lasting as usize));
-        match cosine_count(dates.count, horizon) {
+        match cosine_count(dates.count(), horizon) {
             Ok(cosines) => {
                 let variance = cosine_variance(series, cosines);
                 // A weak correlation that lasts can hide from the first lag, and shows in the long run.
@@ -213,7 +208,7 @@ fn over_time(
                 ) < FALSE_ALARM;
                 way.is_slow[j] = is_declared || is_correlated || is_larger;
                 if way.is_slow[j] {
-                    let fitted = HORIZONS_FITTED * horizon as f64 / dates.count as f64;
+                    let fitted = HORIZONS_FITTED * horizon as f64 / dates.count() as f64;
                     way.variances[j] = way.variances[j].max(variance / (1.0 - fitted.min(0.5)));
                     way.dfs[j] = cosines;
                 }
@@ -241,11 +236,10 @@ fn over_time(
 
 /// What each coefficient's two variances both count: a group's own rows over a long span, or a row alone if time is cut by date.
 fn shared_variances(
-    data: &Dataset<'_>,
+    rows: &dyn Sandwich,
     across: &Way,
     along: &Way,
     usual: &[f64],
-    influences: &Influences<'_>,
 ) -> Result<Vec<f64>, Error> {
     let slow_dfs = along
         .dfs
@@ -255,11 +249,8 @@ fn shared_variances(
     let Some(cosines) = slow_dfs.map(|(&df, _)| df).min() else {
         return Ok(usual.to_vec());
     };
-    let cells = across
-        .clusters
-        .joined(CROSSED_GROUPS)
-        .crossed(&along.clusters.joined(cosines.min(CROSSED_SPANS)), data);
-    let by_cell = clustered_variances(&cells.influences(influences)?);
+    let spans = along.clusters.joined(cosines.min(CROSSED_SPANS));
+    let by_cell = rows.variances(&across.clusters.joined(CROSSED_GROUPS), Some(&spans))?;
     Ok((0..usual.len())
         .map(|j| {
             if along.is_slow[j] {
@@ -283,11 +274,11 @@ fn joined(influences: &Matrix, count: usize) -> Matrix {
     })
 }
 
-/// Whether some coefficient varies between the clusters by more than its `usual` variance allows.
-fn refutes(influences: &Matrix, usual: &[f64]) -> bool {
-    let df = (influences.nrows() - 1) as f64;
+/// Whether some coefficient's variance over this many clusters is more than its `usual` one allows.
+fn refutes(clustered: &[f64], clusters: usize, usual: &[f64]) -> bool {
+    let df = (clusters - 1) as f64;
     let tests = (2 * usual.len()) as f64;
-    let mut pairs = clustered_variances(influences).into_iter().zip(usual);
+    let mut pairs = clustered.iter().zip(usual);
     pairs.any(|(clustered, &usual)| {
         usual > 0.0 && chi_squared_upper_tail(df * clustered / usual, df) < FALSE_ALARM / tests
     })

@@ -36,10 +36,7 @@ impl ClassificationScores {
         if weight == 0.0 {
             return Err(Error::Empty);
         }
-        let mut confusion = vec![vec![0.0; totals.len()]; totals.len()];
-        for (row, (&truth, &predicted)) in y.iter().zip(&forecast.values).enumerate() {
-            confusion[truth as usize][predicted as usize] += data.weight(row);
-        }
+
         let mean = |metric: Metric| {
             forecast
                 .probabilities
@@ -62,12 +59,21 @@ impl ClassificationScores {
         Ok(Self {
             errors,
             error_rate: errors / weight,
-            confusion,
+            confusion: confusion(forecast, data)?,
             log_loss: log_loss?,
             brier: brier?,
             auc,
         })
     }
+}
+
+pub(super) fn confusion(forecast: &Forecast, data: &Dataset<'_>) -> Result<Vec<Vec<f64>>, Error> {
+    let classes = data.schema().classes().len();
+    let mut confusion = vec![vec![0.0; classes]; classes];
+    for (row, (&truth, &predicted)) in data.y()?.iter().zip(&forecast.values).enumerate() {
+        confusion[truth as usize][predicted as usize] += data.weight(row);
+    }
+    Ok(confusion)
 }
 
 fn whole<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {

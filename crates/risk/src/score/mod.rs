@@ -3,6 +3,9 @@
 mod classification;
 mod curves;
 
+mod gains;
+mod judging;
+mod losses;
 mod regression;
 mod skill;
 
@@ -10,9 +13,12 @@ use serde::Serialize;
 
 pub use classification::ClassificationScores;
 pub use curves::{CalibrationBin, RocPoint, Threshold, calibration, roc_curve, thresholds};
+pub use gains::Gains;
+pub use judging::{Judged, Judging};
 use learn::means::{mean_and_sd, weighted_mean, weighted_mean_of};
 pub(crate) use learn::ranks::{for_each_rank, rank_correlation, ranks};
 use learn::{Metric, check_forecast};
+pub use losses::losses_of_parts;
 pub use regression::{DatedIc, RegressionScores, information_coefficient};
 pub use skill::{Estimate, clark_west_terms, error_without_skill, mean_over_time};
 

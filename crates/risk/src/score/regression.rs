@@ -6,7 +6,7 @@ use learn::ranks::correlations_by_date;
 use serde::Serialize;
 
 use super::{mean_and_sd, rank_correlation, weighted_mean_of};
-use crate::{CrossSections, Dataset, Error};
+use crate::{CrossSections, Dataset, Error, Schema};
 
 /// How well numbers were predicted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -56,20 +56,44 @@ impl RegressionScores {
         };
         let mspe = mean_square(&|row| predictions[row])?;
         let baseline = mean_square(&training_mean)?;
+        let by_date = data
+            .times()
+            .map(|times| ic_of_each_date(predictions, y, data.weights(), times));
+        Ok(Self {
+            ic: rank_correlation(predictions, y, data.weights()),
+            ..Self::of_means(
+                data.schema(),
+                [mspe, baseline],
+                data.response_mean()?,
+                by_date.unwrap_or_default(),
+            )?
+        })
+    }
+
+    /// From the mean squared errors of the forecast and of the training mean, the mean outcome, and each date's IC. It has no pooled IC.
+    pub(super) fn of_means(
+        schema: &Schema,
+        [mspe, baseline]: [f64; 2],
+        mean: f64,
+        by_date: Vec<f64>,
+    ) -> Result<Self, Error> {
         if !(mspe + baseline).is_finite() {
             return Err(Error::Magnitude {
-                column: data.schema().response().to_owned(),
+                column: schema.response().to_owned(),
             });
         }
-        let varies = baseline.sqrt() > 4.0 * f64::EPSILON * data.response_mean()?.abs();
+        let varies = baseline.sqrt() > 4.0 * f64::EPSILON * mean.abs();
         Ok(Self {
             mspe,
             root_mspe: mspe.sqrt(),
             r2: varies.then(|| 1.0 - mspe / baseline),
-            ic: rank_correlation(predictions, y, data.weights()),
-            ic_by_date: data
-                .times()
-                .and_then(|times| dated_ic(predictions, y, data.weights(), times)),
+            ic: None,
+            ic_by_date: mean_and_sd(&by_date).map(|(mean, sd)| DatedIc {
+                mean,
+                sd,
+                dates: by_date.len(),
+                each: by_date,
+            }),
         })
     }
 }
@@ -95,20 +119,15 @@ pub fn information_coefficient(
     Ok(rank_correlation(predictions, outcomes, None))
 }
 
-fn dated_ic(
+/// At the dates where it is defined.
+pub(super) fn ic_of_each_date(
     predictions: &[f64],
     y: &[f64],
     weights: Option<&[f64]>,
     times: &[i64],
-) -> Option<DatedIc> {
-    let each: Vec<f64> = correlations_by_date(predictions, y, weights, &CrossSections::new(times))
+) -> Vec<f64> {
+    correlations_by_date(predictions, y, weights, &CrossSections::new(times))
         .into_iter()
         .flatten()
-        .collect();
-    mean_and_sd(&each).map(|(mean, sd)| DatedIc {
-        mean,
-        sd,
-        dates: each.len(),
-        each,
-    })
+        .collect()
 }

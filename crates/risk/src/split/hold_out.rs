@@ -3,6 +3,7 @@
 use super::strata::shuffled_strata;
 use super::timeline::Timeline;
 use super::{Folds, Splits, Splitter};
+use crate::parts::{Folded, Parts};
 use crate::structure::start_of_latest;
 use crate::{Dataset, Error};
 
@@ -46,13 +47,7 @@ impl HoldOut {
     /// # Errors
     /// As [`Splitter::split`].
     pub fn rows(&self, data: &Dataset<'_>) -> Result<(Vec<usize>, Vec<usize>), Error> {
-        if !(self.fraction > 0.0 && self.fraction < 1.0) {
-            return Err(Error::parameter(
-                "the test fraction",
-                self.fraction,
-                "between 0 and 1",
-            ));
-        }
+        self.check()?;
         match self.draw {
             Draw::Latest { gap } => {
                 let line = Timeline::of(data, gap);
@@ -67,6 +62,29 @@ impl HoldOut {
                 Ok((0..data.nrows()).partition(|&row| !is_test[units.of_row[row] as usize]))
             }
         }
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        if self.fraction > 0.0 && self.fraction < 1.0 {
+            return Ok(());
+        }
+        Err(Error::parameter(
+            "the test fraction",
+            self.fraction,
+            "between 0 and 1",
+        ))
+    }
+
+    /// How many rows [`HoldOut::draw_units`] takes from strata of these sizes, if each is a unit.
+    fn rows_drawn(&self, sizes: &[usize]) -> Vec<usize> {
+        let mut owed = 0.0;
+        let draw = |&size: &usize| {
+            owed += self.fraction * size as f64;
+            let drawn = size.min((owed + 0.5) as usize);
+            owed -= drawn as f64;
+            drawn
+        };
+        sizes.iter().map(draw).collect()
     }
 
     /// Takes units from each stratum while they bring the running total nearer its share; each side gets at least one.
@@ -99,6 +117,16 @@ impl HoldOut {
 }
 
 impl Splitter for HoldOut {
+    fn split_parts(&self, parts: &Parts) -> Result<Folded, Error> {
+        self.check()?;
+        match self.draw {
+            Draw::Random { seed } if parts.must_be_dealt()? => {
+                parts.draw(seed, |sizes| self.rows_drawn(sizes))
+            }
+            _ => parts.units()?.divide(|units| self.split(units)),
+        }
+    }
+
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         Splits::from_rows(data.nrows(), &[self.rows(data)?])
     }

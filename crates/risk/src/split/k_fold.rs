@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::strata::shuffled_strata;
 use super::{Folds, Splits, Splitter, even_part};
+use crate::parts::{Folded, Parts};
 use crate::{Dataset, Error};
 
 /// Shuffled folds of nearly equal size, stratified by class, with groups and times kept whole.
@@ -48,6 +49,15 @@ impl KFold {
 }
 
 impl Splitter for KFold {
+    fn split_parts(&self, parts: &Parts) -> Result<Folded, Error> {
+        match self.seed {
+            Some(seed) if parts.must_be_dealt()? => {
+                parts.deal(seed, self.folds.resolve(0, parts.nrows()?, "rows")?)
+            }
+            _ => parts.units()?.divide(|units| self.split(units)),
+        }
+    }
+
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         let units = data.units();
         let count = units.sizes.len();
@@ -113,6 +123,10 @@ impl Splitter for LeaveOneOut {
 pub struct GivenFolds;
 
 impl Splitter for GivenFolds {
+    fn split_parts(&self, parts: &Parts) -> Result<Folded, Error> {
+        parts.given_folds()?.divide(|cells| self.split(cells))
+    }
+
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         Splits::from_folds(data.folds().ok_or(Error::Lacks {
             what: "folds",

@@ -20,6 +20,7 @@ pub use k_fold::{GivenFolds, KFold, LeaveOneOut};
 pub use safe_default::{SafeDefault, SchemeChoice};
 pub use walk::{PurgedKFold, WalkForward};
 
+use crate::parts::{Folded, Parts};
 use crate::{Dataset, Error, Splits, Splitter};
 
 /// Any of the cross-validation splitters, for choosing one at run time.
@@ -98,6 +99,23 @@ impl Scheme {
         }
     }
 
+    /// The rows in partitions that a final model is fitted to: all of them, or the latest window.
+    ///
+    /// # Errors
+    /// As [`Parts::units`].
+    pub fn final_parts(&self, parts: &Parts) -> Result<Parts, Error> {
+        if self.window().is_none() {
+            return Ok(parts.clone());
+        }
+        let units = parts.units()?;
+        let Some(latest) = self.final_rows(&units.rows) else {
+            return Ok(parts.clone());
+        };
+        let mut blocks = vec![0; units.rows.nrows()];
+        latest.into_iter().for_each(|unit| blocks[unit] = 1);
+        Ok(units.in_blocks(&blocks, 2)?.select(&[1]))
+    }
+
     /// The way to reserve test rows that goes with this scheme: the latest, behind the same gap, if
     /// it respects order, and otherwise a random draw.
     pub fn hold_out(&self, fraction: f64, seed: u64) -> HoldOut {
@@ -108,6 +126,14 @@ impl Scheme {
 }
 
 impl Splitter for Scheme {
+    fn split_parts(&self, parts: &Parts) -> Result<Folded, Error> {
+        match self {
+            Self::KFold(scheme) => scheme.split_parts(parts),
+            Self::GivenFolds => GivenFolds.split_parts(parts),
+            _ => parts.units()?.divide(|units| self.split(units)),
+        }
+    }
+
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         match self {
             Self::KFold(scheme) => scheme.split(data),

@@ -1,6 +1,7 @@
 //! The scheme to use when none is named: one that does not leak, given the rows' [`Structure`].
 
 use super::{DEFAULT_FOLDS, Folds, KFold, PurgedKFold, Scheme, WalkForward};
+use crate::parts::{Folded, Parts};
 use crate::{Dataset, Error, Finding, RowOrder, Splits, Splitter, Structure};
 
 /// Picks a splitter that suits the rows' [`Structure`].
@@ -143,6 +144,12 @@ impl SafeDefault {
 }
 
 impl Splitter for SafeDefault {
+    fn split_parts(&self, parts: &Parts) -> Result<Folded, Error> {
+        let structure = Structure::of_parts(parts, self.declares_order(), None)?;
+        self.scheme_for(&structure)?
+            .split_parts(&structure.attach_to_parts(parts)?)
+    }
+
     fn split(&self, data: &Dataset<'_>) -> Result<Splits, Error> {
         let choice = self.choose(data)?;
         choice.scheme.split(&choice.link(data)?)

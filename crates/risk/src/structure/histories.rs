@@ -59,15 +59,25 @@ pub(super) fn entity(data: &Dataset<'_>, row: usize) -> u64 {
     data.entities().map_or(0, |entities| entities[row])
 }
 
+/// The rows of the first few entities' histories. `place` orders an entity's rows of one time.
+pub(super) fn sampled_rows(
+    data: &Dataset<'_>,
+    times: &[i64],
+    place: impl Fn(usize) -> usize,
+) -> Vec<usize> {
+    let key = |&row: &usize| (hash_word(0, entity(data, row)), times[row], place(row));
+    let mut rows: Vec<usize> = (0..times.len()).collect();
+    if rows.len() > SCANNED_ROWS {
+        rows.select_nth_unstable_by_key(SCANNED_ROWS, key);
+        rows.truncate(SCANNED_ROWS);
+    }
+    rows.sort_unstable_by_key(key);
+    rows
+}
+
 impl Histories {
     pub fn of(data: &Dataset<'_>, times: &[i64], y: &[f64]) -> Self {
-        let key = |&row: &usize| (hash_word(0, entity(data, row)), times[row], row);
-        let mut rows: Vec<usize> = (0..times.len()).collect();
-        if rows.len() > SCANNED_ROWS {
-            rows.select_nth_unstable_by_key(SCANNED_ROWS, key);
-            rows.truncate(SCANNED_ROWS);
-        }
-        rows.sort_unstable_by_key(key);
+        let rows = sampled_rows(data, times, |row| row);
         Self {
             y: rows.iter().map(|&row| y[row]).collect(),
             age: rows
@@ -78,7 +88,7 @@ impl Histories {
         }
     }
 
-    fn of_series(mut y: Vec<f64>) -> Self {
+    pub fn of_series(mut y: Vec<f64>) -> Self {
         y.truncate(SCANNED_ROWS);
         Self {
             rows: (0..y.len()).collect(),

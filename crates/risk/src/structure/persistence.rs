@@ -12,6 +12,8 @@ use learn::labels::number_in_order;
 
 use super::columns::scan_heads;
 use super::histories::{Histories, LONGEST_LAG, copying_error, entity};
+use super::of_parts::histories;
+use crate::parts::Parts;
 use crate::{Dataset, Error, Kind};
 
 /// A value persists if copying it has under this share of the mean's squared error, as at a correlation of ¾.
@@ -68,6 +70,27 @@ impl Persistence {
         let (lag, column) = found;
         Ok((histories.copying_error(lag) < COPYING_ERROR)
             .then(|| column.map_or(Self::Lag(lag), Self::Column)))
+    }
+
+    /// The same for rows in partitions.
+    ///
+    /// # Errors
+    /// The engine's.
+    pub fn of_parts(parts: &Parts, gap: Option<usize>) -> Result<Option<Self>, Error> {
+        if parts.outline().times().is_none() || !parts.schema().classes().is_empty() {
+            return Ok(None);
+        }
+        let sample = histories(parts)?;
+        let data = &sample.data;
+        let fades =
+            |times| Ok(Histories::of(data, times, data.y()?).copying_error(1) >= COPYING_ERROR);
+        // That settles it for most panels, and spares a pass over the predictors.
+        if data.entities().and(data.times()).map(fades).transpose()? == Some(true) {
+            return Ok(None);
+        }
+        let mut positions = sample.positions.clone();
+        positions.sort_unstable();
+        Self::of(&parts.rows_at(positions)?.data, gap)
     }
 
     /// The last known value for each row of `rows`, whose earlier targets are in `history`. It is NaN where there is none.

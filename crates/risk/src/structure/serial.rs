@@ -11,6 +11,7 @@ use core_linalg::{Cholesky, Matrix, dot, lagged_products};
 use crate::score::ranks;
 use crate::{Dataset, Error};
 use learn::labels::number_in_order;
+use learn::ranks::RankScale;
 
 /// Ten pieces follow a sorted file's drift, and leave alone any cycle shorter than the longest gap, a tenth of the rows.
 const TREND_PIECES: usize = 10;
@@ -20,6 +21,9 @@ const LEAST_BESIDE_TREND: f64 = 1e-4;
 
 /// The commonest classes tell the story; indicators of hundreds of rare ones would only cost time.
 const MAX_INDICATORS: usize = 20;
+
+/// Dated rows are ranked against a sample of this many, which needs no sort of them all and serves a cluster too.
+pub(super) const RANKED_ROWS: usize = 1 << 16;
 
 /// The autocorrelation that a series of this length must pass to count as ordered: three standard errors
 /// above 0.1, below which a neighbour explains under 1% of a row.
@@ -56,9 +60,7 @@ pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
     let length = dated
         .as_ref()
         .map_or(data.nrows(), |(_, distinct)| distinct.len());
-    let mut products = vec![0.0; length / 10 + 1];
-    let mut size = 0.0;
-    for mut series in responses(data)? {
+    let averaged = |mut series: Vec<f64>| {
         match (&dated, data.groups()) {
             (Some((position_of_row, _)), _) => {
                 series = means_by_position(&series, position_of_row, length)
@@ -66,21 +68,35 @@ pub(super) fn autocorrelations(data: &Dataset<'_>) -> Result<Vec<f64>, Error> {
             (None, Some(groups)) => subtract_group_means(&mut series, groups),
             (None, None) => {}
         }
+        series
+    };
+    Ok(pooled_autocorrelations(
+        responses(data)?.map(averaged),
+        length,
+    ))
+}
+
+/// The same of some series of this length, taken together.
+pub(super) fn pooled_autocorrelations(
+    all: impl Iterator<Item = Vec<f64>>,
+    length: usize,
+) -> Vec<f64> {
+    let mut products = vec![0.0; length / 10 + 1];
+    let mut size = 0.0;
+    for mut series in all {
         size += dot(&series, &series);
         subtract_trend(&mut series);
         core_linalg::add_scaled(&mut products, 1.0, &lagged_products(&series, length / 10));
     }
     let variance = products[0];
-    Ok(products
-        .iter()
-        .map(|product| {
-            if variance > 1e-20 * size {
-                product / variance
-            } else {
-                0.0
-            }
-        })
-        .collect())
+    let correlation = |product: &f64| {
+        if variance > 1e-20 * size {
+            product / variance
+        } else {
+            0.0
+        }
+    };
+    products.iter().map(correlation).collect()
 }
 
 fn means_by_position(values: &[f64], position_of_row: &[usize], length: usize) -> Vec<f64> {
@@ -101,16 +117,15 @@ pub(super) fn responses<'a>(
     data: &'a Dataset<'_>,
 ) -> Result<impl Iterator<Item = Vec<f64>> + 'a, Error> {
     let y = data.y()?;
-    let weights = data.class_weights().unwrap_or_default();
-    let mut classes: Vec<usize> = (0..weights.len()).collect();
-    classes.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
-    // Of two classes, each indicator is the other's mirror image.
-    classes.truncate(if classes.len() == 2 {
-        1
-    } else {
-        MAX_INDICATORS
-    });
+    let classes = commonest_classes(&data.class_weights().unwrap_or_default());
     let ranked = classes.is_empty().then(|| match data.times() {
+        Some(_) if y.len() > RANKED_ROWS => {
+            let sample: Vec<f64> = (0..RANKED_ROWS)
+                .map(|at| y[at * y.len() / RANKED_ROWS])
+                .collect();
+            let scale = RankScale::new(&sample, None, false);
+            y.iter().map(|&value| scale.rank(value)).collect()
+        }
         Some(_) => ranks(y, None),
         None => ranks_unless_growing(y),
     });
@@ -120,6 +135,19 @@ pub(super) fn responses<'a>(
             .collect()
     };
     Ok(ranked.into_iter().chain(classes.into_iter().map(indicator)))
+}
+
+/// The classes whose indicators are looked at, given their weights.
+pub(super) fn commonest_classes(weights: &[f64]) -> Vec<usize> {
+    let mut classes: Vec<usize> = (0..weights.len()).collect();
+    classes.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+    // Of two classes, each indicator is the other's mirror image.
+    classes.truncate(if classes.len() == 2 {
+        1
+    } else {
+        MAX_INDICATORS
+    });
+    classes
 }
 
 /// The ranks of values in their order. If these keep growing or falling, their ranks are little more than row numbers and show

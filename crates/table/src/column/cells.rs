@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 
 use super::LentColumn;
 use crate::spelling::{show_number, trim};
@@ -21,11 +22,12 @@ pub(crate) enum Cells {
     Unsupported(&'static str),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Dates {
     /// Microseconds since 1970, in UTC.
     pub(crate) micros: Vec<Option<i64>>,
     /// The zone whose days they belong to.
+    #[serde(with = "jiff::fmt::serde::tz::optional")]
     pub(crate) zone: Option<TimeZone>,
 }
 
@@ -107,7 +109,7 @@ impl Cells {
 }
 
 /// What a file says about a column of text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Typing {
     /// Nothing, so the cells must tell.
     #[default]
@@ -118,7 +120,7 @@ pub(crate) enum Typing {
 }
 
 /// Cells, end to end in one string.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Texts {
     joined: String,
     ends: Vec<usize>,

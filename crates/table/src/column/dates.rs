@@ -11,6 +11,17 @@ use crate::{DateOrder, Error};
 
 type Numbering = fn(f64) -> Option<i64>;
 
+const NUMBERINGS: [Numbering; 4] = [from_yyyymmdd, from_compact_stamp, from_yyyymm, from_serial];
+
+/// How a column holds its dates. A few of its rows may not show this, so it is settled once for every partition.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) enum DateForm {
+    Typed,
+    /// By the one of the [`NUMBERINGS`] at this position.
+    Numbered(usize),
+    Written(DateOrder),
+}
+
 /// Nothing but its name tells a spreadsheet's day count from a price.
 fn is_called_date(name: &str) -> bool {
     let name = name_key(name);
@@ -50,12 +61,55 @@ impl Column<'_> {
     pub(crate) fn dates(&self) -> Result<Vec<Option<i64>>, Error> {
         match (&*self.cells, self.numbering()) {
             (Cells::Dates(dates), _) => Ok(dates.micros.clone()),
-            (Cells::Text(texts), None) => self.parse_dates(texts),
+            (Cells::Text(texts), None) => self.parse_dates(texts, self.order(texts)?),
             (_, numbering) => Ok(self
                 .plain_numbers()
                 .map(|value| numbering?(value?))
                 .collect()),
         }
+    }
+
+    pub(crate) fn date_form(&self) -> Result<DateForm, Error> {
+        let fits = |numbering: &Numbering| {
+            self.plain_numbers()
+                .flatten()
+                .all(|value| numbering(value).is_some())
+        };
+        Ok(
+            match (
+                &*self.cells,
+                self.numbering().and(NUMBERINGS.iter().position(fits)),
+            ) {
+                (_, Some(numbering)) => DateForm::Numbered(numbering),
+                (Cells::Text(texts), None) => DateForm::Written(self.order(texts)?),
+                _ => DateForm::Typed,
+            },
+        )
+    }
+
+    /// As [`Column::dates`], given their form.
+    pub(crate) fn dates_in(&self, form: DateForm) -> Result<Vec<Option<i64>>, Error> {
+        let numbering = match (&*self.cells, form) {
+            (Cells::Dates(dates), _) => return Ok(dates.micros.clone()),
+            (Cells::Text(texts), DateForm::Written(order)) => {
+                return self.parse_dates(texts, order);
+            }
+            (_, DateForm::Numbered(numbering)) => NUMBERINGS[numbering],
+            _ => |_| None,
+        };
+        let date = |(row, value): (usize, Option<f64>)| {
+            let invalid = || {
+                self.invalid(
+                    row,
+                    "a date like the column's others",
+                    "mend or empty the cell",
+                )
+            };
+            value
+                .map(|value| numbering(value).ok_or_else(invalid))
+                .transpose()
+        };
+        self.plain_numbers().enumerate().map(date).collect()
     }
 
     /// The time zone that the column declares.
@@ -144,12 +198,13 @@ impl Column<'_> {
         })
     }
 
-    fn parse_dates(&self, texts: &Texts) -> Result<Vec<Option<i64>>, Error> {
-        let order = if let Some(named) = self.origin.dates {
-            named
-        } else {
-            self.shown_order(texts)?
-        };
+    fn order(&self, texts: &Texts) -> Result<DateOrder, Error> {
+        self.origin
+            .dates
+            .map_or_else(|| self.shown_order(texts), Ok)
+    }
+
+    fn parse_dates(&self, texts: &Texts, order: DateOrder) -> Result<Vec<Option<i64>>, Error> {
         let mut above = ("", None);
         let parse = |(row, cell)| {
             // A panel repeats each date many times over.

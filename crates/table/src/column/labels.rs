@@ -14,7 +14,7 @@ use crate::spelling::{
 };
 
 /// What to make of words that differ only in case, spacing or the like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Spellings {
     Merge,
     KeepApart,
@@ -232,6 +232,18 @@ impl Labels {
             .map(|value| (!value.is_nan()).then(|| value.to_bits()));
         let (spelled, codes) = tally(bits, |bits| show_level(f64::from_bits(bits)));
         sort_and_merge(spelled, codes, Spellings::Merge)
+    }
+
+    /// The levels of some distinct spellings, each of which has this many rows. The codes are the spellings' own.
+    pub(crate) fn of_tally<'t>(
+        tally: impl Iterator<Item = (&'t str, usize)>,
+        spellings: Spellings,
+    ) -> Self {
+        let spelled: Vec<Spelled> = tally
+            .map(|(text, rows)| Spelled::new(text.to_owned(), rows))
+            .collect();
+        let codes = (0..spelled.len() as u32).map(Some).collect();
+        sort_and_merge(spelled, codes, spellings)
     }
 
     /// Forgets the levels that none of these rows has; other rows with such a level become missing.

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 pub(crate) use cells::{Cells, Dates, Deferred, Texts, Typing};
-pub(crate) use dates::{could_be_dates, could_be_unknown_dates};
+pub(crate) use dates::{DateForm, could_be_dates, could_be_unknown_dates};
 pub(crate) use labels::{Labels, LevelIndex, Spellings};
 pub(crate) use lent::LentColumn;
 pub(crate) use numbers::marks_shown;
@@ -159,12 +159,7 @@ impl<'a> Column<'a> {
             Cells::Text(texts) if content != Content::Dates => {
                 self.parse_numbers(texts, remedy)?.into()
             }
-            _ => {
-                let days = |date: Option<i64>| {
-                    date.map_or(f64::NAN, |micros| micros as f64 / MICROS_PER_DAY as f64)
-                };
-                self.dates()?.into_iter().map(days).collect()
-            }
+            _ => self.dates()?.into_iter().map(days).collect(),
         };
         if let Cow::Owned(parsed) = values {
             return Ok(parsed.into());
@@ -184,6 +179,11 @@ impl<'a> Column<'a> {
             remedy,
         }
     }
+}
+
+/// A date as the days since 1970, or NaN.
+pub(crate) fn days(date: Option<i64>) -> f64 {
+    date.map_or(f64::NAN, |micros| micros as f64 / MICROS_PER_DAY as f64)
 }
 
 pub(crate) fn first_infinite(values: &[f64]) -> Option<usize> {

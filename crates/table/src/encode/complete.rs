@@ -1,5 +1,6 @@
 //! Which rows have every value that they need.
 
+use super::RowCounts;
 use super::design::{Values, Variable};
 use crate::error::{count_rows, excerpt, list};
 use crate::origin::Origin;
@@ -83,40 +84,63 @@ pub(super) fn usable_rows(
     if !missing.keeps_rows() {
         essential.extend(predictors);
     }
-    if missing == Missing::Error
-        && let Some((row, column)) = essential
-            .iter()
-            .filter_map(|gaps| Some((*gaps.rows.first()?, gaps.column)))
-            .min()
-    {
-        return Err(Error::MissingValue {
-            place: origin.place(row, column),
-        });
-    }
-    let rows = rows_without(origin, &essential);
-    let read = origin.nrows();
-    let dropped = read - rows.len();
+    let rows = complete_rows(origin, &essential, missing)?;
     let columns = worst_columns(origin, &essential);
-    if rows.is_empty() || (missing == Missing::Drop && dropped > rows.len()) {
+    notes.extend(account_for(
+        &origin.file,
+        super::row_counts(origin, &rows),
+        columns,
+        missing,
+    )?);
+    Ok(rows)
+}
+
+/// The rows that have none of these `gaps`, which may be an error.
+pub(super) fn complete_rows(
+    origin: &Origin,
+    gaps: &[Gaps],
+    missing: Missing,
+) -> Result<Vec<usize>, Error> {
+    let first = gaps
+        .iter()
+        .filter_map(|gaps| Some((*gaps.rows.first()?, gaps.column)))
+        .min();
+    match first.filter(|_| missing == Missing::Error) {
+        Some((row, column)) => Err(Error::MissingValue {
+            place: origin.place(row, column),
+        }),
+        None => Ok(rows_without(origin, gaps)),
+    }
+}
+
+/// A sentence on any rows that were left out for gaps in these `columns`, or an error if they are too many.
+pub(super) fn account_for(
+    file: &str,
+    counts: RowCounts,
+    columns: String,
+    missing: Missing,
+) -> Result<Option<String>, Error> {
+    let RowCounts {
+        read,
+        used,
+        dropped,
+    } = counts;
+    if used == 0 || (missing == Missing::Drop && dropped > used) {
         let remedy = match missing {
             Missing::Impute | Missing::Keep => "fill in those columns, which cannot be imputed",
             _ => "use ⟨missing keep⟩, or give the emptiest columns to ⟨drop⟩",
         };
         return Err(Error::TooManyMissing {
-            file: origin.file.clone(),
+            file: file.to_owned(),
             dropped,
             read,
             columns,
             remedy,
         });
     }
-    if dropped > 0 {
-        notes.push(format!(
-            "Left out {dropped} of the {read} rows of {} for a missing value in {columns}.",
-            origin.file
-        ));
-    }
-    Ok(rows)
+    Ok((dropped > 0).then(|| {
+        format!("Left out {dropped} of the {read} rows of {file} for a missing value in {columns}.")
+    }))
 }
 
 /// A sentence if the rows that were left out, although they have a target, differ in it from these ascending `rows`.

@@ -57,15 +57,17 @@ pub(super) fn find<'v, 'a>(
     candidates.iter().copied().find(names_entities)
 }
 
+/// A label's number.
+pub(super) fn key(label: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    label.hash(&mut hasher);
+    hasher.finish()
+}
+
 /// A number for each row's entity, which is the same in any file that this program reads, and the name of each number.
 pub(super) fn keys(values: &Values<'_>) -> (Vec<u64>, HashMap<u64, String>) {
-    let hash = |label: &String| {
-        let mut hasher = DefaultHasher::new();
-        label.hash(&mut hasher);
-        hasher.finish()
-    };
     let of_labels = |labels: &Labels| {
-        let hashes: Vec<u64> = labels.levels.iter().map(hash).collect();
+        let hashes: Vec<u64> = labels.levels.iter().map(|label| key(label)).collect();
         let keys = labels
             .codes
             .iter()

@@ -110,6 +110,7 @@ impl Table {
         }
         essential.extend(side.gaps());
 
+        let place_of_gaps_note = notes.len();
         let rows = complete::usable_rows(
             origin,
             essential,
@@ -141,6 +142,8 @@ impl Table {
             unlabelled: Vec::new(),
             kept_entity: None,
             entity: side.entity_names(origin),
+            group: None,
+            place_of_gaps_note,
             missing: training.missing,
             masks_extremes: training.masks_extremes,
             weights: side.weight_column(origin),

@@ -10,6 +10,7 @@ mod features;
 mod keys;
 mod matching;
 mod numbering;
+pub mod partitioned;
 mod period;
 mod rows;
 mod screening;
@@ -61,6 +62,10 @@ pub struct Encoded {
     time: Option<(String, side::Clock)>,
     /// Its column's name, and the name of each key.
     entity: Option<(String, HashMap<u64, String>)>,
+    /// The column that groups the rows, whether it was named or found.
+    group: Option<String>,
+    /// The position among the notes of any on the rows that were left out.
+    place_of_gaps_note: usize,
 }
 
 /// The rows of a table that a model can forecast.
@@ -105,9 +110,9 @@ impl Encoded {
         self.entity.as_ref().map(|(name, _)| name.as_str())
     }
 
-    /// The name of one of `data`'s [entities](Dataset::entities), unless its cell was empty.
-    pub fn show_entity(&self, entity: u64) -> Option<&str> {
-        self.entity.as_ref()?.1.get(&entity).map(String::as_str)
+    /// That column's name, and the name of each of `data`'s [entities](Dataset::entities).
+    pub fn entity_names(&self) -> Option<&(String, HashMap<u64, String>)> {
+        self.entity.as_ref()
     }
 
     /// Whether the times are dates, and not plain numbers.

@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use risk::{Dataset, SideColumns};
+use serde::{Deserialize, Serialize};
 
 use super::complete::Gaps;
 use super::design::{Values, Variable};
 use super::{entities, pick, rejected};
 use crate::Error;
-use crate::column::{Column, Content, Spellings};
+use crate::column::{Column, Content, DateForm, Spellings};
 use crate::origin::Origin;
 use crate::spelling::{offset_seconds, show_date, show_number};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Weighting {
     Counts,
     Relative,
@@ -22,10 +23,10 @@ pub(super) enum Weighting {
 const DAY: i64 = 86_400_000_000;
 
 /// What a dataset's times stand for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Clock {
     /// Microseconds since 1970, and the zone that they are shown in.
-    Dates(Option<jiff::tz::TimeZone>),
+    Dates(#[serde(with = "jiff::fmt::serde::tz::optional")] Option<jiff::tz::TimeZone>),
     /// The same, at the start of each stamp's own day.
     Days,
     /// A double's bits, arranged to sort as it does.
@@ -102,10 +103,34 @@ impl<'a> Side<'a> {
         Ok(())
     }
 
+    /// As [`Side::read_times`], given whether they are dates and in what form.
+    pub(super) fn read_times_in(
+        &mut self,
+        column: Column<'a>,
+        form: Option<DateForm>,
+    ) -> Result<(), Error> {
+        let index = column.index();
+        match form {
+            Some(form) => {
+                self.times = Some((index, Clock::Dates(column.zone()), column.dates_in(form)?))
+            }
+            None => self.number_times(
+                index,
+                &column.into_numbers(Content::Numbers, "mend or empty the cell")?,
+            ),
+        }
+        Ok(())
+    }
+
+    /// Takes the times of `ends` for the ends of the labels.
+    pub(super) fn end_labels_at(&mut self, ends: Self) {
+        self.label_ends = ends.times;
+    }
+
     pub(super) fn read_label_ends(&mut self, column: Column<'a>) -> Result<(), Error> {
         let mut ends = Self::default();
         ends.read_times(column)?;
-        self.label_ends = ends.times;
+        self.end_labels_at(ends);
         Ok(())
     }
 
@@ -224,6 +249,10 @@ impl<'a> Side<'a> {
         self.groups = Some((index, codes));
     }
 
+    pub(super) fn group_index(&self) -> Option<usize> {
+        self.groups.as_ref().map(|(index, _)| *index)
+    }
+
     pub(super) fn read_groups(&mut self, column: &Column) {
         self.groups = Some((column.index(), column.labels(Spellings::Merge).codes));
     }
@@ -278,6 +307,25 @@ impl<'a> Side<'a> {
         weights.chain(times).chain(labels).collect()
     }
 
+    /// Gives `data` the times and label ends of these rows.
+    pub(super) fn attach_times(
+        &self,
+        data: Dataset<'static>,
+        rows: &[usize],
+    ) -> Result<Dataset<'static>, risk::Error> {
+        let times = |(.., all): &(_, _, Vec<Option<i64>>)| {
+            rows.iter().filter_map(|&row| all[row]).collect::<Vec<_>>()
+        };
+        match (
+            self.times.as_ref().map(times),
+            self.label_ends.as_ref().map(times),
+        ) {
+            (Some(starts), Some(ends)) => data.with_label_spans(&starts, &ends),
+            (Some(starts), None) => data.with_times(&starts),
+            (None, _) => Ok(data),
+        }
+    }
+
     /// Gives `data` the values of these rows, none of which has a gap.
     pub(super) fn attach(
         &self,
@@ -298,17 +346,7 @@ impl<'a> Side<'a> {
                 }
                 None => data,
             };
-            let times = |(.., all): &(_, _, Vec<Option<i64>>)| {
-                rows.iter().filter_map(|&row| all[row]).collect::<Vec<_>>()
-            };
-            data = match (
-                self.times.as_ref().map(times),
-                self.label_ends.as_ref().map(times),
-            ) {
-                (Some(starts), Some(ends)) => data.with_label_spans(&starts, &ends)?,
-                (Some(starts), None) => data.with_times(&starts)?,
-                (None, _) => data,
-            };
+            data = self.attach_times(data, rows)?;
             for (index, clusters) in &self.clusters {
                 data = data.clustered_by(origin.name(*index), &codes(clusters))?;
             }

@@ -145,6 +145,7 @@ impl Table {
             .chain(size.map(design::Variable::gaps))
             .chain(side.gaps())
             .collect();
+        let place_of_gaps_note = notes.len();
         let rows = complete::usable_rows(
             origin,
             essential,
@@ -206,6 +207,10 @@ impl Table {
             unlabelled,
             kept_entity: kept_entity.map(|column| origin.name(column).to_owned()),
             entity: side.entity_names(origin),
+            group: side
+                .group_index()
+                .map(|column| origin.name(column).to_owned()),
+            place_of_gaps_note,
             missing: roles.missing,
             masks_extremes: roles.masks_extremes,
             weights: side.weight_column(origin),

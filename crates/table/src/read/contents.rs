@@ -139,6 +139,7 @@ impl Contents {
                 unit,
                 numbers: self.lines,
                 parts: self.parts,
+                first: 1,
             },
             file,
             names,

@@ -14,6 +14,7 @@ mod input;
 mod memory;
 mod parquet;
 mod parquet_part;
+mod piece;
 mod record_batches;
 mod records;
 mod rows;
@@ -33,6 +34,7 @@ use input::Input;
 pub use memory::KEY_MARK;
 pub(crate) use memory::{from_batches, from_matrix};
 use parquet::Parquet;
+pub use piece::Piece;
 use rows::Body;
 use text_batches::TextBatches;
 

@@ -31,18 +31,7 @@ impl Parquet {
         inputs: Vec<(Input, Vec<Key>)>,
         memory: usize,
     ) -> Result<Self, Error> {
-        let parts: Vec<_> = inputs
-            .into_par_iter()
-            .map(|(input, keys)| Part::open(input, keys))
-            .collect();
-        let mut parts: Vec<Part> = parts.into_iter().collect::<Result<_, _>>()?;
-        parts.retain(|part| part.rows > 0);
-        let first = parts.first().filter(|part| !part.columns.is_empty());
-        let first = first.ok_or_else(|| Error::Empty {
-            file: file.to_owned(),
-        })?;
-        let header: Vec<String> = first.columns.iter().map(|(name, _)| name.clone()).collect();
-        align(&mut parts, &header)?;
+        let (parts, header) = open_parts(file, inputs)?;
         let rows = parts
             .iter()
             .fold(0_usize, |sum, part| sum.saturating_add(part.rows));
@@ -110,6 +99,26 @@ impl Parquet {
         }
         Ok(())
     }
+}
+
+/// The parts that have rows, and their columns' names.
+pub(super) fn open_parts(
+    file: &str,
+    inputs: Vec<(Input, Vec<Key>)>,
+) -> Result<(Vec<Part>, Vec<String>), Error> {
+    let parts: Vec<_> = inputs
+        .into_par_iter()
+        .map(|(input, keys)| Part::open(input, keys))
+        .collect();
+    let mut parts: Vec<Part> = parts.into_iter().collect::<Result<_, _>>()?;
+    parts.retain(|part| part.rows > 0);
+    let first = parts.first().filter(|part| !part.columns.is_empty());
+    let first = first.ok_or_else(|| Error::Empty {
+        file: file.to_owned(),
+    })?;
+    let header: Vec<String> = first.columns.iter().map(|(name, _)| name.clone()).collect();
+    align(&mut parts, &header)?;
+    Ok((parts, header))
 }
 
 /// Puts every part's columns in one order, and gives a column of nulls the kind that it has in the other parts.

@@ -1,16 +1,20 @@
 //! Each model taken through the schedule: fitted at every setting, scored on the dates that follow, and set by its own past.
 
 mod moments;
+mod refits;
 mod rows;
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use moments::Summarized;
-use rayon::prelude::*;
+use refits::{Fitter, InMemory};
+pub(super) use refits::{Path, Refits, usable_settings};
+use risk::authoring::wire;
 use risk::{
-    AnyModel, CrossSections, Dataset, DateMeans, Error, Forecast, Matrix, Metric, Model, Progress,
-    Setting, Tunable, WithinDates,
+    AnyModel, CrossSections, Dataset, DateMeans, Error, Forecast, Matrix, Metric, Progress,
+    Setting, WithinDates,
 };
 use rows::ByRows;
 
@@ -20,9 +24,6 @@ use super::schedule::{Dates, Schedule};
 use super::{Backtest, Goal};
 use crate::meter::Meter;
 use crate::{AnyLearner, Candidate, Omission};
-
-/// This many training rows are forecast to see whether a model tells any apart.
-const PROBED_ROWS: usize = 256;
 
 /// What all the models of a backtest share.
 pub(super) struct Course<'a> {
@@ -56,26 +57,6 @@ pub(super) struct Walk {
 
 /// A candidate's name, and its walk or why it has none.
 pub(super) type Entry = (String, Result<Walk, Omission>);
-
-/// A way to fit one model to some dates, and to score it on others.
-trait Fitter: Sync {
-    /// The rows to fit, or made-up ones that stand for them.
-    fn training(&self, refit: &Dates) -> Result<Dataset<'_>, Error>;
-
-    fn learner(&self) -> &AnyLearner;
-
-    /// Each model's loss on a block.
-    fn losses(&self, models: &[AnyModel], block: usize) -> Result<Vec<f64>, Error>;
-}
-
-/// One refit's model at every setting.
-struct Path {
-    models: Vec<AnyModel>,
-    /// The settings that may be chosen.
-    usable: Vec<usize>,
-    /// For each of its test blocks.
-    losses: Vec<Vec<f64>>,
-}
 
 impl<'a> Course<'a> {
     pub fn new(
@@ -173,21 +154,18 @@ impl<'a> Course<'a> {
     }
 
     /// Takes a model through the refits, and gives `use_model` each one's position and chosen fit.
-    fn run(
+    pub fn run(
         &self,
         candidate: &Candidate,
-        fitter: &impl Fitter,
+        fitter: &impl Refits,
         report: &(dyn Fn(Progress) + Sync),
         mut use_model: impl FnMut(usize, AnyModel, &mut Matrix) -> Result<(), Error>,
     ) -> Result<Walk, Error> {
         let Schedule { refits, .. } = self.schedule;
-        let preprocessing = &self.backtest.preprocessing;
+
         let mut walk = Walk {
             candidate: candidate.clone(),
-            learner: match self.panel.goal {
-                Goal::Level => preprocessing.ahead_of(&candidate.recipe, self.panel.data),
-                Goal::Rank => preprocessing.ranking(&candidate.recipe, self.panel.data),
-            },
+            learner: self.learner(candidate, self.panel.data),
             ledger: Ledger::new(self.grid(fitter)?, self.schedule.block_count()),
             settings: Vec::new(),
             outputs: self.baseline.clone(),
@@ -196,17 +174,14 @@ impl<'a> Course<'a> {
         };
         let mut usable = Vec::new();
         let positions: Vec<usize> = (0..refits.len()).collect();
-        // No fit waits for a choice, so a few are made at once. That bounds how many copies of the rows are alive.
-        for batch in positions.chunks(rayon::current_num_threads()) {
+        // No fit waits for a choice, so several are made at once.
+        for batch in positions.chunks(fitter.at_once()) {
             report(Progress {
                 stage: "refitting",
                 done: batch[0],
                 total: refits.len(),
             });
-            let paths: Vec<_> = batch
-                .par_iter()
-                .map(|&position| self.path(fitter, &refits[position], &walk.ledger.grid))
-                .collect();
+            let paths = fitter.paths(batch[0]..batch[0] + batch.len(), &walk.ledger.grid);
             for (&position, path) in batch.iter().zip(paths) {
                 let refit = &refits[position];
                 let mut path = path.unwrap_or_else(|error| {
@@ -247,46 +222,39 @@ impl<'a> Course<'a> {
         }
     }
 
-    /// The settings, from the first refit that can say what they should be.
-    fn grid(&self, fitter: &impl Fitter) -> Result<Vec<Setting>, Error> {
-        let mut grids = self.schedule.refits[1..]
-            .iter()
-            .map(|refit| fitter.learner().grid(&fitter.training(refit)?));
-        let first = grids.next().ok_or(Error::Empty)?;
-        first.or_else(|error| grids.find_map(Result::ok).ok_or(error))
+    /// The candidate with its preprocessing, for rows like `data`.
+    pub fn learner(&self, candidate: &Candidate, data: &Dataset<'_>) -> AnyLearner {
+        let preprocessing = &self.backtest.preprocessing;
+        match self.panel.goal {
+            Goal::Level => preprocessing.ahead_of(&candidate.recipe, data),
+            Goal::Rank => preprocessing.ranking(&candidate.recipe, data),
+        }
     }
 
-    fn path(&self, fitter: &impl Fitter, refit: &Dates, grid: &[Setting]) -> Result<Path, Error> {
-        let training = fitter.training(refit)?;
-        let models = fitter.learner().fit_path(&training, grid)?;
-        let mut usable: Vec<usize> = (0..models.len()).collect();
-        if self.panel.goal == Goal::Rank {
-            // A model that has shrunk to nothing may have the lowest loss, but it ranks no row.
-            let probe = training.thinned(PROBED_ROWS);
-            let forecasts: Vec<Forecast> = models
-                .iter()
-                .map(|model| model.forecast_for(&probe))
-                .collect::<Result<_, _>>()?;
-            let varies = |&setting: &usize| {
-                forecasts[setting]
-                    .values
-                    .iter()
-                    .any(|&value| value != forecasts[setting].values[0])
+    /// Some refits of one model, as a message for the process that asked for them.
+    pub fn work(
+        &self,
+        candidate: &Candidate,
+        refits: Range<usize>,
+        grid: &[Setting],
+    ) -> Result<Vec<u8>, Error> {
+        let paths =
+            match Summarized::for_each_design(self, std::slice::from_ref(candidate))?.first() {
+                Some(summary) => InMemory::new(self, candidate, &summary.fitter(candidate))
+                    .paths_here(refits, grid),
+                None => InMemory::new(self, candidate, &ByRows::new(self, candidate)?)
+                    .paths_here(refits, grid),
             };
-            if usable.iter().any(varies) {
-                usable.retain(varies);
-            }
-        }
-        let losses = self
-            .schedule
-            .blocks_of(&refit.test)
-            .map(|block| fitter.losses(&models, block))
-            .collect::<Result<_, _>>()?;
-        Ok(Path {
-            models,
-            usable,
-            losses,
-        })
+        wire::encode(&paths.into_iter().map(Result::ok).collect::<Vec<_>>())
+    }
+
+    /// The settings, from the first refit that can say what they should be.
+    fn grid(&self, fitter: &impl Refits) -> Result<Vec<Setting>, Error> {
+        let mut grids = self.schedule.refits[1..]
+            .iter()
+            .map(|refit| fitter.grid(refit));
+        let first = grids.next().ok_or(Error::Empty)?;
+        first.or_else(|error| grids.find_map(Result::ok).ok_or(error))
     }
 
     /// What stands for a refit that failed.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use risk::authoring::sigma_points;
 use risk::{AnyModel, Dataset, Error, EveryLevel, Mapping, Metric, Model, Progress, Transform};
 
-use super::{Course, Entry, Fitter, Walk, write};
+use super::{Course, Entry, Fitter, InMemory, Walk, write};
 use crate::backtest::schedule::Dates;
 use crate::{AnyLearner, Candidate};
 
@@ -26,7 +26,7 @@ pub(super) struct Summarized<'c, 'a> {
     members: Vec<(usize, Vec<Option<AnyModel>>)>,
 }
 
-struct ByMoments<'s, 'c, 'a> {
+pub(super) struct ByMoments<'s, 'c, 'a> {
     summarized: &'s Summarized<'c, 'a>,
     learner: &'s AnyLearner,
 }
@@ -110,6 +110,13 @@ impl<'c, 'a> Summarized<'c, 'a> {
         })
     }
 
+    pub fn fitter<'s>(&'s self, candidate: &'s Candidate) -> ByMoments<'s, 'c, 'a> {
+        ByMoments {
+            summarized: self,
+            learner: &candidate.recipe.learner,
+        }
+    }
+
     pub fn serves(&self, position: usize) -> bool {
         self.members.iter().any(|(own, _)| *own == position)
     }
@@ -122,16 +129,16 @@ impl<'c, 'a> Summarized<'c, 'a> {
         report: &(dyn Fn(Progress) + Sync),
     ) -> Result<Walk, Error> {
         let mut fits = vec![None; self.course.schedule.refits.len()];
-        let fitter = ByMoments {
-            summarized: self,
-            learner: &candidate.recipe.learner,
-        };
-        let walk = self
-            .course
-            .run(candidate, &fitter, report, |refit, model, _| {
+        let fitter = self.fitter(candidate);
+        let walk = self.course.run(
+            candidate,
+            &InMemory::new(self.course, candidate, &fitter),
+            report,
+            |refit, model, _| {
                 fits[refit] = Some(model);
                 Ok(())
-            })?;
+            },
+        )?;
         self.members.retain(|(own, _)| *own != position);
         self.members.push((position, fits));
         Ok(walk)
@@ -190,6 +197,8 @@ impl<'c, 'a> Summarized<'c, 'a> {
 }
 
 impl Fitter for ByMoments<'_, '_, '_> {
+    const SHARES_WORK: bool = true;
+
     fn training(&self, refit: &Dates) -> Result<Dataset<'_>, Error> {
         self.summarized
             .made_up_rows(self.summarized.course.schedule.blocks_of(&refit.train))

@@ -2,7 +2,7 @@
 
 use risk::{AnyModel, Dataset, Error, Model, Progress};
 
-use super::{Course, Fitter, Walk, write};
+use super::{Course, Fitter, InMemory, Walk, write};
 use crate::backtest::schedule::Dates;
 use crate::{AnyLearner, Candidate};
 
@@ -41,9 +41,11 @@ impl<'c, 'a> ByRows<'c, 'a> {
         let Course {
             panel, schedule, ..
         } = self.course;
-        let walk = self
-            .course
-            .run(candidate, self, report, |position, model, outputs| {
+        let walk = self.course.run(
+            candidate,
+            &InMemory::new(self.course, candidate, self),
+            report,
+            |position, model, outputs| {
                 let rows = panel.rows(schedule.refits[position].test.clone());
                 write(
                     self.rows.on_rows(&rows, |test| model.forecast_for(test))?,
@@ -52,7 +54,8 @@ impl<'c, 'a> ByRows<'c, 'a> {
                     outputs,
                 );
                 Ok(())
-            })?;
+            },
+        )?;
         Ok(Walk {
             is_thinned: schedule.refits.iter().any(|refit| self.stride(refit) > 1),
             ..walk
@@ -75,6 +78,8 @@ impl<'c, 'a> ByRows<'c, 'a> {
 }
 
 impl Fitter for ByRows<'_, '_> {
+    const SHARES_WORK: bool = false;
+
     fn training(&self, refit: &Dates) -> Result<Dataset<'_>, Error> {
         let rows = self
             .course
