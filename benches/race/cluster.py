@@ -60,38 +60,46 @@ def best(setup: Setup, side: str, model: str, folder: Path, workers: int, memory
 
 
 def scale(setup: Setup) -> bool:
-    print_heading("Tuned lasso, rows", "Seconds", "Passes", "MB sent back", "Driver, MB", "Largest worker, MB")
+    print_heading("Tuned lasso, rows", "Workers", "Seconds", "Passes", "MB sent back", "Driver, MB", "Worker, MB")
     drivers = []
-    for parts in (SMALL, LARGE):
-        run = lap("outsample", "lasso", table(setup.home, parts, False), 2)
+    seconds = []
+    for parts, workers in ((SMALL, 2), (LARGE, 2), (LARGE, 1)):
+        run = lap("outsample", "lasso", table(setup.home, parts, False), workers)
         megabytes = (f"{run[key] / 1e6:.0f}" for key in ("answered", "driver", "worker"))
-        print_row(f"{parts * PART_ROWS:,}", f"{run['seconds']:.1f}", run["passes"], *megabytes)
+        print_row(f"{parts * PART_ROWS:,}", workers, f"{run['seconds']:.1f}", run["passes"], *megabytes)
         drivers.append(run["driver"])
-    return bool(drivers[1] <= MOST_DRIVER_GROWTH * drivers[0] and run["worker"] <= WORKER_BYTES)
+        seconds.append(run["seconds"])
+    is_held = drivers[1] <= MOST_DRIVER_GROWTH * drivers[0] and run["worker"] <= WORKER_BYTES
+    return bool(is_held and seconds[2] >= LEAST_SPEEDUP * seconds[1])
 
 
 def race(setup: Setup, model: str) -> bool:
     folder = table(setup.home, SMALL, model == "logistic")
     one, two = (best(setup, "outsample", model, folder, workers) for workers in (1, 2))
     streamed = min(outsample(setup, f"fit {model}", folder, "--threads", 2).seconds for _ in range(setup.laps))
-    peer = np.inf
-    # dask-ml holds the table in its workers' memory, so they have no limit. Its fastest accurate solver counts.
-    for solver in ("newton", "lbfgs") if model != "lasso" else ():
-        run = best(setup, solver, model, folder, 2, memory=0)
-        if np.allclose(run["slopes"], two["slopes"], rtol=0, atol=EQUAL_ACCURACY):
-            peer = min(peer, run["seconds"])
-    seconds = [one["seconds"], two["seconds"], streamed, peer]
-    print_row(model, two["passes"], *(f"{own:.1f}" if np.isfinite(own) else "" for own in seconds))
-    speedup, _, of_streamed, ratio = (own / two["seconds"] for own in seconds)
-    return bool(speedup >= LEAST_SPEEDUP and ratio >= LEAST_RATIO and 1 / of_streamed <= MOST_OF_STREAMED)
+    held, free = (peer(setup, model, folder, memory, two["slopes"]) for memory in (WORKER_BYTES, 0))
+    ours = (f"{seconds:.1f}" for seconds in (one["seconds"], two["seconds"], streamed))
+    print_row(model, two["passes"], *ours, *(f"{seconds:.1f}" if seconds else "" for seconds in (held, free)))
+    return bool((not held or held >= LEAST_RATIO * two["seconds"]) and two["seconds"] <= MOST_OF_STREAMED * streamed)
+
+
+def peer(setup: Setup, model: str, folder: Path, memory: int, slopes: list[float]) -> float | None:
+    """The seconds that dask-ml takes on two workers of this much memory, or of any for 0. It cannot tune a lasso."""
+    if model == "lasso":
+        return None
+    run = best(setup, "dask-ml", model, folder, 2, memory)
+    if not np.allclose(run["slopes"], slopes, rtol=0, atol=EQUAL_ACCURACY):
+        sys.exit(f"dask-ml's {model} is not ours")
+    return float(run["seconds"])
 
 
 def main(setup: Setup, words: list[str]) -> bool:
     are_met = []
-    if words != ["scale"]:
+    models = [model for model in ("ols", "lasso", "logistic") if model in words or not words]
+    if models:
         heading = f"{SMALL * PART_ROWS:,} rows, seconds"
-        print_heading(heading, "Passes", "One worker", "Two workers", "Streamed, two threads", "dask-ml, two workers")
-        are_met += [race(setup, model) for model in words or ("ols", "lasso", "logistic")]
-    if words in ([], ["scale"]):
+        print_heading(heading, "Passes", "One worker", "Two", "Streamed", "dask-ml", "dask-ml, with no memory limit")
+        are_met += [race(setup, model) for model in models]
+    if "scale" in words or not words:
         are_met.append(scale(setup))
     return all(are_met)

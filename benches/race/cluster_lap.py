@@ -1,6 +1,7 @@
-"""One fit on a fresh cluster: cluster_lap.py SIDE MODEL FOLDER WORKERS MEMORY. SIDE is ours or a dask-ml solver."""
+"""One fit on a fresh cluster: cluster_lap.py SIDE MODEL FOLDER WORKERS MEMORY. SIDE is outsample or dask-ml."""
 
 import json
+import logging
 import resource
 import sys
 import time
@@ -34,23 +35,30 @@ def ours(client: Client, model: str, folder: str) -> dict[str, Any]:
     return {"slopes": [term["estimate"] for term in terms[1:]], "passes": len(answers), "answered": sum(answers)}
 
 
-def peer(solver: str, model: str, folder: str) -> dict[str, Any]:
+def peer(model: str, folder: str) -> dict[str, Any]:
     import dask.dataframe as dd
     from dask_ml.linear_model import LinearRegression, LogisticRegression
 
     rows = dd.read_parquet(folder).persist().to_dask_array(lengths=True)
-    # It has no unpenalised fit.
-    estimator = (LinearRegression if model == "ols" else LogisticRegression)(solver=solver, C=1e12)
+    # It has no unpenalised fit. Newton's method is its fastest solver here, and its default, ADMM, far slower.
+    estimator = (LinearRegression if model == "ols" else LogisticRegression)(solver="newton", C=1e12)
     return {"slopes": estimator.fit(rows[:, :-1], rows[:, -1]).coef_.tolist()}
 
 
 if __name__ == "__main__":
     side, model, folder, workers, memory = sys.argv[1:]
-    options = {"threads_per_worker": 1, "memory_limit": int(memory), "dashboard_address": None}
-    with LocalCluster(n_workers=int(workers), host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+    cluster = LocalCluster(
+        n_workers=int(workers),
+        threads_per_worker=1,
+        memory_limit=int(memory),
+        host="127.0.0.1",
+        dashboard_address=None,
+        silence_logs=logging.ERROR,
+    )
+    with cluster, Client(cluster) as client:
         load(side)
         client.run(load, side)
         started = time.perf_counter()
-        figures = ours(client, model, folder) if side == "outsample" else peer(side, model, folder)
+        figures = ours(client, model, folder) if side == "outsample" else peer(model, folder)
         figures["seconds"] = time.perf_counter() - started
         print(json.dumps(figures | {"driver": peak_bytes(), "worker": max(client.run(peak_bytes).values())}))

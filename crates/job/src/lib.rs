@@ -25,7 +25,7 @@ pub use input::{Data, Input};
 pub use outcome::Outcome;
 pub use outsample::catalogue::{self, ModelSpec, Usage};
 pub use outsample::risk::Spelling;
-pub use predict::{ForecastColumn, Predictions, whole_dates};
+pub use predict::{ForecastColumn, Predictions, empty_forecast, whole_dates};
 pub use spec::{Action, Job};
 pub use table::arrow_array;
 pub use words::View;

@@ -291,14 +291,7 @@ impl Predictions {
     }
 
     fn empty_columns(&self) -> Result<Vec<ForecastColumn>, Error> {
-        let no_rows = Matrix::zeros(0, self.model.schema().width());
-        let forecast = self.model.forecast(no_rows.as_ref());
-        let columns = forecast.and_then(|forecast| {
-            self.columns(forecast, |level| {
-                self.model.prediction_intervals(no_rows.as_ref(), level)
-            })
-        });
-        columns.map_err(|cause| Error::of_model(cause, |_| None))
+        empty_forecast(&self.model, &self.options)
     }
 
     /// Gives `visit` each batch: the positions of its rows in the table, ascending, and their forecast. A row that is in
@@ -316,9 +309,12 @@ impl Predictions {
         let mut positions = self.predictors.rows.iter();
         let mut visitor_error = None;
         let pass = data.for_each_part(|part: &Dataset<'_>, _| {
-            let columns = self.columns(self.model.forecast_for(part)?, |level| {
-                self.model.intervals_for(part, level)
-            })?;
+            let columns = columns_of(
+                &self.model,
+                &self.options,
+                self.model.forecast_for(part)?,
+                |level| self.model.intervals_for(part, level),
+            )?;
             visitor_error = visit(
                 &positions.by_ref().take(part.nrows()).collect::<Vec<_>>(),
                 &columns,
@@ -336,24 +332,41 @@ impl Predictions {
         }
         Ok(pass.map_err(|cause| self.locate(cause))?)
     }
+}
 
-    /// `intervals` gives those of the forecast's rows at a level.
-    fn columns(
-        &self,
-        forecast: Forecast,
-        intervals: impl FnOnce(f64) -> Result<Vec<Interval>, outsample::Error>,
-    ) -> Result<Vec<ForecastColumn>, outsample::Error> {
-        let mut columns = ForecastColumn::of(forecast, self.model.schema().classes());
-        if let Some(level) = self.options.interval {
-            let (low, high) = intervals(level)?
-                .iter()
-                .map(|interval| (interval.low, interval.high))
-                .unzip();
-            columns.extend([
-                ForecastColumn::numbers("lower", low),
-                ForecastColumn::numbers("upper", high),
-            ]);
-        }
-        Ok(columns)
+/// The columns that a model's forecast has, with no rows.
+///
+/// # Errors
+/// [`Error::Model`] if the model cannot give what was asked for.
+pub fn empty_forecast(
+    model: &AnyModel,
+    options: &Forecasting,
+) -> Result<Vec<ForecastColumn>, Error> {
+    let (_, model) = take_apart(model);
+    let no_rows = Matrix::zeros(0, model.schema().width());
+    let forecast = model.forecast(no_rows.as_ref())?;
+    Ok(columns_of(model, options, forecast, |level| {
+        model.prediction_intervals(no_rows.as_ref(), level)
+    })?)
+}
+
+/// `intervals` gives those of the forecast's rows at a level.
+fn columns_of(
+    model: &AnyModel,
+    options: &Forecasting,
+    forecast: Forecast,
+    intervals: impl FnOnce(f64) -> Result<Vec<Interval>, outsample::Error>,
+) -> Result<Vec<ForecastColumn>, outsample::Error> {
+    let mut columns = ForecastColumn::of(forecast, model.schema().classes());
+    if let Some(level) = options.interval {
+        let (low, high) = intervals(level)?
+            .iter()
+            .map(|interval| (interval.low, interval.high))
+            .unzip();
+        columns.extend([
+            ForecastColumn::numbers("lower", low),
+            ForecastColumn::numbers("upper", high),
+        ]);
     }
+    Ok(columns)
 }

@@ -81,6 +81,16 @@ impl Model {
         Ok((kept, columns::outputs(py, forecast), notes))
     }
 
+    /// The columns of its forecast, with no rows.
+    fn empty_forecast<'py>(&self, py: Python<'py>, options: &str) -> PyResult<Vec<Output<'py>>> {
+        let options = Options::parse(options, &[Forecasting::OPTIONS, Reading::OPTIONS].concat())?;
+        let forecasting: Forecasting = options.group(Forecasting::OPTIONS)?;
+        let empty = self.take(py, options.threads, move |model| {
+            job::empty_forecast(model, &forecasting).map_err(errors::of_job)
+        })?;
+        Ok(columns::outputs(py, empty))
+    }
+
     /// Its summary.
     fn text(&self, py: Python<'_>) -> PyResult<String> {
         self.take(py, 0, |model| {

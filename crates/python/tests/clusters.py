@@ -13,7 +13,8 @@ DECIMAL = re.compile(r"\d+\.\d+")
 
 def start(workers):
     """A cluster of worker processes on loopback, which is not Dask's default one."""
-    cluster = LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    ports = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    cluster = LocalCluster(n_workers=workers, threads_per_worker=1, **ports)
     return Client(cluster, set_as_default=False)
 
 

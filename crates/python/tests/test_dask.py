@@ -7,6 +7,7 @@ import threading
 import time
 
 import dask.dataframe as dd
+import distributed
 import numpy as np
 import pandas as pd
 import pytest
@@ -128,7 +129,7 @@ def test_scores_and_saved_models_equal_those_in_memory(client):
 def test_a_model_that_needs_all_its_rows_is_left_out(client):
     frame = spread(customers())
     models = outsample.compare(frame, "spend", features=["a", "b"], models=["ols", "forest"], client=client).models
-    assert "all the rows on one machine" in models.set_index("model").loc["forest", "skipped"]
+    assert "all its rows on one machine" in models.set_index("model").loc["forest", "skipped"]
     with pytest.raises(outsample.ModelError, match="all the rows on one machine"):
         outsample.fit("forest", frame, "spend", client=client)
 
@@ -175,8 +176,6 @@ TASKS = {
 
 @pytest.mark.parametrize("job", TASKS)
 def test_tasks_give_the_same_bits(client, job):
-    import distributed
-
     with distributed.get_task_stream(client) as stream:
         found = TASKS[job](client=client)
     assert len({task["worker"] for task in stream.data}) == 2

@@ -18,16 +18,13 @@ Predict = Callable[[Frame, str], Frame]
 
 def forecasts(frame: Any, predict: Predict, dates: tuple[str, bool] | None) -> Frame:
     """A lazy frame. A model that needs whole `dates` has their column, and whether a day's times are one date."""
-    heads = ((index, frame.partitions[index].head(2, npartitions=-1)) for index in range(frame.npartitions))
-    index, head = next(((index, head) for index, head in heads if len(head)), (0, frame._meta))
-    if not len(head):
-        raise DataError("data has no rows; give it some")
-    # This also shows a missing column now, and not when the forecasts are computed.
-    meta = predict(head, f"partition {index} of data").iloc[:0]
+    meta = predict(frame._meta, "data")
     if dates is not None:
+        if dates[0] not in [*frame.columns, frame.index.name] and not isinstance(frame._meta.index, pd.DatetimeIndex):
+            raise DataError(f"data has no column `{dates[0]}`, and this model transforms each date's rows together")
         frame = frame.map_partitions(_with_date, *dates, meta=frame._meta.assign(**{DATE: 0}))
         frame = frame.shuffle(DATE).drop(columns=DATE)
-    return frame.map_partitions(_forecast, predict, meta, meta=meta, enforce_metadata=False)
+    return frame.map_partitions(_forecast, predict, meta=meta, enforce_metadata=False)
 
 
 def _with_date(rows: Frame, column: str, counts_days: bool) -> Frame:
@@ -38,5 +35,5 @@ def _with_date(rows: Frame, column: str, counts_days: bool) -> Frame:
     return rows.assign(**{DATE: pd.util.hash_pandas_object(dates).to_numpy().view("int64")})
 
 
-def _forecast(rows: Frame, predict: Predict, empty: Frame, partition_info: Any = None) -> Frame:
-    return predict(rows, f"partition {partition_info['number']} of data") if len(rows) else empty
+def _forecast(rows: Frame, predict: Predict, partition_info: Any = None) -> Frame:
+    return predict(rows, f"partition {partition_info['number']} of data")

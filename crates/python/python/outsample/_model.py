@@ -62,15 +62,20 @@ class Model:
         if is_instance(data, "dask.dataframe", "DataFrame"):
             from . import _lazy_forecasts
 
-            return _lazy_forecasts.forecasts(data, partial(self._predict_rows, keywords), self._native.whole_dates())
+            predict = partial(self._predict_rows, keywords, may_be_empty=True)
+            return _lazy_forecasts.forecasts(data, predict, self._native.whole_dates())
         return self._predict_rows(keywords, data, "data")
 
-    def _predict_rows(self, given: dict[str, Any], data: Data, name: str) -> Frame:
+    def _predict_rows(self, given: dict[str, Any], data: Data, name: str, may_be_empty: bool = False) -> Frame:
         keywords = dict(given)
         table = table_of(data, name, self._names_of_array)
         # A frame's columns are copied as they are, and only a file's as text.
         keep = [] if isinstance(table, _table.File) else _kept(table, keywords.pop("keep", None))
-        kept, forecast, notes = self._native.predict(table.source(), _catalogue.encode("predict", PREDICT, keywords))
+        options = _catalogue.encode("predict", PREDICT, keywords)
+        if table.length or not may_be_empty:
+            kept, forecast, notes = self._native.predict(table.source(), options)
+        else:
+            kept, forecast, notes = [], self._native.empty_forecast(options), []
         warn(notes, stacklevel=4)
         copied = {name: table.take(name) for name in keep} | {name: np.array(text, object) for name, text in kept}
         headings = [heading for heading, _, _ in forecast]

@@ -175,9 +175,7 @@ impl Layout {
                 &rows,
             )?;
         }
-        let codes = Matrix::fill_columns(rows.len(), read.predictors.len(), |j, codes| {
-            read.predictors[j].1.values.write(&rows, codes)
-        });
+        let codes = matrix(&read.predictors, &rows);
         let dataset = || {
             let mut data =
                 Dataset::coded((*schema).clone(), codes, y.as_deref())?.within(&schema)?;
@@ -214,6 +212,24 @@ impl Layout {
             ..Part::new(data, index, first)
         })
     }
+}
+
+/// Every pass makes it again, so a whole column is copied without first being zeroed.
+fn matrix(predictors: &[(usize, Variable<'_>)], rows: &[usize]) -> Matrix {
+    let mut codes = Vec::with_capacity(rows.len() * predictors.len());
+    for (_, variable) in predictors {
+        match &variable.values {
+            Values::Numbers(values) if values.len() == rows.len() => {
+                codes.extend_from_slice(values)
+            }
+            values => {
+                let first = codes.len();
+                codes.resize(first + rows.len(), 0.0);
+                values.write(rows, &mut codes[first..]);
+            }
+        }
+    }
+    Matrix::from_values(rows.len(), predictors.len(), codes)
 }
 
 /// Codes a variable's labels, if it has any, by the table's `levels`.
