@@ -171,27 +171,14 @@ pub(crate) fn score_columns(scores: &Matrix) -> Vec<ForecastColumn> {
 fn entities(table: &Encoded, rows: &[usize]) -> Option<ForecastColumn> {
     let keys = table.data.entities()?;
     let (heading, names) = table.entity_names()?;
-    Some(entity_column(
-        heading,
-        rows.iter().map(|&row| keys[row]),
-        names,
-    ))
-}
-
-/// The column of the entities that have these keys.
-pub(crate) fn entity_column(
-    heading: &str,
-    keys: impl Iterator<Item = u64>,
-    names: &HashMap<u64, String>,
-) -> ForecastColumn {
     let mut labels = Vec::new();
     let mut places = HashMap::new();
-    let place = |key: u64| {
-        *places.entry(key).or_insert_with(|| {
-            labels.push(names.get(&key).cloned().unwrap_or_default());
+    let place = |&row: &usize| {
+        *places.entry(keys[row]).or_insert_with(|| {
+            labels.push(names.get(&keys[row]).cloned().unwrap_or_default());
             (labels.len() - 1) as f64
         })
     };
-    let values = keys.map(place).collect();
-    ForecastColumn::labels(heading, values, labels)
+    let values = rows.iter().map(place).collect();
+    Some(ForecastColumn::labels(heading, values, labels))
 }

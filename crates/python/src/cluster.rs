@@ -9,7 +9,6 @@ use job::outsample::Error;
 use job::outsample::risk::authoring::wire;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyBytes;
 
 use crate::data::Source;
 use crate::errors;
@@ -17,7 +16,7 @@ use crate::options::Options;
 use crate::outcome::Outcome;
 use crate::workers::{self, QUIETLY, Showing};
 
-/// An order's message, with its partitions, its only columns and its number of shards.
+/// The fields of a `_graphs.Order`.
 pub type Described = (Vec<u8>, Vec<usize>, Option<Vec<String>>, Option<usize>);
 
 /// A `_dask.Partitions`, and their number.
@@ -107,8 +106,14 @@ pub fn pieces(py: Python<'_>, folder: PathBuf) -> PyResult<Vec<Vec<u8>>> {
     })
 }
 
-/// The way to a table of results: its message, its order, and the headings of its dates.
-type Lazy<'py> = (Bound<'py, PyBytes>, Described, Vec<String>);
+/// The fields of a `_lazy_rows.ByRow`.
+type Lazy = (
+    Vec<u8>,
+    Described,
+    Vec<usize>,
+    Vec<String>,
+    Vec<(String, String)>,
+);
 
 /// As `run`, on a table that stays in its `partitions`. It also gives the way to any forecasts or scores.
 #[pyfunction]
@@ -120,7 +125,7 @@ pub fn run_on_partitions<'py>(
     all: bool,
     has_text_target: bool,
     progress: Showing<'py>,
-) -> PyResult<(Outcome, Option<Lazy<'py>>)> {
+) -> PyResult<(Outcome, Option<Lazy>)> {
     let py = partitions.py();
     let Options { values, threads } = Options::of_verb(options, verb)?;
     let job = Job::specify(verb, &values).map_err(errors::of_usage)?;
@@ -132,12 +137,14 @@ pub fn run_on_partitions<'py>(
         job.run_on_partitions(&name, engine, test, &workers::report)
             .map_err(errors::of_job)
     })?;
-    let lazy = |by_row: job::cluster::ByRow| -> PyResult<Lazy<'py>> {
-        let message = by_row.to_message().map_err(errors::of_job)?;
+    let lazy = |by_row: job::cluster::ByRow| -> PyResult<Lazy> {
+        let message = wire::encode(&by_row).map_err(errors::internal)?;
         Ok((
-            PyBytes::new(py, &message),
+            message,
             describe(&by_row.order)?,
+            by_row.starts(),
             by_row.date_columns(),
+            by_row.copies(),
         ))
     };
     Ok((

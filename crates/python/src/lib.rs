@@ -29,7 +29,7 @@ mod _native {
     #[pymodule_export]
     use super::model::{Model, from_json, load};
     #[pymodule_export]
-    use super::on_worker::{Session, by_row, finish, map_partition, merge};
+    use super::on_worker::{Session, by_row, finish, map_partition, merge, places};
     #[pymodule_export]
     use super::outcome::{Outcome, run, write};
 

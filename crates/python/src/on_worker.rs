@@ -20,6 +20,17 @@ pub enum Rows {
     Source(Source),
 }
 
+impl Rows {
+    fn into_partition(self) -> PyResult<Partition> {
+        Ok(match self {
+            Self::Piece(message) => Partition::Piece(
+                wire::decode(&message).map_err(|error| errors::of_job(error.into()))?,
+            ),
+            Self::Source(source) => Partition::Data(source.into_data()?),
+        })
+    }
+}
+
 fn on_one_thread<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce() -> Result<T, job::Error> + Send + 'static,
@@ -37,13 +48,9 @@ pub fn map_partition(
 ) -> PyResult<Vec<(usize, bool, Vec<u8>)>> {
     workers::run(py, 1, &QUIETLY, move || {
         let order = Order::from_message(&order).map_err(errors::of_job)?;
-        let partition = match rows {
-            Rows::Piece(message) => Partition::Piece(
-                wire::decode(&message).map_err(|error| errors::of_job(error.into()))?,
-            ),
-            Rows::Source(source) => Partition::Data(source.into_data()?),
-        };
-        let parcels = order.map(index, partition).map_err(errors::of_job)?;
+        let parcels = order
+            .map(index, rows.into_partition()?)
+            .map_err(errors::of_job)?;
         Ok(parcels
             .into_iter()
             .map(|parcel| (parcel.shard, parcel.is_answer, parcel.message))
@@ -88,9 +95,26 @@ pub fn by_row(
     answer: Option<PyBackedBytes>,
 ) -> PyResult<(Vec<Output<'_>>, Positions<'_>)> {
     let (outputs, rows) = on_one_thread(py, move || {
-        ByRow::from_message(&message)?.rows(answer.as_deref())
+        wire::decode::<ByRow>(&message)?.rows(answer.as_deref())
     })?;
     Ok((columns::outputs(py, outputs), columns::positions(py, rows)))
+}
+
+/// Each usable row's position in its partition, and the number of the table's rows before that.
+#[pyfunction]
+pub fn places(
+    py: Python<'_>,
+    by_row: PyBackedBytes,
+    index: usize,
+    rows: Rows,
+) -> PyResult<(Positions<'_>, usize)> {
+    let places = workers::run(py, 1, &QUIETLY, move || {
+        let by_row: ByRow = wire::decode(&by_row).map_err(|error| errors::of_job(error.into()))?;
+        by_row
+            .places(index, rows.into_partition()?)
+            .map_err(errors::of_job)
+    })?;
+    Ok((columns::positions(py, places.rows), places.earlier_rows))
 }
 
 /// A worker's copy of a job and its rows.

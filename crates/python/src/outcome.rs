@@ -54,8 +54,9 @@ pub fn run(
 ) -> PyResult<Outcome> {
     let Options { values, threads } = Options::of_verb(options, verb)?;
     let job = Job::specify(verb, &values).map_err(errors::of_usage)?;
-    let pool = if cluster.is_some() {
-        threads.max(Tasks::AT_ONCE)
+    let cluster = cluster.filter(|_| job.has_tasks());
+    let pool = if cluster.is_some() && threads == 0 {
+        Tasks::AT_ONCE
     } else {
         threads
     };

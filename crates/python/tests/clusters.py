@@ -38,6 +38,7 @@ def customers(rows=1500):
     frame["region"] = draw.choice(["north", "south", "west"], rows)
     frame.loc[rows - 60 :, "region"] = "east"
     frame["branch"] = draw.integers(0, 40, rows)
+    frame["visit"] = np.arange(rows) // 3
     frame["weight"] = draw.uniform(0.5, 2, rows)
     signal = frame["a"] - 0.5 * frame["b"] + (frame["region"] == "west")
     frame["spend"] = signal + draw.normal(size=40)[frame["branch"]] + draw.normal(size=rows)

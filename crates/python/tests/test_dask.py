@@ -9,12 +9,11 @@ import time
 import dask.dataframe as dd
 import distributed
 import numpy as np
+import outsample
 import pandas as pd
 import pytest
 from clusters import assert_close, customers, returns, spread, start, stop
 from conftest import untimed
-
-import outsample
 from outsample import _native
 
 FEATURES = ["a", "b", "c", "d", "region"]
@@ -34,6 +33,7 @@ def fitting(model, target, **keywords):
 UNDATED = {
     "clustered": fitting("ols", "spend", features=FEATURES, cluster="branch", weights="weight"),
     "grouped": fitting("ridge", "spend", features=FEATURES, group="branch"),
+    "grouped in order": fitting("ridge", "spend", features=FEATURES, group="visit", cv="purged", gap=20),
     "reserved": fitting("lasso", "spend", features=FEATURES, weights="weight", test_fraction=0.2),
     "given folds": fitting("elastic-net", "spend", features=FEATURES, fold_column="tier", missing="drop"),
     "pcr": fitting("pcr", "spend", features=FEATURES, missing="drop"),
@@ -70,6 +70,38 @@ def test_dates_that_are_split_over_partitions_give_the_result_in_memory(client, 
     assert_close(DATED[job](spread(frame), client=client).to_dict(), DATED[job](frame).to_dict())
 
 
+def copied(rows):
+    return pd.concat([customers(rows // 2)[["a", "b", "spend"]]] * 2).sample(frac=1, random_state=2, ignore_index=True)
+
+
+def stacked(assets, dates=60):
+    """One asset after another, with only the market's return to show the dates."""
+    draw = np.random.default_rng(7)
+    market = np.tile(draw.normal(size=dates), assets)
+    shocks = np.tile(draw.normal(size=dates).cumsum(), assets)
+    return pd.DataFrame(
+        {"market": market, "a": draw.normal(size=len(market)), "spend": shocks + draw.normal(size=len(market))}
+    )
+
+
+@pytest.mark.parametrize(
+    ("frame", "sign"), [(copied(1000), "repeat an earlier one"), (stacked(20), "market")], ids=["copies", "stacked"]
+)
+def test_rows_that_are_tied_together_unannounced_get_the_same_folds(client, frame, sign):
+    job = fitting("ridge", "spend", test_fraction=0.2)
+    expected = job(frame).to_dict()
+    assert sign in str(expected["validation"])
+    assert_close(job(spread(frame), client=client).to_dict(), expected)
+
+
+def test_such_ties_in_a_large_table_are_refused_and_never_ignored(client):
+    padding = {f"pad{column}": 0.0 for column in range(500)}
+    for frame, remedy in [(copied(5000), "drop the copies"), (stacked(80), "time=")]:
+        wide = pd.concat([frame, pd.DataFrame(padding, frame.index)], axis="columns")
+        with pytest.raises(outsample.ModelError, match=remedy):
+            outsample.fit("ridge", spread(wide), "spend", client=client)
+
+
 def test_the_workers_make_no_difference(client):
     frame = spread(customers())
     on_two = UNDATED["reserved"](frame, client=client).to_dict()
@@ -103,27 +135,60 @@ def test_what_a_sample_would_miss_is_counted(client):
     assert any("approximate" in note for note in found.notes)
 
 
-def test_forecasts_are_lazy_and_equal_those_in_memory(client):
-    frame = returns().sample(frac=1, random_state=1).reset_index(drop=True)
-    lazy = DATED["backtest"](spread(frame), client=client).forecasts
+def assert_lazily_equal(client, lazy, expected, folder):
+    """Writing it holds each partition to the types that it declares."""
     assert isinstance(lazy, dd.DataFrame)
-    expected = DATED["backtest"](frame).forecasts
-    pd.testing.assert_frame_equal(client.compute(lazy).result().sort_index(), expected, check_dtype=False, rtol=1e-9)
-
-    fitted = pickle.loads(pickle.dumps(DATED["demeaned"](frame)))
-    lazy = fitted.predict(spread(frame), keep="ticker")
-    assert isinstance(lazy, dd.DataFrame)
-    expected = fitted.predict(frame.dropna(subset="size"), keep="ticker")
-    found = client.compute(lazy).result().dropna().sort_index()
-    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-9)
+    client.compute(lazy.to_parquet(folder, compute=False, overwrite=True, write_index=True)).result()
+    for found in [client.compute(lazy).result(), dd.read_parquet(folder).compute()]:
+        assert [dtype.kind for dtype in found.dtypes] == [dtype.kind for dtype in expected.dtypes]
+        pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_index_type=False, rtol=1e-8)
 
 
-def test_scores_and_saved_models_equal_those_in_memory(client):
-    frame = customers().dropna().reset_index(drop=True)
+@pytest.mark.parametrize("goal", ["level", "rank"])
+def test_a_backtests_forecasts_are_lazy_and_line_up_with_the_table(client, tmp_path, goal):
+    frame = returns().sample(frac=1, random_state=1)
+    frame["date"] = frame["date"].dt.tz_localize("Asia/Tokyo").where(frame.index != 2000)
+
+    def forecasts(data, **where):
+        return outsample.backtest(data, "ret", models=["ridge"], goal=goal, **where).forecasts
+
+    expected = forecasts(frame)
+    assert_lazily_equal(client, forecasts(spread(frame), client=client), expected, tmp_path / "forecasts")
+
+    spread(frame).to_parquet(tmp_path / "table", write_index=False)
+    found = client.compute(forecasts(tmp_path / "table", client=client)).result()
+    assert frame.index[found.index].equals(expected.index)
+    assert found["ticker"].tolist() == expected["ticker"].tolist()
+
+
+def test_forecasts_of_new_rows_are_lazy_and_line_up_with_them(client, tmp_path):
+    panel = returns().sample(frac=1, random_state=1)
+    by_date = pickle.loads(pickle.dumps(DATED["demeaned"](panel)))
+    lazy = by_date.predict(spread(panel), keep="ticker")
+    assert_lazily_equal(client, lazy, by_date.predict(panel, keep="ticker"), tmp_path)
+
+    frame = customers()
+    classifier = UNDATED["lda"](frame)
+    assert_lazily_equal(client, classifier.predict(spread(frame)), classifier.predict(frame), tmp_path)
+
+
+def test_scores_and_saved_models_equal_those_in_memory(client, tmp_path):
+    frame = customers().query("b > 0")
     scores = UNDATED["pca"](spread(frame), client=client).scores
-    pd.testing.assert_frame_equal(client.compute(scores).result(), UNDATED["pca"](frame).scores, rtol=1e-8)
+    assert_lazily_equal(client, scores, UNDATED["pca"](frame).scores, tmp_path)
     found = UNDATED["grouped"](spread(frame), client=client).predict(frame, interval=0.9)
     pd.testing.assert_frame_equal(found, UNDATED["grouped"](frame).predict(frame, interval=0.9), rtol=1e-9)
+
+
+def test_subjects_that_repeat_too_far_apart_for_the_excerpt_are_still_kept_together(client):
+    draw = np.random.default_rng(8)
+    subjects = 400_000
+    frame = pd.DataFrame({"patient_id": np.tile(np.arange(subjects), 2), "x": draw.normal(size=2 * subjects)})
+    frame["y"] = frame["x"] + draw.normal(size=len(frame))
+    found = outsample.fit("ridge", spread(frame), "y", client=client)
+    assert any("repeats after all" in note for note in found.notes)
+    expected = outsample.fit("ridge", frame, "y", group="patient_id")
+    assert_close(found.to_dict()["tuning"], expected.to_dict()["tuning"])
 
 
 def test_a_model_that_needs_all_its_rows_is_left_out(client):

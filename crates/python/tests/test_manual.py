@@ -24,7 +24,7 @@ def blocks(page):
 def test_a_pages_python_runs(page, tmp_path, monkeypatch):
     (tmp_path / "xtask").symlink_to(ROOT / "xtask")
     monkeypatch.chdir(tmp_path)
-    names = {}
+    names = {"__name__": "__main__"}
     for block in blocks(page):
         exec(compile(block, page, "exec"), names)
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use outsample::risk::authoring::wire;
 use outsample::risk::parts::{Parcel, Request};
 use serde::{Deserialize, Serialize};
-use table::partitioned::{Census, Excerpt, Layout, Piece, Reading};
+use table::partitioned::{Census, EncodedPart, Excerpt, Layout, Piece, Reading};
 use table::{Format, Table};
 
 use crate::{Data, Error, spec};
@@ -61,7 +61,7 @@ impl Order {
     /// The partitions to map, ascending.
     pub fn partitions(&self) -> Vec<usize> {
         match &self.step {
-            Step::Pass(layout, _) => layout.partitions(),
+            Step::Pass(layout, request) => layout.partitions(request.end()),
             Step::Excerpt | Step::Census(_) => (0..self.count).collect(),
         }
     }
@@ -88,7 +88,7 @@ impl Order {
     /// # Errors
     /// [`Error::Table`] or [`Error::Model`], with the place of any row at fault.
     pub fn map(&self, index: usize, partition: Partition) -> Result<Vec<Parcel>, Error> {
-        let table = match self.read(partition, &self.format()?) {
+        let table = match partition.read(self.columns().as_deref(), &self.format()?) {
             Err(table::Error::Empty { .. }) if !matches!(self.step, Step::Pass(..)) => {
                 return Ok(Vec::new());
             }
@@ -98,7 +98,7 @@ impl Order {
             Step::Excerpt => wire::encode(&Excerpt::of(table, index, self.count)?)?,
             Step::Census(reading) => wire::encode(&reading.census(table, index)?)?,
             Step::Pass(layout, request) => {
-                let table::partitioned::Partition { part, places } =
+                let EncodedPart { part, places } =
                     layout.partition(table, index, request.reads_predictors())?;
                 return request
                     .map(part)
@@ -151,11 +151,18 @@ impl Order {
             ..self.reading.format(spec::Reading::FITTING_MEGABYTES)?
         })
     }
+}
 
-    fn read(&self, partition: Partition, format: &Format) -> Result<Table, table::Error> {
-        match partition {
-            Partition::Piece(piece) => piece.read(self.columns().as_deref(), format),
-            Partition::Data(data) => data.read(format),
+impl Partition {
+    /// A file's other `columns` are left unread.
+    pub(super) fn read(
+        self,
+        columns: Option<&[String]>,
+        format: &Format,
+    ) -> Result<Table, table::Error> {
+        match self {
+            Self::Piece(piece) => piece.read(columns, format),
+            Self::Data(data) => data.read(format),
         }
     }
 }

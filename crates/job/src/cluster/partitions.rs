@@ -261,6 +261,7 @@ impl Job {
         let spread = backtest.run_on_parts(&parts, progress)?;
         let by_row = ByRow::forecasts(
             partitions.order(spread.forecasts()),
+            Arc::clone(&partitions.layout),
             &spread.backtested,
             dated,
         );
@@ -281,7 +282,11 @@ impl Job {
         let started = Instant::now();
         let (parts, steps) = self.columns.preprocessing().apply_to_parts(parts)?;
         let model = self.pca(components).fit(&parts.made_up_rows()?)?;
-        let by_row = ByRow::scores(partitions.order(parts.collecting()), model.clone());
+        let by_row = ByRow::scores(
+            partitions.order(parts.collecting()),
+            Arc::clone(&partitions.layout),
+            model.clone(),
+        );
         let components = Components {
             notes: input
                 .notes()

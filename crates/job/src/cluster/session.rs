@@ -52,6 +52,14 @@ impl outsample::Workers for Messengers {
 }
 
 impl Job {
+    /// Whether [`Job::run_with`] has anything to give to workers.
+    pub fn has_tasks(&self) -> bool {
+        matches!(
+            self.action,
+            Action::Compare { .. } | Action::Backtest { .. }
+        )
+    }
+
     /// As [`Job::run_on`], and with the same result, but a comparison or a backtest gives its work to `workers`.
     ///
     /// # Errors

@@ -92,12 +92,14 @@ impl Parts {
         Ok(self.annotate(self.listed(false)?.rows))
     }
 
-    /// The cells of dated or grouped rows, and otherwise the rows' own outcomes.
+    /// The cells of dated rows, and otherwise the rows' own outcomes, since a gap then counts rows. Groups stand in for too many of those.
     ///
     /// # Errors
     /// As [`Parts::cells`]; [`Error::NeedsRows`] for too many rows that nothing ties together.
     pub fn units(&self) -> Result<Units<'_>, Error> {
-        if self.outline.has_times_or_groups() {
+        if self.outline.times().is_some()
+            || (self.outline.groups().is_some() && self.nrows()? > MOST_ROWS_LISTED)
+        {
             let units = self.listed(false)?;
             return Ok(Units {
                 rows: self.annotate(units.rows),
@@ -112,7 +114,7 @@ impl Parts {
         let outcomes = self.outcomes().head(self.table.rows)?;
         Ok(Units {
             parts: self,
-            rows: self.annotate(outcomes.data.clone()),
+            rows: self.annotate(outcomes.to_dataset()?),
             members: Members::Rows(outcomes.positions.clone()),
         })
     }

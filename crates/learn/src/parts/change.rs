@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Part;
 use super::blocking::Blocking;
 use super::shards::Shards;
+use super::{Label, Part};
 use crate::{AnyMapping, AnyModel, CrossSections, DateMeans, Error, Mapping, Model, WithinDates};
 
 /// Some models, and the rows that they are to forecast.
@@ -33,6 +33,10 @@ pub(super) enum Change {
     NumericResponse,
     /// Each run of this many rows gets a time.
     Number(usize),
+    /// The time of each of the table's rows.
+    Times(Arc<[i64]>),
+    /// The first of the table's rows that each is a copy of.
+    Copies(Arc<[usize]>),
     /// Each label lasts this long.
     EndAfter(i64),
     RankingTarget,
@@ -64,6 +68,19 @@ impl Change {
             Self::Keep(blocks) => part.filter(|part, row| is_among(blocks, part.blocks[row])),
             Self::Labelled => part.filter(|part, row| part.is_labelled[row]),
             Self::Forecast(forecasters) => forecast(forecasters, &part)?,
+            Self::Copies(all) => {
+                let originals: Vec<usize> = part.positions.iter().map(|&row| all[row]).collect();
+                let mut keys = part.keys;
+                keys.push((
+                    Label::Group,
+                    originals.iter().map(|&row| row as u64).collect(),
+                ));
+                Some(Part {
+                    data: part.data.with_copies(&originals)?,
+                    keys,
+                    ..part
+                })
+            }
             _ => {
                 let data = self
                     .changed_data(&part)
@@ -86,6 +103,13 @@ impl Change {
                     .positions
                     .iter()
                     .map(|row| (row / span) as i64)
+                    .collect::<Vec<_>>(),
+            ),
+            Self::Times(all) => data.with_times(
+                &part
+                    .positions
+                    .iter()
+                    .map(|&row| all[row])
                     .collect::<Vec<_>>(),
             ),
             Self::EndAfter(length) => {
@@ -113,6 +137,7 @@ impl Change {
             Self::Divide(_)
             | Self::Keep(_)
             | Self::Labelled
+            | Self::Copies(_)
             | Self::Regroup(_)
             | Self::Forecast(_) => Ok(data),
         }

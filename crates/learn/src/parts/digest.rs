@@ -132,7 +132,7 @@ impl Parts {
             .saturating_mul((schema.width() + 4).pow(2));
         if size > MOST_NUMBERS {
             return Err(Error::TooLarge {
-                what: "cross-products, over all the folds,",
+                what: "cross-products over all the folds",
                 size,
                 limit: MOST_NUMBERS,
                 remedy: "use fewer folds, or give any column of many levels to ⟨drop⟩",

@@ -54,6 +54,8 @@ pub struct Parts {
     division: Option<(Arc<Blocking>, Vec<usize>)>,
     outline: Dataset<'static>,
     reads_predictors: bool,
+    /// The place in the table from which on a pass has no use for the rows.
+    end: usize,
 }
 
 struct Table {
@@ -89,6 +91,7 @@ impl Parts {
             division: None,
             outline: example.to_dataset()?.outline(has_missing),
             reads_predictors: true,
+            end: rows,
         })
     }
 
@@ -156,7 +159,12 @@ impl Parts {
 
     /// The pass over these rows, for an engine to run later.
     pub fn request(&self, pass: impl AnyPass) -> Request {
-        Request::new(self.undivided().changes, self.reads_predictors, pass)
+        Request::new(
+            self.undivided().changes,
+            self.reads_predictors,
+            self.end,
+            pass,
+        )
     }
 
     /// The same rows without their predictors, which then need not be read.
@@ -263,6 +271,24 @@ impl Parts {
     /// As [`Dataset::with_times`].
     pub fn with_places_as_times(&self, span: usize) -> Result<Self, Error> {
         self.changed(Change::Number(span))
+    }
+
+    /// Gives the rows these times, of which there is one for each of the table's.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_times(&self, times: Arc<[i64]>) -> Result<Self, Error> {
+        Error::check_shape("times", self.table.rows, times.len())?;
+        self.changed(Change::Times(times))
+    }
+
+    /// As [`Dataset::with_copies`], with an original for each of the table's rows.
+    ///
+    /// # Errors
+    /// [`Error::Shape`].
+    pub fn with_copies(&self, originals: Arc<[usize]>) -> Result<Self, Error> {
+        Error::check_shape("originals", self.table.rows, originals.len())?;
+        self.changed(Change::Copies(originals))
     }
 
     /// Has each label end this long after its own time.

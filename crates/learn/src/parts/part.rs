@@ -163,6 +163,9 @@ impl Part {
         self.keys
             .iter()
             .try_fold(self.data.clone(), |data, (label, keys)| match label {
+                Label::Group if data.groups_are_copies() => {
+                    data.with_copies(&keys.iter().map(|&key| key as usize).collect::<Vec<_>>())
+                }
                 Label::Group => data.with_groups(keys),
                 Label::Fold => data.with_folds(keys),
                 Label::Cluster(name) => data.clustered_by(name, keys),

@@ -74,6 +74,7 @@ pub trait Engine: Send + Sync {
 pub struct Request {
     changes: Vec<Change>,
     reads_predictors: bool,
+    end: usize,
     pass: Arc<dyn AnyPass>,
 }
 
@@ -89,10 +90,16 @@ pub struct Parcel {
 }
 
 impl Request {
-    pub(super) fn new(changes: Vec<Change>, reads_predictors: bool, pass: impl AnyPass) -> Self {
+    pub(super) fn new(
+        changes: Vec<Change>,
+        reads_predictors: bool,
+        end: usize,
+        pass: impl AnyPass,
+    ) -> Self {
         Self {
             changes,
             reads_predictors,
+            end,
             pass: Arc::new(pass),
         }
     }
@@ -100,6 +107,11 @@ impl Request {
     /// Whether the partitions must have their predictors.
     pub fn reads_predictors(&self) -> bool {
         self.reads_predictors
+    }
+
+    /// The place in the table from which on partitions may be skipped.
+    pub fn end(&self) -> usize {
+        self.end
     }
 
     /// The number of shards that it regroups the rows into, if it does.

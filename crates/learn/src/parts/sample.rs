@@ -157,10 +157,13 @@ impl Parts {
     /// # Errors
     /// The engine's; [`Error::Empty`].
     pub fn head(&self, count: usize) -> Result<Part, Error> {
-        Ok(self
-            .undivided_if_whole()
-            .picked(Picking::Before(count.min(self.table.rows)))?
-            .0)
+        let end = count.min(self.table.rows);
+        let mut early = self.undivided_if_whole();
+        // A date's later rows bear on its first.
+        if !self.is_regrouped() {
+            early.end = end;
+        }
+        Ok(early.picked(Picking::Before(end))?.0)
     }
 
     /// The rows at these ascending places in the table.

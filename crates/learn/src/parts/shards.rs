@@ -161,7 +161,12 @@ impl Parts {
             }),
             None => {
                 // One set of shards serves every selection of the table's rows.
-                let table = self.without(|change| !matches!(change, Change::Number(_)));
+                let table = self.without(|change| {
+                    !matches!(
+                        change,
+                        Change::Number(_) | Change::Times(_) | Change::Copies(_)
+                    )
+                });
                 let spread = Self {
                     division: None,
                     ..table

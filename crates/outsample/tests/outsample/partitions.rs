@@ -53,7 +53,10 @@ fn very_many_rows_are_dealt_evenly_and_alike_in_any_partitions() {
     let folded = splitter
         .split_parts(&Held::parts(&data, 300_007).unwrap())
         .unwrap();
-    assert!(folded.parts.head(MANY).unwrap().blocks == splits.block_of_row());
+    let expected: Vec<usize> = (0..MANY)
+        .filter(|&row| splits.block_of_row()[row] == 3)
+        .collect();
+    assert!(folded.parts.select(&[3]).head(MANY).unwrap().positions == expected);
 }
 
 #[test]

@@ -96,6 +96,16 @@ def labelled(values: NDArray[np.float64], labels: list[str], is_text: bool) -> N
     return column
 
 
+def nullable(values: NDArray[np.float64], labels: list[str], is_text: bool) -> Any:
+    """As `labelled`, in a pandas type that the labels alone decide, so that every partition has the same."""
+    import pandas as pd
+
+    if not labels:
+        return values
+    typed = pd.array(labelled(np.arange(len(labels), dtype=np.float64), labels, is_text))
+    return typed.take(np.nan_to_num(values, nan=-1).astype(np.intp), allow_fill=True)
+
+
 def _as_spelled(labels: list[str]) -> NDArray[Any]:
     """A model keeps its classes as text. Those that spell numbers or truth values are given as such."""
     if set(labels) <= {"false", "true"}:

@@ -62,17 +62,17 @@ class Model:
         if is_instance(data, "dask.dataframe", "DataFrame"):
             from . import _lazy_forecasts
 
-            predict = partial(self._predict_rows, keywords, may_be_empty=True)
+            predict = partial(self._predict_rows, keywords, is_partition=True)
             return _lazy_forecasts.forecasts(data, predict, self._native.whole_dates())
         return self._predict_rows(keywords, data, "data")
 
-    def _predict_rows(self, given: dict[str, Any], data: Data, name: str, may_be_empty: bool = False) -> Frame:
+    def _predict_rows(self, given: dict[str, Any], data: Data, name: str, is_partition: bool = False) -> Frame:
         keywords = dict(given)
         table = table_of(data, name, self._names_of_array)
         # A frame's columns are copied as they are, and only a file's as text.
         keep = [] if isinstance(table, _table.File) else _kept(table, keywords.pop("keep", None))
         options = _catalogue.encode("predict", PREDICT, keywords)
-        if table.length or not may_be_empty:
+        if table.length or not is_partition:
             kept, forecast, notes = self._native.predict(table.source(), options)
         else:
             kept, forecast, notes = [], self._native.empty_forecast(options), []
@@ -80,8 +80,9 @@ class Model:
         copied = {name: table.take(name) for name in keep} | {name: np.array(text, object) for name, text in kept}
         headings = [heading for heading, _, _ in forecast]
         columns = {f"{name}_in_data" if name in headings else name: values for name, values in copied.items()}
+        labelled = _frames.nullable if is_partition else _frames.labelled
         for heading, values, labels in forecast:
-            columns[heading] = _frames.labelled(values, labels, self._has_text_classes)
+            columns[heading] = labelled(values, labels, self._has_text_classes)
         return _frames.present(table.kind, table.frame(columns))
 
     def _names_of_array(self, width: int) -> list[str]:

@@ -1,11 +1,11 @@
 from collections.abc import Callable
 from os import PathLike
-from typing import TypeAlias, final
+from typing import Any, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._dask import Order, Partitions
+from ._dask import Partitions
 from ._table import Source
 from ._tasks import Tasks
 
@@ -26,6 +26,7 @@ __all__ = [
     "map_partition",
     "merge",
     "pieces",
+    "places",
     "run",
     "run_on_partitions",
     "split",
@@ -87,6 +88,7 @@ def load(path: str | PathLike[str]) -> Model: ...
 def map_partition(order: bytes, index: int, rows: bytes | Source) -> list[tuple[int, bool, bytes]]: ...
 def merge(order: bytes, answers: list[bytes]) -> bytes | None: ...
 def pieces(folder: str | PathLike[str]) -> list[bytes]: ...
+def places(by_row: bytes, index: int, rows: bytes | Source) -> tuple[_Rows, int]: ...
 def run(
     verb: str, options: str, data: Source, test: Source | None, all: bool, progress: _Progress, cluster: Tasks | None
 ) -> Outcome: ...
@@ -98,7 +100,7 @@ def run_on_partitions(
     all: bool,
     has_text_target: bool,
     progress: _Progress,
-) -> tuple[Outcome, tuple[bytes, Order, list[str]] | None]: ...
+) -> tuple[Outcome, tuple[Any, ...] | None]: ...
 def split(options: str, data: Source) -> tuple[list[tuple[_Rows, _Rows]], bool]: ...
 def split_count(options: str) -> int | None: ...
 def write(path: str | PathLike[str], text: str) -> None: ...

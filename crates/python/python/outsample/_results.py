@@ -196,7 +196,7 @@ class BacktestResult(Result):
         """A row for each of the table's, from the first forecast date on, with its index in pandas.
 
         The columns are the date, the entity, `prediction`, the target, `model`, and `trained_through`. For a table in
-        partitions it is a lazy Dask frame, whose index is each row's position among those that were used.
+        partitions it is a lazy Dask frame.
         """
         return _frames.present(self._kind, self._forecasts)
 

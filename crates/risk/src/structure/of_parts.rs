@@ -1,7 +1,7 @@
 //! The structure of rows that stay in their partitions.
 //!
 //! Dates get the gap that they would in memory, from each date's sums and a sample of the entities' histories. Undated rows are judged by
-//! the targets of the first million, so what only the predictors show, such as copies, is not found. Cost: up to three passes, which read no predictor.
+//! the first of them. Cost: up to three passes, which read no predictor, or only the first partitions.
 
 use std::sync::Arc;
 
@@ -12,9 +12,13 @@ use serde::{Deserialize, Serialize};
 use super::columns::SCANNED_ROWS;
 use super::histories::{Histories, sampled_rows};
 use super::serial::{RANKED_ROWS, commonest_classes, pooled_autocorrelations};
-use super::{Finding, Structure, estimate_gap, is_series, label_horizon, start_of_latest};
+use super::{Finding, Links, Structure, estimate_gap, is_series, label_horizon, start_of_latest};
 use crate::parts::{Part, Parts, Pass, Sums};
 use crate::{CrossSections, Error, RowOrder};
+
+/// Undated rows are seen with their predictors up to this many cells (16 MB), and at least this many of them.
+const SEEN_CELLS: usize = 1 << 21;
+const FEWEST_SEEN: usize = 4096;
 
 /// Each date's rows and the sum of their targets, and then that of their ranks or of each of some classes' indicators.
 #[derive(Default, Serialize, Deserialize)]
@@ -91,15 +95,7 @@ impl Structure {
             return Self::settle(outline, is_declared_ordered, reserved);
         }
         if outline.times().is_none() {
-            let head = parts.outcomes().head(MOST_ROWS_LISTED)?;
-            let found = Self::settle(&head.to_dataset()?, is_declared_ordered, reserved)?;
-            let order = match found.order {
-                RowOrder::Series { gap } => RowOrder::Series {
-                    gap: gap.div_ceil(Self::rows_to_a_time(parts)?),
-                },
-                order => order,
-            };
-            return Ok(Self::new(order, found.finding));
+            return Self::of_undated_parts(parts, is_declared_ordered, reserved);
         }
         // A declared horizon is the gap. An estimate would change nothing, and would cost passes.
         if let Some(gap) = outline.horizon().filter(|_| is_declared_ordered) {
@@ -119,6 +115,44 @@ impl Structure {
         ))
     }
 
+    fn of_undated_parts(
+        parts: &Parts,
+        is_declared_ordered: bool,
+        reserved: Option<f64>,
+    ) -> Result<Self, Error> {
+        let settle = |head: Part| Self::settle(&head.to_dataset()?, is_declared_ordered, reserved);
+        let count =
+            (SEEN_CELLS / parts.schema().terms().len().max(1)).clamp(FEWEST_SEEN, MOST_ROWS_LISTED);
+        let seen = settle(parts.head(count)?)?;
+        if parts.nrows()? <= count {
+            return Ok(seen);
+        }
+        // Such ties cannot be followed through the other rows, and folds that ignored them would leak.
+        let found = match seen.finding {
+            Finding::Copies { .. } => {
+                return Err(Error::Lacks {
+                    what: "column that ties together the rows that are exact copies, and they are too many to match on a cluster",
+                    remedy: "drop the copies, give their number as ⟨counts⟩, or name a ⟨group⟩ or a ⟨time⟩",
+                });
+            }
+            Finding::StackedPanel { .. } | Finding::RepeatedSequence { .. } => {
+                return Err(Error::Lacks {
+                    what: "dates, though they look like a panel stacked entity by entity",
+                    remedy: "name the column of dates with ⟨time⟩, or that of the entities with ⟨group⟩",
+                });
+            }
+            Finding::UnalignedPanel { .. } | Finding::SeriesWithinLevels { .. } => seen,
+            _ => settle(parts.outcomes().head(MOST_ROWS_LISTED)?)?,
+        };
+        let order = match found.order {
+            RowOrder::Series { gap } => RowOrder::Series {
+                gap: gap.div_ceil(Self::rows_to_a_time(parts)?),
+            },
+            order => order,
+        };
+        Ok(Self::new(order, found.finding))
+    }
+
     /// How many of an undated series' rows share one time. It is 1 unless they are too many to list.
     ///
     /// # Errors
@@ -132,11 +166,17 @@ impl Structure {
     /// # Errors
     /// The engine's.
     pub fn attach_to_parts(&self, parts: &Parts) -> Result<Parts, Error> {
-        let is_series = self.order.gap().is_some() && !parts.outline().has_times_or_groups();
-        let parts = if is_series {
-            parts.with_places_as_times(Self::rows_to_a_time(parts)?)?
-        } else {
-            parts.clone()
+        let outline = parts.outline();
+        // Grouped rows that can be listed are split by their own places.
+        let is_listed = outline.groups().is_some() && parts.nrows()? <= MOST_ROWS_LISTED;
+        let is_series = self.order.gap().is_some() && outline.times().is_none() && !is_listed;
+        let parts = match &self.links {
+            Links::Times(times) => parts.with_times(Arc::clone(times))?,
+            Links::Groups(originals) => parts.with_copies(Arc::clone(originals))?,
+            Links::Nothing if is_series => {
+                parts.with_places_as_times(Self::rows_to_a_time(parts)?)?
+            }
+            Links::Nothing => parts.clone(),
         };
         Ok(parts.with_order(self.order))
     }

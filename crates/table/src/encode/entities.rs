@@ -58,7 +58,7 @@ pub(super) fn find<'v, 'a>(
 }
 
 /// A label's number.
-pub(super) fn key(label: &str) -> u64 {
+pub(super) fn key(label: &(impl Hash + ?Sized)) -> u64 {
     let mut hasher = DefaultHasher::new();
     label.hash(&mut hasher);
     hasher.finish()
@@ -67,7 +67,7 @@ pub(super) fn key(label: &str) -> u64 {
 /// A number for each row's entity, which is the same in any file that this program reads, and the name of each number.
 pub(super) fn keys(values: &Values<'_>) -> (Vec<u64>, HashMap<u64, String>) {
     let of_labels = |labels: &Labels| {
-        let hashes: Vec<u64> = labels.levels.iter().map(|label| key(label)).collect();
+        let hashes: Vec<u64> = labels.levels.iter().map(key).collect();
         let keys = labels
             .codes
             .iter()

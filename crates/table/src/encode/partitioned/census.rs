@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::reading::{Field, Reading};
+use super::repeats::Repeats;
 use crate::column::{Labels, Spellings};
 use crate::encode::design::Values;
 use crate::{Error, Table, limits};
@@ -13,13 +14,15 @@ use crate::{Error, Table, limits};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Census {
     pub(super) partitions: Vec<Counted>,
-    pub(super) read: usize,
+
     /// By each categorical predictor's position.
     pub(super) levels: BTreeMap<usize, Tally>,
     pub(super) classes: Tally,
     pub(super) folds: Tally,
     /// The name of each key, which only a backtest's forecasts need.
     pub(super) entities: HashMap<u64, String>,
+    /// For each doubtful column.
+    pub(super) repeats: Vec<Repeats>,
     /// How many rows each column's gaps would cost.
     pub(super) gaps: BTreeMap<String, usize>,
     /// Whether a number is missing from a row that is used.
@@ -31,6 +34,8 @@ pub struct Census {
 pub(super) struct Counted {
     pub index: usize,
     pub rows: usize,
+    /// All its rows.
+    pub read: usize,
     pub fingerprint: u64,
 }
 
@@ -95,7 +100,7 @@ fn is_counted(field: &Field) -> bool {
 impl Reading {
     /// The columns that a census reads.
     pub fn census_columns(&self) -> Vec<String> {
-        self.columns(is_counted)
+        [self.columns(is_counted), self.doubtful.clone()].concat()
     }
 
     /// The census of the partition at `index`.
@@ -128,9 +133,18 @@ impl Reading {
             partitions: vec![Counted {
                 index,
                 rows: rows.len(),
+                read: origin.nrows(),
                 fingerprint: read.fingerprint(),
             }],
-            read: origin.nrows(),
+            repeats: self
+                .doubtful
+                .iter()
+                .map(|name| {
+                    Ok(Repeats::of(
+                        &cells[origin.require(name, "as the other partitions have")?],
+                    ))
+                })
+                .collect::<Result<_, Error>>()?,
             levels,
             classes,
             folds: read
@@ -157,7 +171,11 @@ impl Reading {
     /// [`Error::TooManyLevels`].
     pub fn merge(&self, name: &str, mut census: Census, later: Census) -> Result<Census, Error> {
         census.partitions.extend(later.partitions);
-        census.read += later.read;
+        census
+            .repeats
+            .iter_mut()
+            .zip(&later.repeats)
+            .for_each(|(own, more)| own.add(more));
         for (position, tally) in later.levels {
             let own = census.levels.entry(position).or_default();
             own.add(tally);

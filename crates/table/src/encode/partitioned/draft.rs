@@ -8,9 +8,11 @@ use risk::{Schema, Term};
 
 use super::census::check_levels;
 use super::reading::{Field, Tie};
+use super::repeats::Repeats;
 use super::{Census, Excerpt, Layout, Reading};
 use crate::column::{Cells, Column, Content, LevelIndex, Spellings};
 use crate::encode::assign::{Assignment, Role};
+use crate::encode::keys::ends_as_key;
 use crate::encode::side::Clock;
 use crate::encode::{Encoded, MISSING_LEVEL, RowCounts, complete};
 use crate::error::list;
@@ -53,11 +55,17 @@ impl Draft {
     ) -> Result<Self, Error> {
         let table = excerpt.to_table(name, format)?;
         let encoded = excerpt.to_table(name, format)?.encode(roles)?;
+        let is_whole = excerpt.nrows() == excerpt.total;
+        let mut reading = reading(&table, &encoded, roles)?;
+        let is_tied = encoded.time.is_some() || encoded.group.is_some() || reading.fold.is_some();
+        if roles.finds_identifiers && !is_whole && !is_tied {
+            reading.doubtful = identifiers(&table, &encoded, &reading);
+        }
         Ok(Self {
-            reading: reading(&table, &encoded, roles)?,
+            reading,
             excerpt: table,
             encoded,
-            is_whole: excerpt.nrows() == excerpt.total,
+            is_whole,
             has_positive: roles.positive.is_some(),
         })
     }
@@ -66,13 +74,14 @@ impl Draft {
     ///
     /// # Errors
     /// If too many rows have gaps, or a column has too many levels.
-    pub fn settle(self, census: Census) -> Result<Settled, Error> {
+    pub fn settle(mut self, census: Census) -> Result<Settled, Error> {
         let file = self.excerpt.origin.file.clone();
         let used = census.partitions.iter().map(|counted| counted.rows).sum();
+        let read: usize = census.partitions.iter().map(|counted| counted.read).sum();
         let rows = RowCounts {
-            read: census.read,
+            read,
             used,
-            dropped: census.read - used,
+            dropped: read - used,
         };
         let mut gaps: Vec<_> = census.gaps.iter().collect();
         gaps.sort_by_key(|(name, rows)| {
@@ -97,9 +106,29 @@ impl Draft {
         );
         if !self.is_whole {
             encoded.notes.insert(0, format!(
-                "The columns' roles, and any bounds for extreme values, were decided on {} rows from all over {file}. The levels and the counts of rows are those of them all.",
+                "The columns' roles, and any bounds for extreme values, were decided on {} rows from all over {file}. Any count of subjects, levels or extreme values below is among those rows; the model's levels come from every row.",
                 encoded.rows.read
             ));
+        }
+        let repeated = self
+            .reading
+            .doubtful
+            .iter()
+            .zip(&census.repeats)
+            .find(|(_, repeats)| repeats.are_many());
+        if let Some((name, _)) = repeated {
+            encoded.notes.push(format!(
+                "Among all the rows {} repeats after all, so it acts as ⟨group⟩, and the scores are for new subjects.",
+                list([name])
+            ));
+            self.reading.ties.insert(
+                0,
+                Tie {
+                    label: Label::Group,
+                    name: name.clone(),
+                    is_essential: false,
+                },
+            );
         }
         let layout = Layout::new(
             self.reading,
@@ -158,6 +187,25 @@ impl Draft {
             .with_fences(drafted.fences().to_vec())
             .with_classes(classes))
     }
+}
+
+/// The columns that are not read, and that nearly always differ in the excerpt: its row numbers, keys and unique text.
+fn identifiers(table: &Table, encoded: &Encoded, reading: &Reading) -> Vec<String> {
+    let used = reading.columns(|_| true);
+    let is_identifier = |(name, cells): &(&String, &Cells)| {
+        let is_key =
+            encoded.identifiers.contains(name) || ends_as_key(name) || cells.as_text().is_some();
+        is_key && !used.contains(name) && !Repeats::of(cells).are_many()
+    };
+    let columns = table.origin.names.all.iter().zip(&table.cells).enumerate();
+    // An index often starts again in each partition.
+    let named = columns
+        .filter(|(column, _)| !table.origin.names.is_unnamed(*column))
+        .map(|(_, named)| named);
+    named
+        .filter(is_identifier)
+        .map(|(name, _)| name.clone())
+        .collect()
 }
 
 /// The roles that encoding the excerpt gave its columns.
@@ -239,6 +287,7 @@ fn reading(table: &Table, encoded: &Encoded, roles: &Roles) -> Result<Reading, E
             .collect(),
         fold: named(Role::Fold),
         entity: encoded.entity_column().map(str::to_owned),
+        doubtful: Vec::new(),
         missing: roles.missing,
         keeps_unlabelled: roles.history.is_some(),
     })

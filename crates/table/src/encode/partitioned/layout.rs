@@ -23,13 +23,17 @@ pub struct Layout {
     pub reading: Reading,
     schema: Arc<Schema>,
     folds: Vec<String>,
-    /// By each partition's index, the usable rows before it and its fingerprint. One without usable rows is left out.
-    partitions: BTreeMap<usize, (usize, u64)>,
+    /// By each partition's index. One without usable rows is left out.
+    partitions: BTreeMap<usize, Start>,
 }
+
+/// Where a partition starts among the usable rows and among them all, and its fingerprint. A tuple keeps the message short.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Start(usize, usize, u64);
 
 /// A partition, encoded.
 #[derive(Debug)]
-pub struct Partition {
+pub struct EncodedPart {
     /// Its usable rows. Relative weights are as the table gives them, since their mean is not known here.
     pub part: Part,
     /// Where they are.
@@ -40,7 +44,12 @@ pub struct Partition {
 #[derive(Debug)]
 pub struct Places {
     lines: Lines,
-    first: usize,
+    /// The first one's position among the table's usable rows.
+    pub first: usize,
+    /// The number of the table's rows, usable or not, in earlier partitions.
+    pub earlier_rows: usize,
+    /// Each one's position in the partition.
+    pub rows: Vec<usize>,
 }
 
 impl Places {
@@ -58,16 +67,16 @@ impl Layout {
         folds: Vec<String>,
         counted: &[Counted],
     ) -> Self {
-        let mut before = 0;
-        let place = |counted: &Counted| {
-            before += counted.rows;
-            (counted.index, (before - counted.rows, counted.fingerprint))
-        };
-        let partitions = counted
-            .iter()
-            .filter(|counted| counted.rows > 0)
-            .map(place)
-            .collect();
+        let mut partitions = BTreeMap::new();
+        let mut used = 0;
+        let mut read = 0;
+        for counted in counted {
+            if counted.rows > 0 {
+                partitions.insert(counted.index, Start(used, read, counted.fingerprint));
+            }
+            used += counted.rows;
+            read += counted.read;
+        }
         Self {
             reading,
             schema,
@@ -76,9 +85,21 @@ impl Layout {
         }
     }
 
-    /// The partitions that have usable rows, ascending.
-    pub fn partitions(&self) -> Vec<usize> {
-        self.partitions.keys().copied().collect()
+    /// The partitions that have some of the first `count` usable rows, ascending.
+    pub fn partitions(&self, count: usize) -> Vec<usize> {
+        self.partitions
+            .iter()
+            .filter(|(_, Start(first, ..))| *first < count)
+            .map(|(&index, _)| index)
+            .collect()
+    }
+
+    /// The position of each of those partitions' first usable row.
+    pub fn starts(&self) -> Vec<usize> {
+        self.partitions
+            .values()
+            .map(|&Start(first, ..)| first)
+            .collect()
     }
 
     /// Whether the rows have weights that are not counts.
@@ -106,7 +127,7 @@ impl Layout {
         table: Table,
         index: usize,
         has_predictors: bool,
-    ) -> Result<Partition, Error> {
+    ) -> Result<EncodedPart, Error> {
         let (origin, cells) = table.into_held()?;
         let read = self
             .reading
@@ -114,15 +135,17 @@ impl Layout {
         let known = self
             .partitions
             .get(&index)
-            .filter(|(_, fingerprint)| *fingerprint == read.fingerprint());
-        let &(first, _) = known.ok_or_else(|| unsteady(&origin))?;
+            .filter(|Start(.., fingerprint)| *fingerprint == read.fingerprint());
+        let &Start(first, earlier_rows, _) = known.ok_or_else(|| unsteady(&origin))?;
         let places = Places {
             lines: origin.lines.pick(&read.rows),
             first,
+            earlier_rows,
+            rows: read.rows.clone(),
         };
         // Passes number the partitions among those that have rows.
         let place = self.partitions.range(..index).count();
-        Ok(Partition {
+        Ok(EncodedPart {
             part: self.part(&origin, read, has_predictors, place, first)?,
             places,
         })

@@ -13,12 +13,13 @@ mod draft;
 mod excerpt;
 mod layout;
 mod reading;
+mod repeats;
 mod witnesses;
 
 pub use census::Census;
 pub use draft::{Draft, Settled};
 pub use excerpt::Excerpt;
-pub use layout::{Layout, Partition, Places};
+pub use layout::{EncodedPart, Layout, Places};
 pub use reading::Reading;
 
 pub use crate::read::Piece;

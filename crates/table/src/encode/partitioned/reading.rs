@@ -29,6 +29,8 @@ pub struct Reading {
     pub(super) ties: Vec<Tie>,
     pub(super) fold: Option<String>,
     pub(super) entity: Option<String>,
+    /// The columns that were left out for numbering the excerpt's rows, and that could yet name repeated subjects.
+    pub(super) doubtful: Vec<String>,
     pub(super) missing: Missing,
     /// Whether it is for a backtest, which keeps the rows that have no target yet.
     pub(super) keeps_unlabelled: bool,
