@@ -64,7 +64,7 @@ def scale(setup: Setup) -> bool:
     drivers = []
     seconds = []
     for parts, workers in ((SMALL, 2), (LARGE, 2), (LARGE, 1)):
-        run = lap("outsample", "lasso", table(setup.home, parts, False), workers)
+        run = best(setup, "outsample", "lasso", table(setup.home, parts, False), workers)
         megabytes = (f"{run[key] / 1e6:.0f}" for key in ("answered", "driver", "worker"))
         print_row(f"{parts * PART_ROWS:,}", workers, f"{run['seconds']:.1f}", run["passes"], *megabytes)
         drivers.append(run["driver"])
