@@ -70,6 +70,18 @@ def test_dates_that_are_split_over_partitions_give_the_result_in_memory(client, 
     assert_close(DATED[job](spread(frame), client=client).to_dict(), DATED[job](frame).to_dict())
 
 
+def test_a_shuffled_panel_too_large_for_one_shard_goes_through_dasks_shuffle(client, tmp_path):
+    draw = np.random.default_rng(9)
+    frame = pd.DataFrame({"date": draw.integers(0, 200, 1_000_000), "x": draw.normal(size=1_000_000)})
+    frame["ret"] = 0.1 * frame["x"] + np.sin(frame["date"]) + draw.normal(size=len(frame))
+    spread(frame).to_parquet(tmp_path, write_index=False)
+    job = fitting("ols", "ret", time="date", by_date="demean", classical_errors=True)
+    with distributed.get_task_stream(client) as stream:
+        found = job(tmp_path, client=client).to_dict()
+    assert any("shuffle" in str(task["key"]) for task in stream.data)
+    assert_close(found["coefficients"], job(frame).to_dict()["coefficients"])
+
+
 def copied(rows):
     return pd.concat([customers(rows // 2)[["a", "b", "spend"]]] * 2).sample(frac=1, random_state=2, ignore_index=True)
 
