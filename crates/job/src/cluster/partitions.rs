@@ -17,9 +17,9 @@ use crate::outcome::{Components, Fitted, Work};
 use crate::spec::Schedule;
 use crate::{Action, Data, Error, Input, Job, Outcome};
 
-const SAMPLED: &str = "The rows stayed in their partitions. Medians and ranks that stand in for gaps or show overlapping labels, the AUC and \
-the IC of all rows together, thresholds, forecast intervals and plots are approximate: they come from an evenly spaced sample of \
-32,768 rows. Fits, losses and standard errors use every row.";
+const SAMPLED: &str = "The rows stayed in their partitions. The medians that fill gaps, the AUC and the IC of all rows together, \
+thresholds, forecast intervals and plots are approximate: they come from an evenly spaced sample of 32,768 rows. Fits, losses and \
+standard errors use every row.";
 
 /// Where a table's partitions are, and what runs [`Order`]s on them.
 pub trait Engine: Send + Sync {
